@@ -1,0 +1,104 @@
+//! The display list: one moment of a scene as plain data, with no GPU types.
+
+use glam::{DAffine2, DVec2, Vec2};
+
+use crate::shape::{Marking, Outline, Paint};
+use crate::timing::Color;
+
+/// The height of the frame in scene units.
+pub const FRAME_HEIGHT: f64 = 9.0;
+
+/// Everything that is drawn at one moment.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// Under everything; [`Color::TRANSPARENT`] for none.
+    pub background: Color,
+    /// From scene coordinates to the frame's, which is [`FRAME_HEIGHT`] high with its origin at the centre and y up.
+    /// It only moves, turns and scales evenly.
+    pub camera: DAffine2,
+    /// Bottom first.
+    pub items: Vec<Item>,
+}
+
+impl Frame {
+    /// From scene coordinates to the pixels of a picture of this size, whose height the frame fills.
+    pub fn to_pixels(&self, [width, height]: [u32; 2]) -> DAffine2 {
+        let size = DVec2::new(width.into(), height.into());
+        let unit = size.y / FRAME_HEIGHT;
+        DAffine2::from_scale_angle_translation(DVec2::new(unit, -unit), 0.0, size / 2.0) * self.camera
+    }
+}
+
+/// One entry of the display list.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Ink(Ink),
+    Copies(Box<Copies>),
+    Layer(Box<Layer>),
+}
+
+/// An outline, filled or stroked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ink {
+    pub outline: Outline,
+    /// From the outline's space to the scene's. It may be singular or not finite, which draws nothing.
+    pub transform: DAffine2,
+    pub marking: Marking,
+    pub paint: Paint,
+    /// Multiplies the paint's own; from 0 to 1.
+    pub opacity: f32,
+    /// The index of the object that drew it, for picking.
+    pub owner: u32,
+}
+
+/// The same inks many times over, as particles are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Copies {
+    /// One copy, about the scene's origin.
+    pub inks: Vec<Ink>,
+    pub placements: Vec<Placement>,
+}
+
+/// Where one copy goes: it is scaled about the origin, then moved. Its strokes scale with it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub at: Vec2,
+    pub scale: f32,
+    pub opacity: f32,
+}
+
+/// Items composited as one picture: blurred, given a shadow, masked and faded, in that order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    pub items: Vec<Item>,
+    /// A Gaussian's standard deviation, in scene units.
+    pub blur: f64,
+    pub shadow: Option<Shadow>,
+    pub mask: Option<Mask>,
+    pub opacity: f32,
+}
+
+impl Layer {
+    /// A layer that changes nothing yet.
+    pub fn of(items: Vec<Item>) -> Self {
+        Self { items, blur: 0.0, shadow: None, mask: None, opacity: 1.0 }
+    }
+}
+
+/// A tinted, blurred copy of a layer, beneath it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shadow {
+    pub color: Color,
+    /// A Gaussian's standard deviation, in scene units.
+    pub blur: f64,
+    /// In scene units.
+    pub offset: DVec2,
+}
+
+/// A layer shows only where its mask is opaque.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mask {
+    pub items: Vec<Item>,
+    /// Whether brightness counts as well as opacity.
+    pub luminance: bool,
+}

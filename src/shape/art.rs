@@ -1,0 +1,77 @@
+//! The geometry of an object: the pieces that it is drawn from.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::DAffine2;
+use kurbo::Rect;
+
+use super::{FillRule, Outline, Paint, Pen};
+
+/// One shape, glyph or SVG element.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    /// Shared by every piece of the same shape, whatever its size and place, so that they share a mesh.
+    pub outline: Outline,
+    /// From the outline's space to the art's, where y is up.
+    pub transform: DAffine2,
+    pub rule: FillRule,
+    /// Its own fill, as highlighted code, coloured maths and SVG have. `None` in art that is not
+    /// [`Art::painted`] takes the object's.
+    pub fill: Option<Paint>,
+    /// Its own stroke.
+    pub stroke: Option<(Paint, Pen)>,
+    /// Whether the stroke lies under the fill.
+    pub stroke_first: bool,
+    /// The source text that it shows (a cluster, or a symbol such as `x` or `\alpha`), by which morphs match pieces.
+    pub token: Option<Arc<str>>,
+    /// The bytes of the source text that it shows, for text and code.
+    pub source: Range<usize>,
+}
+
+impl Piece {
+    /// A piece that takes its object's paints.
+    pub fn new(outline: Outline, transform: DAffine2) -> Self {
+        let rule = FillRule::NonZero;
+        Self { outline, transform, rule, fill: None, stroke: None, stroke_first: false, token: None, source: 0..0 }
+    }
+
+    /// Its tight bounds after `transform`, strokes excluded.
+    pub fn bounds_under(&self, transform: DAffine2) -> Option<Rect> {
+        self.outline.bounds_under(transform * self.transform)
+    }
+}
+
+/// A run of pieces that is composited as one picture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ArtLayer {
+    pub pieces: Range<usize>,
+    pub opacity: f32,
+    /// The pieces show only where this art, in the same space, is opaque.
+    pub mask: Option<Arc<Art>>,
+    /// Whether the mask's brightness counts as well as its opacity.
+    pub luminance: bool,
+}
+
+/// What an object looks like before it is placed and styled.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Art {
+    /// In drawing and reading order.
+    pub pieces: Vec<Piece>,
+    /// Properly nested, sorted by start, outer before inner, none empty.
+    pub layers: Vec<ArtLayer>,
+    /// The box that anchors refer to: the ink's bounds, or an SVG's viewport.
+    pub frame: Rect,
+    /// Whether the pieces' own paints are complete, so that a missing one means no paint (SVG and images).
+    pub painted: bool,
+    /// Runs of pieces by their SVG id.
+    pub ids: Vec<(String, Range<usize>)>,
+}
+
+impl Art {
+    /// Art of these pieces, framed by their bounds.
+    pub fn new(pieces: Vec<Piece>) -> Self {
+        let bounds = pieces.iter().filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY));
+        Self { frame: bounds.reduce(|a, b| a.union(b)).unwrap_or_default(), pieces, ..Self::default() }
+    }
+}

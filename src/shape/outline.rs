@@ -1,0 +1,99 @@
+//! A path that is cheap to share and to recognise.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape};
+
+/// An immutable path with a key made from its content, so that its meshes outlive reloads.
+#[derive(Clone, Debug)]
+pub struct Outline(Arc<Data>);
+
+#[derive(Debug)]
+struct Data {
+    path: BezPath,
+    key: u64,
+    bounds: Rect,
+    volatile: bool,
+}
+
+impl Outline {
+    /// An outline that is likely to be drawn again.
+    pub fn new(path: BezPath) -> Self {
+        Self::build(path, false)
+    }
+
+    /// An outline that lasts one frame (a step of a morph, say), which is not worth caching.
+    pub fn volatile(path: BezPath) -> Self {
+        Self::build(path, true)
+    }
+
+    fn build(path: BezPath, volatile: bool) -> Self {
+        let path = if path.is_finite() { path } else { BezPath::new() };
+        let mut hasher = std::hash::DefaultHasher::new();
+        for element in path.elements() {
+            let points: &[Point] = match *element {
+                PathEl::MoveTo(a) | PathEl::LineTo(a) => &[a],
+                PathEl::QuadTo(a, b) => &[a, b],
+                PathEl::CurveTo(a, b, c) => &[a, b, c],
+                PathEl::ClosePath => &[],
+            };
+            std::mem::discriminant(element).hash(&mut hasher);
+            points.iter().for_each(|point| [point.x.to_bits(), point.y.to_bits()].hash(&mut hasher));
+        }
+        Self(Arc::new(Data { key: hasher.finish(), bounds: path.bounding_box(), path, volatile }))
+    }
+
+    /// Its segments; every coordinate is finite.
+    pub fn path(&self) -> &BezPath {
+        &self.0.path
+    }
+
+    /// Equal for equal paths.
+    pub fn key(&self) -> u64 {
+        self.0.key
+    }
+
+    /// Its tight bounds.
+    pub fn bounds(&self) -> Rect {
+        self.0.bounds
+    }
+
+    /// Whether it lasts only one frame.
+    pub fn is_volatile(&self) -> bool {
+        self.0.volatile
+    }
+
+    /// Its tight bounds under `transform`; `None` when it has no segments.
+    pub fn bounds_under(&self, transform: DAffine2) -> Option<Rect> {
+        let (matrix, affine) = (transform.matrix2, to_affine(transform));
+        let mut segments = self.path().segments().peekable();
+        segments.peek()?;
+        if matrix.x_axis.y == 0.0 && matrix.y_axis.x == 0.0 {
+            return Some(affine.transform_rect_bbox(self.bounds()));
+        }
+        segments.map(|segment| Shape::bounding_box(&(affine * segment))).reduce(|a, b| a.union(b))
+    }
+}
+
+impl PartialEq for Outline {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+/// The same transform in kurbo's type.
+pub fn to_affine(transform: DAffine2) -> Affine {
+    Affine::new(transform.to_cols_array())
+}
+
+/// The same point in kurbo's type.
+pub fn to_point(point: DVec2) -> Point {
+    Point::new(point.x, point.y)
+}
+
+/// The same point in glam's type.
+pub fn to_vector(point: Point) -> DVec2 {
+    DVec2::new(point.x, point.y)
+}

@@ -1,0 +1,115 @@
+//! What outlines are filled and stroked with.
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+
+use crate::timing::Color;
+
+/// What covers an area.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Paint {
+    /// One colour.
+    Solid(Color),
+    /// A gradient.
+    Gradient(Arc<Gradient>),
+    /// A bitmap that covers the unit square of the outline's space, with its first row at y = 1.
+    Image(Arc<Bitmap>),
+}
+
+/// Colours that change across an area. Stops mix in sRGB with straight alpha, as in SVG.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gradient {
+    /// Where offsets 0 and 1 lie, in the gradient's own space.
+    pub geometry: GradientGeometry,
+    /// From the gradient's space to that of the outline it paints.
+    pub transform: DAffine2,
+    /// Offsets from 0 to 1, never falling, with their colours; at least one.
+    pub stops: Vec<(f32, Color)>,
+    /// What lies beyond the ends.
+    pub spread: Spread,
+}
+
+/// The layout of a [`Gradient`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GradientGeometry {
+    /// Along a line.
+    Linear { from: DVec2, to: DVec2 },
+    /// From a focal circle to an outer one.
+    Radial { focus: DVec2, focal_radius: f64, center: DVec2, radius: f64 },
+}
+
+/// How a gradient goes on past its ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Spread {
+    #[default]
+    Pad,
+    Reflect,
+    Repeat,
+}
+
+/// Pixels, as sRGB bytes with straight alpha, top row first.
+#[derive(Debug, PartialEq)]
+pub struct Bitmap {
+    /// Equal for equal pictures.
+    pub key: u64,
+    pub pixels: image::RgbaImage,
+}
+
+/// Which areas of a path are inside it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum FillRule {
+    #[default]
+    NonZero,
+    EvenOdd,
+}
+
+/// The shape of a stroke's ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Cap {
+    Butt,
+    #[default]
+    Round,
+    Square,
+}
+
+/// The shape of a stroke's corners.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Join {
+    #[default]
+    Miter,
+    MiterClip,
+    Round,
+    Bevel,
+}
+
+/// Dashes along a stroke, in the units of its width.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dash {
+    /// Lengths of ink and gap in turn; an even number of them.
+    pub lengths: Vec<f64>,
+    /// How far into the pattern the stroke starts.
+    pub offset: f64,
+    /// Stretch the pattern so that it fits each closed contour a whole number of times.
+    pub even: bool,
+}
+
+/// How an outline is stroked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pen {
+    /// In the outline's units if `scales`, else in scene units.
+    pub width: f64,
+    /// Whether the stroke is transformed with its outline, as in SVG. Either way it follows the camera.
+    pub scales: bool,
+    pub cap: Cap,
+    pub join: Join,
+    pub miter_limit: f32,
+    pub dash: Option<Arc<Dash>>,
+}
+
+/// The area that an outline marks.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Marking {
+    Fill(FillRule),
+    Stroke(Pen),
+}

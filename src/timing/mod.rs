@@ -1,0 +1,5 @@
+//! Curves, layers, tracks and the juggler.
+
+mod color;
+
+pub use color::Color;
