@@ -1,1 +1,268 @@
-//! Sound.
+//! Sound files, decoded once, and their mix at any moment of a scene.
+//!
+//! A sound keeps its own sample rate and is read by time, so a mix never drifts, however it is cut into blocks.
+
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use glam::Vec2;
+use rodio::{Decoder, Source};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Frames a second of every mix.
+pub const RATE: u32 = 48_000;
+
+/// The longest sound, at [`RATE`]; it takes about 1 GB.
+const MOST_MINUTES: usize = 90;
+const MOST_FRAMES: usize = MOST_MINUTES * 60 * RATE as usize;
+/// Frames under each of the finest peaks.
+const PEAK_BLOCK: usize = 64;
+const FULL_SCALE: f32 = i16::MAX as f32;
+
+/// A decoded sound, in stereo.
+pub struct Sound {
+    rate: f64,
+    frames: Vec<[i16; 2]>,
+    /// The loudest sample of each block; each level's blocks are twice as long as those of the one before.
+    peaks: Vec<Vec<u16>>,
+}
+
+/// What tells one saved state of a file from another.
+type Version = (PathBuf, u64, Option<SystemTime>);
+
+/// Recently loaded sounds, oldest first.
+static CACHE: Mutex<Vec<(Version, Arc<Sound>)>> = Mutex::new(Vec::new());
+
+impl Sound {
+    /// Reads a WAV, MP3, FLAC, Ogg Vorbis or M4A file. It is decoded again only when it has changed.
+    pub fn load(path: &Path) -> Result<Arc<Self>> {
+        let fault =
+            |why: &dyn fmt::Display| Diagnostic::error(format!("cannot read the sound `{}`: {why}", path.display()));
+        let metadata = path.metadata().map_err(|why| fault(&why))?;
+        if !metadata.is_file() {
+            return Err(fault(&"it is not a file"));
+        }
+        let version = (path.to_owned(), metadata.len(), metadata.modified().ok());
+        let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, sound)) = cache().iter().find(|(known, _)| *known == version) {
+            return Ok(sound.clone());
+        }
+
+        let decoder = Decoder::try_from(File::open(path).map_err(|why| fault(&why))?)
+            .map_err(|why| fault(&why).with_hint("a sound is a WAV, MP3, FLAC, Ogg Vorbis or M4A file"))?;
+        let sound = Self::decode(decoder, MOST_FRAMES)
+            .ok_or_else(|| fault(&format_args!("it is past the limit of {MOST_MINUTES} minutes at 48 kHz")))?;
+        let sound = Arc::new(sound);
+
+        let mut cache = cache();
+        cache.retain(|((known, ..), _)| known != path);
+        cache.push((version, sound.clone()));
+        while cache.iter().map(|(_, kept)| kept.frames.len()).sum::<usize>() > MOST_FRAMES {
+            cache.remove(0);
+        }
+        Ok(sound)
+    }
+
+    /// `None` when it has more than `most_frames`.
+    fn decode(mut source: impl Source, most_frames: usize) -> Option<Self> {
+        let rate = f64::from(source.sample_rate().get());
+        let mut channels = vec![0.0; source.channels().get().into()];
+        let mut frames = Vec::new();
+        while channels.iter_mut().all(|slot| source.next().map(|sample| *slot = sample).is_some()) {
+            if frames.len() == most_frames {
+                return None;
+            }
+            frames.push(to_stereo(&channels).map(|sample| (sample * FULL_SCALE).round() as i16));
+        }
+        frames.shrink_to_fit();
+
+        let loudest = |block: &[[i16; 2]]| block.as_flattened().iter().fold(0, |a, b| b.unsigned_abs().max(a));
+        let finest: Vec<u16> = frames.chunks(PEAK_BLOCK).map(loudest).collect();
+        let halve = |level: &Vec<u16>| {
+            (level.len() > 1).then(|| level.chunks(2).map(|pair| pair.iter().fold(0, |a, &b| b.max(a))).collect())
+        };
+        Some(Self { rate, frames, peaks: std::iter::successors(Some(finest), halve).collect() })
+    }
+
+    /// Its length in seconds.
+    pub fn duration(&self) -> f64 {
+        self.frames.len() as f64 / self.rate
+    }
+
+    /// Left and right at this time, on a Catmull-Rom spline through the frames; silence outside the sound.
+    fn at(&self, seconds: f64) -> Vec2 {
+        let position = seconds * self.rate;
+        let (whole, t) = (position.floor() as i64, (position - position.floor()) as f32);
+        let [a, b, c, d] = [-1, 0, 1, 2].map(|step| {
+            let frame = usize::try_from(whole.saturating_add(step)).ok().and_then(|index| self.frames.get(index));
+            frame.map_or(Vec2::ZERO, |frame| Vec2::from(frame.map(f32::from)))
+        });
+        (b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))) / FULL_SCALE
+    }
+
+    /// The loudest sample in about this span, from the level at which the span covers a few blocks.
+    fn peak(&self, from: f64, to: f64) -> f32 {
+        let [first, last] = [from, to].map(|seconds| (seconds * self.rate) as usize / PEAK_BLOCK);
+        let level = (((last - first) / 4).max(1).ilog2() as usize).min(self.peaks.len() - 1);
+        let blocks = self.peaks[level].iter().take((last >> level) + 1).skip(first >> level);
+        blocks.max().map_or(0.0, |&peak| f32::from(peak) / FULL_SCALE)
+    }
+}
+
+impl fmt::Debug for Sound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Sound({} s)", self.duration())
+    }
+}
+
+fn to_stereo(channels: &[f32]) -> [f32; 2] {
+    match *channels {
+        // Surround sound keeps its speech in the third channel.
+        [left, right, center, _, _, ..] => [left, right].map(|side| side + center * std::f32::consts::FRAC_1_SQRT_2),
+        [left, right, ..] => [left, right],
+        [mono] => [mono; 2],
+        [] => [0.0; 2],
+    }
+}
+
+/// A stretch of a sound, placed in a scene.
+#[derive(Clone, Debug)]
+pub struct Cue {
+    /// What plays.
+    pub sound: Arc<Sound>,
+    /// When it begins, in scene seconds.
+    pub start: f64,
+    /// How far into the sound it begins.
+    pub offset: f64,
+    /// How long it plays.
+    pub length: f64,
+    /// Multiplies its samples.
+    pub volume: f64,
+}
+
+impl Cue {
+    /// Its loudest sample between two scene times, volume included. The cost does not depend on the span.
+    pub fn peak(&self, from: f64, to: f64) -> f32 {
+        let (from, to) = ((from - self.start).max(0.0), (to - self.start).min(self.length));
+        if from <= to { self.sound.peak(self.offset + from, self.offset + to) * self.volume.abs() as f32 } else { 0.0 }
+    }
+}
+
+/// Fills `samples`, which are interleaved stereo at [`RATE`], with the mix of the cues from `from_seconds` on.
+pub fn mix(cues: &[Cue], from_seconds: f64, samples: &mut [f32]) {
+    let rate = f64::from(RATE);
+    samples.fill(0.0);
+    let (frames, _) = samples.as_chunks_mut::<2>();
+    for cue in cues {
+        // Whole frames, so that a sound at this rate is copied and not filtered.
+        let begins = ((cue.start - from_seconds) * rate).round();
+        let ends = begins + (cue.length * rate).round();
+        for (index, frame) in frames.iter_mut().enumerate().take(ends as usize).skip(begins as usize) {
+            let heard = cue.sound.at(cue.offset + (index as f64 - begins) / rate) * cue.volume as f32;
+            *frame = (Vec2::from(*frame) + heard).into();
+        }
+    }
+    samples.iter_mut().for_each(|sample| *sample = sample.clamp(-1.0, 1.0));
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+
+    use rodio::buffer::SamplesBuffer;
+
+    use super::*;
+
+    fn mono(rate: u32, samples: Vec<f32>) -> SamplesBuffer {
+        SamplesBuffer::new(1.try_into().unwrap(), rate.try_into().unwrap(), samples)
+    }
+
+    fn cue(source: SamplesBuffer, start: f64) -> Cue {
+        let sound = Arc::new(Sound::decode(source, MOST_FRAMES).unwrap());
+        Cue { start, offset: 0.0, length: sound.duration(), volume: 1.0, sound }
+    }
+
+    fn wav(samples: &[i16]) -> Vec<u8> {
+        let bytes = 2 * samples.len() as u32;
+        let tag = |name: &[u8; 4]| u32::from_le_bytes(*name);
+        let format = [tag(b"fmt "), 16, 0x0001_0001, 8000, 16_000, 0x0010_0002];
+        let header = [&[tag(b"RIFF"), 36 + bytes, tag(b"WAVE")][..], &format, &[tag(b"data"), bytes]].concat();
+        let samples = samples.iter().flat_map(|sample| sample.to_le_bytes());
+        header.into_iter().flat_map(u32::to_le_bytes).chain(samples).collect()
+    }
+
+    #[test]
+    fn a_tone_at_another_rate_keeps_its_pitch_and_time() {
+        let tone = |t: f64| (0.5 * (TAU * 440.0 * t).sin()) as f32;
+        let cue = cue(mono(44_100, (0..88_200).map(|i| tone(f64::from(i) / 44_100.0)).collect()), 1.0);
+        let mut samples = [1.0; 960];
+        mix(&[cue], 2.9, &mut samples);
+        for (index, frame) in samples.chunks(2).enumerate() {
+            let want = tone(1.9 + index as f64 / f64::from(RATE));
+            assert!((frame[0] - want).abs() < 2e-4 && frame[0] == frame[1], "{index}: {frame:?}, not {want}");
+        }
+    }
+
+    #[test]
+    fn cues_add_within_their_spans_and_clip() {
+        let frame = 1.0 / f64::from(RATE);
+        let steady = |start: f64| cue(mono(RATE, vec![0.5; 100]), start * frame);
+        let cues = [
+            Cue { length: 3.0 * frame, ..steady(1.0) },
+            Cue { length: 3.0 * frame, volume: 0.5, ..steady(2.0) },
+            Cue { length: frame, volume: 9.0, ..steady(6.0) },
+        ];
+        let mut samples = [0.0; 16];
+        mix(&cues, 0.0, &mut samples);
+        let left: Vec<f32> = samples.iter().step_by(2).map(|sample| (sample * 100.0).round()).collect();
+        assert_eq!(left, [0.0, 50.0, 75.0, 75.0, 25.0, 0.0, 100.0, 0.0]);
+    }
+
+    #[test]
+    fn a_click_shows_in_the_peaks_only_around_its_time() {
+        let mut samples = vec![0.0; 10 * RATE as usize];
+        samples[5 * RATE as usize] = -1.0;
+        let cue = Cue { volume: 0.5, offset: 1.0, ..cue(mono(RATE, samples), 2.0) };
+        for (from, to, want) in
+            [(5.99, 6.01, 0.5), (-1e9, 1e9, 0.5), (0.0, 5.0, 0.0), (6.1, 6.2, 0.0), (20.0, 30.0, 0.0)]
+        {
+            assert_eq!(cue.peak(from, to), want, "from {from} to {to}");
+        }
+    }
+
+    #[test]
+    fn decoding_stops_at_the_limit() {
+        assert!(Sound::decode(mono(RATE, vec![0.0; 10]), 10).is_some());
+        assert!(Sound::decode(mono(RATE, vec![0.0; 11]), 10).is_none());
+    }
+
+    #[test]
+    fn a_file_is_decoded_again_only_when_it_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.wav");
+        std::fs::write(&path, wav(&[1000; 4000])).unwrap();
+        let first = Sound::load(&path).unwrap();
+        assert_eq!(first.duration(), 0.5);
+        assert!(Arc::ptr_eq(&first, &Sound::load(&path).unwrap()));
+        std::fs::write(&path, wav(&[1000; 8000])).unwrap();
+        assert_eq!(Sound::load(&path).unwrap().duration(), 1.0);
+    }
+
+    #[test]
+    fn a_truncated_file_gives_a_shorter_sound_or_is_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let whole = wav(&[1000; 20]);
+        for length in 0..whole.len() {
+            let path = folder.path().join(format!("{length}.wav"));
+            std::fs::write(&path, &whole[..length]).unwrap();
+            match Sound::load(&path) {
+                Ok(sound) => assert!(sound.duration() < 20.0 / 8000.0 && sound.peak(0.0, 1.0) < 0.1),
+                Err(error) => assert!(error.message.contains(&format!("{length}.wav"))),
+            }
+        }
+    }
+}
