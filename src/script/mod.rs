@@ -1,1 +1,4 @@
 //! The script module.
+
+pub mod edit;
+mod lexer;

@@ -1,0 +1,82 @@
+//! Values as they are written in Luau.
+
+use std::fmt::Write;
+
+use crate::script::lexer::{Kind, Token};
+
+/// A value that can be written into a script.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Literal {
+    /// A finite number.
+    Number(f64),
+    /// `true` or `false`.
+    Bool(bool),
+    /// A string; any text stays text.
+    Text(String),
+    /// `{0.4, 0.6}`.
+    List(Vec<Literal>),
+    /// `{ jump = 1.5 }`, whose keys are identifiers.
+    Record(Vec<(&'static str, Literal)>),
+}
+
+impl Literal {
+    /// Its Luau text, with strings between `quote`s.
+    pub fn to_luau(&self, quote: char) -> String {
+        match self {
+            // Adding zero turns -0 into 0.
+            Self::Number(number) => (number + 0.0).to_string(),
+            Self::Bool(truth) => truth.to_string(),
+            Self::Text(text) => quoted(text, quote),
+            Self::List(items) => {
+                let items: Vec<_> = items.iter().map(|item| item.to_luau(quote)).collect();
+                format!("{{{}}}", items.join(", "))
+            }
+            Self::Record(fields) => {
+                let fields: Vec<_> =
+                    fields.iter().map(|(key, value)| format!("{key} = {}", value.to_luau(quote))).collect();
+                format!("{{ {} }}", fields.join(", "))
+            }
+        }
+    }
+
+    /// The number, boolean or plain quoted string that `tokens` spell.
+    pub(super) fn read(tokens: &[Token]) -> Option<Self> {
+        let number = |token: &Token| {
+            (token.kind == Kind::Number).then(|| token.text.replace('_', "").parse::<f64>().ok()).flatten()
+        };
+        match tokens {
+            [Token { text: "-", .. }, digits] => number(digits).map(|size| Self::Number(-size)),
+            [Token { kind: Kind::String, text, .. }] => {
+                let plain = text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
+                (!plain.contains('\\')).then(|| Self::Text(plain.into()))
+            }
+            [word] => word.text.parse().ok().map(Self::Bool).or_else(|| number(word).map(Self::Number)),
+            _ => None,
+        }
+    }
+}
+
+/// Whether `tokens` are one written value, with nothing to compute.
+pub(super) fn is_scalar(tokens: &[Token]) -> bool {
+    matches!(
+        tokens,
+        [Token { kind: Kind::Number | Kind::String, .. } | Token { text: "true" | "false" | "nil", .. }]
+            | [Token { text: "-", .. }, Token { kind: Kind::Number, .. }]
+    )
+}
+
+fn quoted(text: &str, quote: char) -> String {
+    let mut written = String::from(quote);
+    for character in text.chars() {
+        if character.is_control() {
+            write!(written, "\\u{{{:x}}}", u32::from(character)).expect("writing to a string cannot fail");
+            continue;
+        }
+        if character == quote || character == '\\' {
+            written.push('\\');
+        }
+        written.push(character);
+    }
+    written.push(quote);
+    written
+}

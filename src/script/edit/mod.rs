@@ -1,0 +1,247 @@
+//! Finds and changes literals in a script's text, leaving every other byte as it was.
+
+mod literal;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use super::lexer::{Kind, Token, Tokens};
+pub use literal::Literal;
+use table::{Field, FieldKey, Table};
+
+/// Marks a `:with{ … }` that [`patch`] appended, so that [`Call`] does not count it.
+const APPENDED: &str = "with--[[preview]]";
+
+/// One step from a table to an entry of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// The entry with this key.
+    Key(String),
+    /// The entry at this position, from 1.
+    Index(usize),
+}
+
+/// Where an entry of a table is written, in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Where its key begins, or its value if it has no key.
+    pub start: usize,
+    /// Its value.
+    pub value: Range<usize>,
+}
+
+/// A call, known by its name and by how many calls of that name precede it. Unlike an offset, this outlasts a [`patch`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// The called name: `shift`, or `with` in `a:with{ … }`.
+    pub name: String,
+    ordinal: usize,
+}
+
+impl Call {
+    /// The call whose name begins at byte `offset`.
+    pub fn at(text: &str, offset: usize) -> Option<Self> {
+        let earlier: Vec<_> = called_names(text).take_while(|name| name.start <= offset).collect();
+        let is_appended = text.get(offset..)?.starts_with(APPENDED);
+        let is_meant = |name: &Token| {
+            name.start == offset || (is_appended && appended_tables(text, name.start).any(|(start, _)| start == offset))
+        };
+        let index = earlier.iter().rposition(is_meant)?;
+        let name = earlier[index].text;
+        Some(Self { name: name.into(), ordinal: earlier[..index].iter().filter(|other| other.text == name).count() })
+    }
+
+    /// The byte at which its name begins in `text`.
+    pub fn offset(&self, text: &str) -> Option<usize> {
+        called_names(text).filter(|name| name.text == self.name).nth(self.ordinal).map(|name| name.start)
+    }
+}
+
+fn called_names(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut tokens = Tokens::new(text, 0).peekable();
+    std::iter::from_fn(move || {
+        loop {
+            let name = tokens.find(|token| token.kind == Kind::Name)?;
+            let is_called = tokens.peek().is_some_and(|next| matches!(next.text, "{" | "("));
+            if is_called && !text[name.start..].starts_with(APPENDED) {
+                return Some(name);
+            }
+        }
+    })
+}
+
+/// The table that the call at `offset` takes last, or else its argument list.
+fn call_table(text: &str, offset: usize) -> Option<Table<'_>> {
+    let name = Tokens::new(text, offset).next().filter(|token| token.kind == Kind::Name)?;
+    let arguments = Table::at(text, name.end())?;
+    if arguments.takes_keys() {
+        return Some(arguments);
+    }
+    let last = arguments.fields.last().and_then(|field| field.table(text)).filter(Table::takes_keys);
+    Some(last.unwrap_or(arguments))
+}
+
+/// Where each `with{ … }` that was appended to the call at `offset` begins and ends.
+fn appended_tables(text: &str, offset: usize) -> impl Iterator<Item = (usize, usize)> {
+    let span = |start| Some((start, call_table(text, start)?.close.end()));
+    let next = move |&(_, end): &(usize, usize)| {
+        text[end..].strip_prefix(':').filter(|rest| rest.starts_with(APPENDED)).and_then(|_| span(end + 1))
+    };
+    std::iter::successors(span(offset), next).skip(1)
+}
+
+/// Goes down `path` as far as it is written out. Gives the last table reached, and the steps left from it (not none).
+fn descend<'a, 'p>(text: &'a str, call_offset: usize, mut path: &'p [Step]) -> Option<(Table<'a>, &'p [Step])> {
+    let mut table = call_table(text, call_offset)?;
+    while let [step, rest @ ..] = path {
+        let inner = table.find(step).filter(|_| !rest.is_empty()).and_then(|index| table.fields[index].table(text));
+        let Some(inner) = inner else { return Some((table, path)) };
+        (table, path) = (inner, rest);
+    }
+    None
+}
+
+fn field_at<'a>(text: &'a str, call_offset: usize, path: &[Step]) -> Option<Field<'a>> {
+    let (mut table, [step]) = descend(text, call_offset, path)? else { return None };
+    table.find(step).map(|index| table.fields.swap_remove(index))
+}
+
+/// The entry at `path` in the table of the call whose name begins at `call_offset`: `f{ … }` or `f(…, { … })`.
+/// The arguments of a call with no table are its entries.
+pub fn locate(text: &str, call_offset: usize, path: &[Step]) -> Option<Entry> {
+    field_at(text, call_offset, path).map(|field| Entry { start: field.start, value: field.range() })
+}
+
+/// For each positional entry of the table at `path`, the number that it begins with, if that is written out.
+pub fn leading_numbers(text: &str, call_offset: usize, path: &[Step]) -> Option<Vec<Option<f64>>> {
+    let table = match path {
+        [] => call_table(text, call_offset),
+        _ => field_at(text, call_offset, path)?.table(text),
+    }?;
+    let leading_number = |field: &Field| {
+        let entries = field.table(text)?;
+        match Literal::read(&entries.fields[entries.find(&Step::Index(1))?].value)? {
+            Literal::Number(number) => Some(number),
+            _ => None,
+        }
+    };
+    Some(table.fields.iter().filter(|field| field.key == FieldKey::Positional).map(leading_number).collect())
+}
+
+/// A new value for one entry of a call's table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    /// The way from the call's table to the entry.
+    pub path: Vec<Step>,
+    /// Its new value.
+    pub value: Literal,
+    /// The new value of the table that holds the entry, for when that table is absent or computed.
+    pub holder: Option<Literal>,
+}
+
+impl Change {
+    /// The same change, made by writing the table that holds the entry.
+    fn of_holder(&self) -> Option<Self> {
+        Some(Self { path: self.path.split_last()?.1.to_vec(), value: self.holder.clone()?, holder: None })
+    }
+
+    /// The change as a user would type it, such as `ease = "back_out"`.
+    pub fn to_luau(&self) -> String {
+        let whole = self.of_holder().unwrap_or_else(|| self.clone());
+        match whole.path.last() {
+            Some(Step::Key(key)) => format!("{key} = {}", whole.value.to_luau('"')),
+            _ => whole.value.to_luau('"'),
+        }
+    }
+}
+
+/// A script with a [`Change`] made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Patched {
+    /// The whole script.
+    pub text: String,
+    /// The old value was computed, so `text` shows the change but is not fit to save.
+    pub computed: bool,
+}
+
+/// Makes `change` in the call whose name begins at `call_offset`: replaces the literal, or adds the key in the table's
+/// own style. `None` when the call has no place for it.
+pub fn patch(text: &str, call_offset: usize, change: &Change) -> Option<Patched> {
+    let (table, steps) = descend(text, call_offset, &change.path)?;
+    let [step] = steps else { return patch(text, call_offset, &change.of_holder()?) };
+    let field = table.find(step).map(|index| &table.fields[index]);
+    let value = change.value.to_luau(quote_for(text, &table, field));
+    let mut patched = text.to_owned();
+    let computed = match (field, step) {
+        (Some(field), _) if literal::is_scalar(&field.value) => {
+            if Literal::read(&field.value).as_ref() != Some(&change.value) {
+                patched.replace_range(field.range(), &value);
+            }
+            false
+        }
+        (Some(field), _) => {
+            // The old expression still runs: it may draw a random number that the rest of the scene counts on.
+            patched.replace_range(field.range(), &format!("({{ {}, {value} }})[2]", &text[field.range()]));
+            true
+        }
+        (None, Step::Key(key)) if table.takes_keys() => {
+            add_key(&mut patched, text, &table, key, &value);
+            false
+        }
+        (None, Step::Key(key)) if change.path.len() == 1 => {
+            // After those appended before, so that the newest value wins.
+            let end = appended_tables(text, call_offset).last().map_or(table.close.end(), |(_, end)| end);
+            patched.insert_str(end, &format!(":{APPENDED}{{ {key} = {value} }}"));
+            true
+        }
+        (None, _) => return None,
+    };
+    Some(Patched { text: patched, computed })
+}
+
+/// The quote of the string being replaced, or else of the table's first string, or else of the script's.
+fn quote_for(text: &str, table: &Table, field: Option<&Field>) -> char {
+    let nearby = field.into_iter().chain(&table.fields).flat_map(|field| field.value.iter().copied());
+    let mut first_characters = nearby.chain(Tokens::new(text, 0)).filter_map(|token| token.text.chars().next());
+    first_characters.find(|first| matches!(first, '"' | '\'')).unwrap_or('"')
+}
+
+/// Adds `key = value` to `table` in `patched`, which is a copy of `text`.
+fn add_key(patched: &mut String, text: &str, table: &Table, key: &str, value: &str) {
+    let Some(last) = table.fields.last() else {
+        let padding = if table.open.end() == table.close.start { " " } else { "" };
+        return patched.insert_str(table.open.end(), &format!(" {key} = {value}{padding}"));
+    };
+    let is_tight = |field: &Field| text[..field.range().start].ends_with('=');
+    let named = table.fields.iter().rfind(|field| field.key != FieldKey::Positional);
+    let entry = format!("{key}{}{value}", if named.is_some_and(is_tight) { "=" } else { " = " });
+    let separator = table.fields.iter().rev().find_map(|field| field.separator).map_or(",", |token| token.text);
+
+    let before_last = &text[..last.start];
+    let (above, indent) = before_last.split_at(before_last.trim_end_matches([' ', '\t']).len());
+    let line_end = ["\r\n", "\n"].into_iter().find(|end| above.ends_with(end));
+    let gap = match line_end {
+        Some(line_end) => format!("{line_end}{indent}"),
+        None if indent.is_empty() && table.fields.len() > 1 => String::new(),
+        None => " ".into(),
+    };
+    if may_give_many(last) {
+        return patched.insert_str(last.start, &format!("{entry}{separator}{gap}"));
+    }
+    let end = last.separator.map_or(last.range().end, |token| token.end());
+    // A comment at the end of the last entry's line stays with that entry.
+    let at = line_end.and_then(|_| Tokens::new(text, end).skip_blanks()).unwrap_or(end);
+    if last.separator.is_some() {
+        patched.insert_str(at, &format!("{gap}{entry}{separator}"));
+    } else {
+        patched.insert_str(at, &format!("{gap}{entry}"));
+        patched.insert_str(end, separator);
+    }
+}
+
+/// Whether a table's last entry may give several values, as `table.unpack(list)` does. A key after it would cut them to one.
+fn may_give_many(last: &Field) -> bool {
+    last.key == FieldKey::Positional && last.value.last().is_some_and(|token| matches!(token.text, ")" | "..."))
+}
