@@ -59,6 +59,11 @@ impl Call {
     }
 }
 
+/// Whether both texts make the same calls in the same order, so that a [`Call`] of one is that call of the other.
+pub fn has_same_calls(one: &str, other: &str) -> bool {
+    called_names(one).map(|name| name.text).eq(called_names(other).map(|name| name.text))
+}
+
 fn called_names(text: &str) -> impl Iterator<Item = Token<'_>> {
     let mut tokens = Tokens::new(text, 0).peekable();
     std::iter::from_fn(move || {

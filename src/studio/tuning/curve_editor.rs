@@ -1,0 +1,247 @@
+//! Edits one curve of a call: by its handles, by a preset, by its numbers or as text.
+
+use egui::{Align2, Event, Key, Rect, RichText, Sense, Stroke, TextEdit, Ui, UiBuilder, Vec2, vec2};
+
+use super::controls::{self, Handle};
+use super::fit::{self, Fit};
+use super::form::Form;
+use super::plot::{self, Plot};
+use super::presets::{Choice, Presets};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::script::edit::{Call, Literal, Step};
+use crate::studio::theme;
+use crate::timing::Curve;
+
+const PRESETS_WIDTH: f32 = 116.0;
+/// A curve gets handles unasked when a Bézier is this near to it.
+const NEAR_FIT: f64 = 0.03;
+/// Room above and below the unit square, for dragging a handle into overshoot.
+const HEADROOM: f64 = 0.15;
+const BEZIER_NUMBERS: [&str; 4] = ["x1", "y1", "x2", "y2"];
+
+/// The editor's state.
+#[derive(Default)]
+pub struct CurveEditor {
+    presets: Presets,
+    /// The entry being edited, and the curve that the file has for it.
+    saved: Option<(Call, Vec<Step>, Curve)>,
+    fit: Option<(Curve, Fit)>,
+    /// The plot's height range, which holds still during a drag.
+    held_range: Option<[f64; 2]>,
+    /// The text being typed.
+    typed: Option<String>,
+    mistake: Option<Diagnostic>,
+}
+
+impl CurveEditor {
+    /// Edits the curve at `path`, which is `loaded` in the scene and takes `input` at the playhead.
+    pub fn show(&mut self, ui: &mut Ui, form: &mut Form, path: &[Step], loaded: &Curve, input: Option<f64>) {
+        if self.saved.take_if(|(call, old_path, _)| *call != form.call || old_path != path).is_some() {
+            (self.typed, self.mistake) = (None, None);
+        }
+        self.saved.take_if(|_| form.shows_saved(path));
+        let saved = self.saved.get_or_insert_with(|| (form.call.clone(), path.into(), loaded.clone())).2.clone();
+
+        let width = ui.available_width();
+        let height = (ui.ctx().content_rect().height() * 0.24).clamp(168.0, 280.0);
+        let (whole, _) = ui.allocate_exact_size(vec2(width, height), Sense::hover());
+        let (left, right) = whole.split_left_right_at_x(whole.right() - PRESETS_WIDTH);
+        match self.presets.show(&mut ui.new_child(UiBuilder::new().max_rect(right)), &saved) {
+            Some(Choice::Hovered(name)) => form.hover(path, Literal::Text(name.into())),
+            Some(Choice::Chosen(name)) => self.set(form, path, name.parse()),
+            None => {}
+        }
+
+        let mut curve = form.curve(path, loaded);
+        if let Some(new) = self.graph(ui, left.with_max_x(left.right() - 6.0), &mut curve, &saved, input) {
+            self.set(form, path, new);
+        }
+        if let Some(new) = self.text(ui, &curve).or(numbers(ui, &curve)) {
+            self.set(form, path, new);
+        }
+        if let Some(mistake) = &self.mistake {
+            let hint = mistake.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
+            ui.label(controls::caption(format!("{}{hint}", mistake.message)).color(theme::ERROR));
+        }
+    }
+
+    fn set(&mut self, form: &mut Form, path: &[Step], curve: Result<Curve>) {
+        self.mistake = curve.map(|curve| form.set(path, Literal::Text(curve.to_string()), None)).err();
+    }
+
+    fn fit(&mut self, curve: &Curve) -> Fit {
+        self.fit.take_if(|(fitted, _)| fitted != curve);
+        self.fit.get_or_insert_with(|| (curve.clone(), fit::bezier(curve))).1
+    }
+
+    /// The plot. A dragged handle changes `curve` before it is painted.
+    fn graph(
+        &mut self,
+        ui: &mut Ui,
+        frame: Rect,
+        curve: &mut Curve,
+        saved: &Curve,
+        input: Option<f64>,
+    ) -> Option<Result<Curve>> {
+        let painter = ui.painter_at(frame);
+        let mut handles = curve.bezier().or_else(|| {
+            let fit = self.fit(curve);
+            (fit.error < NEAR_FIT).then_some(fit.handles)
+        });
+        let heights = handles.iter().flat_map(|&[_, y1, _, y2]| [y1, y2]).chain([-HEADROOM, 1.0 + HEADROOM]);
+        let mut plot = Plot::around(&painter, frame.shrink2(vec2(14.0, 8.0)), heights.chain(values(curve, frame)));
+        plot.y = self.held_range.take().unwrap_or(plot.y);
+
+        let mut new = None;
+        let mut lit = [false; 2];
+        if let Some(numbers) = &mut handles {
+            for (index, name) in ["First handle", "Second handle"].into_iter().enumerate() {
+                let handle = Handle::new(ui, &plot, name, [numbers[2 * index], numbers[2 * index + 1]]);
+                lit[index] = handle.is_lit();
+                self.held_range = self.held_range.or(handle.response.dragged().then_some(plot.y));
+                if let Some([x, y]) = handle.dragged_to {
+                    numbers[2 * index..][..2].copy_from_slice(&[x.clamp(0.0, 1.0), y]);
+                    new = Some(Curve::cubic_bezier(*numbers).inspect(|dragged| *curve = dragged.clone()));
+                }
+            }
+        }
+
+        paint(&plot, frame, curve, saved, input);
+        if let Some(numbers) = handles {
+            paint_handles(&plot, numbers, lit, curve.bezier().is_some());
+        } else {
+            let corner = Align2::RIGHT_BOTTOM.align_size_within_rect(vec2(76.0, theme::ROW), frame.shrink(4.0));
+            let button = controls::within(ui, corner, |ui| controls::chip(ui, "Fit handles", false));
+            if button.on_hover_text("Replace this curve with the nearest cubic Bézier").clicked() {
+                new = Some(Curve::cubic_bezier(self.fit(curve).handles));
+            }
+        }
+        new.or_else(|| clipboard(ui, frame, curve))
+    }
+
+    /// The curve as text, to read, type over, paste into and copy.
+    fn text(&mut self, ui: &mut Ui, curve: &Curve) -> Option<Result<Curve>> {
+        let mut new = None;
+        let copy = |ui: &mut Ui| {
+            let button = controls::chip(ui, "Copy CSS", false);
+            if button.on_hover_text("Copy it as a CSS easing. Over the graph, Ctrl+C copies and Ctrl+V pastes.").clicked() {
+                ui.ctx().copy_text(curve.to_css());
+            }
+        };
+        controls::row(ui, copy, |ui| {
+            let shown = curve.to_string();
+            let mut text = self.typed.take().unwrap_or_else(|| shown.clone());
+            let field = TextEdit::singleline(&mut text).font(theme::SMALL_MONO).margin(vec2(6.0, 5.0));
+            let field = ui.add(field.desired_width(f32::INFINITY)).accessible_name("Curve");
+            if field.has_focus() {
+                self.typed = Some(text);
+            } else if field.lost_focus() && text != shown && !ui.input(|input| input.key_pressed(Key::Escape)) {
+                new = Some(parse(&text));
+            }
+        });
+        new
+    }
+}
+
+fn values(curve: &Curve, frame: Rect) -> Vec<f64> {
+    plot::sample(frame.width().max(1.0) as usize, |t| curve.at(t))
+}
+
+fn paint(plot: &Plot, frame: Rect, curve: &Curve, saved: &Curve, input: Option<f64>) {
+    plot.painter.rect_filled(frame, theme::RADIUS, theme::BACKDROP);
+    let square = Plot { rect: Rect::from_two_pos(plot.point(0.0, 0.0), plot.point(1.0, 1.0)), y: [0.0, 1.0], ..*plot };
+    for (at, color) in [(0.25, theme::PANEL), (0.5, theme::PANEL), (0.75, theme::PANEL)] {
+        square.level(at, color);
+        square.upright(at, color);
+    }
+    for edge in [0.0, 1.0] {
+        square.upright(edge, theme::RAISED);
+        square.level(edge, theme::LINE);
+    }
+    if saved != curve {
+        plot.dashes(&values(saved, frame), theme::MUTED);
+        let corner = frame.left_top() + Vec2::splat(6.0);
+        plot.painter.text(corner, Align2::LEFT_TOP, "- - saved", theme::SMALL, theme::MUTED);
+    }
+    let values = values(curve, frame);
+    plot.tint(&values, theme::ACCENT);
+    plot.line(&values, 2.0, theme::ACCENT);
+    if let Some(x) = input {
+        square.upright(x, theme::PLAYHEAD.gamma_multiply(0.3));
+        plot.dot(x, curve.at(x), 4.0);
+    }
+}
+
+/// Handles that were only fitted are hollow: dragging one turns the curve into a Bézier.
+fn paint_handles(plot: &Plot, numbers: [f64; 4], lit: [bool; 2], are_own: bool) {
+    for (index, end) in [0.0, 1.0].into_iter().enumerate() {
+        let tip = plot.point(numbers[2 * index], numbers[2 * index + 1]);
+        let color = if are_own || lit[index] { theme::TEXT } else { theme::MUTED };
+        plot.painter.line_segment([plot.point(end, end), tip], Stroke::new(1.0, color.gamma_multiply(0.6)));
+        let fill = if are_own { color } else { theme::BACKDROP };
+        plot.painter.circle(tip, if lit[index] { 6.0 } else { 4.5 }, fill, Stroke::new(1.5, color));
+    }
+}
+
+/// Copies and pastes while the pointer is over `frame` and no text is being typed.
+fn clipboard(ui: &Ui, frame: Rect, curve: &Curve) -> Option<Result<Curve>> {
+    if !ui.rect_contains_pointer(frame) || ui.ctx().text_edit_focused() {
+        return None;
+    }
+    if ui.input(|input| input.events.contains(&Event::Copy)) {
+        ui.ctx().copy_text(curve.to_css());
+    }
+    let pasted = |event: &Event| if let Event::Paste(text) = event { Some(parse(text)) } else { None };
+    ui.input(|input| input.events.iter().find_map(pasted))
+}
+
+/// A Bézier's four numbers in a row, or a slider for each number of any other curve.
+fn numbers(ui: &mut Ui, curve: &Curve) -> Option<Result<Curve>> {
+    let mut new = None;
+    if let Some(mut handles) = curve.bezier() {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 5.0;
+            for (index, name) in BEZIER_NUMBERS.into_iter().enumerate() {
+                ui.label(RichText::new(format!("{name} ")).weak());
+                let range = if index % 2 == 0 { 0.0..=1.0 } else { -100.0..=100.0 };
+                if let Some(number) = controls::number(ui, name, handles[index], range, 0.01) {
+                    handles[index] = number;
+                    new = Some(Curve::cubic_bezier(handles));
+                }
+            }
+        });
+        return new;
+    }
+    for (index, number) in curve.parameters().into_iter().enumerate() {
+        let row = ui.push_id(index, |ui| controls::slider(ui, &number.name, number.value, number.range, number.integer));
+        new = new.or(row.inner.map(|value| curve.with_parameter(index, value)));
+    }
+    new
+}
+
+/// A curve as it is copied from elsewhere: alone, in a CSS declaration or a line of Luau, or as a Bézier's four numbers.
+fn parse(text: &str) -> Result<Curve> {
+    let unwrapped = text.split('"').nth(1).or_else(|| text.rsplit(':').next()).unwrap_or(text);
+    let bare = unwrapped.trim_matches(|character: char| character.is_whitespace() || "[];'".contains(character));
+    if bare.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
+        return format!("cubic-bezier({bare})").parse();
+    }
+    bare.parse()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_curve_is_read_from_what_people_copy() {
+        for text in [
+            "cubic-bezier(0.2, 0, 0, 1)",
+            "  transition-timing-function: cubic-bezier(.2,0,0,1);\n",
+            "ease = \"cubic-bezier(0.2, 0, 0, 1)\",",
+            "[.2, 0, 0, 1]",
+        ] {
+            assert_eq!(parse(text).unwrap().bezier(), Some([0.2, 0.0, 0.0, 1.0]), "{text}");
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The panel for the selected clip: the most used things first.
+
+use egui::{Frame, Key, Label, RichText, ScrollArea, Stroke, Ui};
+
+use super::controls::{self, caption};
+use super::curve_editor::CurveEditor;
+use super::edits::{Edits, Gesture, name_of};
+use super::form::{Form, Forms, key};
+use super::keys::KeyEditor;
+use super::layers::{self, Layers};
+use super::{Request, View, motion};
+use crate::diagnostic::Place;
+use crate::scene::{Clip, ClipKey};
+use crate::script::edit::{Literal, Step};
+use crate::studio::theme;
+use crate::timing::Layer;
+
+const COMPARE_KEY: Key = Key::C;
+
+/// What the editor at the top is editing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Curve(Layer),
+    Keys,
+}
+
+/// The panel's state.
+pub struct Inspector {
+    tab: Tab,
+    /// The clip that the tab was chosen for.
+    shown: Option<ClipKey>,
+    curves: CurveEditor,
+    keys: KeyEditor,
+}
+
+impl Default for Inspector {
+    fn default() -> Self {
+        Self { tab: Tab::Curve(Layer::Easing), shown: None, curves: CurveEditor::default(), keys: KeyEditor::default() }
+    }
+}
+
+impl Inspector {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, forms: &mut Forms) -> Vec<Request> {
+        let mut requests = Vec::new();
+        let mut compare = !ui.ctx().text_edit_focused()
+            && ui.input(|input| input.key_down(COMPARE_KEY) && !input.modifiers.command);
+        let selected = view.selected.and_then(|index| Some((index, view.timeline.clips().get(index)?)));
+        ScrollArea::vertical().id_salt("inspector").auto_shrink([false, true]).show(ui, |ui| {
+            if let Some((index, clip)) = selected
+                && let Some(mut form) = forms.open(view, clip.site)
+            {
+                compare |= header(ui, view, clip, &form);
+                self.clip(ui, view, index, &mut form, &mut requests);
+            } else {
+                ui.label(RichText::new("No clip is selected").font(theme::strong(15.0)));
+                ui.weak("Click a bar in the timeline, or an object in the picture, to see its timing and tune its easing.");
+                unsaved(ui, &mut forms.edits);
+                ui.add_space(12.0);
+                layers::scene_switches(ui, view, &mut requests);
+            }
+        });
+        forms.edits.compare(compare);
+        requests
+    }
+
+    fn clip(&mut self, ui: &mut Ui, view: &View, index: usize, form: &mut Form, requests: &mut Vec<Request>) {
+        let clip = &view.timeline.clips()[index];
+        if self.shown.replace(clip.key) != Some(clip.key) {
+            self.tab = if clip.tracks.is_empty() { Tab::Curve(Layer::Easing) } else { Tab::Keys };
+            self.keys = KeyEditor::default();
+        }
+        let timing = layers::newest(form, &clip.timing);
+        let mute = view.mute | view.clip_mutes.get(&clip.key).copied().unwrap_or_default();
+        let trace = timing.trace(view.timeline.trace(index, view.time).clock, mute);
+        let layers = Layers { view, index, clip, timing, mute, trace };
+
+        self.tabs(ui, clip);
+        match self.tab {
+            Tab::Curve(layer) => {
+                let (path, loaded) = layers::curve_of(&clip.timing, layer);
+                self.curves.show(ui, form, &path, loaded, Some(layers::flow(&trace, layer)[0]));
+            }
+            Tab::Keys => self.keys.show(ui, view, clip, trace.easing, form.forms, &mut self.curves),
+        }
+        unsaved(ui, &mut form.forms.edits);
+        // Ids that do not depend on how many sliders the curve has.
+        ui.scope_builder(egui::UiBuilder::new().id("timing"), |ui| {
+            ui.separator();
+            lengths(ui, clip, form);
+            layers.show(ui, form, &mut self.tab, requests);
+            motion::show(ui, view, layers.index, &layers.timing, mute);
+            effects(ui, clip, form);
+        });
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, clip: &Clip) {
+        let tabs = [
+            (!clip.tracks.is_empty()).then_some((Tab::Keys, "Keys")),
+            Some((Tab::Curve(Layer::Easing), "Ease")),
+            Some((Tab::Curve(Layer::Behavior), "Behavior")),
+            clip.effects.is_some().then_some((Tab::Curve(Layer::Effects), "Effect ease")),
+        ];
+        if !tabs.iter().flatten().any(|(tab, _)| *tab == self.tab) {
+            self.tab = Tab::Curve(Layer::Easing);
+        }
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            for (tab, name) in tabs.into_iter().flatten() {
+                let is_open = self.tab == tab;
+                let text = RichText::new(name).color(if is_open { theme::TEXT } else { theme::MUTED });
+                let button = ui.add(egui::Button::new(text).frame_when_inactive(false));
+                if is_open {
+                    let underline = button.rect.shrink2(egui::vec2(8.0, 0.0));
+                    ui.painter().hline(underline.x_range(), underline.bottom(), Stroke::new(2.0, theme::ACCENT));
+                }
+                if button.clicked() {
+                    self.tab = tab;
+                }
+            }
+        });
+    }
+}
+
+/// The clip's name and place, and what has become of the edits. Tells whether the compare button is held.
+fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form) -> bool {
+    let edits = &form.forms.edits;
+    let mut compare = false;
+    let button = |ui: &mut Ui| {
+        let button = ui.add_enabled_ui(edits.can_compare(), |ui| controls::chip(ui, "Compare", edits.is_comparing()));
+        let help = "Hold this, or the C key, to see the saved scene; after an edit, to see it as it was before";
+        compare = button.inner.on_hover_text(help).on_disabled_hover_text(help).is_pointer_button_down_on();
+    };
+    controls::row(ui, button, |ui| _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate()));
+
+    let (state, color) = match edits.gesture() {
+        _ if edits.is_comparing() && edits.can_compare() => ("Comparing", theme::ACCENT),
+        Some(Gesture::Hover) => ("Click to save", theme::PLAYHEAD),
+        Some(_) => ("Release to save", theme::PLAYHEAD),
+        None if edits.unsaved().next().is_some() => ("Unsaved", theme::PLAYHEAD),
+        None if edits.has_saved(&form.source.path) => ("Saved", theme::OK),
+        None => ("", theme::MUTED),
+    };
+    let line = Place::in_text(&form.source.path, &form.source.text, form.offset).line;
+    let mut place = format!("{}:{line}", name_of(&form.source.path));
+    let makes = view.timeline.clips().iter().filter(|other| other.site == clip.site && !other.is_share).count();
+    if makes > 1 {
+        place += &format!(" · this line makes {makes} clips");
+    }
+    egui::Sides::new().height(14.0).shrink_left().truncate().show(
+        ui,
+        |ui| ui.label(caption(place)),
+        |ui| (!state.is_empty()).then(|| ui.label(caption(state).color(color))),
+    );
+    compare
+}
+
+/// A card for each edit that could not be saved, with its text to copy.
+fn unsaved(ui: &mut Ui, edits: &mut Edits) {
+    let mut discarded = None;
+    for (file, unsaved) in edits.unsaved() {
+        let card = Frame::new().stroke(Stroke::new(1.0, theme::PLAYHEAD.gamma_multiply(0.5))).inner_margin(6.0);
+        card.corner_radius(theme::RADIUS).show(ui, |ui| {
+            let text = unsaved.edit.change.to_luau();
+            let why = format!("Unsaved in {}: {}", unsaved.edit.call.name, unsaved.reason);
+            ui.label(caption(why).color(theme::PLAYHEAD));
+            let buttons = |ui: &mut Ui| {
+                if controls::chip(ui, "Discard", false).clicked() {
+                    discarded = Some((file.to_owned(), unsaved.edit.clone()));
+                }
+                if controls::chip(ui, "Copy", false).on_hover_text("Copy it, to paste into the script").clicked() {
+                    ui.ctx().copy_text(text.clone());
+                }
+            };
+            controls::row(ui, buttons, |ui| _ = ui.add(Label::new(RichText::new(&text).font(theme::SMALL_MONO)).truncate()));
+        });
+    }
+    if let Some((file, edit)) = discarded {
+        edits.discard(&file, &edit);
+    }
+}
+
+/// The duration, and the stagger or interval of a clip that has parts.
+fn lengths(ui: &mut Ui, clip: &Clip, form: &mut Form) {
+    ui.horizontal(|ui| {
+        ui.weak("Duration");
+        if let Some(seconds) = controls::number(ui, "duration", form.duration(clip.duration), 0.0..=3600.0, 0.01) {
+            form.set_duration(seconds);
+        }
+        let (title, name, loaded, most) = match (clip.interval, clip.stagger) {
+            (Some(interval), _) => ("Interval", "interval", interval, 3600.0),
+            (_, Some(stagger)) => ("Stagger", "stagger", stagger, 0.99),
+            _ => return,
+        };
+        ui.add_space(8.0);
+        ui.weak(title);
+        if let Some(value) = controls::number(ui, name, form.number(&key(name), loaded), 0.0..=most, 0.01) {
+            form.set(&key(name), Literal::Number(value), None);
+        }
+    });
+}
+
+/// Each effect, the value at which it does nothing, and its slider's range.
+const EFFECTS: [(&str, f64, [f64; 2]); 5] = [
+    ("jump", 0.0, [-4.0, 4.0]),
+    ("scale", 1.0, [0.0, 3.0]),
+    ("alpha", 1.0, [0.0, 1.0]),
+    ("turns", 0.0, [-3.0, 3.0]),
+    ("angle", 0.0, [-3.2, 3.2]),
+];
+
+fn effects(ui: &mut Ui, clip: &Clip, form: &mut Form) {
+    let Some(loaded) = &clip.effects else { return };
+    ui.add_space(4.0);
+    ui.label(RichText::new("Effects").font(theme::strong(13.0)));
+    let path = |name: &str| [Step::Key("effects".into()), Step::Key(name.into())];
+    let mut values = EFFECTS.map(|(name, idle, _)| {
+        form.number(&path(name), loaded.iter().find(|(other, _)| *other == name).map_or(idle, |&(_, value)| value))
+    });
+    for (index, (name, _, [low, high])) in EFFECTS.into_iter().enumerate() {
+        let Some(value) = controls::slider(ui, name, values[index], low..=high, false) else { continue };
+        values[index] = value;
+        let active = EFFECTS.iter().zip(values).filter(|((other, idle, _), value)| value != idle || *other == name);
+        let whole = Literal::Record(active.map(|((name, ..), value)| (*name, Literal::Number(value))).collect());
+        form.set(&path(name), Literal::Number(value), Some(whole));
+    }
+}

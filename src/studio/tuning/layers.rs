@@ -1,0 +1,238 @@
+//! The timing layers as rows: what each does to the clock, its keys, and its switches.
+
+use egui::{Align2, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
+
+use super::controls;
+use super::form::{Form, key};
+use super::inspector::Tab;
+use super::plot::{self, Plot};
+use super::{Request, View};
+use crate::scene::Clip;
+use crate::script::edit::{Literal, Step};
+use crate::studio::theme::{self, ROW};
+use crate::timing::{Curve, Layer, Mute, Timing, Trace};
+
+const ROW_HEIGHT: f32 = 28.0;
+const GRAPH_WIDTH: f32 = 36.0;
+const TEXT_WIDTH: f32 = 80.0;
+const SWITCH_WIDTH: f32 = 28.0;
+/// The shortest slot that a drag leaves.
+const LEAST_SLOT: f64 = 0.01;
+
+/// The layer's title, and what it does.
+fn describe(layer: Layer) -> (&'static str, &'static str) {
+    match layer {
+        Layer::Allocation => ("Allocation", "The part of its time that it moves in: slot and stagger"),
+        Layer::Direction => ("Direction", "Forwards or in reverse"),
+        Layer::Repeat => ("Repeat", "How many passes it makes, and whether they alternate"),
+        Layer::Behavior => ("Behavior", "The shape of one pass, such as there and back"),
+        Layer::Easing => ("Easing", "How it speeds up and slows down"),
+        Layer::Effects => ("Effects", "The easing of jumps, turns and other effects"),
+    }
+}
+
+/// The numbers that go into `layer` and come out of it.
+pub fn flow(trace: &Trace, layer: Layer) -> [f64; 2] {
+    match layer {
+        Layer::Allocation => [trace.clock, trace.allocation],
+        Layer::Direction => [trace.allocation, trace.direction],
+        Layer::Repeat => [trace.direction, trace.repeat],
+        Layer::Behavior => [trace.repeat, trace.behavior],
+        Layer::Easing => [trace.behavior, trace.easing],
+        Layer::Effects => [trace.behavior, trace.effects],
+    }
+}
+
+/// The key of a layer that is a curve, and that curve.
+pub fn curve_of(timing: &Timing, layer: Layer) -> ([Step; 1], &Curve) {
+    match layer {
+        Layer::Behavior => (key("behavior"), &timing.behavior),
+        Layer::Effects => (key("effect_ease"), timing.effect_ease.as_ref().unwrap_or(&timing.ease)),
+        _ => (key("ease"), &timing.ease),
+    }
+}
+
+fn slot_path(end: usize) -> [Step; 2] {
+    [Step::Key("slot".into()), Step::Index(end + 1)]
+}
+
+/// `loaded` with the edits that the loaded scene does not have yet.
+pub fn newest(form: &Form, loaded: &Timing) -> Timing {
+    let ease = form.curve(&key("ease"), &loaded.ease);
+    Timing {
+        slot: [0, 1].map(|end| form.number(&slot_path(end), loaded.slot[end])),
+        reverse: form.truth(&key("reverse"), loaded.reverse),
+        times: form.number(&key("times"), loaded.times),
+        alternate: form.truth(&key("alternate"), loaded.alternate),
+        behavior: form.curve(&key("behavior"), &loaded.behavior),
+        effect_ease: Some(form.curve(&key("effect_ease"), loaded.effect_ease.as_ref().unwrap_or(&ease))),
+        ease,
+    }
+}
+
+/// The places in a row.
+struct Row {
+    graph: Rect,
+    text: Rect,
+    controls: Rect,
+    clip_switch: Rect,
+    scene_switch: Rect,
+}
+
+impl Row {
+    fn new(rect: Rect) -> Self {
+        let (graph, rest) = rect.split_left_right_at_x(rect.left() + GRAPH_WIDTH);
+        let (text, rest) = rest.with_min_x(rest.left() + 8.0).split_left_right_at_x(rest.left() + 8.0 + TEXT_WIDTH);
+        let (controls, switches) = rest.split_left_right_at_x(rest.right() - 2.0 * SWITCH_WIDTH);
+        let (clip_switch, scene_switch) = switches.split_left_right_at_fraction(0.5);
+        Self { graph, text, controls: controls.shrink2(vec2(4.0, 0.0)), clip_switch, scene_switch }
+    }
+
+    fn allocate(ui: &mut Ui, height: f32) -> Self {
+        Self::new(ui.allocate_space(vec2(ui.available_width(), height)).1)
+    }
+
+    /// Paints the graph of `mapping` and the numbers at the playhead. A layer that is off is hollow.
+    fn paint(&self, ui: &mut Ui, title: &str, mapping: impl Fn(f64) -> f64, flow: [f64; 2], on: bool) -> egui::Response {
+        let values = plot::sample(64, mapping);
+        let painter = ui.painter_at(self.graph.union(self.text));
+        let plot = Plot::around(&painter, self.graph.shrink(5.0), values.iter().copied());
+        let passes_through = values.iter().enumerate().all(|(step, y)| (y - step as f64 / 64.0).abs() < 1e-9);
+        if on {
+            painter.rect_filled(self.graph, theme::RADIUS, theme::BACKDROP);
+            plot.line(&values, 1.25, if passes_through { theme::LINE } else { theme::ACCENT });
+        } else {
+            painter.rect_stroke(self.graph, theme::RADIUS, Stroke::new(1.0, theme::LINE), StrokeKind::Inside);
+            plot.dashes(&values, theme::MUTED);
+        }
+        let [input, output] = flow;
+        plot.dot(input.clamp(0.0, 1.0), output.clamp(plot.y[0], plot.y[1]), 2.0);
+        let numbers = format!("{input:.2} → {output:.2}");
+        let color = if on && !passes_through { theme::TEXT } else { theme::MUTED };
+        painter.text(self.text.left_center() + vec2(0.0, 1.0), Align2::LEFT_BOTTOM, title, theme::BODY, color);
+        painter.text(self.text.left_center() + vec2(0.0, 1.0), Align2::LEFT_TOP, &numbers, theme::SMALL_MONO, theme::MUTED);
+        let response = ui.interact(self.graph.union(self.text), ui.next_auto_id().with("layer"), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{title}: {numbers}")));
+        response
+    }
+
+    fn scene_switch(&self, ui: &mut Ui, view: &View, layer: Layer) -> Option<Request> {
+        let name = format!("{} for the scene", layer.name());
+        let switch = controls::switch(ui, self.scene_switch, &name, !view.mute.contains(layer));
+        switch.clicked().then_some(Request::ToggleMute(layer))
+    }
+}
+
+fn heading(ui: &mut Ui, has_clip: bool) {
+    let row = Row::allocate(ui, 18.0);
+    let painter = ui.painter();
+    painter.text(row.graph.left_bottom(), Align2::LEFT_BOTTOM, "Layers", theme::strong(13.0), theme::TEXT);
+    painter.text(row.scene_switch.center_bottom(), Align2::CENTER_BOTTOM, "scene", theme::SMALL, theme::MUTED);
+    if has_clip {
+        let place = row.clip_switch.center_bottom() - vec2(2.0, 0.0);
+        painter.text(place, Align2::CENTER_BOTTOM, "clip", theme::SMALL, theme::MUTED);
+    }
+}
+
+/// The layers with no clip selected: what each is for, and its switch for the whole scene.
+pub fn scene_switches(ui: &mut Ui, view: &View, requests: &mut Vec<Request>) {
+    heading(ui, false);
+    for layer in Layer::ALL {
+        let row = Row::allocate(ui, ROW + 8.0);
+        let (title, purpose) = describe(layer);
+        let left = pos2(row.graph.left(), row.graph.center().y + 1.0);
+        let color = if view.mute.contains(layer) { theme::MUTED } else { theme::TEXT };
+        let painter = ui.painter_at(row.graph.union(row.clip_switch));
+        painter.text(left, Align2::LEFT_BOTTOM, title, theme::BODY, color);
+        painter.text(left, Align2::LEFT_TOP, purpose, theme::SMALL, theme::MUTED);
+        requests.extend(row.scene_switch(ui, view, layer));
+    }
+}
+
+/// The selected clip, as the rows show it.
+pub struct Layers<'a> {
+    pub view: &'a View<'a>,
+    pub index: usize,
+    pub clip: &'a Clip,
+    /// Its newest layers.
+    pub timing: Timing,
+    /// The layers that are off for it, by either switch.
+    pub mute: Mute,
+    /// Its numbers at the playhead.
+    pub trace: Trace,
+}
+
+impl Layers<'_> {
+    /// Shows its containers' clocks, outermost first, and then its own layers.
+    pub fn show(&self, ui: &mut Ui, form: &mut Form, tab: &mut Tab, requests: &mut Vec<Request>) {
+        heading(ui, true);
+        let clips = self.view.timeline.clips();
+        let containers: Vec<_> = std::iter::successors(self.clip.parent, |&child| clips[child].parent).collect();
+        requests.extend(containers.into_iter().rev().filter_map(|container| self.container(ui, container)));
+
+        let own_mute = self.view.clip_mutes.get(&self.clip.key).copied().unwrap_or_default();
+        for layer in Layer::ALL.into_iter().filter(|&layer| layer != Layer::Effects || self.clip.effects.is_some()) {
+            let row = Row::allocate(ui, ROW_HEIGHT);
+            let (title, purpose) = describe(layer);
+            let others: Mute = Layer::ALL.into_iter().filter(|&other| other < layer.min(Layer::Easing)).collect();
+            let mapping = |x| flow(&self.timing.trace(x, others), layer)[1];
+            row.paint(ui, title, mapping, flow(&self.trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
+            controls::within(ui, row.controls, |ui| self.keys(ui, form, layer, tab));
+            let name = format!("{} for this clip", layer.name());
+            if controls::switch(ui, row.clip_switch, &name, !own_mute.contains(layer)).clicked() {
+                requests.push(Request::ToggleClipMute(self.clip.key, layer));
+            }
+            requests.extend(row.scene_switch(ui, self.view, layer));
+        }
+    }
+
+    fn container(&self, ui: &mut Ui, index: usize) -> Option<Request> {
+        let timeline = self.view.timeline;
+        let row = Row::allocate(ui, ROW_HEIGHT);
+        let trace = timeline.trace(index, self.view.time);
+        row.paint(ui, "Container", |x| timeline.progress_at(index, x), [trace.clock, trace.easing], true)
+            .on_hover_text("A container's progress is the clock of what it holds");
+        let name = &timeline.clips()[index].label;
+        let button = controls::within(ui, row.controls.union(row.scene_switch), |ui| controls::chip(ui, name, false));
+        button.on_hover_text("Select this container").clicked().then_some(Request::Select(index))
+    }
+
+    /// The controls for the keys of `layer`.
+    fn keys(&self, ui: &mut Ui, form: &mut Form, layer: Layer, tab: &mut Tab) {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let timing = &self.timing;
+        let toggle = |ui: &mut Ui, form: &mut Form, name, on: bool| {
+            if controls::chip(ui, name, on).clicked() {
+                form.set(&key(name), Literal::Bool(!on), None);
+            }
+        };
+        match layer {
+            Layer::Allocation => {
+                let mut slot = timing.slot;
+                let ranges = [0.0..=(slot[1] - LEAST_SLOT).max(0.0), (slot[0] + LEAST_SLOT).min(1.0)..=1.0];
+                for (end, (name, range)) in ["slot start", "slot end"].into_iter().zip(ranges).enumerate() {
+                    if let Some(number) = controls::number(ui, name, slot[end], range, 0.01) {
+                        slot[end] = controls::round(number, 1e-6);
+                        let whole = Literal::List(slot.map(Literal::Number).into());
+                        form.set(&slot_path(end), Literal::Number(slot[end]), Some(whole));
+                    }
+                }
+            }
+            Layer::Direction => toggle(ui, form, "reverse", timing.reverse),
+            Layer::Repeat => {
+                if let Some(times) = controls::number(ui, "times", timing.times, 0.1..=1e6, 0.1) {
+                    form.set(&key("times"), Literal::Number(times), None);
+                }
+                toggle(ui, form, "alternate", timing.alternate);
+            }
+            Layer::Behavior | Layer::Easing | Layer::Effects => {
+                let text = curve_of(timing, layer).1.to_string();
+                let name = text.split('(').next().unwrap_or_default();
+                let button = controls::chip(ui, name, false).accessible_name(format!("Edit the {}", layer.name()));
+                if button.on_hover_text("Edit this curve above").clicked() {
+                    *tab = Tab::Curve(layer);
+                }
+            }
+        }
+    }
+}
