@@ -99,7 +99,8 @@ pub struct Edits {
 
 impl Edits {
     /// Adds `edit`, whose call was found in `source`, to the preview that `gesture` is making.
-    pub fn preview(&mut self, source: &Source, edit: Edit, gesture: Gesture) {
+    /// Gives false when the file has changed so much that the call cannot be known in it.
+    pub fn preview(&mut self, source: &Source, edit: Edit, gesture: Gesture) -> bool {
         let file = &source.path;
         let continued = self.draft.take().filter(|draft| draft.file == *file && draft.gesture == gesture);
         if continued.is_none() {
@@ -118,6 +119,7 @@ impl Edits {
             self.tell(Diagnostic::warning(message).with_hint("it can be tuned again once it loads"));
         }
         self.refresh();
+        self.draft.is_some()
     }
 
     /// Saves the preview as one undo step. What cannot be saved stays as an unsaved preview.

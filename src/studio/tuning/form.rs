@@ -53,10 +53,11 @@ impl Forms {
         }
     }
 
-    /// Drops the preview, and ignores controls until the pointer is up.
-    pub fn cancel(&mut self) {
-        self.cancelled |= self.edits.gesture() == Some(Gesture::Control);
-        self.edits.cancel();
+    /// Does `action`. If that ends a drag, controls are ignored until the pointer is up.
+    pub fn interrupt(&mut self, action: impl FnOnce(&mut Edits)) {
+        let was_dragging = self.edits.gesture() == Some(Gesture::Control);
+        action(&mut self.edits);
+        self.cancelled |= was_dragging && self.edits.gesture().is_none();
     }
 }
 
@@ -85,8 +86,11 @@ impl Form<'_> {
     }
 
     pub fn curve(&self, path: &[Step], loaded: &Curve) -> Curve {
-        let pending = if let Some(Literal::Text(text)) = self.pending(path) { text.parse().ok() } else { None };
-        pending.unwrap_or_else(|| loaded.clone())
+        self.pending_curve(path).unwrap_or_else(|| loaded.clone())
+    }
+
+    pub fn pending_curve(&self, path: &[Step]) -> Option<Curve> {
+        if let Some(Literal::Text(text)) = self.pending(path) { text.parse().ok() } else { None }
     }
 
     /// Whether the loaded scene shows the value that the file has at `path`.
@@ -110,7 +114,8 @@ impl Form<'_> {
     }
 
     fn preview(&mut self, change: Change, gesture: Gesture) {
-        self.forms.edits.preview(self.source, Edit { call: self.call.clone(), change }, gesture);
+        let is_taken = self.forms.edits.preview(self.source, Edit { call: self.call.clone(), change }, gesture);
+        self.forms.cancelled |= !is_taken && gesture == Gesture::Control;
     }
 
     pub fn duration(&self, loaded: f64) -> f64 {

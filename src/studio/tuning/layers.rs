@@ -33,14 +33,12 @@ fn describe(layer: Layer) -> (&'static str, &'static str) {
 
 /// The numbers that go into `layer` and come out of it.
 pub fn flow(trace: &Trace, layer: Layer) -> [f64; 2] {
-    match layer {
-        Layer::Allocation => [trace.clock, trace.allocation],
-        Layer::Direction => [trace.allocation, trace.direction],
-        Layer::Repeat => [trace.direction, trace.repeat],
-        Layer::Behavior => [trace.repeat, trace.behavior],
-        Layer::Easing => [trace.behavior, trace.easing],
-        Layer::Effects => [trace.behavior, trace.effects],
-    }
+    [before(layer).last().map_or(trace.clock, |earlier| trace.after(earlier)), trace.after(layer)]
+}
+
+/// The layers that the clock goes through before `layer`. The two easings lie side by side.
+fn before(layer: Layer) -> impl Iterator<Item = Layer> {
+    Layer::ALL.into_iter().take_while(move |&other| other != layer && other != Layer::Easing)
 }
 
 /// The key of a layer that is a curve, and that curve.
@@ -58,15 +56,14 @@ fn slot_path(end: usize) -> [Step; 2] {
 
 /// `loaded` with the edits that the loaded scene does not have yet.
 pub fn newest(form: &Form, loaded: &Timing) -> Timing {
-    let ease = form.curve(&key("ease"), &loaded.ease);
     Timing {
         slot: [0, 1].map(|end| form.number(&slot_path(end), loaded.slot[end])),
         reverse: form.truth(&key("reverse"), loaded.reverse),
         times: form.number(&key("times"), loaded.times),
         alternate: form.truth(&key("alternate"), loaded.alternate),
         behavior: form.curve(&key("behavior"), &loaded.behavior),
-        effect_ease: Some(form.curve(&key("effect_ease"), loaded.effect_ease.as_ref().unwrap_or(&ease))),
-        ease,
+        effect_ease: form.pending_curve(&key("effect_ease")).or_else(|| loaded.effect_ease.clone()),
+        ease: form.curve(&key("ease"), &loaded.ease),
     }
 }
 
@@ -174,8 +171,7 @@ impl Layers<'_> {
         for layer in Layer::ALL.into_iter().filter(|&layer| layer != Layer::Effects || self.clip.effects.is_some()) {
             let row = Row::allocate(ui, ROW_HEIGHT);
             let (title, purpose) = describe(layer);
-            let others: Mute = Layer::ALL.into_iter().filter(|&other| other < layer.min(Layer::Easing)).collect();
-            let mapping = |x| flow(&self.timing.trace(x, others), layer)[1];
+            let mapping = |x| self.timing.trace(x, before(layer).collect()).after(layer);
             row.paint(ui, title, mapping, flow(&self.trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
             controls::within(ui, row.controls, |ui| self.keys(ui, form, layer, tab));
             let name = format!("{} for this clip", layer.name());
@@ -194,6 +190,7 @@ impl Layers<'_> {
             .on_hover_text("A container's progress is the clock of what it holds");
         let name = &timeline.clips()[index].label;
         let button = controls::within(ui, row.controls.union(row.scene_switch), |ui| controls::chip(ui, name, false));
+        let button = button.accessible_name(format!("Select the container {name}"));
         button.on_hover_text("Select this container").clicked().then_some(Request::Select(index))
     }
 

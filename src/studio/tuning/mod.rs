@@ -28,7 +28,7 @@ use crate::scene::{ClipKey, Timeline};
 use crate::script::Source;
 use crate::script::edit::{Literal, Step};
 use crate::timing::{Layer, Mute};
-use edits::Gesture;
+use edits::{Edits, Gesture};
 use form::Forms;
 use inspector::Inspector;
 
@@ -130,17 +130,17 @@ impl Tuner {
 
     /// Drops the edit in progress.
     pub fn cancel(&mut self) {
-        self.forms.cancel();
+        self.forms.interrupt(Edits::cancel);
     }
 
     /// Takes back the last edit, unless an editor has saved its file since.
     pub fn undo(&mut self) {
-        self.forms.edits.undo();
+        self.forms.interrupt(Edits::undo);
     }
 
     /// Makes the last undone edit again, unless an editor has saved its file since.
     pub fn redo(&mut self) {
-        self.forms.edits.redo();
+        self.forms.interrupt(Edits::redo);
     }
 
     /// Whether there is an edit to take back.
@@ -170,7 +170,7 @@ impl Tuner {
 
     /// Call when a file of the scene has been saved, by anyone.
     pub fn files_changed(&mut self) {
-        self.forms.edits.files_changed();
+        self.forms.interrupt(Edits::files_changed);
     }
 
     /// What the user has not been told yet: edits that were refused or dropped.

@@ -61,8 +61,9 @@ impl Presets {
         ScrollArea::vertical().id_salt("presets").auto_shrink(false).show(ui, |ui| {
             // No gaps between the hit areas, so that the picture does not flash back between two presets.
             ui.spacing_mut().item_spacing = Vec2::ZERO;
-            ui.set_width(ui.available_width());
-            for row in found.chunks(COLUMNS) {
+            // A family's in, out and in-out share a row.
+            let is_of_family = |preset: &Preset| preset.name.ends_with("_in") || preset.name.ends_with("_out");
+            for row in found.chunk_by(|a, b| is_of_family(a) == is_of_family(b)).flat_map(|run| run.chunks(COLUMNS)) {
                 ui.horizontal(|ui| {
                     for preset in row {
                         let size = Vec2::new(side + GAP * 2.0 / 3.0, side.min(34.0) + GAP);

@@ -1,0 +1,167 @@
+use super::*;
+
+const SHIFT: &str = "shift{ sq, by = {4, 0}, duration = 2 }";
+
+fn samples(timeline: &Timeline) -> Vec<serde_json::Value> {
+    (0..=12).map(|step| timeline.report(timeline.duration() * f64::from(step) / 12.0)).collect()
+}
+
+/// A call in one of the many ways that it can be written.
+fn random_call(random: &mut fastrand::Rng, target: &str) -> String {
+    let quote = random.choice(['"', '\'']).unwrap();
+    let equals = random.choice([" = ", "=", " --[[ = ]] = "]).unwrap();
+    let optional = [
+        format!("ease{equals}{quote}ease-in{quote}"),
+        format!("[{quote}duration{quote}]{equals}1.50"),
+        format!("slot{equals}{{ .1; 9e-1 }}"),
+        format!("effects{equals}{{ turns{equals}-1 }}"),
+        format!("times{equals}2"),
+    ];
+    let mut entries: Vec<_> = optional.into_iter().filter(|_| random.bool()).collect();
+    entries.extend([target.into(), format!("by{equals}{{ #{quote}é, }}{quote}, 1 }}")]);
+    random.shuffle(&mut entries);
+    let gap = random.choice([" ", "", "\n\t", " -- ease = 'né', }\n  ", " --[=[ ]] 🎬 }, ]=] "]).unwrap();
+    let separator = random.choice([",", ";"]).unwrap();
+    let trailing = random.choice(["", separator]).unwrap();
+    let table = format!("{{{gap}{}{trailing}{gap}}}", entries.join(&format!("{separator}{gap}")));
+    match random.u8(..3) {
+        0 => format!("shift{table}"),
+        1 => format!("shift({table})"),
+        _ => format!("shift{table}:with{{}}"),
+    }
+}
+
+#[test]
+fn the_saved_files_sample_as_the_preview_did_and_undo_restores_every_byte() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..16 {
+        let [first, second, third] = ["a", "b", "it"].map(|target| random_call(&mut random, target));
+        let scene = format!(
+            "-- shift{{ 日本語 }}\nlocal a, b = square{{ name = 'ä' }}, dot{{ name = 'b' }} play({first}, {second})\nplay(require('./lib')(a))"
+        );
+        let (bom, line_end) = (random.choice(["", "\u{feff}"]).unwrap(), random.choice(["\n", "\r\n"]).unwrap());
+        let texts = [scene, format!("return function(it) return {third} end\n")];
+        let texts = texts.map(|text| format!("{bom}{}", text.replace('\n', line_end)));
+        let mut user = User::with_files(&[("scene.luau", &texts[0]), ("lib.luau", &texts[1])]);
+        let read = |user: &mut User| ["scene.luau", "lib.luau"].map(|name| fs::read_to_string(user.desk().folder.path().join(name)).unwrap());
+
+        for _ in 0..3 {
+            let clips = user.desk().scene.timeline.clips();
+            let shifts: Vec<_> = (0..clips.len()).filter(|&index| !clips[index].is_container).collect();
+            let selected = random.choice(shifts);
+            user.act(|desk| desk.selected = selected);
+            let before = samples(&user.desk().scene.timeline);
+            let control = random.choice(["First handle", "duration", "slot start", "times", "jump slider"]).unwrap();
+            let end = user.pull(control, [random.i8(16..30).into(), -2.0]);
+            let previewed = samples(&user.desk().scene.timeline);
+            assert_ne!(previewed, before, "{control} in {texts:?}");
+            user.release(end);
+            assert!(user.desk().tuner.overrides().is_empty(), "{control} in {texts:?}");
+            assert_eq!(samples(&load(user.desk().path(), HashMap::new()).timeline), previewed);
+        }
+        for (saved, original) in read(&mut user).iter().zip(&texts) {
+            for kept in ["\u{feff}", "--[=[ ]] 🎬 }, ]=]", "日本語"] {
+                assert_eq!(saved.matches(kept).count(), original.matches(kept).count());
+            }
+            assert_eq!(saved.matches('\r').count(), if line_end == "\n" { 0 } else { saved.matches('\n').count() });
+        }
+        (0..3).for_each(|_| user.desk().tuner.undo());
+        assert_eq!(read(&mut user), texts);
+    }
+}
+
+#[test]
+fn a_line_that_makes_many_clips_says_so_and_changes_them_all() {
+    let mut user = User::with_files(&[("scene.luau", "for i = 1, 3 do\nplay(shift{ dot{}, by = {i, 0} }) end")]);
+    assert!(user.sees("scene.luau:2 · this line makes 3 clips"));
+    user.enter("duration", "2");
+    assert_eq!(user.desk().scene.timeline.duration(), 6.0);
+}
+
+#[test]
+fn a_computed_value_stays_an_unsaved_preview_with_its_text_to_copy() {
+    for animation in ["shift{ sq, by = {4, 0}, duration = 1 + 1 }", "shift(table.clone({ sq, by = {4, 0} }))"] {
+        let mut user = User::playing(animation);
+        user.enter("duration", "4");
+        user.enter("duration", "3");
+        assert_eq!((user.clip().duration, user.saved()), (3.0, animation.into()));
+        assert!(user.sees("the script computes it"));
+        user.click("Copy");
+        assert_eq!(user.desk().copied, "duration = 3");
+        user.act(|desk| desk.tuner.undo());
+        assert_eq!(user.clip().duration, 4.0);
+        user.click("Discard");
+        assert!(user.desk().tuner.overrides().is_empty() && !user.sees("Unsaved"));
+    }
+}
+
+#[test]
+fn an_unsaved_preview_is_not_saved_with_another_edit_and_ends_when_an_editor_saves() {
+    let mut user = User::playing("shift{ sq, by = {4, 0}, duration = 1 + 1 }");
+    user.enter("duration", "3");
+    user.enter("times", "2");
+    assert_eq!(user.saved(), "shift{ sq, by = {4, 0}, duration = 1 + 1, times = 2 }");
+    user.act(|desk| desk.tuner.files_changed());
+    assert_eq!(user.clip().duration, 3.0);
+
+    let typed = user.file().replace("1 + 1", "2 + 3");
+    fs::write(user.desk().path(), typed).unwrap();
+    user.act(|desk| desk.tuner.files_changed());
+    assert_eq!(user.clip().duration, 5.0);
+    assert!(user.messages().contains("duration = 3"));
+}
+
+#[test]
+fn a_read_only_file_is_previewed() {
+    let mut user = User::playing(SHIFT);
+    let mut permissions = fs::metadata(user.desk().path()).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(user.desk().path(), permissions).unwrap();
+    user.enter("Curve", "hold");
+    assert_eq!((user.ease(), user.saved()), ("hold".into(), SHIFT.into()));
+    assert!(user.sees("scene.luau is read-only") && user.sees("ease = \"hold\""));
+}
+
+#[test]
+fn what_an_editor_saves_during_a_drag_is_kept() {
+    for watcher_is_quick in [false, true] {
+        let mut user = User::playing(SHIFT);
+        let end = user.pull("duration", [30.0, 0.0]);
+        let theirs = user.file().replace("{4, 0}", "{5, 0}");
+        fs::write(user.desk().path(), &theirs).unwrap();
+        if watcher_is_quick {
+            user.act(|desk| desk.tuner.files_changed());
+            user.hover(end + Vec2::new(10.0, 0.0));
+        }
+        user.release(end);
+        assert_eq!((user.file(), user.clip().duration), (theirs, 2.0));
+        assert!(user.messages().contains("saved by another program"));
+    }
+}
+
+#[test]
+fn undo_and_redo_keep_what_an_editor_saved() {
+    for undone_first in [false, true] {
+        let mut user = User::playing(SHIFT);
+        user.enter("duration", "3");
+        if undone_first {
+            user.act(|desk| desk.tuner.undo());
+        }
+        let theirs = user.file() + "-- more\n";
+        fs::write(user.desk().path(), &theirs).unwrap();
+        user.act(|desk| if undone_first { desk.tuner.redo() } else { desk.tuner.undo() });
+        assert_eq!(user.file(), theirs);
+        assert!(user.messages().contains("saved by another program"));
+    }
+}
+
+#[test]
+fn an_outdated_picture_never_edits_the_wrong_call() {
+    let mut user = User::playing(SHIFT);
+    user.desk().is_busy = true;
+    let theirs = user.file().replace("play(", "play(shift{ sq, by = {0, 1} }, ");
+    fs::write(user.desk().path(), &theirs).unwrap();
+    user.drag("duration", [30.0, 0.0]);
+    assert_eq!(user.file(), theirs);
+    assert_eq!(user.messages().matches("has changed since").count(), 1);
+}
