@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DAffine2;
+use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::{FillRule, Outline, Paint, Pen};
+use super::{FillRule, Outline, Paint, Pen, to_point, to_vector};
+use crate::diagnostic::Diagnostic;
 
 /// One shape, glyph or SVG element.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +24,7 @@ pub struct Piece {
     pub stroke: Option<(Paint, Pen)>,
     /// Whether the stroke lies under the fill.
     pub stroke_first: bool,
-    /// The source text that it shows (a cluster, or a symbol such as `x` or `\alpha`), by which morphs match pieces.
+    /// The source text that it shows (a cluster, a symbol, or the whole word of code), by which morphs match pieces.
     pub token: Option<Arc<str>>,
     /// The bytes of the source text that it shows, for text and code.
     pub source: Range<usize>,
@@ -74,4 +75,33 @@ impl Art {
         let bounds = pieces.iter().filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY));
         Self { frame: bounds.reduce(|a, b| a.union(b)).unwrap_or_default(), pieces, ..Self::default() }
     }
+
+    /// Art of these pieces, moved so that the centre of their bounds is the origin.
+    pub(super) fn centred(pieces: Vec<Piece>) -> Self {
+        let mut art = Self::new(pieces);
+        let centre = to_vector(art.frame.center());
+        art.pieces.iter_mut().for_each(|piece| piece.transform.translation -= centre);
+        art.frame = Rect::from_center_size(to_point(DVec2::ZERO), art.frame.size());
+        art
+    }
+
+    /// Roughly the memory that it holds, counting shared outlines once per use.
+    pub(super) fn bytes(&self) -> usize {
+        let own = self.pieces.iter().map(|piece| match &piece.fill {
+            Some(Paint::Image(bitmap)) => bitmap.pixels.len(),
+            _ if self.painted => size_of::<Piece>() + size_of_val(piece.outline.path().elements()),
+            _ => size_of::<Piece>(),
+        });
+        let masks = self.layers.iter().filter_map(|layer| layer.mask.as_ref()).map(|mask| mask.bytes());
+        size_of::<Self>() + own.chain(masks).sum::<usize>()
+    }
+}
+
+/// Art made from text or a file, with what could not be drawn as asked.
+#[derive(Clone, Debug)]
+pub struct Drawn {
+    /// Shared with every other request for the same thing.
+    pub art: Arc<Art>,
+    /// Missing glyphs, unsupported SVG features and the like.
+    pub warnings: Vec<Diagnostic>,
 }

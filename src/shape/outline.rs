@@ -1,10 +1,11 @@
 //! A path that is cheap to share and to recognise.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape};
+use rustc_hash::FxHasher;
 
 /// An immutable path with a key made from its content, so that its meshes outlive reloads.
 #[derive(Clone, Debug)]
@@ -31,16 +32,17 @@ impl Outline {
 
     fn build(path: BezPath, volatile: bool) -> Self {
         let path = if path.is_finite() { path } else { BezPath::new() };
-        let mut hasher = std::hash::DefaultHasher::new();
+        let mut hasher = FxHasher::default();
         for element in path.elements() {
-            let points: &[Point] = match *element {
-                PathEl::MoveTo(a) | PathEl::LineTo(a) => &[a],
-                PathEl::QuadTo(a, b) => &[a, b],
-                PathEl::CurveTo(a, b, c) => &[a, b, c],
+            let numbers: &[f64] = match *element {
+                PathEl::MoveTo(a) => &[a.x, a.y, 0.0],
+                PathEl::LineTo(a) => &[a.x, a.y],
+                PathEl::QuadTo(a, b) => &[a.x, a.y, b.x, b.y],
+                PathEl::CurveTo(a, b, c) => &[a.x, a.y, b.x, b.y, c.x, c.y],
                 PathEl::ClosePath => &[],
             };
-            std::mem::discriminant(element).hash(&mut hasher);
-            points.iter().for_each(|point| [point.x.to_bits(), point.y.to_bits()].hash(&mut hasher));
+            // As bytes, which are mixed in full; as integers, mirrored shapes would collide.
+            hasher.write(bytemuck::cast_slice(numbers));
         }
         Self(Arc::new(Data { key: hasher.finish(), bounds: path.bounding_box(), path, volatile }))
     }

@@ -1,0 +1,232 @@
+//! Makes two contours correspond: where each starts, which way it runs, and which corners belong together.
+
+use glam::DVec2;
+use kurbo::{BezPath, CubicBez, ParamCurve, PathSeg, Point, Rect, Shape, Vec2};
+
+use crate::shape::to_vector;
+
+/// Points at which two contours are compared.
+const SAMPLES: usize = 48;
+/// How far apart along their contours two corners may be, and still become each other.
+const CORNER_REACH: f64 = 0.09;
+/// The least turn that is a corner, in radians.
+const CORNER: f64 = 0.5;
+/// Shares of a contour nearer than this are one place.
+const SAME: f64 = 1e-7;
+
+/// One connected run of segments.
+#[derive(Clone, Debug)]
+pub(super) struct Contour {
+    segments: Vec<PathSeg>,
+    /// The share of its length at each joint, from 0 to 1, measured with its bounds squeezed to a square.
+    /// So a shape and a stretched copy of it correspond point for point.
+    joints: Vec<f64>,
+    pub closed: bool,
+    pub bounds: Rect,
+    /// Positive if it runs counter-clockwise.
+    pub area: f64,
+}
+
+impl Contour {
+    /// `None` if there are no segments.
+    pub fn new(segments: Vec<PathSeg>, closed: bool) -> Option<Self> {
+        let bounds = segments.iter().map(Shape::bounding_box).reduce(|a, b| a.union(b)).filter(Rect::is_finite)?;
+        let squeeze = squeeze(bounds);
+        let mut joints = vec![0.0];
+        for cubic in segments.iter().map(PathSeg::to_cubic) {
+            let [a, b, c, d] = [cubic.p0, cubic.p1, cubic.p2, cubic.p3].map(|point| to_vector(point) * squeeze);
+            let length = (a.distance(d) + a.distance(b) + b.distance(c) + c.distance(d)) / 2.0;
+            joints.push(joints[joints.len() - 1] + length.max(1e-12).min(1e12));
+        }
+        let length = joints[segments.len()];
+        joints.iter_mut().for_each(|joint| *joint /= length);
+        let area = if closed { segments.iter().map(kurbo::ParamCurveArea::signed_area).sum() } else { 0.0 };
+        Some(Self { segments, joints, closed, bounds, area })
+    }
+
+    pub fn reversed(&self) -> Self {
+        let segments = self.segments.iter().rev().map(PathSeg::reverse).collect();
+        let joints = self.joints.iter().rev().map(|joint| 1.0 - joint).collect();
+        Self { segments, joints, area: -self.area, ..*self }
+    }
+
+    /// The same contour drawn in to a point.
+    pub fn collapsed(&self, to: Point) -> Self {
+        let segments = vec![PathSeg::Line(kurbo::Line::new(to, to))];
+        Self { segments, joints: vec![0.0, 1.0], closed: self.closed, bounds: Rect::from_points(to, to), area: 0.0 }
+    }
+
+    pub fn path(&self) -> BezPath {
+        BezPath::from_path_segments(self.segments.iter().copied())
+    }
+
+    /// The segment at a share of the length, which goes round again past 1, and the share's place within that segment.
+    fn locate(&self, share: f64) -> (usize, impl Fn(f64) -> f64) {
+        let lap = if self.closed { share.floor() } else { 0.0 };
+        let index = self.joints.partition_point(|&joint| joint <= share - lap).clamp(1, self.segments.len()) - 1;
+        let (from, to) = (self.joints[index] + lap, self.joints[index + 1] + lap);
+        (index, move |share: f64| if to > from { ((share - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 })
+    }
+
+    pub fn point(&self, share: f64) -> Point {
+        let (index, parameter) = self.locate(share);
+        self.segments[index].eval(parameter(share))
+    }
+
+    /// The stretch between two shares that have no joint between them.
+    fn part(&self, from: f64, to: f64) -> PathSeg {
+        let (index, parameter) = self.locate(from.midpoint(to));
+        self.segments[index].subsegment(parameter(from)..parameter(to))
+    }
+
+    /// Evenly spaced points about its centre, with its bounds squeezed to a square.
+    fn samples(&self) -> [DVec2; SAMPLES] {
+        let (centre, squeeze) = (to_vector(self.bounds.center()), squeeze(self.bounds));
+        std::array::from_fn(|index| (to_vector(self.point((index as f64 + 0.5) / SAMPLES as f64)) - centre) * squeeze)
+    }
+
+    /// The share at each corner, and whether it turns left.
+    fn corners(&self) -> Vec<(f64, bool)> {
+        let count = self.segments.len();
+        let turn = |joint: usize| {
+            let (before, after) = (self.segments[(joint + count - 1) % count], self.segments[joint]);
+            let (inward, outward) = (before.end() - before.eval(0.99), after.eval(0.01) - after.start());
+            inward.cross(outward).atan2(inward.dot(outward))
+        };
+        let turns = (usize::from(!self.closed)..count).map(|joint| (self.joints[joint], turn(joint)));
+        turns.filter(|(_, turn)| turn.abs() > CORNER).map(|(share, turn)| (share, turn > 0.0)).collect()
+    }
+
+    /// The shares of its joints that lie strictly between two shares, less than a lap apart.
+    fn joints_within(&self, from: f64, to: f64) -> impl Iterator<Item = f64> {
+        [from.floor(), from.floor() + 1.0].into_iter().flat_map(move |lap| {
+            let first = self.joints.partition_point(|joint| joint + lap <= from + SAME);
+            self.joints[first..].iter().map(move |joint| joint + lap).take_while(move |joint| *joint < to - SAME)
+        })
+    }
+}
+
+/// The scale that makes `bounds` a unit square, unless it is a sliver.
+fn squeeze(bounds: Rect) -> DVec2 {
+    let size = DVec2::new(bounds.width(), bounds.height());
+    size.max(DVec2::splat(size.max_element() / 64.0)).max(DVec2::splat(1e-100)).recip()
+}
+
+/// Two contours cut into the same number of segments, each of which becomes its partner.
+#[derive(Debug)]
+pub(super) struct Blend {
+    /// Both ends of each segment, and whether both are straight.
+    segments: Vec<(CubicBez, CubicBez, bool)>,
+    closed: bool,
+}
+
+impl Blend {
+    pub fn new(from: &Contour, to: &Contour) -> Self {
+        // Closed contours run the same way round already. An open one may be drawn from either end.
+        let turned = (!to.closed).then(|| to.reversed());
+        let turned_from = (to.closed && !from.closed).then(|| from.reversed());
+        let ways =
+            [Some((from, to)), turned.as_ref().map(|to| (from, to)), turned_from.as_ref().map(|from| (from, to))];
+        let aligned = ways.into_iter().flatten().map(|(from, to)| (from, to, align(from, to)));
+        let (from, to, (_, starts)) = aligned
+            .reduce(|best, other| if other.2.0 > best.2.0 + 1e-9 { other } else { best })
+            .unwrap_or((from, to, (0.0, [0.0; 2])));
+
+        let mut segments = Vec::with_capacity(from.segments.len() + to.segments.len());
+        for pair in pins(from, to, starts).windows(2) {
+            let ([a, b], [c, d]) = (pair[0], pair[1]);
+            let mut cuts = vec![0.0, 1.0];
+            cuts.extend(from.joints_within(a, c).map(|joint| (joint - a) / (c - a)));
+            cuts.extend(to.joints_within(b, d).map(|joint| (joint - b) / (d - b)));
+            cuts.sort_by(f64::total_cmp);
+            cuts.dedup_by(|next, last| *next - *last < SAME);
+            for cut in cuts.windows(2) {
+                let old = from.part(a + (c - a) * cut[0], a + (c - a) * cut[1]);
+                let new = to.part(b + (d - b) * cut[0], b + (d - b) * cut[1]);
+                segments.push((cubic(old), cubic(new), matches!((old, new), (PathSeg::Line(_), PathSeg::Line(_)))));
+            }
+        }
+        Self { segments, closed: from.closed && to.closed }
+    }
+
+    /// Adds the contour at progress `p`, moved by `offset`.
+    pub fn add_to(&self, path: &mut BezPath, p: f64, offset: Vec2) {
+        let mix = |a: Point, b: Point| a.lerp(b, p) + offset;
+        let Some(start) = self.segments.first().map(|(old, new, _)| mix(old.p0, new.p0)) else { return };
+        path.move_to(start);
+        for (index, (old, new, straight)) in self.segments.iter().enumerate() {
+            // Exactly closed, or a stroke would join across the rounding error.
+            let end = if self.closed && index + 1 == self.segments.len() { start } else { mix(old.p3, new.p3) };
+            if *straight { path.line_to(end) } else { path.curve_to(mix(old.p1, new.p1), mix(old.p2, new.p2), end) }
+        }
+        if self.closed {
+            path.close_path();
+        }
+    }
+}
+
+/// As a cubic with the same pace.
+fn cubic(segment: PathSeg) -> CubicBez {
+    match segment {
+        PathSeg::Line(line) => CubicBez::new(line.p0, line.eval(1.0 / 3.0), line.eval(2.0 / 3.0), line.p1),
+        curve => curve.to_cubic(),
+    }
+}
+
+/// How well two contours agree at best, and the share at which each then starts. Only a closed one starts past 0.
+fn align(from: &Contour, to: &Contour) -> (f64, [f64; 2]) {
+    if from.closed && !to.closed {
+        let (agreement, [_, start]) = align(to, from);
+        return (agreement, [start, 0.0]);
+    }
+    let (old, new) = (from.samples(), to.samples());
+    let agreement = |shift: usize| {
+        let (head, tail) = new.split_at(shift % SAMPLES);
+        old.iter().zip(tail.iter().chain(head)).map(|(a, b)| a.dot(*b)).sum::<f64>()
+    };
+    if !to.closed {
+        return (agreement(0), [0.0; 2]);
+    }
+    let all: [f64; SAMPLES] = std::array::from_fn(agreement);
+    let best = (0..SAMPLES).fold(0, |best, shift| if all[shift] > all[best] { shift } else { best });
+    // The top of a parabola through the best three.
+    let (before, after) = (all[(best + SAMPLES - 1) % SAMPLES], all[(best + 1) % SAMPLES]);
+    let bend = 2.0 * all[best] - before - after;
+    let between = if bend > 0.0 { (after - before) / (2.0 * bend) } else { 0.0 };
+    (all[best], [0.0, ((best as f64 + between) / SAMPLES as f64).rem_euclid(1.0)])
+}
+
+/// Pairs of shares that become each other, rising through one lap: the starts, and corners that are each other's
+/// nearest. Between pins, points correspond evenly.
+fn pins(from: &Contour, to: &Contour, starts: [f64; 2]) -> Vec<[f64; 2]> {
+    let is_loop = from.closed && to.closed;
+    let [old, new] = [(from, starts[0]), (to, starts[1])].map(|(contour, start)| {
+        // Of a very jagged contour, no single corner matters.
+        let corners = if contour.segments.len() > 256 { Vec::new() } else { contour.corners() };
+        corners.into_iter().map(|(share, left)| ((share - start).rem_euclid(1.0), left)).collect::<Vec<_>>()
+    });
+    let apart = |a: f64, b: f64| if is_loop { b - a - (b - a).round() } else { b - a };
+    let nearest = |(share, left): (f64, bool), others: &[(f64, bool)]| {
+        let alike =
+            others.iter().copied().filter(|other| other.1 == left && apart(share, other.0).abs() < CORNER_REACH);
+        alike.min_by(|a, b| apart(share, a.0).abs().total_cmp(&apart(share, b.0).abs()))
+    };
+    let mut pins: Vec<[f64; 2]> = old
+        .iter()
+        .filter_map(|&corner| {
+            let partner = nearest(corner, &new).filter(|&partner| nearest(partner, &old) == Some(corner))?;
+            Some([corner.0, corner.0 + apart(corner.0, partner.0)])
+        })
+        .collect();
+    pins.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let first = pins.first().copied().filter(|_| is_loop).unwrap_or([0.0; 2]);
+    let last = first.map(|share| share + 1.0);
+    let is_before = |a: [f64; 2], b: [f64; 2]| a[0] + SAME < b[0] && a[1] + SAME < b[1];
+    let mut rising = vec![first];
+    for pin in pins {
+        if is_before(rising[rising.len() - 1], pin) && is_before(pin, last) {
+            rising.push(pin);
+        }
+    }
+    rising.into_iter().chain([last]).map(|[a, b]| [a + starts[0], b + starts[1]]).collect()
+}

@@ -1,0 +1,174 @@
+//! The `match` style: equal glyphs, or equal words of code, travel to their new places, and the rest fade.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use similar::{Algorithm, DiffOp, capture_diff_slices_by_key};
+
+use super::step::Step;
+use super::{assign, bounds, flow};
+use crate::shape::{Piece, tex, to_vector};
+
+/// A run of this many equal units stays together, whatever nearer partners its members have.
+const PHRASE: usize = 3;
+/// Finding common runs is quadratic at worst.
+const MOST_DIFFED: usize = 4000;
+
+/// What travels as one: a glyph, or a word of code.
+struct Unit<'a> {
+    pieces: &'a [Piece],
+    centre: DVec2,
+    paired: bool,
+}
+
+impl<'a> Unit<'a> {
+    /// Equal for units that match. A piece with no token is known by its outline.
+    fn name(&self) -> (&'a str, u64) {
+        let first = &self.pieces[0];
+        first.token.as_deref().map_or(("", first.outline.key()), |token| (token, 0))
+    }
+}
+
+fn units(pieces: &[Piece]) -> Vec<Unit<'_>> {
+    let is_one = |a: &Piece, b: &Piece| {
+        let is_in_word = a.token.as_ref().is_some_and(|token| token.len() > a.source.len());
+        a.token == b.token && !a.source.is_empty() && is_in_word && a.source.end == b.source.start
+    };
+    let unit = |pieces| Unit { pieces, centre: to_vector(bounds(pieces).center()), paired: false };
+    pieces.chunk_by(is_one).map(unit).collect()
+}
+
+/// The two sides, and the runs of pieces that have been paired so far.
+struct Matcher<'a> {
+    old: Vec<Unit<'a>>,
+    new: Vec<Unit<'a>>,
+    pairs: Vec<[Vec<&'a Piece>; 2]>,
+}
+
+pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> Vec<Step> {
+    let mut matcher = Matcher { old: units(from), new: units(to), pairs: Vec::new() };
+    let mut map: Vec<_> = map.iter().collect();
+    map.sort_by_key(|entry| (std::cmp::Reverse(entry.0.len()), *entry));
+    map.into_iter().for_each(|(old, new)| matcher.pair_mapped(old, new));
+    matcher.pair_phrases();
+    matcher.pair_nearest();
+
+    let travel = |[old, new]: &[Vec<&Piece>; 2]| {
+        to_vector(bounds(new.iter().copied()).center()) - to_vector(bounds(old.iter().copied()).center())
+    };
+    let travels: Vec<DVec2> = matcher.pairs.iter().map(travel).collect();
+    let (old_bounds, new_bounds) = (bounds(from), bounds(to));
+    // What fades goes along with the whole, when the whole moves to another place.
+    let is_apart = !old_bounds.overlaps(new_bounds) && !from.is_empty() && !to.is_empty();
+    let drift = if is_apart { to_vector(new_bounds.center()) - to_vector(old_bounds.center()) } else { DVec2::ZERO };
+    let glyph = median(from.iter().map(|piece| bounds([piece]).size().max_side()));
+    let common = DVec2::from([0, 1].map(|axis| median(travels.iter().map(|travel| travel[axis]))));
+
+    let unpaired = |units: &[Unit<'_>], step: fn(&Piece, DVec2) -> Step| -> Vec<Step> {
+        units.iter().filter(|unit| !unit.paired).flat_map(|unit| unit.pieces).map(|piece| step(piece, drift)).collect()
+    };
+    let mut steps = unpaired(&matcher.old, Step::leave);
+    steps.extend(unpaired(&matcher.new, Step::arrive));
+    for ([old, new], travel) in matcher.pairs.iter().zip(travels) {
+        // Only what moves among its neighbours swings out, to the left of that movement, so that glyphs pass each other.
+        let own = if is_apart { travel - common } else { shorter(travel, travel - common) };
+        let swing = (own.perp() / 2.0 * (own.length() / (2.0 * glyph)).min(1.0)).clamp_length_max(1.5 * glyph);
+        let swing = if swing.is_finite() { swing } else { DVec2::ZERO };
+        let carried: Option<Vec<Step>> = old.iter().zip(new).map(|(a, b)| Step::carry(a, b, swing)).collect();
+        let flowing = || flow(old, new).into_iter().map(|step| step.with_swing(swing)).collect();
+        steps.extend(carried.filter(|_| old.len() == new.len()).unwrap_or_else(flowing));
+    }
+    steps
+}
+
+impl<'a> Matcher<'a> {
+    fn pair(&mut self, old: &[usize], new: &[usize]) {
+        let take = |units: &mut [Unit<'a>], indices: &[usize]| {
+            indices.iter().for_each(|&index| units[index].paired = true);
+            indices.iter().flat_map(|&index| units[index].pieces).collect()
+        };
+        self.pairs.push([take(&mut self.old, old), take(&mut self.new, new)]);
+    }
+
+    /// Every occurrence takes part: if the counts differ, some split or merge.
+    fn pair_mapped(&mut self, old: &str, new: &str) {
+        let (old, new) = (occurrences(&self.old, old), occurrences(&self.new, new));
+        let from: Vec<DVec2> = old.iter().map(|run| self.old[run[0]].centre).collect();
+        let to: Vec<DVec2> = new.iter().map(|run| self.new[run[0]].centre).collect();
+        for (a, b, _) in assign::cover(&from, &to, &|a, b| from[a].distance_squared(to[b])) {
+            self.pair(&old[a], &new[b]);
+        }
+    }
+
+    fn pair_phrases(&mut self) {
+        let (old, new) = (free(&self.old), free(&self.new));
+        if old.len().max(new.len()) > MOST_DIFFED {
+            return;
+        }
+        let [from, to] = [(&self.old, &old), (&self.new, &new)]
+            .map(|(units, free)| free.iter().map(|&index| units[index].name()).collect::<Vec<_>>());
+        for change in capture_diff_slices_by_key(Algorithm::Myers, &from, &to, |name| *name) {
+            if let DiffOp::Equal { old_index, new_index, len: len @ PHRASE.. } = change {
+                (0..len).for_each(|step| self.pair(&[old[old_index + step]], &[new[new_index + step]]));
+            }
+        }
+    }
+
+    fn pair_nearest(&mut self) {
+        let mut kinds: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
+        for (side, units) in [&self.old, &self.new].into_iter().enumerate() {
+            free(units).into_iter().for_each(|index| kinds.entry(units[index].name()).or_default()[side].push(index));
+        }
+        let middle = |units: &[Unit<'_>]| units.iter().map(|unit| unit.centre).sum::<DVec2>() / units.len() as f64;
+        let (old_middle, new_middle) = (middle(&self.old), middle(&self.new));
+        for [old, new] in kinds.into_values() {
+            let from: Vec<DVec2> = old.iter().map(|&index| self.old[index].centre - old_middle).collect();
+            let to: Vec<DVec2> = new.iter().map(|&index| self.new[index].centre - new_middle).collect();
+            for (a, b) in assign::pairs(&from, &to, &|a, b| from[a].distance_squared(to[b])) {
+                self.pair(&[old[a]], &[new[b]]);
+            }
+        }
+    }
+}
+
+fn free(units: &[Unit<'_>]) -> Vec<usize> {
+    (0..units.len()).filter(|&index| !units[index].paired).collect()
+}
+
+/// The unpaired runs of units that spell `source`, either as it is written or as it is set as a formula.
+fn occurrences(units: &[Unit<'_>], source: &str) -> Vec<Vec<usize>> {
+    let spelling = |wanted: &str| {
+        let (mut found, mut start) = (Vec::new(), 0);
+        while start < units.len() && !wanted.is_empty() {
+            let (mut rest, mut end) = (wanted, start);
+            while let Some(unit) = units.get(end).filter(|unit| !unit.paired && !rest.is_empty())
+                && let Some(after) =
+                    rest.strip_prefix(unit.name().0).filter(|_| end > start || !unit.name().0.is_empty())
+            {
+                (rest, end) = (after, end + 1);
+            }
+            if rest.is_empty() {
+                found.push((start..end).collect());
+            }
+            start = if rest.is_empty() { end } else { start + 1 };
+        }
+        found
+    };
+    let written = spelling(&source.split_whitespace().collect::<String>());
+    match written.is_empty().then(|| tex(source)) {
+        Some(Ok(set)) => {
+            spelling(&set.art.pieces.iter().filter_map(|piece| piece.token.as_deref()).collect::<String>())
+        }
+        _ => written,
+    }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).map_or(0.0, |upper| upper.midpoint(values[(values.len() - 1) / 2]))
+}
+
+fn shorter(a: DVec2, b: DVec2) -> DVec2 {
+    if a.length_squared() <= b.length_squared() { a } else { b }
+}

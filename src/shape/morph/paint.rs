@@ -1,0 +1,139 @@
+//! Mixing the paints and pens of two pieces.
+
+use std::sync::Arc;
+
+use glam::DAffine2;
+
+use crate::shape::{Dash, FillRule, Gradient, GradientGeometry, Paint, Pen, Piece};
+use crate::timing::{Color, Mix};
+
+/// All of a piece but its geometry.
+#[derive(Debug)]
+pub(super) struct Look {
+    pub fill: Option<Paint>,
+    stroke: Option<(Paint, Pen)>,
+    stroke_first: bool,
+    rule: FillRule,
+}
+
+impl Look {
+    pub fn of(piece: &Piece) -> Self {
+        Self {
+            fill: piece.fill.clone(),
+            stroke: piece.stroke.clone(),
+            stroke_first: piece.stroke_first,
+            rule: piece.rule,
+        }
+    }
+
+    /// The look that gives the same picture once the piece's transform has been applied to its outline.
+    pub fn in_scene(piece: &Piece) -> Self {
+        let moved = |paint: &Paint| match paint {
+            Paint::Gradient(gradient) => Paint::Gradient(Arc::new(Gradient {
+                transform: piece.transform * gradient.transform,
+                ..(**gradient).clone()
+            })),
+            other => other.clone(),
+        };
+        let stroke = piece.stroke.as_ref().map(|(paint, pen)| {
+            let scale = if pen.scales { piece.transform.matrix2.determinant().abs().sqrt() } else { 1.0 };
+            let dash = pen.dash.as_ref().map(|dash| {
+                let lengths = dash.lengths.iter().map(|length| length * scale).collect();
+                Arc::new(Dash { lengths, offset: dash.offset * scale, even: dash.even })
+            });
+            (moved(paint), Pen { width: pen.width * scale, scales: false, dash, ..*pen })
+        });
+        Self { fill: piece.fill.as_ref().map(moved), stroke, ..Self::of(piece) }
+    }
+
+    pub fn mix_onto(&self, to: &Self, p: f64, oklab: bool, piece: &mut Piece) {
+        let nearer = if p < 0.5 { self } else { to };
+        let (old, new) = (self.stroke.as_ref(), to.stroke.as_ref());
+        let pen = match (old, new) {
+            (Some((_, old)), Some((_, new))) => {
+                Some(Pen { width: old.width.mix(&new.width, p).max(0.0), ..if p < 0.5 { old } else { new }.clone() })
+            }
+            _ => old.or(new).map(|(_, pen)| pen.clone()),
+        };
+        piece.fill = mix_paint(self.fill.as_ref(), to.fill.as_ref(), p, oklab);
+        piece.stroke = mix_paint(old.map(|stroke| &stroke.0), new.map(|stroke| &stroke.0), p, oklab).zip(pen);
+        (piece.stroke_first, piece.rule) = (nearer.stroke_first, nearer.rule);
+    }
+
+    pub fn same_bitmap(a: &Paint, b: &Paint) -> bool {
+        matches!((a, b), (Paint::Image(a), Paint::Image(b)) if a.key == b.key)
+    }
+}
+
+/// The paint `p` of the way from one to another. No paint is a transparent one; bitmaps switch halfway.
+pub fn mix_paint(from: Option<&Paint>, to: Option<&Paint>, p: f64, oklab: bool) -> Option<Paint> {
+    let color = |a: Color, b: Color| if oklab { a.mix_oklab(b, p) } else { a.mix(&b, p) };
+    let clear = Paint::Solid(Color::TRANSPARENT);
+    let (old, new) = match (from.unwrap_or(&clear), to.unwrap_or(&clear)) {
+        _ if p == 0.0 || from.is_none() && to.is_none() => return from.cloned(),
+        _ if p == 1.0 => return to.cloned(),
+        (Paint::Image(_), _) | (_, Paint::Image(_)) => return if p < 0.5 { from } else { to }.cloned(),
+        (Paint::Solid(a), Paint::Solid(b)) => return Some(Paint::Solid(color(*a, *b))),
+        (Paint::Gradient(a), Paint::Gradient(b)) if a == b => return from.cloned(),
+        (Paint::Gradient(a), Paint::Gradient(b)) => (&**a, &**b),
+        (Paint::Gradient(a), Paint::Solid(b)) => (&**a, &flat(a, *b)),
+        (Paint::Solid(a), Paint::Gradient(b)) => (&flat(b, *a), &**b),
+    };
+    let stops = if old.stops.len() == new.stops.len() {
+        let share = p.clamp(0.0, 1.0) as f32;
+        old.stops.iter().zip(&new.stops).map(|(a, b)| (a.0 + (b.0 - a.0) * share, color(a.1, b.1))).collect()
+    } else {
+        let mut offsets: Vec<f32> = old.stops.iter().chain(&new.stops).map(|stop| stop.0).collect();
+        offsets.sort_by(f32::total_cmp);
+        offsets.into_iter().map(|offset| (offset, color(color_at(old, offset), color_at(new, offset)))).collect()
+    };
+    let nearer = if p < 0.5 { old } else { new };
+    let (geometry, transform) = mix_layout(old, new, p).unwrap_or((nearer.geometry, nearer.transform));
+    Some(Paint::Gradient(Arc::new(Gradient { geometry, transform, stops, spread: nearer.spread })))
+}
+
+/// A gradient laid out like `model`, all of one colour.
+fn flat(model: &Gradient, color: Color) -> Gradient {
+    Gradient { stops: model.stops.iter().map(|stop| (stop.0, color)).collect(), ..*model }
+}
+
+fn color_at(gradient: &Gradient, offset: f32) -> Color {
+    let after = gradient.stops.partition_point(|stop| stop.0 < offset);
+    match (gradient.stops.get(after.wrapping_sub(1)), gradient.stops.get(after)) {
+        (Some(a), Some(b)) => a.1.mix(&b.1, ((offset - a.0) / (b.0 - a.0)).into()),
+        (a, b) => a.or(b).map_or(Color::TRANSPARENT, |stop| stop.1),
+    }
+}
+
+/// `None` between a linear and a radial gradient. Each is first put in a space of its own size, so that units agree.
+fn mix_layout(from: &Gradient, to: &Gradient, p: f64) -> Option<(GradientGeometry, DAffine2)> {
+    use GradientGeometry::{Linear, Radial};
+    let unit = |gradient: &Gradient| match gradient.geometry {
+        Linear { from, to } => gradient.transform * DAffine2::from_cols(to - from, (to - from).perp(), from),
+        Radial { center, radius, .. } => {
+            gradient.transform * DAffine2::from_scale_angle_translation(glam::DVec2::splat(radius), 0.0, center)
+        }
+    };
+    let (mut old, new) = (unit(from), unit(to));
+    // The same picture mirrored across its axis, so that the mix is never flat.
+    if old.matrix2.determinant() * new.matrix2.determinant() < 0.0 {
+        old.matrix2.y_axis *= -1.0;
+    }
+    let geometry = match (from.geometry, to.geometry) {
+        (Linear { .. }, Linear { .. }) => Linear { from: glam::DVec2::ZERO, to: glam::DVec2::X },
+        (Radial { .. }, Radial { .. }) => {
+            let focal = |gradient: &Gradient, unit: DAffine2| match gradient.geometry {
+                Radial { focus, focal_radius, radius, .. } => {
+                    (unit.inverse() * gradient.transform).transform_point2(focus).extend(focal_radius / radius)
+                }
+                Linear { .. } => glam::DVec3::ZERO,
+            };
+            let focal = focal(from, old).lerp(focal(to, new), p.clamp(0.0, 1.0));
+            let focal = if focal.is_finite() { focal } else { glam::DVec3::ZERO };
+            Radial { focus: focal.truncate(), focal_radius: focal.z, center: glam::DVec2::ZERO, radius: 1.0 }
+        }
+        _ => return None,
+    };
+    let matrix = old.matrix2 + (new.matrix2 - old.matrix2) * p;
+    Some((geometry, DAffine2::from_mat2_translation(matrix, old.translation.lerp(new.translation, p))))
+}

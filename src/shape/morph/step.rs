@@ -1,0 +1,135 @@
+//! What one piece of a morph does.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use kurbo::{BezPath, Vec2};
+
+use super::contour::Blend;
+use super::paint::Look;
+use crate::shape::{FillRule, Outline, Paint, Piece};
+
+#[derive(Debug)]
+pub(super) struct Step {
+    motion: Motion,
+    looks: [Arc<Look>; 2],
+    presence: Presence,
+    /// How far it swings aside halfway.
+    swing: DVec2,
+}
+
+#[derive(Debug)]
+enum Motion {
+    /// One outline, and so one cached mesh, under a changing transform.
+    Carry { outline: Outline, transforms: [DAffine2; 2] },
+    /// An outline and its holes, changing shape.
+    Flow(Vec<Blend>),
+}
+
+/// When a step is seen.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Presence {
+    Always,
+    Leaves,
+    Arrives,
+    /// A second copy of its source, which must not darken the first while they still coincide.
+    Splits,
+    /// A second copy of its target.
+    Merges,
+}
+
+impl Presence {
+    fn opacity(self, p: f64) -> f32 {
+        let opacity = match self {
+            Self::Always => 1.0,
+            // What goes is gone before what comes is there, so that the two are not read as one.
+            Self::Leaves => 1.0 - p / 0.6,
+            Self::Arrives => (p - 0.4) / 0.6,
+            Self::Splits => p * 8.0,
+            Self::Merges => (1.0 - p) * 8.0,
+        };
+        opacity.clamp(0.0, 1.0) as f32
+    }
+}
+
+impl Step {
+    /// `None` unless the pieces have one outline, and mixing their transforms would neither shrink nor mirror it.
+    pub fn carry(from: &Piece, to: &Piece, swing: DVec2) -> Option<Self> {
+        let (old, new) = (from.transform.matrix2, to.transform.matrix2);
+        let agree = |a: DVec2, b: DVec2| {
+            a.normalize_or_zero().dot(b.normalize_or_zero()) > 0.9 || a.length() * b.length() == 0.0
+        };
+        let is_bitmap = |piece: &Piece| matches!(piece.fill, Some(Paint::Image(_)));
+        let is_upright = agree(old.x_axis, new.x_axis) && agree(old.y_axis, new.y_axis);
+        let pens_agree = from.stroke.as_ref().zip(to.stroke.as_ref()).is_none_or(|(a, b)| a.1.scales == b.1.scales);
+        (from.outline == to.outline && is_upright && pens_agree && is_bitmap(from) == is_bitmap(to)).then(|| Self {
+            motion: Motion::Carry { outline: from.outline.clone(), transforms: [from.transform, to.transform] },
+            looks: [from, to].map(|piece| Arc::new(Look::of(piece))),
+            presence: Presence::Always,
+            swing,
+        })
+    }
+
+    pub fn flow(blends: Vec<Blend>, looks: [Arc<Look>; 2]) -> Self {
+        Self { motion: Motion::Flow(blends), looks, presence: Presence::Always, swing: DVec2::ZERO }
+    }
+
+    /// Fades out while it moves by `drift`.
+    pub fn leave(piece: &Piece, drift: DVec2) -> Self {
+        Self::fade(piece, [DVec2::ZERO, drift], Presence::Leaves)
+    }
+
+    /// Fades in while it moves by `drift` into its place.
+    pub fn arrive(piece: &Piece, drift: DVec2) -> Self {
+        Self::fade(piece, [-drift, DVec2::ZERO], Presence::Arrives)
+    }
+
+    fn fade(piece: &Piece, offsets: [DVec2; 2], presence: Presence) -> Self {
+        let transforms = offsets.map(|offset| DAffine2::from_translation(offset) * piece.transform);
+        let (motion, look) = (Motion::Carry { outline: piece.outline.clone(), transforms }, Arc::new(Look::of(piece)));
+        Self { motion, looks: [look.clone(), look], presence, swing: DVec2::ZERO }
+    }
+
+    pub fn with_presence(self, presence: Presence) -> Self {
+        Self { presence, ..self }
+    }
+
+    pub fn with_swing(self, swing: DVec2) -> Self {
+        Self { swing, ..self }
+    }
+
+    pub fn at(&self, p: f64, oklab: bool, draw: &mut dyn FnMut(&Piece, f32)) {
+        let opacity = self.presence.opacity(p);
+        if opacity == 0.0 {
+            return;
+        }
+        let [from, to] = &self.looks;
+        let aside = self.swing * (PI * p.clamp(0.0, 1.0)).sin();
+        let mut piece = match &self.motion {
+            Motion::Carry { outline, transforms: [from, to] } => {
+                let matrix = from.matrix2 + (to.matrix2 - from.matrix2) * p;
+                let place = from.translation + (to.translation - from.translation) * p + aside;
+                Piece::new(outline.clone(), DAffine2::from_mat2_translation(matrix, place))
+            }
+            Motion::Flow(blends) => {
+                let mut path = BezPath::new();
+                blends.iter().for_each(|blend| blend.add_to(&mut path, p, Vec2::new(aside.x, aside.y)));
+                Piece::new(Outline::volatile(path), DAffine2::IDENTITY)
+            }
+        };
+        from.mix_onto(to, p, oklab, &mut piece);
+        match (&self.motion, &from.fill, &to.fill) {
+            // A hole that strays over the edge would be filled under the non-zero rule as well.
+            (Motion::Flow(blends), ..) if blends.len() > 1 => piece.rule = FillRule::NonZero,
+            // Two bitmaps do not mix, so the new one fades in over the old.
+            (_, Some(old @ Paint::Image(_)), Some(new @ Paint::Image(_))) if !Look::same_bitmap(old, new) => {
+                let share = p.clamp(0.0, 1.0) as f32;
+                draw(&Piece { fill: Some(old.clone()), ..piece.clone() }, opacity * (1.0 - share.powi(4)));
+                return draw(&Piece { fill: Some(new.clone()), ..piece }, opacity * share);
+            }
+            _ => {}
+        }
+        draw(&piece, opacity);
+    }
+}

@@ -1,0 +1,258 @@
+//! Plain shapes, in scene units with y up. Closed ones run counter-clockwise.
+//!
+//! Shapes that differ only in size share one outline under a transform, and so one mesh.
+
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
+use std::sync::LazyLock;
+
+use glam::{DAffine2, DVec2};
+use kurbo::{Affine, BezPath, Point};
+
+use super::cache::Cache;
+use super::{Art, Outline, Piece, to_affine, to_point};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// More corners than this look no rounder.
+const MOST_CORNERS: u32 = 100_000;
+
+static SQUARE: LazyLock<Outline> = LazyLock::new(|| Outline::new(rounded_box(DVec2::splat(0.5), 0.0)));
+static SEGMENT: LazyLock<Outline> = LazyLock::new(|| Outline::new(polyline([DVec2::ZERO, DVec2::X])));
+static CIRCLE: LazyLock<Outline> = LazyLock::new(|| {
+    let mut path = polyline([DVec2::X]);
+    sweep(&mut path, DVec2::ZERO, 1.0, 0.0, TAU);
+    Outline::new(closed(path))
+});
+
+/// A rectangle whose corners are rounded to the radius `corner`.
+pub fn rect(size: DVec2, corner: f64) -> Art {
+    let size = size.abs();
+    let corner = corner.min(size.min_element() / 2.0).max(0.0);
+    if corner == 0.0 && size.x == size.y { scaled(&SQUARE, size.x) } else { of(rounded_box(size / 2.0, corner)) }
+}
+
+/// An ellipse, starting on the right.
+pub fn ellipse(radii: DVec2) -> Art {
+    let radii = radii.abs();
+    if radii.x == radii.y {
+        return scaled(&CIRCLE, radii.x);
+    }
+    of(Affine::scale_non_uniform(radii.x, radii.y) * CIRCLE.path())
+}
+
+/// Part of a circle about the origin, between two angles; at most one turn.
+pub fn arc(radius: f64, from: f64, to: f64) -> Art {
+    let mut path = polyline([DVec2::from_angle(from) * radius.abs()]);
+    sweep(&mut path, DVec2::ZERO, radius.abs(), from, (to - from).clamp(-TAU, TAU));
+    of(path)
+}
+
+/// A regular polygon with its first vertex up.
+pub fn regular_polygon(sides: u32, radius: f64) -> Art {
+    scaled(&ring(sides.clamp(3, MOST_CORNERS), 1.0), radius.abs())
+}
+
+/// A star with its first point up, and its notches at the radius `inner`.
+pub fn star(points: u32, radius: f64, inner: f64) -> Art {
+    // Rounded to f32, so that stars of one proportion share an outline whatever the division's error.
+    let notch = if radius == 0.0 { 0.0 } else { (inner / radius).abs() as f32 };
+    scaled(&ring(points.clamp(2, MOST_CORNERS) * 2, notch), radius.abs())
+}
+
+/// A closed polygon through these points.
+pub fn polygon(points: &[DVec2]) -> Art {
+    of(closed(polyline(points.iter().copied())))
+}
+
+/// A straight line.
+pub fn line(from: DVec2, to: DVec2) -> Art {
+    Art::new(vec![Piece::new(SEGMENT.clone(), along(from, to - from))])
+}
+
+/// A shaft to stroke and a head to fill, whose tip is at `to`. The head suits the stroke, and shrinks on a short arrow.
+pub fn arrow(from: DVec2, to: DVec2, stroke_width: f64) -> Art {
+    static HEAD: LazyLock<Outline> = LazyLock::new(|| {
+        let corners = [(1.0, 0.0), (-0.15, 0.48), (0.05, 0.0), (-0.15, -0.48)];
+        Outline::new(closed(polyline(corners.map(DVec2::from))))
+    });
+    let head = (to - from).normalize_or_zero() * (0.11 + 3.6 * stroke_width.abs()).min(from.distance(to) * 0.4);
+    // The shaft reaches just into the head, so that no seam shows between them.
+    let shaft = Piece::new(SEGMENT.clone(), along(from, to - from - head * 0.85));
+    Art::new(vec![shaft, Piece::new(HEAD.clone(), along(to - head, head))])
+}
+
+/// A curly brace to fill, with its ends at these points and its tip to the right of travel.
+pub fn brace(from: DVec2, to: DVec2) -> Art {
+    let half = from.distance(to) / 2.0;
+    let size = (half / 0.5).min(1.0);
+    let (curl, depth, thick, thin) = (0.24 * size, 0.28 * size, 0.026 * size, 0.007 * size);
+    let mut path = BezPath::new();
+    // Each edge runs from one end to the other by way of the tip; the second is the first turned about the middle.
+    for side in [1.0, -1.0] {
+        let at = |x: f64, y: f64| Point::new(side * x, -y);
+        let (end, tip) = (half + side * thin, depth + (side - 1.0) * depth * 0.11);
+        let (arm, gap) = (depth / 2.0 + side * thick, (1.0 + side) * thin / 2.0);
+        if side > 0.0 {
+            path.move_to(at(-end, 0.0))
+        } else {
+            path.line_to(at(-end, 0.0))
+        }
+        path.curve_to(at(curl * 0.15 - end, arm * 0.7), at(curl * 0.45 - end, arm), at(curl - end, arm));
+        path.line_to(at(-curl, arm));
+        let shoulder = arm + (tip - arm) * 0.3;
+        path.curve_to(at(-curl * 0.45, arm), at(-curl * 0.15 - gap, shoulder), at(-gap, tip));
+        path.line_to(at(gap, tip));
+        path.curve_to(at(curl * 0.15 + gap, shoulder), at(curl * 0.45, arm), at(curl, arm));
+        path.line_to(at(end - curl, arm));
+        path.curve_to(at(end - curl * 0.45, arm), at(end - curl * 0.15, arm * 0.7), at(end, 0.0));
+    }
+    of(to_affine(along(from.midpoint(to), (to - from).normalize_or(DVec2::X))) * closed(path))
+}
+
+/// SVG path data, taken with y up.
+pub fn path(data: &str) -> Result<Art> {
+    let hint = "write SVG path data, such as \"M0 0 L1 1 Q2 2 3 0 Z\"";
+    let refuse = |cause: &str| Diagnostic::error(format!("the path data is not valid: {cause}")).with_hint(hint);
+    if !data.trim_start().starts_with(['M', 'm']) && !data.trim().is_empty() {
+        return Err(refuse("it must begin with `M`"));
+    }
+    // Arcs are cut into more curves the larger they are, without end.
+    let exceeds = |text: &str, most: f64| text.parse::<f64>().is_ok_and(|number| number > most);
+    let mut numbers = data.split(|c: char| !(c.is_ascii_digit() || "eE.".contains(c)));
+    let mut exponents = data
+        .split(['e', 'E'])
+        .skip(1)
+        .filter_map(|rest| rest.trim_start_matches('+').split(|c: char| !c.is_ascii_digit()).next());
+    if numbers.any(|number| exceeds(number, 1e12)) || exponents.any(|exponent| exceeds(exponent, 12.0)) {
+        return Err(refuse("a number is past the limit of 1e12"));
+    }
+    let path = BezPath::from_svg(data).map_err(|error| refuse(&error.to_string().to_lowercase()))?;
+    Ok(of(path))
+}
+
+/// An open path through these points.
+pub(super) fn polyline(points: impl IntoIterator<Item = DVec2>) -> BezPath {
+    let mut path = BezPath::new();
+    for (index, point) in points.into_iter().map(to_point).enumerate() {
+        if index == 0 { path.move_to(point) } else { path.line_to(point) }
+    }
+    path
+}
+
+/// A piece that fills this box. Boxes of all sizes share an outline.
+pub(super) fn block(area: kurbo::Rect) -> Piece {
+    let (size, centre) = (DVec2::new(area.width(), area.height()).abs(), super::to_vector(area.center()));
+    Piece::new(SQUARE.clone(), DAffine2::from_scale_angle_translation(size, 0.0, centre))
+}
+
+pub(super) fn closed(mut path: BezPath) -> BezPath {
+    if !path.elements().is_empty() {
+        path.close_path();
+    }
+    path
+}
+
+fn of(path: BezPath) -> Art {
+    Art::new(vec![Piece::new(Outline::new(path), DAffine2::IDENTITY)])
+}
+
+fn scaled(outline: &Outline, scale: f64) -> Art {
+    Art::new(vec![Piece::new(outline.clone(), DAffine2::from_scale(DVec2::splat(scale)))])
+}
+
+/// Takes the unit of x to `step`, from `origin`, without distortion.
+fn along(origin: DVec2, step: DVec2) -> DAffine2 {
+    DAffine2::from_cols(step, step.perp(), origin)
+}
+
+/// Corners evenly spread around the unit circle, every second one at the radius `notch`.
+fn ring(corners: u32, notch: f32) -> Outline {
+    static RINGS: Cache<(u32, u32), Outline> = Cache::new(1 << 20, |ring| size_of_val(ring.path().elements()));
+    RINGS.get((corners, notch.to_bits()), || {
+        Outline::new(closed(polyline((0..corners).map(|index| {
+            let radius = if index % 2 == 0 { 1.0 } else { f64::from(notch) };
+            DVec2::from_angle(TAU * f64::from(index) / f64::from(corners)).perp() * radius
+        }))))
+    })
+}
+
+fn rounded_box(half: DVec2, corner: f64) -> BezPath {
+    let signs = [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(DVec2::from);
+    if corner == 0.0 {
+        return closed(polyline(signs.map(|sign| sign * half)));
+    }
+    let mut path = polyline([DVec2::new(half.x, half.y - corner)]);
+    for (quarter, sign) in signs.into_iter().enumerate() {
+        let (centre, angle) = (sign * (half - corner), quarter as f64 * FRAC_PI_2);
+        if quarter > 0 {
+            path.line_to(to_point(centre + DVec2::from_angle(angle).round() * corner));
+        }
+        sweep(&mut path, centre, corner, angle, FRAC_PI_2);
+    }
+    closed(path)
+}
+
+/// Goes on along a circle, in eighths of a turn at most, which stay round under a deep zoom.
+fn sweep(path: &mut BezPath, centre: DVec2, radius: f64, from: f64, by: f64) {
+    let steps = (by.abs() / FRAC_PI_4).ceil().max(1.0);
+    let handle = 4.0 / 3.0 * (by / steps / 4.0).tan();
+    let spoke = |step: u32| {
+        let unit = DVec2::from_angle(from + by * f64::from(step) / steps);
+        DVec2::select(unit.abs().cmplt(DVec2::splat(1e-15)), DVec2::ZERO, unit) * radius
+    };
+    for step in 0..steps as u32 {
+        let (a, b) = (spoke(step), spoke(step + 1));
+        let [first, second, end] = [a + a.perp() * handle, b - b.perp() * handle, b].map(|p| to_point(centre + p));
+        path.curve_to(first, second, end);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kurbo::{Rect, Shape};
+
+    use super::*;
+
+    fn assert_frame(art: &Art, want: [f64; 4]) {
+        let Rect { x0, y0, x1, y1 } = art.frame;
+        assert!([x0, y0, x1, y1].iter().zip(want).all(|(a, b)| (a - b).abs() < 1e-5), "{:?}", art.frame);
+    }
+
+    #[test]
+    fn shapes_have_the_size_asked_for() {
+        assert_frame(&rect(DVec2::new(4.0, 2.0), 9.0), [-2.0, -1.0, 2.0, 1.0]);
+        assert_frame(&ellipse(DVec2::new(3.0, 1.0)), [-3.0, -1.0, 3.0, 1.0]);
+        assert_frame(&arc(2.0, 0.0, -FRAC_PI_2), [0.0, -2.0, 2.0, 0.0]);
+        assert_frame(&regular_polygon(4, 2.0), [-2.0, -2.0, 2.0, 2.0]);
+        assert_frame(&line(DVec2::ONE, DVec2::new(3.0, -1.0)), [1.0, -1.0, 3.0, 1.0]);
+        assert_eq!(arrow(DVec2::ZERO, DVec2::X * 3.0, 0.03).frame.x1, 3.0);
+        assert_frame(&brace(DVec2::ZERO, DVec2::X * 3.0), [-0.007, -0.28, 3.007, 0.0]);
+    }
+
+    #[test]
+    fn sizes_share_an_outline() {
+        let outline = |art: Art| art.pieces[0].outline.key();
+        assert_eq!(outline(star(5, 0.3, 0.12)), outline(star(5, 7.0, 2.8)));
+        assert_eq!(outline(ellipse(DVec2::ONE)), outline(ellipse(DVec2::splat(5.0))));
+        assert_ne!(outline(polygon(&[DVec2::ONE, DVec2::NEG_ONE])), outline(polygon(&[DVec2::NEG_ONE, DVec2::ONE])));
+    }
+
+    #[test]
+    fn any_finite_numbers_give_finite_paths() {
+        for a in [0.0, -1.0, 1e-300, 1e300, f64::MAX] {
+            let point = DVec2::new(a, -a);
+            let shapes = [rect(point, a), ellipse(point), arc(a, -a, a), star(0, a, 1.0), polygon(&[])];
+            for art in shapes.into_iter().chain([arrow(point, -point, a), brace(point, -point)]) {
+                assert!(art.pieces.iter().all(|piece| piece.outline.path().is_finite()));
+            }
+        }
+    }
+
+    #[test]
+    fn path_data_is_read_or_refused() {
+        let disc = path("M1 0 A1 1 0 0 1 -1 0 a1 1 0 0 1 2 0z").unwrap();
+        assert!((disc.pieces[0].outline.path().area() - TAU / 2.0).abs() < 2e-3);
+        for bad in ["L1 1", "M0 0 L1", "M0 0 X", "Z", "M0 0 A1e300 1e300 0 1 1 1 1"] {
+            assert!(path(bad).is_err(), "{bad}");
+        }
+    }
+}

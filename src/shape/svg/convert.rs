@@ -1,0 +1,177 @@
+//! Flattens usvg's tree into pieces, with layers for its group opacities, clips and masks.
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use kurbo::Rect;
+use usvg::{BlendMode, ClipPath, Group, ImageKind, Node, Tree};
+
+use super::Shortfalls;
+use super::style::{affine, outline, paint, pen};
+use crate::shape::primitive::block;
+use crate::shape::{Art, ArtLayer, FillRule, Paint, Piece, bitmap};
+use crate::timing::Color;
+
+/// Counting each use of a clip or a mask, which multiply.
+const MOST_NODES: usize = 1_000_000;
+const MOST_BITMAP_BYTES: usize = 1 << 30;
+
+type Converted<T = ()> = Result<T, String>;
+
+/// The art of `tree`, with its viewport one unit high and centred.
+pub(super) fn art(tree: &Tree, shortfalls: &Shortfalls) -> Converted<Art> {
+    let size = DVec2::new(f64::from(tree.size().width()) / f64::from(tree.size().height()), 1.0);
+    let scale = DVec2::new(1.0, -1.0) / f64::from(tree.size().height());
+    let to_art = DAffine2::from_scale_angle_translation(scale, 0.0, size * DVec2::new(-0.5, 0.5));
+    let mut art = Art { frame: Rect::from_center_size((0.0, 0.0), (size.x, size.y)), painted: true, ..Art::default() };
+    Converter { shortfalls, nodes: 0, bitmap_bytes: 0, clipping: false }.tree(tree, to_art, &mut art)?;
+    Ok(art)
+}
+
+struct Converter<'a> {
+    shortfalls: &'a Shortfalls,
+    nodes: usize,
+    bitmap_bytes: usize,
+    /// Within a clip, where only the filled area counts.
+    clipping: bool,
+}
+
+impl Converter<'_> {
+    fn tree(&mut self, tree: &Tree, transform: DAffine2, art: &mut Art) -> Converted {
+        let viewport = Rect::new(0.0, 0.0, tree.size().width().into(), tree.size().height().into());
+        // A clip costs a layer at every frame, so there is one only if something sticks out.
+        let slack = viewport.height() * 1e-4;
+        let ink = tree.root().abs_stroke_bounding_box().map(|ink| rect(ink.to_non_zero_rect()));
+        let sticks_out = ink.is_some_and(|ink| !viewport.inflate(slack, slack).contains_rect(ink));
+        let layers = Vec::from_iter(sticks_out.then(|| window(viewport, transform)));
+        layered(art, layers, |art| self.group(tree.root(), transform, art))
+    }
+
+    fn group(&mut self, group: &Group, outer: DAffine2, art: &mut Art) -> Converted {
+        let transform = outer * affine(group.transform());
+        for filter in group.filters() {
+            self.shortfalls.note(format!("the filter `{}` is not applied: filters are not supported", filter.id()));
+        }
+        if group.blend_mode() != BlendMode::Normal {
+            self.shortfalls.note(format!("the blend mode `{}` is drawn as `normal`", group.blend_mode()));
+        }
+        let mut layers = Vec::new();
+        for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
+            layers.push(masked(self.clip(clip, transform)?, false));
+        }
+        for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
+            let mut picture = Art { painted: true, ..Art::default() };
+            let region = window(rect(Some(mask.rect())), transform);
+            layered(&mut picture, vec![region], |picture| self.group(mask.root(), transform, picture))?;
+            layers.push(masked(picture, mask.kind() == usvg::MaskType::Luminance));
+        }
+        let opacity = group.opacity().get();
+        match layers.first_mut() {
+            _ if self.clipping || opacity == 1.0 => {}
+            Some(layer) => layer.opacity = opacity,
+            None => layers.push(ArtLayer { pieces: 0..0, opacity, mask: None, luminance: false }),
+        }
+        layered(art, layers, |art| group.children().iter().try_for_each(|child| self.node(child, transform, art)))
+    }
+
+    fn clip(&mut self, clip: &ClipPath, transform: DAffine2) -> Converted<Art> {
+        let mut art = Art { painted: true, ..Art::default() };
+        let was_clipping = std::mem::replace(&mut self.clipping, true);
+        self.group(clip.root(), transform * affine(clip.transform()), &mut art)?;
+        self.clipping = was_clipping;
+        Ok(art)
+    }
+
+    fn node(&mut self, node: &Node, transform: DAffine2, art: &mut Art) -> Converted {
+        self.nodes += 1;
+        if self.nodes > MOST_NODES {
+            return Err("it is past the limit of a million shapes".into());
+        }
+        let start = art.pieces.len();
+        match node {
+            Node::Group(group) => self.group(group, transform, art)?,
+            Node::Text(text) => self.group(text.flattened(), transform, art)?,
+            Node::Path(path) if path.is_visible() => art.pieces.push(self.path(path, transform)),
+            Node::Image(image) if image.is_visible() => self.image(image, transform, art)?,
+            Node::Path(_) | Node::Image(_) => {}
+        }
+        let named = (node.id().to_owned(), start..art.pieces.len());
+        if !named.0.is_empty() && !named.1.is_empty() && art.ids.last() != Some(&named) {
+            art.ids.push(named);
+        }
+        Ok(())
+    }
+
+    fn path(&self, path: &usvg::Path, transform: DAffine2) -> Piece {
+        let mut piece = Piece::new(outline(path.data()), transform);
+        if path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd) {
+            piece.rule = FillRule::EvenOdd;
+        }
+        if self.clipping {
+            return Piece { fill: path.fill().map(|_| Paint::Solid(Color::WHITE)), ..piece };
+        }
+        let paint = |source: &usvg::Paint, opacity| {
+            if let usvg::Paint::Pattern(pattern) = source {
+                self.shortfalls.note(format!("the pattern `{}` is left out: patterns are not supported", pattern.id()));
+            }
+            paint(source, opacity)
+        };
+        Piece {
+            fill: path.fill().and_then(|fill| paint(fill.paint(), fill.opacity())),
+            stroke: path.stroke().and_then(|stroke| Some((paint(stroke.paint(), stroke.opacity())?, pen(stroke)))),
+            stroke_first: path.paint_order() == usvg::PaintOrder::StrokeAndFill,
+            ..piece
+        }
+    }
+
+    fn image(&mut self, image: &usvg::Image, transform: DAffine2, art: &mut Art) -> Converted {
+        let data = match image.kind() {
+            ImageKind::SVG(tree) => return self.tree(tree, transform, art),
+            ImageKind::JPEG(data) | ImageKind::PNG(data) | ImageKind::GIF(data) | ImageKind::WEBP(data) => data,
+        };
+        match bitmap::decode(data) {
+            Ok(bitmap) => {
+                self.bitmap_bytes += bitmap.pixels.len();
+                let (width, height) = (image.size().width().into(), image.size().height().into());
+                let upright = DAffine2::from_cols_array(&[width, 0.0, 0.0, -1.0 * height, 0.0, height]);
+                art.pieces.push(bitmap::picture(bitmap, transform * upright));
+            }
+            Err(cause) => self.shortfalls.note(format!("an embedded image is left out: {cause}")),
+        }
+        if self.bitmap_bytes > MOST_BITMAP_BYTES {
+            Err("its images are past the limit of 1 GiB".into())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Puts what `draw` adds into `layers`, outermost first.
+fn layered(art: &mut Art, layers: Vec<ArtLayer>, draw: impl FnOnce(&mut Art) -> Converted) -> Converted {
+    let (start, added) = (art.pieces.len(), art.layers.len()..art.layers.len() + layers.len());
+    art.layers.extend(layers);
+    draw(art)?;
+    if art.pieces.len() == start {
+        art.layers.truncate(added.start);
+    } else {
+        art.layers[added].iter_mut().for_each(|layer| layer.pieces = start..art.pieces.len());
+    }
+    Ok(())
+}
+
+fn masked(mask: Art, luminance: bool) -> ArtLayer {
+    ArtLayer { pieces: 0..0, opacity: 1.0, mask: Some(Arc::new(mask)), luminance }
+}
+
+/// A layer that shows only `area`.
+fn window(area: Rect, transform: DAffine2) -> ArtLayer {
+    let block = block(area);
+    let piece = Piece { fill: Some(Paint::Solid(Color::WHITE)), transform: transform * block.transform, ..block };
+    masked(Art { painted: true, ..Art::new(vec![piece]) }, false)
+}
+
+fn rect(area: Option<usvg::NonZeroRect>) -> Rect {
+    area.map_or(Rect::ZERO, |area| {
+        Rect::new(area.left().into(), area.top().into(), area.right().into(), area.bottom().into())
+    })
+}

@@ -1,0 +1,264 @@
+//! Text, shaped and broken into lines by parley.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use parley::{
+    Alignment, FontFamily, FontFamilyName, FontStyle, FontWeight, Layout, LineHeight, OverflowWrap, Run, StyleProperty,
+};
+use skrifa::instance::NormalizedCoord;
+
+use super::cache::Cache;
+use super::fonts::{BUNDLED, Library, library};
+use super::glyph::{Face, Glyph};
+use super::{Art, Drawn, Font, Piece};
+use crate::diagnostic::Diagnostic;
+
+/// The size at which text is laid out; parley's tolerances are meant for pixels.
+const EM: f32 = 64.0;
+/// From one baseline to the next, in ems.
+const LEADING: f32 = 1.3;
+/// Text past this is left out, with a warning.
+const MOST_BYTES: usize = 1 << 20;
+/// Each character that no bundled font has costs a search of the system's.
+const MOST_SEARCHES: usize = 64;
+
+/// How the lines of a text line up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Align {
+    /// On the side where reading starts: the right for Arabic or Hebrew.
+    #[default]
+    Left,
+    /// On their middles.
+    Center,
+    /// On the right.
+    Right,
+}
+
+/// How a text is set.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextStyle {
+    /// `None` is Inter.
+    pub font: Option<Font>,
+    /// As in CSS: 400 is regular, 700 bold.
+    pub weight: f32,
+    /// Slanted if the family has no italic face.
+    pub italic: bool,
+    /// How its lines line up.
+    pub align: Align,
+    /// The longest line, in ems.
+    pub wrap: Option<f64>,
+    /// Added after each letter, in ems.
+    pub letter_spacing: f64,
+}
+
+impl Default for TextStyle {
+    fn default() -> Self {
+        Self { font: None, weight: 400.0, italic: false, align: Align::Left, wrap: None, letter_spacing: 0.0 }
+    }
+}
+
+/// `source` at one unit to the em, centred: a piece for each inked glyph, in reading order.
+pub fn text(source: &str, style: &TextStyle) -> Drawn {
+    type Key = (String, Option<Font>, bool, Align, [u64; 3]);
+    static TEXTS: Cache<Key, Drawn> = Cache::new(24 << 20, |drawn| drawn.art.bytes());
+    let numbers = [style.weight.into(), style.wrap.unwrap_or(f64::INFINITY), style.letter_spacing].map(f64::to_bits);
+    TEXTS.get((source.to_owned(), style.font.clone(), style.italic, style.align, numbers), || {
+        let Typeset { pieces, warnings, .. } = typeset(source, style);
+        Drawn { art: Arc::new(Art::centred(pieces)), warnings }
+    })
+}
+
+/// Text with the start of its first baseline at the origin.
+pub(super) struct Typeset {
+    pub pieces: Vec<Piece>,
+    pub width: f64,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
+    let source = &whole[..whole.floor_char_boundary(MOST_BYTES)];
+    let mut library = library();
+    let mut families: Vec<Font> = style.font.iter().cloned().chain(BUNDLED.map(|name| Font(name.into()))).collect();
+    let (mut set, mut missing) = place(&lay_out(&mut library, source, style, &families), source);
+    if !missing.is_empty() {
+        let mut searches = 0;
+        for &c in &missing {
+            let names: Vec<&str> = families.iter().map(|font| &*font.0).collect();
+            if searches < MOST_SEARCHES && library.face(&names, Default::default(), Some(c)).is_none() {
+                families.extend(library.provider(c));
+                searches += 1;
+            }
+        }
+        (set, missing) = place(&lay_out(&mut library, source, style, &families), source);
+    }
+    if !missing.is_empty() {
+        let names: Vec<String> = missing.iter().take(8).map(|&c| format!("`{c}` (U+{:04X})", u32::from(c))).collect();
+        let more = if missing.len() > names.len() { " and others" } else { "" };
+        let warning = Diagnostic::warning(format!("no font has a glyph for {}{more}", names.join(", ")));
+        set.warnings.push(warning.with_hint("give `font` a file that has it as an outline; colour emoji have none"));
+    }
+    if source.len() < whole.len() {
+        set.warnings.push(Diagnostic::warning("the text is cut short at the limit of 1 MiB"));
+    }
+    set
+}
+
+fn lay_out(library: &mut Library, source: &str, style: &TextStyle, families: &[Font]) -> Layout<()> {
+    let names: Vec<_> = families.iter().map(|font| FontFamilyName::Named((*font.0).into())).collect();
+    let mut builder = library.layouts.ranged_builder(&mut library.fonts, source, 1.0, false);
+    builder.push_default(StyleProperty::FontFamily(FontFamily::List(names.into())));
+    builder.push_default(StyleProperty::FontSize(EM));
+    builder.push_default(StyleProperty::LineHeight(LineHeight::Absolute(EM * LEADING)));
+    builder.push_default(StyleProperty::FontWeight(FontWeight::new(style.weight.clamp(1.0, 1000.0))));
+    builder.push_default(StyleProperty::FontStyle(if style.italic { FontStyle::Italic } else { FontStyle::Normal }));
+    builder.push_default(StyleProperty::LetterSpacing(style.letter_spacing.clamp(-1e4, 1e4) as f32 * EM));
+    builder.push_default(StyleProperty::OverflowWrap(OverflowWrap::BreakWord));
+    // The bundled fonts' ligatures would turn `->` into one arrow; each character should be a part of its own.
+    let is_bundled = families.iter().all(|font| BUNDLED.contains(&&*font.0));
+    if is_bundled {
+        builder.push_default(StyleProperty::FontFeatures(r#""calt" 0, "liga" 0"#.into()));
+    }
+    // Digits of one width keep a counting label steady. Only the digits: fonts widen punctuation to match.
+    for digits in digit_runs(source).take(10_000) {
+        builder.push(StyleProperty::FontFeatures(r#""calt" 0, "tnum" 1"#.into()), digits);
+    }
+    // A tab has no glyph; a space in its place keeps every offset.
+    let mut layout = builder.build(source.replace('\t', " "));
+    layout.break_all_lines(style.wrap.map(|wrap| wrap.clamp(0.0, 1e6) as f32 * EM));
+    let alignment = match style.align {
+        Align::Left => Alignment::Start,
+        Align::Center => Alignment::Center,
+        Align::Right => Alignment::Right,
+    };
+    layout.set_alignment(alignment, Default::default());
+    layout
+}
+
+fn digit_runs(source: &str) -> impl Iterator<Item = Range<usize>> {
+    let runs = source.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let ranges = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
+    ranges.filter(|range| source.as_bytes()[range.start].is_ascii_digit())
+}
+
+/// The glyphs of a layout, and the characters that it has none for.
+fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
+    let (mut pieces, mut missing) = (Vec::new(), Vec::new());
+    for (row, line) in layout.lines().enumerate() {
+        let mut pen = DVec2::new(line.metrics().offset.into(), -(row as f64) * f64::from(EM * LEADING));
+        for run in line.runs() {
+            let (mut glyph, data) = (first_glyph(&run), run.font().data.data());
+            let slant = f64::from(run.synthesis().skew().unwrap_or(0.0)).to_radians().tan();
+            for cluster in run.visual_clusters() {
+                let shown = source.get(cluster.text_range()).unwrap_or_default();
+                let is_blank = shown.chars().all(|c| c.is_whitespace() || c.is_control());
+                for placed in cluster.glyphs() {
+                    glyph.id = placed.id;
+                    let outline = if is_blank { None } else { glyph.outline(data) };
+                    if !is_blank && (placed.id == 0 || outline.is_none() && cluster.is_emoji()) {
+                        missing.extend(shown.chars().next());
+                    }
+                    let at = (pen + DVec2::new(placed.x.into(), (-placed.y).into())) / f64::from(EM);
+                    pieces.extend(outline.map(|outline| Piece {
+                        token: Some(shown.into()),
+                        source: cluster.text_range(),
+                        ..Piece::new(outline, DAffine2::from_cols(DVec2::X, DVec2::new(slant, 1.0), at))
+                    }));
+                    pen.x += f64::from(placed.advance);
+                }
+            }
+        }
+    }
+    pieces.sort_by_key(|piece| piece.source.start);
+    missing.sort_unstable();
+    missing.dedup();
+    (Typeset { pieces, width: f64::from(layout.full_width() / EM), warnings: Vec::new() }, missing)
+}
+
+fn first_glyph(run: &Run<'_, ()>) -> Glyph {
+    Glyph {
+        face: Face::Text { data: run.font().data.id(), index: run.font().index },
+        id: 0,
+        coordinates: run.normalized_coords().iter().map(|axis| NormalizedCoord::from_bits(axis.to_bits())).collect(),
+        embolden: run.synthesis().embolden(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plain(source: &str) -> Drawn {
+        text(source, &TextStyle::default())
+    }
+
+    fn tokens(drawn: &Drawn) -> String {
+        drawn.art.pieces.iter().filter_map(|piece| piece.token.as_deref()).collect()
+    }
+
+    #[test]
+    fn each_inked_character_is_a_piece_and_equal_ones_share_an_outline() {
+        let drawn = plain("a fi\t->\r\né a");
+        assert_eq!((tokens(&drawn).as_str(), drawn.warnings.len()), ("afi->éa", 0));
+        assert_eq!(drawn.art.pieces[0].outline, drawn.art.pieces[6].outline);
+        assert_eq!(drawn.art.pieces[5].source, 9..11);
+        assert!(drawn.art.frame.center().to_vec2().length() < 1e-9);
+        assert!(plain("").art.pieces.is_empty() && plain(" \n").art.pieces.is_empty());
+    }
+
+    #[test]
+    fn digits_are_of_one_width() {
+        assert_eq!(plain("x = 111 m").art.frame.width(), plain("x = 408 m").art.frame.width());
+    }
+
+    #[test]
+    fn right_to_left_text_is_in_reading_order() {
+        let drawn = plain("\u{202e}abc");
+        let places: Vec<f64> = drawn.art.pieces.iter().map(|piece| piece.transform.translation.x).collect();
+        assert_eq!(tokens(&drawn), "abc");
+        assert!(places[0] > places[1] && places[1] > places[2], "{places:?}");
+    }
+
+    #[test]
+    fn styles_take_effect() {
+        let frame = |style: TextStyle| text("one two three four", &style).art.frame;
+        let base = frame(TextStyle::default());
+        let wrapped = frame(TextStyle { wrap: Some(4.0), ..TextStyle::default() });
+        assert!(wrapped.width() <= 4.0 && wrapped.height() > 2.0);
+        assert!(frame(TextStyle { weight: 800.0, ..TextStyle::default() }).width() > base.width() + 0.1);
+        let spaced = frame(TextStyle { letter_spacing: 0.5, ..TextStyle::default() });
+        assert!((spaced.width() - base.width() - 8.5).abs() < 0.01);
+        let right = text("llll\nl", &TextStyle { align: Align::Right, ..TextStyle::default() }).art;
+        assert!((right.pieces[3].transform.translation.x - right.pieces[4].transform.translation.x).abs() < 1e-4);
+    }
+
+    #[test]
+    fn missing_glyphs_and_fonts_are_reported() {
+        assert!(plain("a\u{10FFF0}").warnings[0].message.contains("U+10FFF0"));
+        assert_eq!(Font::family("JetBrains Monno").unwrap_err().hint.unwrap(), "did you mean `JetBrains Mono`?");
+        assert!(Font::file("Cargo.toml".as_ref()).unwrap_err().message.contains("not a TrueType"));
+    }
+
+    #[test]
+    fn a_font_file_is_used() {
+        let font = Font::file("assets/fonts/JetBrainsMono-Regular.ttf".as_ref()).ok();
+        let art = text("iW", &TextStyle { font, ..TextStyle::default() }).art;
+        assert!((art.pieces[1].transform.translation.x - art.pieces[0].transform.translation.x - 0.6).abs() < 1e-4);
+    }
+
+    #[test]
+    fn no_letter_has_overlapping_contours() {
+        let letters: String = ('!'..='~').chain("çøÅß".chars()).collect();
+        for (weight, italic) in [(100.0, false), (400.0, false), (400.0, true), (700.0, false), (900.0, true)] {
+            for piece in &text(&letters, &TextStyle { weight, italic, ..TextStyle::default() }).art.pieces {
+                let (path, bounds) = (piece.outline.path(), piece.outline.bounds());
+                let mut random = fastrand::Rng::with_seed(1);
+                let mut probe =
+                    || (bounds.x0 + random.f64() * bounds.width(), bounds.y0 + random.f64() * bounds.height());
+                let is_simple = (0..200).all(|_| kurbo::Shape::winding(path, probe().into()).abs() <= 1);
+                assert!(is_simple, "{:?} at {weight}, italic {italic}", piece.token);
+            }
+        }
+    }
+}
