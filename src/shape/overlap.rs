@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn curves_are_cut_where_they_cross() {
-        let (contours, area) = merged("M-1 0 Q0 2 1 0 Z M-2 -1 H2 V0.75 H-2 Z").unwrap();
+        let (contours, area) = merged("M1 0 Q0 2 -1 0 Z M-2 -1 H2 V0.75 H-2 Z").unwrap();
         assert!(contours == 1 && (area - (7.0 + 1.0 / 6.0)).abs() < 1e-6, "{area}");
     }
 }

@@ -126,13 +126,13 @@ fn lay_out(library: &mut Library, source: &str, style: &TextStyle, families: &[F
     }
     // A tab has no glyph; a space in its place keeps every offset.
     let mut layout = builder.build(source.replace('\t', " "));
-    layout.break_all_lines(style.wrap.map(|wrap| wrap.clamp(0.0, 1e6) as f32 * EM));
     let alignment = match style.align {
         Align::Left => Alignment::Start,
         Align::Center => Alignment::Center,
         Align::Right => Alignment::Right,
     };
     layout.set_alignment(alignment, Default::default());
+    layout.break_all_lines(style.wrap.map(|wrap| wrap.clamp(0.0, 1e6) as f32 * EM));
     layout
 }
 
