@@ -6,6 +6,8 @@ use egui::epaint::text::{FontTweak, VariationCoords};
 use egui::style::{HandleShape, WidgetVisuals};
 use egui::{Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, TextStyle};
 
+use crate::shape::fonts;
+
 /// Around the picture, and behind graphs and text fields.
 pub const BACKDROP: Color32 = Color32::from_rgb(0x11, 0x12, 0x14);
 /// Panels.
@@ -82,13 +84,11 @@ pub fn apply(context: &egui::Context) {
 }
 
 fn fonts() -> FontDefinitions {
-    const SANS: &[u8] = include_bytes!("../../assets/fonts/Inter-roman.var.ttf");
-    const MONO_FILE: &[u8] = include_bytes!("../../assets/fonts/JetBrainsMono-Regular.ttf");
     let semibold = FontTweak { coords: VariationCoords::new([(b"wght", 600.0)]), ..FontTweak::default() };
     let faces = [
-        ("sans", FontData::from_static(SANS)),
-        ("semibold", FontData::from_static(SANS).tweak(semibold)),
-        ("mono", FontData::from_static(MONO_FILE)),
+        ("sans", FontData::from_static(fonts::SANS)),
+        ("semibold", FontData::from_static(fonts::SANS).tweak(semibold)),
+        ("mono", FontData::from_static(fonts::MONO)),
     ];
     let families = [
         (FontFamily::Proportional, ["sans", "mono"]),

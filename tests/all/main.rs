@@ -1,3 +1,4 @@
 //! The integration tests, as one program so that the library is linked once.
 
 mod common;
+mod desktop;

@@ -1,0 +1,391 @@
+//! The studio's state, and what each command does to it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use egui::ViewportCommand;
+
+use super::command::Command;
+use super::desktop::{self, FileChooser};
+use super::document::Document;
+use super::export_dialog::ExportDialog;
+use super::gallery::{self, Copies};
+use super::loader::{Cause, Overrides};
+use super::panels::Panes;
+use super::panels::console::Notices;
+use super::panels::side::Tab;
+use super::picture::Picture;
+use super::scene::Scene;
+use super::selection::Selection;
+use super::timeline::{Arrangement, TimelinePanel};
+use super::transport::Transport;
+use super::tuning::{Tuner, View};
+use super::{Launch, Wake};
+use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::timing::Mute;
+
+/// While tuning, a scene that loads within this time is waited for, so that the picture follows in the same frame.
+const QUICK_LOAD: Duration = Duration::from_millis(8);
+
+/// The whole studio but for its window.
+pub struct Studio {
+    pub work: Work,
+    pub panes: Panes,
+    pub picture: Picture,
+    pub export: ExportDialog,
+    pub notices: Notices,
+    pub examples: Option<Copies>,
+    /// Whether leaving the presentation ends the program.
+    only_presents: bool,
+    chooser: FileChooser,
+    #[cfg(feature = "playback")]
+    speaker: super::speaker::Speaker,
+    wake: Wake,
+}
+
+/// The state that belongs to the open file.
+pub struct Work {
+    pub document: Document,
+    pub transport: Transport,
+    pub selection: Selection,
+    pub timeline: TimelinePanel,
+    pub tuner: Tuner,
+    /// Its `sources` are left empty: they are the tuner's.
+    pub overrides: Overrides,
+    /// The tuner's revision at the latest load.
+    revision: u64,
+    /// What to do when the first scene arrives.
+    opening: Option<Opening>,
+}
+
+enum Opening {
+    Play,
+    Present,
+    PauseAt(String),
+}
+
+impl Work {
+    fn open(file: PathBuf, opening: Opening, wake: &Wake) -> Result<Self> {
+        let tuner = Tuner::default();
+        Ok(Self {
+            document: Document::open(file, wake)?,
+            transport: Transport::default(),
+            selection: Selection::default(),
+            timeline: TimelinePanel::default(),
+            revision: tuner.revision(),
+            tuner,
+            overrides: Overrides::default(),
+            opening: Some(opening),
+        })
+    }
+
+    fn load(&mut self, cause: Cause) {
+        self.revision = self.tuner.revision();
+        self.document.load(Overrides { sources: self.tuner.overrides(), ..self.overrides.clone() }, cause);
+    }
+
+    /// Calls `tune` with the tuner and its view of the scene, if there is one.
+    pub fn tune<R>(&mut self, tune: impl FnOnce(&mut Tuner, &View) -> R) -> Option<R> {
+        let scene = self.document.scene.as_ref()?;
+        let view = View {
+            timeline: &scene.timeline,
+            sources: &scene.sources,
+            time: self.transport.time(),
+            selected: self.selection.clip(),
+            mute: self.overrides.mute,
+            clip_mutes: &self.overrides.clip_mutes,
+        };
+        Some(tune(&mut self.tuner, &view))
+    }
+
+    /// Whether any timing layer is switched off.
+    pub fn is_muted(&self) -> bool {
+        self.overrides.mute != Mute::NONE || !self.overrides.clip_mutes.is_empty()
+    }
+
+    fn arrange(&mut self) {
+        let folds = &self.overrides.toggled_folds;
+        if let Some(scene) = self.document.scene.as_mut().filter(|scene| scene.arrangement.toggled() != folds) {
+            scene.arrangement = Arrangement::new(scene.timeline.clips(), folds);
+        }
+    }
+
+    fn take_up_scene(&mut self) -> Result<()> {
+        self.arrange();
+        let Some(scene) = &self.document.scene else { return Ok(()) };
+        self.transport.set_scene(scene.timeline.duration(), scene.timeline.settings().fps);
+        self.selection.carry_over(scene);
+        match self.opening.take() {
+            Some(Opening::Play) => self.transport.play(1.0),
+            Some(Opening::Present) if scene.timeline.marks().iter().all(|(_, time)| *time > 0.0) => {
+                next_hold(&mut self.transport, scene);
+            }
+            Some(Opening::PauseAt(time)) if time == "end" => self.transport.seek(f64::INFINITY),
+            Some(Opening::PauseAt(time)) => self.transport.seek(scene.timeline.time_of(&time)?),
+            Some(Opening::Present) | None => {}
+        }
+        Ok(())
+    }
+
+    /// Carries out the commands that need a scene.
+    fn navigate(&mut self, command: &Command) {
+        let Some(scene) = &self.document.scene else { return };
+        let (transport, selection) = (&mut self.transport, &mut self.selection);
+        let time = transport.time();
+        match *command {
+            Command::PreviousBoundary => transport.seek(scene.boundaries.before(time).unwrap_or(0.0)),
+            Command::NextBoundary => transport.seek(scene.boundaries.after(time).unwrap_or(time)),
+            Command::NextHold => next_hold(transport, scene),
+            Command::PreviousHold => transport.seek(scene.holds.before(time).unwrap_or(0.0)),
+            Command::LoopSelection => {
+                if let Some(clip) = selection.clip().map(|index| &scene.timeline.clips()[index]) {
+                    transport.set_loop_range(Some([clip.start, clip.end]));
+                    transport.seek(clip.start);
+                    transport.play(1.0);
+                }
+            }
+            Command::SelectClip(index) => selection.select_clip(scene, index),
+            Command::SelectObject(Some(id)) => selection.select_object(scene, id, time),
+            Command::SelectPreviousClip | Command::SelectNextClip => {
+                let (mut written, current) = (scene.written.iter().copied(), selection.clip());
+                let neighbour = match command {
+                    Command::SelectNextClip => written.find(|&index| current.is_none_or(|current| index > current)),
+                    _ => written.rfind(|&index| current.is_none_or(|current| index < current)),
+                };
+                neighbour.into_iter().for_each(|index| selection.select_clip(scene, index));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Plays on to the next hold; if it is already on its way there, jumps to it.
+fn next_hold(transport: &mut Transport, scene: &Scene) {
+    match scene.holds.after(transport.position()) {
+        Some(hold) if transport.rate().is_some() => transport.seek(hold),
+        Some(hold) => transport.play_until(hold),
+        None => {}
+    }
+}
+
+impl Studio {
+    /// Starts to load the scene at once, so that it is ready by the time that there is a window.
+    pub fn new(launch: Launch, wake: Wake) -> Result<Self> {
+        let (file, examples) = match launch.file {
+            Some(file) => (file, None),
+            None => Copies::new().map(|copies| (copies.path_of(gallery::FIRST), Some(copies)))?,
+        };
+        let opening = launch.at.map_or(if launch.present { Opening::Present } else { Opening::Play }, Opening::PauseAt);
+        Ok(Self {
+            work: Work::open(file, opening, &wake)?,
+            panes: Panes { presenting: launch.present, examples: examples.is_some(), ..Panes::default() },
+            picture: Picture::default(),
+            export: ExportDialog::new(wake.clone()),
+            notices: Notices::default(),
+            examples,
+            only_presents: launch.present,
+            chooser: FileChooser::default(),
+            #[cfg(feature = "playback")]
+            speaker: Default::default(),
+            wake,
+        })
+    }
+
+    /// Takes in the workers' news, and says whether the window should show it. It does not depend on painting,
+    /// which a hidden window may never be asked to do.
+    pub fn poll(&mut self) -> bool {
+        let chosen = self.chooser.answer().map(|file| self.open(file)).is_some();
+        let exported = self.export.poll(&mut self.notices);
+        self.take_news(Duration::ZERO) | chosen | exported
+    }
+
+    fn take_news(&mut self, patience: Duration) -> bool {
+        let news = self.work.document.news(patience);
+        if news.saved {
+            self.work.tuner.files_changed();
+            self.work.load(Cause::Save);
+        }
+        if news.replaced {
+            self.notices.report(self.work.take_up_scene());
+            #[cfg(feature = "playback")]
+            self.work.document.scene.iter().for_each(|scene| self.speaker.set_cues(scene.timeline.cues()));
+        }
+        news.trouble.map(|trouble| self.notices.push(trouble)).is_some() || news.visible
+    }
+
+    /// Ends a pass of the panels: loads what they tuned, and brings the sound to the playhead.
+    /// Says whether that gave the panels something new to show.
+    pub fn settle(&mut self) -> bool {
+        #[cfg(feature = "playback")]
+        self.speaker.follow(&self.work.transport);
+        let messages = self.work.tuner.take_messages();
+        let told = !messages.is_empty();
+        messages.into_iter().for_each(|message| self.notices.push(message));
+        if self.work.tuner.revision() == self.work.revision {
+            return told;
+        }
+        self.work.load(Cause::Preview);
+        let is_quick = self.work.document.load_time.is_some_and(|took| took < QUICK_LOAD);
+        (is_quick && self.take_news(QUICK_LOAD)) || told
+    }
+
+    /// Whether the open file is a copy of a built-in example.
+    pub fn shows_example(&self) -> bool {
+        self.examples.as_ref().is_some_and(|copies| self.work.document.path().starts_with(copies.folder()))
+    }
+
+    fn open(&mut self, file: PathBuf) {
+        match Work::open(file, if self.panes.presenting { Opening::Present } else { Opening::Play }, &self.wake) {
+            Ok(work) => self.work = work,
+            Err(error) => return self.notices.push(error),
+        }
+        self.panes.tab = Tab::default();
+        self.panes.examples &= self.shows_example();
+        self.picture.forget();
+        self.notices.dismiss();
+    }
+
+    fn open_example(&mut self, file: &str) -> Result<()> {
+        let copies = self.examples.take().map_or_else(Copies::new, Ok)?;
+        let path = self.examples.insert(copies).path_of(file);
+        self.open(path);
+        Ok(())
+    }
+
+    fn edit_selection(&self) -> Result<()> {
+        let Work { document, selection, .. } = &self.work;
+        let of_error = document.error().and_then(|error| error.place.as_deref().cloned());
+        let of_selection = || document.scene.as_ref().and_then(|scene| scene.place(selection.site(scene)?));
+        desktop::edit(&of_error.or_else(of_selection).unwrap_or_else(|| Place::in_text(document.path(), "", 0)))
+    }
+
+    /// Backs out of the innermost thing that is going on.
+    fn cancel(&mut self) {
+        if self.work.timeline.abandon_drag() | self.work.tuner.is_editing() {
+            self.work.tuner.cancel();
+        } else if !self.notices.dismiss() {
+            self.deselect();
+        }
+    }
+
+    fn deselect(&mut self) {
+        self.work.selection = Selection::default();
+        self.panes.tab = Tab::default();
+    }
+
+    /// Carries out one command.
+    pub fn apply(&mut self, command: Command, context: &egui::Context) {
+        let Self { work, panes, picture, notices, .. } = self;
+        let transport = &mut work.transport;
+        match command {
+            Command::TogglePlay => transport.toggle_play(),
+            Command::PlayBackward => transport.play(-1.0),
+            Command::Pause => transport.pause(),
+            Command::PlayForward => transport.play(1.0),
+            Command::StepFrames(frames) => transport.step(frames.into()),
+            Command::StepSeconds(seconds) => transport.step((f64::from(seconds) * transport.fps().ceil()) as i64),
+            Command::GoToStart => transport.seek(0.0),
+            Command::GoToEnd => transport.seek(f64::INFINITY),
+            Command::Seek(time) => transport.seek(time),
+            Command::SetSpeed(speed) => transport.set_speed(speed),
+            Command::ToggleLooping => transport.toggle_looping(),
+            Command::SetLoopIn => transport.set_loop_in(),
+            Command::SetLoopOut => transport.set_loop_out(),
+            Command::SetLoopRange(range) => transport.set_loop_range(Some(range)),
+            Command::ClearLoopRange => transport.set_loop_range(None),
+            Command::PreviousBoundary | Command::NextBoundary | Command::LoopSelection => work.navigate(&command),
+            Command::NextHold | Command::PreviousHold => work.navigate(&command),
+
+            Command::ZoomTimelineIn => work.timeline.zoom(2.0, transport),
+            Command::ZoomTimelineOut => work.timeline.zoom(0.5, transport),
+            Command::FitTimeline => work.timeline.fit(),
+            Command::ToggleSnap => work.timeline.snaps ^= true,
+            Command::ToggleFold(key) => {
+                if !work.overrides.toggled_folds.remove(&key) {
+                    work.overrides.toggled_folds.insert(key);
+                }
+                work.arrange();
+            }
+            Command::SelectClip(_) | Command::SelectPreviousClip | Command::SelectNextClip => {
+                work.navigate(&command);
+                panes.tab = Tab::Timing;
+            }
+            Command::SelectObject(Some(_)) => {
+                work.navigate(&command);
+                panes.tab = Tab::Object;
+            }
+            Command::SelectObject(None) => self.deselect(),
+            Command::PreviewDuration { clip, seconds } => {
+                work.tune(|tuner, view| tuner.preview_duration(view, clip, seconds));
+            }
+            Command::CommitEdit => work.tuner.commit(),
+            Command::ToggleMute(layer) => {
+                work.overrides.mute = work.overrides.mute.toggled(layer);
+                work.load(Cause::Preview);
+            }
+            Command::ToggleClipMute(key, layer) => {
+                let mute = work.overrides.clip_mutes.remove(&key).unwrap_or_default().toggled(layer);
+                work.overrides.clip_mutes.extend((mute != Mute::NONE).then_some((key, mute)));
+                work.load(Cause::Preview);
+            }
+            Command::UnmuteAll => {
+                (work.overrides.mute, work.overrides.clip_mutes) = Default::default();
+                work.load(Cause::Preview);
+            }
+            Command::Undo => work.tuner.undo(),
+            Command::Redo => work.tuner.redo(),
+            Command::Cancel => self.cancel(),
+
+            Command::FitPicture => picture.fit(),
+            Command::ToggleGrid => picture.aids.grid ^= true,
+            Command::ToggleOnionSkin => picture.aids.onion_skin ^= true,
+            Command::ToggleMotionPath => picture.aids.motion_path ^= true,
+
+            Command::ChooseFile => {
+                self.chooser.ask(&self.wake, |dialog| dialog.add_filter("Scenes", &["luau"]).pick_file());
+            }
+            Command::Open(file) if file.extension().is_some_and(|extension| extension == "luau") => self.open(file),
+            Command::Open(file) => notices.push(
+                Diagnostic::error(format!("`{}` is not a scene", file.display())).with_hint("scenes are `.luau` files"),
+            ),
+            Command::OpenExample(file) => {
+                let opened = self.open_example(file);
+                self.notices.report(opened);
+            }
+            Command::Reload => work.load(Cause::Save),
+            Command::EditSelection => {
+                let started = self.edit_selection();
+                self.notices.report(started);
+            }
+            Command::Edit(place) => notices.report(desktop::edit(&place)),
+            Command::ShowExport => {
+                self.work.transport.pause();
+                let file = self.work.document.path();
+                // An example's own folder is a temporary one, which is no place for a finished film.
+                let beside = file.file_name().filter(|_| self.shows_example()).map_or(file, |name| name.as_ref());
+                self.export.open(beside, &self.work.transport);
+            }
+            Command::ShowTab(tab) => panes.tab = tab,
+            Command::ToggleExamples => panes.examples ^= true,
+            Command::ToggleConsole => panes.console ^= true,
+            Command::ToggleShortcuts => panes.shortcuts ^= true,
+            Command::ToggleFullscreen => {
+                let fullscreen = context.input(|input| input.viewport().fullscreen.unwrap_or(false));
+                context.send_viewport_cmd(ViewportCommand::Fullscreen(!fullscreen));
+            }
+            Command::Quit => context.send_viewport_cmd(ViewportCommand::Close),
+
+            Command::Present => {
+                panes.presenting = true;
+                transport.pause();
+                transport.set_speed(1.0);
+            }
+            Command::StopPresenting if self.only_presents => self.apply(Command::Quit, context),
+            Command::StopPresenting => {
+                panes.presenting = false;
+                transport.pause();
+                context.send_viewport_cmd(ViewportCommand::Fullscreen(false));
+            }
+        }
+    }
+}

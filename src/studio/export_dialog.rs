@@ -1,0 +1,323 @@
+//! The export dialog. The work goes on in the background, whether the dialog is open or not.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use egui::{Checkbox, DragValue, Grid, Modal, ProgressBar, RichText, TextEdit, Ui};
+
+use super::app::Work;
+use super::desktop::FileChooser;
+use super::panels::console::Notices;
+use super::transport::Transport;
+use super::widgets::{self, time_text};
+use super::{Wake, theme};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::export::{self, Format, Job};
+use crate::scene::Timeline;
+
+/// Progress is shown this often; painting it would otherwise slow the export down.
+const PROGRESS_PERIOD: Duration = Duration::from_millis(250);
+const SEQUENCE_NAME: &str = "%04d.png";
+
+/// Each format's button, the end of its file's name, and what it is for.
+const FORMATS: [(&str, &str, &str); 7] = [
+    ("MP4", "mp4", "H.264 video, which plays everywhere"),
+    ("WebM", "webm", "VP9 video for the web, which can be transparent"),
+    ("MOV", "mov", "ProRes 4444 video for editing, which can be transparent"),
+    ("GIF", "gif", "An animated picture, without sound"),
+    ("Frames", SEQUENCE_NAME, "A folder with a PNG for each frame"),
+    ("PNG", "png", "The picture at the playhead"),
+    ("SVG", "svg", "The picture at the playhead, as paths"),
+];
+
+/// What the user has chosen. The file's name is the one record of the format.
+#[derive(Default)]
+struct Form {
+    /// The scene that the file was named after.
+    scene: PathBuf,
+    file: String,
+    /// `None` follows the scene.
+    height: Option<u32>,
+    fps: Option<f64>,
+    only_loop_range: bool,
+    transparent: bool,
+    looped: bool,
+}
+
+impl Form {
+    fn ending(&self) -> Option<&'static str> {
+        let name = Path::new(&self.file).file_name()?.to_str()?.to_lowercase();
+        let ends = |ending: &&str| name == *ending || name.rsplit_once('.').is_some_and(|(_, last)| last == *ending);
+        let numbered = (name.contains('%') && name.ends_with("d.png")).then_some(SEQUENCE_NAME);
+        numbered.or_else(|| FORMATS.into_iter().map(|(_, ending, _)| ending).find(ends))
+    }
+
+    fn set_ending(&mut self, ending: &str) {
+        let file = Path::new(&self.file);
+        let stem = match self.ending() {
+            Some(SEQUENCE_NAME) => file.parent().unwrap_or(file).to_owned(),
+            Some(_) => file.with_extension(""),
+            None => file.to_owned(),
+        };
+        let file = if ending == SEQUENCE_NAME { stem.join(ending) } else { stem.with_added_extension(ending) };
+        self.file = file.to_string_lossy().into_owned();
+    }
+
+    fn job(&self, timeline: &Timeline, transport: &Transport) -> Job {
+        // As a path of ours, `-` is a file and not standard output.
+        let mut job = Job::new(timeline, Path::new(".").join(&self.file));
+        if let Some(height) = self.height {
+            let width = f64::from(height) * f64::from(job.size[0]) / f64::from(job.size[1]);
+            job.size = [(width.round() as u32).max(1), height];
+        }
+        [job.from, job.to] = transport.loop_range().filter(|_| self.only_loop_range).unwrap_or([job.from, job.to]);
+        job.fps = self.fps.unwrap_or(job.fps);
+        job.at = matches!(self.ending(), Some("png" | "svg")).then(|| transport.time());
+        (job.transparent, job.looped) = (self.transparent && self.ending() != Some("mp4"), self.looped);
+        job
+    }
+
+    fn show(&mut self, ui: &mut Ui, job: &Job, transport: &Transport) -> bool {
+        let mut browses = false;
+        Grid::new("export").num_columns(2).spacing([16.0, 8.0]).show(ui, |ui| {
+            row(ui, "Format", |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                for (name, ending, purpose) in FORMATS {
+                    if ui.selectable_label(self.ending() == Some(ending), name).on_hover_text(purpose).clicked() {
+                        self.set_ending(ending);
+                    }
+                }
+            });
+            row(ui, "File", |ui| {
+                ui.add(TextEdit::singleline(&mut self.file).desired_width(300.0).margin(4)).accessible_name("File name");
+                browses = ui.button("Browse…").clicked();
+            });
+            row(ui, "Height", |ui| {
+                let mut height = job.size[1];
+                let field = ui.add(DragValue::new(&mut height).range(1..=16_384).clamp_existing_to_range(false));
+                self.height = field.accessible_name("Height in pixels").changed().then_some(height).or(self.height);
+                for preset in [480, 720, 1080, 2160] {
+                    let button = ui.selectable_label(preset == height, format!("{preset}p"));
+                    self.height = button.clicked().then_some(preset).or(self.height);
+                }
+            });
+            if job.at.is_none() {
+                row(ui, "Frame rate", |ui| {
+                    let mut fps = job.fps;
+                    let field = ui.add(DragValue::new(&mut fps).range(1.0..=240.0).clamp_existing_to_range(false).suffix(" fps"));
+                    self.fps = field.accessible_name("Frames a second").changed().then_some(fps).or(self.fps);
+                });
+            }
+            row(ui, "", |ui| {
+                ui.vertical(|ui| {
+                    let mut transparent = job.transparent;
+                    let switch = Checkbox::new(&mut transparent, "Transparent background");
+                    let switch = ui.add_enabled(self.ending() != Some("mp4"), switch);
+                    self.transparent ^= switch.on_disabled_hover_text("MP4 cannot be transparent; WebM and MOV can").changed();
+                    if job.at.is_none() {
+                        ui.checkbox(&mut self.looped, "Seamless loop").on_hover_text("Leaves out the closing frame");
+                        if let Some([from, to]) = transport.loop_range() {
+                            let text = format!("Only the loop range, {} to {}", time_text(from), time_text(to));
+                            ui.checkbox(&mut self.only_loop_range, text);
+                        }
+                    }
+                });
+            });
+        });
+        browses
+    }
+}
+
+fn row(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui)) {
+    ui.weak(name);
+    ui.horizontal(add);
+    ui.end_row();
+}
+
+/// An export on its own thread. Dropping it cancels it, and waits until it has cleared its partial files away.
+struct Running {
+    file: String,
+    began: Instant,
+    shared: Arc<Shared>,
+    outcome: Receiver<Result<Vec<Diagnostic>>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    cancel: AtomicBool,
+    /// The bits of the share that is done.
+    done: AtomicU32,
+}
+
+impl Running {
+    fn start(timeline: Arc<Timeline>, job: Job, file: String, wake: Wake) -> Self {
+        let (shared, (sender, outcome)) = (Arc::new(Shared::default()), mpsc::channel());
+        let theirs = shared.clone();
+        let thread = std::thread::spawn(move || {
+            let mut report = |done: usize, total: usize| theirs.done.store((done as f32 / total as f32).to_bits(), Relaxed);
+            sender.send(export::run(&timeline, &job, &theirs.cancel, &mut report)).ok();
+            wake();
+        });
+        Self { file, began: Instant::now(), shared, outcome, thread: Some(thread) }
+    }
+
+    fn done(&self) -> f32 {
+        f32::from_bits(self.shared.done.load(Relaxed))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.shared.cancel.store(true, Relaxed);
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+/// The dialog, and the export that it has started.
+pub struct ExportDialog {
+    is_open: bool,
+    form: Form,
+    running: Option<Running>,
+    chooser: FileChooser,
+    wake: Wake,
+}
+
+impl ExportDialog {
+    pub fn new(wake: Wake) -> Self {
+        Self { is_open: false, form: Form::default(), running: None, chooser: FileChooser::default(), wake }
+    }
+
+    /// Opens it; for a `scene` that it has not seen, with a file beside that one.
+    pub fn open(&mut self, scene: &Path, transport: &Transport) {
+        if self.form.scene != scene {
+            let file = std::path::absolute(scene).unwrap_or_else(|_| scene.to_owned());
+            let file = file.with_extension(if transport.duration() > 0.0 { "mp4" } else { "png" });
+            self.form = Form { scene: scene.to_owned(), file: file.to_string_lossy().into_owned(), ..Form::default() };
+        }
+        self.is_open = true;
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// The share that is done, while an export runs.
+    pub fn progress(&self) -> Option<f32> {
+        self.running.as_ref().map(Running::done)
+    }
+
+    /// Takes in a chosen file or the end of the export, and says whether there was either.
+    pub fn poll(&mut self, notices: &mut Notices) -> bool {
+        let chosen = self.chooser.answer().map(|file| self.form.file = file.to_string_lossy().into_owned()).is_some();
+        let Some(running) = &self.running else { return chosen };
+        match running.outcome.try_recv() {
+            Err(TryRecvError::Empty) => return chosen,
+            Ok(Ok(notes)) => {
+                let seconds = running.began.elapsed().as_secs_f64();
+                notices.succeed(format!("Exported {} in {seconds:.1} s", running.file));
+                notes.into_iter().for_each(|note| notices.push(note));
+            }
+            Ok(Err(_)) if running.shared.cancel.load(Relaxed) => notices.push(Diagnostic::warning("The export was cancelled")),
+            Ok(Err(error)) => notices.push(error),
+            Err(TryRecvError::Disconnected) => notices.push(Diagnostic::error("the export stopped before it was done")),
+        }
+        (self.running, self.is_open) = (None, false);
+        true
+    }
+
+    pub fn show(&mut self, context: &egui::Context, work: &Work) {
+        if self.running.is_some() {
+            context.request_repaint_after(PROGRESS_PERIOD);
+        }
+        let Some(scene) = work.document.scene.as_ref().filter(|_| self.is_open) else {
+            self.is_open = false;
+            return;
+        };
+        let frame = egui::Frame::window(&context.global_style());
+        let modal = Modal::new(egui::Id::unique("export")).frame(frame).show(context, |ui| {
+            ui.set_width(472.0);
+            ui.label(RichText::new("Export").font(theme::strong(15.0)));
+            ui.add_space(8.0);
+            match &self.running {
+                Some(running) => show_progress(ui, running),
+                None => self.show_form(ui, &scene.timeline, work),
+            }
+        });
+        self.is_open = !modal.should_close();
+    }
+
+    fn show_form(&mut self, ui: &mut Ui, timeline: &Arc<Timeline>, work: &Work) {
+        if self.form.show(ui, &self.form.job(timeline, &work.transport), &work.transport) {
+            let file = Path::new(&self.form.file);
+            let (folder, name) = (file.parent().unwrap_or(file), file.file_name().unwrap_or_default().to_string_lossy());
+            self.chooser.ask(&self.wake, |dialog| dialog.set_directory(folder).set_file_name(name).save_file());
+        }
+        let job = self.form.job(timeline, &work.transport);
+        let format = job.format();
+        ui.add_space(8.0);
+        if let Err(error) = &format {
+            ui.colored_label(theme::ERROR, error.hint.as_ref().unwrap_or(&error.message));
+        } else if work.document.error().is_some() {
+            ui.colored_label(theme::PLAYHEAD, "The scene has an error, so this exports its last good save.");
+        } else if work.is_muted() {
+            ui.colored_label(theme::PLAYHEAD, "Some timing layers are muted, and will be in the export too.");
+        }
+        ui.separator();
+        ui.horizontal(|ui| {
+            let span = job.at.map_or_else(|| time_text(job.to - job.from), |at| format!("at {}", time_text(at)));
+            ui.weak(format!("{} × {} · {span}", job.size[0], job.size[1]));
+            widgets::from_right(ui, |ui| {
+                let file = Path::new(&self.form.file);
+                let replaces = if format == Ok(Format::Sequence) { file.with_file_name("0000.png").exists() } else { file.exists() };
+                let button = widgets::primary(if replaces { "Replace" } else { "Export" });
+                if ui.add_enabled(format.is_ok() && work.document.simulated.is_none(), button).clicked() {
+                    self.running = Some(Running::start(timeline.clone(), job, self.form.file.clone(), self.wake.clone()));
+                }
+                if ui.button("Close").clicked() {
+                    ui.close();
+                }
+            });
+        });
+    }
+}
+
+fn show_progress(ui: &mut Ui, running: &Running) {
+    let done = running.done();
+    ui.add(egui::Label::new(&running.file).truncate());
+    ui.add(ProgressBar::new(done).desired_height(6.0)).accessible_name("Export progress");
+    ui.add_space(8.0);
+    ui.horizontal(|ui| {
+        let left = running.began.elapsed().as_secs_f32() * (1.0 - done) / done;
+        let left = if done > 0.02 { format!(" · {} left", time_text(left.ceil().into())) } else { String::new() };
+        ui.weak(format!("{:.0}%{left}", done * 100.0));
+        widgets::from_right(ui, |ui| {
+            if ui.add(widgets::primary("Keep working")).clicked() {
+                ui.close();
+            }
+            if ui.button("Cancel the export").clicked() {
+                running.shared.cancel.store(true, Relaxed);
+            }
+        });
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changing_the_format_keeps_the_rest_of_the_name() {
+        let mut form = Form { file: "talk v1.2.MP4".into(), ..Form::default() };
+        let names = [SEQUENCE_NAME, "png", "gif"].map(|ending| {
+            form.set_ending(ending);
+            assert_eq!(form.ending(), Some(ending));
+            PathBuf::from(&form.file)
+        });
+        assert_eq!(names, ["talk v1.2/%04d.png", "talk v1.2.png", "talk v1.2.gif"].map(PathBuf::from));
+    }
+}

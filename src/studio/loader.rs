@@ -1,0 +1,171 @@
+//! Runs the scene's script on a thread of its own, so that the window never waits for it.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::scene::Scene;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::scene::ClipKey;
+use crate::script::{self, LoadOptions, Progress};
+use crate::timing::Mute;
+
+/// The console keeps this many of a run's last printed lines.
+const KEPT_LINES: usize = 5000;
+/// And this many characters of each.
+const KEPT_CHARACTERS: usize = 500;
+
+/// How the studio wants the scene loaded, beyond what its files say.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// Unsaved text to use in place of files.
+    pub sources: HashMap<PathBuf, String>,
+    pub mute: Mute,
+    pub clip_mutes: HashMap<ClipKey, Mute>,
+    /// The bars that the user has folded or unfolded.
+    pub toggled_folds: HashSet<ClipKey>,
+}
+
+/// Why the scene is loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Its files changed, so a run in flight is out of date and is cancelled.
+    Save,
+    /// Its overrides changed. A run in flight finishes first, or a slow scene would never follow a drag.
+    Preview,
+}
+
+/// News from a run.
+pub enum Report {
+    /// The script is done and its simulations are not. The first such report has the scene.
+    Simulating { scene: Option<Scene>, progress: Simulated },
+    Finished(Outcome),
+}
+
+/// How far the simulations have come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Simulated {
+    pub share: f64,
+    /// The scene is right up to this time.
+    pub ready_until: f64,
+}
+
+/// The end of a run that was not cancelled.
+pub struct Outcome {
+    /// `None` after an error.
+    pub scene: Option<Scene>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub printed: Vec<String>,
+    /// What the run read, or looked for.
+    pub files: Vec<PathBuf>,
+    pub began: SystemTime,
+    pub took: Duration,
+    /// Which call of [`Loader::load`] it answers.
+    pub number: u64,
+}
+
+struct Request {
+    overrides: Overrides,
+    cause: Cause,
+    cancel: Arc<AtomicBool>,
+    number: u64,
+}
+
+/// Loads one file, again and again. Of the requests that wait, only the newest is run.
+pub struct Loader {
+    requests: Sender<Request>,
+    /// Shared by every request since the last save.
+    cancel: Arc<AtomicBool>,
+    count: u64,
+}
+
+impl Loader {
+    /// A loader that calls `report` from its thread.
+    pub fn new(file: PathBuf, report: impl Fn(Report) + Send + 'static) -> Result<Self> {
+        let (requests, waiting) = mpsc::channel();
+        let work = move || {
+            let report: Rc<dyn Fn(Report)> = Rc::new(report);
+            while let Ok(request) = waiting.recv() {
+                run(&file, waiting.try_iter().last().unwrap_or(request), &report);
+            }
+        };
+        let thread = std::thread::Builder::new().name("loader".into()).stack_size(script::STACK_BYTES).spawn(work);
+        thread.map_err(|error| Diagnostic::error(format!("cannot start a thread to load the scene: {error}")))?;
+        Ok(Self { requests, cancel: Arc::default(), count: 0 })
+    }
+
+    /// Asks for a run, and returns the number that its outcome will carry.
+    pub fn load(&mut self, overrides: Overrides, cause: Cause) -> u64 {
+        if cause == Cause::Save {
+            std::mem::take(&mut self.cancel).store(true, Ordering::Relaxed);
+        }
+        self.count += 1;
+        self.requests.send(Request { overrides, cause, cancel: self.cancel.clone(), number: self.count }).ok();
+        self.count
+    }
+}
+
+impl Drop for Loader {
+    fn drop(&mut self) {
+        self.cancel.store(true, Ordering::Relaxed);
+    }
+}
+
+fn run(file: &Path, Request { overrides, cause, cancel, number }: Request, report: &Rc<dyn Fn(Report)>) {
+    let (began, stopwatch) = (SystemTime::now(), Instant::now());
+    let Overrides { sources, mute, clip_mutes, toggled_folds } = overrides;
+    // A drag runs the script many times a second, which would flood the terminal.
+    let echo = move |text: &dyn std::fmt::Display| {
+        if cause == Cause::Save {
+            writeln!(std::io::stderr(), "{text}").ok();
+        }
+    };
+    let printed = Rc::new(RefCell::new(VecDeque::new()));
+    let on_print = {
+        let printed = printed.clone();
+        move |text: &str| {
+            echo(&text);
+            let mut printed = printed.borrow_mut();
+            printed.extend(text.split('\n').map(|line| line.chars().take(KEPT_CHARACTERS).collect::<String>()));
+            let excess = printed.len().saturating_sub(KEPT_LINES);
+            printed.drain(..excess);
+        }
+    };
+    let on_progress = {
+        let (report, toggled_folds) = (report.clone(), toggled_folds.clone());
+        move |Progress { share, ready_until, timeline, sources }| {
+            let scene = timeline.map(|timeline| Scene::new(timeline, sources, &toggled_folds));
+            report(Report::Simulating { scene, progress: Simulated { share, ready_until } });
+        }
+    };
+    let options = LoadOptions {
+        sources,
+        mute,
+        clip_mutes,
+        cancel: cancel.clone(),
+        on_print: Some(Box::new(on_print)),
+        on_progress: Some(Box::new(on_progress)),
+    };
+    let load = || {
+        let loaded = script::load(file, options);
+        let scene = loaded.timeline.map(|timeline| Scene::new(timeline, loaded.sources, &toggled_folds));
+        (scene, loaded.diagnostics, loaded.files)
+    };
+    // A fault of ours in one run must not cost the user the window, or their unsaved previews.
+    let (scene, diagnostics, files) = catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(|_| {
+        let fault = Diagnostic::error("inbetween failed while loading this scene");
+        (None, vec![fault.with_hint("this is a bug: please report it, with what the terminal shows")], Vec::new())
+    });
+    if !cancel.load(Ordering::Relaxed) {
+        diagnostics.iter().for_each(|diagnostic| echo(diagnostic));
+        let (printed, took) = (printed.take().into(), stopwatch.elapsed());
+        report(Report::Finished(Outcome { scene, diagnostics, printed, files, began, took, number }));
+    }
+}

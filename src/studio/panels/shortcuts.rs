@@ -1,0 +1,56 @@
+//! The list of shortcuts, straight from the command table.
+
+use egui::{Key, Modal, RichText, ScrollArea, Ui};
+
+use crate::studio::command::{BINDINGS, Command, Group};
+use crate::studio::theme;
+use crate::studio::widgets;
+
+const COLUMNS: [&[Group]; 3] =
+    [&[Group::Playing, Group::Presenting], &[Group::Timeline, Group::Picture], &[Group::Studio]];
+
+/// What the pointer does, which no key stands for.
+const GESTURES: [(&str, &str); 5] = [
+    ("Zoom", "Ctrl+wheel or pinch"),
+    ("Pan", "Middle-drag"),
+    ("Change a duration", "Drag a bar's end"),
+    ("Loop an animation", "Double-click its bar"),
+    ("Set a loop range", "Shift+drag the ruler"),
+];
+
+pub fn show(context: &egui::Context, commands: &mut Vec<Command>) {
+    let room = context.content_rect().size() - egui::Vec2::splat(64.0);
+    let frame = egui::Frame::window(&context.global_style());
+    let modal = Modal::new(egui::Id::unique("shortcuts")).frame(frame).show(context, |ui| {
+        ui.set_width(room.x.clamp(120.0, 960.0));
+        let spacing = ui.spacing_mut();
+        (spacing.interact_size.y, spacing.item_spacing) = (20.0, egui::vec2(32.0, 2.0));
+        ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
+            ui.columns_const(|columns: &mut [Ui; 3]| {
+                for (ui, groups) in columns.iter_mut().zip(COLUMNS) {
+                    for &group in groups {
+                        let bindings = BINDINGS.iter().filter(|binding| binding.group == group);
+                        section(ui, &format!("{group:?}"), bindings.map(|binding| (binding.label, binding.key_text(context))));
+                    }
+                }
+                section(&mut columns[2], "Pointer", GESTURES.into_iter().map(|(what, how)| (what, how.to_owned())));
+            });
+        });
+    });
+    if modal.should_close() || context.input(|input| input.key_pressed(Key::Questionmark) || input.key_pressed(Key::F1)) && modal.is_top_modal {
+        commands.push(Command::ToggleShortcuts);
+    }
+}
+
+fn section(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (&'static str, String)>) {
+    widgets::heading(ui, title);
+    ui.add_space(4.0);
+    for (what, how) in rows {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 8.0;
+            ui.weak(what);
+            widgets::from_right(ui, |ui| ui.label(RichText::new(how).font(theme::SMALL_MONO)));
+        });
+    }
+    ui.add_space(16.0);
+}

@@ -1,0 +1,134 @@
+//! The side panel: the list of animations, the selected one's timing, the selected object, and the scene's sliders.
+
+use egui::{Align2, Frame, Grid, Label, Margin, Panel, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use crate::scene::{Clip, ObjectId};
+use crate::studio::app::Work;
+use crate::studio::command::Command;
+use crate::studio::scene::Scene;
+use crate::studio::theme::{self, ROW};
+use crate::studio::tuning::Request;
+use crate::studio::widgets::{self, Controls, time_text};
+
+/// The panel's width in points, until the user widens it.
+pub const WIDTH: f32 = 364.0;
+const MARGIN: Margin = Margin::symmetric(12, 8);
+
+/// A page of the side panel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Animations,
+    Timing,
+    Object,
+}
+
+pub fn show(ui: &mut Ui, work: &mut Work, tab: Tab, commands: &mut Vec<Command>) {
+    Panel::top("tabs").frame(Frame::NONE.inner_margin(Margin::symmetric(4, 0))).show(ui, |ui| tabs(ui, tab, commands));
+    if work.document.scene.as_ref().is_some_and(|scene| !scene.timeline.sliders().is_empty()) {
+        let tallest = ui.available_height() / 4.0;
+        Panel::bottom("values").frame(Frame::NONE).show(ui, |ui| {
+            let area = ScrollArea::vertical().content_margin(MARGIN).auto_shrink([false, true]);
+            area.max_height(tallest).min_scrolled_height(tallest).show(ui, |ui| {
+                work.tune(|tuner, view| tuner.sliders(ui, view));
+            });
+        });
+    }
+    let Some(scene) = &work.document.scene else { return };
+    let area = ScrollArea::vertical().id_salt(tab as u8).content_margin(MARGIN).auto_shrink(false);
+    match (tab, work.selection.object()) {
+        (Tab::Animations, _) if scene.written.is_empty() => hint(ui, "This scene plays no animations yet."),
+        (Tab::Animations, _) => clip_list(ui, area, work, &scene.written, true, commands),
+        (Tab::Object, Some(id)) => object(ui, area, work, scene, id, commands),
+        (Tab::Object, None) => hint(ui, "Click something in the picture to see its properties and animations."),
+        (Tab::Timing, _) => {
+            let requests = area.show(ui, |ui| work.tune(|tuner, view| tuner.inspector(ui, view))).inner;
+            commands.extend(requests.into_iter().flatten().map(|request| match request {
+                Request::ToggleMute(layer) => Command::ToggleMute(layer),
+                Request::ToggleClipMute(key, layer) => Command::ToggleClipMute(key, layer),
+                Request::Select(index) => Command::SelectClip(index),
+            }));
+        }
+    }
+}
+
+fn tabs(ui: &mut Ui, current: Tab, commands: &mut Vec<Command>) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for (tab, name) in [(Tab::Animations, "Animations"), (Tab::Timing, "Timing"), (Tab::Object, "Object")] {
+            let text = ui.painter().layout_no_wrap(name.into(), theme::BODY, egui::Color32::PLACEHOLDER);
+            let (rect, response) = ui.allocate_exact_size(vec2(text.size().x + 24.0, 32.0), Sense::click());
+            response.widget_info(|| WidgetInfo::selected(Role::Tab, true, tab == current, name));
+            commands.extend(response.clicked().then_some(Command::ShowTab(tab)));
+            let is_lit = tab == current || response.hovered() || response.has_focus();
+            ui.painter().galley(rect.center() - text.size() / 2.0, text, if is_lit { theme::TEXT } else { theme::MUTED });
+            if tab == current {
+                ui.painter().rect_filled(rect.shrink2(vec2(12.0, 0.0)).with_min_y(rect.bottom() - 2.0), 0, theme::ACCENT);
+            }
+        }
+    });
+}
+
+fn hint(ui: &mut Ui, text: &str) {
+    Frame::NONE.inner_margin(16).show(ui, |ui| ui.weak(text));
+}
+
+/// Only the rows in view are laid out, so a list of any length costs the same.
+fn clip_list(ui: &mut Ui, area: ScrollArea, work: &Work, indices: &[usize], nested: bool, commands: &mut Vec<Command>) {
+    let Some(scene) = &work.document.scene else { return };
+    ui.spacing_mut().item_spacing.y = 0.0;
+    area.content_margin(8).show_rows(ui, ROW, indices.len(), |ui, rows| {
+        for &index in &indices[rows] {
+            let (clip, selected) = (&scene.timeline.clips()[index], work.selection.clip() == Some(index));
+            let row = widgets::list_row(ui, ROW, selected, &clip.label);
+            let indent = if nested { 12.0 * clip.depth.min(8) as f32 } else { 0.0 };
+            paint_clip_row(ui, row.rect, clip, indent, selected, work.transport.time());
+            commands.extend(row.clicked().then_some(Command::SelectClip(index)));
+        }
+    });
+}
+
+fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool, time: f64) {
+    let painter = ui.painter();
+    if (clip.start..clip.end).contains(&time) {
+        painter.circle_filled(rect.left_center() + vec2(8.0, 0.0), 2.5, theme::PLAYHEAD);
+    }
+    let start = painter.text(rect.right_center() - vec2(8.0, 0.0), Align2::RIGHT_CENTER, widgets::clock_text(clip.start, 2), theme::SMALL_MONO, theme::MUTED);
+    let room = rect.with_min_x(rect.left() + 16.0 + indent).with_max_x(start.left() - 8.0);
+    let end = widgets::fit_text(painter, room, &clip.label, theme::BODY, if selected { theme::ACCENT } else { theme::TEXT });
+    if room.right() - end > 48.0 {
+        let length = if clip.forever { "forever".to_owned() } else { time_text(clip.end - clip.start) };
+        let ease = if clip.timing.ease.is_linear() { String::new() } else { format!(" · {}", clip.timing.ease) };
+        widgets::fit_text(painter, room.with_min_x(end + 8.0), &(length + &ease), theme::SMALL, theme::MUTED);
+    }
+}
+
+fn object(ui: &mut Ui, area: ScrollArea, work: &Work, scene: &Scene, id: ObjectId, commands: &mut Vec<Command>) {
+    let description = scene.timeline.describe(id, work.transport.time());
+    let clips = scene.timeline.clips_of(id);
+    let upper = ScrollArea::vertical().id_salt("properties").content_margin(Margin::symmetric(16, 12));
+    upper.max_height(ui.available_height() * 0.6).auto_shrink([false, true]).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            widgets::from_right(ui, |ui| {
+                let place = description.site.and_then(|site| scene.place(site));
+                place.iter().for_each(|place| Controls(commands).source_link(ui, place));
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    ui.add(Label::new(RichText::new(&description.label).font(theme::strong(15.0))).truncate());
+                });
+            });
+        });
+        Grid::new("properties").num_columns(2).min_col_width(88.0).min_row_height(18.0).show(ui, |ui| {
+            for (name, value) in &description.properties {
+                ui.weak(*name);
+                ui.add(Label::new(RichText::new(value).monospace()).truncate().selectable(true));
+                ui.end_row();
+            }
+        });
+    });
+    ui.separator();
+    if clips.is_empty() {
+        hint(ui, "No animation is played on it.");
+    } else {
+        clip_list(ui, area, work, &clips, false, commands);
+    }
+}

@@ -1,0 +1,58 @@
+//! The top row: the file, undo, the aids over the picture, and the ways out to an audience.
+
+use egui::{AtomExt, Button, Popup, RichText, Ui, vec2};
+
+use crate::studio::app::Studio;
+use crate::studio::command::Command;
+use crate::studio::icons::Icon;
+use crate::studio::theme;
+use crate::studio::widgets::{self, Controls};
+
+pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
+    let mut controls = Controls(commands);
+    let (work, aids) = (&studio.work, studio.picture.aids);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        file_menu(ui, studio, &mut controls);
+        ui.add_space(12.0);
+        ui.add_enabled_ui(work.tuner.can_undo(), |ui| controls.icon(ui, Icon::Undo, Command::Undo));
+        ui.add_enabled_ui(work.tuner.can_redo(), |ui| controls.icon(ui, Icon::Redo, Command::Redo));
+        ui.add_space(12.0);
+        controls.switch(ui, Icon::Grid, aids.grid, Command::ToggleGrid);
+        controls.switch(ui, Icon::OnionSkin, aids.onion_skin, Command::ToggleOnionSkin);
+        controls.switch(ui, Icon::MotionPath, aids.motion_path, Command::ToggleMotionPath);
+        if let Some(zoom) = studio.picture.zoom() {
+            ui.add_space(12.0);
+            controls.icon(ui, Icon::Fit, Command::FitPicture);
+            ui.label(RichText::new(format!("{:.0}%", zoom * 100.0)).font(theme::SMALL_MONO).weak());
+        }
+        widgets::from_right(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 8.0;
+            let has_scene = work.document.scene.is_some();
+            controls.send(ui.add_enabled(has_scene, Button::new("Export…")), Command::ShowExport);
+            controls.send(ui.add_enabled(has_scene, Button::new("Present")), Command::Present);
+            if work.is_muted() {
+                let text = RichText::new("Layers are muted").color(theme::PLAYHEAD);
+                controls.quiet(ui, text, Command::UnmuteAll).on_hover_text("Switch every timing layer on again");
+            }
+        });
+    });
+}
+
+fn file_menu(ui: &mut Ui, studio: &Studio, controls: &mut Controls) {
+    let path = studio.work.document.path();
+    let name = RichText::new(path.file_name().unwrap_or_default().to_string_lossy()).font(theme::strong(13.0));
+    let arrow_room = egui::Atom::default().atom_size(vec2(12.0, 0.0));
+    let button = ui.add(Button::new((name, arrow_room)).frame_when_inactive(false));
+    Icon::Down.paint(ui.painter(), button.rect.right_center() - vec2(12.0, 0.0), theme::MUTED);
+    Popup::menu(&button).show(|ui| {
+        ui.set_min_width(240.0);
+        let opening = [Command::EditSelection, Command::ChooseFile, Command::ToggleExamples, Command::Reload];
+        opening.into_iter().for_each(|command| controls.item(ui, command));
+        ui.separator();
+        let rest = [Command::ToggleFullscreen, Command::ToggleShortcuts, Command::Quit];
+        rest.into_iter().for_each(|command| controls.item(ui, command));
+    });
+    button.on_hover_text(path.to_string_lossy());
+}
+

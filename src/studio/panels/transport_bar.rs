@@ -1,0 +1,60 @@
+//! The row above the timeline: play, the time, speed, looping and zoom.
+
+use egui::{Button, Popup, RichText, Ui};
+
+use crate::studio::app::Work;
+use crate::studio::command::Command;
+use crate::studio::icons::Icon;
+use crate::studio::theme;
+use crate::studio::transport::{SPEEDS, Transport};
+use crate::studio::widgets::{self, Controls, clock_text, time_text};
+
+pub fn show(ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+    let mut controls = Controls(commands);
+    let transport = &work.transport;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        controls.icon(ui, Icon::Start, Command::GoToStart);
+        controls.icon(ui, Icon::Previous, Command::StepFrames(-1));
+        controls.icon(ui, if transport.rate().is_some() { Icon::Pause } else { Icon::Play }, Command::TogglePlay);
+        controls.icon(ui, Icon::Next, Command::StepFrames(1));
+        controls.icon(ui, Icon::End, Command::GoToEnd);
+        ui.add_space(12.0);
+        readout(ui, transport);
+        widgets::from_right(ui, |ui| {
+            controls.icon(ui, Icon::Fit, Command::FitTimeline);
+            controls.icon(ui, Icon::Plus, Command::ZoomTimelineIn);
+            controls.icon(ui, Icon::Minus, Command::ZoomTimelineOut);
+            ui.add_space(12.0);
+            controls.switch(ui, Icon::Magnet, work.timeline.snaps, Command::ToggleSnap);
+            controls.switch(ui, Icon::Loop, transport.is_looping(), Command::ToggleLooping);
+            speed_menu(ui, transport, &mut controls);
+            if let Some([from, to]) = transport.loop_range() {
+                controls.icon(ui, Icon::Close, Command::ClearLoopRange);
+                ui.label(RichText::new(format!("{} to {}", time_text(from), time_text(to))).color(theme::ACCENT));
+            }
+        });
+    });
+}
+
+/// The time and the frame, padded to the width of the last ones so that nothing beside them moves.
+fn readout(ui: &mut Ui, transport: &Transport) {
+    let (time, duration) = (transport.time(), transport.duration());
+    let (end, last_frame) = (clock_text(duration, 2), transport.frame_at(duration).to_string());
+    ui.label(RichText::new(format!("{:>1$}", clock_text(time, 2), end.len())).monospace().color(theme::PLAYHEAD));
+    ui.label(RichText::new(format!("/ {end}")).monospace().weak());
+    ui.add_space(12.0);
+    ui.label(RichText::new(format!("frame {:<1$}", transport.frame_at(time), last_frame.len())).monospace().weak());
+}
+
+fn speed_menu(ui: &mut Ui, transport: &Transport, controls: &mut Controls) {
+    let rate = transport.rate().unwrap_or(transport.speed());
+    let color = if rate == 1.0 { theme::MUTED } else { theme::ACCENT };
+    let text = RichText::new(format!("{rate}×").replace('-', "−")).monospace().color(color);
+    let button = ui.add(Button::new(text).frame_when_inactive(false)).accessible_name("Speed").on_hover_text("Speed");
+    Popup::menu(&button).show(|ui| {
+        for speed in SPEEDS {
+            controls.send(ui.selectable_label(speed == transport.speed(), format!("{speed}×")), Command::SetSpeed(speed));
+        }
+    });
+}

@@ -1,0 +1,214 @@
+//! The picture: the scene at the playhead, drawn at exactly the screen's pixels, and the aids over it.
+
+mod lens;
+mod onion;
+mod overlay;
+mod pick;
+
+use std::time::Duration;
+
+use egui::{Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, TextureId, Ui, WidgetInfo, pos2};
+use glam::{DAffine2, DVec2};
+
+use self::lens::{Lens, Mount};
+use self::overlay::{MotionPath, Overlay};
+use super::app::Work;
+use super::command::Command;
+use super::theme;
+use crate::frame::Frame;
+use crate::scene::ObjectId;
+
+/// The name under which the window shows the renderer's output: that of the first texture that it registers.
+pub const TEXTURE: TextureId = TextureId::User(0);
+
+/// Points between the fitted picture and the panels.
+const MARGIN: f32 = 12.0;
+/// Points by which a click may miss.
+const REACH: f64 = 4.0;
+
+/// What is drawn over the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aids {
+    pub grid: bool,
+    pub onion_skin: bool,
+    pub motion_path: bool,
+}
+
+impl Default for Aids {
+    fn default() -> Self {
+        Self { grid: false, onion_skin: false, motion_path: true }
+    }
+}
+
+/// What the renderer is to draw.
+pub struct Shot {
+    pub frame: Frame,
+    pub size: [u32; 2],
+}
+
+/// Everything that a [`Shot`] depends on.
+#[derive(Clone, Copy, PartialEq)]
+struct Recipe {
+    version: u64,
+    time: f64,
+    mount: Mount,
+    onion_skin: bool,
+}
+
+/// The central panel.
+#[derive(Default)]
+pub struct Picture {
+    pub aids: Aids,
+    /// The scene point under the pointer.
+    pub pointer: Option<DVec2>,
+    /// What the latest shot took to sample and prepare.
+    pub frame_time: Option<Duration>,
+    lens: Lens,
+    /// Where the latest pass put the picture, and whether it is to have onion skin.
+    mounted: Option<(Mount, bool)>,
+    /// The scene as last sampled, by the document's version and the time. A pass may need it several times.
+    sampled: Option<((u64, f64), Frame)>,
+    shot: Option<Recipe>,
+    path: MotionPath,
+}
+
+impl Picture {
+    /// How many times its fitted size it is, unless it is fitted.
+    pub fn zoom(&self) -> Option<f64> {
+        (self.lens != Lens::default()).then_some(self.lens.zoom())
+    }
+
+    pub fn fit(&mut self) {
+        self.lens = Lens::default();
+    }
+
+    /// Forgets all that it knew of the previous file.
+    pub fn forget(&mut self) {
+        *self = Self { aids: self.aids, ..Self::default() };
+    }
+
+    /// Makes [`Self::next_shot`] give the picture again.
+    pub fn redraw(&mut self) {
+        self.shot = None;
+    }
+
+    /// The picture that the latest pass needs, unless it is the one that was last given.
+    pub fn next_shot(&mut self, work: &Work) -> Option<Shot> {
+        let ((mount, onion_skin), time) = (self.mounted?, work.transport.time());
+        let recipe = Some(Recipe { version: work.document.version, time, mount, onion_skin });
+        if std::mem::replace(&mut self.shot, recipe) == recipe {
+            return None;
+        }
+        self.sample(work)?;
+        let (_, mut frame) = self.sampled.take()?;
+        if onion_skin {
+            onion::add(&mut frame, &work.document.scene.as_ref()?.timeline, time);
+        }
+        frame.camera = mount.reframe(frame.camera);
+        Some(Shot { frame, size: mount.size() })
+    }
+
+    fn sample(&mut self, work: &Work) -> Option<&Frame> {
+        let key = (work.document.version, work.transport.time());
+        if self.sampled.as_ref().is_none_or(|(known, _)| *known != key) {
+            self.sampled = Some((key, work.document.scene.as_ref()?.timeline.frame(key.1)));
+        }
+        self.sampled.as_ref().map(|(_, frame)| frame)
+    }
+
+    /// Fills `stage` with the picture alone.
+    pub fn present(&mut self, ui: &Ui, stage: Rect, work: &Work) {
+        let mount = aspect(work).and_then(|aspect| Lens::default().mount(stage, 0.0, aspect, ui.pixels_per_point()));
+        self.mounted = mount.map(|mount| (mount, false));
+        paint(ui.painter(), stage, mount, work, Color32::BLACK);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+        let response = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Picture"));
+        let (stage, painter) = (response.rect, ui.painter_at(response.rect));
+        self.steer(ui, &response);
+        let mount = aspect(work).and_then(|aspect| self.lens.mount(stage, MARGIN, aspect, ui.pixels_per_point()));
+        (self.mounted, self.pointer) = (mount.map(|mount| (mount, self.aids.onion_skin)), None);
+        paint(&painter, stage, mount, work, theme::BACKDROP);
+        if let Some(mount) = mount {
+            self.inspect(&painter, &response, mount, work, commands);
+        } else if work.document.scene.is_none() && work.document.error().is_some() {
+            let text = "The picture will appear when the scene is saved without this error.";
+            painter.text(stage.center(), Align2::CENTER_CENTER, text, theme::BODY, theme::MUTED);
+        }
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            painter.rect_filled(stage, 0, theme::BACKDROP.gamma_multiply(0.8));
+            painter.text(stage.center(), Align2::CENTER_CENTER, "Drop a scene to open it", theme::strong(15.0), theme::ACCENT);
+        }
+    }
+
+    fn steer(&mut self, ui: &Ui, response: &Response) {
+        let room = response.rect.shrink(MARGIN);
+        if let Some(pointer) = response.hover_pos() {
+            let (zoom, scroll) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta()));
+            self.lens.zoom_about(pointer - room.center(), zoom);
+            if self.zoom().is_some() {
+                self.lens.pan(scroll, room);
+            }
+        }
+        if response.dragged_by(PointerButton::Middle) || response.dragged() && self.zoom().is_some() {
+            self.lens.pan(response.drag_delta(), room);
+            ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
+        }
+    }
+
+    /// Reads the pointer and paints the aids: all that needs to know where the scene's points are on screen.
+    fn inspect(&mut self, painter: &Painter, response: &Response, mount: Mount, work: &Work, commands: &mut Vec<Command>) {
+        let (pointer, selected) = (response.hover_pos(), work.selection.object());
+        let Some(scene) = &work.document.scene else { return };
+        if pointer.is_none() && selected.is_none() && !self.aids.grid {
+            return;
+        }
+        let Some(frame) = self.sample(work) else { return };
+        let to_screen: DAffine2 = mount.to_screen(frame);
+        let point = pointer.map(|at| to_screen.inverse().transform_point2(DVec2::new(at.x.into(), at.y.into())));
+        if let Some(point) = point.filter(|_| response.clicked()) {
+            let is_inside = pointer.is_some_and(|at| mount.shown().contains(at));
+            let owner = is_inside.then(|| pick::owner_at(frame, point, REACH / to_screen.x_axis.length())).flatten();
+            commands.push(Command::SelectObject(owner.map(ObjectId)));
+        }
+        self.pointer = point.filter(|point| point.is_finite());
+
+        let overlay = Overlay { painter, to_screen };
+        if self.aids.grid {
+            overlay.grid(mount.shown(), scene.timeline.settings().background);
+        }
+        if let Some(id) = selected {
+            let time = work.transport.time();
+            scene.timeline.describe(id, time).bounds.into_iter().for_each(|bounds| overlay.bounds(bounds));
+            if self.aids.motion_path {
+                overlay.motion_path(self.path.of(work, scene, id), scene.timeline.position(id, time));
+            }
+        }
+    }
+}
+
+fn aspect(work: &Work) -> Option<f64> {
+    let [width, height] = work.document.scene.as_ref()?.timeline.settings().size;
+    Some(f64::from(width) / f64::from(height))
+}
+
+/// Paints the picture, and `surround` about it but not under it, unless it shows through.
+fn paint(painter: &Painter, stage: Rect, mount: Option<Mount>, work: &Work, surround: Color32) {
+    let is_opaque = work.document.scene.as_ref().is_some_and(|scene| scene.timeline.settings().background.a >= 1.0);
+    let hole = mount.filter(|_| is_opaque).map_or(Rect::from_min_max(stage.min, stage.min), |mount| mount.shown());
+    let band = stage.with_min_y(hole.top()).with_max_y(hole.bottom());
+    let mut mesh = egui::Mesh::default();
+    let sides = [band.with_max_x(hole.left()), band.with_min_x(hole.right())];
+    for side in sides.into_iter().chain([stage.with_max_y(hole.top()), stage.with_min_y(hole.bottom())]) {
+        mesh.add_colored_rect(side, surround);
+    }
+    painter.add(mesh);
+    if let Some(mount) = mount {
+        painter.image(TEXTURE, mount.shown(), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+        if surround == theme::BACKDROP {
+            painter.rect_stroke(mount.shown(), 0, (1.0, theme::RAISED), egui::StrokeKind::Outside);
+        }
+    }
+}

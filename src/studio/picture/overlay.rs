@@ -1,0 +1,110 @@
+//! The aids that are painted over the picture: the grid, and the selected object's bounds and motion path.
+
+use std::ops::RangeInclusive;
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
+use glam::{DAffine2, DVec2};
+
+use crate::scene::ObjectId;
+use crate::studio::app::Work;
+use crate::studio::scene::Scene;
+use crate::studio::theme;
+use crate::studio::widgets::round_step;
+use crate::timing::Color;
+
+/// Grid lines are at least this many points apart.
+const GRID_SPACING: f64 = 32.0;
+/// A longer path is shown only about the playhead, for between two and three times this many frames.
+const PATH_STRETCH: u64 = 200;
+
+/// Paints in the scene's coordinates.
+pub struct Overlay<'a> {
+    pub painter: &'a Painter,
+    pub to_screen: DAffine2,
+}
+
+impl Overlay<'_> {
+    fn at(&self, point: DVec2) -> Pos2 {
+        // Far beyond any screen, yet where the tessellator's arithmetic still holds.
+        let point = self.to_screen.transform_point2(point).clamp(DVec2::splat(-1e6), DVec2::splat(1e6)).as_vec2();
+        pos2(point.x, point.y)
+    }
+
+    /// Lines at round coordinates across `area`, light or dark to stand out from `background`.
+    pub fn grid(&self, area: Rect, background: Color) {
+        let painter = self.painter.with_clip_rect(area);
+        let to_scene = self.to_screen.inverse();
+        let corners = [area.left_top(), area.right_top(), area.left_bottom(), area.right_bottom()]
+            .map(|corner| to_scene.transform_point2(DVec2::new(corner.x.into(), corner.y.into())));
+        let (low, high) = corners.into_iter().fold((corners[0], corners[0]), |(low, high), at| (low.min(at), high.max(at)));
+        let step = round_step(GRID_SPACING / self.to_screen.x_axis.length());
+        if !((high - low) / step).is_finite() {
+            return;
+        }
+        let is_light = (background.r + background.g + background.b) * background.a > 1.5;
+        let ink = if is_light { Color32::BLACK } else { Color32::WHITE };
+        let decimals = (-step.log10()).ceil().max(0.0) as usize;
+        for (axis, align, nudge) in [(0, Align2::LEFT_BOTTOM, vec2(3.0, -2.0)), (1, Align2::LEFT_BOTTOM, vec2(3.0, -1.0))] {
+            for line in (low[axis] / step).ceil() as i64..=(high[axis] / step).floor() as i64 {
+                let place = line as f64 * step;
+                let ends = [low, high].map(|end| self.at(if axis == 0 { end.with_x(place) } else { end.with_y(place) }));
+                painter.line_segment(ends, (1.0, ink.gamma_multiply(if line == 0 { 0.35 } else { 0.1 })));
+                if line % 2 == 0 {
+                    painter.text(ends[0] + nudge, align, format!("{place:.decimals$}"), theme::SMALL_MONO, ink.gamma_multiply(0.55));
+                }
+            }
+        }
+    }
+
+    pub fn bounds(&self, bounds: kurbo::Rect) {
+        let room = 3.0 / self.to_screen.x_axis.length();
+        let kurbo::Rect { x0, y0, x1, y1 } = bounds.inflate(room, room);
+        let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|corner| self.at(corner.into()));
+        self.painter.add(Shape::closed_line(corners.into(), Stroke::new(1.0, theme::ACCENT)));
+    }
+
+    /// A dot for each frame, so that the easing shows as their spacing, and a ring where the object is `now`.
+    pub fn motion_path(&self, path: &[DVec2], now: DVec2) {
+        let mut points: Vec<Pos2> = path.iter().map(|&point| self.at(point)).collect();
+        points.dedup_by(|later, earlier| later.distance(*earlier) < 0.5);
+        if points.len() < 2 {
+            return;
+        }
+        // The dark edges keep it visible over a picture of any colour.
+        let edge = theme::BACKDROP.gamma_multiply(0.6);
+        let links = points.array_windows().map(|&ends| Shape::line_segment(ends, (1.0, theme::ACCENT.gamma_multiply(0.5))));
+        self.painter.extend(links);
+        self.painter.extend(points.iter().map(|&point| Shape::circle_filled(point, 2.75, edge)));
+        self.painter.extend(points.iter().map(|&point| Shape::circle_filled(point, 1.75, theme::ACCENT)));
+        self.painter.circle(self.at(now), 4.5, theme::PLAYHEAD, (1.5, theme::BACKDROP));
+    }
+}
+
+/// An object's place at each frame, kept while it cannot have changed.
+#[derive(Default)]
+pub struct MotionPath {
+    of: Option<(u64, ObjectId, RangeInclusive<u64>)>,
+    points: Vec<DVec2>,
+}
+
+impl MotionPath {
+    /// Its path over the selected clip, or over the whole scene if no clip is selected.
+    pub fn of(&mut self, work: &Work, scene: &Scene, id: ObjectId) -> &[DVec2] {
+        let (transport, timeline) = (&work.transport, &scene.timeline);
+        let clip = work.selection.clip().map(|index| &timeline.clips()[index]);
+        let span = clip.map_or([0.0, timeline.duration()], |clip| [clip.start, clip.end.max(clip.start)]);
+        let [first, last] = span.map(|time| transport.frame_at(time));
+        let stretch = transport.frame_at(transport.time()).clamp(first, last) / PATH_STRETCH;
+        let frames = match last - first {
+            length if length <= 3 * PATH_STRETCH => first..=last,
+            _ => first.max(stretch.saturating_sub(1) * PATH_STRETCH)..=last.min((stretch + 2) * PATH_STRETCH),
+        };
+        let of = Some((work.document.version, id, frames.clone()));
+        if self.of != of {
+            let time_of = |frame| (frame as f64 / transport.fps()).clamp(span[0], span[1]);
+            self.points = frames.map(|frame| timeline.position(id, time_of(frame))).filter(|at| at.is_finite()).collect();
+            self.of = of;
+        }
+        &self.points
+    }
+}

@@ -1,0 +1,143 @@
+//! Plays the scene's sound in step with the playhead. With no sound device, it stays silent.
+
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rodio::{ChannelCount, DeviceSinkBuilder, SampleRate, Source};
+
+use super::transport::Transport;
+use crate::sound::{self, Cue};
+
+/// Interleaved stereo samples mixed at a time.
+const BLOCK: usize = 512;
+/// Seconds that the mix may stray from the playhead before it jumps back. The device takes samples in bursts,
+/// so it is never exactly there.
+const SLACK: f64 = 0.08;
+
+/// The sound device, opened when a scene first has something to play.
+#[derive(Default)]
+pub struct Speaker {
+    tape: Arc<Mutex<Tape>>,
+    /// Dropping it closes the device.
+    device: Option<Sender<()>>,
+}
+
+/// What the device's thread plays.
+#[derive(Default)]
+struct Tape {
+    cues: Vec<Cue>,
+    /// The scene times from the next block to where play turns or stops; `None` in silence.
+    ahead: Option<[f64; 2]>,
+}
+
+impl Speaker {
+    /// Takes the sounds of a newly loaded scene.
+    pub fn set_cues(&mut self, cues: &[Cue]) {
+        if let Ok(mut tape) = self.tape.lock() {
+            tape.cues = cues.to_vec();
+        }
+        if self.device.is_none() && !cues.is_empty() {
+            let (device, closed) = mpsc::channel();
+            let feed = Feed::new(self.tape.clone());
+            // Opening a device can take longer than a frame.
+            std::thread::spawn(move || {
+                if let Ok(mut sink) = DeviceSinkBuilder::open_default_sink() {
+                    sink.log_on_drop(false);
+                    sink.mixer().add(feed);
+                    closed.recv().ok();
+                }
+            });
+            self.device = Some(device);
+        }
+    }
+
+    /// Keeps the sound with the playhead. Only play forwards at full speed is heard.
+    pub fn follow(&self, transport: &Transport) {
+        let Ok(mut tape) = self.tape.lock() else { return };
+        let playhead = transport.position();
+        let in_step = tape.ahead.map(|[next, _]| next).filter(|next| (next - playhead).abs() <= SLACK);
+        tape.ahead = (transport.rate() == Some(1.0)).then(|| [in_step.unwrap_or(playhead), transport.played_range()[1]]);
+    }
+}
+
+/// The tape as an endless stream of samples.
+struct Feed {
+    tape: Arc<Mutex<Tape>>,
+    block: [f32; BLOCK],
+    taken: usize,
+}
+
+impl Feed {
+    fn new(tape: Arc<Mutex<Tape>>) -> Self {
+        Self { tape, block: [0.0; BLOCK], taken: BLOCK }
+    }
+}
+
+impl Iterator for Feed {
+    type Item = f32;
+
+    fn next(&mut self) -> Option<f32> {
+        if self.taken == BLOCK {
+            (self.block, self.taken) = ([0.0; BLOCK], 0);
+            let Tape { cues, ahead } = &mut *self.tape.lock().ok()?;
+            if let Some([next, _]) = ahead.as_mut().filter(|[next, end]| next < end) {
+                sound::mix(cues, *next, &mut self.block);
+                *next += (BLOCK / 2) as f64 / f64::from(sound::RATE);
+            }
+        }
+        self.taken += 1;
+        Some(self.block[self.taken - 1])
+    }
+}
+
+impl Source for Feed {
+    fn current_span_len(&self) -> Option<usize> {
+        None
+    }
+
+    fn channels(&self) -> ChannelCount {
+        const { ChannelCount::new(2).unwrap() }
+    }
+
+    fn sample_rate(&self) -> SampleRate {
+        const { SampleRate::new(sound::RATE).unwrap() }
+    }
+
+    fn total_duration(&self) -> Option<Duration> {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sound::Sound;
+    use crate::studio::tests::steady_wav;
+
+    #[test]
+    fn the_sound_is_heard_where_the_playhead_is_and_only_in_plain_play() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("tone.wav"), steady_wav()).unwrap();
+        let sound = Sound::load(&folder.path().join("tone.wav")).unwrap();
+        let speaker = Speaker::default();
+        speaker.tape.lock().unwrap().cues = vec![Cue { sound, start: 2.0, offset: 0.0, length: 1.0, volume: 1.0 }];
+        let mut feed = Feed::new(speaker.tape.clone());
+        let mut is_heard = |transport: &Transport| {
+            speaker.follow(transport);
+            feed.by_ref().take(BLOCK).sum::<f32>() > 1.0
+        };
+        let mut transport = Transport::default();
+        transport.set_scene(5.0, 60.0);
+        transport.play(1.0);
+        assert!(!is_heard(&transport));
+        transport.advance(2.5);
+        assert!(is_heard(&transport));
+        transport.play(-1.0);
+        assert!(!is_heard(&transport));
+        transport.play(1.0);
+        assert!(is_heard(&transport));
+        transport.pause();
+        assert!(!is_heard(&transport));
+    }
+}

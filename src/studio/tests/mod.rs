@@ -1,0 +1,171 @@
+//! The whole studio worked through its panels, with no window or GPU.
+
+mod documents;
+mod picture;
+mod timeline;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::app::{Studio, Work};
+use super::scene::Scene;
+use super::{Launch, theme};
+
+/// A square that crosses the frame in two seconds, passes a mark, and turns for two more.
+const PLAIN: &str = r#"scene{ fps = 10, ease = "linear" }
+local sq = square{ name = "sq", fill = "red", at = {-4, 0} }
+play(shift{ sq, name = "cross", by = {8, 0}, duration = 2 })
+mark("there")
+play(rotate{ sq, name = "turn", by = 1, duration = 2 })
+"#;
+
+/// A studio on a scene in a temporary folder.
+struct Rig {
+    harness: Harness<'static, Studio>,
+    wakes: Receiver<()>,
+    folder: tempfile::TempDir,
+}
+
+impl Rig {
+    /// Opens `source`, paused at its start.
+    fn new(source: &str) -> Self {
+        Self::launch(&[("scene.luau", source.as_bytes())], Launch { at: Some("0".into()), ..Launch::default() })
+    }
+
+    /// Writes `files` and opens the first of them.
+    fn launch(files: &[(&str, &[u8])], launch: Launch) -> Self {
+        let (folder, (wake, wakes)) = (tempfile::tempdir().unwrap(), mpsc::channel());
+        files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+        let launch = Launch { file: files.first().map(|(name, _)| folder.path().join(name)), ..launch };
+        let studio = Studio::new(launch, Arc::new(move || wake.send(()).unwrap_or_default())).unwrap();
+        let builder = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.05).with_context_setup(theme::apply);
+        let harness = builder.build_ui_state(|ui, studio: &mut Studio| studio.show(ui), studio);
+        let mut rig = Self { harness, wakes, folder };
+        rig.settle();
+        rig
+    }
+
+    fn studio(&self) -> &Studio {
+        self.harness.state()
+    }
+
+    fn work(&self) -> &Work {
+        &self.studio().work
+    }
+
+    fn scene(&self) -> &Scene {
+        self.work().document.scene.as_ref().unwrap_or_else(|| panic!("{:?}", self.work().document.diagnostics))
+    }
+
+    fn time(&self) -> f64 {
+        self.work().transport.time()
+    }
+
+    /// The name of the selected clip.
+    fn selected(&self) -> Option<&str> {
+        self.scene().timeline.clips()[self.work().selection.clip()?].name.as_deref()
+    }
+
+    /// The label of the clip with this name.
+    fn label(&self, name: &str) -> String {
+        self.scene().timeline.clips().iter().find(|clip| clip.name.as_deref() == Some(name)).unwrap().label.clone()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn source(&self) -> String {
+        std::fs::read_to_string(self.path("scene.luau")).unwrap()
+    }
+
+    /// Takes the workers' news until `done`, as the window would.
+    #[track_caller]
+    fn until(&mut self, done: impl Fn(&Self) -> bool) {
+        loop {
+            self.harness.state_mut().poll();
+            self.harness.run_steps(2);
+            if done(self) {
+                return;
+            }
+            self.wakes.recv_timeout(Duration::from_secs(60)).expect("the studio never got there");
+        }
+    }
+
+    /// Lets the queued input, and any load that it starts, take effect.
+    fn settle(&mut self) {
+        self.until(|rig| rig.work().document.loading_for().is_none());
+    }
+
+    fn save(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    #[track_caller]
+    fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.settle();
+    }
+
+    #[track_caller]
+    fn rect(&self, label: &str) -> Rect {
+        self.harness.get_by_label(label).rect()
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn button(&mut self, button: PointerButton, pos: Pos2, pressed: bool) {
+        self.harness.hover_at(pos);
+        self.harness.event(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        self.settle();
+    }
+
+    fn click_at(&mut self, pos: Pos2) {
+        [true, false].into_iter().for_each(|pressed| self.button(PointerButton::Primary, pos, pressed));
+    }
+
+    /// Presses at `from` and moves by `by`, leaving the button down. Returns where the pointer is.
+    fn drag(&mut self, button: PointerButton, from: Pos2, by: Vec2) -> Pos2 {
+        self.button(button, from, true);
+        for share in [0.5, 1.0] {
+            self.harness.hover_at(from + by * share);
+            self.settle();
+        }
+        from + by
+    }
+
+    fn pinch(&mut self, at: Pos2, factor: f32) {
+        self.harness.hover_at(at);
+        self.harness.event(Event::Zoom(factor));
+        self.settle();
+    }
+
+    /// Everything that the latest pass painted.
+    fn shapes(&self) -> impl Iterator<Item = &egui::Shape> {
+        self.harness.output().shapes.iter().map(|clipped| &clipped.shape)
+    }
+}
+
+/// A WAV file of one second at a steady half of full scale.
+pub fn steady_wav() -> Vec<u8> {
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
+    let format = words(&[16, 0x0001_0001, 8000, 16_000, 0x0010_0002]);
+    [b"RIFF", &words(&[16_036])[..], b"WAVEfmt ", &format, b"data", &words(&[16_000]), &[0, 0x40].repeat(8000)].concat()
+}

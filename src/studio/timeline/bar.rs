@@ -1,0 +1,185 @@
+//! How a clip's bar looks. Its progress is drawn inside it, so that its timing reads at a glance.
+
+use egui::{Color32, Painter, Pos2, Rangef, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
+
+use super::axis::Axis;
+use crate::scene::Clip;
+use crate::studio::icons::Icon;
+use crate::studio::scene::Scene;
+use crate::studio::theme::{self, ACCENT, LINE, MUTED, PANEL, RADIUS, RAISED};
+use crate::studio::widgets;
+use crate::timing::{Layer, Mute};
+
+/// A bar narrower than this, in points, is plain.
+const NARROWEST_DETAILED: f32 = 28.0;
+/// Points between the samples of the progress curve.
+const CURVE_STEP: f32 = 3.0;
+/// Repeats and keys closer than this, in points, are not told apart.
+const CLOSEST: f32 = 6.0;
+/// A folded bar shows this many of its children.
+const MINIATURES: usize = 6;
+
+/// Where the switch that folds a bar goes, if there is room. It stays in view while any of the bar does.
+pub fn fold_switch(rect: Rect, across: Rangef) -> Option<Rect> {
+    let left = rect.left().max(across.min);
+    (rect.right() - left >= NARROWEST_DETAILED).then(|| rect.with_min_x(left).with_max_x(left + 18.0))
+}
+
+pub struct Bar<'a> {
+    pub scene: &'a Scene,
+    pub index: usize,
+    pub rect: Rect,
+    pub axis: &'a Axis,
+    pub is_selected: bool,
+    pub is_pointed_at: bool,
+    pub has_grip: bool,
+    pub fold: Option<Rect>,
+}
+
+impl Bar<'_> {
+    fn clip(&self) -> &Clip {
+        &self.scene.timeline.clips()[self.index]
+    }
+
+    /// The seconds of one run through its layers: a `forever` bar holds many.
+    fn period(&self) -> f64 {
+        let clip = self.clip();
+        if clip.forever && clip.duration > 0.0 { clip.duration } else { clip.end - clip.start }
+    }
+
+    /// The times between which it moves.
+    fn slot(&self, clip: &Clip) -> [f64; 2] {
+        let slot = if clip.mute.contains(Layer::Allocation) || clip.forever { [0.0, 1.0] } else { clip.timing.slot };
+        slot.map(|share| clip.start + share * (clip.end - clip.start))
+    }
+
+    pub fn paint(&self, painter: &Painter) {
+        let (clip, rect) = (self.clip(), self.rect);
+        let is_folded = self.scene.arrangement.is_folded(self.index);
+        let is_heading = !is_folded && !self.scene.arrangement.children(self.index).is_empty();
+        let plain = if is_heading { PANEL.lerp_to_gamma(RAISED, 0.45) } else { RAISED.lerp_to_gamma(LINE, 0.3) };
+        let fill = match (self.is_selected, self.is_pointed_at) {
+            (true, _) => plain.lerp_to_gamma(ACCENT, 0.18),
+            (false, true) => plain.lerp_to_gamma(MUTED, 0.1),
+            (false, false) => plain,
+        };
+        let [from, to] = self.slot(clip);
+        let slot = self.axis.range(from, to).intersection(rect.x_range());
+        let is_slotted = from > clip.start || to < clip.end;
+        painter.rect_filled(if is_slotted { Rect::from_x_y_ranges(slot, rect.y_range()) } else { rect }, RADIUS, fill);
+        if rect.width() >= NARROWEST_DETAILED {
+            let ink = fill.lerp_to_gamma(if self.is_selected { ACCENT } else { MUTED }, 0.3);
+            if is_folded {
+                self.miniatures(painter, ink);
+            } else if !is_heading || !is_plain(clip) {
+                self.curve(painter, ink);
+            }
+            self.passes(painter);
+            self.keys(painter);
+            self.label(painter, is_heading, is_folded);
+        }
+        if self.is_selected || is_slotted || is_heading {
+            painter.rect_stroke(rect, RADIUS, (1.0, if self.is_selected { ACCENT } else { LINE }), StrokeKind::Inside);
+        }
+        if self.has_grip && (self.is_selected || self.is_pointed_at) {
+            let grip = Rect::from_center_size(rect.right_center() - vec2(4.5, 0.0), vec2(2.0, 10.0));
+            painter.rect_filled(grip, 1, if self.is_selected { ACCENT } else { MUTED });
+        }
+    }
+
+    fn curve(&self, painter: &Painter, color: Color32) {
+        let (clip, room) = (self.clip(), self.rect.shrink2(vec2(2.0, 3.5)));
+        let passes = clip.timing.times.max(1.0);
+        if self.period() / passes * self.axis.scale() < f64::from(4.0 * CURVE_STEP) {
+            return;
+        }
+        let steps = (room.width() / CURVE_STEP).ceil();
+        let point = |step: usize| {
+            let x = room.left() + room.width() * step as f32 / steps;
+            let runs = (self.axis.time(x) - clip.start) / self.period();
+            let progress = self.scene.timeline.progress_at(self.index, if clip.forever { runs.fract() } else { runs });
+            pos2(x, self.rect.y_range().shrink(1.0).clamp(room.bottom() - progress as f32 * room.height()))
+        };
+        let points: Vec<Pos2> = (0..=steps as usize).map(point).filter(|point| point.is_finite()).collect();
+        painter.line(points, Stroke::new(1.0, color));
+    }
+
+    /// Thin bars for a few of the children that are folded away, which show their stagger.
+    fn miniatures(&self, painter: &Painter, color: Color32) {
+        let (children, room) = (self.scene.arrangement.children(self.index), self.rect.shrink2(vec2(2.0, 2.0)));
+        let count = children.len().min(MINIATURES);
+        for rank in 0..count {
+            let child = &self.scene.timeline.clips()[children[rank * (children.len() - 1) / (count - 1).max(1)]];
+            let [from, to] = self.slot(child);
+            let y = room.top() + room.height() * (rank as f32 + 0.5) / count as f32;
+            painter.hline(self.axis.range(from, to).intersection(room.x_range()), y.floor() + 0.5, (1.0, color.gamma_multiply(0.7)));
+        }
+    }
+
+    /// A cut between each pass and the next.
+    fn passes(&self, painter: &Painter) {
+        let clip = self.clip();
+        let [from, to] = self.slot(clip);
+        let times = if clip.mute.contains(Layer::Repeat) { 1.0 } else { clip.timing.times };
+        let pass = if clip.forever { self.period() } else { (to - from) / times };
+        if pass * self.axis.scale() >= f64::from(CLOSEST) {
+            let first = ((self.axis.visible()[0] - from) / pass).max(1.0) as u64;
+            let cuts = (first..).map(|count| self.axis.x(from + count as f64 * pass));
+            for x in cuts.take_while(|&x| x < self.rect.right().min(self.axis.x(to)) - 1.0) {
+                painter.vline(x, self.rect.y_range(), (1.0, PANEL));
+            }
+        }
+    }
+
+    /// A diamond for each key of its tracks, where the first pass meets it.
+    fn keys(&self, painter: &Painter) {
+        let clip = self.clip();
+        let [from, to] = self.slot(clip);
+        let pass = if clip.forever { self.period() } else { to - from } / clip.timing.times;
+        let (y, color) = (self.rect.bottom() - 4.0, if self.is_selected { ACCENT } else { MUTED });
+        for places in clip.tracks.iter().map(|track| track.track.places()).filter(|_| clip.duration > 0.0) {
+            let x_of = |place: f64| {
+                let share = place / clip.duration;
+                self.axis.x(from + pass * if clip.timing.reverse { 1.0 - share } else { share })
+            };
+            let way = if clip.timing.reverse { -1.0 } else { 1.0 };
+            let (mut edge, inside) = (f32::min(way * self.rect.left(), way * self.rect.right()) - 1.0, self.rect.x_range());
+            while let Some(&place) = places.get(places.partition_point(|&place| way * x_of(place) < edge)) {
+                let x = x_of(place);
+                if !inside.expand(1.0).contains(x) {
+                    break;
+                }
+                let x = inside.shrink(3.0).clamp(x);
+                let corners = [(0.0, -3.0), (3.0, 0.0), (0.0, 3.0), (-3.0, 0.0)].map(|(dx, dy)| pos2(x + dx, y + dy));
+                painter.add(Shape::convex_polygon(corners.into(), color, Stroke::NONE));
+                edge = way * x_of(place) + CLOSEST;
+            }
+        }
+    }
+
+    fn label(&self, painter: &Painter, is_heading: bool, is_folded: bool) {
+        let clip = self.clip();
+        let color = if is_heading && !self.is_selected { MUTED } else { theme::TEXT };
+        let mut room = self.rect.with_min_x(self.rect.left().max(self.axis.across.min) + 6.0).with_max_x(self.rect.right() - 6.0);
+        if let Some(fold) = self.fold {
+            if is_folded { Icon::Next } else { Icon::Down }.paint(painter, fold.center() + vec2(1.0, 0.0), MUTED);
+            room.min.x = fold.right() + 1.0;
+        }
+        if room.width() >= NARROWEST_DETAILED {
+            let notes = [
+                (clip.timing.times != 1.0).then(|| format!("×{}", clip.timing.times)),
+                clip.timing.reverse.then(|| "reversed".to_owned()),
+                clip.forever.then(|| "∞".to_owned()),
+                (clip.mute != Mute::NONE).then(|| "muted".to_owned()),
+            ];
+            let text = notes.into_iter().flatten().fold(clip.label.clone(), |text, note| format!("{text}  {note}"));
+            widgets::fit_text(painter, room, &text, theme::SMALL, color);
+        }
+    }
+}
+
+/// Whether its progress is simply its clock.
+fn is_plain(clip: &Clip) -> bool {
+    let timing = &clip.timing;
+    timing.ease.is_linear() && timing.behavior.is_linear() && timing.times == 1.0 && !timing.reverse
+}

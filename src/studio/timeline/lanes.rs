@@ -1,0 +1,128 @@
+//! What lies above the bars: the ruler, the loop range, the marks and the sound; and the playhead over all of it.
+
+use egui::emath::GuiRounding;
+use egui::{Align2, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+
+use super::axis::Axis;
+use crate::sound::Cue;
+use crate::studio::command::Command;
+use crate::studio::scene::Scene;
+use crate::studio::theme;
+use crate::studio::transport::Transport;
+use crate::studio::widgets::{self, round_step, time_text};
+
+/// Points between the ruler's labels, at least.
+const LABEL_SPACING: f32 = 72.0;
+/// Small ticks fade in as the points between them grow over this range.
+const TICK_FADE: [f64; 2] = [4.0, 12.0];
+/// Points that each column of the waveform takes.
+const WAVE_COLUMN: f32 = 2.0;
+
+/// Seconds between labels, and between the small ticks that divide them.
+fn steps(least: f64) -> (f64, f64) {
+    const CLOCK: [(f64, f64); 7] =
+        [(15.0, 5.0), (30.0, 5.0), (60.0, 10.0), (120.0, 30.0), (300.0, 60.0), (600.0, 120.0), (1800.0, 300.0)];
+    let decimal = |step: f64| (step, step / if (step / 10f64.powf(step.log10().floor())).round() == 2.0 { 4.0 } else { 5.0 });
+    match CLOCK.into_iter().find(|&(step, _)| step >= least) {
+        _ if least <= 10.0 => decimal(round_step(least)),
+        Some(steps) => steps,
+        None => decimal(round_step(least / 3600.0) * 3600.0),
+    }
+}
+
+/// The ticks and labels in `rect`, and a faint line down to `bottom` from each label.
+pub fn ruler(painter: &Painter, rect: Rect, bottom: f32, axis: &Axis, transport: &Transport) {
+    let [from, to] = axis.visible();
+    let multiples = |step: f64| ((from / step).floor().max(0.0) as u64..=(to / step) as u64).map(move |n| n as f64 * step);
+    let x = |time| axis.x(time).round_to_pixel_center(painter.pixels_per_point());
+    let (label_step, tick_step) = steps(axis.seconds(LABEL_SPACING));
+    let frame = 1.0 / transport.fps();
+    let tick_step = if frame * axis.scale() > TICK_FADE[0] * 1.5 { frame } else { tick_step };
+    let strength = ((tick_step * axis.scale() - TICK_FADE[0]) / (TICK_FADE[1] - TICK_FADE[0])).clamp(0.0, 1.0) as f32;
+    for time in multiples(tick_step) {
+        painter.vline(x(time), rect.bottom() - 4.0..=rect.bottom(), (1.0, theme::LINE.gamma_multiply(strength)));
+    }
+    for time in multiples(label_step) {
+        painter.vline(x(time), rect.top() + 6.0..=rect.bottom(), (1.0, theme::LINE));
+        painter.vline(x(time), rect.bottom()..=bottom, (1.0, theme::RAISED.gamma_multiply(0.6)));
+        painter.text(pos2(x(time) + 6.0, rect.top() + 4.0), Align2::LEFT_TOP, time_text(time), theme::SMALL, theme::MUTED);
+    }
+    painter.hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme::RAISED));
+}
+
+pub fn loop_range(painter: &Painter, ruler: Rect, axis: &Axis, transport: &Transport) {
+    if let Some([from, to]) = transport.loop_range() {
+        let band = Rect::from_x_y_ranges(axis.range(from, to), ruler.y_range());
+        painter.rect_filled(band, 0, theme::ACCENT.gamma_multiply(0.14));
+        painter.rect_filled(band.with_min_y(band.bottom() - 2.0), 0, theme::ACCENT);
+    }
+}
+
+pub fn playhead(painter: &Painter, area: Rect, x: f32, strength: f32) {
+    let (x, color) = (x.round_to_pixel_center(painter.pixels_per_point()), theme::PLAYHEAD.gamma_multiply(strength));
+    let head = [(-4.5, 0.0), (4.5, 0.0), (4.5, 5.0), (0.0, 10.0), (-4.5, 5.0)];
+    painter.add(Shape::convex_polygon(head.map(|(dx, dy)| pos2(x + dx, area.top() + dy)).into(), color, Stroke::NONE));
+    painter.vline(x, area.top() + 9.0..=area.bottom(), (1.0, color));
+}
+
+pub fn marks_height(scene: &Scene) -> f32 {
+    if scene.timeline.marks().is_empty() { 0.0 } else { 20.0 }
+}
+
+/// A flag for each mark, with as much of its name as fits before the next. A click goes there.
+pub fn marks(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, commands: &mut Vec<Command>) {
+    let (painter, marks) = (ui.painter_at(lane), scene.timeline.marks());
+    let mut index = marks.partition_point(|(_, time)| *time < axis.visible()[0]);
+    while let Some((name, time)) = marks.get(index).filter(|(_, time)| *time <= axis.visible()[1]) {
+        let x = axis.x(*time);
+        let next = index + marks[index..].partition_point(|(_, later)| axis.x(*later) < x + 4.0).max(1);
+        let room = lane.with_min_x(x + 9.0).with_max_x(marks.get(next).map_or(lane.right(), |(_, next)| axis.x(*next) - 6.0));
+        let end = if room.width() > 16.0 { widgets::fit_text(&painter, room, name, theme::SMALL, theme::OK) } else { x + 4.0 };
+        let flag = [(-0.5, -5.0), (6.5, -1.5), (-0.5, 2.0)].map(|(dx, dy)| pos2(x + dx, lane.center().y + dy));
+        painter.add(Shape::convex_polygon(flag.into(), theme::OK, Stroke::NONE));
+        painter.vline(x, lane.center().y..=lane.bottom() - 3.0, (1.0, theme::OK));
+
+        let response = ui.interact(lane.with_min_x(x - 4.0).with_max_x(end), ui.scope_id().with(("mark", index)), Sense::CLICK);
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Mark {name}")));
+        commands.extend(response.clicked().then_some(Command::Seek(*time)));
+        response.on_hover_ui(|ui| drop(ui.label(format!("{name} · {}", time_text(*time)))));
+        index = next;
+    }
+}
+
+pub fn sound_height(scene: &Scene) -> f32 {
+    if scene.timeline.cues().is_empty() { 0.0 } else { 32.0 }
+}
+
+/// The waveform of all the cues together.
+pub fn sound(painter: &Painter, lane: Rect, axis: &Axis, cues: &[Cue]) {
+    let mut peaks = vec![None; (lane.width() / WAVE_COLUMN) as usize];
+    let left = |column: usize| lane.left() + column as f32 * WAVE_COLUMN;
+    for cue in cues {
+        let [first, last] = [cue.start, cue.start + cue.length].map(|time| (axis.x(time) - lane.left()) / WAVE_COLUMN);
+        for (column, peak) in peaks.iter_mut().enumerate().take(last.ceil() as usize).skip(first as usize) {
+            *peak.get_or_insert(0.0) += cue.peak(axis.time(left(column)), axis.time(left(column + 1)));
+        }
+    }
+    let mut mesh = Mesh::default();
+    for (column, peak) in peaks.into_iter().enumerate().filter_map(|(column, peak)| Some((column, peak?))) {
+        let size = vec2(WAVE_COLUMN / 2.0, (f32::min(peak, 1.0) * (lane.height() - 6.0)).max(1.0));
+        let stick = Rect::from_center_size(pos2(left(column) + WAVE_COLUMN / 4.0, lane.center().y), size);
+        mesh.add_colored_rect(stick, theme::MUTED.gamma_multiply(0.7));
+    }
+    if !mesh.is_empty() {
+        painter.add(mesh);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_fall_on_round_times_and_never_crowd() {
+        let steps = [0.013, 0.4, 7.0, 11.0, 45.0, 4000.0].map(steps);
+        assert_eq!(steps.map(|(label, _)| label), [0.02, 0.5, 10.0, 15.0, 60.0, 7200.0]);
+        assert_eq!(steps[0].1, 0.005);
+    }
+}

@@ -1,0 +1,218 @@
+//! The timeline: a ruler to scrub on, the marks, the sound, and every clip as a bar.
+//!
+//! Only what is in view is visited, and bars narrower than a few points are merged, so its cost follows its size on
+//! screen and not the number of clips.
+
+mod arrangement;
+mod axis;
+mod bar;
+mod lanes;
+mod rows;
+mod stretch;
+
+pub use arrangement::Arrangement;
+use egui::{CursorIcon, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+
+use self::axis::Axis;
+use self::rows::Rows;
+use self::stretch::Stretch;
+use super::command::Command;
+use super::document::Document;
+use super::scene::Scene;
+use super::selection::Selection;
+use super::theme::{self, ROW};
+use super::transport::Transport;
+
+/// The deepest zoom shows this many frames.
+const FEWEST_FRAMES: f64 = 4.0;
+/// Points within which a drag snaps.
+const SNAP_REACH: f32 = 5.0;
+/// The height of the bar that shows, when zoomed, which part is in view.
+const OVERVIEW_HEIGHT: f32 = 10.0;
+
+/// The timeline's own state: what is in view, and the drag in progress.
+pub struct TimelinePanel {
+    /// Whether drags snap to marks and to the ends of clips, as well as to frames.
+    pub snaps: bool,
+    /// `None` while the whole scene is fitted.
+    zoomed: Option<[f64; 2]>,
+    stretch: Option<Stretch>,
+    /// Where a drag that sets the loop range began.
+    loop_anchor: Option<f64>,
+    /// The playhead and the selection at the last pass. The view follows them when something else moves them.
+    seen: (f64, Option<usize>),
+}
+
+impl Default for TimelinePanel {
+    fn default() -> Self {
+        Self { snaps: true, zoomed: None, stretch: None, loop_anchor: None, seen: (0.0, None) }
+    }
+}
+
+fn whole(transport: &Transport) -> f64 {
+    if transport.duration() > 0.0 { transport.duration().max(1.0 / transport.fps()) } else { 1.0 }
+}
+
+impl TimelinePanel {
+    pub fn fit(&mut self) {
+        self.zoomed = None;
+    }
+
+    /// Zooms about the playhead, or the nearest time in view.
+    pub fn zoom(&mut self, factor: f64, transport: &Transport) {
+        let [from, to] = self.span(transport);
+        self.zoom_about(transport.time().clamp(from, to), factor, transport);
+    }
+
+    /// Ends a drag of a bar's end without saving it, and says whether there was one.
+    pub fn abandon_drag(&mut self) -> bool {
+        self.stretch.take().is_some()
+    }
+
+    fn span(&self, transport: &Transport) -> [f64; 2] {
+        self.zoomed.unwrap_or([0.0, whole(transport)])
+    }
+
+    fn zoom_about(&mut self, pivot: f64, factor: f64, transport: &Transport) {
+        let [from, to] = self.span(transport);
+        let length = ((to - from) / factor).max(FEWEST_FRAMES / transport.fps());
+        self.look_at(pivot - (pivot - from) * length / (to - from), length, transport);
+    }
+
+    fn pan(&mut self, seconds: f64, transport: &Transport) {
+        if let Some([from, to]) = self.zoomed {
+            self.look_at(from + seconds, to - from, transport);
+        }
+    }
+
+    fn look_at(&mut self, from: f64, length: f64, transport: &Transport) {
+        let room = whole(transport) - length;
+        self.zoomed = (room > length * 1e-6).then(|| from.clamp(0.0, room)).map(|from| [from, from + length]);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, document: &Document, transport: &Transport, selection: &Selection, commands: &mut Vec<Command>) {
+        let area = ui.available_rect_before_wrap();
+        let Some(scene) = document.scene.as_ref().filter(|_| area.is_positive()) else { return };
+        let selected = selection.clip();
+        let background = ui.interact(area, ui.scope_id().with("timeline"), Sense::CLICK | Sense::DRAG);
+        background.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Timeline"));
+        let (ruler, rest) = area.split_top_bottom_at_y(area.top() + ROW);
+        let (marks, rest) = rest.split_top_bottom_at_y(rest.top() + lanes::marks_height(scene));
+        let (sound, rest) = rest.split_top_bottom_at_y(rest.top() + lanes::sound_height(scene));
+
+        let reveals = selected.filter(|_| selected != self.seen.1);
+        self.steer(ui, area, scene, transport, reveals);
+        let span = self.stretch.as_ref().map_or(self.span(transport), Stretch::span);
+        let axis = Axis { span, across: area.x_range() };
+        let painter = ui.painter_at(area);
+        lanes::ruler(&painter, ruler, rest.bottom(), &axis, transport);
+        lanes::loop_range(&painter, ruler, &axis, transport);
+        lanes::sound(&painter, sound, &axis, scene.timeline.cues());
+
+        let ruler_response = ui.interact(ruler, ui.scope_id().with("ruler"), Sense::DRAG);
+        ruler_response.widget_info(|| WidgetInfo::slider(true, transport.time(), "Ruler"));
+        lanes::marks(ui, marks, &axis, scene, commands);
+        let overview_height = if self.zoomed.is_some() { OVERVIEW_HEIGHT } else { 0.0 };
+        let (rows, overview) = rest.split_top_bottom_at_y(rest.bottom() - overview_height);
+        let mut shown = Rows { scene, axis, selected, commands, grabbed: None, is_dragged: false };
+        if rows.is_positive() {
+            shown.show(&mut ui.new_child(UiBuilder::new().max_rect(rows)), reveals);
+        }
+        let Rows { grabbed, is_dragged, .. } = shown;
+        self.overview(ui, overview, transport);
+
+        let time = self.scrub(ui, [&ruler_response, &background], is_dragged, &axis, scene, transport, commands);
+        self.stretch = self.stretch.take().or(grabbed);
+        let targets = self.snaps.then_some((&scene.holds, time));
+        self.stretch = self.stretch.take().and_then(|stretch| stretch.drag(ui, &axis, scene, targets, commands));
+        if let Some(simulated) = document.simulated {
+            let unready = Rect::from_x_y_ranges(axis.range(simulated.ready_until, f64::MAX), area.y_range());
+            painter.rect_filled(unready, 0, theme::BACKDROP.gamma_multiply(0.6));
+        }
+        if let Some(pointer) = ruler_response.hover_pos().filter(|_| !ruler_response.dragged()) {
+            lanes::playhead(&painter, area, axis.x(self.snapped(pointer.x, &axis, scene, transport)), 0.3);
+        }
+        lanes::playhead(&painter, area, axis.x(time), 1.0);
+        self.seen = (time, selected);
+    }
+
+    /// Zooms and pans by the wheel and the middle button, and keeps a moving playhead or a new selection in view.
+    fn steer(&mut self, ui: &Ui, area: Rect, scene: &Scene, transport: &Transport, reveals: Option<usize>) {
+        // A reload may have shortened the scene.
+        self.pan(0.0, transport);
+        let axis = Axis { span: self.span(transport), across: area.x_range() };
+        let [from, to] = axis.span;
+        let clip = reveals.map(|index| &scene.timeline.clips()[index]).filter(|clip| clip.end < from || clip.start > to);
+        let time = Some(transport.time()).filter(|time| *time != self.seen.0 && !(from..=to).contains(time));
+        if let Some(time) = clip.map(|clip| clip.start).or(time) {
+            let lead = if transport.rate().is_some_and(|rate| rate < 0.0) { 0.9 } else { 0.1 };
+            self.pan(time - lead * (to - from) - from, transport);
+        }
+        let is_over = ui.rect_contains_pointer(area);
+        ui.input(|input| {
+            if input.pointer.middle_down() && input.pointer.press_origin().is_some_and(|origin| area.contains(origin)) {
+                self.pan(-axis.seconds(input.pointer.delta().x), transport);
+            } else if let Some(pointer) = input.pointer.hover_pos().filter(|_| is_over) {
+                self.pan(-axis.seconds(input.smooth_scroll_delta().x), transport);
+                if input.zoom_delta() != 1.0 {
+                    self.zoom_about(axis.time(pointer.x), input.zoom_delta().into(), transport);
+                }
+            }
+        });
+    }
+
+    fn overview(&mut self, ui: &Ui, rect: Rect, transport: &Transport) {
+        let Some([from, to]) = self.zoomed else { return };
+        let axis = Axis { span: [0.0, whole(transport)], across: rect.x_range() };
+        let response = ui.interact(rect, ui.scope_id().with("overview"), Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "Part in view"));
+        let thumb = axis.range(from, to);
+        let thumb = Rangef::point(thumb.center()).expand(thumb.span().max(ROW) / 2.0);
+        match response.interact_pointer_pos() {
+            Some(at) if response.drag_started() && !thumb.contains(at.x) => self.pan(axis.time(at.x) - (from + to) / 2.0, transport),
+            _ => self.pan(axis.seconds(response.drag_delta().x), transport),
+        }
+        let color = if response.hovered() || response.dragged() { theme::MUTED } else { theme::LINE };
+        ui.painter().rect_filled(Rect::from_x_y_ranges(thumb, rect.y_range()).shrink2(vec2(0.0, 3.0)), 2, color);
+    }
+
+    fn snapped(&self, x: f32, axis: &Axis, scene: &Scene, transport: &Transport) -> f64 {
+        let time = axis.time(axis.across.clamp(x)).clamp(0.0, transport.duration());
+        let boundary = self.snaps.then(|| scene.boundaries.snap(time, axis.seconds(SNAP_REACH))).flatten();
+        boundary.unwrap_or_else(|| transport.nearest_frame(time))
+    }
+
+    /// Seeks, or with Shift sets the loop range, by a press on the ruler or between bars. Returns the playhead.
+    fn scrub(
+        &mut self,
+        ui: &Ui,
+        surfaces: [&Response; 2],
+        is_bar_dragged: bool,
+        axis: &Axis,
+        scene: &Scene,
+        transport: &Transport,
+        commands: &mut Vec<Command>,
+    ) -> f64 {
+        let (pointer, is_down, shift) = ui.input(|input| {
+            (input.pointer.interact_pos(), input.pointer.primary_down(), input.modifiers.shift)
+        });
+        let [ruler, background] = surfaces;
+        let is_let_go = ui.input(|input| input.pointer.primary_released());
+        let on_ruler = ruler.interact_pointer_pos().is_some() && (is_down || is_let_go);
+        let between_bars = background.dragged() && is_down || background.clicked();
+        let Some(pointer) = pointer.filter(|_| on_ruler || between_bars || is_bar_dragged) else {
+            self.loop_anchor = None;
+            return transport.time();
+        };
+        ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
+        let time = self.snapped(pointer.x, axis, scene, transport);
+        if shift && on_ruler || self.loop_anchor.is_some() {
+            let anchor = *self.loop_anchor.get_or_insert(time);
+            let range = [anchor.min(time), anchor.max(time)];
+            commands.extend((transport.loop_range() != Some(range) && anchor != time).then_some(Command::SetLoopRange(range)));
+            return transport.time();
+        }
+        commands.extend((time != transport.time() || transport.rate().is_some()).then_some(Command::Seek(time)));
+        time
+    }
+}

@@ -1,0 +1,215 @@
+//! The event loop. It sleeps until there is input, news or a frame due, and paints only when the result differs.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{ViewportEvent, ViewportId};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Fullscreen, Theme, Window, WindowId};
+
+use super::app::Studio;
+use super::panels::status;
+use super::screen::{Painted, Screen};
+use super::{Launch, theme};
+use crate::diagnostic::{Diagnostic, Result};
+
+const FIRST_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+/// The wait before another try at a window that could not be painted.
+const RETRY: Duration = Duration::from_millis(100);
+
+/// Opens the studio, and returns when its window is closed.
+pub fn run(launch: Launch) -> Result<()> {
+    let event_loop = EventLoop::new().map_err(|_| {
+        Diagnostic::error("cannot open a window: there is no display").with_hint(
+            "run this in a desktop session (on Linux, DISPLAY or WAYLAND_DISPLAY names one); \
+             `inbetween render`, `check` and `sample` need no display",
+        )
+    })?;
+    let (proxy, fullscreen) = (event_loop.create_proxy(), launch.fullscreen);
+    let studio = Studio::new(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()))?;
+    let context = egui::Context::default();
+    theme::apply(&context);
+    // Ctrl+Q and Ctrl+= are not egui's to take: commands come from our table.
+    context.options_mut(|options| options.quit_shortcuts.clear());
+    let mut shell = Shell { studio, context, fullscreen, pane: None, due: None, outcome: Ok(()) };
+    event_loop.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window was lost: {error}")))?;
+    shell.outcome
+}
+
+struct Shell {
+    studio: Studio,
+    context: egui::Context,
+    fullscreen: bool,
+    pane: Option<Pane>,
+    /// When the panels next need a pass.
+    due: Option<Instant>,
+    outcome: Result<()>,
+}
+
+/// The open window.
+struct Pane {
+    screen: Screen,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    title: String,
+    /// A pass has been made and waits for the system's leave to paint. No further pass is made until then.
+    awaits_redraw: bool,
+}
+
+impl Shell {
+    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Pane> {
+        let room = event_loop.primary_monitor().map(|monitor| monitor.size().to_logical(monitor.scale_factor()));
+        let room: LogicalSize<f64> = room.filter(|room: &LogicalSize<f64>| room.height > 0.0).unwrap_or(FIRST_SIZE);
+        let attributes = Window::default_attributes()
+            .with_title(title(&self.studio))
+            .with_theme(Some(Theme::Dark))
+            .with_inner_size(FIRST_SIZE)
+            .with_maximized(room.width < FIRST_SIZE.width || room.height < FIRST_SIZE.height)
+            .with_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
+        let window = event_loop.create_window(attributes);
+        let window = Arc::new(window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?);
+        let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
+        let (scale, largest) = (window.scale_factor() as f32, screen.largest_texture() as usize);
+        let input = egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(largest));
+        Ok(Pane { screen, input, window, title: title(&self.studio), awaits_redraw: false })
+    }
+
+    fn wake_at(&mut self, time: Instant) {
+        self.due = Some(self.due.map_or(time, |due| due.min(time)));
+    }
+
+    /// Runs the panels once, and says whether the window now needs painting.
+    fn pass(&mut self, event_loop: &ActiveEventLoop) -> bool {
+        self.due = None;
+        let Some(pane) = self.pane.as_mut().filter(|pane| pane.screen.fit_window()) else { return false };
+        let began = Instant::now();
+        let mut input = pane.input.take_egui_input(&pane.window);
+        // egui would wake us this much before each frame is due.
+        input.predicted_dt = 0.0;
+        let viewport = input.viewports.entry(ViewportId::ROOT).or_default();
+        viewport.fullscreen = Some(pane.window.fullscreen().is_some());
+        let mut viewport = viewport.clone();
+
+        let mut output = self.context.run_ui(input, |ui| self.studio.show(ui));
+        pane.input.handle_platform_output(&pane.window, std::mem::take(&mut output.platform_output));
+        if let Some(wishes) = output.viewport_output.remove(&ViewportId::ROOT) {
+            egui_winit::process_viewport_commands(&self.context, &mut viewport, wishes.commands, &pane.window, &mut Vec::new());
+            self.due = began.checked_add(wishes.repaint_delay);
+        }
+        if viewport.events.contains(&ViewportEvent::Close) {
+            event_loop.exit();
+        }
+        let title = title(&self.studio);
+        if title != pane.title {
+            pane.window.set_title(&title);
+            pane.title = title;
+        }
+
+        let began = Instant::now();
+        let shot = self.studio.picture.next_shot(&self.studio.work);
+        let drawn = shot.map(|shot| pane.screen.draw_picture(&shot));
+        if drawn.is_some() {
+            self.studio.picture.frame_time = Some(began.elapsed());
+        }
+        let changed = pane.screen.set_panels(&self.context, output);
+        if let Some(Err(error)) = drawn.clone() {
+            self.studio.notices.push(error);
+            self.due = Some(began);
+        }
+        changed || drawn == Some(Ok(true))
+    }
+
+    fn paint(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        if self.pane.as_ref().is_some_and(|pane| pane.screen.is_stale()) {
+            self.pass(event_loop);
+        }
+        let Some(pane) = &mut self.pane else { return Ok(()) };
+        pane.awaits_redraw = false;
+        match pane.screen.paint()? {
+            Painted::Yes => {}
+            Painted::NotNow => self.wake_at(Instant::now() + RETRY),
+            Painted::DeviceLost => {
+                // The system allows a window one surface at a time, so the old one goes first.
+                if let Some(Pane { screen, input, window, title, awaits_redraw }) = self.pane.take() {
+                    drop(screen);
+                    let mut screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
+                    screen.restore_fonts(&self.context);
+                    self.pane = Some(Pane { screen, input, window, title, awaits_redraw });
+                }
+                self.studio.picture.redraw();
+                self.wake_at(Instant::now() + RETRY);
+            }
+        }
+        Ok(())
+    }
+
+    fn or_exit(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() {
+            self.outcome = outcome;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Shell {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.pane.is_none() {
+            let opened = self.open(event_loop).map(|pane| self.pane = Some(pane));
+            self.or_exit(event_loop, opened);
+            self.studio.poll();
+            self.wake_at(Instant::now());
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        // A load that has only begun is not shown: painting now would delay the picture that it is about to give.
+        let unannounced = self.studio.poll();
+        if unannounced {
+            self.wake_at(Instant::now());
+        } else if self.studio.work.document.loading_for().is_some() {
+            self.wake_at(Instant::now() + status::NOTICEABLE);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(pane) = &mut self.pane else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => {
+                let painted = self.paint(event_loop);
+                self.or_exit(event_loop, painted);
+            }
+            event => {
+                if pane.input.on_window_event(&pane.window, &event).repaint {
+                    self.wake_at(Instant::now());
+                }
+            }
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let awaits_redraw = |shell: &Self| shell.pane.as_ref().is_none_or(|pane| pane.awaits_redraw);
+        if !awaits_redraw(self)
+            && self.due.is_some_and(|due| due <= Instant::now())
+            && self.pass(event_loop)
+            && let Some(pane) = &mut self.pane
+        {
+            pane.awaits_redraw = true;
+            pane.window.request_redraw();
+        }
+        let due = self.due.filter(|_| !awaits_redraw(self));
+        event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface and the clipboard must go before the connection to the display does.
+        self.pane = None;
+    }
+}
+
+fn title(studio: &Studio) -> String {
+    format!("{} – inbetween", studio.work.document.path().file_name().unwrap_or_default().display())
+}

@@ -1,0 +1,163 @@
+//! The program in a real window, on a private X server, worked by a real pointer and keyboard.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use image::{Rgb, RgbImage};
+
+use crate::common::{Folder, Ran};
+
+/// The screen, which the studio's window fills when it opens.
+pub const SCREEN: [u32; 2] = [1280, 800];
+
+/// Generous, because no test is timed.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Windows have no frame and lie in the corner, so that their coordinates are the screen's.
+const WINDOW_MANAGER_SETTINGS: &str = r#"<openbox_config xmlns="http://openbox.org/3.4/rc"><applications>
+<application class="*"><decor>no</decor><position force="yes"><x>0</x><y>0</y></position></application>
+</applications></openbox_config>"#;
+
+/// A process that is ended when dropped.
+struct Process(Child);
+
+impl Process {
+    fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap_or_else(|why| panic!("cannot run {command:?}: {why}; run scripts/setup")))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if let Ok(None) = self.0.try_wait() {
+            // Asked, not killed, so that the X server removes its socket.
+            Command::new("sh").args(["-c", "kill $0", &self.0.id().to_string()]).status().ok();
+            self.0.wait().ok();
+        }
+    }
+}
+
+/// A running `inbetween`, with the screen that it is on.
+pub struct Window {
+    program: Process,
+    _manager: Process,
+    _server: Process,
+    display: String,
+    /// Holds the screen's pixels and the program's standard error.
+    files: Folder,
+}
+
+impl Window {
+    /// Starts `inbetween` with these arguments in `folder`, and waits until its window has the keyboard.
+    pub fn open(folder: &Folder, arguments: &[&str]) -> Self {
+        let (files, screen) = (Folder::empty(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
+        let options = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-fbdir", ".", "-screen", "0", &screen];
+        let mut server = Process::start(files.program("Xvfb", &options).stdout(Stdio::piped()).stderr(Stdio::null()));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start");
+        let display = format!(":{}", number.unwrap());
+
+        files.write("settings.xml", WINDOW_MANAGER_SETTINGS);
+        let mut manager = files.program("openbox", &["--config-file", "settings.xml", "--startup", "touch managed"]);
+        let manager = Process::start(manager.env("DISPLAY", &display).stdout(Stdio::null()).stderr(Stdio::null()));
+        wait("the window manager", || files.path("managed").exists().then_some(()));
+
+        let mut program = folder.command(arguments);
+        program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        let program = Process::start(program.stderr(File::create(files.path("stderr")).unwrap()));
+        let mut window = Self { program, _manager: manager, _server: server, display, files };
+        wait("the window", || {
+            assert_eq!(window.exit_status(), None, "{}", window.stderr());
+            window.try_xdotool("getactivewindow getwindowname").text().contains("inbetween").then_some(())
+        });
+        window
+    }
+
+    fn try_xdotool(&self, words: &str) -> Ran {
+        let words: Vec<&str> = words.split_whitespace().collect();
+        Ran::of(self.files.program("xdotool", &words).env("DISPLAY", &self.display))
+    }
+
+    /// Runs `xdotool` with these words, as in `key ctrl+z` or `mousemove 10 20 mousedown 1`.
+    #[track_caller]
+    pub fn xdotool(&self, words: &str) {
+        self.try_xdotool(words).ok();
+    }
+
+    pub fn click(&self, [x, y]: [u32; 2]) {
+        self.xdotool(&format!("mousemove {x} {y} sleep 0.05 click 1"));
+    }
+
+    /// Presses at `from` and moves to `to` in steps, leaving the button down for [`Self::release`].
+    pub fn drag(&self, from: [u32; 2], to: [u32; 2]) {
+        self.xdotool(&format!("mousemove {} {} sleep 0.05 mousedown 1 sleep 0.05", from[0], from[1]));
+        for step in 1..=3 {
+            let [x, y] = [0, 1].map(|axis| (from[axis] * (3 - step) + to[axis] * step) / 3);
+            self.xdotool(&format!("mousemove {x} {y} sleep 0.02"));
+        }
+    }
+
+    pub fn release(&self) {
+        self.xdotool("mouseup 1");
+    }
+
+    /// What the screen shows now.
+    pub fn screen(&self) -> RgbImage {
+        let dump = fs::read(self.files.path("Xvfb_screen0")).unwrap();
+        let field = |index: usize| u32::from_be_bytes(dump[4 * index..][..4].try_into().unwrap()) as usize;
+        let (header, colors) = (field(0), field(19));
+        let mut pixels = Vec::with_capacity(dump.len());
+        for &[blue, green, red, _] in dump[header + 12 * colors..].as_chunks().0 {
+            pixels.extend_from_slice(&[red, green, blue]);
+        }
+        RgbImage::from_raw(SCREEN[0], SCREEN[1], pixels).unwrap()
+    }
+
+    /// Waits until `find` finds something on the screen. If it never does, the screen is saved for a look.
+    #[track_caller]
+    pub fn wait_for<T>(&self, what: &str, mut find: impl FnMut(&RgbImage) -> Option<T>) -> T {
+        try_wait(|| find(&self.screen())).unwrap_or_else(|| {
+            let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{what}.png"));
+            self.screen().save(&path).unwrap();
+            panic!("never saw {what}; the screen is in {}; the program said: {}", path.display(), self.stderr())
+        })
+    }
+
+    /// What the program has written to standard error so far.
+    pub fn stderr(&self) -> String {
+        self.files.read("stderr")
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.program.0.id()
+    }
+
+    /// `None` while the program runs.
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.program.0.try_wait().unwrap()
+    }
+}
+
+/// Waits until `find` finds something.
+#[track_caller]
+pub fn wait<T>(what: &str, find: impl FnMut() -> Option<T>) -> T {
+    try_wait(find).unwrap_or_else(|| panic!("never saw {what}"))
+}
+
+fn try_wait<T>(mut find: impl FnMut() -> Option<T>) -> Option<T> {
+    let began = Instant::now();
+    let attempt = || {
+        std::thread::sleep(Duration::from_millis(20));
+        (began.elapsed() < PATIENCE).then(&mut find)
+    };
+    std::iter::from_fn(attempt).flatten().next()
+}
+
+/// The left, top, width and height of the box around every pixel of exactly this colour.
+pub fn area_of(screen: &RgbImage, color: [u8; 3]) -> Option<[u32; 4]> {
+    let places = screen.enumerate_pixels().filter(|(_, _, pixel)| **pixel == Rgb(color)).map(|(x, y, _)| [x, y, x, y]);
+    let [left, top, right, bottom] =
+        places.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])?;
+    Some([left, top, right + 1 - left, bottom + 1 - top])
+}
