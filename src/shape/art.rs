@@ -8,6 +8,7 @@ use kurbo::Rect;
 
 use super::{FillRule, Outline, Paint, Pen, to_point, to_vector};
 use crate::diagnostic::Diagnostic;
+use crate::timing::Color;
 
 /// One shape, glyph or SVG element.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,15 +44,33 @@ impl Piece {
     }
 }
 
-/// A run of pieces that is composited as one picture.
+/// A run of pieces that is composited as one picture: blurred, given a shadow, masked and faded, in that order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ArtLayer {
     pub pieces: Range<usize>,
+    /// A Gaussian's standard deviation, in the art's units.
+    pub blur: f64,
+    pub shadow: Option<ArtShadow>,
     pub opacity: f32,
     /// The pieces show only where this art, in the same space, is opaque.
     pub mask: Option<Arc<Art>>,
     /// Whether the mask's brightness counts as well as its opacity.
     pub luminance: bool,
+}
+
+impl Default for ArtLayer {
+    fn default() -> Self {
+        Self { pieces: 0..0, blur: 0.0, shadow: None, opacity: 1.0, mask: None, luminance: false }
+    }
+}
+
+/// A tinted, blurred copy of a layer beneath it, in the art's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ArtShadow {
+    pub color: Color,
+    /// A Gaussian's standard deviation.
+    pub blur: f64,
+    pub offset: DVec2,
 }
 
 /// What an object looks like before it is placed and styled.

@@ -25,15 +25,15 @@ pub fn image(path: &Path) -> Result<Drawn> {
     IMAGES.try_get(asset.clone(), || {
         let bitmap = decode(&asset.read(FILE_LIMIT_MIB)?).map_err(|cause| unreadable(path, cause))?;
         let size = DVec2::new(f64::from(bitmap.pixels.width()) / f64::from(bitmap.pixels.height()), 1.0);
-        let piece = picture(bitmap, DAffine2::from_scale_angle_translation(size, 0.0, -size / 2.0));
+        let piece = picture(Arc::new(bitmap), DAffine2::from_scale_angle_translation(size, 0.0, -size / 2.0));
         Ok(Drawn { art: Arc::new(Art { painted: true, ..Art::new(vec![piece]) }), warnings: Vec::new() })
     })
 }
 
 /// A piece that shows `bitmap` on the unit square, under `transform`.
-pub(super) fn picture(bitmap: Bitmap, transform: DAffine2) -> Piece {
+pub(super) fn picture(bitmap: Arc<Bitmap>, transform: DAffine2) -> Piece {
     let square = Outline::new(Rect::new(0.0, 0.0, 1.0, 1.0).to_path(0.0));
-    Piece { fill: Some(Paint::Image(Arc::new(bitmap))), ..Piece::new(square, transform) }
+    Piece { fill: Some(Paint::Image(bitmap)), ..Piece::new(square, transform) }
 }
 
 /// The pixels of an encoded picture, or why not.

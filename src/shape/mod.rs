@@ -18,7 +18,7 @@ mod svg;
 mod tex;
 mod text;
 
-pub use art::{Art, ArtLayer, Drawn, Piece};
+pub use art::{Art, ArtLayer, ArtShadow, Drawn, Piece};
 pub use bitmap::image;
 pub use code::code;
 pub use fonts::Font;

@@ -1,10 +1,12 @@
-//! Merges a glyph's overlapping contours, keeping its curves.
+//! Resolves overlapping contours into their boundary, keeping their curves.
 //!
 //! Variable fonts build letters from strokes that overlap. A fill hides that; a drawn outline or a morph shows it.
 
-use kurbo::{BezPath, Line, ParamCurve, PathSeg, Point, Rect, Shape, Vec2};
+use std::ops::Range;
 
-/// Lengths in ems: how near two ends must be to join, and how far beside an edge its inside is looked for.
+use kurbo::{Affine, BezPath, Line, ParamCurve, PathSeg, Point, Rect, Shape, Vec2};
+
+/// Lengths, for a path about one unit across: how near two ends must be to join, and how far beside an edge its inside is looked for.
 const NEAR: f64 = 4e-4;
 const BESIDE: f64 = 2e-5;
 /// Straight steps in which a curve is searched for crossings.
@@ -12,22 +14,58 @@ const STEPS: usize = 16;
 /// The work is quadratic, and a glyph of more segments is an ornament.
 const MOST_SEGMENTS: usize = 400;
 
-/// The boundary of what `path` fills; `None` if that is the path itself, or cannot be made out.
+/// The boundary of what a glyph fills; `None` if that is the path itself, or cannot be made out.
 pub(super) fn merge(path: &BezPath) -> Option<BezPath> {
-    let segments: Vec<PathSeg> = path.segments().filter(|segment| size(segment) > 0.0).collect();
+    boundary(path, Overlap::Union)
+}
+
+/// A counter-clockwise outline less its holes, where they stray over its edge; `None` if none does.
+pub(super) fn cut_holes(path: &BezPath) -> Option<BezPath> {
+    let bounds = path.control_box();
+    let to_unit = Affine::scale(bounds.size().max_side().recip()) * Affine::translate(-bounds.origin().to_vec2());
+    let unit = Some(to_unit * path).filter(BezPath::is_finite)?;
+    Some(to_unit.inverse() * boundary(&unit, Overlap::Difference)?)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Overlap {
+    Union,
+    Difference,
+}
+
+fn boundary(path: &BezPath, overlap: Overlap) -> Option<BezPath> {
+    let each = path
+        .subpaths()
+        .enumerate()
+        .flat_map(|(index, contour)| contour.path_segments(0.0).map(move |segment| (index, segment)));
+    let (contours, segments): (Vec<usize>, Vec<PathSeg>) = each.filter(|(_, segment)| size(segment) > 0.0).unzip();
     if segments.len() > MOST_SEGMENTS {
         return None;
     }
     let bounds: Vec<Rect> = segments.iter().map(|segment| segment.bounding_box().inflate(1e-9, 1e-9)).collect();
     let mut cuts = vec![vec![0.0, 1.0]; segments.len()];
-    for (a, b) in (0..segments.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-        if bounds[a].overlaps(bounds[b]) {
+    let mut cut = |within_contours: bool| {
+        let pairs = (0..segments.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let mut crossed = false;
+        for (a, b) in
+            pairs.filter(|&(a, b)| (contours[a] == contours[b]) == within_contours && bounds[a].overlaps(bounds[b]))
+        {
             for (s, t) in crossings(segments[a], segments[b], bounds[a].intersect(bounds[b])) {
                 cuts[a].push(s);
                 cuts[b].push(t);
+                crossed = true;
             }
         }
+        crossed
+    };
+    if !cut(false) && overlap == Overlap::Difference {
+        let outer = contours.partition_point(|&contour| contour == 0);
+        let mut holes = (outer.max(1)..segments.len()).filter(|&index| contours[index] != contours[index - 1]);
+        if holes.all(|hole| winding(&segments[..outer], &bounds, segments[hole].start()) > 0) {
+            return None;
+        }
     }
+    cut(true);
 
     let (mut edges, mut changed) = (Vec::<PathSeg>::new(), false);
     for (segment, mut cuts) in segments.iter().zip(cuts) {
@@ -37,7 +75,10 @@ pub(super) fn merge(path: &BezPath) -> Option<BezPath> {
         for part in cuts.windows(2).map(|pair| segment.subsegment(pair[0]..pair[1])) {
             // Off the middle, which in a symmetric glyph is level with a corner.
             let (point, left) = (part.eval(0.47), (part.eval(0.48) - part.eval(0.46)).normalize().turn_90() * BESIDE);
-            let is_inked = |side: Vec2| path.winding(point + side) != 0;
+            let is_inked = |side: Vec2| match overlap {
+                Overlap::Union => winding(&segments, &bounds, point + side) != 0,
+                Overlap::Difference => winding(&segments, &bounds, point + side) > 0,
+            };
             let edge = match (is_inked(left), is_inked(-left)) {
                 (false, true) => Some(part),
                 (true, false) => Some(part.reverse()),
@@ -51,6 +92,37 @@ pub(super) fn merge(path: &BezPath) -> Option<BezPath> {
         }
     }
     if changed { chain(edges) } else { None }
+}
+
+/// How many times the segments go counter-clockwise around `point`.
+/// By bisection: kurbo's closed form fails on the nearly quadratic cubics that morphs make.
+fn winding(segments: &[PathSeg], bounds: &[Rect], point: Point) -> i32 {
+    let level =
+        segments.iter().zip(bounds).filter(|(_, all)| (all.y0..=all.y1).contains(&point.y) && point.x <= all.x1);
+    let crossing = |segment: &PathSeg, Range { mut start, mut end }: Range<f64>| {
+        let is_below = |t: f64| segment.eval(t).y <= point.y;
+        let rises = is_below(start);
+        if rises == is_below(end) {
+            return 0;
+        }
+        for _ in 0..32 {
+            let (left, right) = (segment.eval(start).x > point.x, segment.eval(end).x > point.x);
+            if left == right {
+                break;
+            }
+            let middle = start.midpoint(end);
+            if is_below(middle) == rises { start = middle } else { end = middle }
+        }
+        i32::from(segment.eval(start).x > point.x) * if rises { 1 } else { -1 }
+    };
+    level
+        .map(|(segment, _)| {
+            kurbo::ParamCurveExtrema::extrema_ranges(segment)
+                .into_iter()
+                .map(|range| crossing(segment, range))
+                .sum::<i32>()
+        })
+        .sum()
 }
 
 /// Joins edges end to start into closed contours.
@@ -141,6 +213,12 @@ mod tests {
         assert_eq!(merged("M0 1 H3 V2 H0 Z M1 0 H2 V3 H1 Z"), Some((1, 5.0)), "a cross");
         assert_eq!(merged("M0 0 H3 V1 H0 Z M0 0 H1 V3 H0 Z"), Some((1, 5.0)), "an L with shared edges");
         assert_eq!(merged("M0 0 H3 V3 H0 Z M1 1 V2 H2 V1 Z"), None, "a hole is no overlap");
+    }
+
+    #[test]
+    fn a_stray_hole_is_a_notch() {
+        let notched = cut_holes(&BezPath::from_svg("M0 0 H40 V40 H0 Z M30 10 V20 H50 V10 Z").unwrap()).unwrap();
+        assert!((notched.area().abs() - 1500.0).abs() < 1e-6 && notched.subpaths().count() == 1);
     }
 
     #[test]

@@ -1,18 +1,13 @@
-//! Makes two contours correspond: where each starts, which way it runs, and which corners belong together.
+//! Contours measured along their length, and two of them cut so that they can be mixed.
 
 use glam::DVec2;
-use kurbo::{BezPath, CubicBez, ParamCurve, PathSeg, Point, Rect, Shape, Vec2};
+use kurbo::{Affine, BezPath, CubicBez, ParamCurve, PathSeg, Point, Rect, Shape, TranslateScale, Vec2};
 
+use super::correspond::{SAME, SAMPLES, align, pins};
 use crate::shape::to_vector;
 
-/// Points at which two contours are compared.
-const SAMPLES: usize = 48;
-/// How far apart along their contours two corners may be, and still become each other.
-const CORNER_REACH: f64 = 0.09;
 /// The least turn that is a corner, in radians.
 const CORNER: f64 = 0.5;
-/// Shares of a contour nearer than this are one place.
-const SAME: f64 = 1e-7;
 
 /// One connected run of segments.
 #[derive(Clone, Debug)]
@@ -36,7 +31,7 @@ impl Contour {
         for cubic in segments.iter().map(PathSeg::to_cubic) {
             let [a, b, c, d] = [cubic.p0, cubic.p1, cubic.p2, cubic.p3].map(|point| to_vector(point) * squeeze);
             let length = (a.distance(d) + a.distance(b) + b.distance(c) + c.distance(d)) / 2.0;
-            joints.push(joints[joints.len() - 1] + length.max(1e-12).min(1e12));
+            joints.push(joints[joints.len() - 1] + if length.is_finite() { length.clamp(1e-12, 1e12) } else { 1.0 });
         }
         let length = joints[segments.len()];
         joints.iter_mut().for_each(|joint| *joint /= length);
@@ -48,6 +43,13 @@ impl Contour {
         let segments = self.segments.iter().rev().map(PathSeg::reverse).collect();
         let joints = self.joints.iter().rev().map(|joint| 1.0 - joint).collect();
         Self { segments, joints, area: -self.area, ..*self }
+    }
+
+    /// The same contour moved and evenly scaled.
+    pub fn placed(&self, by: TranslateScale) -> Self {
+        let segments = self.segments.iter().map(|segment| Affine::from(by) * *segment).collect();
+        let (bounds, area) = (by * self.bounds, self.area * by.scale.powi(2));
+        Self { segments, joints: self.joints.clone(), closed: self.closed, bounds, area }
     }
 
     /// The same contour drawn in to a point.
@@ -79,15 +81,21 @@ impl Contour {
         self.segments[index].subsegment(parameter(from)..parameter(to))
     }
 
-    /// Evenly spaced points about its centre, with its bounds squeezed to a square.
-    fn samples(&self) -> [DVec2; SAMPLES] {
+    /// Evenly spaced points from the share `start` on, about its centre, with its bounds squeezed to a square.
+    pub fn samples(&self, start: f64) -> [DVec2; SAMPLES] {
         let (centre, squeeze) = (to_vector(self.bounds.center()), squeeze(self.bounds));
-        std::array::from_fn(|index| (to_vector(self.point((index as f64 + 0.5) / SAMPLES as f64)) - centre) * squeeze)
+        std::array::from_fn(|index| {
+            (to_vector(self.point(start + (index as f64 + 0.5) / SAMPLES as f64)) - centre) * squeeze
+        })
     }
 
     /// The share at each corner, and whether it turns left.
-    fn corners(&self) -> Vec<(f64, bool)> {
+    pub fn corners(&self) -> Vec<(f64, bool)> {
         let count = self.segments.len();
+        // Of a very jagged contour, no single corner matters.
+        if count > 256 {
+            return Vec::new();
+        }
         let turn = |joint: usize| {
             let (before, after) = (self.segments[(joint + count - 1) % count], self.segments[joint]);
             let (inward, outward) = (before.end() - before.eval(0.99), after.eval(0.01) - after.start());
@@ -171,62 +179,4 @@ fn cubic(segment: PathSeg) -> CubicBez {
         PathSeg::Line(line) => CubicBez::new(line.p0, line.eval(1.0 / 3.0), line.eval(2.0 / 3.0), line.p1),
         curve => curve.to_cubic(),
     }
-}
-
-/// How well two contours agree at best, and the share at which each then starts. Only a closed one starts past 0.
-fn align(from: &Contour, to: &Contour) -> (f64, [f64; 2]) {
-    if from.closed && !to.closed {
-        let (agreement, [_, start]) = align(to, from);
-        return (agreement, [start, 0.0]);
-    }
-    let (old, new) = (from.samples(), to.samples());
-    let agreement = |shift: usize| {
-        let (head, tail) = new.split_at(shift % SAMPLES);
-        old.iter().zip(tail.iter().chain(head)).map(|(a, b)| a.dot(*b)).sum::<f64>()
-    };
-    if !to.closed {
-        return (agreement(0), [0.0; 2]);
-    }
-    let all: [f64; SAMPLES] = std::array::from_fn(agreement);
-    let best = (0..SAMPLES).fold(0, |best, shift| if all[shift] > all[best] { shift } else { best });
-    // The top of a parabola through the best three.
-    let (before, after) = (all[(best + SAMPLES - 1) % SAMPLES], all[(best + 1) % SAMPLES]);
-    let bend = 2.0 * all[best] - before - after;
-    let between = if bend > 0.0 { (after - before) / (2.0 * bend) } else { 0.0 };
-    (all[best], [0.0, ((best as f64 + between) / SAMPLES as f64).rem_euclid(1.0)])
-}
-
-/// Pairs of shares that become each other, rising through one lap: the starts, and corners that are each other's
-/// nearest. Between pins, points correspond evenly.
-fn pins(from: &Contour, to: &Contour, starts: [f64; 2]) -> Vec<[f64; 2]> {
-    let is_loop = from.closed && to.closed;
-    let [old, new] = [(from, starts[0]), (to, starts[1])].map(|(contour, start)| {
-        // Of a very jagged contour, no single corner matters.
-        let corners = if contour.segments.len() > 256 { Vec::new() } else { contour.corners() };
-        corners.into_iter().map(|(share, left)| ((share - start).rem_euclid(1.0), left)).collect::<Vec<_>>()
-    });
-    let apart = |a: f64, b: f64| if is_loop { b - a - (b - a).round() } else { b - a };
-    let nearest = |(share, left): (f64, bool), others: &[(f64, bool)]| {
-        let alike =
-            others.iter().copied().filter(|other| other.1 == left && apart(share, other.0).abs() < CORNER_REACH);
-        alike.min_by(|a, b| apart(share, a.0).abs().total_cmp(&apart(share, b.0).abs()))
-    };
-    let mut pins: Vec<[f64; 2]> = old
-        .iter()
-        .filter_map(|&corner| {
-            let partner = nearest(corner, &new).filter(|&partner| nearest(partner, &old) == Some(corner))?;
-            Some([corner.0, corner.0 + apart(corner.0, partner.0)])
-        })
-        .collect();
-    pins.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    let first = pins.first().copied().filter(|_| is_loop).unwrap_or([0.0; 2]);
-    let last = first.map(|share| share + 1.0);
-    let is_before = |a: [f64; 2], b: [f64; 2]| a[0] + SAME < b[0] && a[1] + SAME < b[1];
-    let mut rising = vec![first];
-    for pin in pins {
-        if is_before(rising[rising.len() - 1], pin) && is_before(pin, last) {
-            rising.push(pin);
-        }
-    }
-    rising.into_iter().chain([last]).map(|[a, b]| [a + starts[0], b + starts[1]]).collect()
 }

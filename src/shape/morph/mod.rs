@@ -4,6 +4,7 @@
 
 mod assign;
 mod contour;
+mod correspond;
 mod matching;
 mod paint;
 mod region;

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use kurbo::{Line, ParamCurve, PathEl, PathSeg, Point, Rect, Shape};
+use kurbo::{Line, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, TranslateScale};
 
 use super::assign;
 use super::contour::{Blend, Contour};
 use super::paint::Look;
-use super::step::{Presence, Step};
+use super::step::{Flow, Presence, Step};
 use crate::shape::{FillRule, Piece, to_affine, to_point, to_vector};
 
 /// Finding holes is quadratic; a piece with more contours than this keeps them as separate outlines.
 const MOST_NESTED: usize = 4000;
+/// In a morph of more regions than this, each is too small for a stray hole to be seen.
+const MOST_CUT: usize = 40;
 
 /// An outline, counter-clockwise if it is closed, with its holes, clockwise. In scene coordinates.
 pub(super) struct Region {
@@ -21,6 +23,22 @@ pub(super) struct Region {
     look: Arc<Look>,
     /// The piece, if this is all of it.
     whole: Option<Piece>,
+}
+
+impl Region {
+    /// A copy that is no larger than `partner`, within this region's bounds, on the side that `towards` points to.
+    /// Full-sized copies would hide each other for most of the way.
+    fn bud(&self, partner: &Self, towards: DVec2) -> Self {
+        let own = self.outer.bounds;
+        let scale = (partner.outer.bounds.size().max_side() / own.size().max_side()).min(1.0);
+        let room = DVec2::new(own.width(), own.height()) * (1.0 - scale);
+        let centre = to_vector(own.center());
+        let shift = centre * (1.0 - scale) + towards.clamp_length_max(0.5) * room;
+        let by = TranslateScale::new(to_point(shift).to_vec2(), scale);
+        let whole = self.whole.clone().filter(|_| scale == 1.0);
+        let holes = self.holes.iter().map(|hole| hole.placed(by)).collect();
+        Self { outer: self.outer.placed(by), holes, look: self.look.clone(), whole }
+    }
 }
 
 pub(super) fn regions(piece: &Piece) -> Vec<Region> {
@@ -79,12 +97,12 @@ fn hole_parents(contours: &[Contour], rule: FillRule) -> Vec<Option<usize>> {
     parents
 }
 
-/// Every region flows into one of the other side. Where one side has more, the other's are shared: they split or merge.
+/// Every region flows into one of the other side. Where one side has more, the other's bud or absorb them.
 pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<Step> {
-    let [old, new] = [from, to].map(|regions| {
-        let all = regions.iter().map(|region| region.outer.bounds).reduce(|a, b| a.union(b)).unwrap_or_default();
-        Spots::new(regions.iter().map(|region| &region.outer), all)
-    });
+    let [old_bounds, new_bounds] = [from, to]
+        .map(|regions| regions.iter().map(|region| region.outer.bounds).reduce(|a, b| a.union(b)).unwrap_or_default());
+    let spots = |regions: &[Region], all| Spots::new(regions.iter().map(|region| &region.outer), all);
+    let (old, new) = (spots(from, old_bounds), spots(to, new_bounds));
     let cost = |a: usize, b: usize| {
         let unlike = from[a].holes.len().abs_diff(to[b].holes.len()).min(2)
             + usize::from(from[a].outer.closed != to[b].outer.closed);
@@ -93,12 +111,24 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<Step> {
     };
     let mut pairs = assign::cover(&old.places, &new.places, &cost);
     // The order of drawing changes from the old to the new; halfway between them is least wrong for both.
-    pairs.sort_by_key(|&(a, b, _)| a * to.len() + b * from.len());
+    // The buds of a lone outline come out from behind it.
+    pairs.sort_by_key(|&(a, b, is_surplus)| {
+        (!(is_surplus && from.len().min(to.len()) == 1), a * to.len() + b * from.len())
+    });
     let surplus = if from.len() < to.len() { Presence::Splits } else { Presence::Merges };
+    let is_small = pairs.len() <= MOST_CUT;
     let step = |(a, b, is_surplus): (usize, usize, bool)| {
-        let (from, to) = (&from[a], &to[b]);
+        let (from, to) = match surplus {
+            _ if !is_surplus => (&from[a], &to[b]),
+            Presence::Splits => (&from[a].bud(&to[b], new.places[b] - old.places[a]), &to[b]),
+            _ => (&from[a], &to[b].bud(&from[a], old.places[a] - new.places[b])),
+        };
         let carried = from.whole.as_ref().zip(to.whole.as_ref()).and_then(|(a, b)| Step::carry(a, b, DVec2::ZERO));
-        let step = carried.unwrap_or_else(|| Step::flow(blends(from, to), [from.look.clone(), to.look.clone()]));
+        let step = carried.unwrap_or_else(|| {
+            let blends = blends(from, to);
+            let cuts_holes = is_small && blends.len() > 1 && from.outer.closed && to.outer.closed;
+            Step::flow(Flow { blends, cuts_holes }, [from.look.clone(), to.look.clone()])
+        });
         step.with_presence(if is_surplus { surplus } else { Presence::Always })
     };
     pairs.into_iter().map(step).collect()

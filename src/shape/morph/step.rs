@@ -8,7 +8,7 @@ use kurbo::{BezPath, Vec2};
 
 use super::contour::Blend;
 use super::paint::Look;
-use crate::shape::{FillRule, Outline, Paint, Piece};
+use crate::shape::{FillRule, Outline, Paint, Piece, overlap};
 
 #[derive(Debug)]
 pub(super) struct Step {
@@ -22,9 +22,27 @@ pub(super) struct Step {
 #[derive(Debug)]
 enum Motion {
     /// One outline, and so one cached mesh, under a changing transform.
-    Carry { outline: Outline, transforms: [DAffine2; 2] },
-    /// An outline and its holes, changing shape.
-    Flow(Vec<Blend>),
+    Carry {
+        outline: Outline,
+        transforms: [DAffine2; 2],
+    },
+    Flow(Flow),
+}
+
+/// An outline and its holes, changing shape.
+#[derive(Debug)]
+pub(super) struct Flow {
+    pub blends: Vec<Blend>,
+    /// Whether a hole that strays over the edge is cut away, which is worth its cost only in a small morph.
+    pub cuts_holes: bool,
+}
+
+impl Flow {
+    fn path(&self, p: f64, aside: DVec2) -> BezPath {
+        let mut path = BezPath::new();
+        self.blends.iter().for_each(|blend| blend.add_to(&mut path, p, Vec2::new(aside.x, aside.y)));
+        self.cuts_holes.then(|| overlap::cut_holes(&path)).flatten().unwrap_or(path)
+    }
 }
 
 /// When a step is seen.
@@ -46,8 +64,8 @@ impl Presence {
             // What goes is gone before what comes is there, so that the two are not read as one.
             Self::Leaves => 1.0 - p / 0.6,
             Self::Arrives => (p - 0.4) / 0.6,
-            Self::Splits => p * 8.0,
-            Self::Merges => (1.0 - p) * 8.0,
+            Self::Splits => p * 4.0,
+            Self::Merges => (1.0 - p) * 4.0,
         };
         opacity.clamp(0.0, 1.0) as f32
     }
@@ -71,8 +89,8 @@ impl Step {
         })
     }
 
-    pub fn flow(blends: Vec<Blend>, looks: [Arc<Look>; 2]) -> Self {
-        Self { motion: Motion::Flow(blends), looks, presence: Presence::Always, swing: DVec2::ZERO }
+    pub fn flow(flow: Flow, looks: [Arc<Look>; 2]) -> Self {
+        Self { motion: Motion::Flow(flow), looks, presence: Presence::Always, swing: DVec2::ZERO }
     }
 
     /// Fades out while it moves by `drift`.
@@ -112,16 +130,12 @@ impl Step {
                 let place = from.translation + (to.translation - from.translation) * p + aside;
                 Piece::new(outline.clone(), DAffine2::from_mat2_translation(matrix, place))
             }
-            Motion::Flow(blends) => {
-                let mut path = BezPath::new();
-                blends.iter().for_each(|blend| blend.add_to(&mut path, p, Vec2::new(aside.x, aside.y)));
-                Piece::new(Outline::volatile(path), DAffine2::IDENTITY)
-            }
+            Motion::Flow(flow) => Piece::new(Outline::volatile(flow.path(p, aside)), DAffine2::IDENTITY),
         };
         from.mix_onto(to, p, oklab, &mut piece);
         match (&self.motion, &from.fill, &to.fill) {
-            // A hole that strays over the edge would be filled under the non-zero rule as well.
-            (Motion::Flow(blends), ..) if blends.len() > 1 => piece.rule = FillRule::NonZero,
+            // Holes were turned to run against their outline.
+            (Motion::Flow(flow), ..) if flow.blends.len() > 1 => piece.rule = FillRule::NonZero,
             // Two bitmaps do not mix, so the new one fades in over the old.
             (_, Some(old @ Paint::Image(_)), Some(new @ Paint::Image(_))) if !Look::same_bitmap(old, new) => {
                 let share = p.clamp(0.0, 1.0) as f32;

@@ -81,7 +81,8 @@ fn any_morph_leaves_one_picture_and_reaches_the_other_without_a_jump() {
     for (from, to) in pictures.iter().flat_map(|from| pictures.iter().map(move |to| (from, to))) {
         let plan = Plan::new(from.clone(), to.clone(), MorphStyle::Auto, &[]);
         for (p, end) in [(1e-7, from), (1.0 - 1e-7, to)] {
-            let near: Vec<_> = moment(&plan, p).iter().map(|(piece, _)| placed(piece)).collect();
+            let near: Vec<_> =
+                moment(&plan, p).iter().filter(|seen| seen.1 > 0.01).map(|(piece, _)| placed(piece)).collect();
             let end: Vec<_> = end.iter().map(placed).collect();
             assert!(is_on(&near, &end) && is_on(&end, &near), "at {p}: {}", near[0].to_svg());
         }

@@ -1,19 +1,21 @@
 //! Flattens usvg's tree into pieces, with layers for its group opacities, clips and masks.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
-use kurbo::Rect;
+use kurbo::{Affine, Rect, Size};
 use usvg::{BlendMode, ClipPath, Group, ImageKind, Node, Tree};
 
-use super::Shortfalls;
 use super::style::{affine, outline, paint, pen};
+use super::{Shortfalls, filter};
 use crate::shape::primitive::block;
-use crate::shape::{Art, ArtLayer, FillRule, Paint, Piece, bitmap};
+use crate::shape::{Art, ArtLayer, Bitmap, FillRule, Paint, Piece, bitmap, to_vector};
 use crate::timing::Color;
 
 /// Counting each use of a clip or a mask, which multiply.
 const MOST_NODES: usize = 1_000_000;
+const MOST_TILES: f64 = 1000.0;
 const MOST_BITMAP_BYTES: usize = 1 << 30;
 
 type Converted<T = ()> = Result<T, String>;
@@ -24,13 +26,16 @@ pub(super) fn art(tree: &Tree, shortfalls: &Shortfalls) -> Converted<Art> {
     let scale = DVec2::new(1.0, -1.0) / f64::from(tree.size().height());
     let to_art = DAffine2::from_scale_angle_translation(scale, 0.0, size * DVec2::new(-0.5, 0.5));
     let mut art = Art { frame: Rect::from_center_size((0.0, 0.0), (size.x, size.y)), painted: true, ..Art::default() };
-    Converter { shortfalls, nodes: 0, bitmap_bytes: 0, clipping: false }.tree(tree, to_art, &mut art)?;
+    Converter { shortfalls, nodes: 0, bitmaps: HashMap::new(), bitmap_bytes: 0, clipping: false }
+        .tree(tree, to_art, &mut art)?;
     Ok(art)
 }
 
 struct Converter<'a> {
     shortfalls: &'a Shortfalls,
     nodes: usize,
+    /// By the address of their encoded bytes, as a pattern uses one many times.
+    bitmaps: HashMap<*const Vec<u8>, Converted<Arc<Bitmap>>>,
     bitmap_bytes: usize,
     /// Within a clip, where only the filled area counts.
     clipping: bool,
@@ -38,20 +43,21 @@ struct Converter<'a> {
 
 impl Converter<'_> {
     fn tree(&mut self, tree: &Tree, transform: DAffine2, art: &mut Art) -> Converted {
-        let viewport = Rect::new(0.0, 0.0, tree.size().width().into(), tree.size().height().into());
+        self.viewport(tree.root(), Size::new(tree.size().width().into(), tree.size().height().into()), transform, art)
+    }
+
+    fn viewport(&mut self, root: &Group, size: Size, transform: DAffine2, art: &mut Art) -> Converted {
+        let viewport = size.to_rect();
         // A clip costs a layer at every frame, so there is one only if something sticks out.
         let slack = viewport.height() * 1e-4;
-        let ink = tree.root().abs_stroke_bounding_box().map(|ink| rect(ink.to_non_zero_rect()));
+        let ink = root.layer_bounding_box().and_then(|ink| ink.transform(root.transform())).map(rect);
         let sticks_out = ink.is_some_and(|ink| !viewport.inflate(slack, slack).contains_rect(ink));
         let layers = Vec::from_iter(sticks_out.then(|| window(viewport, transform)));
-        layered(art, layers, |art| self.group(tree.root(), transform, art))
+        layered(art, layers, |art| self.group(root, transform, art))
     }
 
     fn group(&mut self, group: &Group, outer: DAffine2, art: &mut Art) -> Converted {
         let transform = outer * affine(group.transform());
-        for filter in group.filters() {
-            self.shortfalls.note(format!("the filter `{}` is not applied: filters are not supported", filter.id()));
-        }
         if group.blend_mode() != BlendMode::Normal {
             self.shortfalls.note(format!("the blend mode `{}` is drawn as `normal`", group.blend_mode()));
         }
@@ -61,7 +67,7 @@ impl Converter<'_> {
         }
         for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
             let mut picture = Art { painted: true, ..Art::default() };
-            let region = window(rect(Some(mask.rect())), transform);
+            let region = window(rect(mask.rect()), transform);
             layered(&mut picture, vec![region], |picture| self.group(mask.root(), transform, picture))?;
             layers.push(masked(picture, mask.kind() == usvg::MaskType::Luminance));
         }
@@ -69,7 +75,16 @@ impl Converter<'_> {
         match layers.first_mut() {
             _ if self.clipping || opacity == 1.0 => {}
             Some(layer) => layer.opacity = opacity,
-            None => layers.push(ArtLayer { pieces: 0..0, opacity, mask: None, luminance: false }),
+            None => layers.push(ArtLayer { opacity, ..ArtLayer::default() }),
+        }
+        for effect in group.filters().iter().rev() {
+            match filter::apply(effect, transform, window(rect(effect.rect()), transform)) {
+                Ok(layer) => layers.push(layer),
+                Err(elements) => self.shortfalls.note(format!(
+                    "the filter `{}` ({elements}) is not applied: only a plain blur or drop shadow is",
+                    effect.id()
+                )),
+            }
         }
         layered(art, layers, |art| group.children().iter().try_for_each(|child| self.node(child, transform, art)))
     }
@@ -91,7 +106,7 @@ impl Converter<'_> {
         match node {
             Node::Group(group) => self.group(group, transform, art)?,
             Node::Text(text) => self.group(text.flattened(), transform, art)?,
-            Node::Path(path) if path.is_visible() => art.pieces.push(self.path(path, transform)),
+            Node::Path(path) if path.is_visible() => self.path(path, transform, art)?,
             Node::Image(image) if image.is_visible() => self.image(image, transform, art)?,
             Node::Path(_) | Node::Image(_) => {}
         }
@@ -102,26 +117,56 @@ impl Converter<'_> {
         Ok(())
     }
 
-    fn path(&self, path: &usvg::Path, transform: DAffine2) -> Piece {
-        let mut piece = Piece::new(outline(path.data()), transform);
-        if path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd) {
-            piece.rule = FillRule::EvenOdd;
-        }
-        if self.clipping {
-            return Piece { fill: path.fill().map(|_| Paint::Solid(Color::WHITE)), ..piece };
-        }
-        let paint = |source: &usvg::Paint, opacity| {
-            if let usvg::Paint::Pattern(pattern) = source {
-                self.shortfalls.note(format!("the pattern `{}` is left out: patterns are not supported", pattern.id()));
-            }
-            paint(source, opacity)
+    fn path(&mut self, path: &usvg::Path, transform: DAffine2, art: &mut Art) -> Converted {
+        let is_even_odd = path.fill().is_some_and(|fill| fill.rule() == usvg::FillRule::EvenOdd);
+        let area = Piece {
+            rule: if is_even_odd { FillRule::EvenOdd } else { FillRule::NonZero },
+            fill: path.fill().map(|_| Paint::Solid(Color::WHITE)),
+            ..Piece::new(outline(path.data()), transform)
         };
-        Piece {
+        if self.clipping {
+            art.pieces.push(area);
+            return Ok(());
+        }
+        if let Some(fill) = path.fill()
+            && let usvg::Paint::Pattern(pattern) = fill.paint()
+        {
+            self.tiles(pattern, area.clone(), fill.opacity().get(), art)?;
+        }
+        if let Some(usvg::Paint::Pattern(pattern)) = path.stroke().map(usvg::Stroke::paint) {
+            self.shortfalls.note(format!("a stroke with the pattern `{}` is left out", pattern.id()));
+        }
+        art.pieces.push(Piece {
             fill: path.fill().and_then(|fill| paint(fill.paint(), fill.opacity())),
             stroke: path.stroke().and_then(|stroke| Some((paint(stroke.paint(), stroke.opacity())?, pen(stroke)))),
             stroke_first: path.paint_order() == usvg::PaintOrder::StrokeAndFill,
-            ..piece
+            ..area
+        });
+        Ok(())
+    }
+
+    /// Fills `area` with copies of a pattern's content.
+    fn tiles(&mut self, pattern: &usvg::Pattern, area: Piece, opacity: f32, art: &mut Art) -> Converted {
+        let (tile, to_area) = (rect(pattern.rect()), affine(pattern.transform()));
+        let needed = area.outline.bounds_under(to_area.inverse()).unwrap_or_default() - tile.origin().to_vec2();
+        let cells = Affine::scale_non_uniform(tile.width().recip(), tile.height().recip()).transform_rect_bbox(needed);
+        let cells = cells.inset(-1e-4).expand();
+        if !(0.0..=MOST_TILES).contains(&cells.area()) {
+            let name = pattern.id();
+            self.shortfalls
+                .note(format!("the pattern `{name}` is left out: it is past the limit of {MOST_TILES} tiles"));
+            return Ok(());
         }
+        let to_art = area.transform * to_area;
+        let within = ArtLayer { opacity, ..masked(Art { painted: true, ..Art::new(vec![area]) }, false) };
+        layered(art, vec![within], |art| {
+            (0..cells.area() as usize).try_for_each(|index| {
+                let columns = cells.width() as usize;
+                let cell = to_vector(cells.origin()) + DVec2::new((index % columns) as f64, (index / columns) as f64);
+                let corner = to_vector(tile.origin()) + cell * DVec2::new(tile.width(), tile.height());
+                self.viewport(pattern.root(), tile.size(), to_art * DAffine2::from_translation(corner), art)
+            })
+        })
     }
 
     fn image(&mut self, image: &usvg::Image, transform: DAffine2, art: &mut Art) -> Converted {
@@ -129,11 +174,13 @@ impl Converter<'_> {
             ImageKind::SVG(tree) => return self.tree(tree, transform, art),
             ImageKind::JPEG(data) | ImageKind::PNG(data) | ImageKind::GIF(data) | ImageKind::WEBP(data) => data,
         };
-        match bitmap::decode(data) {
+        let decoded = self.bitmaps.entry(Arc::as_ptr(data)).or_insert_with(|| {
+            bitmap::decode(data).map(Arc::new).inspect(|bitmap| self.bitmap_bytes += bitmap.pixels.len())
+        });
+        match decoded.clone() {
             Ok(bitmap) => {
-                self.bitmap_bytes += bitmap.pixels.len();
-                let (width, height) = (image.size().width().into(), image.size().height().into());
-                let upright = DAffine2::from_cols_array(&[width, 0.0, 0.0, -1.0 * height, 0.0, height]);
+                let (width, height): (f64, f64) = (image.size().width().into(), image.size().height().into());
+                let upright = DAffine2::from_cols_array(&[width, 0.0, 0.0, -height, 0.0, height]);
                 art.pieces.push(bitmap::picture(bitmap, transform * upright));
             }
             Err(cause) => self.shortfalls.note(format!("an embedded image is left out: {cause}")),
@@ -160,7 +207,7 @@ fn layered(art: &mut Art, layers: Vec<ArtLayer>, draw: impl FnOnce(&mut Art) -> 
 }
 
 fn masked(mask: Art, luminance: bool) -> ArtLayer {
-    ArtLayer { pieces: 0..0, opacity: 1.0, mask: Some(Arc::new(mask)), luminance }
+    ArtLayer { mask: Some(Arc::new(mask)), luminance, ..ArtLayer::default() }
 }
 
 /// A layer that shows only `area`.
@@ -170,8 +217,6 @@ fn window(area: Rect, transform: DAffine2) -> ArtLayer {
     masked(Art { painted: true, ..Art::new(vec![piece]) }, false)
 }
 
-fn rect(area: Option<usvg::NonZeroRect>) -> Rect {
-    area.map_or(Rect::ZERO, |area| {
-        Rect::new(area.left().into(), area.top().into(), area.right().into(), area.bottom().into())
-    })
+fn rect(area: usvg::NonZeroRect) -> Rect {
+    Rect::new(area.left().into(), area.top().into(), area.right().into(), area.bottom().into())
 }

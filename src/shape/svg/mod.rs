@@ -1,6 +1,7 @@
 //! SVG files, simplified by usvg. An SVG reads no other file and fetches nothing.
 
 mod convert;
+mod filter;
 mod style;
 mod typefaces;
 
@@ -8,11 +9,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use kurbo::Rect;
 use usvg::{ImageHrefResolver, Options, Resolvers, Tree};
 
-use super::Drawn;
 use super::asset::{Asset, read_within, unreadable};
 use super::cache::Cache;
+use super::{Art, Drawn};
 use crate::diagnostic::{Diagnostic, Place, Result};
 
 const LIMIT_MIB: u64 = 64;
@@ -39,14 +41,21 @@ impl Shortfalls {
 fn read(path: &Path, bytes: Vec<u8>) -> Result<Drawn> {
     let text = unpack(bytes).map_err(|cause| unreadable(path, cause))?;
     let shortfalls = Shortfalls::default();
-    let tree = parse(&text, &shortfalls).map_err(|error| explain(path, &text, error))?;
-    let art = convert::art(&tree, &shortfalls).map_err(|cause| unreadable(path, cause))?;
+    let art = match parse(&text, &shortfalls) {
+        Ok(tree) => convert::art(&tree, &shortfalls).map_err(|cause| unreadable(path, cause))?,
+        // As the standard has it, this is valid and draws nothing.
+        Err(usvg::Error::InvalidSize) => {
+            shortfalls.note("nothing is drawn: the width or the height is not above zero");
+            Art { frame: Rect::new(-0.5, -0.5, 0.5, 0.5), painted: true, ..Art::default() }
+        }
+        Err(error) => return Err(explain(path, &text, error)),
+    };
     let shortfalls = shortfalls.0.into_inner().unwrap_or_else(PoisonError::into_inner);
     let warn = |shortfall| Diagnostic::warning(format!("in `{}`, {shortfall}", path.display()));
     Ok(Drawn { art: Arc::new(art), warnings: shortfalls.into_iter().map(warn).collect() })
 }
 
-/// The XML in a file's bytes, checked against the limits that its parser lacks.
+/// The XML in a file's bytes, whether compressed or in an older encoding.
 fn unpack(mut bytes: Vec<u8>) -> Result<String, String> {
     if bytes.starts_with(&GZIP) {
         bytes = read_within(flate2::read::GzDecoder::new(&bytes[..]), LIMIT_MIB)?;

@@ -1,7 +1,6 @@
 use std::io::Write;
 
 use glam::DAffine2;
-use kurbo::Rect;
 
 use super::*;
 use crate::shape::Paint;
@@ -68,9 +67,23 @@ fn what_is_not_drawn_is_named_and_no_other_file_is_read() {
     );
     let drawn = drawing(&body).unwrap();
     assert_eq!(drawn.art.pieces.len(), 1);
-    for name in ["filter `wobble`", "multiply", "linked.png"] {
+    for name in ["filter `wobble` (feTurbulence)", "multiply", "linked.png"] {
         assert!(drawn.warnings.iter().any(|warning| warning.message.contains(name)), "{name}");
     }
+}
+
+#[test]
+fn blurs_shadows_and_patterns_are_drawn() {
+    let drawn = drawing(
+        r#"<filter id="b"><feGaussianBlur stdDeviation="2"/></filter>
+        <pattern id="p" width="10" height="10" patternUnits="userSpaceOnUse"><circle cx="5" cy="5" r="2"/></pattern>
+        <rect x="50" y="30" width="20" height="20" filter="url(#b) drop-shadow(0 5px 1px red)"/>
+        <rect width="30" height="15" fill="url(#p)"/>"#,
+    );
+    let Drawn { art, warnings } = drawn.unwrap();
+    assert_eq!(warnings, []);
+    assert_eq!((art.layers[0].shadow.unwrap().offset.y, art.layers[1].blur), (-0.05, 0.02));
+    assert_eq!(art.layers[2].pieces, 1..7, "three tiles by two");
 }
 
 #[test]

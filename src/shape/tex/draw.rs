@@ -12,7 +12,7 @@ use ratex_types::display_item::DisplayItem;
 use ratex_types::path_command::PathCommand;
 use skrifa::{FontRef, MetadataProvider};
 
-use super::radical;
+use super::{radical, repair};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shape::glyph::{Face, Glyph};
 use crate::shape::primitive::block;
@@ -36,6 +36,7 @@ pub(super) struct Marks {
 }
 
 pub(super) fn lay_out(nodes: &[ParseNode]) -> Result<Marks> {
+    let nodes = &repair::repaired(nodes)?;
     let mut marks = lay_out_with(nodes, HashMap::new())?;
     let mut borrowed = HashMap::new();
     for item in &marks.items {

@@ -3,10 +3,12 @@
 mod draw;
 mod part;
 mod radical;
+mod repair;
 
 use std::sync::Arc;
 
 use ratex_parser::{ParseError, ParseNode};
+use serde_json::Value;
 
 use super::cache::Cache;
 use super::{Art, Drawn};
@@ -64,6 +66,24 @@ fn parse(formula: &str) -> Result<Vec<ParseNode>, TexError> {
     ratex_parser::parse(formula).map_err(|error| explain(formula, &error))
 }
 
+/// The nodes as plain data, which can be searched and rewritten without a case for each of RaTeX's sixty kinds.
+fn to_tree(nodes: &[ParseNode]) -> Result<Value> {
+    serde_json::to_value(nodes).map_err(unsettable)
+}
+
+fn from_tree(tree: Value) -> Result<Vec<ParseNode>> {
+    serde_json::from_value(tree).map_err(unsettable)
+}
+
+fn unsettable(error: serde_json::Error) -> Diagnostic {
+    Diagnostic::error(format!("the formula cannot be set: {error}"))
+}
+
+/// The kind of a node in a tree; empty for any other value.
+fn kind(node: &Value) -> &str {
+    if node["mode"].is_string() { node["type"].as_str().unwrap_or_default() } else { "" }
+}
+
 fn explain(formula: &str, error: &ParseError) -> TexError {
     // A place inside a macro's own text means nothing here, so an unknown command is looked for by name.
     let place = error.loc.as_ref().map(|place| place.start).filter(|&offset| formula.is_char_boundary(offset));
@@ -106,6 +126,14 @@ mod tests {
         let (last, rest) = art.pieces.split_last().unwrap();
         assert!(matches!(last.fill, Some(Paint::Solid(color)) if color.to_bytes() == [255, 0, 0, 255]));
         assert!(rest.iter().all(|piece| piece.fill.is_none()));
+    }
+
+    #[test]
+    fn a_font_reaches_under_accents_and_keeps_operators_spaced() {
+        let art = |formula: &str| tex(formula).unwrap().art;
+        assert_eq!(art(r"\mathbf{\hat{n}}").pieces[0].outline, art(r"\mathbf{n}").pieces[0].outline);
+        assert_eq!(art(r"\mathrm{a = b}").frame, art(r"\mathrm{a} = \mathrm{b}").frame);
+        assert_eq!(tokens(r"\tag{1} \operatorname{\Gamma}"), "Γ(1)");
     }
 
     #[test]

@@ -8,7 +8,7 @@ use ratex_types::display_item::DisplayItem;
 use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices_by_key};
 
-use super::{draw, parse, tex};
+use super::{draw, from_tree, kind, parse, tex, to_tree};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shape::cache::Cache;
 
@@ -37,22 +37,21 @@ pub fn tex_part(formula: &str, part: &str) -> Result<Vec<Vec<usize>>> {
 }
 
 fn by_subtree(nodes: &[ParseNode], wanted: &[ParseNode]) -> Result<Vec<Vec<usize>>> {
-    let untagged = |error: serde_json::Error| Diagnostic::error(format!("the formula cannot be taken apart: {error}"));
-    let wanted = essence(&serde_json::to_value(wanted).map_err(untagged)?);
+    let wanted = essence(&to_tree(wanted)?);
     let mut tagger = Tagger { wanted: if let Value::Array(nodes) = wanted { nodes } else { vec![wanted] }, count: 0 };
-    let mut tree = serde_json::to_value(nodes).map_err(untagged)?;
+    let mut tree = to_tree(nodes)?;
     if !tagger.wanted.is_empty() {
         tagger.search(&mut tree);
     }
     let plain = draw::lay_out(nodes)?;
-    let tagged = draw::lay_out(&serde_json::from_value::<Vec<ParseNode>>(tree).map_err(untagged)?)?;
+    let tagged = draw::lay_out(&from_tree(tree)?)?;
 
-    let kind = |item: &DisplayItem| {
+    let shape = |item: &DisplayItem| {
         let glyph = if let DisplayItem::GlyphPath { char_code, .. } = item { *char_code } else { 0 };
         (std::mem::discriminant(item), glyph)
     };
     let mut occurrences = vec![None; plain.items.len()];
-    for change in capture_diff_slices_by_key(Algorithm::Myers, &plain.items, &tagged.items, kind) {
+    for change in capture_diff_slices_by_key(Algorithm::Myers, &plain.items, &tagged.items, shape) {
         if let (DiffTag::Equal | DiffTag::Replace, old, new) = change.as_tag_tuple() {
             old.zip(new).for_each(|(old, new)| occurrences[old] = occurrence(&tagged.items[new]));
         }
@@ -121,10 +120,6 @@ fn essence(node: &Value) -> Value {
         },
         other => other.clone(),
     }
-}
-
-fn kind(node: &Value) -> &str {
-    if node["mode"].is_string() { node["type"].as_str().unwrap_or_default() } else { "" }
 }
 
 fn is_space(node: &Value) -> bool {
