@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A map that forgets what has not been used for longest, to hold about twice its budget at most.
-pub(super) struct Cache<K, V> {
+pub(crate) struct Cache<K, V> {
     budget: usize,
     bytes: fn(&V) -> usize,
     generations: Mutex<Generations<K, V>>,

@@ -3,7 +3,7 @@
 mod art;
 mod asset;
 mod bitmap;
-mod cache;
+pub(crate) mod cache;
 mod code;
 pub mod fonts;
 mod glyph;
