@@ -1,1 +1,166 @@
-//! The import module.
+//! Keyframe files: tables, After Effects keyframe text, our XML, and zips of them.
+//!
+//! ```
+//! use inbetween::import::{Format, TableOptions, parse};
+//! use inbetween::timing::Value;
+//!
+//! let table = "time;speed\n0;42\n00:10;43,5\n";
+//! let tracks = parse(Format::Table, "speed.csv".as_ref(), table.as_bytes(), &TableOptions::default())?;
+//! let (name, speed) = &tracks[0];
+//! assert_eq!((name.as_str(), speed.at(5.0)), ("speed", Value::Number(42.75)));
+//! # Ok::<(), inbetween::diagnostic::Diagnostic>(())
+//! ```
+
+mod after_effects;
+mod archive;
+mod components;
+mod convert;
+mod number;
+mod table;
+#[cfg(test)]
+mod tests;
+mod xml;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::timing::{Track, Value};
+pub use convert::{Converted, convert};
+pub use table::TableOptions;
+
+/// Of a file, and of all that a zip unpacks to.
+const LARGEST_BYTES: u64 = 256 << 20;
+/// In a file or a zip: about a gibibyte in memory.
+const MOST_KEYS: usize = 16_000_000;
+
+/// Named tracks, in the file's order.
+pub type Tracks = Vec<(String, Arc<Track<Value>>)>;
+
+/// What a file holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Imported {
+    /// The tracks of one file.
+    Tracks(Tracks),
+    /// The files of a zip, by name without folder or extension.
+    Archive(Vec<(String, Tracks)>),
+}
+
+/// The kinds of keyframe text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// `.csv` and `.tsv`.
+    Table,
+    /// `.txt`.
+    AfterEffects,
+    /// `.xml`.
+    Xml,
+}
+
+impl Format {
+    /// The format that goes with the extension of `path`.
+    pub fn of(path: &Path) -> Option<Self> {
+        match extension(path).as_str() {
+            "csv" | "tsv" => Some(Self::Table),
+            "txt" => Some(Self::AfterEffects),
+            "xml" => Some(Self::Xml),
+            _ => None,
+        }
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// Reads the keyframe file or zip at `path`, by its extension. `options` are for tables, those in a zip too.
+pub fn load(path: &Path, options: &TableOptions) -> Result<Imported> {
+    let format = Format::of(path);
+    if format.is_none() && extension(path) != "zip" {
+        return Err(Diagnostic::error(format!("`{}` is not a keyframe file", path.display()))
+            .with_hint("its name must end in .csv, .tsv, .txt (After Effects), .xml or .zip"));
+    }
+    if format.is_some_and(|format| format != Format::Table) && *options != TableOptions::default() {
+        let message = format!("`key`, `scale` and `zero` are for tables, and `{}` is not one", path.display());
+        return Err(Diagnostic::error(message));
+    }
+    let bytes = read(path).map_err(|error| unreadable(path, error))?;
+    match format {
+        Some(format) => parse(format, path, &bytes, options).map(Imported::Tracks),
+        None => archive::parse(path, &bytes, options).map(Imported::Archive),
+    }
+}
+
+/// Reads keyframe text that is already in memory: UTF-8, or UTF-16 with its byte order mark. `path` names it in messages.
+pub fn parse(format: Format, path: &Path, bytes: &[u8], options: &TableOptions) -> Result<Tracks> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let source = Source { path, text: &text };
+    if is_malformed || text.contains('\0') {
+        let offset = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or(0);
+        return Err(source
+            .error(offset, format!("this is not {} text", encoding.name()))
+            .with_hint("save it as UTF-8"));
+    }
+    let tracks = match format {
+        Format::Table => table::parse(source, options),
+        Format::AfterEffects => after_effects::parse(source),
+        Format::Xml => xml::parse(source),
+    }?;
+    if tracks.is_empty() {
+        return Err(source.error(0, "there are no keyframes in this file"));
+    }
+    Ok(tracks)
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    read_at_most(File::open(path)?, LARGEST_BYTES)
+}
+
+/// `room` is what is left of the limit.
+fn read_at_most(reader: impl Read, room: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if reader.take(room + 1).read_to_end(&mut bytes)? as u64 > room {
+        return Err(io::Error::other(format!("it holds more than the limit of {} MiB", LARGEST_BYTES >> 20)));
+    }
+    Ok(bytes)
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
+}
+
+fn check_key_count(count: usize) -> Result<()> {
+    if count > MOST_KEYS {
+        return Err(Diagnostic::error(format!("there are more keys than the limit of {MOST_KEYS}")));
+    }
+    Ok(())
+}
+
+/// A text being parsed, for placing its faults.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    path: &'a Path,
+    text: &'a str,
+}
+
+impl Source<'_> {
+    fn place(self, offset: usize) -> Place {
+        Place::in_text(self.path, self.text, offset)
+    }
+
+    fn error(self, offset: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.place(offset))
+    }
+}
+
+/// The user's text in backticks, cut to a length that a message can carry.
+fn quoted(text: &str) -> String {
+    let shown: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("`{shown}{}`", if text.chars().nth(40).is_some() { "…" } else { "" })
+}

@@ -147,7 +147,10 @@ mod tests {
     fn a_flick_rests_where_friction_says() {
         assert!((8.0 * flick_travel(4.0, 0.25) - 1.26424).abs() < 1e-5);
         assert!((8.0 * flick_travel(4.0, flick_rest_time(8.0, 4.0)) - 1.999).abs() < 1e-9);
-        assert_eq!((flick_travel(0.0, 3.0), flick_rest_time(1.0, 0.0), flick_rest_time(0.0, 0.0)), (3.0, f64::INFINITY, 0.0));
+        assert_eq!(
+            (flick_travel(0.0, 3.0), flick_rest_time(1.0, 0.0), flick_rest_time(0.0, 0.0)),
+            (3.0, f64::INFINITY, 0.0)
+        );
     }
 
     #[test]

@@ -213,7 +213,9 @@ impl Rules {
 
 impl Stepper for Flying {
     fn record(&self, row: &mut Vec<Sample>) {
-        row.extend(self.fliers.iter().map(|flier| (flier.motion.at - flier.start).extend(flier.heading as f32).to_array()));
+        row.extend(
+            self.fliers.iter().map(|flier| (flier.motion.at - flier.start).extend(flier.heading as f32).to_array()),
+        );
     }
 
     fn step(&mut self) {

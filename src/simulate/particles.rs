@@ -152,7 +152,9 @@ mod tests {
     #[test]
     fn wrapping_moves_them_by_whole_areas_back_inside() {
         let free = Particles { spread: 3.0, ..STARS };
-        for ((wrapped, ..), (unwrapped, ..)) in at(Particles { wrap: true, ..free }, 100.0).into_iter().zip(at(free, 100.0)) {
+        for ((wrapped, ..), (unwrapped, ..)) in
+            at(Particles { wrap: true, ..free }, 100.0).into_iter().zip(at(free, 100.0))
+        {
             let laps = (wrapped - unwrapped) / Vec2::new(16.0, 8.0);
             assert!(wrapped.abs().cmple(Vec2::new(8.0, 4.0)).all() && laps.abs_diff_eq(laps.round(), 1e-4));
         }
@@ -161,7 +163,8 @@ mod tests {
     #[test]
     fn a_fountain_keeps_to_its_parabola_and_fades_at_the_end() {
         let (velocity, gravity) = (DVec2::new(1.0, 5.0), DVec2::new(0.0, -10.0));
-        let fountain = Particles { area: Rect::ZERO, velocity, gravity, depth: 0.0, life: Some(1.0), wrap: true, ..STARS };
+        let fountain =
+            Particles { area: Rect::ZERO, velocity, gravity, depth: 0.0, life: Some(1.0), wrap: true, ..STARS };
         for (position, _, opacity) in at(fountain, 1234.5) {
             let age = position.x;
             assert!((0.0..=1.0).contains(&age) && (position.y - 5.0 * age * (1.0 - age)).abs() < 1e-5);

@@ -42,7 +42,8 @@ impl Flat {
             _ => {}
         });
         let tolerance = tolerance as f32;
-        let mut flat = Self { loops: Vec::new(), chains: Vec::new(), rule, bounds: bounds - pivot.to_vec2(), tolerance };
+        let mut flat =
+            Self { loops: Vec::new(), chains: Vec::new(), rule, bounds: bounds - pivot.to_vec2(), tolerance };
         let coincide = |a: Vector, b: Vector| a.distance(b) < tolerance / 4.0;
         for (mut points, is_closed) in subpaths {
             points.dedup_by(|a, b| coincide(*a, *b));
@@ -82,7 +83,8 @@ impl Flat {
         let centre = Vector::new(self.bounds.center().x as f32, self.bounds.center().y as f32);
         let radius = self.bounds.width() as f32 / 2.0;
         let is_near = |point: Vector, slack: f32| (point.distance(centre) - radius).abs() <= slack;
-        let is_round = sides(points).all(|[a, b]| is_near(a, radius * 0.003) && is_near(a.midpoint(b), 1.5 * self.tolerance));
+        let is_round =
+            sides(points).all(|[a, b]| is_near(a, radius * 0.003) && is_near(a.midpoint(b), 1.5 * self.tolerance));
         is_round.then(|| (Pose::from_translation(centre), SharedShape::ball(radius)))
     }
 
@@ -103,7 +105,8 @@ impl Flat {
             return Vec::new();
         }
         let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize]);
-        let anticlockwise = |&[a, b, c]: &[u32; 3]| if signed_area(&corners(&[a, b, c])) < 0.0 { [a, c, b] } else { [a, b, c] };
+        let anticlockwise =
+            |&[a, b, c]: &[u32; 3]| if signed_area(&corners(&[a, b, c])) < 0.0 { [a, c, b] } else { [a, b, c] };
         let triangles: Vec<_> = mesh.indices.as_chunks().0.iter().map(anticlockwise).collect();
         if triangles.len() > MOST_TO_MERGE {
             return triangles.iter().map(|triangle| corners(triangle).to_vec()).collect();

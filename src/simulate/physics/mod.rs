@@ -110,7 +110,8 @@ impl Body {
         inputs.numbers("`velocity`", &velocity.to_array())?;
         inputs.numbers("a body's position", &pivot.to_array())?;
         outlines.iter().try_for_each(|(path, rule)| {
-            let Rect { x0, y0, x1, y1 } = if path.is_finite() { path.control_box() } else { Rect::ZERO.inset(f64::MAX) };
+            let Rect { x0, y0, x1, y1 } =
+                if path.is_finite() { path.control_box() } else { Rect::ZERO.inset(f64::MAX) };
             inputs.exact((rule, crate::shape::Outline::new(path.clone()).key()));
             inputs.numbers("an edge of a body", &[x0, y0, x1, y1])
         })
@@ -140,7 +141,11 @@ impl Body {
         }
         let count = parts.len() + edges.len();
         let solid = if parts.len() > 1 {
-            Some(ColliderBuilder::new(SharedShape::new(Compound::with_flags(parts, CompoundFlags::FIX_INTERNAL_EDGES, None))))
+            Some(ColliderBuilder::new(SharedShape::new(Compound::with_flags(
+                parts,
+                CompoundFlags::FIX_INTERNAL_EDGES,
+                None,
+            ))))
         } else {
             parts.pop().map(|(pose, shape)| ColliderBuilder::new(shape).position(pose))
         };
@@ -214,7 +219,8 @@ impl Colliding {
 
 /// Refuses a crowd of bodies that were never given places of their own.
 fn check_spread(bodies: &[(usize, Rect)]) -> Result<()> {
-    let mut centres: Vec<_> = bodies.iter().map(|(_, bounds)| (bounds.center().x as f32, bounds.center().y as f32)).collect();
+    let mut centres: Vec<_> =
+        bodies.iter().map(|(_, bounds)| (bounds.center().x as f32, bounds.center().y as f32)).collect();
     centres.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     if centres.chunk_by(|a, b| a == b).all(|crowd| crowd.len() <= MOST_AT_ONE_PLACE) {
         return Ok(());

@@ -167,7 +167,9 @@ fn random_and_degenerate_bodies_stay_finite() {
         };
         let bodies = vec![scribble(), scribble(), scribble(), Body { outlines: Vec::new(), ..ball(0.0, 0.0, 1.0) }];
         let recording = world(bodies, vec![Pin { a: 0, b: Some(1), at: DVec2::ONE, limits: None }]).recorded(0.5);
-        assert!((0..4).map(|index| recording.pose(index, 0.5)).all(|pose| pose.at.is_finite() && pose.angle.is_finite()));
+        assert!(
+            (0..4).map(|index| recording.pose(index, 0.5)).all(|pose| pose.at.is_finite() && pose.angle.is_finite())
+        );
     }
 }
 

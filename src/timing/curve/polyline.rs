@@ -4,15 +4,12 @@ use std::fmt;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::timing::Mix;
-use crate::timing::simplify::corners;
+use crate::timing::simplify::{MOST_SAMPLES, corners, trace};
 
 /// Equal cells that sampling begins with. A feature much narrower than one of them can go unseen.
 const CELLS: u32 = 500;
-/// Where a cell is probed: unevenly, so that no wave can hide between the probes.
-const PROBES: [f64; 2] = [0.37, 0.69];
-/// A cell is straight enough when both its probes are this near its chord.
+/// A cell is straight enough when its probes are this near its chord.
 const STRAIGHT: f64 = 2e-5;
-const MOST_SAMPLES: usize = 1 << 20;
 
 /// `[input, output]`.
 pub type Point = [f64; 2];
@@ -115,31 +112,9 @@ pub fn write_stops(stops: &[Stop]) -> String {
 }
 
 /// Points of `function` from 0 to 1, denser where it bends. `snap` moves an input to the nearest one that may be used.
-pub fn sample<E>(mut function: impl FnMut(f64) -> Result<f64, E>, snap: fn(f64) -> f64) -> Result<Vec<Point>, E> {
-    let mut last = [0.0, function(0.0)?];
-    let mut points = vec![last];
-    let mut ahead = Vec::new();
-    for cell in 1..=CELLS {
-        let t = f64::from(cell) / f64::from(CELLS);
-        ahead.push([t, function(t)?]);
-        while let Some(&next) = ahead.last() {
-            let (settled, width) = (ahead.len(), next[0] - last[0]);
-            let mut is_straight = true;
-            for share in PROBES.into_iter().rev() {
-                let t = snap(last[0] + share * width);
-                if last[0] < t && t < ahead[ahead.len() - 1][0] && points.len() < MOST_SAMPLES {
-                    let value = function(t)?;
-                    is_straight &= (value - last[1].mix(&next[1], (t - last[0]) / width)).abs() <= STRAIGHT;
-                    ahead.push([t, value]);
-                }
-            }
-            if is_straight {
-                points.extend(ahead.drain(settled - 1..).rev());
-                last = next;
-            }
-        }
-    }
-    Ok(points)
+pub fn sample<E>(function: impl FnMut(f64) -> Result<f64, E>, snap: fn(f64) -> f64) -> Result<Vec<Point>, E> {
+    let points = trace([0.0, 1.0], CELLS, function, snap, |a: &f64, b| (a - b).abs() <= STRAIGHT)?;
+    Ok(points.into_iter().map(Point::from).collect())
 }
 
 /// Few of `points`, whose lines pass within `tolerance` of the rest.
