@@ -1,1 +1,245 @@
-//! The render module.
+//! Draws a [`Frame`] with wgpu. `docs/rendering.md` tells how.
+//!
+//! A frame is planned as nodes (`plan`, `fit`, `layer`, `paint`) and compared with the last (`damage`). Coverage
+//! comes from `atlas`, `meshes` or `rasters`, and `passes` batches the draws.
+
+mod atlas;
+mod bounds;
+mod cull;
+mod damage;
+mod dash;
+mod fingerprint;
+mod fit;
+mod gpu;
+mod images;
+mod layer;
+mod mesh;
+mod meshes;
+mod paint;
+mod passes;
+mod pipelines;
+mod plan;
+mod polygon;
+mod raster;
+mod rasters;
+mod readback;
+mod sheets;
+mod tape;
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use glam::{IVec2, UVec2};
+pub use gpu::Gpu;
+pub use readback::{Readback, still, unpremultiply};
+
+use self::atlas::Atlas;
+use self::bounds::Bounds;
+use self::damage::History;
+use self::images::Images;
+use self::meshes::Meshes;
+use self::paint::{PaintRecord, Shading};
+use self::passes::{Area, Batch, Pass, Quad, Recorder, State};
+use self::pipelines::{Pipelines, Tables};
+use self::plan::{Node, Plan};
+use self::rasters::Rasters;
+use self::sheets::Sheets;
+use self::tape::Tape;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::frame::Frame;
+
+/// What [`Renderer::draw`] did.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Drawing {
+    /// Whether the texture may differ from before.
+    pub changed: bool,
+    /// The rows outside which it does not.
+    pub rows: Range<u32>,
+    /// Meshes and sprites that were made, to be kept for later frames.
+    pub tessellated: usize,
+    /// Outlines that were rasterized for this frame alone.
+    pub rasterized: usize,
+    /// Draw calls.
+    pub draws: usize,
+    /// The time taken before the work went to the GPU.
+    pub preparation: Duration,
+}
+
+/// Draws frames, and keeps what they have in common. The pixels depend on the frame alone, not on those before it.
+pub struct Renderer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipelines: Pipelines,
+    atlas: Atlas,
+    meshes: Meshes,
+    rasters: Rasters,
+    images: Images,
+    sheets: Sheets,
+    history: History,
+    /// Kept for its memory.
+    nodes: Vec<Node>,
+    quads: Tape<Quad>,
+    paints: Tape<PaintRecord>,
+    ramps: Tape<[u8; 4]>,
+}
+
+impl Renderer {
+    /// A renderer on any device that has the limits of WebGL 2.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            pipelines: Pipelines::new(device),
+            atlas: Atlas::new(device),
+            meshes: Meshes::new(device),
+            rasters: Rasters::new(device),
+            images: Images::default(),
+            sheets: Sheets::default(),
+            history: History::default(),
+            nodes: Vec::new(),
+            quads: Tape::new(device, wgpu::TextureFormat::Rgba32Uint),
+            paints: Tape::new(device, wgpu::TextureFormat::Rgba32Uint),
+            ramps: Tape::new(device, wgpu::TextureFormat::Rgba8Unorm),
+        }
+    }
+
+    /// A texture to draw into, which can also be sampled and copied from.
+    pub fn target(&self, size: [u32; 2]) -> Result<wgpu::Texture> {
+        check_size(&self.device, size)?;
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        gpu::guarded(&self.device, || Ok(gpu::texture(&self.device, size, wgpu::TextureFormat::Rgba8Unorm, 1, usage)))
+    }
+
+    /// Draws the frame into an `Rgba8Unorm` texture, in premultiplied sRGB, and submits the work.
+    ///
+    /// If the last frame went into the same texture, only what differs is drawn again.
+    pub fn draw(&mut self, frame: &Frame, target: &wgpu::Texture) -> Result<Drawing> {
+        check_size(&self.device, [target.width(), target.height()])?;
+        let mut nodes = std::mem::take(&mut self.nodes);
+        nodes.clear();
+        let drawing = gpu::guarded(&self.device.clone(), || self.redraw(frame, target, &mut nodes));
+        self.nodes = nodes;
+        drawing.inspect_err(|_| self.forget())
+    }
+
+    /// Makes the next [`Self::draw`] fill its whole texture. Call it after anything else has written to that.
+    pub fn forget(&mut self) {
+        self.history.forget();
+    }
+
+    fn redraw(&mut self, frame: &Frame, target: &wgpu::Texture, nodes: &mut Vec<Node>) -> Result<Drawing> {
+        let start = Instant::now();
+        let picture = Bounds::sized(IVec2::ZERO, UVec2::new(target.width(), target.height()).as_ivec2());
+        let plan = Plan::new(frame, picture, nodes)?;
+        let background = Shading::tint(frame.background, 1.0).unwrap_or_default();
+        let background = background.map(|part| ((u32::from(part) + 128) / 257) as u8);
+        let damage = self.history.advance(target, picture, background, nodes);
+        if damage.is_empty() {
+            return Ok(Drawing { preparation: start.elapsed(), ..Drawing::default() });
+        }
+        // Clearing a whole texture is much quicker than erasing most of it.
+        let redrawn = if damage.area() > picture.area() / 3 { picture } else { damage };
+
+        let Self { device, queue, pipelines, sheets, quads, .. } = self;
+        let (sprites, new_sprites) = self.atlas.provide(device, queue, &plan.sprites)?;
+        let (meshes, new_meshes) = self.meshes.provide(&plan.meshes);
+        let (rasters, rasterized) = self.rasters.provide(&plan, nodes, redrawn)?;
+        let images = self.images.provide(device, queue, pipelines, &plan.paints.bitmaps);
+        sheets.start_frame();
+        quads.clear();
+        let (plan, sprites, meshes, rasters) = (&plan, &sprites, &meshes, &rasters);
+        let mut recorder =
+            Recorder { device, pipelines, plan, sprites, meshes, rasters, sheets, quads, passes: vec![] };
+        let mut batch = Batch::new(None, picture.size(), redrawn == picture);
+        if redrawn != picture {
+            recorder.erase(&mut batch, redrawn, background);
+        }
+        recorder.record(batch, &[Area { nodes, bounds: redrawn, offset: IVec2::ZERO }])?;
+        let passes = recorder.passes;
+
+        let tables = self.send_tables(plan)?;
+        let commands = self.encode(&passes, &tables, &images, target, background);
+        let preparation = start.elapsed();
+        self.queue.submit([commands]);
+        Ok(Drawing {
+            changed: true,
+            rows: damage.min.y as u32..damage.max.y as u32,
+            tessellated: new_sprites + new_meshes,
+            rasterized,
+            draws: passes.iter().map(|pass| pass.draws.len()).sum(),
+            preparation,
+        })
+    }
+
+    fn send_tables(&mut self, plan: &Plan) -> Result<wgpu::BindGroup> {
+        let (device, queue) = (&self.device, &self.queue);
+        self.paints.clear();
+        self.paints.extend(plan.paints.records.iter().copied());
+        self.ramps.clear();
+        self.ramps.extend(plan.paints.ramps.iter().copied());
+        Ok(self.pipelines.bind_tables(Tables {
+            quads: self.quads.send(device, queue)?,
+            paints: self.paints.send(device, queue)?,
+            sprites: self.atlas.sprites.send(device, queue)?,
+            cells: self.meshes.cells.send(device, queue)?,
+            edges: self.meshes.edges.send(device, queue)?,
+            columns: self.rasters.columns.send(device, queue)?,
+            ramps: self.ramps.send(device, queue)?,
+            atlas: &self.atlas.view,
+        }))
+    }
+
+    fn encode(
+        &mut self,
+        passes: &[Pass],
+        tables: &wgpu::BindGroup,
+        images: &[wgpu::BindGroup],
+        target: &wgpu::Texture,
+        background: [u8; 4],
+    ) -> wgpu::CommandBuffer {
+        let picture = target.create_view(&Default::default());
+        let [r, g, b, a] = background.map(|part| f64::from(part) / 255.0);
+        // Something must be bound even when nothing reads it.
+        let no_source = self.pipelines.bind_source(&self.atlas.view);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        for pass in passes {
+            let (view, color) = match pass.target {
+                Some(sheet) => (&self.sheets.get(sheet).view, wgpu::Color::TRANSPARENT),
+                None => (&picture, wgpu::Color { r, g, b, a }),
+            };
+            let load = if pass.clears { wgpu::LoadOp::Clear(color) } else { wgpu::LoadOp::Load };
+            let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+            let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+            let descriptor =
+                wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+            let mut commands = encoder.begin_render_pass(&descriptor);
+            commands.set_bind_group(0, tables, &[]);
+            let layers = pass.source.map_or(&no_source, |sheet| &self.sheets.get(sheet).source);
+            let mut last_scissor = None;
+            for draw in &pass.draws {
+                // wgpu skips the pipelines and groups that are set already.
+                let State { technique, paint, bitmap, scissor } = draw.state;
+                commands.set_pipeline(self.pipelines.get(technique, paint));
+                commands.set_bind_group(1, bitmap.map_or(layers, |index| &images[index as usize]), &[]);
+                if last_scissor.replace(scissor) != Some(scissor) {
+                    let (at, size) = (scissor.min.as_uvec2(), scissor.size().as_uvec2());
+                    commands.set_scissor_rect(at.x, at.y, size.x, size.y);
+                }
+                commands.draw(draw.vertices.clone(), draw.instances.clone());
+            }
+        }
+        encoder.finish()
+    }
+}
+
+fn check_size(device: &wgpu::Device, [width, height]: [u32; 2]) -> Result<()> {
+    let limit = gpu::largest_side(device);
+    if width.min(height) == 0 {
+        return Err(Diagnostic::error(format!("a picture of {width}x{height} has no pixels")));
+    }
+    if width.max(height) > limit {
+        let message = format!("a picture of {width}x{height} is past this GPU's limit of {limit} pixels a side");
+        return Err(Diagnostic::error(message).with_hint("choose a smaller size"));
+    }
+    Ok(())
+}

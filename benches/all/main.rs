@@ -1,0 +1,20 @@
+//! Every benchmark. `cargo bench -- WORD` runs those whose name has that word in it.
+
+mod measure;
+mod render;
+
+/// Each prints its own figures.
+const BENCHMARKS: &[(&str, fn())] = &[("render", render::run)];
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    let filters: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, run) in BENCHMARKS {
+        if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
+            println!("\n## {name}");
+            run();
+        }
+    }
+}

@@ -1,0 +1,108 @@
+// The colour of a covered pixel. The renderer defines PAINT as one of these.
+
+const SOLID = 0;
+const GRADIENT = 1;
+const IMAGE = 2;
+
+struct Paint {
+    // From pixels, counted from the quad's origin, to the paint's space.
+    matrix: vec4f,
+    // That transform's offset; the length of the ramp; the spread, plus 4 for a radial gradient.
+    terms: vec4f,
+    // The outer centre and the two radii of a radial gradient, or the share of an image that a pixel spans.
+    measures: vec4f,
+    ramp: u32,
+}
+
+fn load_paint(index: u32) -> Paint {
+    if PAINT == SOLID {
+        return Paint();
+    }
+    return Paint(
+        bitcast<vec4f>(textureLoad(paints, tape(index * 4u), 0)),
+        bitcast<vec4f>(textureLoad(paints, tape(index * 4u + 1u), 0)),
+        bitcast<vec4f>(textureLoad(paints, tape(index * 4u + 2u), 0)),
+        textureLoad(paints, tape(index * 4u + 3u), 0).x,
+    );
+}
+
+// The premultiplied colour at `point`, in pixels from the quad's origin.
+fn shade(color: vec4f, paint: Paint, point: vec2f) -> vec4f {
+    let at = transform(paint.matrix, point) + paint.terms.xy;
+    if PAINT == GRADIENT {
+        return color * gradient(paint, at);
+    }
+    if PAINT == IMAGE {
+        let texels = paint.measures.xy * vec2f(textureDimensions(source));
+        // Half a level sharper than the footprint, since blending two levels blurs.
+        return color * textureSampleLevel(source, source_sampler, at, max(log2(max(texels.x, texels.y)) - 0.5, 0.0));
+    }
+    return color;
+}
+
+fn gradient(paint: Paint, at: vec2f) -> vec4f {
+    let mode = u32(paint.terms.w);
+    let along = select(vec2f(at.x, 1.0), radial(paint.measures, at), mode >= 4u);
+    var offset = saturate(along.x);
+    offset = select(offset, 1.0 - abs(2.0 * fract(along.x * 0.5) - 1.0), (mode & 3u) == 1u);
+    offset = select(offset, fract(along.x), (mode & 3u) == 2u);
+    let place = saturate(offset) * (paint.terms.z - 1.0);
+    let before = min(floor(place), paint.terms.z - 2.0);
+    let index = paint.ramp + u32(before);
+    let color = mix(textureLoad(ramps, tape(index), 0), textureLoad(ramps, tape(index + 1u), 0), place - before);
+    return vec4f(color.rgb, 1.0) * (color.a * along.y);
+}
+
+// The greatest offset whose circle passes through `at`, and 1; or zeros if there is none.
+fn radial(circles: vec4f, at: vec2f) -> vec2f {
+    let growth = circles.w - circles.z;
+    let a = dot(circles.xy, circles.xy) - growth * growth;
+    let b = dot(at, circles.xy) + circles.z * growth;
+    let c = dot(at, at) - circles.z * circles.z;
+    let discriminant = b * b - a * c;
+    let root = sqrt(max(discriminant, 0.0)) * sign(a);
+    let is_flat = abs(a) < 1e-5;
+    let offsets = select(vec2f(b + root, b - root) / a, vec2f(0.5 * c / b), is_flat);
+    let offset = select(offsets.y, offsets.x, circles.z + offsets.x * growth >= 0.0);
+    let exists = discriminant >= 0.0 && circles.z + offset * growth >= 0.0 && abs(offset) < 1e30;
+    return select(vec2f(0.0), vec2f(offset, 1.0), exists);
+}
+
+// What the vertex shaders of inks hand on. Each technique says what `first` to `third` hold.
+struct Ink {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat, either) color: vec4f,
+    @location(1) @interpolate(flat, either) paint_matrix: vec4f,
+    @location(2) @interpolate(flat, either) paint_terms: vec4f,
+    @location(3) @interpolate(flat, either) paint_measures: vec4f,
+    @location(4) @interpolate(flat, either) paint_ramp: u32,
+    @location(5) @interpolate(flat, either) origin: vec2f,
+    @location(6) @interpolate(flat, either) first: vec4f,
+    @location(7) @interpolate(flat, either) second: vec4f,
+    @location(8) @interpolate(flat, either) third: vec4f,
+    @location(9) @interpolate(flat, either) indices: vec2u,
+}
+
+// A vertex at `point`, in pixels from the quad's origin.
+fn ink_vertex(quad: Quad, point: vec2f) -> Ink {
+    let paint = load_paint(quad.paint);
+    var ink: Ink;
+    ink.position = project(quad, point);
+    ink.color = quad.color;
+    ink.paint_matrix = paint.matrix;
+    ink.paint_terms = paint.terms;
+    ink.paint_measures = paint.measures;
+    ink.paint_ramp = paint.ramp;
+    ink.origin = quad.origin;
+    return ink;
+}
+
+// The pixel's centre, from the quad's origin.
+fn ink_point(ink: Ink) -> vec2f {
+    return ink.position.xy - ink.origin;
+}
+
+fn ink_color(ink: Ink) -> vec4f {
+    let paint = Paint(ink.paint_matrix, ink.paint_terms, ink.paint_measures, ink.paint_ramp);
+    return shade(ink.color, paint, ink_point(ink));
+}

@@ -1,0 +1,149 @@
+//! Small shapes kept as finely sampled coverage, so that each is drawn as one textured quad.
+
+use bytemuck::{Pod, Zeroable};
+use etagere::{BucketedAtlasAllocator, size2};
+use glam::Vec2Swizzles;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::fingerprint::Fingerprint;
+use super::gpu::{largest_side, texture, write_texels};
+use super::plan::Geometry;
+use super::raster::{Rasterizer, STRIP};
+use super::tape::{Tape, too_complex};
+use crate::diagnostic::Result;
+
+/// Texels across a pixel; sprite.wgsl agrees.
+const SAMPLES: usize = 4;
+
+/// Empty texels around a sprite, which keep its neighbours out of its quad; sprite.wgsl agrees.
+const BORDER: usize = 2;
+
+const SMALLEST_SIDE: u32 = 512;
+
+/// The side up to which the atlas grows; past it, the atlas is emptied when full.
+const USUAL_SIDE: u32 = 4096;
+
+/// The area, in pixels, of the sprites that one frame may use. It fits the usual atlas with room to spare.
+pub const FRAME_BUDGET: f64 = (USUAL_SIDE * USUAL_SIDE) as f64 * 0.5 / (SAMPLES * SAMPLES) as f64;
+
+/// Where a shape's coverage is in the atlas; sprite.wgsl agrees.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sprite {
+    at: [u16; 2],
+    size: [u16; 2],
+    /// Its top left corner, in texels from the geometry's origin.
+    corner: [f32; 2],
+}
+
+/// Sprites by their geometry's key.
+pub struct Atlas {
+    known: FxHashMap<Fingerprint, u32>,
+    allocator: BucketedAtlasAllocator,
+    pub sprites: Tape<Sprite>,
+    pub view: wgpu::TextureView,
+}
+
+impl Atlas {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self::with_side(device, SMALLEST_SIDE)
+    }
+
+    fn with_side(device: &wgpu::Device, side: u32) -> Self {
+        let texture = texture(device, [side; 2], wgpu::TextureFormat::R8Unorm, 1, wgpu::TextureUsages::COPY_DST);
+        let allocator = BucketedAtlasAllocator::new(size2(side as i32, side as i32));
+        let sprites = Tape::new(device, wgpu::TextureFormat::Rgba32Uint);
+        Self { known: FxHashMap::default(), allocator, sprites, view: texture.create_view(&Default::default()) }
+    }
+
+    /// Gives the index of each geometry's sprite, and how many had to be made.
+    pub fn provide(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        wanted: &[Geometry],
+    ) -> Result<(Vec<u32>, usize)> {
+        let (known, missing): (Vec<_>, Vec<_>) = wanted.iter().partition(|wanted| self.known.contains_key(&wanted.key));
+        let mut made = make_all(&missing);
+        if !self.place(&mut made) {
+            // Start again with what this frame needs.
+            made.extend(make_all(&known));
+            let old_side = self.view.texture().width();
+            let mut side = if old_side < USUAL_SIDE { old_side * 2 } else { old_side }.min(largest_side(device));
+            loop {
+                self.allocator = BucketedAtlasAllocator::new(size2(side as i32, side as i32));
+                if self.place(&mut made) {
+                    break;
+                }
+                side *= 2;
+                if side > largest_side(device) {
+                    *self = Self::new(device);
+                    return Err(too_complex());
+                }
+            }
+            self.known.clear();
+            self.sprites.clear();
+            if side != old_side {
+                self.view = Self::with_side(device, side).view;
+            }
+        }
+        for Made { key, sprite, texels } in &made {
+            let (at, size) = (sprite.at.map(u32::from), sprite.size.map(u32::from));
+            write_texels(queue, self.view.texture(), 0, at, size, texels);
+            self.known.insert(*key, self.sprites.push(*sprite));
+        }
+        Ok((wanted.iter().map(|wanted| self.known[&wanted.key]).collect(), made.len()))
+    }
+
+    /// Finds room for all of them, tallest first, or fails.
+    fn place(&mut self, made: &mut [Made]) -> bool {
+        made.sort_by_key(|made| std::cmp::Reverse(made.sprite.size[1]));
+        made.iter_mut().all(|Made { sprite, .. }| {
+            let room = self.allocator.allocate(sprite.size.map(i32::from).into());
+            room.map(|room| sprite.at = room.rectangle.min.to_array().map(|side| side as u16)).is_some()
+        })
+    }
+}
+
+struct Made {
+    key: Fingerprint,
+    sprite: Sprite,
+    texels: Vec<u8>,
+}
+
+fn make_all(wanted: &[&Geometry]) -> Vec<Made> {
+    wanted.par_iter().map_init(Rasterizer::default, |rasterizer, wanted| make(wanted, rasterizer)).collect()
+}
+
+/// Each texel holds the coverage of a whole pixel centred on it.
+fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
+    const MARGIN: usize = BORDER + SAMPLES - 1;
+    let mut polygon = geometry.recipe.polygon(None);
+    let [min, max] = polygon.extent().unwrap_or_default().map(|corner| corner * SAMPLES as f32);
+    let start = min.floor() - MARGIN as f32;
+    let fine_size = (max.ceil() + MARGIN as f32 - start).as_ivec2();
+    // Transposed, the rasterizer's columns are pieces of rows.
+    polygon.map(|point| (point * SAMPLES as f32 - start).yx());
+    let coverage = rasterizer.cover(&polygon, fine_size.yx());
+    let stride = (fine_size.x as usize).next_multiple_of(STRIP);
+    let mut fine = vec![0; stride * fine_size.y as usize];
+    for run in &coverage.runs {
+        let rows = fine.chunks_exact_mut(stride).skip(run.at.x as usize).take(run.width as usize);
+        for (row, column) in rows.zip(coverage.columns_of(run).iter().cycle()) {
+            row[run.at.y as usize..][..STRIP].copy_from_slice(column);
+        }
+    }
+    let size = fine_size - (SAMPLES as i32 - 1);
+    let mut texels = Vec::with_capacity(size.element_product() as usize);
+    let mut sums = vec![0u16; stride];
+    for y in 0..size.y as usize {
+        let rows: [&[u8]; SAMPLES] = std::array::from_fn(|row| &fine[(y + row) * stride..][..stride]);
+        sums.iter_mut().enumerate().for_each(|(x, sum)| *sum = rows.iter().map(|row| u16::from(row[x])).sum());
+        let count = (SAMPLES * SAMPLES) as u16;
+        let boxes = sums[..fine_size.x as usize].array_windows::<SAMPLES>();
+        texels.extend(boxes.map(|sums| ((sums.iter().sum::<u16>() + count / 2) / count) as u8));
+    }
+    let corner = (start + (SAMPLES - 1) as f32 / 2.0).into();
+    Made { key: geometry.key, sprite: Sprite { at: [0; 2], size: size.as_u16vec2().into(), corner }, texels }
+}

@@ -1,0 +1,148 @@
+//! Plans a frame's layers as simple ones, each of which either blurs or masks.
+
+use glam::{DAffine2, DVec2};
+
+use super::bounds::Bounds;
+use super::fingerprint::Fingerprint;
+use super::paint::Shading;
+use super::plan::{Node, Plan, Source, View};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::frame::{Item, Layer};
+use crate::timing::Color;
+
+/// A blur of fewer pixels than this changes nothing.
+const FAINTEST_BLUR: f64 = 0.2;
+
+/// A blurred layer is drawn with pixels so large that its standard deviation is under this many of them.
+const WIDEST_KERNEL: f64 = 4.0;
+
+/// A blur of more pixels than this is taken as this.
+const WIDEST_BLUR: f64 = 65536.0;
+
+/// The most nodes that are checked for overlaps, in the hope of fading them one by one.
+const MOST_FADED_APART: usize = 24;
+
+const MOST_LAYERS: usize = 250_000;
+
+/// Nodes that are drawn apart and then composited.
+#[derive(Debug)]
+pub struct PlannedLayer {
+    pub nodes: Vec<Node>,
+    /// The pixels that are drawn, in the layer's own.
+    pub bounds: Bounds,
+    pub effect: Effect,
+}
+
+/// What is done to a layer besides fading it.
+#[derive(Debug)]
+pub enum Effect {
+    None,
+    Mask {
+        nodes: Vec<Node>,
+        luminance: bool,
+    },
+    Blur {
+        /// In the layer's pixels, which are `1 << shift` times as wide as its parent's.
+        deviation: f32,
+        shift: u32,
+        /// Whether only its opacity is kept, as for a shadow.
+        silhouette: bool,
+    },
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn add_layer(&mut self, layer: &'a Layer, view: &View, parent: &mut Vec<Node>) -> Result<()> {
+        if self.layers.len() > MOST_LAYERS {
+            let message =
+                format!("this frame has more than the limit of {MOST_LAYERS} blurs, shadows, clips and fades");
+            return Err(Diagnostic::error(message).with_hint("each shadow draws what is inside it once more"));
+        }
+        let Some(color) = Shading::tint(Color::WHITE, layer.opacity) else { return Ok(()) };
+        let (mut view, mut effect) = (*view, Effect::None);
+        if let Some(mask) = &layer.mask {
+            let mut nodes = Vec::new();
+            self.add_items(&mask.items, &view, &mut nodes)?;
+            view.clip = bounds_of(&nodes);
+            effect = Effect::Mask { nodes, luminance: mask.luminance };
+        }
+        if view.clip.is_empty() {
+            return Ok(());
+        }
+        let mut nodes = Vec::new();
+        let blur = layer.blur.max(0.0);
+        if let Some(shadow) = layer.shadow {
+            let moved = View { transform: view.transform * DAffine2::from_translation(shadow.offset), ..view };
+            let blur = blur.hypot(shadow.blur.max(0.0));
+            nodes.extend(self.blurred(&layer.items, &moved, blur, Some(shadow.color))?);
+        }
+        if blur * view.unit < FAINTEST_BLUR {
+            self.add_items(&layer.items, &view, &mut nodes)?;
+        } else {
+            nodes.extend(self.blurred(&layer.items, &view, blur, None)?);
+        }
+        if matches!(effect, Effect::None) && (layer.opacity >= 1.0 || are_apart(&nodes)) {
+            nodes.iter_mut().for_each(|node| node.shading.fade(layer.opacity));
+            parent.append(&mut nodes);
+        } else if !nodes.is_empty() {
+            let bounds = bounds_of(&nodes);
+            parent.push(self.node_of(PlannedLayer { nodes, bounds, effect }, bounds, 0, color));
+        }
+        Ok(())
+    }
+
+    /// The items blurred by `blur` scene units, in their own colours or as a silhouette.
+    fn blurred(&mut self, items: &'a [Item], view: &View, blur: f64, tint: Option<Color>) -> Result<Option<Node>> {
+        let Some(color) = Shading::tint(tint.unwrap_or(Color::WHITE), 1.0) else { return Ok(None) };
+        let pixels = (blur * view.unit).min(WIDEST_BLUR);
+        let shift = (pixels / WIDEST_KERNEL * 2.0).max(1.0).log2() as u32;
+        let scale = f64::from(1 << shift).recip();
+        let deviation = match shift {
+            0 if pixels < FAINTEST_BLUR => 0.0,
+            0 => pixels,
+            // Large pixels, and blending between them, blur a little by themselves.
+            _ => ((pixels * scale).powi(2) - 0.25).sqrt(),
+        };
+        let radius = (3.0 * deviation).ceil() as i32 + 1;
+        let clip = view.clip.coarser(shift).grown(radius);
+        let mut nodes = Vec::new();
+        self.add_items(
+            items,
+            &View::new(DAffine2::from_scale(DVec2::splat(scale)) * view.transform, clip),
+            &mut nodes,
+        )?;
+        let bounds = bounds_of(&nodes).grown(radius).intersection(clip);
+        let shown = bounds.finer(shift).intersection(view.clip);
+        if nodes.is_empty() || shown.is_empty() {
+            return Ok(None);
+        }
+        let effect = Effect::Blur { deviation: deviation as f32, shift, silhouette: tint.is_some() };
+        Ok(Some(self.node_of(PlannedLayer { nodes, bounds, effect }, shown, shift, color)))
+    }
+
+    fn node_of(&mut self, layer: PlannedLayer, bounds: Bounds, shift: u32, color: [u16; 4]) -> Node {
+        let digest = |start: Fingerprint, nodes: &[Node]| {
+            nodes.iter().fold(start.word(nodes.len() as u64), |digest, node| digest.and(node.fingerprint()))
+        };
+        let content = digest(Fingerprint::default(), &layer.nodes);
+        let content = match &layer.effect {
+            Effect::None => content,
+            Effect::Mask { nodes, luminance } => digest(content.word((*luminance).into()), nodes),
+            Effect::Blur { deviation, silhouette, .. } => {
+                content.data(&[deviation.to_bits(), shift * 2 + u32::from(*silhouette)])
+            }
+        };
+        let origin = layer.bounds.finer(shift).min.as_vec2();
+        self.layers.push(layer);
+        let source = Source::Layer(self.layers.len() as u32 - 1);
+        Node { source, bounds, origin, matrix: [0.0; 4], shading: Shading::solid(color), content }
+    }
+}
+
+fn bounds_of(nodes: &[Node]) -> Bounds {
+    nodes.iter().fold(Bounds::default(), |bounds, node| bounds.union(node.bounds))
+}
+
+fn are_apart(nodes: &[Node]) -> bool {
+    let is_clear = |(index, node): (usize, &Node)| nodes[..index].iter().all(|other| !other.bounds.meets(node.bounds));
+    nodes.len() <= MOST_FADED_APART && nodes.iter().enumerate().all(is_clear)
+}

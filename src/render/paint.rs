@@ -1,0 +1,170 @@
+//! Paints in the form that shaders take.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine2, DMat2, DVec2, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::fingerprint::Fingerprint;
+use crate::shape::{Bitmap, Gradient, GradientGeometry, Paint};
+use crate::timing::Color;
+
+/// The colours in the ramp of a gradient whose stops are not evenly spaced.
+const RAMP_LENGTH: usize = 2048;
+
+/// What a pipeline paints with; paint.wgsl agrees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PaintKind {
+    Solid,
+    Gradient,
+    Image,
+}
+
+/// How a node is coloured.
+#[derive(Clone, Copy, Debug)]
+pub struct Shading {
+    /// Premultiplied. It multiplies a gradient, an image or a layer.
+    pub color: [u16; 4],
+    pub kind: PaintKind,
+    /// The index of its [`PaintRecord`], unless it is solid.
+    pub record: u32,
+}
+
+impl Shading {
+    pub fn solid(color: [u16; 4]) -> Self {
+        Self { color, kind: PaintKind::Solid, record: 0 }
+    }
+
+    /// A colour, faded and premultiplied; `None` if it cannot be seen.
+    #[inline]
+    pub fn tint(color: Color, opacity: f32) -> Option<[u16; 4]> {
+        let alpha = color.a * opacity;
+        let color = Vec4::new(color.r, color.g, color.b, 1.0).max(Vec4::ZERO).min(Vec4::ONE);
+        (alpha > 1e-4).then(|| (color * (alpha.min(1.0) * 65535.0) + 0.5).to_array().map(|part| part as u16))
+    }
+
+    #[inline]
+    pub fn color_of(paint: &Paint, opacity: f32) -> Option<[u16; 4]> {
+        Self::tint(if let Paint::Solid(color) = paint { *color } else { Color::WHITE }, opacity)
+    }
+
+    pub fn fade(&mut self, opacity: f32) {
+        self.color = self.color.map(|part| (f32::from(part) * opacity.min(1.0) + 0.5) as u16);
+    }
+}
+
+/// A gradient or an image, placed; paint.wgsl agrees.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct PaintRecord {
+    /// From pixels, counted from the node's origin, to the paint's space.
+    transform: [f32; 6],
+    /// The length of a gradient's ramp.
+    length: f32,
+    /// A gradient's spread, plus 4 if it is radial.
+    mode: f32,
+    /// A radial gradient's outer centre, from its focus, and its two radii; or the share of an image that a pixel spans.
+    measures: [f32; 4],
+    /// The index of a gradient's first colour, or of an image's bitmap.
+    pub source: u32,
+    padding: [u32; 3],
+}
+
+/// The gradients and images of one frame.
+#[derive(Default)]
+pub struct Paints<'a> {
+    pub records: Vec<PaintRecord>,
+    /// Colours with straight alpha, evenly spaced along each gradient.
+    pub ramps: Vec<[u8; 4]>,
+    pub bitmaps: Vec<&'a Bitmap>,
+    /// The source and length of each ramp and bitmap.
+    known: FxHashMap<Fingerprint, (u32, f32)>,
+}
+
+impl<'a> Paints<'a> {
+    /// The shading of a node at `origin` whose outline is under `transform`, and `content` with the paint added.
+    #[inline]
+    pub fn shading(
+        &mut self,
+        paint: &'a Paint,
+        color: [u16; 4],
+        transform: &DAffine2,
+        origin: DVec2,
+        content: Fingerprint,
+    ) -> Option<(Shading, Fingerprint)> {
+        let to_outline = || (DAffine2::from_translation(-origin) * *transform).inverse();
+        let (kind, (record, key)) = match paint {
+            Paint::Solid(_) => return Some((Shading::solid(color), content)),
+            Paint::Gradient(gradient) => (PaintKind::Gradient, self.gradient(gradient, to_outline())?),
+            Paint::Image(bitmap) => (PaintKind::Image, self.image(bitmap, to_outline())?),
+        };
+        let content = content.and(key).data(&[PaintRecord { source: 0, ..record }]);
+        self.records.push(record);
+        Some((Shading { color, kind, record: self.records.len() as u32 - 1 }, content))
+    }
+
+    fn gradient(&mut self, gradient: &Gradient, to_outline: DAffine2) -> Option<(PaintRecord, Fingerprint)> {
+        gradient.stops.first()?;
+        let key = gradient.stops.iter().fold(Fingerprint::default(), |digest, &(offset, Color { r, g, b, a })| {
+            digest.data(&[r, g, b, a, offset, 0.0])
+        });
+        let (source, length) = *self.known.entry(key).or_insert_with(|| {
+            let start = self.ramps.len();
+            add_ramp(&gradient.stops, &mut self.ramps);
+            (start as u32, (self.ramps.len() - start) as f32)
+        });
+        let (to_unit, radial, measures) = match gradient.geometry {
+            GradientGeometry::Linear { from, to } => {
+                let axes = DMat2::from_cols(to - from, (to - from).perp());
+                (DAffine2::from_mat2_translation(axes, from).inverse(), 0, [0.0; 4])
+            }
+            GradientGeometry::Radial { focus, focal_radius, center, radius } => {
+                let unit = radius.max(focal_radius);
+                let scale = DAffine2::from_scale(DVec2::splat(unit.recip()));
+                let measures = [center.x - focus.x, center.y - focus.y, focal_radius, radius];
+                (scale * DAffine2::from_translation(-focus), 4, measures.map(|length| (length / unit) as f32))
+            }
+        };
+        let transform = (to_unit * gradient.transform.inverse() * to_outline).to_cols_array().map(|part| part as f32);
+        let record = PaintRecord { source, length, ..Default::default() };
+        if !transform.iter().chain(&measures).all(|part| part.is_finite()) {
+            // A gradient with no extent is its last colour, as in SVG.
+            return Some((PaintRecord { transform: [0.0, 0.0, 0.0, 0.0, 1.0, 0.0], ..record }, key));
+        }
+        Some((PaintRecord { transform, mode: f32::from(gradient.spread as u8 + radial), measures, ..record }, key))
+    }
+
+    fn image(&mut self, bitmap: &'a Bitmap, to_outline: DAffine2) -> Option<(PaintRecord, Fingerprint)> {
+        bitmap.pixels.first()?;
+        let key = Fingerprint::default().word(bitmap.key);
+        let (source, _) = *self.known.entry(key).or_insert_with(|| {
+            self.bitmaps.push(bitmap);
+            (self.bitmaps.len() as u32 - 1, 0.0)
+        });
+        let to_image = DAffine2::from_cols_array(&[1.0, 0.0, 0.0, -1.0, 0.0, 1.0]) * to_outline;
+        // How much of the image's width and height a pixel spans; the shader knows how many texels that is.
+        let rows = to_image.matrix2.transpose();
+        let measures = [rows.x_axis.length() as f32, rows.y_axis.length() as f32, 0.0, 0.0];
+        let transform = to_image.to_cols_array().map(|part| part as f32);
+        Some((PaintRecord { transform, measures, source, ..Default::default() }, key))
+    }
+}
+
+/// Adds at least two colours, between which the shader mixes.
+fn add_ramp(stops: &[(f32, Color)], ramps: &mut Vec<[u8; 4]>) {
+    let last = stops.len() - 1;
+    if last > 0 && stops.iter().enumerate().all(|(index, stop)| (stop.0 - index as f32 / last as f32).abs() < 1e-5) {
+        return ramps.extend(stops.iter().map(|stop| stop.1.to_bytes()));
+    }
+    let vector = |Color { r, g, b, a }: Color| Vec4::new(r, g, b, a);
+    let mut passed = 0;
+    ramps.extend((0..RAMP_LENGTH).map(|index| {
+        let offset = index as f32 / (RAMP_LENGTH - 1) as f32;
+        // The first colour is the first stop's even if others share its offset: it is what pads the start.
+        while index > 0 && passed <= last && stops[passed].0 <= offset {
+            passed += 1;
+        }
+        let (from, to) = (stops[passed.saturating_sub(1)], stops[passed.min(last)]);
+        let share = if to.0 > from.0 { (offset - from.0) / (to.0 - from.0) } else { 0.0 };
+        (vector(from.1).lerp(vector(to.1), share) * 255.0 + 0.5).to_array().map(|part| part as u8)
+    }));
+}

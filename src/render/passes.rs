@@ -1,0 +1,276 @@
+//! Turns planned nodes into quads, batches of draws, and passes.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, Vec2};
+
+use super::bounds::Bounds;
+use super::layer::{Effect, PlannedLayer};
+use super::meshes::MeshPlace;
+use super::paint::{PaintKind, Shading};
+use super::pipelines::{Pipelines, Technique};
+use super::plan::{Node, Plan, Source};
+use super::rasters::RasterPlace;
+use super::sheets::{Sheets, Shelves};
+use super::tape::Tape;
+use crate::diagnostic::Result;
+
+/// Two triangles.
+const VERTICES_PER_QUAD: u32 = 6;
+
+/// One quad, or one instance of a mesh; common.wgsl agrees.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quad {
+    origin: [f32; 2],
+    color: [u16; 4],
+    /// A matrix, or the sides of a rectangle from the origin.
+    form: [f32; 4],
+    /// Each technique's shader says what these are.
+    details: [u32; 2],
+    paint: u32,
+    /// The size of the texture that it is drawn into.
+    canvas: u32,
+}
+
+/// What must be set for a draw.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct State {
+    pub technique: Technique,
+    pub paint: PaintKind,
+    /// The index of an image paint's bitmap.
+    pub bitmap: Option<u32>,
+    pub scissor: Bounds,
+}
+
+#[derive(Debug)]
+pub struct Draw {
+    pub state: State,
+    pub vertices: Range<u32>,
+    pub instances: Range<u32>,
+}
+
+/// Draws into one texture.
+#[derive(Debug)]
+pub struct Pass {
+    /// A sheet, or the picture.
+    pub target: Option<usize>,
+    /// The sheet that its layers come from.
+    pub source: Option<usize>,
+    /// Whether the target is cleared first.
+    pub clears: bool,
+    pub draws: Vec<Draw>,
+}
+
+/// Nodes, and where in a texture they are drawn.
+#[derive(Clone, Copy)]
+pub struct Area<'a> {
+    pub nodes: &'a [Node],
+    /// The pixels that are drawn, in the nodes' own.
+    pub bounds: Bounds,
+    /// From those to the texture's.
+    pub offset: IVec2,
+}
+
+/// A pass in the making.
+pub struct Batch {
+    pass: Pass,
+    size: IVec2,
+    scissor: Bounds,
+}
+
+impl Batch {
+    pub fn new(target: Option<usize>, size: IVec2, clears: bool) -> Self {
+        let pass = Pass { target, source: None, clears, draws: Vec::new() };
+        Self { pass, size, scissor: Bounds::sized(IVec2::ZERO, size) }
+    }
+}
+
+/// Layers that are drawn together in a sheet before the pass that composites them.
+#[derive(Default)]
+struct Layout<'a> {
+    shelves: Shelves,
+    areas: Vec<Area<'a>>,
+    /// Parts of the sheet, with their standard deviations.
+    blurs: Vec<(Bounds, f32)>,
+}
+
+impl<'a> Layout<'a> {
+    /// Gives the corners of the layer and of its mask; `None` if the sheet is full.
+    fn add(&mut self, layer: &'a PlannedLayer) -> Option<[IVec2; 2]> {
+        let size = layer.bounds.size();
+        let to_mask = match layer.effect {
+            Effect::Mask { .. } if size.x < size.y => IVec2::new(size.x, 0),
+            Effect::Mask { .. } => IVec2::new(0, size.y),
+            _ => IVec2::ZERO,
+        };
+        let at = self.shelves.place(size + to_mask)?;
+        let area = |nodes, at| Area { nodes, bounds: layer.bounds, offset: at - layer.bounds.min };
+        self.areas.push(area(&layer.nodes, at));
+        match layer.effect {
+            Effect::Mask { ref nodes, .. } => self.areas.push(area(nodes, at + to_mask)),
+            Effect::Blur { deviation, .. } if deviation > 0.0 => self.blurs.push((Bounds::sized(at, size), deviation)),
+            _ => {}
+        }
+        Some([at, at + to_mask])
+    }
+}
+
+/// Records the passes of one frame.
+pub struct Recorder<'a> {
+    pub device: &'a wgpu::Device,
+    pub pipelines: &'a Pipelines,
+    pub plan: &'a Plan<'a>,
+    pub sprites: &'a [u32],
+    pub meshes: &'a [MeshPlace],
+    pub rasters: &'a [RasterPlace],
+    pub sheets: &'a mut Sheets,
+    pub quads: &'a mut Tape<Quad>,
+    pub passes: Vec<Pass>,
+}
+
+impl<'a> Recorder<'a> {
+    /// Replaces `bounds` with a colour.
+    pub fn erase(&mut self, batch: &mut Batch, bounds: Bounds, color: [u8; 4]) {
+        let shading = Shading::solid(color.map(|part| u16::from(part) * 257));
+        self.add_quad(batch, Technique::Erase, &shading, Vec2::ZERO, sides(bounds), [0; 2]);
+    }
+
+    /// Draws the areas, and before them the layers that they hold.
+    pub fn record(&mut self, mut batch: Batch, areas: &[Area<'a>]) -> Result<()> {
+        let mut layout = Layout::default();
+        for area in areas {
+            batch.scissor = area.bounds.moved(area.offset);
+            for node in area.nodes.iter().filter(|node| node.bounds.meets(area.bounds)) {
+                let origin = node.origin + area.offset.as_vec2();
+                match node.source {
+                    Source::Sprite(index) => self.add_sprite(&mut batch, node, origin, index),
+                    Source::Mesh(index) => self.add_mesh(&mut batch, node, origin, index),
+                    Source::Raster(index) => self.add_raster(&mut batch, node, origin, index),
+                    Source::Layer(index) => {
+                        let layer = &self.plan.layers[index as usize];
+                        let corners = loop {
+                            match layout.add(layer) {
+                                Some(corners) => break corners,
+                                None => self.flush(&mut batch, std::mem::take(&mut layout))?,
+                            }
+                        };
+                        self.add_layer(&mut batch, node, origin, layer, corners);
+                    }
+                }
+            }
+        }
+        self.flush(&mut batch, layout)
+    }
+
+    /// Ends a pass, after those that draw its layers. The batch goes on with the same target.
+    fn flush(&mut self, batch: &mut Batch, layout: Layout<'a>) -> Result<()> {
+        if !layout.areas.is_empty() {
+            let sheet = self.sheets.take(self.device, self.pipelines, layout.shelves.size)?;
+            let size = self.sheets.get(sheet).size;
+            self.record(Batch::new(Some(sheet), size, true), &layout.areas)?;
+            if !layout.blurs.is_empty() {
+                let spare = self.sheets.take(self.device, self.pipelines, size)?;
+                for (direction, source, target) in [(IVec2::X, sheet, spare), (IVec2::Y, spare, sheet)] {
+                    let mut blurring = Batch::new(Some(target), size, false);
+                    for &(bounds, deviation) in &layout.blurs {
+                        let (shading, details) = (Shading::solid([0; 4]), [deviation.to_bits(), pack(direction)]);
+                        self.add_quad(&mut blurring, Technique::Blur, &shading, Vec2::ZERO, sides(bounds), details);
+                    }
+                    self.passes.push(Pass { source: Some(source), ..blurring.pass });
+                }
+                self.sheets.free(spare);
+            }
+            self.sheets.free(sheet);
+            batch.pass.source = Some(sheet);
+        }
+        let next = Batch::new(batch.pass.target, batch.size, false).pass;
+        self.passes.push(std::mem::replace(&mut batch.pass, next));
+        Ok(())
+    }
+
+    #[inline]
+    fn add_sprite(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
+        let details = [self.sprites[index as usize], 0];
+        self.add_quad(batch, Technique::Sprite, &node.shading, origin, node.matrix, details);
+    }
+
+    fn add_mesh(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
+        let MeshPlace { edged, solid } = &self.meshes[index as usize];
+        let instance = self.quads.push(quad(batch, &node.shading, origin, node.matrix, [0; 2]));
+        for (technique, cells) in [(Technique::EdgedCells, edged), (Technique::SolidCells, solid)] {
+            let state = self.state(batch, technique, &node.shading);
+            let vertices = cells.start * VERTICES_PER_QUAD..cells.end * VERTICES_PER_QUAD;
+            match batch.pass.draws.last_mut() {
+                _ if cells.is_empty() => {}
+                Some(last) if last.state == state && last.vertices == vertices && last.instances.end == instance => {
+                    last.instances.end += 1;
+                }
+                _ => batch.pass.draws.push(Draw { state, vertices, instances: instance..instance + 1 }),
+            }
+        }
+    }
+
+    fn add_raster(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
+        let Some((spans, first)) = &self.rasters[index as usize] else { return };
+        for span in &spans.shaded {
+            let details = [first + span.first, u32::from(!span.even)];
+            self.add_quad(batch, Technique::Span, &node.shading, origin, sides(span.bounds), details);
+        }
+        for &bounds in &spans.solid {
+            self.add_quad(batch, Technique::Block, &node.shading, origin, sides(bounds), [0; 2]);
+        }
+    }
+
+    fn add_layer(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, layer: &PlannedLayer, corners: [IVec2; 2]) {
+        let (technique, second, mode) = match layer.effect {
+            Effect::None => (Technique::Layer, IVec2::ZERO, 0),
+            Effect::Mask { luminance, .. } => (Technique::MaskedLayer, corners[1], luminance.into()),
+            Effect::Blur { shift, silhouette, .. } => {
+                (Technique::SoftLayer, layer.bounds.size(), shift * 2 + u32::from(silhouette))
+            }
+        };
+        let (shading, shown) = (Shading { record: mode, ..node.shading }, node.bounds.moved(-node.origin.as_ivec2()));
+        self.add_quad(batch, technique, &shading, origin, sides(shown), [pack(corners[0]), pack(second)]);
+    }
+
+    #[inline]
+    fn add_quad(
+        &mut self,
+        batch: &mut Batch,
+        technique: Technique,
+        shading: &Shading,
+        origin: Vec2,
+        form: [f32; 4],
+        details: [u32; 2],
+    ) {
+        let state = self.state(batch, technique, shading);
+        let first = self.quads.push(quad(batch, shading, origin, form, details)) * VERTICES_PER_QUAD;
+        match batch.pass.draws.last_mut() {
+            Some(last) if last.state == state && last.vertices.end == first => last.vertices.end += VERTICES_PER_QUAD,
+            _ => batch.pass.draws.push(Draw { state, vertices: first..first + VERTICES_PER_QUAD, instances: 0..1 }),
+        }
+    }
+
+    #[inline]
+    fn state(&self, batch: &Batch, technique: Technique, shading: &Shading) -> State {
+        let bitmap =
+            (shading.kind == PaintKind::Image).then(|| self.plan.paints.records[shading.record as usize].source);
+        State { technique, paint: shading.kind, bitmap, scissor: batch.scissor }
+    }
+}
+
+#[inline]
+fn quad(batch: &Batch, shading: &Shading, origin: Vec2, form: [f32; 4], details: [u32; 2]) -> Quad {
+    Quad { origin: origin.into(), color: shading.color, form, details, paint: shading.record, canvas: pack(batch.size) }
+}
+
+fn sides(Bounds { min, max }: Bounds) -> [f32; 4] {
+    [min.x, min.y, max.x, max.y].map(|side| side as f32)
+}
+
+#[inline]
+fn pack(pair: IVec2) -> u32 {
+    pair.x as u32 | (pair.y as u32) << 16
+}

@@ -1,0 +1,171 @@
+//! Render pipelines, each built when it is first used, since a software driver takes long to compile one.
+
+use rustc_hash::FxHashMap;
+
+use super::paint::PaintKind;
+
+/// A way to fill a quad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Technique {
+    /// Coverage from the atlas.
+    Sprite,
+    /// Coverage from the edges of a mesh's cells.
+    EdgedCells,
+    /// The cells of a mesh that are fully covered.
+    SolidCells,
+    /// Coverage that the CPU worked out.
+    Span,
+    /// A fully covered rectangle.
+    Block,
+    /// A rectangle that replaces what was there.
+    Erase,
+    /// A layer, pixel for pixel.
+    Layer,
+    /// A layer through its mask.
+    MaskedLayer,
+    /// A blurred layer, enlarged.
+    SoftLayer,
+    /// One direction of a Gaussian blur, which replaces what was there.
+    Blur,
+}
+
+macro_rules! shader {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*) };
+}
+
+impl Technique {
+    /// The shader's source, and its fragment entry point.
+    fn shader(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Sprite => (shader!("common", "paint", "sprite"), "sprite"),
+            Self::EdgedCells => (shader!("common", "paint", "cells"), "edged"),
+            Self::SolidCells => (shader!("common", "paint", "cells"), "solid"),
+            Self::Span => (shader!("common", "paint", "span"), "span"),
+            Self::Block | Self::Erase => (shader!("common", "paint", "span"), "block"),
+            Self::Layer => (shader!("common", "layer"), "plain"),
+            Self::MaskedLayer => (shader!("common", "layer"), "masked"),
+            Self::SoftLayer => (shader!("common", "layer"), "soft"),
+            Self::Blur => (shader!("common", "layer"), "blur"),
+        }
+    }
+}
+
+/// The textures that every draw of a frame can read, in the order of their bindings in common.wgsl.
+pub struct Tables<'a> {
+    pub quads: &'a wgpu::TextureView,
+    pub paints: &'a wgpu::TextureView,
+    pub sprites: &'a wgpu::TextureView,
+    pub cells: &'a wgpu::TextureView,
+    pub edges: &'a wgpu::TextureView,
+    pub columns: &'a wgpu::TextureView,
+    pub ramps: &'a wgpu::TextureView,
+    pub atlas: &'a wgpu::TextureView,
+}
+
+/// The pipelines and their bindings.
+pub struct Pipelines {
+    device: wgpu::Device,
+    tables: wgpu::BindGroupLayout,
+    source: wgpu::BindGroupLayout,
+    layout: wgpu::PipelineLayout,
+    /// For the atlas, then for images and layers.
+    samplers: [wgpu::Sampler; 2],
+    built: FxHashMap<(Technique, PaintKind), wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        use wgpu::{ShaderStages as Stages, TextureSampleType as Type};
+        let texture = |visibility, sample_type| {
+            let view_dimension = wgpu::TextureViewDimension::D2;
+            (visibility, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false })
+        };
+        let filtered = texture(Stages::FRAGMENT, Type::Float { filterable: true });
+        let sampler = (Stages::FRAGMENT, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering));
+        let group = |entries: &[(Stages, wgpu::BindingType)]| {
+            let entry =
+                |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries: Vec<_> = (0..).zip(entries).map(entry).collect();
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        };
+        let records = texture(Stages::VERTEX, Type::Uint);
+        let edges = texture(Stages::FRAGMENT, Type::Float { filterable: false });
+        let columns = texture(Stages::FRAGMENT, Type::Uint);
+        let tables = group(&[records, records, records, records, edges, columns, filtered, filtered, sampler]);
+        let source = group(&[filtered, sampler]);
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&tables), Some(&source)],
+            ..Default::default()
+        });
+        let samplers = [wgpu::MipmapFilterMode::Nearest, wgpu::MipmapFilterMode::Linear].map(|mipmap_filter| {
+            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+            device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter,
+                min_filter,
+                mipmap_filter,
+                ..Default::default()
+            })
+        });
+        Self { device: device.clone(), tables, source, layout, samplers, built: FxHashMap::default() }
+    }
+
+    pub fn bind_tables(
+        &self,
+        Tables { quads, paints, sprites, cells, edges, columns, ramps, atlas }: Tables,
+    ) -> wgpu::BindGroup {
+        self.bind(&self.tables, &[quads, paints, sprites, cells, edges, columns, ramps, atlas], &self.samplers[0])
+    }
+
+    /// Binds an image or a sheet of layers.
+    pub fn bind_source(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
+        self.bind(&self.source, &[view], &self.samplers[1])
+    }
+
+    fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        views: &[&wgpu::TextureView],
+        sampler: &wgpu::Sampler,
+    ) -> wgpu::BindGroup {
+        let resources = views.iter().map(|view| wgpu::BindingResource::TextureView(view));
+        let resources = resources.chain([wgpu::BindingResource::Sampler(sampler)]);
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    pub fn get(&mut self, technique: Technique, paint: PaintKind) -> &wgpu::RenderPipeline {
+        self.built.entry((technique, paint)).or_insert_with(|| {
+            let (source, entry_point) = technique.shader();
+            // A constant, so that the driver compiles only the paint that is used.
+            let source = wgpu::ShaderSource::Wgsl(format!("const PAINT = {};\n{source}", paint as u8).into());
+            let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let blends = !matches!(technique, Technique::Erase | Technique::Blur);
+            let target = wgpu::ColorTargetState {
+                blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..wgpu::TextureFormat::Rgba8Unorm.into()
+            };
+            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(entry_point),
+                layout: Some(&self.layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(entry_point),
+                    compilation_options: Default::default(),
+                    targets: &[Some(target)],
+                }),
+                primitive: Default::default(),
+                depth_stencil: None,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! From a filled or stroked outline to the polygon that it marks.
+
+use glam::{DAffine2, Vec2};
+use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape};
+use tiny_skia_path::{LineCap, LineJoin, PathBuilder, PathSegment, Stroke};
+
+use super::{cull, dash};
+use crate::shape::{Cap, Dash, FillRule, Join, Marking, Outline, Pen, to_affine};
+
+/// How far a polygon may stray from its curve, in pixels.
+const TOLERANCE: f32 = 0.04;
+
+/// The stroker works to a quarter of a pixel divided by this.
+const STROKER_RESOLUTION: f32 = 5.0;
+
+/// Closed contours of straight edges.
+#[derive(Debug, Default)]
+pub struct Polygon {
+    points: Vec<Vec2>,
+    starts: Vec<usize>,
+    pub rule: FillRule,
+}
+
+/// All that decides a polygon.
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe<'a> {
+    pub outline: &'a Outline,
+    pub marking: &'a Marking,
+    /// From the outline's space to the polygon's pixels.
+    pub transform: DAffine2,
+    /// For a pen that does not scale: its width in the polygon's pixels, and the pixels to a unit of its dashes.
+    pub width: f64,
+    pub dash_unit: f64,
+    /// Whether to draw the pen's dashes, if it has any.
+    pub dashed: bool,
+}
+
+/// How far a stroke can reach from its path, in widths.
+#[inline]
+pub fn reach(pen: &Pen) -> f64 {
+    let cap = if pen.cap == Cap::Square { std::f64::consts::SQRT_2 } else { 1.0 };
+    let join = match pen.join {
+        Join::Miter => pen.miter_limit.into(),
+        Join::MiterClip => f64::from(pen.miter_limit) + 1.0,
+        Join::Round | Join::Bevel => 1.0,
+    };
+    cap.max(join) / 2.0
+}
+
+impl Recipe<'_> {
+    /// The polygon. With a `window`, it is right only inside that, however large the rest.
+    pub fn polygon(&self, window: Option<Rect>) -> Polygon {
+        let transform = to_affine(self.transform);
+        match self.marking {
+            Marking::Fill(rule) => {
+                let mut path = transform * self.outline.path();
+                if let Some(window) = window {
+                    cull::to_window(&mut path, window, true);
+                }
+                Polygon::flatten(path.iter().map(narrow), *rule)
+            }
+            Marking::Stroke(pen) => self.stroke(pen, transform, window).unwrap_or_default(),
+        }
+    }
+
+    fn stroke(&self, pen: &Pen, transform: Affine, window: Option<Rect>) -> Option<Polygon> {
+        // The pen's space is the one in which it is round; its unit is about a pixel.
+        let (to_pen, from_pen, width, dash_unit) = if pen.scales {
+            let matrix = self.transform.matrix2;
+            let scale = matrix.x_axis.length().max(matrix.y_axis.length());
+            let from_pen = transform.with_translation(kurbo::Vec2::ZERO).pre_scale(scale.recip());
+            (from_pen.inverse() * transform, from_pen, pen.width * scale, scale)
+        } else {
+            (transform, Affine::IDENTITY, self.width, self.dash_unit)
+        };
+        let mut path = to_pen * self.outline.path();
+        if let Some(pattern) = pen.dash.as_deref().filter(|_| self.dashed) {
+            let lengths = pattern.lengths.iter().map(|length| length * dash_unit).collect();
+            path = dash::cut(&path, &Dash { lengths, offset: pattern.offset * dash_unit, even: pattern.even });
+        }
+        if let Some(window) = window {
+            let margin = width * reach(pen) + 1.0;
+            cull::to_window(&mut path, from_pen.inverse().transform_rect_bbox(window).inflate(margin, margin), false);
+        }
+        // The stroker leaves holes inside curves that are tighter than the pen.
+        let size = path.control_box().size();
+        let path = if size.min_side() < 2.0 * width { straightened(&path, width) } else { path };
+        let stroke = Stroke {
+            width: width as f32,
+            miter_limit: pen.miter_limit,
+            line_cap: match pen.cap {
+                Cap::Butt => LineCap::Butt,
+                Cap::Round => LineCap::Round,
+                Cap::Square => LineCap::Square,
+            },
+            line_join: match pen.join {
+                Join::Miter => LineJoin::Miter,
+                Join::MiterClip => LineJoin::MiterClip,
+                Join::Round => LineJoin::Round,
+                Join::Bevel => LineJoin::Bevel,
+            },
+            dash: None,
+        };
+        let mut builder = PathBuilder::with_capacity(path.elements().len(), path.elements().len() * 3);
+        for segment in path.iter().map(narrow) {
+            match segment {
+                PathSegment::MoveTo(a) => builder.move_to(a.x, a.y),
+                PathSegment::LineTo(a) => builder.line_to(a.x, a.y),
+                PathSegment::QuadTo(a, b) => builder.quad_to(a.x, a.y, b.x, b.y),
+                PathSegment::CubicTo(a, b, c) => builder.cubic_to(a.x, a.y, b.x, b.y, c.x, c.y),
+                PathSegment::Close => builder.close(),
+            }
+        }
+        let border = builder.finish()?.stroke(&stroke, STROKER_RESOLUTION)?;
+        let mut polygon = Polygon::flatten(border.segments(), FillRule::NonZero);
+        if pen.scales {
+            let matrix = DAffine2::from_cols_array(&from_pen.as_coeffs()).matrix2.as_mat2();
+            polygon.map(|point| matrix * point);
+        }
+        Some(polygon)
+    }
+}
+
+/// The path in lines, short enough that a pen of this width shows no corners between them.
+fn straightened(path: &BezPath, width: f64) -> BezPath {
+    let mut lines = BezPath::new();
+    let size = path.bounding_box().size().max_side();
+    let tolerance = (f64::from(TOLERANCE) * size / (size + width)).max(size * 1e-6).max(1e-9);
+    kurbo::flatten(path, tolerance, |element| lines.push(element));
+    lines
+}
+
+fn narrow(element: PathEl) -> PathSegment {
+    let narrow = |point: Point| tiny_skia_path::Point::from_xy(point.x as f32, point.y as f32);
+    match element {
+        PathEl::MoveTo(a) => PathSegment::MoveTo(narrow(a)),
+        PathEl::LineTo(a) => PathSegment::LineTo(narrow(a)),
+        PathEl::QuadTo(a, b) => PathSegment::QuadTo(narrow(a), narrow(b)),
+        PathEl::CurveTo(a, b, c) => PathSegment::CubicTo(narrow(a), narrow(b), narrow(c)),
+        PathEl::ClosePath => PathSegment::Close,
+    }
+}
+
+impl Polygon {
+    fn flatten(segments: impl Iterator<Item = PathSegment>, rule: FillRule) -> Self {
+        let vector = |point: tiny_skia_path::Point| Vec2::new(point.x, point.y);
+        let mut polygon = Self { points: Vec::with_capacity(128), starts: Vec::new(), rule };
+        let (mut first, mut last, mut open) = (Vec2::ZERO, Vec2::ZERO, false);
+        for segment in segments {
+            if !open && !matches!(segment, PathSegment::MoveTo(_) | PathSegment::Close) {
+                polygon.starts.push(polygon.points.len());
+                polygon.points.push(first);
+                (last, open) = (first, true);
+            }
+            last = match segment {
+                PathSegment::MoveTo(a) => {
+                    (first, open) = (vector(a), false);
+                    continue;
+                }
+                PathSegment::Close => {
+                    open = false;
+                    continue;
+                }
+                PathSegment::LineTo(a) => vector(a),
+                PathSegment::QuadTo(a, b) => {
+                    let (a, b) = (vector(a), vector(b));
+                    polygon.curve([last, last.lerp(a, 2.0 / 3.0), b.lerp(a, 2.0 / 3.0), b])
+                }
+                PathSegment::CubicTo(a, b, c) => polygon.curve([last, vector(a), vector(b), vector(c)]),
+            };
+            polygon.points.push(last);
+        }
+        if polygon.points.iter().all(|point| point.is_finite()) { polygon } else { Self::default() }
+    }
+
+    /// Adds the inner points of a cubic, as many as Wang's formula asks for, and gives its end.
+    fn curve(&mut self, [a, b, c, d]: [Vec2; 4]) -> Vec2 {
+        /// Enough for a curve far wider than any picture.
+        const MOST_STEPS: f32 = 1024.0;
+        let (bend_in, bend_out) = (a - 2.0 * b + c, b - 2.0 * c + d);
+        let bend = bend_in.length_squared().max(bend_out.length_squared()).sqrt();
+        let steps = (bend * (0.75 / TOLERANCE)).sqrt().min(MOST_STEPS) as u32 + 1;
+        let (linear, square, cube) = (3.0 * (b - a), 3.0 * bend_in, bend_out - bend_in);
+        let step = (steps as f32).recip();
+        self.points.extend((1..steps).map(|i| i as f32 * step).map(|t| a + t * (linear + t * (square + t * cube))));
+        d
+    }
+
+    pub fn map(&mut self, change: impl Fn(Vec2) -> Vec2) {
+        self.points.iter_mut().for_each(|point| *point = change(*point));
+    }
+
+    /// Each has at least two points.
+    pub fn contours(&self) -> impl Iterator<Item = &[Vec2]> {
+        let ends = self.starts.iter().skip(1).copied().chain([self.points.len()]);
+        self.starts.iter().zip(ends).map(|(&start, end)| &self.points[start..end])
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = [Vec2; 2]> {
+        self.contours()
+            .flat_map(|points| points.array_windows().copied().chain([[points[points.len() - 1], points[0]]]))
+    }
+
+    /// The least and the greatest coordinates.
+    pub fn extent(&self) -> Option<[Vec2; 2]> {
+        let first = *self.points.first()?;
+        Some(self.points.iter().fold([first; 2], |[min, max], &point| [min.min(point), max.max(point)]))
+    }
+}

@@ -1,0 +1,95 @@
+//! What is kept between frames saves work and never shows.
+
+use inbetween::frame::{Mask, Shadow};
+
+use super::layers::layer;
+use super::*;
+
+fn random_item(random: &mut fastrand::Rng, depth: u32) -> Item {
+    if depth < 2 && random.u32(..4) == 0 {
+        let items = (0..3).map(|_| random_item(random, depth + 1)).collect();
+        return layer(items, |layer| match random.u32(..4) {
+            0 => layer.opacity = random.f32(),
+            1 => layer.blur = random.f64() * 12.0,
+            2 => layer.shadow = Some(Shadow { color: BLUE, blur: random.f64() * 6.0, offset: DVec2::splat(4.0) }),
+            _ => layer.mask = Some(Mask { items: vec![random_item(random, 2)], luminance: random.bool() }),
+        });
+    }
+    let path = if random.bool() { circle(1.0) } else { rectangle([-1.0, -random.f64(), 1.0, 0.5]) };
+    let ink = if random.bool() { fill(path) } else { stroke(path, round_pen(random.f64() * 6.0)) };
+    let ink = Ink { paint: Paint::Solid(Color::new(random.f32(), random.f32(), random.f32(), 0.7)), ..ink };
+    let ink = placed(ink, random.f64() * 60.0, random.f64(), [random.f64() * 256.0, random.f64() * 256.0]);
+    Item::Ink(if random.u32(..3) == 0 { volatile(&ink) } else { ink })
+}
+
+#[test]
+fn redrawing_what_changed_gives_exactly_the_picture_of_a_whole_redraw() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut scene = frame((0..25).map(|_| random_item(&mut random, 0)).collect());
+    let (mut canvas, mut whole) = (Canvas::new(), Canvas::new());
+    let mut partial = 0;
+    for round in 0..80 {
+        let index = random.usize(..scene.items.len());
+        match round % 4 {
+            0 => scene.items.insert(index, random_item(&mut random, 0)),
+            1 => drop(scene.items.remove(index)),
+            2 => scene.items[index] = random_item(&mut random, 0),
+            _ => scene.items.swap(index, index.saturating_sub(1)),
+        }
+        if round == 40 {
+            scene.background = RED.faded(0.3);
+        }
+        let before = canvas.pixels();
+        let rows = canvas.draw(&scene).rows;
+        partial += u32::from(rows.len() < 150);
+        whole.renderer.forget();
+        whole.draw(&scene);
+        let after = canvas.pixels();
+        assert!(after == whole.pixels(), "round {round}");
+        assert!(before.rows().zip(after.rows()).zip(0..).all(|((old, new), y)| rows.contains(&y) || old.eq(new)));
+    }
+    assert!(partial > 20, "{partial}");
+    let mut fresh = Canvas::new();
+    fresh.draw(&scene);
+    assert!(fresh.pixels() == canvas.pixels());
+}
+
+#[test]
+fn an_equal_frame_draws_nothing_unless_its_texture_is_another() {
+    let scene = || frame((0..9).map(|seed| random_item(&mut fastrand::Rng::with_seed(seed), 0)).collect());
+    let mut canvas = Canvas::new();
+    assert!(canvas.draw(&scene()).changed);
+    assert!(!canvas.draw(&scene()).changed);
+    canvas.target = canvas.renderer.target([SIDE; 2]).unwrap();
+    assert_eq!(canvas.draw(&scene()).rows, 0..SIDE);
+}
+
+#[test]
+fn moving_turning_and_fading_tessellate_nothing() {
+    let mut canvas = Canvas::new();
+    for step in 0..20 {
+        let time = f64::from(step) / 20.0;
+        let inks = [fill(circle(1.0)), stroke(rectangle([0.0, 0.0, 1.0, 1.0]), round_pen(4.0))];
+        let items = [17.0, 27.0, 32.0, 80.0, 128.0].into_iter().flat_map(|size| {
+            let ink = move |ink| placed(ink, size, time * 6.0, [100.0 + time * 50.0, 128.0]);
+            inks.clone().map(|own| Item::Ink(Ink { opacity: 1.0 - time as f32, ..ink(own) }))
+        });
+        let drawing = canvas.draw(&frame(items.collect()));
+        assert_eq!((drawing.tessellated, drawing.rasterized), (if step == 0 { 10 } else { 0 }, 0), "step {step}");
+    }
+}
+
+#[test]
+fn a_picture_is_the_same_after_the_atlas_has_overflowed() {
+    // More distinct small shapes than one frame may keep as sprites.
+    let crowd = |seed: u32| {
+        let shape = |index: u32| fill(rectangle([0.0, 0.0, 1.0, 1.0 + f64::from(seed * 1000 + index) * 1e-6]));
+        let place = |index| Item::Ink(placed(shape(index), 70.0, f64::from(index), [f64::from(index * 2), 128.0]));
+        (0..120).map(place).collect::<Vec<_>>()
+    };
+    let mut canvas = Canvas::new();
+    let first = canvas.show(crowd(0));
+    (1..3).for_each(|seed| drop(canvas.show(crowd(seed))));
+    assert!(canvas.draw(&frame(crowd(0))).tessellated > 0);
+    assert!(canvas.pixels() == first);
+}
