@@ -31,7 +31,9 @@ pub fn convert(input: &Path, output_extension: &str, tolerance: Option<f64>) -> 
         "csv" => Some(b','),
         "tsv" => Some(b'\t'),
         other => {
-            return Err(Diagnostic::error(format!("keyframes can be written as .xml, .csv or .tsv, not as `.{other}`")));
+            return Err(Diagnostic::error(format!(
+                "keyframes can be written as .xml, .csv or .tsv, not as `.{other}`"
+            )));
         }
     };
     let tolerance = tolerance.unwrap_or(0.0);
