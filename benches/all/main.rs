@@ -1,10 +1,12 @@
 //! Every benchmark. `cargo bench -- WORD` runs those whose name has that word in it.
 
+mod engine;
 mod measure;
 mod render;
+mod simulate;
 
 /// Each prints its own figures.
-const BENCHMARKS: &[(&str, fn())] = &[("render", render::run)];
+const BENCHMARKS: &[(&str, fn())] = &[("render", render::run), ("engine", engine::run), ("simulate", simulate::run)];
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

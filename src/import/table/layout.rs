@@ -31,61 +31,20 @@ pub struct Layout {
 impl Layout {
     pub fn of(source: Source, key_name: Option<&str>) -> Result<Self> {
         let (delimiter, head) = split_head(source.text, key_name.is_some());
-        let Some(last) = head.last() else { return Err(source.error(0, "the table is empty")) };
-        let key = key_column(source, &head, key_name)?;
-        let is_wide = |row: &Row| {
-            row.filled().any(|(index, _)| index != key)
-                && (row.filled().count() > 1 || row.cell(key).is_empty() && row.width() == last.width())
-        };
-        let Some(mut body) = head.iter().position(|row| is_key(row.cell(key)) && is_wide(row)) else {
-            return Err(match head.iter().filter(|row| is_wide(row)).last() {
-                Some(_) if head.iter().filter(|row| is_wide(row)).count() == 1 => {
-                    source.error(last.offset, "the table has a header but no rows with a key and a value")
-                }
-                Some(row) => bad_key(source, row, row.cell(key), Mark::Point),
-                None => source.error(last.offset, "a table needs a column of keys and at least one of values"),
-            });
-        };
-        let mut above: Vec<_> = (0..body).filter(|&index| is_wide(&head[index])).collect();
-        while let [.., before, nearest] = above[..] {
-            let (earlier, row) = (&head[before], &head[nearest]);
-            let has_numbers = row.filled().any(|(index, cell)| index != key && is_key(cell));
-            let is_remark = row.is_comment() && !earlier.is_comment() && row.width() < earlier.width();
-            if earlier.width() < row.width() || !(has_numbers || is_remark || is_units(row)) {
-                break;
-            }
-            // Numbers under a header are the body, whose faulty key is to be reported rather than taken for a name.
-            body = if has_numbers { nearest } else { body };
-            above.pop();
+        if head.is_empty() {
+            return Err(source.error(0, "the table is empty"));
         }
-        let header = above.last().map(|&index| &head[index]);
-        // Rows with a key and no value count towards `zero`.
-        while body > 0
-            && is_key(head[body - 1].cell(key))
-            && header.is_some_and(|header| header.offset < head[body - 1].offset)
-        {
-            body -= 1;
-        }
-        let names: Vec<_> =
-            header.into_iter().flat_map(Row::cells).map(|name| cell::unmarked(name).to_owned()).collect();
-        let mut width = header.map_or(0, |header| header.cells().count());
-        if header.is_none() {
-            width = head[body..].iter().map(|row| row.cells().count()).max().unwrap_or(0);
-        }
+        let key = key_name.map_or_else(|| Ok(first_column(&head)), |name| named_column(source, &head, name))?;
+        let (header, body) = split_header(source, &head, key)?;
+        let names: Vec<_> = header.into_iter().flat_map(Row::cells).map(|name| cell::unmarked(name).into()).collect();
+        let widest = || body.iter().map(|row| row.cells().count()).max().unwrap_or(0);
+        let width = if header.is_some() { names.len() } else { widest() };
+        let (header_offset, body_offset) = (header.unwrap_or(&body[0]).offset, body[0].offset);
         if width > MOST_COLUMNS {
-            return Err(source.error(last.offset, format!("there are more columns than the limit of {MOST_COLUMNS}")));
+            return Err(source.error(header_offset, format!("there are more columns than the limit of {MOST_COLUMNS}")));
         }
-        let body_offset = head[body].offset;
         let mark = decimal_mark(source, body_offset, delimiter)?;
-        Ok(Self {
-            delimiter,
-            mark,
-            key,
-            width,
-            header_offset: header.map_or(body_offset, |row| row.offset),
-            body_offset,
-            names,
-        })
+        Ok(Self { delimiter, mark, key, width, header_offset, body_offset, names })
     }
 
     /// A column's header, or its number from 1.
@@ -122,28 +81,55 @@ fn split_head(text: &str, is_key_named: bool) -> (u8, Vec<Row>) {
     DELIMITERS.into_iter().rev().map(split).max_by_key(score).unwrap_or_default()
 }
 
-fn key_column(source: Source, head: &[Row], name: Option<&str>) -> Result<usize> {
-    let Some(name) = name else {
-        // A table may stand to the right of empty columns.
-        let starts = head.iter().filter(|row| row.filled().count() > 1).filter_map(|row| row.filled().next());
-        return Ok(starts.map(|(index, _)| index).min().unwrap_or(0));
-    };
-    let words = || head.iter().flat_map(Row::filled).filter(|(_, cell)| !is_key(cell));
-    let words = || words().map(|(index, cell)| (index, cell::unmarked(cell).trim_start_matches(['#', ' '])));
-    let numbered =
-        || name.parse::<usize>().ok()?.checked_sub(1).filter(|&index| head.iter().any(|row| row.width() > index));
-    let in_header = |row: &Row| {
-        row.filled().count() > 1
-            && row.filled().any(|(_, cell)| cell.trim_start_matches(['#', ' ']) == name && !is_key(cell))
-    };
-    let named = head
-        .iter()
-        .find(|row| in_header(row))
-        .and_then(|row| row.filled().find(|(_, cell)| cell.trim_start_matches(['#', ' ']) == name));
+/// A table may stand to the right of empty columns.
+fn first_column(head: &[Row]) -> usize {
+    let starts = head.iter().filter(|row| row.filled().count() > 1).filter_map(|row| row.filled().next());
+    starts.map(|(index, _)| index).min().unwrap_or(0)
+}
+
+/// The column with this header, or else with this number.
+fn named_column(source: Source, head: &[Row], name: &str) -> Result<usize> {
+    let cells = head.iter().filter(|row| row.filled().count() > 1).flat_map(Row::filled);
+    let words = cells.filter(|(_, cell)| !is_key(cell));
+    let words: Vec<_> =
+        words.map(|(index, cell)| (index, cell::unmarked(cell).trim_start_matches(['#', ' ']))).collect();
+    let named = words.iter().find(|(_, word)| *word == name).map(|(index, _)| *index);
+    let numbered = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
     named
-        .map(|(index, _)| index)
-        .or_else(numbered)
-        .ok_or_else(|| Diagnostic::unknown("column", name, words().map(|(_, word)| word)).at(source.place(0)))
+        .or(numbered.filter(|&index| head.iter().any(|row| row.width() > index)))
+        .ok_or_else(|| Diagnostic::unknown("column", name, words.iter().map(|(_, word)| word)).at(source.place(0)))
+}
+
+/// The header, if there is one, and the rows from the first of the body on. All else above the body is a title.
+fn split_header<'a>(source: Source, head: &'a [Row], key: usize) -> Result<(Option<&'a Row>, &'a [Row])> {
+    let last = &head[head.len() - 1];
+    // One cell is a title, unless it heads the only values and the key has no name.
+    let spans = |row: &Row| row.filled().count() > 1 || (row.cell(key).is_empty() && row.width() == last.width());
+    let mut above: Vec<_> = (0..head.len()).filter(|&index| spans(&head[index])).collect();
+    let Some(first_keyed) = above.iter().position(|&index| is_key(head[index].cell(key))) else {
+        return Err(match above[..] {
+            [] => source.error(last.offset, "a table needs a column of keys and at least one of values"),
+            [_] => source.error(last.offset, "the table has a header but no rows with a key and a value"),
+            [.., index] => bad_key(source, &head[index], head[index].cell(key), Mark::Point),
+        });
+    };
+    let mut body = above[first_keyed];
+    above.truncate(first_keyed);
+    while let [.., before, nearest] = above[..] {
+        let (earlier, row) = (&head[before], &head[nearest]);
+        let has_numbers = row.filled().any(|(index, cell)| index != key && is_key(cell));
+        let is_remark = row.is_comment() && !earlier.is_comment() && row.width() < earlier.width();
+        if earlier.width() < row.width() || !(has_numbers || is_remark || is_units(row)) {
+            break;
+        }
+        // Numbers under a header are the body, whose faulty key is to be reported rather than taken for a name.
+        body = if has_numbers { nearest } else { body };
+        above.pop();
+    }
+    let Some(&header) = above.last() else { return Ok((None, &head[body..])) };
+    // Rows with a key and no value belong to the body too: they count towards `zero`.
+    body -= head[header + 1..body].iter().rev().take_while(|row| is_key(row.cell(key))).count();
+    Ok((Some(&head[header]), &head[body..]))
 }
 
 /// The mark of the first number that can be read in one way only.
