@@ -153,6 +153,7 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
             for cluster in run.visual_clusters() {
                 let shown = source.get(cluster.text_range()).unwrap_or_default();
                 let is_blank = shown.chars().all(|c| c.is_whitespace() || c.is_control());
+                let token: Arc<str> = shown.into();
                 for placed in cluster.glyphs() {
                     glyph.id = placed.id;
                     let outline = if is_blank { None } else { glyph.outline(data) };
@@ -161,7 +162,7 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
                     }
                     let at = (pen + DVec2::new(placed.x.into(), (-placed.y).into())) / f64::from(EM);
                     pieces.extend(outline.map(|outline| Piece {
-                        token: Some(shown.into()),
+                        token: Some(token.clone()),
                         source: cluster.text_range(),
                         ..Piece::new(outline, DAffine2::from_cols(DVec2::X, DVec2::new(slant, 1.0), at))
                     }));
@@ -205,6 +206,13 @@ mod tests {
         assert_eq!(drawn.art.pieces[5].source, 9..11);
         assert!(drawn.art.frame.center().to_vec2().length() < 1e-9);
         assert!(plain("").art.pieces.is_empty() && plain(" \n").art.pieces.is_empty());
+    }
+
+    #[test]
+    fn the_glyphs_of_a_cluster_share_its_text() {
+        let art = plain(&format!("x{}", "\u{301}".repeat(50))).art;
+        let [first, last] = [&art.pieces[0], &art.pieces[50]].map(|piece| piece.token.clone().unwrap());
+        assert!(Arc::ptr_eq(&first, &last));
     }
 
     #[test]
