@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{
     Align, CursorIcon, DragValue, Id, Label, Layout, Pos2, Rect, Response, RichText, Role, Sense, Slider,
-    SliderClamping, Stroke, StrokeKind, Ui, UiBuilder, WidgetInfo, pos2, vec2,
+    SliderClamping, Stroke, StrokeKind, Ui, UiBuilder, Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::plot::Plot;
@@ -83,7 +83,7 @@ pub fn chip(ui: &mut Ui, text: &str, on: bool) -> Response {
 
 /// A switch in `rect`: filled when on, hollow when off.
 pub fn switch(ui: &mut Ui, rect: Rect, name: &str, on: bool) -> Response {
-    let response = ui.interact(rect, Id::new(("switch", name)), Sense::click());
+    let response = ui.interact(rect, Id::unique(("switch", name)), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Switch, true, on, name));
     let pill = Rect::from_center_size(rect.center(), vec2(20.0, 12.0));
     let is_lit = response.hovered() || response.has_focus();
@@ -110,23 +110,24 @@ impl Handle {
     /// Takes the input for a handle at `at`. Shift keeps a drag level or upright.
     pub fn new(ui: &mut Ui, plot: &Plot, name: &str, at: [f64; 2]) -> Self {
         let center: Pos2 = plot.point(at[0], at[1]);
-        let response = ui.interact(Rect::from_center_size(center, vec2(ROW, ROW)), Id::new(name), Sense::drag());
+        let response = ui.interact(Rect::from_center_size(center, vec2(ROW, ROW)), Id::unique(name), Sense::drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, name));
-        let (origin, has_moved) = ui.data_mut(|data| {
+        let (starts, moves) = (response.drag_started(), response.total_drag_delta().is_some_and(|by| by != Vec2::ZERO));
+ let (origin, has_moved) = ui.data_mut(|data| {
             let grab = data.get_temp_mut_or(response.id, (at, false));
-            if response.drag_started() {
+            if starts {
                 *grab = (at, false);
             }
-            grab.1 |= response.drag_delta() != egui::Vec2::ZERO && !response.drag_started();
+            grab.1 |= moves;
             *grab
         });
         let dragged_to = response.total_drag_delta().filter(|_| has_moved).map(|mut delta| {
             if ui.input(|input| input.modifiers.shift) {
-                delta[usize::from(delta.x.abs() > delta.y.abs())] = 0.0;
+                delta = delta * if delta.x.abs() > delta.y.abs() { Vec2::X } else { Vec2::Y };
             }
             std::array::from_fn(|axis| match plot.per_point()[axis] {
                 _ if delta[axis] == 0.0 => origin[axis],
-                step => round(origin[axis] + delta[axis] as f64 * step, step * 2.0),
+                step => round(origin[axis] + delta[axis] as f64 * step, step * 2.5),
             })
         });
         let cursor = if response.dragged() { CursorIcon::Grabbing } else { CursorIcon::Grab };

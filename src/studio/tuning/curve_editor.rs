@@ -1,6 +1,6 @@
 //! Edits one curve of a call: by its handles, by a preset, by its numbers or as text.
 
-use egui::{Align2, Event, Key, Rect, RichText, Sense, Stroke, TextEdit, Ui, UiBuilder, Vec2, vec2};
+use egui::{Align2, Event, Key, Rect, RichText, Sense, Stroke, TextEdit, Ui, UiBuilder, vec2};
 
 use super::controls::{self, Handle};
 use super::fit::{self, Fit};
@@ -150,9 +150,7 @@ fn values(curve: &Curve, frame: Rect) -> Vec<f64> {
 fn paint(plot: &Plot, frame: Rect, curve: &Curve, saved: &Curve, input: Option<f64>) {
     plot.painter.rect_filled(frame, theme::RADIUS, theme::BACKDROP);
     let square = Plot { rect: Rect::from_two_pos(plot.point(0.0, 0.0), plot.point(1.0, 1.0)), y: [0.0, 1.0], ..*plot };
-    for (at, color) in [(0.25, theme::PANEL), (0.5, theme::PANEL), (0.75, theme::PANEL)] {
-        square.level(at, color);
-        square.upright(at, color);
+    for quarter in [0.25, 0.5, 0.75] { square.level(quarter, theme::PANEL); square.upright(quarter, theme::PANEL);
     }
     for edge in [0.0, 1.0] {
         square.upright(edge, theme::RAISED);
@@ -160,8 +158,8 @@ fn paint(plot: &Plot, frame: Rect, curve: &Curve, saved: &Curve, input: Option<f
     }
     if saved != curve {
         plot.dashes(&values(saved, frame), theme::MUTED);
-        let corner = frame.left_top() + Vec2::splat(6.0);
-        plot.painter.text(corner, Align2::LEFT_TOP, "- - saved", theme::SMALL, theme::MUTED);
+        let corner = frame.left_bottom() + vec2(14.0, -4.0);
+        plot.painter.text(corner, Align2::LEFT_BOTTOM, "- - saved", theme::SMALL, theme::MUTED);
     }
     let values = values(curve, frame);
     plot.tint(&values, theme::ACCENT);

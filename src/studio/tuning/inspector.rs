@@ -1,14 +1,14 @@
 //! The panel for the selected clip: the most used things first.
 
-use egui::{Frame, Key, Label, RichText, ScrollArea, Stroke, Ui};
+use egui::{Frame, Key, Label, RichText,  Stroke, Ui};
 
 use super::controls::{self, caption};
 use super::curve_editor::CurveEditor;
 use super::edits::{Edits, Gesture, name_of};
 use super::form::{Form, Forms, key};
 use super::keys::KeyEditor;
-use super::layers::{self, Layers};
-use super::{Request, View, motion};
+use super::subject::Subject;
+use super::{Request, View, layers, motion};
 use crate::diagnostic::Place;
 use crate::scene::{Clip, ClipKey};
 use crate::script::edit::{Literal, Step};
@@ -45,35 +45,28 @@ impl Inspector {
         let mut compare = !ui.ctx().text_edit_focused()
             && ui.input(|input| input.key_down(COMPARE_KEY) && !input.modifiers.command);
         let selected = view.selected.and_then(|index| Some((index, view.timeline.clips().get(index)?)));
-        ScrollArea::vertical().id_salt("inspector").auto_shrink([false, true]).show(ui, |ui| {
-            if let Some((index, clip)) = selected
-                && let Some(mut form) = forms.open(view, clip.site)
-            {
-                compare |= header(ui, view, clip, &form);
-                self.clip(ui, view, index, &mut form, &mut requests);
-            } else {
-                ui.label(RichText::new("No clip is selected").font(theme::strong(15.0)));
-                ui.weak("Click a bar in the timeline, or an object in the picture, to see its timing and tune its easing.");
-                unsaved(ui, &mut forms.edits);
-                ui.add_space(12.0);
-                layers::scene_switches(ui, view, &mut requests);
-            }
-        });
+        if let Some((index, clip)) = selected
+            && let Some(mut form) = forms.open(view, clip.site)
+        {
+            let subject = Subject::new(view, index, &form);
+            compare |= header(ui, view, subject.clip, &form);
+            self.clip(ui, &subject, &mut form, &mut requests);
+        } else {
+            ui.label(RichText::new("No clip is selected").font(theme::strong(15.0)));
+            ui.weak("Click a bar in the timeline, or an object in the picture, to see its timing and tune its easing.");
+            unsaved(ui, &mut forms.edits);
+            ui.add_space(12.0);
+            layers::scene_switches(ui, view, &mut requests);
+        }
         forms.edits.compare(compare);
         requests
     }
 
-    fn clip(&mut self, ui: &mut Ui, view: &View, index: usize, form: &mut Form, requests: &mut Vec<Request>) {
-        let clip = &view.timeline.clips()[index];
+    fn clip(&mut self, ui: &mut Ui, subject: &Subject, form: &mut Form, requests: &mut Vec<Request>) { let Subject { view, clip, trace, .. } = *subject;
         if self.shown.replace(clip.key) != Some(clip.key) {
             self.tab = if clip.tracks.is_empty() { Tab::Curve(Layer::Easing) } else { Tab::Keys };
             self.keys = KeyEditor::default();
         }
-        let timing = layers::newest(form, &clip.timing);
-        let mute = view.mute | view.clip_mutes.get(&clip.key).copied().unwrap_or_default();
-        let trace = timing.trace(view.timeline.trace(index, view.time).clock, mute);
-        let layers = Layers { view, index, clip, timing, mute, trace };
-
         self.tabs(ui, clip);
         match self.tab {
             Tab::Curve(layer) => {
@@ -84,11 +77,11 @@ impl Inspector {
         }
         unsaved(ui, &mut form.forms.edits);
         // Ids that do not depend on how many sliders the curve has.
-        ui.scope_builder(egui::UiBuilder::new().id("timing"), |ui| {
+        ui.scope_builder(egui::UiBuilder::new().scope_id(egui::Id::unique("timing")), |ui| {
             ui.separator();
             lengths(ui, clip, form);
-            layers.show(ui, form, &mut self.tab, requests);
-            motion::show(ui, view, layers.index, &layers.timing, mute);
+            subject.show_layers(ui, form, &mut self.tab, requests);
+            motion::show(ui, subject);
             effects(ui, clip, form);
         });
     }
@@ -128,7 +121,7 @@ fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form) -> bool {
     let button = |ui: &mut Ui| {
         let button = ui.add_enabled_ui(edits.can_compare(), |ui| controls::chip(ui, "Compare", edits.is_comparing()));
         let help = "Hold this, or the C key, to see the saved scene; after an edit, to see it as it was before";
-        compare = button.inner.on_hover_text(help).on_disabled_hover_text(help).is_pointer_button_down_on();
+        compare = button.inner.interact(egui::Sense::drag()).on_hover_text(help).on_disabled_hover_text(help).is_pointer_button_down_on();
     };
     controls::row(ui, button, |ui| _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate()));
 
@@ -189,7 +182,8 @@ fn lengths(ui: &mut Ui, clip: &Clip, form: &mut Form) {
         let (title, name, loaded, most) = match (clip.interval, clip.stagger) {
             (Some(interval), _) => ("Interval", "interval", interval, 3600.0),
             (_, Some(stagger)) => ("Stagger", "stagger", stagger, 0.99),
-            _ => return,
+            _ if form.call.name == "together" || clip.targets.len() > 1 => ("Stagger", "stagger", 0.0, 0.99),
+ _ => return,
         };
         ui.add_space(8.0);
         ui.weak(title);

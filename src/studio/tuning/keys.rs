@@ -146,7 +146,7 @@ impl KeyEditor {
             }
         }
         let loaded = &clip.tracks[self.track];
-        let now = progress * clip.duration;
+        let now = progress * clip.tracks.iter().map(|track| track.track.to()).fold(0.0, f64::max);
         let mut written = Written::new(view, forms, loaded);
         self.graph(ui, loaded, written.as_mut(), now);
         let Some(mut written) = written else {

@@ -6,13 +6,14 @@ use super::controls;
 use super::form::{Form, key};
 use super::inspector::Tab;
 use super::plot::{self, Plot};
+use super::subject::Subject;
 use super::{Request, View};
-use crate::scene::Clip;
+
 use crate::script::edit::{Literal, Step};
 use crate::studio::theme::{self, ROW};
-use crate::timing::{Curve, Layer, Mute, Timing, Trace};
+use crate::timing::{Curve, Layer, Mix, Timing, Trace};
 
-const ROW_HEIGHT: f32 = 28.0;
+const ROW_HEIGHT: f32 = 30.0;
 const GRAPH_WIDTH: f32 = 36.0;
 const TEXT_WIDTH: f32 = 80.0;
 const SWITCH_WIDTH: f32 = 28.0;
@@ -146,22 +147,9 @@ pub fn scene_switches(ui: &mut Ui, view: &View, requests: &mut Vec<Request>) {
     }
 }
 
-/// The selected clip, as the rows show it.
-pub struct Layers<'a> {
-    pub view: &'a View<'a>,
-    pub index: usize,
-    pub clip: &'a Clip,
-    /// Its newest layers.
-    pub timing: Timing,
-    /// The layers that are off for it, by either switch.
-    pub mute: Mute,
-    /// Its numbers at the playhead.
-    pub trace: Trace,
-}
-
-impl Layers<'_> {
+impl Subject<'_> {
     /// Shows its containers' clocks, outermost first, and then its own layers.
-    pub fn show(&self, ui: &mut Ui, form: &mut Form, tab: &mut Tab, requests: &mut Vec<Request>) {
+    pub fn show_layers(&self, ui: &mut Ui, form: &mut Form, tab: &mut Tab, requests: &mut Vec<Request>) {
         heading(ui, true);
         let clips = self.view.timeline.clips();
         let containers: Vec<_> = std::iter::successors(self.clip.parent, |&child| clips[child].parent).collect();
@@ -172,15 +160,29 @@ impl Layers<'_> {
             let row = Row::allocate(ui, ROW_HEIGHT);
             let (title, purpose) = describe(layer);
             let mapping = |x| self.timing.trace(x, before(layer).collect()).after(layer);
-            row.paint(ui, title, mapping, flow(&self.trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
+            let trace = if layer == Layer::Allocation { &self.own_trace } else { &self.trace };
+row.paint(ui, title, mapping, flow(trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
             controls::within(ui, row.controls, |ui| self.keys(ui, form, layer, tab));
             let name = format!("{} for this clip", layer.name());
             if controls::switch(ui, row.clip_switch, &name, !own_mute.contains(layer)).clicked() {
                 requests.push(Request::ToggleClipMute(self.clip.key, layer));
             }
             requests.extend(row.scene_switch(ui, self.view, layer));
-        }
-    }
+if layer == Layer::Allocation && self.mover != self.index { self.stagger(ui); }
+} }
+
+/// The window of the share that the later layers are shown for.
+fn stagger(&self, ui: &mut Ui) {
+    let row = Row::allocate(ui, ROW_HEIGHT);
+    let (clip, share) = (self.clip, &self.view.timeline.clips()[self.mover]);
+    let [from, to] = clip.timing.slot.map(|part| clip.start.mix(&clip.end, part));
+    let window = Timing { slot: [share.start, share.end].map(|time| (time - from) / (to - from)), ..Timing::default() };
+    let flow = [self.own_trace.allocation, self.trace.clock];
+    row.paint(ui, "Stagger", |x| window.progress(x), flow, !self.mute.contains(Layer::Allocation))
+        .on_hover_text("Each target or part goes through the layers below on its own. Select its bar to follow it.");
+    let name = egui::Label::new(controls::caption(format!("for {}", share.label))).truncate();
+    controls::within(ui, row.controls.union(row.scene_switch), |ui| ui.add(name));
+}
 
     fn container(&self, ui: &mut Ui, index: usize) -> Option<Request> {
         let timeline = self.view.timeline;

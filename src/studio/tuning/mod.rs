@@ -15,13 +15,14 @@ mod motion;
 mod plot;
 mod presets;
 mod save;
+mod subject;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use egui::{Key, Ui};
+use egui::Ui;
 
 use crate::diagnostic::Diagnostic;
 use crate::scene::{ClipKey, Timeline};
@@ -93,13 +94,11 @@ impl Tuner {
         });
     }
 
-    /// Draws a panel, then ends the edit that its controls were making if the pointer is up or Esc was pressed.
+    /// Draws a panel, then ends the edit that its controls were making if the pointer is up .
     fn panel<R>(&mut self, ui: &mut Ui, view: &View, contents: impl FnOnce(&mut Self, &mut Ui) -> R) -> R {
         let revision = self.revision();
         self.forms.edits.loaded(view.sources);
-        if self.is_editing() && ui.input(|input| input.key_pressed(Key::Escape)) {
-            self.cancel();
-        }
+        
         let result = contents(self, ui);
         if !ui.input(|input| input.pointer.any_down()) {
             self.forms.release();
@@ -113,10 +112,12 @@ impl Tuner {
     /// Previews the clip with this index with its bar `seconds` long. End with [`Self::commit`] or [`Self::cancel`].
     pub fn preview_duration(&mut self, view: &View, clip: usize, seconds: f64) {
         let clips = view.timeline.clips();
-        let Some(clip) = clips.get(clip) else { return };
-        let written = clip.parent.filter(|_| clip.is_share).map_or(clip, |parent| &clips[parent]);
-        let length = clip.end - clip.start;
-        let duration = if length > 0.0 { written.duration * seconds / length } else { seconds };
+        let Some(length) = clips.get(clip).map(|clip| clip.end - clip.start) else { return };
+let written = &clips[subject::written(clips, clip)];
+// Shares that start an interval apart make a bar longer than its duration. A container may stretch both.
+let later_shares = || clips.iter().filter(|share| share.is_share && share.parent == Some(clip)).skip(1).count();
+let extra = clips[clip].interval.map_or(0.0, |interval| interval * later_shares() as f64);
+let duration = if length > 0.0 { (written.duration + extra) * seconds / length - extra } else { seconds };
         if let Some(mut form) = self.forms.open(view, written.site) {
             form.gesture = Gesture::Outside;
             form.set_duration(controls::round(duration.max(0.0), 0.001));

@@ -4,14 +4,16 @@ use egui::{Align2, Sense, Ui, vec2};
 
 use super::View;
 use super::plot::{self, Plot};
+use super::subject::Subject;
 use crate::studio::theme;
-use crate::timing::{Mute, Timing};
+use crate::timing::Timing;
 
-/// Plots the clip with this index, whose newest layers are `timing`.
-pub fn show(ui: &mut Ui, view: &View, index: usize, timing: &Timing, mute: Mute) {
+/// Plots the selected clip.
+pub fn show(ui: &mut Ui, subject: &Subject) {
+let view = subject.view;
     let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), 92.0), Sense::hover());
-    let [start, end] = span(view, index);
-    let progress_at = |time| timing.trace(view.timeline.trace(index, time).clock, mute).easing;
+    let [start, end] = span(view, subject.index);
+    let progress_at = |time| subject.trace_at(time).easing;
     let steps = frame.width().max(2.0) as usize;
     let step = (end - start) / steps as f64;
     let speed_at = |time: f64| (progress_at(time + step / 2.0) - progress_at(time - step / 2.0)) / step;

@@ -81,7 +81,7 @@ impl Presets {
 
 fn thumbnail(ui: &mut Ui, preset: &Preset, size: Vec2, is_saved: bool) -> egui::Response {
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
-    response.widget_info(|| WidgetInfo::selected(Role::RadioButton, true, is_saved, preset.name));
+    response.widget_info(|| WidgetInfo::selected(Role::RadioButton, true, is_saved, format!("Preset {}", preset.name)));
     if ui.is_rect_visible(rect) {
         let tile = rect.shrink(GAP / 2.0);
         let is_lit = response.hovered() || response.has_focus();

@@ -61,12 +61,12 @@ fn presets_are_searched_previewed_on_hover_and_saved_by_a_click() {
     let mut user = User::playing("shift{ sq, by = {4, 0} }");
     user.fill("Search presets", "elastic out");
     assert!(!user.sees("quad_in"));
-    user.hover(user.place("elastic_out"));
+    user.hover(user.place("Preset elastic_out"));
     assert_eq!((user.ease(), user.saved()), ("elastic_out".into(), "shift{ sq, by = {4, 0} }".into()));
     user.hover(Pos2::ZERO);
     assert_eq!(user.ease(), "smooth");
 
-    user.click("elastic_out");
+    user.click("Preset elastic_out");
     assert_eq!(user.saved(), "shift{ sq, by = {4, 0}, ease = \"elastic_out\" }");
     user.act(|desk| desk.tuner.undo());
     assert_eq!(user.ease(), "smooth");
@@ -197,7 +197,23 @@ fn layers_show_their_numbers_and_their_switches_save_nothing() {
 }
 
 #[test]
-fn a_value_with_a_range_is_a_slider() {
+fn a_share_of_a_staggered_clip_shows_its_own_clock_and_edits_the_whole() {
+    let mut user = User::playing("shift{ { sq, dot{} }, by = {4, 0}, slot = {0.2, 1}, ease = 'quad_in' }");
+    user.enter("stagger", "0.5");
+    user.act(|desk| (desk.selected, desk.time) = (Some(2), 0.8));
+    for row in ["Allocation: 0.80 → 0.75", "Stagger: 0.75 → 0.50", "Easing: 0.50 → 0.25", "progress 0.25"] {
+        assert!(user.sees(row), "{row}");
+    }
+    user.enter("slot end", "0.9");
+    assert_eq!(user.saved(), "shift{ { sq, dot{} }, by = {4, 0}, slot = {0.2, 0.9}, ease = 'quad_in', stagger = 0.5 }");
+
+    let mut user = User::playing("shift{ { sq, dot{} }, by = {4, 0}, interval = 0.5 }");
+    user.desk().with_view(|tuner, view| tuner.preview_duration(view, 0, 3.0));
+    user.wait();
+    assert_eq!(user.clip().end, 3.0);
+}
+
+#[test] fn a_value_with_a_range_is_a_slider() {
     let mut user = User::with_files(&[("scene.luau", "value{ 2, name = 'size', range = {0, 10} } wait(1)")]);
     user.drag("size slider", [400.0, 0.0]);
     assert_eq!(user.file(), "value{ 10, name = 'size', range = {0, 10} } wait(1)");

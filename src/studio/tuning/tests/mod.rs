@@ -50,7 +50,8 @@ impl Desk {
         if !self.is_busy && std::mem::replace(&mut self.revision, self.tuner.revision()) != self.revision {
             self.scene = load(self.path(), self.tuner.overrides());
         }
-        let requests = self.with_view(|tuner, view| {
+        if ui.input(|input| input.key_pressed(Key::Escape)) { self.tuner.cancel(); }
+let requests = self.with_view(|tuner, view| {
             tuner.sliders(ui, view);
             tuner.inspector(ui, view)
         });

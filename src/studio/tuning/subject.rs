@@ -1,0 +1,54 @@
+//! The selected clip as the inspector shows it.
+
+use super::form::Form;
+use super::{View, layers};
+use crate::scene::Clip;
+use crate::timing::{Layer, Mute, Timing, Trace};
+
+/// The clip that the script wrote for the one at `index`: itself, or the one that it is a share of.
+pub fn written(clips: &[Clip], mut index: usize) -> usize {
+    while let Some(parent) = clips[index].parent.filter(|_| clips[index].is_share) {
+        index = parent;
+    }
+    index
+}
+
+/// A written clip, with its newest layers and its numbers at the playhead.
+pub struct Subject<'a> {
+    pub view: &'a View<'a>,
+    pub index: usize,
+    pub clip: &'a Clip,
+    /// The clip whose clock goes through the layers after allocation: this one, or one of its shares.
+    pub mover: usize,
+    /// With the edits that the loaded scene does not have yet.
+    pub timing: Timing,
+    /// The layers that are off for it, by either switch.
+    pub mute: Mute,
+    /// Of the written clip.
+    pub own_trace: Trace,
+    /// Of the mover.
+    pub trace: Trace,
+}
+
+impl<'a> Subject<'a> {
+    /// `form` is that of the `selected` clip's call. A clip with shares is followed in its first.
+    pub fn new(view: &'a View<'a>, selected: usize, form: &Form) -> Self {
+        let clips = view.timeline.clips();
+        let index = written(clips, selected);
+        let clip = &clips[index];
+        let is_first_share = |next: &usize| clips[*next].is_share && clips[*next].parent == Some(next - 1);
+        let mover = (selected + 1..clips.len()).take_while(is_first_share).last().unwrap_or(selected);
+        let timing = layers::newest(form, &clip.timing);
+        let mute = view.mute | view.clip_mutes.get(&clip.key).copied().unwrap_or_default();
+        let own_trace = timing.trace(view.timeline.trace(index, view.time).clock, mute);
+        let subject = Self { view, index, clip, mover, timing, mute, own_trace, trace: own_trace };
+        Self { trace: subject.trace_at(view.time), ..subject }
+    }
+
+    /// The mover's numbers at `time`.
+    pub fn trace_at(&self, time: f64) -> Trace {
+        // A share's clock has been through the slot already.
+        let mute = if self.mover == self.index { self.mute } else { self.mute.with(Layer::Allocation) };
+        self.timing.trace(self.view.timeline.trace(self.mover, time).clock, mute)
+    }
+}
