@@ -14,6 +14,7 @@ use super::loader::{Cause, Overrides};
 use super::panels::Panes;
 use super::panels::console::Notices;
 use super::panels::side::Tab;
+use super::panels::status::FrameTime;
 use super::picture::Picture;
 use super::scene::Scene;
 use super::selection::Selection;
@@ -34,6 +35,7 @@ pub struct Studio {
     pub picture: Picture,
     pub export: ExportDialog,
     pub notices: Notices,
+pub frame_time: FrameTime,
     pub examples: Option<Copies>,
     /// Whether leaving the presentation ends the program.
     only_presents: bool,
@@ -182,6 +184,7 @@ impl Studio {
             picture: Picture::default(),
             export: ExportDialog::new(wake.clone()),
             notices: Notices::default(),
+frame_time: FrameTime::default(),
             examples,
             only_presents: launch.present,
             chooser: FileChooser::default(),

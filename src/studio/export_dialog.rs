@@ -112,21 +112,19 @@ impl Form {
                     self.fps = field.accessible_name("Frames a second").changed().then_some(fps).or(self.fps);
                 });
             }
-            row(ui, "", |ui| {
-                ui.vertical(|ui| {
-                    let mut transparent = job.transparent;
-                    let switch = Checkbox::new(&mut transparent, "Transparent background");
-                    let switch = ui.add_enabled(self.ending() != Some("mp4"), switch);
-                    self.transparent ^= switch.on_disabled_hover_text("MP4 cannot be transparent; WebM and MOV can").changed();
-                    if job.at.is_none() {
-                        ui.checkbox(&mut self.looped, "Seamless loop").on_hover_text("Leaves out the closing frame");
-                        if let Some([from, to]) = transport.loop_range() {
-                            let text = format!("Only the loop range, {} to {}", time_text(from), time_text(to));
-                            ui.checkbox(&mut self.only_loop_range, text);
-                        }
+            row(ui, "Background", |ui| {
+                let mut transparent = job.transparent;
+                let switch = ui.add_enabled(self.ending() != Some("mp4"), Checkbox::new(&mut transparent, "Transparent"));
+                self.transparent ^= switch.on_disabled_hover_text("MP4 cannot be transparent; WebM and MOV can").changed();
+            });
+            if job.at.is_none() {
+                row(ui, "Span", |ui| {
+                    ui.checkbox(&mut self.looped, "Seamless loop").on_hover_text("Leaves out the closing frame");
+                    if let Some([from, to]) = transport.loop_range() {
+                        ui.checkbox(&mut self.only_loop_range, format!("Only {} to {}", time_text(from), time_text(to)));
                     }
                 });
-            });
+            }
         });
         browses
     }

@@ -36,7 +36,7 @@ impl Icon {
         let flip = if matches!(self, Self::Start | Self::Previous | Self::Undo) { -1.0 } else { 1.0 };
         let at = |&(x, y): &(f32, f32)| center + vec2(x * flip, y);
         let stroke = Stroke::new(1.5, color);
-        let line = |points: &[(f32, f32)]| drop(painter.line(points.iter().map(at).collect(), stroke));
+        let line = |points: &[(f32, f32)]| _ = painter.line(points.iter().map(at).collect(), stroke);
         let solid = |points: &[(f32, f32)]| {
             let mut points: Vec<Pos2> = points.iter().map(at).collect();
             if flip < 0.0 {
@@ -44,8 +44,8 @@ impl Icon {
             }
             painter.add(Shape::convex_polygon(points, color, Stroke::NONE));
         };
-        let block = |from, to| drop(painter.rect_filled(Rect::from_two_pos(at(&from), at(&to)), 0, color));
-        let dot = |point, radius| drop(painter.circle_filled(at(&point), radius, color));
+        let block = |from, to| _ = painter.rect_filled(Rect::from_two_pos(at(&from), at(&to)), 0, color);
+        let dot = |point, radius| _ = painter.circle_filled(at(&point), radius, color);
         let arc = |(x, y): (f32, f32), radius: f32, from: f32, to: f32| {
             let point = |step: u8| vec2(x, y) + radius * Vec2::angled(PI * (from + (to - from) * f32::from(step) / 12.0));
             (0..=12).map(|step| point(step).into()).collect::<Vec<(f32, f32)>>()

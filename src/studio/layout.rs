@@ -10,7 +10,6 @@ use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use super::app::Studio;
 use super::command::{self, Command};
 use super::panels::{console, examples, presentation, shortcuts, side, status, toolbar, transport_bar};
-use super::picture::Subject;
 
 /// A window narrower than this, in points, keeps its room for the picture and the timeline.
 const NARROWEST_WITH_SIDES: f32 = 720.0;
@@ -35,11 +34,6 @@ impl Studio {
         let wait = self.work.transport.until_next_frame();
         self.panes.played_at = wait.map(|_| now);
         wait.into_iter().for_each(|seconds| context.request_repaint_after(Duration::from_secs_f64(seconds)));
-    }
-
-    /// What the picture is of.
-    pub fn subject(&self) -> Option<Subject<'_>> {
-        Subject::of(&self.work)
     }
 
     /// Shows a panel and carries out its commands at once, so that the panels after it show their effect.

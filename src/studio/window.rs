@@ -11,6 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Theme, Window, WindowId};
 
 use super::app::Studio;
+
 use super::panels::status;
 use super::screen::{Painted, Screen};
 use super::{Launch, theme};
@@ -19,6 +20,11 @@ use crate::diagnostic::{Diagnostic, Result};
 const FIRST_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
 /// The wait before another try at a window that could not be painted.
 const RETRY: Duration = Duration::from_millis(100);
+
+/// egui sizes some panels by the pass before, so a pass that changed anything is followed by another this soon.
+const SECOND_LOOK: Duration = Duration::from_millis(40);
+/// After this many new screens in a row have failed, another will not help.
+const MOST_LOSSES: u32 = 5;
 
 /// Opens the studio, and returns when its window is closed.
 pub fn run(launch: Launch) -> Result<()> {
@@ -32,7 +38,8 @@ pub fn run(launch: Launch) -> Result<()> {
     let studio = Studio::new(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()))?;
     let context = egui::Context::default();
     theme::apply(&context);
-    // Ctrl+Q and Ctrl+= are not egui's to take: commands come from our table.
+Screen::prepare(&context);
+    // Quitting is in our own table of commands.
     context.options_mut(|options| options.quit_shortcuts.clear());
     let mut shell = Shell { studio, context, fullscreen, pane: None, due: None, outcome: Ok(()) };
     event_loop.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window was lost: {error}")))?;
@@ -57,6 +64,10 @@ struct Pane {
     title: String,
     /// A pass has been made and waits for the system's leave to paint. No further pass is made until then.
     awaits_redraw: bool,
+    /// When that pass began, if it has a new picture.
+    picture_began: Option<Instant>,
+/// Screens lost since the window was last painted.
+losses: u32,
 }
 
 impl Shell {
@@ -74,7 +85,7 @@ impl Shell {
         let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
         let (scale, largest) = (window.scale_factor() as f32, screen.largest_texture() as usize);
         let input = egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(largest));
-        Ok(Pane { screen, input, window, title: title(&self.studio), awaits_redraw: false })
+        Ok(Pane { screen, input, window, title: title(&self.studio), awaits_redraw: false, picture_began: None, losses: 0 })
     }
 
     fn wake_at(&mut self, time: Instant) {
@@ -84,7 +95,10 @@ impl Shell {
     /// Runs the panels once, and says whether the window now needs painting.
     fn pass(&mut self, event_loop: &ActiveEventLoop) -> bool {
         self.due = None;
-        let Some(pane) = self.pane.as_mut().filter(|pane| pane.screen.fit_window()) else { return false };
+        let Some(pane) = self.pane.as_mut() else { return false };
+        if !pane.screen.fit_window() {
+            return false;
+        }
         let began = Instant::now();
         let mut input = pane.input.take_egui_input(&pane.window);
         // egui would wake us this much before each frame is due.
@@ -108,18 +122,17 @@ impl Shell {
             pane.title = title;
         }
 
-        let began = Instant::now();
-        let shot = self.studio.picture.next_shot(&self.studio.work);
-        let drawn = shot.map(|shot| pane.screen.draw_picture(&shot));
-        if drawn.is_some() {
-            self.studio.picture.frame_time = Some(began.elapsed());
+        if let Some(shot) = self.studio.picture.next_shot(&self.studio.work) {
+            pane.picture_began = Some(began);
+            if let Err(error) = pane.screen.draw_picture(&shot) && !pane.screen.is_lost() {
+                self.studio.notices.push(error);
+                self.due = Some(began);
+            }
         }
-        let changed = pane.screen.set_panels(&self.context, output);
-        if let Some(Err(error)) = drawn.clone() {
-            self.studio.notices.push(error);
-            self.due = Some(began);
-        }
-        changed || drawn == Some(Ok(true))
+        let changed = pane.screen.draw_panels(&self.context, output);
+        pane.picture_began.take_if(|_| !changed);
+if changed { self.wake_at(began + SECOND_LOOK); }
+        changed
     }
 
     fn paint(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
@@ -128,19 +141,23 @@ impl Shell {
         }
         let Some(pane) = &mut self.pane else { return Ok(()) };
         pane.awaits_redraw = false;
-        match pane.screen.paint()? {
-            Painted::Yes => {}
+        match pane.screen.paint() {
+            Painted::Yes => {
+pane.losses = 0;
+pane.picture_began.take().into_iter().for_each(|began| self.studio.frame_time.record(began));
+}
             Painted::NotNow => self.wake_at(Instant::now() + RETRY),
-            Painted::DeviceLost => {
+            Painted::Lost(why) if pane.losses == MOST_LOSSES => return Err(why),
+Painted::Lost(_) => {
                 // The system allows a window one surface at a time, so the old one goes first.
-                if let Some(Pane { screen, input, window, title, awaits_redraw }) = self.pane.take() {
-                    drop(screen);
-                    let mut screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
+                if let Some(pane) = self.pane.take() {
+drop(pane.screen);
+                    let mut screen = Screen::new(pane.window.clone(), event_loop.owned_display_handle())?;
                     screen.restore_fonts(&self.context);
-                    self.pane = Some(Pane { screen, input, window, title, awaits_redraw });
+                    self.pane = Some(Pane { screen, losses: pane.losses + 1, ..pane });
                 }
                 self.studio.picture.redraw();
-                self.wake_at(Instant::now() + RETRY);
+self.wake_at(Instant::now());
             }
         }
         Ok(())
@@ -166,8 +183,7 @@ impl ApplicationHandler for Shell {
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         // A load that has only begun is not shown: painting now would delay the picture that it is about to give.
-        let unannounced = self.studio.poll();
-        if unannounced {
+        if self.studio.poll() {
             self.wake_at(Instant::now());
         } else if self.studio.work.document.loading_for().is_some() {
             self.wake_at(Instant::now() + status::NOTICEABLE);

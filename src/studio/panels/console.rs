@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Place, Result, Severity};
 use crate::studio::command::Command;
 use crate::studio::document::Document;
 use crate::studio::icons::Icon;
-use crate::studio::theme;
+use crate::studio::theme::{self, ROW};
 use crate::studio::widgets::{self, Controls};
 
 const KEPT_NOTICES: usize = 100;
@@ -124,16 +124,17 @@ fn message(diagnostic: &Diagnostic, color: Color32) -> LayoutJob {
 pub fn strip(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut Vec<Command>) {
     let Some(error) = notices.error().or(document.error()) else { return };
     let mut controls = Controls(commands);
-    let frame = Frame::NONE.fill(theme::PANEL.lerp_to_gamma(theme::ERROR, 0.1)).inner_margin(Margin::symmetric(12, 8));
-    Panel::bottom("error").frame(frame).show_separator_line(false).show(ui, |ui| {
-        ui.spacing_mut().interact_size.y = LINE_HEIGHT;
+    let frame = Frame::NONE.fill(theme::PANEL.lerp_to_gamma(theme::ERROR, 0.1)).inner_margin(Margin::symmetric(12, 6));
+    let dismissible = notices.error().is_some();
+let mut job = message(error, theme::ERROR);
+(job.wrap.max_width, job.wrap.max_rows) = (ui.available_width() - if dismissible { 80.0 } else { 48.0 }, 3);
+let text = ui.painter().layout_job(job);
+let height = text.size().y.max(ROW) + if error.place.is_some() { ROW } else { 0.0 } + frame.total_margin().sum().y;
+Panel::bottom("error").frame(frame).show_separator_line(false).exact_size(height).show(ui, |ui| {
+ui.spacing_mut().item_spacing.y = 0.0;
         ui.horizontal(|ui| {
             widgets::sign(ui, Icon::Error, theme::ERROR);
-            let dismissible = notices.error().is_some();
-            let mut job = message(error, theme::ERROR);
-            job.wrap.max_width = ui.available_width() - if dismissible { 32.0 } else { 0.0 };
-            job.wrap.max_rows = 3;
-            ui.add(Label::new(ui.painter().layout_job(job)).selectable(true));
+            ui.add(Label::new(text).selectable(true));
             if dismissible {
                 widgets::from_right(ui, |ui| controls.icon(ui, Icon::Close, Command::Cancel));
             }

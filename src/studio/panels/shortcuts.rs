@@ -9,8 +9,9 @@ use crate::studio::widgets;
 const COLUMNS: [&[Group]; 3] =
     [&[Group::Playing, Group::Presenting], &[Group::Timeline, Group::Picture], &[Group::Studio]];
 
-/// What the pointer does, which no key stands for.
-const GESTURES: [(&str, &str); 5] = [
+/// What is held or dragged, and so is no command.
+const GESTURES: [(&str, &str); 6] = [
+("Compare with the saved easing", "Hold C"),
     ("Zoom", "Ctrl+wheel or pinch"),
     ("Pan", "Middle-drag"),
     ("Change a duration", "Drag a bar's end"),
@@ -33,7 +34,7 @@ pub fn show(context: &egui::Context, commands: &mut Vec<Command>) {
                         section(ui, &format!("{group:?}"), bindings.map(|binding| (binding.label, binding.key_text(context))));
                     }
                 }
-                section(&mut columns[2], "Pointer", GESTURES.into_iter().map(|(what, how)| (what, how.to_owned())));
+                section(&mut columns[2], "Gestures", GESTURES.into_iter().map(|(what, how)| (what, how.to_owned())));
             });
         });
     });

@@ -1,6 +1,6 @@
 //! The bottom line: whether the picture is up to date, what that cost, and the way to the console.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use egui::{Color32, Label, RichText, Ui};
 
@@ -15,6 +15,22 @@ use crate::studio::widgets::{self, Controls};
 /// A load is announced only when it has taken this long, so that quick ones do not flicker.
 pub const NOTICEABLE: Duration = Duration::from_millis(250);
 
+/// The frame time changes no more often than this, so that it can be read.
+const READABLE: Duration = Duration::from_millis(500);
+
+/// What a recent picture took to reach the screen, and when that was.
+#[derive(Default)]
+pub struct FrameTime(Option<(Duration, Instant)>);
+
+impl FrameTime {
+    /// Notes that a picture that was begun at `began` is now on its way to the screen.
+    pub fn record(&mut self, began: Instant) {
+        if self.0.is_none_or(|(_, noted)| noted.elapsed() >= READABLE) {
+            self.0 = Some((began.elapsed(), Instant::now()));
+        }
+    }
+}
+
 pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
     let mut controls = Controls(commands);
     let document = &studio.work.document;
@@ -23,23 +39,26 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
         widgets::from_right(ui, |ui| {
             controls.quiet(ui, small("Shortcuts".into()), Command::ToggleShortcuts);
             controls.quiet(ui, console_text(studio), Command::ToggleConsole);
+            ui.spacing_mut().item_spacing.x = 20.0;
+            ui.add_space(4.0);
             if let Some(scene) = &document.scene {
                 let settings = scene.timeline.settings();
                 ui.label(small(format!("{} × {} · {} fps", settings.size[0], settings.size[1], settings.fps)));
             }
-            if let Some(took) = studio.picture.frame_time {
-                ui.label(small(format!("frame {:4.1} ms", took.as_secs_f64() * 1e3)).font(theme::SMALL_MONO))
-                    .on_hover_text("The time taken to sample the scene and prepare its latest picture");
+            if let Some((took, _)) = studio.frame_time.0 {
+                ui.label(small(format!("{:4.1} ms a frame", took.as_secs_f64() * 1e3)).font(theme::SMALL_MONO))
+                    .on_hover_text("What a recent picture took, from sampling the scene to handing it to the screen");
             }
             if let Some(point) = studio.picture.pointer {
-                ui.label(small(format!("x {:6.2}  y {:6.2} ", point.x, point.y)).font(theme::SMALL_MONO));
+                ui.label(small(format!("{:6.2}, {:5.2}", point.x, point.y)).font(theme::SMALL_MONO));
             }
             if let Some(share) = studio.export.progress() {
                 let text = small(format!("Exporting {:.0}%", share * 100.0)).color(theme::ACCENT);
                 controls.quiet(ui, text, Command::ShowExport);
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                let (icon, color, text) = state(ui, document);
+                ui.spacing_mut().item_spacing.x = 8.0;
+let (icon, color, text) = state(ui, document);
                 widgets::sign(ui, icon, color);
                 ui.label(small(text));
                 if let Some((color, notice)) = studio.notices.passing() {

@@ -1,7 +1,7 @@
 //! Pan and zoom. A zoomed picture is not enlarged pixels: the part in view is drawn again, through a changed camera.
 
 use egui::{Rect, Vec2, pos2};
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, UVec2};
 
 use crate::frame::Frame;
 
@@ -82,7 +82,10 @@ impl Mount {
         (self.to - self.from).as_uvec2().into()
     }
 
-    fn to_window(self, camera: DAffine2) -> DAffine2 {
+    /// Where the part in view begins, in pixels.
+pub fn corner(&self) -> UVec2 { self.from.as_uvec2() }
+
+fn to_window(self, camera: DAffine2) -> DAffine2 {
         DAffine2::from_translation(self.origin) * Frame { camera, ..Frame::default() }.to_pixels(self.size.as_uvec2().into())
     }
 

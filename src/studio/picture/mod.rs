@@ -5,10 +5,10 @@ mod onion;
 mod overlay;
 mod pick;
 
-use std::time::Duration;
+
 
 use egui::{Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, TextureId, Ui, WidgetInfo, pos2};
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, UVec2};
 
 use self::lens::{Lens, Mount};
 use self::overlay::{MotionPath, Overlay};
@@ -18,7 +18,7 @@ use super::theme;
 use crate::frame::Frame;
 use crate::scene::ObjectId;
 
-/// The name under which the window shows the renderer's output: that of the first texture that it registers.
+/// The name under which the window shows the renderer's output.
 pub const TEXTURE: TextureId = TextureId::User(0);
 
 /// Points between the fitted picture and the panels.
@@ -44,6 +44,8 @@ impl Default for Aids {
 pub struct Shot {
     pub frame: Frame,
     pub size: [u32; 2],
+/// Where its first pixel lies in the window.
+pub corner: UVec2,
 }
 
 /// Everything that a [`Shot`] depends on.
@@ -61,8 +63,7 @@ pub struct Picture {
     pub aids: Aids,
     /// The scene point under the pointer.
     pub pointer: Option<DVec2>,
-    /// What the latest shot took to sample and prepare.
-    pub frame_time: Option<Duration>,
+    
     lens: Lens,
     /// Where the latest pass put the picture, and whether it is to have onion skin.
     mounted: Option<(Mount, bool)>,
@@ -105,7 +106,7 @@ impl Picture {
             onion::add(&mut frame, &work.document.scene.as_ref()?.timeline, time);
         }
         frame.camera = mount.reframe(frame.camera);
-        Some(Shot { frame, size: mount.size() })
+        Some(Shot { frame, size: mount.size(), corner: mount.corner() })
     }
 
     fn sample(&mut self, work: &Work) -> Option<&Frame> {

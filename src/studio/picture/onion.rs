@@ -31,7 +31,7 @@ fn each_ink(items: &[Item], opacity: f32, visit: &mut impl FnMut(&Ink, f32)) {
 /// Puts the ghosts into `frame`, which is the scene at `time`, just under the lowest thing that moves.
 pub fn add(frame: &mut Frame, timeline: &Timeline, time: f64) {
     let mut seen = FxHashSet::default();
-    each_ink(&frame.items, 1.0, &mut |ink, _| drop(seen.insert(pose(ink))));
+    each_ink(&frame.items, 1.0, &mut |ink, _| _ = seen.insert(pose(ink)));
     let (mut ghosts, mut movers) = (Vec::new(), FxHashSet::default());
     for (rank, opacity) in OPACITIES.into_iter().enumerate() {
         let gap = (OPACITIES.len() - rank) as f64 * SPACING;

@@ -66,7 +66,7 @@ impl Overlay<'_> {
     /// A dot for each frame, so that the easing shows as their spacing, and a ring where the object is `now`.
     pub fn motion_path(&self, path: &[DVec2], now: DVec2) {
         let mut points: Vec<Pos2> = path.iter().map(|&point| self.at(point)).collect();
-        points.dedup_by(|later, earlier| later.distance(*earlier) < 0.5);
+        points.dedup_by(|later, earlier| later.distance(*earlier) < 1.5);
         if points.len() < 2 {
             return;
         }

@@ -61,7 +61,7 @@ fn zooming_and_panning_change_the_camera_and_the_pointer_keeps_its_place() {
     let mut rig = Rig::new(PLAIN);
     let (pointer, plain) = (rig.at(-4.0, 1.0), rig.shot().unwrap());
     rig.pinch(pointer, 4.0);
-    assert!(rig.studio().picture.pointer.unwrap().distance(DVec2::new(-4.0, 1.0)) < 0.02 && rig.shows("x  -4.0"));
+    assert!(rig.studio().picture.pointer.unwrap().distance(DVec2::new(-4.0, 1.0)) < 0.02 && rig.shows("-4.0"));
     let there = rig.drag(PointerButton::Middle, pointer, vec2(60.0, 0.0));
     rig.button(PointerButton::Middle, there, false);
     let (zoomed, corner) = (rig.shot().unwrap(), rig.picture().min);

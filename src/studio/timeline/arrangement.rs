@@ -111,7 +111,7 @@ fn pack(siblings: &[usize], blocks: &mut [Block]) -> usize {
         }
         let fits = |&top: &usize| (top..height.min(top + needed)).all(|row| free.contains(&row));
         let top = free.iter().copied().take(ROWS_TRIED).find(fits).unwrap_or(height);
-        (top..top + needed).for_each(|row| drop(free.remove(&row)));
+        (top..top + needed).for_each(|row| _ = free.remove(&row));
         (blocks[index].offset, height) = (top, height.max(top + needed));
         busy.push((-ticks(end), index));
     }

@@ -1,6 +1,6 @@
 //! How a clip's bar looks. Its progress is drawn inside it, so that its timing reads at a glance.
 
-use egui::{Color32, Painter, Pos2, Rangef, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
+use egui::{Color32, Mesh, Painter, Pos2, Rangef, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
 
 use super::axis::Axis;
 use crate::scene::Clip;
@@ -101,6 +101,13 @@ impl Bar<'_> {
             pos2(x, self.rect.y_range().shrink(1.0).clamp(room.bottom() - progress as f32 * room.height()))
         };
         let points: Vec<Pos2> = (0..=steps as usize).map(point).filter(|point| point.is_finite()).collect();
+        let mut under = Mesh::default();
+        for (step, point) in (0..).zip(&points) {
+            under.colored_vertex(*point, color.gamma_multiply(0.45));
+            under.colored_vertex(pos2(point.x, self.rect.bottom() - 1.0), Color32::TRANSPARENT);
+            under.indices.extend((step > 0).then(|| [2, 1, 0, 3, 1, 2].map(|corner| 2 * step - 2 + corner)).into_iter().flatten());
+        }
+        painter.add(under);
         painter.line(points, Stroke::new(1.0, color));
     }
 

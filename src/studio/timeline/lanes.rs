@@ -1,7 +1,7 @@
 //! What lies above the bars: the ruler, the loop range, the marks and the sound; and the playhead over all of it.
 
 use egui::emath::GuiRounding;
-use egui::{Align2, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{ Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::axis::Axis;
 use crate::sound::Cue;
@@ -45,7 +45,10 @@ pub fn ruler(painter: &Painter, rect: Rect, bottom: f32, axis: &Axis, transport:
     for time in multiples(label_step) {
         painter.vline(x(time), rect.top() + 6.0..=rect.bottom(), (1.0, theme::LINE));
         painter.vline(x(time), rect.bottom()..=bottom, (1.0, theme::RAISED.gamma_multiply(0.6)));
-        painter.text(pos2(x(time) + 6.0, rect.top() + 4.0), Align2::LEFT_TOP, time_text(time), theme::SMALL, theme::MUTED);
+        let label = painter.layout_no_wrap(time_text(time), theme::SMALL, theme::MUTED);
+        if x(time) + 6.0 + label.size().x <= rect.right() {
+            painter.galley(pos2(x(time) + 6.0, rect.top() + 4.0), label, theme::MUTED);
+        }
     }
     painter.hline(rect.x_range(), rect.bottom() - 0.5, (1.0, theme::RAISED));
 }

@@ -1,0 +1,184 @@
+//! The window's pixels: the scene through the real renderer, and the panels around it.
+
+mod compositor;
+mod damage;
+
+use std::sync::{Arc, OnceLock};
+
+use egui::epaint::{ClippedShape, ImageDelta};
+use egui::{TextureId, TextureOptions};
+use glam::UVec2;
+use wgpu::util::TextureBlitter;
+use wgpu::{CurrentSurfaceTexture, TextureUsages};
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use self::compositor::Compositor;
+use self::damage::Area;
+use super::picture::{self, Shot};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::render::{Gpu, Renderer};
+
+/// What came of an attempt to paint.
+pub enum Painted {
+    Yes,
+    /// The window is hidden or changing; try again soon.
+    NotNow,
+    /// This screen is of no more use, and a new one must be made.
+    Lost(Diagnostic),
+}
+
+/// A window's surface, and everything on the GPU that paints it.
+pub struct Screen {
+    window: Arc<Window>,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    /// Whether the window shows the compositor's canvas as it now is.
+    is_painted: bool,
+    gpu: Gpu,
+/// The first error of the device, on which wgpu would otherwise panic.
+fault: Arc<OnceLock<String>>,
+    renderer: Renderer,
+    picture: Option<wgpu::Texture>,
+    compositor: Compositor,
+/// The shapes and scale that the canvas was drawn from, unless a texture has changed since.
+drawn: Option<(Vec<ClippedShape>, f32)>,
+    /// For a surface that cannot be copied to, as OpenGL's cannot.
+    blitter: Option<TextureBlitter>,
+}
+
+impl Screen {
+    /// Sets `context` up to give meshes that a screen can draw.
+    pub fn prepare(context: &egui::Context) {
+        Compositor::prepare(context);
+    }
+
+    pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
+        
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+        let surface = instance.create_surface(window.clone()).map_err(cannot_draw)?;
+        let gpu = Gpu::for_surface(instance, &surface)?;
+        let fault = Arc::new(OnceLock::new());
+let noted = fault.clone();
+gpu.device.on_uncaptured_error(Arc::new(move |error| _ = noted.set(error.to_string())));
+let config = surface.get_default_config(&gpu.adapter, 1, 1);
+        let mut config = config.ok_or_else(|| cannot_draw("the graphics adapter cannot reach it"))?;
+        let wgpu::SurfaceCapabilities { formats, usages, .. } = surface.get_capabilities(&gpu.adapter);
+        // The picture is already in sRGB, and must reach the screen byte for byte.
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+        config.usage |= usages & TextureUsages::COPY_DST;
+        (config.present_mode, config.desired_maximum_frame_latency) = (wgpu::PresentMode::AutoVsync, 1);
+        Ok(Self {
+            renderer: Renderer::new(&gpu.device, &gpu.queue),
+            compositor: Compositor::new(&gpu, config.format),
+            blitter: (!usages.contains(TextureUsages::COPY_DST)).then(|| TextureBlitter::new(&gpu.device, config.format)),
+            picture: None, drawn: None,
+            is_configured: false,
+            is_painted: false,
+            window,
+            surface,
+            config, gpu, fault })
+    }
+
+    pub fn largest_texture(&self) -> u32 {
+        self.gpu.largest_picture()
+    }
+
+    /// Gives a new screen the glyphs that `context` had sent to a lost one.
+    pub fn restore_fonts(&mut self, context: &egui::Context) {
+        let glyphs = ImageDelta::full(context.fonts(|fonts| fonts.image()), TextureOptions::NEAREST);
+        self.compositor.write(TextureId::default(), &glyphs);
+    }
+
+    fn window_size(&self) -> [u32; 2] {
+        <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(self.largest_texture()))
+    }
+
+    /// Whether the latest pass, if any, was made for another size of window.
+    pub fn is_stale(&self) -> bool {
+        !self.is_configured || self.window_size() != [self.config.width, self.config.height]
+    }
+
+    /// Gives the surface the window's size; false if it has none, as a minimised window may.
+    pub fn fit_window(&mut self) -> bool {
+        let size = self.window_size();
+        if size.contains(&0) {
+            self.is_configured = false;
+        } else if !self.is_configured || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            self.surface.configure(&self.gpu.device, &self.config);
+            self.compositor.resize(size.into());
+            (self.is_configured, self.drawn) = (true, None);
+        }
+        self.is_configured
+    }
+
+    /// Draws the scene into the texture that the panels show.
+    pub fn draw_picture(&mut self, &Shot { ref frame, size, corner }: &Shot) -> Result<()> {
+        let picture = match self.picture.take().filter(|picture| size == [picture.width(), picture.height()]) {
+            Some(picture) => picture,
+            None => self.renderer.target(size).inspect(|new| self.compositor.bind(picture::TEXTURE, new.clone()))?,
+        };
+        self.drawn = None;
+let rows = self.renderer.draw(frame, self.picture.insert(picture))?.rows;
+        self.compositor.damage(Area { from: corner + UVec2::new(0, rows.start), to: corner + UVec2::new(size[0], rows.end) });
+        Ok(())
+    }
+
+    /// Draws a pass of the panels, and says whether the window does not yet look like it.
+    pub fn draw_panels(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> bool {
+        for (id, changes) in output.textures_delta.set.drain() {
+            changes.iter().for_each(|change| self.compositor.write(id, change));
+self.drawn = None;
+        }
+        let pass = (output.shapes, output.pixels_per_point);
+if self.drawn.as_ref() != Some(&pass) {
+let (shapes, pixels_per_point) = self.drawn.insert(pass).clone();
+self.is_painted &= !self.compositor.draw(&context.tessellate(shapes, pixels_per_point), pixels_per_point);
+}
+        output.textures_delta.free.drain().for_each(|id| self.compositor.free(id));
+        !self.is_painted || self.is_lost()
+}
+
+    /// Whether the device has failed, so that [`Self::paint`] will say so.
+pub fn is_lost(&self) -> bool { self.gpu.is_lost() || self.fault.get().is_some() }
+
+/// Shows the latest pass in the window.
+    pub fn paint(&mut self) -> Painted {
+        if self.is_lost() {
+return Painted::Lost(cannot_draw(self.fault.get().map_or("the GPU was lost", String::as_str)));
+}
+        if !self.is_configured {
+            return Painted::Yes;
+        }
+        self.is_painted = false;
+        let target = match self.surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target) => target,
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Painted::NotNow,
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => {
+                self.is_configured = false;
+                return Painted::NotNow;
+            }
+            CurrentSurfaceTexture::Lost => return Painted::Lost(cannot_draw("its surface was lost")),
+        };
+        let (Gpu { device, queue, .. }, canvas) = (&self.gpu, self.compositor.canvas());
+        let mut encoder = device.create_command_encoder(&Default::default());
+        if let Some(blitter) = &self.blitter {
+            let [from, to] = [canvas, &target.texture].map(|texture| texture.create_view(&Default::default()));
+            blitter.copy(device, &mut encoder, &from, &to);
+        } else {
+            encoder.copy_texture_to_texture(canvas.as_image_copy(), target.texture.as_image_copy(), canvas.size());
+        }
+        queue.submit([encoder.finish()]);
+        self.window.pre_present_notify();
+        queue.present(target);
+        self.is_painted = true;
+        Painted::Yes
+    }
+}
+
+fn cannot_draw(why: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot draw in the window: {why}"))
+}
