@@ -58,17 +58,15 @@ fn tracks() {
         let frames = keys.iter().map(|key| Keyframe::new(key.value, key.at, EaseInCubic));
         let mut theirs = AnimationSequence::from(frames.collect::<Vec<_>>());
         let ours = Track::new(keys).expect("valid keys").with_ease("cubic_in".parse().expect("a curve"));
-        for (order, inputs) in orders(ours.to()) {
-            compare(
-                &format!("track of {count} keys, {order}"),
-                &inputs,
-                |key| ours.at(key),
-                |key| {
-                    theirs.advance_to(key);
-                    theirs.now()
-                },
-            );
-        }
+        let mut sample = |key| {
+            theirs.advance_to(key);
+            theirs.now()
+        };
+        let [(_, rising), (_, shuffled)] = orders(ours.to());
+        let mut cursor = ours.cursor();
+        compare(&format!("track of {count} keys, in order, by cursor"), &rising, |key| cursor.at(key), &mut sample);
+        compare(&format!("track of {count} keys, in order"), &rising, |key| ours.at(key), &mut sample);
+        compare(&format!("track of {count} keys, shuffled"), &shuffled, |key| ours.at(key), &mut sample);
     }
 }
 

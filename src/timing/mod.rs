@@ -43,5 +43,5 @@ pub use juggler::{Clip, ClipId, Juggler, Start};
 pub use layers::{Layer, Mute, Stagger, Timing, Trace};
 pub use mix::{Components, Mix, Neighbours};
 pub use signal::{Keyed, Mapped, Ranged, Rekeyed, Signal};
-pub use track::{Interpolation, Key, Track};
+pub use track::{Cursor, Interpolation, Key, Track};
 pub use value::Value;

@@ -70,29 +70,38 @@ struct Places {
 
 impl Places {
     fn new(at: Vec<f64>) -> Self {
+        // Twice as many buckets as keys, so that few hold more than one.
+        let buckets = 2 * at.len();
+        let (first, last) = (at[0], at[at.len() - 1]);
         let mut places =
-            Self { buckets_per_unit: at.len() as f64 / (at[at.len() - 1] - at[0]), before: vec![0; at.len() + 1], at };
+            Self { at, buckets_per_unit: buckets as f64 / (last - first), before: Vec::with_capacity(buckets + 1) };
         for index in 0..places.at.len() {
-            let bucket = places.bucket(places.at[index]);
-            places.before[bucket + 1] = index as u32 + 1;
-        }
-        for bucket in 1..places.before.len() {
-            places.before[bucket] = places.before[bucket].max(places.before[bucket - 1]);
+            let bucket = places.bucket(places.at[index]).min(buckets);
+            places.before.resize(bucket + 1, index as u32);
         }
         places
     }
 
     #[inline]
     fn bucket(&self, key: f64) -> usize {
-        (((key - self.at[0]) * self.buckets_per_unit) as u32 as usize).min(self.at.len() - 1)
+        ((key - self.at[0]) * self.buckets_per_unit) as u32 as usize
+    }
+
+    /// The index of the key that ends the interval around `key`, and that interval. `None` outside the keys.
+    #[inline(always)]
+    fn around(&self, key: f64) -> Option<(usize, [f64; 2])> {
+        let interval = |next: usize| {
+            let &[from, to] = self.at.get(next.wrapping_sub(1)..)?.first_chunk()?;
+            (from <= key && key < to).then_some((next, [from, to]))
+        };
+        let guess = self.before.get(self.bucket(key)).map_or(0, |&before| before as usize);
+        interval(guess + usize::from(self.at[guess] <= key)).or_else(|| interval(self.reached(key)))
     }
 
     /// How many keys are at or before `key`.
-    #[inline]
+    #[inline(never)]
     fn reached(&self, key: f64) -> usize {
-        let bucket = self.bucket(key);
-        let (start, end) = (self.before[bucket] as usize, self.before[bucket + 1] as usize);
-        start + self.at[start..end].partition_point(|&at| at <= key)
+        if key >= self.at[self.at.len() - 1] { self.at.len() } else { self.at.partition_point(|&at| at <= key) }
     }
 }
 
@@ -146,20 +155,39 @@ impl<T: Mix> Track<T> {
     /// Its value at `key`.
     #[inline]
     pub fn at(&self, key: f64) -> T {
-        let (at, values) = (&self.places.at, &self.values);
-        let next = self.places.reached(key);
-        let previous = next.saturating_sub(1);
-        let from = &values[previous];
-        if next == 0 || next == at.len() || self.interpolation == Interpolation::Gated || from.is_discrete() {
-            return from.clone();
+        match self.interval(key) {
+            Some(interval) => interval.at(key),
+            None => self.held(key),
         }
-        let (to, gap) = (&values[next], at[next] - at[previous]);
+    }
+
+    /// A reader that remembers its interval, and so is quicker than [`at`](Self::at) when keys come in order.
+    pub fn cursor(&self) -> Cursor<'_, T> {
+        Cursor { track: self, interval: None }
+    }
+
+    #[inline(always)]
+    fn interval(&self, key: f64) -> Option<Interval<'_, T>> {
+        let (next, [start, end]) = self.places.around(key)?;
         let ease = self.eases.get(next).and_then(Option::as_ref).unwrap_or(&self.ease);
-        let t = ease.at((key - at[previous]) / gap);
+        let is_straight = |[from, _]: &&[T; 2]| self.interpolation == Interpolation::Linear && !from.is_discrete();
+        let line = self.values[next - 1..].first_chunk().filter(is_straight);
+        Some(Interval { track: self, next, start, end, ease, line })
+    }
+
+    /// The value outside the keys.
+    fn held(&self, key: f64) -> T {
+        self.values[if key >= self.to() { self.len() - 1 } else { 0 }].clone()
+    }
+
+    /// The value at `t` of the interval that ends at key `next`, when that is no straight line.
+    #[inline(never)]
+    fn bent(&self, next: usize, t: f64) -> T {
+        let from = &self.values[next - 1];
         match self.interpolation {
-            Interpolation::Linear | Interpolation::Gated => from.mix(to, t),
-            Interpolation::Slerp => from.turn(to, t),
-            Interpolation::Spline => T::spline(self.neighbours(next), t),
+            Interpolation::Slerp if !from.is_discrete() => from.turn(&self.values[next], t),
+            Interpolation::Spline if !from.is_discrete() => T::spline(self.neighbours(next), t),
+            _ => from.clone(),
         }
     }
 
@@ -168,6 +196,44 @@ impl<T: Mix> Track<T> {
         let indices = [next.saturating_sub(2), next - 1, next, (next + 1).min(self.len() - 1)];
         let [a, b, c, d] = indices.map(|index| self.places.at[index]);
         Neighbours { values: indices.map(|index| &self.values[index]), gaps: [b - a, c - b, d - c] }
+    }
+}
+
+/// What lies between two keys of a track.
+#[derive(Clone, Debug)]
+struct Interval<'a, T> {
+    track: &'a Track<T>,
+    next: usize,
+    start: f64,
+    end: f64,
+    ease: &'a Curve,
+    /// Its two values, if it is a straight line between them.
+    line: Option<&'a [T; 2]>,
+}
+
+impl<T: Mix> Interval<'_, T> {
+    #[inline(always)]
+    fn at(&self, key: f64) -> T {
+        let t = self.ease.at((key - self.start) / (self.end - self.start));
+        self.line.map_or_else(|| self.track.bent(self.next, t), |[from, to]| from.mix(to, t))
+    }
+}
+
+/// See [`Track::cursor`].
+#[derive(Clone, Debug)]
+pub struct Cursor<'a, T> {
+    track: &'a Track<T>,
+    interval: Option<Interval<'a, T>>,
+}
+
+impl<T: Mix> Cursor<'_, T> {
+    /// The track's value at `key`, which may be anywhere.
+    #[inline]
+    pub fn at(&mut self, key: f64) -> T {
+        if !self.interval.as_ref().is_some_and(|interval| (interval.start..interval.end).contains(&key)) {
+            self.interval = self.track.interval(key);
+        }
+        self.interval.as_ref().map_or_else(|| self.track.held(key), |interval| interval.at(key))
     }
 }
 
@@ -267,7 +333,8 @@ mod tests {
             at.sort_by(f64::total_cmp);
             let places = Places::new(at.clone());
             for key in at.iter().copied().chain([place(), place() + 0.1, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]) {
-                assert_eq!(places.reached(key), at.partition_point(|&at| at <= key), "{key} in {at:?}");
+                let expected = (1..at.len()).find(|&next| (at[next - 1]..at[next]).contains(&key));
+                assert_eq!(places.around(key).map(|(next, _)| next), expected, "{key} in {at:?}");
             }
         }
     }
@@ -275,7 +342,9 @@ mod tests {
     #[test]
     fn two_keys_at_one_place_jump_in_the_order_given() {
         let jump = track([(2.0, 9.0), (1.0, 1.0), (1.0, 5.0), (0.0, 0.0)]);
-        assert_eq!([0.5, 1.0, 1.5].map(|key| jump.at(key)), [0.5, 5.0, 7.0]);
+        let (keys, expected) = ([0.5, 1.0, 1.5, 3.0, 0.25, -1.0], [0.5, 5.0, 7.0, 9.0, 0.25, 0.0]);
+        let mut cursor = jump.cursor();
+        assert_eq!((keys.map(|key| jump.at(key)), keys.map(|key| cursor.at(key))), (expected, expected));
     }
 
     #[test]

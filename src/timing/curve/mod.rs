@@ -102,11 +102,14 @@ impl Curve {
         match self.stages() {
             [] => t,
             [only] => only.at(t),
-            stages => {
-                let inside = t.clamp(0.0, 1.0);
-                stages.iter().fold(inside, |t, stage| stage.at(t)) + (t - inside)
-            }
+            stages => Self::piped(stages, t),
         }
+    }
+
+    #[inline(never)]
+    fn piped(stages: &[Stage], t: f64) -> f64 {
+        let inside = t.clamp(0.0, 1.0);
+        stages.iter().fold(inside, |t, stage| stage.at(t)) + (t - inside)
     }
 
     /// Whether it is `linear`.
