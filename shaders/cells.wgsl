@@ -21,6 +21,7 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
     ink.second = sides;
     ink.third = vec4f(across, shear, down, bitcast<f32>(cell.z));
     ink.indices = vec2u(cell.x, cell.x + cell.y);
+    ink.texel_size = texel_size(edges);
     return ink;
 }
 
@@ -30,38 +31,42 @@ fn mesh_point(ink: Ink) -> vec2f {
     return (round(ink.first.xy * (point.x * 1024.0)) + round(ink.first.zw * (point.y * 1024.0))) / 1024.0;
 }
 
-fn is_in_cell(ink: Ink, at: vec2f) -> bool {
-    return all(at >= ink.second.xy) && all(at < ink.second.zw);
-}
-
-// The signed area of the unit square that lies to the right of an edge.
-fn area(start: vec2f, end: vec2f) -> f32 {
-    let heights = saturate(vec2f(start.y, end.y));
-    let rise = end.y - start.y;
-    let slope = (end.x - start.x) / select(rise, 1.0, abs(rise) < 1e-9);
-    let xs = start.x + (heights - start.y) * slope;
-    let left = min(xs.x, xs.y);
-    let right = max(xs.x, xs.y);
-    // The mean of saturate(x) from left to right.
-    let inner = saturate(vec2f(left, right));
-    let sum = (inner.y - inner.x) * (inner.x + inner.y) * 0.5 + max(right - max(left, 1.0), 0.0);
-    let mean = select(sum / (right - left), inner.x, right - left < 1e-4);
-    return (heights.y - heights.x) * (1.0 - mean);
+// The signed areas of the pixel at `at` that lie to the right of two edges. `stretch` leads to turned pixels.
+fn areas(first: vec4f, second: vec4f, at: vec2f, stretch: vec3f) -> vec2f {
+    // Where each edge enters and leaves the pixel's rows, from the pixel's centre.
+    let ends = vec4f(first.z, second.z, first.w, second.w) - at.y;
+    let half = vec4f(0.5 / stretch.z);
+    let ys = min(max(ends, -half), half);
+    let slopes = vec2f(first.y, second.y);
+    let xs = ((vec2f(first.x, second.x) - at.x).xyxy + (ys - ends.xyxy) * slopes.xyxy) * stretch.x + (ys * stretch.y + 0.5);
+    // The mean of saturate(x) between the two, which are held a little apart.
+    let left = min(xs.xy, xs.zw);
+    let right = max(xs.xy, xs.zw) + 1e-3;
+    let scale = (ys.zw - ys.xy) * stretch.z / max(right - left, vec2f(1e-4));
+    let inner = saturate(vec4f(left, right));
+    let sum = (inner.zw - inner.xy) * (inner.xy + inner.zw) * 0.5 + max(right - max(left, vec2f(1.0)), vec2f(0.0));
+    return (ys.zw - ys.xy) * stretch.z - sum * scale;
 }
 
 @fragment
 fn edged(ink: Ink) -> @location(0) vec4f {
     let at = mesh_point(ink);
-    let to_turned = vec4f(ink.third.x, 0.0, ink.third.yz);
     var winding = ink.third.w;
-    for (var index = ink.indices.x; index < ink.indices.y; index++) {
-        let edge = textureLoad(edges, tape(index), 0);
-        winding += area(transform(to_turned, edge.xy - at) + 0.5, transform(to_turned, edge.zw - at) + 0.5);
+    var index = ink.indices.x;
+    loop {
+        let first = fetch(edges, ink.texel_size, tape(index));
+        let second = fetch(edges, ink.texel_size, tape(index + 1u));
+        let pair = areas(first, second, at, ink.third.xyz);
+        winding += select(0.0, pair.x + pair.y, index < ink.indices.y);
+        continuing {
+            index += 2u;
+            break if index >= ink.indices.y;
+        }
     }
-    return ink_color(ink) * select(0.0, min(abs(winding), 1.0), is_in_cell(ink, at));
+    return ink_color(ink) * select(0.0, min(abs(winding), 1.0), is_within(ink.second, at));
 }
 
 @fragment
 fn solid(ink: Ink) -> @location(0) vec4f {
-    return ink_color(ink) * f32(is_in_cell(ink, mesh_point(ink)));
+    return ink_color(ink) * f32(is_within(ink.second, mesh_point(ink)));
 }

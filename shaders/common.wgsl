@@ -6,18 +6,32 @@
 @group(0) @binding(2) var sprites: texture_2d<u32>;
 @group(0) @binding(3) var cells: texture_2d<u32>;
 @group(0) @binding(4) var edges: texture_2d<f32>;
-@group(0) @binding(5) var columns: texture_2d<u32>;
+@group(0) @binding(5) var columns: texture_2d<f32>;
 @group(0) @binding(6) var ramps: texture_2d<f32>;
 @group(0) @binding(7) var atlas: texture_2d<f32>;
-@group(0) @binding(8) var atlas_sampler: sampler;
+@group(0) @binding(8) var nearest: sampler;
+@group(0) @binding(9) var linear: sampler;
+@group(0) @binding(10) var trilinear: sampler;
 
 // An image, or a sheet of layers.
 @group(1) @binding(0) var source: texture_2d<f32>;
-@group(1) @binding(1) var source_sampler: sampler;
 
 // The place of a texel in an array that is stored row after row.
 fn tape(index: u32) -> vec2u {
     return vec2u(index & 2047u, index >> 11u);
+}
+
+// A texel, given the size of one. Software drivers sample much faster than they load.
+fn fetch(texture: texture_2d<f32>, size: vec2f, at: vec2u) -> vec4f {
+    return textureSampleLevel(texture, nearest, (vec2f(vec2i(at)) + 0.5) * size, 0.0);
+}
+
+fn texel_size(texture: texture_2d<f32>) -> vec2f {
+    return 1.0 / vec2f(textureDimensions(texture));
+}
+
+fn is_within(sides: vec4f, point: vec2f) -> bool {
+    return all(point >= sides.xy) && all(point < sides.zw);
 }
 
 fn unpack_pair(word: u32) -> vec2f {

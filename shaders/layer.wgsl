@@ -7,18 +7,21 @@ struct Layer {
     @location(2) @interpolate(flat, either) sides: vec4f,
     @location(3) @interpolate(flat, either) details: vec2u,
     @location(4) @interpolate(flat, either) mode: u32,
+    @location(5) @interpolate(flat, either) texel_size: vec2f,
+    @location(6) @interpolate(flat, either) scale: f32,
 }
 
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32) -> Layer {
     let quad = load_quad(vertex / 6u);
     let position = project(quad, corner(quad.form, vertex));
-    return Layer(position, quad.color, quad.origin, quad.form, quad.details, quad.paint);
+    let scale = 1.0 / f32(1u << (quad.paint >> 1u));
+    return Layer(position, quad.color, quad.origin, quad.form, quad.details, quad.paint, texel_size(source), scale);
 }
 
 // This pixel of the rectangle whose corner in the sheet is packed in `detail`.
 fn texel(layer: Layer, detail: u32) -> vec4f {
-    return textureLoad(source, vec2i(layer.position.xy - layer.origin + unpack_pair(detail)), 0);
+    return textureSampleLevel(source, nearest, (layer.position.xy - layer.origin + unpack_pair(detail)) * layer.texel_size, 0.0);
 }
 
 @fragment
@@ -38,11 +41,11 @@ fn masked(layer: Layer) -> @location(0) vec4f {
 // its opacity counts.
 @fragment
 fn soft(layer: Layer) -> @location(0) vec4f {
-    let place = (layer.position.xy - layer.origin) / f32(1u << (layer.mode >> 1u));
+    let place = (layer.position.xy - layer.origin) * layer.scale;
     // Rounded, it is the same wherever in the sheet the layer lies.
     let inside = round(clamp(place, vec2f(0.5), unpack_pair(layer.details.y) - 0.5) * 256.0) / 256.0;
-    let at = (inside + unpack_pair(layer.details.x)) / vec2f(textureDimensions(source));
-    let color = textureSampleLevel(source, source_sampler, at, 0.0);
+    let at = (inside + unpack_pair(layer.details.x)) * layer.texel_size;
+    let color = textureSampleLevel(source, linear, at, 0.0);
     return select(color, color.aaaa, (layer.mode & 1u) == 1u) * layer.color;
 }
 
@@ -57,14 +60,23 @@ fn blur(layer: Layer) -> @location(0) vec4f {
     let shrink = ratio * ratio;
     var weight = 1.0;
     var total = 1.0;
-    var sum = textureLoad(source, vec2i(at), 0);
-    for (var step = 1.0; step < 3.0 * deviation + 1.0; step += 1.0) {
-        weight *= ratio;
-        ratio *= shrink;
-        let before = textureLoad(source, vec2i(max(at - direction * step, layer.sides.xy)), 0);
-        let after = textureLoad(source, vec2i(min(at + direction * step, layer.sides.zw - 1.0)), 0);
-        sum += (before + after) * weight;
-        total += 2.0 * weight;
+    var sum = textureSampleLevel(source, nearest, at * layer.texel_size, 0.0);
+    var step = 1.0;
+    loop {
+        // One sample between two texels weighs both.
+        let near = weight * ratio;
+        weight = near * ratio * shrink;
+        ratio *= shrink * shrink;
+        let offset = direction * (step + round(weight / (near + weight) * 64.0) / 64.0);
+        let before = max(at - offset, layer.sides.xy + 0.5) * layer.texel_size;
+        let after = min(at + offset, layer.sides.zw - 0.5) * layer.texel_size;
+        let samples = textureSampleLevel(source, linear, before, 0.0) + textureSampleLevel(source, linear, after, 0.0);
+        sum += samples * (near + weight);
+        total += 2.0 * (near + weight);
+        continuing {
+            step += 2.0;
+            break if step > 3.0 * deviation;
+        }
     }
     return sum / total;
 }

@@ -35,7 +35,7 @@ fn shade(color: vec4f, paint: Paint, point: vec2f) -> vec4f {
     if PAINT == IMAGE {
         let texels = paint.measures.xy * vec2f(textureDimensions(source));
         // Half a level sharper than the footprint, since blending two levels blurs.
-        return color * textureSampleLevel(source, source_sampler, at, max(log2(max(texels.x, texels.y)) - 0.5, 0.0));
+        return color * textureSampleLevel(source, trilinear, at, max(log2(max(texels.x, texels.y)) - 0.5, 0.0));
     }
     return color;
 }
@@ -49,7 +49,8 @@ fn gradient(paint: Paint, at: vec2f) -> vec4f {
     let place = saturate(offset) * (paint.terms.z - 1.0);
     let before = min(floor(place), paint.terms.z - 2.0);
     let index = paint.ramp + u32(before);
-    let color = mix(textureLoad(ramps, tape(index), 0), textureLoad(ramps, tape(index + 1u), 0), place - before);
+    let size = texel_size(ramps);
+    let color = mix(fetch(ramps, size, tape(index)), fetch(ramps, size, tape(index + 1u)), place - before);
     return vec4f(color.rgb, 1.0) * (color.a * along.y);
 }
 
@@ -77,6 +78,7 @@ struct Ink {
     @location(3) @interpolate(flat, either) paint_measures: vec4f,
     @location(4) @interpolate(flat, either) paint_ramp: u32,
     @location(5) @interpolate(flat, either) origin: vec2f,
+    @location(10) @interpolate(flat, either) texel_size: vec2f,
     @location(6) @interpolate(flat, either) first: vec4f,
     @location(7) @interpolate(flat, either) second: vec4f,
     @location(8) @interpolate(flat, either) third: vec4f,

@@ -11,6 +11,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> Ink {
     // The first byte, and the bytes to a column, as if the span began at the origin.
     let stride = quad.details.y * STRIP;
     ink.indices = vec2u(quad.details.x * STRIP - u32(quad.form.x) * stride, stride);
+    ink.texel_size = texel_size(columns);
     return ink;
 }
 
@@ -18,8 +19,9 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> Ink {
 fn span(ink: Ink) -> @location(0) vec4f {
     let pixel = vec2u(vec2i(ink_point(ink)));
     let byte = ink.indices.x + pixel.x * ink.indices.y + (pixel.y & (STRIP - 1u));
-    let coverage = (textureLoad(columns, tape(byte >> 2u), 0).x >> ((byte & 3u) * 8u)) & 255u;
-    return ink_color(ink) * (f32(i32(coverage)) * (1.0 / 255.0));
+    let texel = fetch(columns, ink.texel_size, tape(byte >> 2u));
+    let pair = select(texel.xy, texel.zw, (byte & 2u) != 0u);
+    return ink_color(ink) * select(pair.x, pair.y, (byte & 1u) != 0u);
 }
 
 @fragment

@@ -2,10 +2,8 @@
 
 // Texels across a pixel.
 const SAMPLES = 4.0;
-// The quad ends at the centres of the inner of two empty texels.
-const INSET = 1.5;
-// Places are rounded to this many a texel, so that sampling is the same anywhere in the atlas.
-const STEPS = 64.0;
+// The quad ends halfway through a border of empty texels, clear of the sprite's neighbours.
+const INSET = 0.5;
 
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32) -> Ink {
@@ -14,15 +12,19 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> Ink {
     let start = bitcast<vec2f>(sprite.zw);
     let sides = vec4f(start + INSET, start + unpack_pair(sprite.y) - INSET) / SAMPLES;
     var ink = ink_vertex(quad, transform(quad.form, corner(sides, vertex)));
-    // From pixels to steps, and the geometry's origin in the atlas, in steps.
-    ink.first = invert(quad.form) * (SAMPLES * STEPS);
-    ink.second = vec4f((unpack_pair(sprite.x) - start) * STEPS, 0.0, 0.0);
+    ink.texel_size = texel_size(atlas);
+    // From pixels to texels; the centre of the texel at the geometry's origin.
+    ink.first = invert(quad.form) * SAMPLES;
+    ink.second = vec4f((unpack_pair(sprite.x) - start + 0.5) * ink.texel_size, 0.0, 0.0);
     return ink;
 }
 
 @fragment
 fn sprite(ink: Ink) -> @location(0) vec4f {
-    let steps = round(transform(ink.first, ink_point(ink))) + ink.second.xy;
-    let coverage = textureSampleLevel(atlas, atlas_sampler, steps / (STEPS * vec2f(textureDimensions(atlas))), 0.0).r;
-    return ink_color(ink) * coverage;
+    let at = transform(ink.first, ink_point(ink));
+    // A texel holds the coverage at its four corners: in software, one read and a mix cost far less than filtering.
+    let texel = floor(at);
+    let corners = textureSampleLevel(atlas, nearest, texel * ink.texel_size + ink.second.xy, 0.0);
+    let row = mix(corners.xy, corners.zw, at.y - texel.y);
+    return ink_color(ink) * mix(row.x, row.y, at.x - texel.x);
 }

@@ -16,16 +16,13 @@ use crate::diagnostic::Result;
 /// Texels across a pixel; sprite.wgsl agrees.
 const SAMPLES: usize = 4;
 
-/// Empty texels around a sprite, which keep its neighbours out of its quad; sprite.wgsl agrees.
-const BORDER: usize = 2;
+const SMALLEST_SIDE: u32 = 256;
 
-const SMALLEST_SIDE: u32 = 512;
+/// The side up to which the atlas grows whenever it is full; past it, only one frame's needs make it grow.
+const USUAL_SIDE: u32 = 2048;
 
-/// The side up to which the atlas grows; past it, the atlas is emptied when full.
-const USUAL_SIDE: u32 = 4096;
-
-/// The area, in pixels, of the sprites that one frame may use. It fits the usual atlas with room to spare.
-pub const FRAME_BUDGET: f64 = (USUAL_SIDE * USUAL_SIDE) as f64 * 0.5 / (SAMPLES * SAMPLES) as f64;
+/// The area, in pixels, of the sprites that one frame may use: half of an atlas of 64 MiB.
+pub const FRAME_BUDGET: f64 = (4096 * 4096 / 2 / (SAMPLES * SAMPLES)) as f64;
 
 /// Where a shape's coverage is in the atlas; sprite.wgsl agrees.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -51,7 +48,7 @@ impl Atlas {
     }
 
     fn with_side(device: &wgpu::Device, side: u32) -> Self {
-        let texture = texture(device, [side; 2], wgpu::TextureFormat::R8Unorm, 1, wgpu::TextureUsages::COPY_DST);
+        let texture = texture(device, [side; 2], wgpu::TextureFormat::Rgba8Unorm, 1, wgpu::TextureUsages::COPY_DST);
         let allocator = BucketedAtlasAllocator::new(size2(side as i32, side as i32));
         let sprites = Tape::new(device, wgpu::TextureFormat::Rgba32Uint);
         Self { known: FxHashMap::default(), allocator, sprites, view: texture.create_view(&Default::default()) }
@@ -70,7 +67,9 @@ impl Atlas {
             // Start again with what this frame needs.
             made.extend(make_all(&known));
             let old_side = self.view.texture().width();
-            let mut side = if old_side < USUAL_SIDE { old_side * 2 } else { old_side }.min(largest_side(device));
+            let needed = made.iter().map(|made| made.texels.len()).sum::<usize>() as u32;
+            let roomy = (needed * 3 / 2).isqrt().next_power_of_two();
+            let mut side = roomy.max(USUAL_SIDE.min(old_side * 2)).min(largest_side(device));
             loop {
                 self.allocator = BucketedAtlasAllocator::new(size2(side as i32, side as i32));
                 if self.place(&mut made) {
@@ -90,7 +89,7 @@ impl Atlas {
         }
         for Made { key, sprite, texels } in &made {
             let (at, size) = (sprite.at.map(u32::from), sprite.size.map(u32::from));
-            write_texels(queue, self.view.texture(), 0, at, size, texels);
+            write_texels(queue, self.view.texture(), 0, at, size, texels.as_flattened());
             self.known.insert(*key, self.sprites.push(*sprite));
         }
         Ok((wanted.iter().map(|wanted| self.known[&wanted.key]).collect(), made.len()))
@@ -109,20 +108,21 @@ impl Atlas {
 struct Made {
     key: Fingerprint,
     sprite: Sprite,
-    texels: Vec<u8>,
+    texels: Vec<[u8; 4]>,
 }
 
 fn make_all(wanted: &[&Geometry]) -> Vec<Made> {
     wanted.par_iter().map_init(Rasterizer::default, |rasterizer, wanted| make(wanted, rasterizer)).collect()
 }
 
-/// Each texel holds the coverage of a whole pixel centred on it.
+/// Each texel holds, for each of its corners, the coverage of a whole pixel centred there.
 fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
-    const MARGIN: usize = BORDER + SAMPLES - 1;
+    /// A pixel, and one empty texel.
+    const MARGIN: f32 = SAMPLES as f32 + 1.0;
     let mut polygon = geometry.recipe.polygon(None);
     let [min, max] = polygon.extent().unwrap_or_default().map(|corner| corner * SAMPLES as f32);
-    let start = min.floor() - MARGIN as f32;
-    let fine_size = (max.ceil() + MARGIN as f32 - start).as_ivec2();
+    let start = min.floor() - MARGIN;
+    let fine_size = (max.ceil() + MARGIN - start).as_ivec2();
     // Transposed, the rasterizer's columns are pieces of rows.
     polygon.map(|point| (point * SAMPLES as f32 - start).yx());
     let coverage = rasterizer.cover(&polygon, fine_size.yx());
@@ -135,15 +135,20 @@ fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
         }
     }
     let size = fine_size - (SAMPLES as i32 - 1);
-    let mut texels = Vec::with_capacity(size.element_product() as usize);
+    let mut shares = Vec::with_capacity(size.element_product() as usize);
     let mut sums = vec![0u16; stride];
     for y in 0..size.y as usize {
         let rows: [&[u8]; SAMPLES] = std::array::from_fn(|row| &fine[(y + row) * stride..][..stride]);
         sums.iter_mut().enumerate().for_each(|(x, sum)| *sum = rows.iter().map(|row| u16::from(row[x])).sum());
         let count = (SAMPLES * SAMPLES) as u16;
         let boxes = sums[..fine_size.x as usize].array_windows::<SAMPLES>();
-        texels.extend(boxes.map(|sums| ((sums.iter().sum::<u16>() + count / 2) / count) as u8));
+        shares.extend(boxes.map(|sums| ((sums.iter().sum::<u16>() + count / 2) / count) as u8));
     }
-    let corner = (start + (SAMPLES - 1) as f32 / 2.0).into();
-    Made { key: geometry.key, sprite: Sprite { at: [0; 2], size: size.as_u16vec2().into(), corner }, texels }
+    let lines = shares.chunks_exact(size.x as usize);
+    let mut texels = Vec::with_capacity(shares.len());
+    for (above, below) in lines.clone().zip(lines.skip(1)) {
+        texels.extend(above.array_windows().zip(below.array_windows()).map(|(&[a, b], &[c, d])| [a, b, c, d]));
+    }
+    let corner = (start + (SAMPLES / 2) as f32).into();
+    Made { key: geometry.key, sprite: Sprite { at: [0; 2], size: (size - 1).as_u16vec2().into(), corner }, texels }
 }

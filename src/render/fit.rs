@@ -78,7 +78,7 @@ impl<'a> Placed<'a> {
     }
 
     /// Half the size of a box about [`Self::center`] that holds all the ink under `matrix`.
-    #[inline]
+    #[inline(always)]
     pub fn half_size(&self, matrix: DMat2) -> DVec2 {
         let bounds = self.outline.bounds();
         let (own, fixed) = self.margins();
@@ -194,8 +194,9 @@ impl Fit {
     #[inline]
     pub fn remainder(&self, matrix: DMat2) -> [f32; 4] {
         let [across, shear, down] = self.stretch.map(f64::from);
-        let x_axis = matrix.x_axis / across;
-        DMat2::from_cols(x_axis, (matrix.y_axis - x_axis * shear) / down).as_mat2().to_cols_array()
+        let inverse = DVec2::new(across, down).recip();
+        let x_axis = matrix.x_axis * inverse.x;
+        DMat2::from_cols(x_axis, (matrix.y_axis - x_axis * shear) * inverse.y).as_mat2().to_cols_array()
     }
 }
 

@@ -14,7 +14,7 @@ use crate::timing::Color;
 const FAINTEST_BLUR: f64 = 0.2;
 
 /// A blurred layer is drawn with pixels so large that its standard deviation is under this many of them.
-const WIDEST_KERNEL: f64 = 4.0;
+const WIDEST_KERNEL: f64 = 3.2;
 
 /// A blur of more pixels than this is taken as this.
 const WIDEST_BLUR: f64 = 65536.0;

@@ -20,7 +20,7 @@ const WIDEST_EDGE: f32 = 24.0;
 /// A stretch without edges gets a cell of its own from this width.
 const NARROWEST_GAP: f32 = 6.0;
 
-/// From x and y to x and y.
+/// The x at which it starts, how far x moves as y grows by one, and the y at which it starts and ends.
 pub type Edge = [f32; 4];
 
 /// A rectangle that is drawn as one quad.
@@ -121,15 +121,18 @@ impl Mesh {
     fn add_cells(&mut self, [left, top, right, bottom]: [f32; 4], near: &[[Vec2; 2]], steps: &[(f32, i32)]) {
         let (above, below) = (top - PIXEL_REACH, bottom + PIXEL_REACH);
         let first = self.edges.len();
-        self.edges.extend(near.iter().filter(|[a, b]| a.y != b.y).map(|[a, b]| [a.x, a.y, b.x, b.y]));
+        self.edges
+            .extend(near.iter().filter(|[a, b]| a.y != b.y).map(|[a, b]| [a.x, (b.x - a.x) / (b.y - a.y), a.y, b.y]));
         let heights = near.iter().flatten().map(|point| point.y);
         let inner = steps.iter().filter(|step| step.0 > above && step.0 < below);
         // A step is an upright edge on the left, from its height to the bottom.
         for &(y, change) in inner.clone() {
             let x = left - 2.0 * PIXEL_REACH;
-            let edge = if change > 0 { [x, y, x, below] } else { [x, below, x, y] };
+            let edge = if change > 0 { [x, 0.0, y, below] } else { [x, 0.0, below, y] };
             self.edges.extend(std::iter::repeat_n(edge, change.unsigned_abs() as usize));
         }
+        // The shader takes two at a time.
+        self.edges.resize(self.edges.len().next_multiple_of(2), [0.0; 4]);
         let winding: i32 = steps.iter().filter(|step| step.0 <= above).map(|step| step.1).sum();
         let winding_below = winding + inner.clone().map(|step| step.1).sum::<i32>();
         let mut add = |top: f32, bottom: f32, winding: i32, edge_count: u32| {

@@ -14,7 +14,7 @@ use super::tape::Tape;
 const IDLE_BYTES: usize = 8 << 20;
 
 /// The area, in pixels, from which solid cells repay a change to a cheaper pipeline.
-pub const LARGE_SOLID_AREA: f32 = 20_000.0;
+pub const LARGE_SOLID_AREA: f32 = 10_000.0;
 
 /// Where a mesh's cells are.
 #[derive(Clone, Debug)]

@@ -68,8 +68,8 @@ pub struct Pipelines {
     tables: wgpu::BindGroupLayout,
     source: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
-    /// For the atlas, then for images and layers.
-    samplers: [wgpu::Sampler; 2],
+    /// Nearest, linear and trilinear.
+    samplers: [wgpu::Sampler; 3],
     built: FxHashMap<(Technique, PaintKind), wgpu::RenderPipeline>,
 }
 
@@ -80,8 +80,10 @@ impl Pipelines {
             let view_dimension = wgpu::TextureViewDimension::D2;
             (visibility, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false })
         };
-        let filtered = texture(Stages::FRAGMENT, Type::Float { filterable: true });
-        let sampler = (Stages::FRAGMENT, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering));
+        let [filtered, unfiltered] = [true, false].map(|filterable| Type::Float { filterable });
+        let filtered = texture(Stages::VERTEX_FRAGMENT, filtered);
+        let [linear, nearest] = [wgpu::SamplerBindingType::Filtering, wgpu::SamplerBindingType::NonFiltering]
+            .map(|kind| (Stages::FRAGMENT, wgpu::BindingType::Sampler(kind)));
         let group = |entries: &[(Stages, wgpu::BindingType)]| {
             let entry =
                 |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
@@ -89,16 +91,18 @@ impl Pipelines {
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
         let records = texture(Stages::VERTEX, Type::Uint);
-        let edges = texture(Stages::FRAGMENT, Type::Float { filterable: false });
-        let columns = texture(Stages::FRAGMENT, Type::Uint);
-        let tables = group(&[records, records, records, records, edges, columns, filtered, filtered, sampler]);
-        let source = group(&[filtered, sampler]);
+        let edges = texture(Stages::VERTEX_FRAGMENT, unfiltered);
+        let tables =
+            group(&[records, records, records, records, edges, filtered, filtered, filtered, nearest, linear, linear]);
+        let source = group(&[filtered]);
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&tables), Some(&source)],
             ..Default::default()
         });
-        let samplers = [wgpu::MipmapFilterMode::Nearest, wgpu::MipmapFilterMode::Linear].map(|mipmap_filter| {
-            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+        let (point, blend) = (wgpu::FilterMode::Nearest, wgpu::FilterMode::Linear);
+        let (one_level, two_levels) = (wgpu::MipmapFilterMode::Nearest, wgpu::MipmapFilterMode::Linear);
+        let samplers = [(point, one_level), (blend, one_level), (blend, two_levels)].map(|(filter, mipmap_filter)| {
+            let (mag_filter, min_filter) = (filter, filter);
             device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter,
                 min_filter,
@@ -113,22 +117,22 @@ impl Pipelines {
         &self,
         Tables { quads, paints, sprites, cells, edges, columns, ramps, atlas }: Tables,
     ) -> wgpu::BindGroup {
-        self.bind(&self.tables, &[quads, paints, sprites, cells, edges, columns, ramps, atlas], &self.samplers[0])
+        self.bind(&self.tables, &[quads, paints, sprites, cells, edges, columns, ramps, atlas], &self.samplers)
     }
 
     /// Binds an image or a sheet of layers.
     pub fn bind_source(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
-        self.bind(&self.source, &[view], &self.samplers[1])
+        self.bind(&self.source, &[view], &[])
     }
 
     fn bind(
         &self,
         layout: &wgpu::BindGroupLayout,
         views: &[&wgpu::TextureView],
-        sampler: &wgpu::Sampler,
+        samplers: &[wgpu::Sampler],
     ) -> wgpu::BindGroup {
         let resources = views.iter().map(|view| wgpu::BindingResource::TextureView(view));
-        let resources = resources.chain([wgpu::BindingResource::Sampler(sampler)]);
+        let resources = resources.chain(samplers.iter().map(wgpu::BindingResource::Sampler));
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })

@@ -165,7 +165,7 @@ impl<'a> Plan<'a> {
         }
         let color = Shading::color_of(&ink.paint, opacity)?;
         let (source, key, origin, matrix) = match self.keep(&placed, stretch) {
-            Some((source, key, matrix)) => (source, key, (center * 256.0 + 0.5).floor() / 256.0, matrix),
+            Some((source, key, matrix)) => (source, key, (center * 256.0).as_ivec2().as_dvec2() / 256.0, matrix),
             None => {
                 let origin = bounds.min.as_dvec2();
                 let recipe = placed.recipe_from(origin);

@@ -1,7 +1,7 @@
 //! From a filled or stroked outline to the polygon that it marks.
 
 use glam::{DAffine2, Vec2};
-use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape};
+use kurbo::{Affine, BezPath, PathEl, Point, Rect};
 use tiny_skia_path::{LineCap, LineJoin, PathBuilder, PathSegment, Stroke};
 
 use super::{cull, dash};
@@ -82,9 +82,7 @@ impl Recipe<'_> {
             let margin = width * reach(pen) + 1.0;
             cull::to_window(&mut path, from_pen.inverse().transform_rect_bbox(window).inflate(margin, margin), false);
         }
-        // The stroker leaves holes inside curves that are tighter than the pen.
-        let size = path.control_box().size();
-        let path = if size.min_side() < 2.0 * width { straightened(&path, width) } else { path };
+        let path = straightened(&path, width);
         let stroke = Stroke {
             width: width as f32,
             miter_limit: pen.miter_limit,
@@ -121,13 +119,31 @@ impl Recipe<'_> {
     }
 }
 
-/// The path in lines, short enough that a pen of this width shows no corners between them.
+/// The path with lines in place of the curves that the stroker gets wrong: it leaves holes inside a path that is
+/// tighter than the pen, and takes a long, gentle curve for a straight line.
 fn straightened(path: &BezPath, width: f64) -> BezPath {
-    let mut lines = BezPath::new();
-    let size = path.bounding_box().size().max_side();
+    let size = path.control_box().size();
+    let (is_tight, size) = (size.min_side() < 2.0 * width, size.max_side());
+    // So fine that a pen of this width shows no corners.
     let tolerance = (f64::from(TOLERANCE) * size / (size + width)).max(size * 1e-6).max(1e-9);
-    kurbo::flatten(path, tolerance, |element| lines.push(element));
-    lines
+    let mut result = BezPath::with_capacity(path.elements().len());
+    for element in path {
+        let curve = result.current_position().and_then(|start| match element {
+            PathEl::QuadTo(a, end) => Some([start, a, a, end]),
+            PathEl::CurveTo(a, b, end) => Some([start, a, b, end]),
+            _ => None,
+        });
+        let is_gentle = |[start, a, b, end]: [Point; 4]| {
+            [a, b].iter().all(|&control| (control - start).cross(end - start).abs() <= 0.005 * (end - start).hypot2())
+        };
+        match curve.filter(|&curve| is_tight || is_gentle(curve)) {
+            Some([start, ..]) => kurbo::flatten([PathEl::MoveTo(start), element], tolerance, |line| {
+                result.extend(matches!(line, PathEl::LineTo(_)).then_some(line));
+            }),
+            None => result.push(element),
+        }
+    }
+    result
 }
 
 fn narrow(element: PathEl) -> PathSegment {

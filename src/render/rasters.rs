@@ -16,8 +16,8 @@ use super::raster::{Column, Coverage, Rasterizer, STRIP};
 use super::tape::{Tape, too_complex};
 use crate::diagnostic::Result;
 
-/// The most columns in a frame: 256 MiB.
-const MOST_COLUMNS: usize = 16 << 20;
+/// The most columns in a frame: 128 MiB.
+const MOST_COLUMNS: usize = 8 << 20;
 
 /// A rectangle of one strip that is drawn as a quad.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ pub type RasterPlace = Option<(Arc<Spans>, u32)>;
 
 impl Rasters {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { known: FxHashMap::default(), columns: Tape::new(device, wgpu::TextureFormat::R32Uint) }
+        Self { known: FxHashMap::default(), columns: Tape::new(device, wgpu::TextureFormat::Rgba8Unorm) }
     }
 
     /// Gives a place for each raster of the plan that `damage` needs, and how many had to be made.

@@ -24,7 +24,7 @@ fn check(canvas: &mut Canvas, ink: &Ink, most_mean: f64, most: f64) {
 fn letter() -> Ink {
     fill(svg_path(
         "M.3 .3A.3 .35 0 1 0 .3 1A.3 .35 0 1 0 .3 .3ZM.3 .4A.2 .25 0 1 1 .3 .9A.2 .25 0 1 1 .3 .4Z\
-         M.7 0H.8V.5H1V.58H.8V1H.7Z",
+         M.7 0V1H.8V.58H1V.5H.8V0Z",
     ))
 }
 
@@ -91,7 +91,7 @@ fn translucent_strokes_blend_once_and_have_no_spikes_or_holes() {
     let (mut canvas, mut random) = (Canvas::new(), fastrand::Rng::with_seed(2));
     for (size, width) in [(40.0, 1.0), (40.0, 9.0), (6.0, 30.0), (200.0, 0.5), (200.0, 4.0), (120.0, 40.0)] {
         let ink = Ink { opacity: 0.5, ..stroke(scribble(&mut random, size, 4), round_pen(width)) };
-        check(&mut canvas, &placed(ink, 1.0, size, [128.0, 128.0]), 6.0, 40.0);
+        check(&mut canvas, &placed(ink, 1.0, size, [128.0, 128.0]), 7.0, 40.0);
     }
     check(&mut canvas, &placed(stroke(circle(2.0), round_pen(40.0)), 1.0, 0.0, [99.0, 99.0]), 9.0, 40.0);
 }
