@@ -1,21 +1,19 @@
-// A small shape whose coverage is in the atlas. The quad's first detail is the index of its sprite.
+// A small shape whose coverage is in the atlas. The quad's first detail is the index of the part that it draws.
 
 // Texels across a pixel.
 const SAMPLES = 4.0;
-// The quad ends halfway through a border of empty texels, clear of the sprite's neighbours.
-const INSET = 0.5;
 
 @vertex
 fn vertex(@builtin(vertex_index) vertex: u32) -> Ink {
     let quad = load_quad(vertex / 6u);
-    let sprite = textureLoad(sprites, tape(quad.details.x), 0);
-    let start = bitcast<vec2f>(sprite.zw);
-    let sides = vec4f(start + INSET, start + unpack_pair(sprite.y) - INSET) / SAMPLES;
-    var ink = ink_vertex(quad, transform(quad.form, corner(sides, vertex)));
+    let unit = corner(vec4f(0.0, 0.0, 1.0, 1.0), vertex);
+    let row = bitcast<vec4f>(textureLoad(sprites, tape(quad.details.x * 3u + u32(unit.y)), 0));
+    let origin = bitcast<vec2f>(textureLoad(sprites, tape(quad.details.x * 3u + 2u), 0).xy);
+    var ink = ink_vertex(quad, transform(quad.form, select(row.xy, row.zw, unit.x > 0.0)));
     ink.texel_size = texel_size(atlas);
     // From pixels to texels; the centre of the texel at the geometry's origin.
     ink.first = invert(quad.form) * SAMPLES;
-    ink.second = vec4f((unpack_pair(sprite.x) - start + 0.5) * ink.texel_size, 0.0, 0.0);
+    ink.second = vec4f((origin + 0.5) * ink.texel_size, 0.0, 0.0);
     return ink;
 }
 

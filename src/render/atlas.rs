@@ -1,13 +1,16 @@
 //! Small shapes kept as finely sampled coverage, so that each is drawn as one textured quad.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use etagere::{BucketedAtlasAllocator, size2};
-use glam::Vec2Swizzles;
+use glam::{IVec2, Vec2, Vec2Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::Fingerprint;
 use super::gpu::{largest_side, texture, write_texels};
+use super::hull;
 use super::plan::Geometry;
 use super::raster::{Rasterizer, STRIP};
 use super::tape::{Tape, too_complex};
@@ -24,21 +27,22 @@ const USUAL_SIDE: u32 = 2048;
 /// The area, in pixels, of the sprites that one frame may use: half of an atlas of 64 MiB.
 pub const FRAME_BUDGET: f64 = (4096 * 4096 / 2 / (SAMPLES * SAMPLES)) as f64;
 
-/// Where a shape's coverage is in the atlas; sprite.wgsl agrees.
+/// A quadrilateral of a sprite; sprite.wgsl agrees.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Sprite {
-    at: [u16; 2],
-    size: [u16; 2],
-    /// Its top left corner, in texels from the geometry's origin.
-    corner: [f32; 2],
+pub struct Part {
+    /// In the geometry's pixels, in the order of a rectangle's rows.
+    corners: [[f32; 2]; 4],
+    /// Where the geometry's origin is in the atlas.
+    origin: [f32; 2],
+    padding: [f32; 2],
 }
 
 /// Sprites by their geometry's key.
 pub struct Atlas {
-    known: FxHashMap<Fingerprint, u32>,
+    known: FxHashMap<Fingerprint, Range<u32>>,
     allocator: BucketedAtlasAllocator,
-    pub sprites: Tape<Sprite>,
+    pub parts: Tape<Part>,
     pub view: wgpu::TextureView,
 }
 
@@ -50,17 +54,17 @@ impl Atlas {
     fn with_side(device: &wgpu::Device, side: u32) -> Self {
         let texture = texture(device, [side; 2], wgpu::TextureFormat::Rgba8Unorm, 1, wgpu::TextureUsages::COPY_DST);
         let allocator = BucketedAtlasAllocator::new(size2(side as i32, side as i32));
-        let sprites = Tape::new(device, wgpu::TextureFormat::Rgba32Uint);
-        Self { known: FxHashMap::default(), allocator, sprites, view: texture.create_view(&Default::default()) }
+        let parts = Tape::new(device, wgpu::TextureFormat::Rgba32Uint);
+        Self { known: FxHashMap::default(), allocator, parts, view: texture.create_view(&Default::default()) }
     }
 
-    /// Gives the index of each geometry's sprite, and how many had to be made.
+    /// Gives the parts of each geometry's sprite, and how many had to be made.
     pub fn provide(
         &mut self,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         wanted: &[Geometry],
-    ) -> Result<(Vec<u32>, usize)> {
+    ) -> Result<(Vec<Range<u32>>, usize)> {
         let (known, missing): (Vec<_>, Vec<_>) = wanted.iter().partition(|wanted| self.known.contains_key(&wanted.key));
         let mut made = make_all(&missing);
         if !self.place(&mut made) {
@@ -82,33 +86,48 @@ impl Atlas {
                 }
             }
             self.known.clear();
-            self.sprites.clear();
+            self.parts.clear();
             if side != old_side {
                 self.view = Self::with_side(device, side).view;
             }
         }
-        for Made { key, sprite, texels } in &made {
-            let (at, size) = (sprite.at.map(u32::from), sprite.size.map(u32::from));
-            write_texels(queue, self.view.texture(), 0, at, size, texels.as_flattened());
-            self.known.insert(*key, self.sprites.push(*sprite));
+        for Made { key, at, size, corner, texels, hull } in &made {
+            write_texels(
+                queue,
+                self.view.texture(),
+                0,
+                at.as_uvec2().into(),
+                size.as_uvec2().into(),
+                texels.as_flattened(),
+            );
+            let parts = (1..hull.len() - 1).step_by(2).map(|first| {
+                let corners = [first, first + 1, 0, first + 2].map(|index| hull[index % hull.len()].into());
+                Part { corners, origin: (at.as_vec2() - corner).into(), padding: [0.0; 2] }
+            });
+            let (count, first) = (parts.len() as u32, self.parts.extend(parts));
+            self.known.insert(*key, first..first + count);
         }
-        Ok((wanted.iter().map(|wanted| self.known[&wanted.key]).collect(), made.len()))
+        Ok((wanted.iter().map(|wanted| self.known[&wanted.key].clone()).collect(), made.len()))
     }
 
     /// Finds room for all of them, tallest first, or fails.
     fn place(&mut self, made: &mut [Made]) -> bool {
-        made.sort_by_key(|made| std::cmp::Reverse(made.sprite.size[1]));
-        made.iter_mut().all(|Made { sprite, .. }| {
-            let room = self.allocator.allocate(sprite.size.map(i32::from).into());
-            room.map(|room| sprite.at = room.rectangle.min.to_array().map(|side| side as u16)).is_some()
+        made.sort_by_key(|made| -made.size.y);
+        made.iter_mut().all(|Made { at, size, .. }| {
+            let room = self.allocator.allocate(size2(size.x, size.y));
+            room.map(|room| *at = room.rectangle.min.to_array().into()).is_some()
         })
     }
 }
 
 struct Made {
     key: Fingerprint,
-    sprite: Sprite,
+    at: IVec2,
+    size: IVec2,
+    /// Its top left, in texels from the geometry's origin.
+    corner: Vec2,
     texels: Vec<[u8; 4]>,
+    hull: Vec<Vec2>,
 }
 
 fn make_all(wanted: &[&Geometry]) -> Vec<Made> {
@@ -117,10 +136,13 @@ fn make_all(wanted: &[&Geometry]) -> Vec<Made> {
 
 /// Each texel holds, for each of its corners, the coverage of a whole pixel centred there.
 fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
-    /// A pixel, and one empty texel.
-    const MARGIN: f32 = SAMPLES as f32 + 1.0;
+    /// Half a pixel, and room for the rounding of vertices.
+    const MARGIN: f32 = SAMPLES as f32 / 2.0 + 1.0;
     let mut polygon = geometry.recipe.polygon(None);
-    let [min, max] = polygon.extent().unwrap_or_default().map(|corner| corner * SAMPLES as f32);
+    // Coverage reaches half a pixel past the ink, and mixing takes it a texel further.
+    let hull = hull::around(&polygon, 0.5 + 1.05 / SAMPLES as f32);
+    let extreme = |pick: fn(Vec2, Vec2) -> Vec2| hull.iter().copied().fold(hull[0], pick) * SAMPLES as f32;
+    let (min, max) = (extreme(Vec2::min), extreme(Vec2::max));
     let start = min.floor() - MARGIN;
     let fine_size = (max.ceil() + MARGIN - start).as_ivec2();
     // Transposed, the rasterizer's columns are pieces of rows.
@@ -149,6 +171,6 @@ fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
     for (above, below) in lines.clone().zip(lines.skip(1)) {
         texels.extend(above.array_windows().zip(below.array_windows()).map(|(&[a, b], &[c, d])| [a, b, c, d]));
     }
-    let corner = (start + (SAMPLES / 2) as f32).into();
-    Made { key: geometry.key, sprite: Sprite { at: [0; 2], size: (size - 1).as_u16vec2().into(), corner }, texels }
+    let corner = start + (SAMPLES / 2) as f32;
+    Made { key: geometry.key, at: IVec2::ZERO, size: size - 1, corner, texels, hull }
 }

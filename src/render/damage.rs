@@ -1,8 +1,12 @@
-//! Finds the part of a picture that a new frame changes.
+//! Finds the parts of a picture that a new frame changes.
 
 use super::bounds::Bounds;
 use super::fingerprint::Fingerprint;
-use super::plan::Node;
+use super::layer::{Effect, PlannedLayer};
+use super::plan::{Node, Source};
+
+/// The most separate parts; each costs a walk through the frame's nodes.
+const MOST_PARTS: usize = 6;
 
 /// What was last drawn, and into which texture.
 #[derive(Default)]
@@ -13,6 +17,7 @@ pub struct History {
     spare: Vec<Mark>,
 }
 
+/// Something drawn, and the pixels that it may change.
 type Mark = (Fingerprint, Bounds);
 
 impl History {
@@ -20,25 +25,72 @@ impl History {
         self.canvas = None;
     }
 
-    /// Notes that `nodes` are drawn, and gives the pixels of `picture` that may differ from before.
-    pub fn advance(&mut self, target: &wgpu::Texture, picture: Bounds, background: [u8; 4], nodes: &[Node]) -> Bounds {
+    /// Notes that `nodes` are drawn, and gives the rectangles that must be drawn again. They do not overlap.
+    pub fn advance(
+        &mut self,
+        target: &wgpu::Texture,
+        picture: Bounds,
+        background: [u8; 4],
+        nodes: &[Node],
+        layers: &[PlannedLayer],
+    ) -> Vec<Bounds> {
         std::mem::swap(&mut self.marks, &mut self.spare);
         self.marks.clear();
-        self.marks.extend(nodes.iter().map(|node| (node.fingerprint(), node.bounds)));
+        add_marks(nodes, layers, Fingerprint::default(), &mut self.marks);
         let canvas = (target.clone(), background);
         let is_same = self.canvas.as_ref() == Some(&canvas);
         self.canvas = Some(canvas);
-        if is_same { difference(&self.spare, &self.marks) } else { picture }
+        is_same.then(|| difference(&self.spare, &self.marks, picture)).flatten().unwrap_or_else(|| vec![picture])
     }
 }
 
-/// Bounds outside which both lists draw the same marks in the same order.
-fn difference(old: &[Mark], new: &[Mark]) -> Bounds {
+/// Layers that keep each pixel in its place are marked by what is in them, so that a small change there stays small.
+fn add_marks(nodes: &[Node], layers: &[PlannedLayer], context: Fingerprint, marks: &mut Vec<Mark>) {
+    let mut opened = 0;
+    for node in nodes {
+        let layer = if let Source::Layer(index) = node.source { Some(&layers[index as usize]) } else { None };
+        let Some(layer) = layer.filter(|layer| !matches!(layer.effect, Effect::Blur { .. })) else {
+            marks.push((node.fingerprint().and(context), node.bounds));
+            continue;
+        };
+        opened += 1;
+        let mut inner = context.word(opened).data(&node.shading.color);
+        if let Effect::Mask { nodes, luminance } = &layer.effect {
+            inner = inner.word((*luminance).into());
+            add_marks(nodes, layers, inner.word(0), marks);
+        }
+        add_marks(&layer.nodes, layers, inner, marks);
+    }
+}
+
+/// Rectangles outside which both lists draw the same marks in the same order; `None` if they take so much of the
+/// picture that clearing it all is quicker than erasing them.
+fn difference(old: &[Mark], new: &[Mark], picture: Bounds) -> Option<Vec<Bounds>> {
     // With the common end set aside, marks that come or go in one place do not put the others out of step.
     let common = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let (old, new) = (&old[..old.len() - common], &new[..new.len() - common]);
     let paired = old.len().min(new.len());
-    let changed = old.iter().zip(new).filter(|(old, new)| old != new).map(|(old, new)| old.1.union(new.1));
-    let unpaired = old[paired..].iter().chain(&new[paired..]).map(|mark| mark.1);
-    changed.chain(unpaired).fold(Bounds::default(), Bounds::union)
+    let changed = old.iter().zip(new).filter(|(old, new)| old != new).flat_map(|(old, new)| [old, new]);
+    let mut parts: Vec<Bounds> = Vec::new();
+    for &(_, bounds) in changed.chain(&old[paired..]).chain(&new[paired..]) {
+        if !parts.iter().any(|part| part.intersection(bounds) == bounds) {
+            add_part(&mut parts, bounds);
+            if parts.iter().map(|part| part.area()).sum::<i64>() > picture.area() / 2 {
+                return None;
+            }
+        }
+    }
+    Some(parts)
+}
+
+/// Merges `bounds` with the parts that it meets, and with the nearest if there are too many.
+fn add_part(parts: &mut Vec<Bounds>, mut bounds: Bounds) {
+    loop {
+        let growth = |&index: &usize| parts[index].union(bounds).area() - parts[index].area();
+        let nearest = || (0..parts.len()).min_by_key(growth).filter(|_| parts.len() >= MOST_PARTS);
+        match parts.iter().position(|part| part.meets(bounds)).or_else(nearest) {
+            Some(index) => bounds = bounds.union(parts.swap_remove(index)),
+            None => return parts.push(bounds),
+        }
+    }
 }

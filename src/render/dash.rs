@@ -1,11 +1,8 @@
 //! Dashes cut out of a path.
 
-use kurbo::{BezPath, PathEl, Shape};
+use kurbo::{BezPath, Shape};
 
 use crate::shape::{Cap, Dash, Outline, Pen};
-
-/// The precision of lengths along a path, in pixels.
-const ACCURACY: f64 = 1e-3;
 
 /// A pattern that repeats within this many pixels looks like an even tone.
 const FINEST_PERIOD: f64 = 0.5;
@@ -43,10 +40,7 @@ pub fn dashing(pen: &Pen, pattern: &Dash, outline: &Outline, pen_unit: f64, outl
 pub fn cut(path: &BezPath, pattern: &Dash) -> BezPath {
     let period: f64 = pattern.lengths.iter().sum();
     let mut dashes = BezPath::new();
-    for contour in path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))) {
-        let length = contour.perimeter(ACCURACY);
-        let fitted = pattern.even && contour.last() == Some(&PathEl::ClosePath) && length > ACCURACY;
-        let stretch = if fitted { length / period / (length / period).round().max(1.0) } else { 1.0 };
+    for (contour, stretch) in pattern.contours(path, 1.0) {
         let mut lengths: Vec<f64> = pattern.lengths.iter().map(|length| length * stretch).collect();
         // A dot needs a little length, or its cap has no direction.
         for [ink, gap] in lengths.as_chunks_mut().0 {

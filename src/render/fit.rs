@@ -1,6 +1,6 @@
 //! Chooses how a marked outline is drawn, and the scale at which its geometry is kept.
 //!
-//! The choice depends on nothing but the ink, so a picture never depends on the pictures before it.
+//! The choice depends on nothing but the frame, so a picture never depends on the pictures before it.
 
 use glam::{DAffine2, DMat2, DVec2};
 

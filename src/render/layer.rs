@@ -1,6 +1,6 @@
 //! Plans a frame's layers as simple ones, each of which either blurs or masks.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, Vec2};
 
 use super::bounds::Bounds;
 use super::fingerprint::Fingerprint;
@@ -50,6 +50,24 @@ pub enum Effect {
     },
 }
 
+impl PlannedLayer {
+    /// The power of two by which its pixels are wider than its parent's.
+    pub fn shift(&self) -> u32 {
+        if let Effect::Blur { shift, .. } = self.effect { shift } else { 0 }
+    }
+
+    /// Its own pixels that decide those of its parent in `shown`.
+    pub fn needed_for(&self, shown: Bounds) -> Bounds {
+        let reach = if let Effect::Blur { deviation, .. } = self.effect { reach(deviation) } else { 0 };
+        shown.coarser(self.shift()).grown(reach).intersection(self.bounds)
+    }
+}
+
+/// How far a pixel spreads when it is blurred and enlarged.
+fn reach(deviation: f32) -> i32 {
+    (3.0 * deviation) as i32 + 3
+}
+
 impl<'a> Plan<'a> {
     pub(super) fn add_layer(&mut self, layer: &'a Layer, view: &View, parent: &mut Vec<Node>) -> Result<()> {
         if self.layers.len() > MOST_LAYERS {
@@ -85,7 +103,7 @@ impl<'a> Plan<'a> {
             parent.append(&mut nodes);
         } else if !nodes.is_empty() {
             let bounds = bounds_of(&nodes);
-            parent.push(self.node_of(PlannedLayer { nodes, bounds, effect }, bounds, 0, color));
+            parent.push(self.node_of(PlannedLayer { nodes, bounds, effect }, bounds, color));
         }
         Ok(())
     }
@@ -101,8 +119,8 @@ impl<'a> Plan<'a> {
             0 => pixels,
             // Large pixels, and blending between them, blur a little by themselves.
             _ => ((pixels * scale).powi(2) - 0.25).sqrt(),
-        };
-        let radius = (3.0 * deviation).ceil() as i32 + 1;
+        } as f32;
+        let radius = reach(deviation);
         let clip = view.clip.coarser(shift).grown(radius);
         let mut nodes = Vec::new();
         self.add_items(
@@ -115,11 +133,11 @@ impl<'a> Plan<'a> {
         if nodes.is_empty() || shown.is_empty() {
             return Ok(None);
         }
-        let effect = Effect::Blur { deviation: deviation as f32, shift, silhouette: tint.is_some() };
-        Ok(Some(self.node_of(PlannedLayer { nodes, bounds, effect }, shown, shift, color)))
+        let effect = Effect::Blur { deviation, shift, silhouette: tint.is_some() };
+        Ok(Some(self.node_of(PlannedLayer { nodes, bounds, effect }, shown, color)))
     }
 
-    fn node_of(&mut self, layer: PlannedLayer, bounds: Bounds, shift: u32, color: [u16; 4]) -> Node {
+    fn node_of(&mut self, layer: PlannedLayer, bounds: Bounds, color: [u16; 4]) -> Node {
         let digest = |start: Fingerprint, nodes: &[Node]| {
             nodes.iter().fold(start.word(nodes.len() as u64), |digest, node| digest.and(node.fingerprint()))
         };
@@ -127,14 +145,13 @@ impl<'a> Plan<'a> {
         let content = match &layer.effect {
             Effect::None => content,
             Effect::Mask { nodes, luminance } => digest(content.word((*luminance).into()), nodes),
-            Effect::Blur { deviation, silhouette, .. } => {
+            Effect::Blur { deviation, shift, silhouette } => {
                 content.data(&[deviation.to_bits(), shift * 2 + u32::from(*silhouette)])
             }
         };
-        let origin = layer.bounds.finer(shift).min.as_vec2();
         self.layers.push(layer);
         let source = Source::Layer(self.layers.len() as u32 - 1);
-        Node { source, bounds, origin, matrix: [0.0; 4], shading: Shading::solid(color), content }
+        Node { source, bounds, origin: Vec2::ZERO, matrix: [0.0; 4], shading: Shading::solid(color), content }
     }
 }
 

@@ -11,6 +11,7 @@ mod dash;
 mod fingerprint;
 mod fit;
 mod gpu;
+mod hull;
 mod images;
 mod layer;
 mod mesh;
@@ -55,6 +56,8 @@ pub struct Drawing {
     pub changed: bool,
     /// The rows outside which it does not.
     pub rows: Range<u32>,
+    /// How many pixels were drawn again.
+    pub pixels: u64,
     /// Meshes and sprites that were made, to be kept for later frames.
     pub tessellated: usize,
     /// Outlines that were rasterized for this frame alone.
@@ -133,37 +136,39 @@ impl Renderer {
         let plan = Plan::new(frame, picture, nodes)?;
         let background = Shading::tint(frame.background, 1.0).unwrap_or_default();
         let background = background.map(|part| ((u32::from(part) + 128) / 257) as u8);
-        let damage = self.history.advance(target, picture, background, nodes);
+        let damage = self.history.advance(target, picture, background, nodes, &plan.layers);
         if damage.is_empty() {
             return Ok(Drawing { preparation: start.elapsed(), ..Drawing::default() });
         }
-        // Clearing a whole texture is much quicker than erasing most of it.
-        let redrawn = if damage.area() > picture.area() / 3 { picture } else { damage };
+        let is_whole = damage == [picture];
 
         let Self { device, queue, pipelines, sheets, quads, .. } = self;
         let (sprites, new_sprites) = self.atlas.provide(device, queue, &plan.sprites)?;
         let (meshes, new_meshes) = self.meshes.provide(&plan.meshes);
-        let (rasters, rasterized) = self.rasters.provide(&plan, nodes, redrawn)?;
+        let (rasters, rasterized) = self.rasters.provide(&plan, nodes, &damage)?;
         let images = self.images.provide(device, queue, pipelines, &plan.paints.bitmaps);
         sheets.start_frame();
         quads.clear();
         let (plan, sprites, meshes, rasters) = (&plan, &sprites, &meshes, &rasters);
         let mut recorder =
             Recorder { device, pipelines, plan, sprites, meshes, rasters, sheets, quads, passes: vec![] };
-        let mut batch = Batch::new(None, picture.size(), redrawn == picture);
-        if redrawn != picture {
-            recorder.erase(&mut batch, redrawn, background);
+        let mut batch = Batch::new(None, picture.size(), is_whole);
+        if !is_whole {
+            damage.iter().for_each(|&bounds| recorder.erase(&mut batch, bounds, background));
         }
-        recorder.record(batch, &[Area { nodes, bounds: redrawn, offset: IVec2::ZERO }])?;
+        let areas: Vec<_> = damage.iter().map(|&bounds| Area { nodes, bounds, offset: IVec2::ZERO }).collect();
+        recorder.record(batch, &areas)?;
         let passes = recorder.passes;
 
         let tables = self.send_tables(plan)?;
         let commands = self.encode(&passes, &tables, &images, target, background);
         let preparation = start.elapsed();
         self.queue.submit([commands]);
+        let Bounds { min, max } = damage.iter().copied().fold(Bounds::default(), Bounds::union);
         Ok(Drawing {
             changed: true,
-            rows: damage.min.y as u32..damage.max.y as u32,
+            rows: min.y as u32..max.y as u32,
+            pixels: damage.iter().map(|bounds| bounds.area() as u64).sum(),
             tessellated: new_sprites + new_meshes,
             rasterized,
             draws: passes.iter().map(|pass| pass.draws.len()).sum(),
@@ -180,7 +185,7 @@ impl Renderer {
         Ok(self.pipelines.bind_tables(Tables {
             quads: self.quads.send(device, queue)?,
             paints: self.paints.send(device, queue)?,
-            sprites: self.atlas.sprites.send(device, queue)?,
+            sprites: self.atlas.parts.send(device, queue)?,
             cells: self.meshes.cells.send(device, queue)?,
             edges: self.meshes.edges.send(device, queue)?,
             columns: self.rasters.columns.send(device, queue)?,

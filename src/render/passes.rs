@@ -97,16 +97,16 @@ struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    /// Gives the corners of the layer and of its mask; `None` if the sheet is full.
-    fn add(&mut self, layer: &'a PlannedLayer) -> Option<[IVec2; 2]> {
-        let size = layer.bounds.size();
+    /// Makes room for these pixels of a layer. Gives their corner and that of the mask; `None` if the sheet is full.
+    fn add(&mut self, layer: &'a PlannedLayer, bounds: Bounds) -> Option<[IVec2; 2]> {
+        let size = bounds.size();
         let to_mask = match layer.effect {
             Effect::Mask { .. } if size.x < size.y => IVec2::new(size.x, 0),
             Effect::Mask { .. } => IVec2::new(0, size.y),
             _ => IVec2::ZERO,
         };
         let at = self.shelves.place(size + to_mask)?;
-        let area = |nodes, at| Area { nodes, bounds: layer.bounds, offset: at - layer.bounds.min };
+        let area = |nodes, at| Area { nodes, bounds, offset: at - bounds.min };
         self.areas.push(area(&layer.nodes, at));
         match layer.effect {
             Effect::Mask { ref nodes, .. } => self.areas.push(area(nodes, at + to_mask)),
@@ -122,7 +122,7 @@ pub struct Recorder<'a> {
     pub device: &'a wgpu::Device,
     pub pipelines: &'a Pipelines,
     pub plan: &'a Plan<'a>,
-    pub sprites: &'a [u32],
+    pub sprites: &'a [Range<u32>],
     pub meshes: &'a [MeshPlace],
     pub rasters: &'a [RasterPlace],
     pub sheets: &'a mut Sheets,
@@ -148,16 +148,7 @@ impl<'a> Recorder<'a> {
                     Source::Sprite(index) => self.add_sprite(&mut batch, node, origin, index),
                     Source::Mesh(index) => self.add_mesh(&mut batch, node, origin, index),
                     Source::Raster(index) => self.add_raster(&mut batch, node, origin, index),
-                    Source::Layer(index) => {
-                        let layer = &self.plan.layers[index as usize];
-                        let corners = loop {
-                            match layout.add(layer) {
-                                Some(corners) => break corners,
-                                None => self.flush(&mut batch, std::mem::take(&mut layout))?,
-                            }
-                        };
-                        self.add_layer(&mut batch, node, origin, layer, corners);
-                    }
+                    Source::Layer(index) => self.add_layer(&mut batch, &mut layout, node, area, index)?,
                 }
             }
         }
@@ -192,8 +183,9 @@ impl<'a> Recorder<'a> {
 
     #[inline]
     fn add_sprite(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
-        let details = [self.sprites[index as usize], 0];
-        self.add_quad(batch, Technique::Sprite, &node.shading, origin, node.matrix, details);
+        for part in self.sprites[index as usize].clone() {
+            self.add_quad(batch, Technique::Sprite, &node.shading, origin, node.matrix, [part, 0]);
+        }
     }
 
     fn add_mesh(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
@@ -223,16 +215,34 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn add_layer(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, layer: &PlannedLayer, corners: [IVec2; 2]) {
-        let (technique, second, mode) = match layer.effect {
-            Effect::None => (Technique::Layer, IVec2::ZERO, 0),
-            Effect::Mask { luminance, .. } => (Technique::MaskedLayer, corners[1], luminance.into()),
-            Effect::Blur { shift, silhouette, .. } => {
-                (Technique::SoftLayer, layer.bounds.size(), shift * 2 + u32::from(silhouette))
+    fn add_layer(
+        &mut self,
+        batch: &mut Batch,
+        layout: &mut Layout<'a>,
+        node: &Node,
+        area: &Area,
+        index: u32,
+    ) -> Result<()> {
+        let layer = &self.plan.layers[index as usize];
+        let shown = node.bounds.intersection(area.bounds);
+        let needed = layer.needed_for(shown);
+        let [corner, mask_corner] = loop {
+            match layout.add(layer, needed) {
+                Some(corners) => break corners,
+                None => self.flush(batch, std::mem::take(layout))?,
             }
         };
-        let (shading, shown) = (Shading { record: mode, ..node.shading }, node.bounds.moved(-node.origin.as_ivec2()));
-        self.add_quad(batch, technique, &shading, origin, sides(shown), [pack(corners[0]), pack(second)]);
+        let (technique, second, mode) = match layer.effect {
+            Effect::None => (Technique::Layer, IVec2::ZERO, 0),
+            Effect::Mask { luminance, .. } => (Technique::MaskedLayer, mask_corner, luminance.into()),
+            Effect::Blur { shift, silhouette, .. } => {
+                (Technique::SoftLayer, needed.size(), shift * 2 + u32::from(silhouette))
+            }
+        };
+        let (shading, start) = (Shading { record: mode, ..node.shading }, needed.finer(layer.shift()).min);
+        let (origin, details) = ((start + area.offset).as_vec2(), [pack(corner), pack(second)]);
+        self.add_quad(batch, technique, &shading, origin, sides(shown.moved(-start)), details);
+        Ok(())
     }
 
     #[inline]

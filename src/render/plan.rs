@@ -106,9 +106,14 @@ impl<'a> Plan<'a> {
 
     pub(super) fn add_items(&mut self, items: &'a [Item], view: &View, nodes: &mut Vec<Node>) -> Result<()> {
         self.count(items.len())?;
-        for item in items {
+        let is_volatile = |index| matches!(items.get(index), Some(Item::Ink(ink)) if ink.outline.is_volatile());
+        for (index, item) in items.iter().enumerate() {
             match item {
-                Item::Ink(ink) => self.add_ink(ink, view, 1.0, nodes),
+                Item::Ink(ink) => {
+                    // Between two rasterized inks, rasterizing costs less than changing pipeline twice.
+                    let is_among_volatile = is_volatile(index.wrapping_sub(1)) && is_volatile(index + 1);
+                    self.add_ink(ink, view, 1.0, !is_among_volatile, nodes);
+                }
                 Item::Layer(layer) => self.add_layer(layer, view, nodes)?,
                 Item::Copies(copies) => {
                     self.count(copies.placements.len().saturating_mul(copies.inks.len()))?;
@@ -117,7 +122,7 @@ impl<'a> Plan<'a> {
                         let matrix = DMat2::from_diagonal(DVec2::splat(scale));
                         let place = DAffine2::from_mat2_translation(matrix, placement.at.as_dvec2());
                         let view = View { transform: view.transform * place, unit: view.unit * scale.abs(), ..*view };
-                        copies.inks.iter().for_each(|ink| self.add_ink(ink, &view, placement.opacity, nodes));
+                        copies.inks.iter().for_each(|ink| self.add_ink(ink, &view, placement.opacity, true, nodes));
                     }
                 }
             }
@@ -134,12 +139,12 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn add_ink(&mut self, ink: &'a Ink, view: &View, opacity: f32, nodes: &mut Vec<Node>) {
-        nodes.extend(self.node_for(ink, view, opacity * ink.opacity));
+    fn add_ink(&mut self, ink: &'a Ink, view: &View, opacity: f32, may_keep: bool, nodes: &mut Vec<Node>) {
+        nodes.extend(self.node_for(ink, view, opacity * ink.opacity, may_keep));
     }
 
     #[inline]
-    fn node_for(&mut self, ink: &'a Ink, view: &View, mut opacity: f32) -> Option<Node> {
+    fn node_for(&mut self, ink: &'a Ink, view: &View, mut opacity: f32, may_keep: bool) -> Option<Node> {
         let transform = view.transform * ink.transform;
         let Ink { outline, marking, .. } = ink;
         let mut placed = Placed { outline, marking, transform, pen_unit: view.unit, dashes: None };
@@ -164,7 +169,7 @@ impl<'a> Plan<'a> {
             }
         }
         let color = Shading::color_of(&ink.paint, opacity)?;
-        let (source, key, origin, matrix) = match self.keep(&placed, stretch) {
+        let (source, key, origin, matrix) = match may_keep.then(|| self.keep(&placed, stretch)).flatten() {
             Some((source, key, matrix)) => (source, key, (center * 256.0).as_ivec2().as_dvec2() / 256.0, matrix),
             None => {
                 let origin = bounds.min.as_dvec2();

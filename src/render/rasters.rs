@@ -53,12 +53,13 @@ impl Rasters {
     }
 
     /// Gives a place for each raster of the plan that `damage` needs, and how many had to be made.
-    pub fn provide(&mut self, plan: &Plan, nodes: &[Node], damage: Bounds) -> Result<(Vec<RasterPlace>, usize)> {
+    pub fn provide(&mut self, plan: &Plan, nodes: &[Node], damage: &[Bounds]) -> Result<(Vec<RasterPlace>, usize)> {
         let mut old = std::mem::take(&mut self.known);
         self.known.extend(plan.rasters.iter().filter_map(|raster| old.remove_entry(&raster.key)));
         let mut needed = Vec::new();
         if !plan.rasters.is_empty() {
-            nodes.iter().filter(|node| node.bounds.meets(damage)).for_each(|node| list(plan, node, &mut needed));
+            let damaged = nodes.iter().filter(|node| damage.iter().any(|part| part.meets(node.bounds)));
+            damaged.for_each(|node| list(plan, node, &mut needed));
         }
         let rasters = needed.iter().map(|&index| &plan.rasters[index]);
         let missing: Vec<_> = rasters.filter(|raster| !self.known.contains_key(&raster.key)).collect();

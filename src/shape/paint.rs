@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
+use kurbo::{BezPath, PathEl, Shape};
 
 use crate::timing::Color;
 
@@ -92,6 +93,19 @@ pub struct Dash {
     pub offset: f64,
     /// Stretch the pattern so that it fits each closed contour a whole number of times.
     pub even: bool,
+}
+
+impl Dash {
+    /// Each contour of `path`, with the factor by which the pattern is stretched along it. `unit` is the length of
+    /// one of the pattern's units in the path's.
+    pub fn contours<'a>(&self, path: &'a BezPath, unit: f64) -> impl Iterator<Item = (&'a [PathEl], f64)> + use<'a> {
+        let (period, even) = (self.lengths.iter().sum::<f64>() * unit, self.even);
+        path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).map(move |contour| {
+            let is_fitted = even && contour.last() == Some(&PathEl::ClosePath);
+            let periods = if is_fitted { contour.perimeter(period * 1e-5) / period } else { 0.0 };
+            (contour, if periods.is_finite() && periods > 1e-4 { periods / periods.round().max(1.0) } else { 1.0 })
+        })
+    }
 }
 
 /// How an outline is stroked.

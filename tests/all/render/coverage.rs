@@ -52,6 +52,23 @@ fn a_letter_is_right_at_every_size_and_angle() {
 }
 
 #[test]
+fn small_shapes_lose_nothing_to_the_polygons_that_they_are_drawn_with() {
+    let mut canvas = Canvas::new();
+    for points in 3..9 {
+        let corners = (0..points * 2).map(|index| {
+            DVec2::from_angle(f64::from(index) * TAU / f64::from(points * 2)) * if index % 2 == 0 { 1.0 } else { 0.4 }
+        });
+        let data: Vec<_> = corners.map(|corner| format!("{} {}", corner.x, corner.y)).collect();
+        check(
+            &mut canvas,
+            &placed(fill(svg_path(&format!("M{}Z", data.join("L")))), 36.0, 0.3, [99.2, 99.5]),
+            5.0,
+            32.0,
+        );
+    }
+}
+
+#[test]
 fn sides_on_pixel_borders_are_crisp() {
     let mut canvas = Canvas::new();
     for side in [10.0, 37.0, 200.0] {

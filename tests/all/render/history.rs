@@ -22,15 +22,38 @@ fn random_item(random: &mut fastrand::Rng, depth: u32) -> Item {
     Item::Ink(if random.u32(..3) == 0 { volatile(&ink) } else { ink })
 }
 
+/// Replaces something in a layer or in its mask.
+fn change_within(item: &mut Item, random: &mut fastrand::Rng) {
+    if let Item::Layer(layer) = item {
+        let items = layer.mask.as_mut().filter(|_| random.bool()).map_or(&mut layer.items, |mask| &mut mask.items);
+        items[0] = random_item(random, 1);
+    }
+}
+
+#[test]
+fn small_changes_far_apart_and_within_layers_redraw_little() {
+    let scene = |x: f64| {
+        let backdrop = layer(vec![block([30.0, 30.0, 220.0, 220.0], RED)], |layer| layer.blur = 9.0);
+        let faded = vec![block([0.0, 0.0, 256.0, 256.0], BLUE), block([x, 10.0, x + 9.0, 19.0], RED)];
+        frame(vec![backdrop, layer(faded, |layer| layer.opacity = 0.5), block([220.0, 200.0 + x, 229.0, 240.0], RED)])
+    };
+    let (mut canvas, mut whole) = (Canvas::new(), Canvas::new());
+    canvas.draw(&scene(20.0));
+    assert!(canvas.draw(&scene(23.3)).pixels < 600);
+    whole.draw(&scene(23.3));
+    assert!(canvas.pixels() == whole.pixels());
+}
+
 #[test]
 fn redrawing_what_changed_gives_exactly_the_picture_of_a_whole_redraw() {
     let mut random = fastrand::Rng::with_seed(4);
     let mut scene = frame((0..25).map(|_| random_item(&mut random, 0)).collect());
     let (mut canvas, mut whole) = (Canvas::new(), Canvas::new());
     let mut partial = 0;
-    for round in 0..80 {
+    for round in 0..100 {
         let index = random.usize(..scene.items.len());
-        match round % 4 {
+        match round % 5 {
+            4 => scene.items.iter_mut().step_by(3).for_each(|item| change_within(item, &mut random)),
             0 => scene.items.insert(index, random_item(&mut random, 0)),
             1 => drop(scene.items.remove(index)),
             2 => scene.items[index] = random_item(&mut random, 0),
