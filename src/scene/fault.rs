@@ -1,0 +1,63 @@
+//! Places in a script, and the mistakes found at them.
+
+use crate::diagnostic::Diagnostic;
+
+/// A call in a script.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Site {
+    /// The index of its file among the loaded sources.
+    pub file: u32,
+    /// The byte at which the called name starts.
+    pub offset: u32,
+}
+
+/// A diagnostic on its way to the script, which turns the call and the key into a line and a column.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fault {
+    pub diagnostic: Diagnostic,
+    /// `None` is the call that is running.
+    pub site: Option<Site>,
+    /// A path of keys, joined by dots.
+    pub key: Option<Box<str>>,
+    /// A byte within the string that is the call's first entry.
+    pub within: Option<u32>,
+}
+
+impl Fault {
+    pub fn new(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { diagnostic: self.diagnostic.with_hint(hint), ..self }
+    }
+
+    /// Points at this key, unless it points at one already.
+    pub fn at_key(self, key: &str) -> Self {
+        Self { key: self.key.or_else(|| Some(key.into())), ..self }
+    }
+
+    /// Points into the table that is the value of `key`.
+    pub fn inside(self, key: &str) -> Self {
+        Self { key: Some(self.key.map_or(key.into(), |inner| format!("{key}.{inner}").into())), ..self }
+    }
+
+    /// Points at this call, unless it points at one already.
+    pub fn at_site(self, site: Site) -> Self {
+        Self { site: self.site.or(Some(site)), ..self }
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, site: None, key: None, within: None }
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.diagnostic.message)
+    }
+}
+
+impl std::error::Error for Fault {}

@@ -1,0 +1,233 @@
+//! The kinds of object, their own keys, and the art that those make.
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use kurbo::Rect;
+
+use super::datum::Datum;
+use super::property::Prop;
+use super::state::{PIXEL, named};
+use super::{Fault, ObjectId, limits};
+use crate::diagnostic::Diagnostic;
+use crate::shape::plot::{Axes, Graph};
+use crate::shape::{self, Align, Art, Drawn, TextStyle, primitive, to_vector};
+use crate::simulate::ParticleField;
+
+pub const ALIGNMENTS: [(&str, Align); 3] = [("left", Align::Left), ("center", Align::Center), ("right", Align::Right)];
+
+/// A graph, and how its units lie in the space of its axes.
+#[derive(Debug, PartialEq)]
+pub struct Plot {
+    pub graph: Graph,
+    pub to_art: DAffine2,
+}
+
+/// A crowd of copies.
+pub struct Crowd {
+    pub field: ParticleField,
+    /// One copy, about the origin, framed by the crowd's area.
+    pub art: Arc<Art>,
+}
+
+impl std::fmt::Debug for Crowd {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} particles", self.field.len())
+    }
+}
+
+impl PartialEq for Crowd {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+/// What an object is, with whatever about it cannot change.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Rect,
+    Ellipse,
+    Arc,
+    /// A dot that rides this plot.
+    Rider(ObjectId),
+    RegularPolygon,
+    Polygon,
+    Star,
+    Line,
+    Arrow,
+    Brace,
+    Path,
+    Text,
+    Tex,
+    Code,
+    /// An SVG or an image, one unit high.
+    Picture(Arc<Art>),
+    Axes(Arc<Axes>),
+    Plot(Arc<Plot>),
+    Area(Arc<Plot>),
+    /// The index of its trail in the timeline.
+    Trace(usize),
+    Particles(Arc<Crowd>),
+    /// With its bounds when it was made.
+    Group(Rect),
+    Part,
+    Value,
+    Camera,
+}
+
+/// Which of an object's paints a piece takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inking {
+    /// Both, as they are.
+    Plain,
+    /// One colour: the first piece is stroked with it and the others filled.
+    Line,
+    /// One colour, which fills.
+    Solid,
+}
+
+impl Kind {
+    /// Whether it lies where its points say, so that `at` is kept as an offset from there.
+    pub fn lies_at_its_points(&self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            Polygon | Line | Arrow | Brace | Path | Plot(_) | Area(_) | Trace(_) | Particles(_) | Group(_) | Part
+        )
+    }
+
+    /// Whether its centre is the origin of its art, though its box is not even about that.
+    pub fn is_round(&self) -> bool {
+        matches!(self, Self::Arc | Self::RegularPolygon | Self::Star | Self::Axes(_))
+    }
+
+    /// Whether its pieces are parts.
+    pub fn has_glyphs(&self) -> bool {
+        matches!(self, Self::Text | Self::Tex | Self::Code | Self::Picture(_))
+    }
+
+    pub fn has_picture(&self) -> bool {
+        !matches!(self, Self::Value | Self::Camera)
+    }
+
+    pub fn inking(&self) -> Inking {
+        match self {
+            Self::Line | Self::Arrow | Self::Plot(_) | Self::Trace(_) => Inking::Line,
+            Self::Brace | Self::Axes(_) => Inking::Solid,
+            _ => Inking::Plain,
+        }
+    }
+}
+
+/// Art, and the size of its unit.
+#[derive(Clone, Debug)]
+pub struct Geometry {
+    pub art: Arc<Art>,
+    pub unit: f64,
+}
+
+impl From<Art> for Geometry {
+    fn from(art: Art) -> Self {
+        Self { art: Arc::new(art), unit: 1.0 }
+    }
+}
+
+impl Geometry {
+    /// From the art's space to the object's.
+    pub fn to_local(&self) -> DAffine2 {
+        DAffine2::from_scale(DVec2::splat(self.unit))
+    }
+
+    /// The art's box in the object's space.
+    pub fn frame(&self) -> Rect {
+        self.art.frame.scale_from_origin(self.unit)
+    }
+}
+
+/// A kind with its own keys.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Form {
+    pub kind: Kind,
+    pub keys: Vec<(Prop, Datum)>,
+}
+
+impl Form {
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, keys: Vec::new() }
+    }
+
+    pub fn has(&self, prop: Prop) -> bool {
+        self.keys.iter().any(|key| key.0 == prop)
+    }
+
+    pub fn get(&self, prop: Prop) -> &Datum {
+        self.keys.iter().find(|key| key.0 == prop).map_or(&Datum::Nothing, |key| &key.1)
+    }
+
+    pub fn set(&mut self, prop: Prop, datum: Datum) {
+        match self.keys.iter_mut().find(|key| key.0 == prop) {
+            Some(key) => key.1 = datum,
+            None => self.keys.push((prop, datum)),
+        }
+    }
+
+    /// Its art, with the warnings of making it. `ends` are a line's, in its parent's space.
+    pub fn build(&self, stroke_width: f64, ends: [DVec2; 2]) -> Result<(Geometry, Vec<Diagnostic>), Fault> {
+        let number = |prop| self.get(prop).number();
+        let count = |prop, least| number(prop).round().clamp(least, limits::CORNERS) as u32;
+        let sized = |drawn: Drawn| Ok((Geometry { art: drawn.art, unit: number(Prop::Size) }, drawn.warnings));
+        let (radius, text) = (number(Prop::Radius), self.get(Prop::Text).text());
+        let art = match &self.kind {
+            Kind::Rect => primitive::rect(self.get(Prop::Size).pair(), radius),
+            Kind::Ellipse | Kind::Rider(_) => primitive::ellipse(self.get(Prop::Radius).pair()),
+            Kind::Arc => primitive::arc(radius, number(Prop::From), number(Prop::To)),
+            Kind::RegularPolygon => primitive::regular_polygon(count(Prop::Sides, 3.0), radius),
+            Kind::Star => {
+                let inner = if let Datum::Number(inner) = self.get(Prop::Inner) { *inner } else { radius * 0.4 };
+                primitive::star(count(Prop::Points, 2.0), radius, inner)
+            }
+            Kind::Polygon => {
+                primitive::polygon(if let Datum::Points(points) = self.get(Prop::Points) { points } else { &[] })
+            }
+            Kind::Line => primitive::line(ends[0], ends[1]),
+            Kind::Arrow => primitive::arrow(ends[0], ends[1], stroke_width * PIXEL),
+            Kind::Brace => primitive::brace(ends[0], ends[1]),
+            Kind::Path => primitive::path(text)?,
+            Kind::Text => return sized(shape::text(text, &self.text_style())),
+            Kind::Code => return sized(shape::code(text, self.get(Prop::Language).text())?),
+            Kind::Tex => {
+                return sized(shape::tex(text).map_err(|error| Fault {
+                    within: error.offset.map(|offset| offset as u32),
+                    ..error.diagnostic.into()
+                })?);
+            }
+            Kind::Picture(art) => return Ok((Geometry { art: art.clone(), unit: number(Prop::Height) }, Vec::new())),
+            Kind::Particles(crowd) => return Ok((Geometry { art: crowd.art.clone(), unit: 1.0 }, Vec::new())),
+            Kind::Axes(axes) => axes.art()?,
+            Kind::Plot(plot) => plot.graph.art(plot.to_art),
+            Kind::Area(plot) => {
+                let bars = matches!(self.get(Prop::Bars), Datum::Number(_)).then(|| count(Prop::Bars, 1.0));
+                plot.graph.area(self.get(Prop::X).pair().to_array(), bars, plot.to_art)
+            }
+            Kind::Group(frame) => Art { frame: *frame, ..Art::default() },
+            Kind::Trace(_) | Kind::Part | Kind::Value | Kind::Camera => Art::default(),
+        };
+        Ok((art.into(), Vec::new()))
+    }
+
+    fn text_style(&self) -> TextStyle {
+        TextStyle {
+            font: if let Datum::Font(font, _) = self.get(Prop::Font) { Some((**font).clone()) } else { None },
+            weight: self.get(Prop::Weight).number() as f32,
+            italic: *self.get(Prop::Italic) == Datum::Bool(true),
+            align: named(&ALIGNMENTS, self.get(Prop::Align).text()),
+            wrap: Some(self.get(Prop::Wrap).number() / self.get(Prop::Size).number()).filter(|ems| ems.is_normal()),
+            letter_spacing: self.get(Prop::LetterSpacing).number(),
+        }
+    }
+}
+
+/// The centre of a box, and half its size.
+pub fn center_and_half(rect: Rect) -> (DVec2, DVec2) {
+    (to_vector(rect.center()), DVec2::new(rect.width(), rect.height()) / 2.0)
+}

@@ -1,0 +1,196 @@
+//! Answers about a timeline, for `sample` and for the studio's inspector.
+
+use glam::DVec2;
+use kurbo::Rect;
+use serde_json::{Map, Value as Json, json};
+
+use super::datum::{Coat, Datum};
+use super::property::Prop;
+use super::sampler::frame_of_pieces;
+use super::{ObjectId, Sampler, Site, Timeline};
+use crate::shape::{Paint, to_vector};
+use crate::timing::{Curve, Trace};
+
+/// An object at one moment, for people to read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Description {
+    /// Its name, or its kind.
+    pub label: String,
+    /// The call that made it.
+    pub site: Option<Site>,
+    /// Its box in the scene, while it is visible.
+    pub bounds: Option<Rect>,
+    /// Its properties by name.
+    pub properties: Vec<(&'static str, String)>,
+}
+
+impl Timeline {
+    /// The camera and every named object at `time`, as `inbetween sample` prints them.
+    pub fn report(&self, time: f64) -> Json {
+        let sampler = self.at(time);
+        let named = (self.objects.iter().zip(0..))
+            .filter_map(|(object, index)| Some((object.name.as_deref()?.to_owned(), sampler.report(ObjectId(index)))));
+        let camera = sampler.fields(ObjectId::CAMERA, &[Prop::At, Prop::Zoom, Prop::Rotation]);
+        json!({ "time": time, "camera": camera, "objects": named.collect::<Map<_, _>>() })
+    }
+
+    /// The number that comes out of each layer of a clip at `time`.
+    pub fn trace(&self, clip: usize, time: f64) -> Trace {
+        let trace = self.clips.trace(clip, self.at(time).time, None);
+        trace.unwrap_or_else(|| self.clips.list[clip].timing.trace(0.0, self.clips.list[clip].mute))
+    }
+
+    /// A clip's progress when its own clock is at `share`.
+    pub fn progress_at(&self, clip: usize, share: f64) -> f64 {
+        let clip = &self.clips.list[clip];
+        clip.timing.trace(share, clip.mute).easing
+    }
+
+    /// All of a clip's layers as one CSS easing.
+    pub fn css(&self, clip: usize) -> String {
+        let timing = &self.clips.list[clip].timing;
+        if timing.slot == [0.0, 1.0] && !timing.reverse && timing.times == 1.0 && timing.behavior.is_linear() {
+            return timing.ease.to_css();
+        }
+        let combined: crate::diagnostic::Result<Curve> = Curve::sampled(|share| Ok(self.progress_at(clip, share)));
+        combined.as_ref().unwrap_or(&timing.ease).to_css()
+    }
+
+    /// The clips that act on an object or on a whole that it is in, in order.
+    pub fn clips_of(&self, id: ObjectId) -> Vec<usize> {
+        if id.index() >= self.objects.len() {
+            return Vec::new();
+        }
+        let channels = self.ancestors(id).chain([id]).flat_map(|id| &self.objects[id.index()].channels);
+        let mut clips: Vec<usize> =
+            channels.flat_map(|channel| channel.ops()).filter_map(|op| Some(op.when.clip? as usize)).collect();
+        for clip in &mut clips {
+            while let Some(parent) = self.clips.list[*clip].parent.filter(|_| self.clips.list[*clip].is_share) {
+                *clip = parent;
+            }
+        }
+        clips.sort_unstable();
+        clips.dedup();
+        clips
+    }
+
+    /// The objects that a clip, or one inside it, animates.
+    pub fn targets_of(&self, clip: usize) -> Vec<ObjectId> {
+        let depth = self.clips.list[clip].depth;
+        let inside = self.clips.list[clip + 1..].iter().take_while(|other| other.depth > depth);
+        let mut targets: Vec<ObjectId> = [&self.clips.list[clip]]
+            .into_iter()
+            .chain(inside.filter(|other| !other.is_share))
+            .flat_map(|clip| clip.targets.iter().copied())
+            .collect();
+        targets.sort_unstable();
+        targets.dedup();
+        targets
+    }
+
+    /// Where an object's anchor is at `time`; the origin, for one that the scene does not have.
+    pub fn position(&self, id: ObjectId, time: f64) -> DVec2 {
+        if id.index() < self.objects.len() { self.at(time).position(id) } else { DVec2::ZERO }
+    }
+
+    /// An object at `time`; empty, for one that the scene does not have.
+    pub fn describe(&self, id: ObjectId, time: f64) -> Description {
+        let Some(object) = self.objects.get(id.index()) else { return Description::default() };
+        let sampler = self.at(time);
+        let common = [Prop::At, Prop::Rotation, Prop::Scale, Prop::Opacity, Prop::Shown, Prop::Fill, Prop::Stroke];
+        let properties = (common.into_iter().chain(object.form.keys.iter().map(|key| key.0)))
+            .filter_map(|prop| Some((prop.name(), in_words(&to_json(&sampler.read(id, prop)))?)));
+        let whole = object.owner().map(|owner| &self.objects[owner.index()]);
+        Description {
+            label: match whole.filter(|_| object.name.is_none()) {
+                Some(whole) => format!("{}[{}]", whole.label(), object.family().pieces[0] + 1),
+                None => object.label().to_owned(),
+            },
+            site: whole.unwrap_or(object).site,
+            bounds: sampler.is_visible(id).then(|| sampler.bounds(id)),
+            properties: properties.collect(),
+        }
+    }
+}
+
+impl Sampler<'_> {
+    fn fields(&self, id: ObjectId, props: &[Prop]) -> Map<String, Json> {
+        props.iter().map(|&prop| (prop.name().to_owned(), to_json(&self.read(id, prop)))).collect()
+    }
+
+    fn report(&self, id: ObjectId) -> Json {
+        if !self.object(id).form.kind.has_picture() {
+            return self.fields(id, &[Prop::Value]).into();
+        }
+        let props =
+            [Prop::Shown, Prop::At, Prop::Rotation, Prop::Scale, Prop::Opacity, Prop::Fill, Prop::Stroke, Prop::Text];
+        let mut fields = self.fields(id, &props);
+        fields.retain(|name, value| name != Prop::Text.name() || !value.is_null());
+        fields.insert("visible".into(), self.is_visible(id).into());
+        fields.insert("bounds".into(), box_json(self.bounds(id)));
+        let parts = self
+            .parts(id)
+            .into_iter()
+            .map(|part| part.map_or_else(|piece| self.report_piece(id, piece), |part| self.report(part)));
+        fields.insert("parts".into(), parts.collect());
+        fields.into()
+    }
+
+    /// A piece that the script never made a part of, in the form that the part would have.
+    fn report_piece(&self, id: ObjectId, index: usize) -> Json {
+        let (state, world) = (self.state(id), self.world(id));
+        let geometry = self.geometry(id, &state);
+        let piece = &geometry.art.pieces[index];
+        let paint = |coat: &Coat, own: Option<&Paint>| paint_json(own.filter(|_| coat.yields).or(coat.paint.as_ref()));
+        let center = world.transform_point2(to_vector(frame_of_pieces(&geometry, &[index]).center()));
+        let mut report = json!({
+            "visible": state.pose.presence.is_some() && state.pose.shown.share > 0.0,
+            "shown": state.pose.shown.share,
+            "at": center.to_array(), "rotation": 0.0, "scale": [1.0, 1.0], "opacity": 1.0,
+            "fill": paint(&state.look.fill, piece.fill.as_ref()),
+            "stroke": paint(&state.look.stroke, piece.stroke.as_ref().map(|stroke| &stroke.0)),
+            "bounds": box_json(piece.bounds_under(world * geometry.to_local()).unwrap_or_default()),
+            "parts": [],
+        });
+        if let Some(token) = &piece.token {
+            report["text"] = json!(**token);
+        }
+        report
+    }
+}
+
+fn box_json(rect: Rect) -> Json {
+    json!([rect.x0, rect.y0, rect.x1, rect.y1])
+}
+
+fn paint_json(paint: Option<&Paint>) -> Json {
+    paint.map_or(Json::Null, |paint| match paint {
+        Paint::Solid(color) => color.to_string().into(),
+        Paint::Gradient(_) => "gradient".into(),
+        Paint::Image(_) => "image".into(),
+    })
+}
+
+fn to_json(datum: &Datum) -> Json {
+    match datum {
+        Datum::Number(number) => json!(number),
+        Datum::Vec2(pair) => json!(pair.to_array()),
+        Datum::Vec3(triple) => json!(triple.to_array()),
+        Datum::Quat(turn) => json!(turn.to_array()),
+        Datum::Color(color) => color.to_string().into(),
+        Datum::Text(text) => json!(**text),
+        Datum::Bool(flag) => json!(flag),
+        Datum::Coat(coat) => paint_json(coat.paint.as_ref()),
+        _ => Json::Null,
+    }
+}
+
+fn in_words(json: &Json) -> Option<String> {
+    match json {
+        Json::Null => None,
+        Json::Number(number) => number.as_f64().map(|number| format!("{number:.3}")),
+        Json::Array(numbers) => Some(numbers.iter().filter_map(in_words).collect::<Vec<_>>().join(", ")),
+        Json::String(text) => Some(text.chars().take(60).map(|c| if c.is_control() { ' ' } else { c }).collect()),
+        other => Some(other.to_string()),
+    }
+}

@@ -1,0 +1,145 @@
+//! A loaded scene.
+
+use std::ops::RangeInclusive;
+
+use glam::DVec2;
+
+use super::clip::Clips;
+use super::object::Object;
+use super::time::Cuts;
+use super::{Clip, ObjectId, Sampler, Site};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::frame::Frame;
+use crate::sound::Cue;
+use crate::timing::Color;
+
+/// What `scene{}` sets.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// Frames a second.
+    pub fps: f64,
+    /// The colour under everything.
+    pub background: Color,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { size: [1920, 1080], fps: 60.0, background: Color::from_bytes([0x14, 0x16, 0x1c, 0xff]) }
+    }
+}
+
+/// A `value` with a `range`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slider {
+    /// Its name, if it has one.
+    pub label: String,
+    /// The call whose first entry is the number.
+    pub site: Site,
+    /// The number that the script gives.
+    pub value: f64,
+    /// The least and the most that the slider offers.
+    pub range: [f64; 2],
+}
+
+/// The places that an object has been, at an even rate.
+#[derive(Clone, Debug)]
+pub(super) struct Trail {
+    pub of: ObjectId,
+    pub start: f64,
+    pub points: Vec<DVec2>,
+}
+
+impl Trail {
+    const RATE: f64 = 120.0;
+
+    /// The moment of the next point to record.
+    pub fn next_time(&self) -> f64 {
+        self.start + self.points.len() as f64 / Self::RATE
+    }
+
+    pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = DVec2> {
+        let [first, end] = [from, to].map(|time| ((time - self.start) * Self::RATE).ceil() as usize);
+        self.points.iter().take(end).skip(first).copied()
+    }
+}
+
+/// An object with no parent, and the times outside which nothing of it is on screen.
+#[derive(Clone, Debug)]
+pub(super) struct Root {
+    pub id: ObjectId,
+    pub span: RangeInclusive<f64>,
+}
+
+/// All that a script recorded. The picture is a pure function of it and the time, so any seek costs one frame.
+#[derive(Clone, Debug, Default)]
+pub struct Timeline {
+    pub(super) settings: Settings,
+    pub(super) duration: f64,
+    pub(super) objects: Vec<Object>,
+    pub(super) roots: Vec<Root>,
+    pub(super) clips: Clips,
+    pub(super) cuts: Cuts,
+    pub(super) trails: Vec<Trail>,
+    pub(super) marks: Vec<(String, f64)>,
+    pub(super) cues: Vec<Cue>,
+    pub(super) sliders: Vec<Slider>,
+}
+
+impl Timeline {
+    /// Its size, frame rate and background.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Its length in seconds.
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+
+    /// Its named times, in order.
+    pub fn marks(&self) -> &[(String, f64)] {
+        &self.marks
+    }
+
+    /// Its sounds.
+    pub fn cues(&self) -> &[Cue] {
+        &self.cues
+    }
+
+    /// Its values that have a range.
+    pub fn sliders(&self) -> &[Slider] {
+        &self.sliders
+    }
+
+    /// Its animations, each container before its children.
+    pub fn clips(&self) -> &[Clip] {
+        &self.clips.list
+    }
+
+    /// The time that `text` names: seconds, a mark or `end`.
+    pub fn time_of(&self, text: &str) -> Result<f64> {
+        match (self.marks.iter().find(|mark| mark.0 == text), text.trim().parse::<f64>()) {
+            (_, Ok(seconds)) if seconds.is_finite() && seconds >= 0.0 => Ok(seconds),
+            (Some(mark), _) => Ok(mark.1),
+            (None, Ok(_)) => Err(Diagnostic::error(format!("the time {text} is not a number of seconds from 0 up"))),
+            _ if text == "end" => Ok(self.duration),
+            _ => Err(Diagnostic::unknown("mark", text, self.marks.iter().map(|mark| mark.0.as_str()).chain(["end"]))),
+        }
+    }
+
+    /// The picture at `time`; outside the scene, that of its nearer end.
+    pub fn frame(&self, time: f64) -> Frame {
+        self.at(time).draw()
+    }
+
+    pub(super) fn at(&self, time: f64) -> Sampler<'_> {
+        Sampler::new(self, self.cuts.to_script(time.min(self.duration).max(0.0)), None)
+    }
+
+    /// Its parent, that one's parent, and so on.
+    pub(super) fn ancestors(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        std::iter::successors(self.objects[id.index()].parent, |parent| self.objects[parent.index()].parent)
+    }
+}
