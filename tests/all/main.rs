@@ -1,5 +1,9 @@
 //! The integration tests, as one program so that the library is linked once.
 
+mod cases;
+mod cli;
 mod common;
 mod desktop;
+mod export;
+mod export_failures;
 mod render;

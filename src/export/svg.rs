@@ -1,0 +1,298 @@
+//! A frame as an SVG document: paths in pixel coordinates, which any editor can take apart.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use base64::Engine;
+use glam::{DAffine2, DVec2};
+use kurbo::{BezPath, PathEl};
+
+use super::pictures::encode_png;
+use crate::frame::{Copies, Frame, Ink, Item, Layer, Mask};
+use crate::shape::{
+    Bitmap, Cap, Dash, FillRule, Gradient, GradientGeometry, Join, Marking, Paint, Pen, Spread, to_affine,
+};
+use crate::timing::Color;
+
+/// How far a blur reaches, in standard deviations.
+const BLUR_REACH: f64 = 3.0;
+
+pub(super) fn document(frame: &Frame, size: [u32; 2]) -> String {
+    let [width, height] = size;
+    let view = frame.to_pixels(size);
+    let mut writer = Writer {
+        view,
+        unit: view.matrix2.x_axis.length(),
+        size: DVec2::new(width.into(), height.into()),
+        margin: 0.0,
+        whiten: false,
+        definitions: Vec::new(),
+        bitmaps: HashMap::new(),
+    };
+    let mut body = writer.items(&frame.items);
+    if frame.background.a > 0.0 {
+        let fill = writer.color("fill", "fill-opacity", frame.background);
+        body.insert_str(0, &format!("<rect width=\"{width}\" height=\"{height}\"{fill}/>\n"));
+    }
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
+         width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n<defs>\n{}</defs>\n{body}</svg>\n",
+        writer.definitions.concat()
+    )
+}
+
+struct Writer {
+    /// From scene coordinates to pixels.
+    view: DAffine2,
+    /// Pixels in a scene unit.
+    unit: f64,
+    size: DVec2,
+    /// How far outside the picture the enclosing blurs and shadows can see, in pixels.
+    margin: f64,
+    /// Whether only opacity counts. Paints are then white, for viewers that know only luminance masks.
+    whiten: bool,
+    definitions: Vec<String>,
+    /// The id of each bitmap that is defined, by its key.
+    bitmaps: HashMap<u64, String>,
+}
+
+impl Writer {
+    /// Defines an element, and gives its id.
+    fn define(&mut self, tag: &str, attributes: &str, content: &str) -> String {
+        let id = format!("d{}", self.definitions.len());
+        self.definitions.push(format!("<{tag} id=\"{id}\"{attributes}>{content}</{tag}>\n"));
+        id
+    }
+
+    fn items(&mut self, items: &[Item]) -> String {
+        let element = |item: &Item| match item {
+            Item::Ink(ink) => self.ink(ink),
+            Item::Copies(copies) => self.copies(copies),
+            Item::Layer(layer) => self.layer(layer),
+        };
+        items.iter().map(element).collect()
+    }
+
+    fn ink(&mut self, ink: &Ink) -> String {
+        let to_pixels = self.view * ink.transform;
+        if ink.opacity <= 0.0 || !is_invertible(to_pixels) {
+            return String::new();
+        }
+        // A stroke that is stretched with its outline needs a space of its own, in which a unit is about a pixel.
+        let (space, pen_unit) = match &ink.marking {
+            Marking::Stroke(pen) if pen.scales => {
+                let unit = to_pixels.matrix2.x_axis.length().max(to_pixels.matrix2.y_axis.length());
+                (DAffine2::from_scale(DVec2::splat(unit)), unit)
+            }
+            _ => (to_pixels, self.unit),
+        };
+        let path = to_affine(space) * ink.outline.path();
+        let property = if matches!(ink.marking, Marking::Fill(_)) { "fill" } else { "stroke" };
+        let color = |color| self.color(property, &format!("{property}-opacity"), color);
+        let mut style = match &ink.paint {
+            Paint::Solid(solid) => color(solid.faded(ink.opacity)),
+            Paint::Image(_) => color(Color::WHITE.faded(ink.opacity)),
+            Paint::Gradient(gradient) => {
+                let opacity = opacity(&format!("{property}-opacity"), ink.opacity);
+                format!(" {property}=\"url(#{})\"{opacity}", self.gradient(gradient, space))
+            }
+        };
+        if space != to_pixels {
+            style += &matrix("transform", to_pixels * space.inverse());
+        }
+        let marks = match &ink.marking {
+            Marking::Fill(FillRule::NonZero) => path_element(&path, &style),
+            Marking::Fill(FillRule::EvenOdd) => path_element(&path, &format!("{style} fill-rule=\"evenodd\"")),
+            Marking::Stroke(pen) => stroke(&path, pen, pen_unit, &style),
+        };
+        let Paint::Image(bitmap) = &ink.paint else { return marks };
+        let (width, height) = bitmap.pixels.dimensions();
+        let texel = DVec2::new(1.0 / f64::from(width), -1.0 / f64::from(height));
+        let transform = matrix("transform", to_pixels * DAffine2::from_scale_angle_translation(texel, 0.0, DVec2::Y));
+        let mask = self.define("mask", &self.region("mask"), &marks);
+        format!("<g mask=\"url(#{mask})\"><use xlink:href=\"#{}\"{transform}/></g>\n", self.bitmap(bitmap))
+    }
+
+    fn copies(&mut self, copies: &Copies) -> String {
+        let one: String = copies.inks.iter().map(|ink| self.ink(ink)).collect();
+        let id = self.define("g", "", &one);
+        let from_pixels = self.view.inverse();
+        let placed = copies.placements.iter().filter_map(|copy| {
+            let scale = DVec2::splat(copy.scale.into());
+            let placement =
+                self.view * DAffine2::from_scale_angle_translation(scale, 0.0, copy.at.into()) * from_pixels;
+            let (transform, opacity) = (matrix("transform", placement), opacity("opacity", copy.opacity));
+            is_invertible(placement).then(|| format!("<use xlink:href=\"#{id}\"{transform}{opacity}/>\n"))
+        });
+        placed.collect()
+    }
+
+    /// SVG filters a group, then masks it, then fades it, as a layer is.
+    fn layer(&mut self, layer: &Layer) -> String {
+        let mut attributes = opacity("opacity", layer.opacity);
+        if let Some(mask) = &layer.mask {
+            attributes += &format!(" mask=\"url(#{})\"", self.mask(mask));
+        }
+        let outer_margin = self.margin;
+        let shadow_reach = layer.shadow.map_or(0.0, |shadow| BLUR_REACH * shadow.blur + shadow.offset.length());
+        self.margin += (BLUR_REACH * layer.blur + shadow_reach) * self.unit;
+        if layer.blur > 0.0 || layer.shadow.is_some() {
+            attributes += &format!(" filter=\"url(#{})\"", self.filter(layer));
+        }
+        let content = self.items(&layer.items);
+        self.margin = outer_margin;
+        format!("<g{attributes}>\n{content}</g>\n")
+    }
+
+    fn mask(&mut self, mask: &Mask) -> String {
+        let outer = std::mem::replace(&mut self.whiten, !mask.luminance);
+        let content = self.items(&mask.items);
+        self.whiten = outer;
+        let kind = if mask.luminance { "" } else { " style=\"mask-type:alpha\"" };
+        self.define("mask", &(self.region("mask") + kind), &content)
+    }
+
+    /// The shadow is built from the older primitives, which editors know as well as browsers.
+    fn filter(&mut self, layer: &Layer) -> String {
+        let blur = |deviation: f64| match deviation * self.unit {
+            pixels if pixels > 0.0 => format!("<feGaussianBlur stdDeviation=\"{}\"/>", Number(pixels)),
+            _ => String::new(),
+        };
+        let mut steps = blur(layer.blur);
+        if let Some(shadow) = layer.shadow {
+            let [dx, dy] = self.view.transform_vector2(shadow.offset).to_array().map(Number);
+            steps += &format!(
+                "<feOffset result=\"art\"/>{}<feOffset dx=\"{dx}\" dy=\"{dy}\" result=\"shape\"/><feFlood{}/>\
+                 <feComposite in2=\"shape\" operator=\"in\" result=\"shadow\"/>\
+                 <feMerge><feMergeNode in=\"shadow\"/><feMergeNode in=\"art\"/></feMerge>",
+                blur(shadow.blur),
+                self.color("flood-color", "flood-opacity", shadow.color),
+            );
+        }
+        self.define("filter", &(self.region("filter") + " color-interpolation-filters=\"sRGB\""), &steps)
+    }
+
+    /// All that can be seen. The default, a box around the content, would cut off strokes and blurs.
+    fn region(&self, element: &str) -> String {
+        let margin = self.margin.min(self.size.max_element()).ceil();
+        let (corner, DVec2 { x: width, y: height }) = (0.0 - margin, self.size + 2.0 * margin);
+        format!(
+            " {element}Units=\"userSpaceOnUse\" x=\"{corner}\" y=\"{corner}\" width=\"{width}\" height=\"{height}\""
+        )
+    }
+
+    fn gradient(&mut self, gradient: &Gradient, space: DAffine2) -> String {
+        let (tag, layout) = match gradient.geometry {
+            GradientGeometry::Linear { from, to } => {
+                ("linearGradient", vec![("x1", from.x), ("y1", from.y), ("x2", to.x), ("y2", to.y)])
+            }
+            GradientGeometry::Radial { focus, focal_radius, center, radius } => {
+                let outer = [("cx", center.x), ("cy", center.y), ("r", radius)];
+                ("radialGradient", [outer, [("fx", focus.x), ("fy", focus.y), ("fr", focal_radius)]].concat())
+            }
+        };
+        let mut attributes: String =
+            layout.iter().map(|&(name, value)| format!(" {name}=\"{}\"", value as f32)).collect();
+        attributes += " gradientUnits=\"userSpaceOnUse\"";
+        attributes += &matrix("gradientTransform", space * gradient.transform);
+        attributes += match gradient.spread {
+            Spread::Pad => "",
+            Spread::Reflect => " spreadMethod=\"reflect\"",
+            Spread::Repeat => " spreadMethod=\"repeat\"",
+        };
+        let stop = |&(offset, color): &(f32, Color)| {
+            format!("<stop offset=\"{offset}\"{}/>", self.color("stop-color", "stop-opacity", color))
+        };
+        self.define(tag, &attributes, &gradient.stops.iter().map(stop).collect::<String>())
+    }
+
+    fn bitmap(&mut self, bitmap: &Bitmap) -> String {
+        if !self.bitmaps.contains_key(&bitmap.key) {
+            let (width, height) = bitmap.pixels.dimensions();
+            let data = base64::prelude::BASE64_STANDARD.encode(encode_png(&bitmap.pixels, [width, height]));
+            let attributes =
+                format!(" width=\"{width}\" height=\"{height}\" xlink:href=\"data:image/png;base64,{data}\"");
+            let id = self.define("image", &attributes, "");
+            self.bitmaps.insert(bitmap.key, id);
+        }
+        self.bitmaps[&bitmap.key].clone()
+    }
+
+    fn color(&self, name: &str, opacity_name: &str, color: Color) -> String {
+        let [red, green, blue, _] = if self.whiten { Color::WHITE } else { color }.to_bytes();
+        format!(" {name}=\"#{red:02x}{green:02x}{blue:02x}\"{}", opacity(opacity_name, color.a))
+    }
+}
+
+/// `unit` takes the pen's lengths to the path's.
+fn stroke(path: &BezPath, pen: &Pen, unit: f64, style: &str) -> String {
+    let cap = match pen.cap {
+        Cap::Butt => "butt",
+        Cap::Round => "round",
+        Cap::Square => "square",
+    };
+    let join = match pen.join {
+        Join::Miter => "miter",
+        Join::MiterClip => "miter-clip",
+        Join::Round => "round",
+        Join::Bevel => "bevel",
+    };
+    let style = format!(
+        "{style} fill=\"none\" stroke-width=\"{}\" stroke-linecap=\"{cap}\" stroke-linejoin=\"{join}\" stroke-miterlimit=\"{}\"",
+        Number(pen.width * unit),
+        pen.miter_limit
+    );
+    let dashed = |path: &BezPath, dash: &Dash, unit: f64| {
+        let lengths: Vec<_> = dash.lengths.iter().map(|length| ((length * unit) as f32).to_string()).collect();
+        let (lengths, offset) = (lengths.join(" "), Number(dash.offset * unit));
+        path_element(path, &format!("{style} stroke-dasharray=\"{lengths}\" stroke-dashoffset=\"{offset}\""))
+    };
+    match pen.dash.as_deref() {
+        None => path_element(path, &style),
+        Some(dash) if !dash.even => dashed(path, dash, unit),
+        Some(dash) => {
+            let fitted =
+                |(contour, stretch): (&[PathEl], f64)| dashed(&contour.iter().copied().collect(), dash, unit * stretch);
+            dash.contours(path, unit).map(fitted).collect()
+        }
+    }
+}
+
+fn path_element(path: &BezPath, style: &str) -> String {
+    let mut data = String::new();
+    for element in path.elements() {
+        let (command, points): (char, &[kurbo::Point]) = match *element {
+            PathEl::MoveTo(a) => ('M', &[a]),
+            PathEl::LineTo(a) => ('L', &[a]),
+            PathEl::QuadTo(a, b) => ('Q', &[a, b]),
+            PathEl::CurveTo(a, b, c) => ('C', &[a, b, c]),
+            PathEl::ClosePath => ('Z', &[]),
+        };
+        let points: Vec<_> = points.iter().map(|point| format!("{},{}", Number(point.x), Number(point.y))).collect();
+        data.push(command);
+        data += &points.join(" ");
+    }
+    if data.is_empty() || !path.is_finite() { String::new() } else { format!("<path d=\"{data}\"{style}/>\n") }
+}
+
+fn is_invertible(transform: DAffine2) -> bool {
+    transform.is_finite() && transform.matrix2.determinant().is_normal()
+}
+
+fn matrix(name: &str, transform: DAffine2) -> String {
+    format!(" {name}=\"matrix({})\"", transform.to_cols_array().map(|entry| (entry as f32).to_string()).join(" "))
+}
+
+fn opacity(name: &str, opacity: f32) -> String {
+    if opacity < 1.0 { format!(" {name}=\"{}\"", Number(opacity.into())) } else { String::new() }
+}
+
+/// Shown to a thousandth.
+struct Number(f64);
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Adding zero drops the sign of a negative zero.
+        write!(f, "{}", (self.0 * 1000.0).round() / 1000.0 + 0.0)
+    }
+}
