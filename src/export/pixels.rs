@@ -29,10 +29,9 @@ impl Layout {
             Self::Yuv420 => to_yuv420(premultiplied, stride, size),
             Self::Yuva420 => {
                 let mut rgba = straight();
+                let alpha: Vec<u8> = rgba.as_chunks::<4>().0.iter().map(|pixel| pixel[3]).collect();
                 bleed(rgba.as_chunks_mut().0, size[0] as usize);
-                let mut planes = to_yuv420(&rgba, row_bytes, size);
-                planes.extend(rgba.as_chunks::<4>().0.iter().map(|pixel| pixel[3]));
-                planes
+                [to_yuv420(&rgba, row_bytes, size), alpha].concat()
             }
         }
     }
@@ -60,19 +59,26 @@ fn to_yuv420(rgba: &[u8], stride: usize, [width, height]: [u32; 2]) -> Vec<u8> {
     planes
 }
 
-/// Gives clear pixels the colour of the most opaque one nearby. Left black, they would darken edges through
-/// shared chroma and lossy coding.
+/// Gives clear pixels the colour of the nearest one that is not. Left black, they would darken edges through
+/// shared chroma and lossy coding. Alpha is used up, as the count of how much further a colour may spread.
 fn bleed(pixels: &mut [[u8; 4]], width: usize) {
-    const BLOCK: usize = 8;
-    for band in pixels.chunks_mut(BLOCK * width) {
-        for left in (0..width).step_by(BLOCK) {
-            let columns = left..width.min(left + BLOCK);
-            let block = band.chunks(width).flat_map(|row| &row[columns.clone()]);
-            let Some(&[red, green, blue, 1..=255]) = block.max_by_key(|pixel| pixel[3]) else { continue };
-            let block = band.chunks_mut(width).flat_map(|row| &mut row[columns.clone()]);
-            block.filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = [red, green, blue, 0]);
+    const REACH: u8 = 12;
+    /// A fainter pixel has too few levels to tell its colour.
+    const LEAST_ALPHA: u8 = 8;
+    pixels.iter_mut().for_each(|pixel| pixel[3] = if pixel[3] >= LEAST_ALPHA { REACH } else { 0 });
+    let count = pixels.len();
+    let mut spread = |from: usize, to: usize| {
+        let [red, green, blue, reach] = pixels[from];
+        if reach > pixels[to][3] + 1 {
+            pixels[to] = [red, green, blue, reach - 1];
         }
+    };
+    for row in (0..count).step_by(width) {
+        (row + 1..row + width).for_each(|index| spread(index - 1, index));
+        (row + 1..row + width).rev().for_each(|index| spread(index, index - 1));
     }
+    (width..count).for_each(|index| spread(index - width, index));
+    (width..count).rev().for_each(|index| spread(index, index - width));
 }
 
 #[cfg(test)]
