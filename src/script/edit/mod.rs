@@ -7,7 +7,9 @@ mod tests;
 
 use std::ops::Range;
 
+use super::catalog;
 use super::lexer::{Kind, Token, Tokens};
+use super::members::METHODS;
 pub use literal::Literal;
 use table::{Field, FieldKey, Table};
 
@@ -122,7 +124,7 @@ pub fn locate(text: &str, call_offset: usize, path: &[Step]) -> Option<Entry> {
 /// For each positional entry of the table at `path`, the number that it begins with, if that is written out.
 pub fn leading_numbers(text: &str, call_offset: usize, path: &[Step]) -> Option<Vec<Option<f64>>> {
     let table = match path {
-        [] => call_table(text, call_offset),
+        [] => call_table(text, call_offset).filter(Table::takes_keys),
         _ => field_at(text, call_offset, path)?.table(text),
     }?;
     let leading_number = |field: &Field| {
@@ -248,5 +250,21 @@ fn add_key(patched: &mut String, text: &str, table: &Table, key: &str, value: &s
 
 /// Whether a table's last entry may give several values, as `table.unpack(list)` does. A key after it would cut them to one.
 fn may_give_many(last: &Field) -> bool {
-    last.key == FieldKey::Positional && last.value.last().is_some_and(|token| matches!(token.text, ")" | "..."))
+    let mut depth = 0;
+    let mut before_last_brackets = last.value.iter().rev().skip_while(|token| {
+        depth += i32::from(matches!(token.text, ")" | "}")) - i32::from(matches!(token.text, "(" | "{"));
+        depth > 0
+    });
+    let is_ours = |name: &str| {
+        name == "with"
+            || catalog::functions().any(|ours| ours.name == name)
+            || METHODS.iter().any(|ours| ours.name == name)
+    };
+    last.key == FieldKey::Positional
+        && match (before_last_brackets.next(), before_last_brackets.next()) {
+            (Some(Token { text: "(" | "{", .. }), Some(called)) => !is_ours(called.text),
+            (token, before) => {
+                token.is_some_and(|token| token.text == "..." || (token.kind == Kind::String && before.is_some()))
+            }
+        }
 }

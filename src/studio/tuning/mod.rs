@@ -109,18 +109,11 @@ impl Tuner {
         result
     }
 
-    /// Previews the clip with this index with its bar `seconds` long. End with [`Self::commit`] or [`Self::cancel`].
+    /// Previews `seconds` as the `duration` of the clip with this index. End with [`Self::commit`] or [`Self::cancel`].
     pub fn preview_duration(&mut self, view: &View, clip: usize, seconds: f64) {
-        let clips = view.timeline.clips();
-        let Some(length) = clips.get(clip).map(|clip| clip.end - clip.start) else { return };
-let written = &clips[subject::written(clips, clip)];
-// Shares that start an interval apart make a bar longer than its duration. A container may stretch both.
-let later_shares = || clips.iter().filter(|share| share.is_share && share.parent == Some(clip)).skip(1).count();
-let extra = clips[clip].interval.map_or(0.0, |interval| interval * later_shares() as f64);
-let duration = if length > 0.0 { (written.duration + extra) * seconds / length - extra } else { seconds };
-        if let Some(mut form) = self.forms.open(view, written.site) {
+        if let Some(mut form) = view.timeline.clips().get(clip).and_then(|clip| self.forms.open(view, clip.site)) {
             form.gesture = Gesture::Outside;
-            form.set_duration(controls::round(duration.max(0.0), 0.001));
+            form.set_duration(seconds);
         }
     }
 

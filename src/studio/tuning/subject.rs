@@ -6,7 +6,7 @@ use crate::scene::Clip;
 use crate::timing::{Layer, Mute, Timing, Trace};
 
 /// The clip that the script wrote for the one at `index`: itself, or the one that it is a share of.
-pub fn written(clips: &[Clip], mut index: usize) -> usize {
+fn written(clips: &[Clip], mut index: usize) -> usize {
     while let Some(parent) = clips[index].parent.filter(|_| clips[index].is_share) {
         index = parent;
     }

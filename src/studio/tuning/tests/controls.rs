@@ -152,9 +152,9 @@ fn every_timing_key_and_effect_is_edited() {
 }
 
 #[test]
-fn a_bar_is_stretched_through_its_container() {
+fn a_duration_is_previewed_from_outside_and_a_pause_has_one_too() {
     let mut user = User::playing("sequence{ shift{ sq, by = {4, 0} }, pause(1), duration = 4 }");
-    for (clip, seconds) in [(1, 3.0), (1, 4.0)] {
+    for (clip, seconds) in [(1, 3.0), (1, 2.0)] {
         user.desk().with_view(|tuner, view| tuner.preview_duration(view, clip, seconds));
         user.wait();
     }
@@ -208,8 +208,7 @@ fn a_share_of_a_staggered_clip_shows_its_own_clock_and_edits_the_whole() {
     assert_eq!(user.saved(), "shift{ { sq, dot{} }, by = {4, 0}, slot = {0.2, 0.9}, ease = 'quad_in', stagger = 0.5 }");
 
     let mut user = User::playing("shift{ { sq, dot{} }, by = {4, 0}, interval = 0.5 }");
-    user.desk().with_view(|tuner, view| tuner.preview_duration(view, 0, 3.0));
-    user.wait();
+    user.enter("interval", "2");
     assert_eq!(user.clip().end, 3.0);
 }
 
