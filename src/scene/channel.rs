@@ -138,14 +138,4 @@ impl Channel {
             self.folded += 1;
         }
     }
-
-    /// Forgets every shortcut, so that a sample folds all the operations.
-    #[cfg(test)]
-    pub fn forget_shortcuts(&mut self) {
-        self.folded = 0;
-        for op in self.ops.iter_mut().filter(|op| op.when.clip.is_some()) {
-            op.when.begin = f64::NEG_INFINITY;
-        }
-        self.ops.iter_mut().for_each(|op| op.earliest = f64::NEG_INFINITY);
-    }
 }

@@ -6,4 +6,7 @@ mod common;
 mod desktop;
 mod export;
 mod export_failures;
+mod language;
 mod render;
+mod scenes;
+mod timing_laws;

@@ -124,7 +124,7 @@ impl Builder {
         let span = if mute.contains(Layer::Allocation) { bar } else { within(bar, timing.slot) };
 
         // Times are rounded to the grid, so the shortcuts keep a margin.
-        let opens_late = outer.in_sequence && outer.bent_until.is_none();
+        let opens_late = outer.in_sequence && window[0] > 0.0 && outer.bent_until.is_none();
         let begin = if opens_late { outer.begin.max(snap(bar[0]) - 2.0 * TICK) } else { outer.begin };
         let settle =
             outer.bent_until.unwrap_or((snap(span[1]) + 2.0 * TICK).min(self.timeline.clips.runs[outer.run].end));
