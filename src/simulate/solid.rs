@@ -13,8 +13,8 @@ const FIDELITY: f64 = 0.008;
 const COARSEST: f64 = 0.01;
 /// Half the width that an open path gets when it must have a mass.
 pub const WIRE_RADIUS: f32 = 0.02;
-/// Merging triangles is quadratic, so more than this are left as they are.
-const MOST_TO_MERGE: usize = 2000;
+/// Merging triangles takes cubic time at worst, so more than this are left as they are.
+const MOST_TO_MERGE: usize = 600;
 
 pub type Part = (Pose, SharedShape);
 
