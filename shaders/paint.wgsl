@@ -1,16 +1,17 @@
 // The colour of a covered pixel. The renderer defines PAINT as one of these.
 
 const SOLID = 0;
-const GRADIENT = 1;
-const IMAGE = 2;
+const LINEAR = 1;
+const RADIAL = 2;
+const IMAGE = 3;
 
 struct Paint {
     // From pixels, counted from the quad's origin, to the paint's space.
     matrix: vec4f,
-    // That transform's offset; the length of the ramp; the spread, plus 4 for a radial gradient.
+    // That transform's offset; the length of the ramp; the spread.
     terms: vec4f,
-    // The outer centre and the two radii of a radial gradient, or the share of an image that a pixel spans.
-    measures: vec4f,
+    // The outer centre and the two radii of a radial gradient.
+    circles: vec4f,
     ramp: u32,
 }
 
@@ -29,29 +30,30 @@ fn load_paint(index: u32) -> Paint {
 // The premultiplied colour at `point`, in pixels from the quad's origin.
 fn shade(color: vec4f, paint: Paint, point: vec2f) -> vec4f {
     let at = transform(paint.matrix, point) + paint.terms.xy;
-    if PAINT == GRADIENT {
-        return color * gradient(paint, at);
+    if PAINT == LINEAR {
+        return color * ramp(paint, at.x);
+    }
+    if PAINT == RADIAL {
+        let offset = radial(paint.circles, at);
+        return color * ramp(paint, offset.x) * offset.y;
     }
     if PAINT == IMAGE {
-        let texels = paint.measures.xy * vec2f(textureDimensions(source));
-        // Half a level sharper than the footprint, since blending two levels blurs.
-        return color * textureSampleLevel(source, trilinear, at, max(log2(max(texels.x, texels.y)) - 0.5, 0.0));
+        // Half a level sharper than the pixel, since blending two levels blurs.
+        let steps = paint.matrix * 0.7;
+        return color * textureSampleGrad(source, trilinear, at, steps.xy, steps.zw);
     }
     return color;
 }
 
-fn gradient(paint: Paint, at: vec2f) -> vec4f {
-    let mode = u32(paint.terms.w);
-    let along = select(vec2f(at.x, 1.0), radial(paint.measures, at), mode >= 4u);
-    var offset = saturate(along.x);
-    offset = select(offset, 1.0 - abs(2.0 * fract(along.x * 0.5) - 1.0), (mode & 3u) == 1u);
-    offset = select(offset, fract(along.x), (mode & 3u) == 2u);
+fn ramp(paint: Paint, along: f32) -> vec4f {
+    let reflected = 1.0 - abs(2.0 * fract(along * 0.5) - 1.0);
+    let offset = select(select(along, reflected, paint.terms.w == 1.0), fract(along), paint.terms.w == 2.0);
     let place = saturate(offset) * (paint.terms.z - 1.0);
     let before = min(floor(place), paint.terms.z - 2.0);
     let index = paint.ramp + u32(before);
     let size = texel_size(ramps);
     let color = mix(fetch(ramps, size, tape(index)), fetch(ramps, size, tape(index + 1u)), place - before);
-    return vec4f(color.rgb, 1.0) * (color.a * along.y);
+    return vec4f(color.rgb, 1.0) * color.a;
 }
 
 // The greatest offset whose circle passes through `at`, and 1; or zeros if there is none.
@@ -75,7 +77,7 @@ struct Ink {
     @location(0) @interpolate(flat, either) color: vec4f,
     @location(1) @interpolate(flat, either) paint_matrix: vec4f,
     @location(2) @interpolate(flat, either) paint_terms: vec4f,
-    @location(3) @interpolate(flat, either) paint_measures: vec4f,
+    @location(3) @interpolate(flat, either) paint_circles: vec4f,
     @location(4) @interpolate(flat, either) paint_ramp: u32,
     @location(5) @interpolate(flat, either) origin: vec2f,
     @location(10) @interpolate(flat, either) texel_size: vec2f,
@@ -93,7 +95,7 @@ fn ink_vertex(quad: Quad, point: vec2f) -> Ink {
     ink.color = quad.color;
     ink.paint_matrix = paint.matrix;
     ink.paint_terms = paint.terms;
-    ink.paint_measures = paint.measures;
+    ink.paint_circles = paint.circles;
     ink.paint_ramp = paint.ramp;
     ink.origin = quad.origin;
     return ink;
@@ -105,6 +107,6 @@ fn ink_point(ink: Ink) -> vec2f {
 }
 
 fn ink_color(ink: Ink) -> vec4f {
-    let paint = Paint(ink.paint_matrix, ink.paint_terms, ink.paint_measures, ink.paint_ramp);
+    let paint = Paint(ink.paint_matrix, ink.paint_terms, ink.paint_circles, ink.paint_ramp);
     return shade(ink.color, paint, ink_point(ink));
 }

@@ -1,6 +1,7 @@
 //! The bitmaps that are on the GPU.
 
 use image::RgbaImage;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::gpu::{largest_side, texture, write_texels};
@@ -38,7 +39,7 @@ impl Images {
 
 fn upload(device: &wgpu::Device, queue: &wgpu::Queue, pixels: &RgbaImage) -> wgpu::TextureView {
     let mut level = pixels.clone();
-    for [color @ .., alpha] in level.as_chunks_mut::<4>().0 {
+    for [color @ .., alpha] in level.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
         *color = color.map(|part| ((u16::from(part) * u16::from(*alpha) + 127) / 255) as u8);
     }
     while level.width().max(level.height()) > largest_side(device) {
@@ -54,6 +55,23 @@ fn upload(device: &wgpu::Device, queue: &wgpu::Queue, pixels: &RgbaImage) -> wgp
     texture.create_view(&Default::default())
 }
 
+/// Each pixel is the mean of the four that lie nearest to its centre.
 fn halved(level: &RgbaImage) -> RgbaImage {
-    image::imageops::thumbnail(level, (level.width() / 2).max(1), (level.height() / 2).max(1))
+    let (width, height) = (level.width() as usize, level.height() as usize);
+    let mut half = RgbaImage::new((level.width() / 2).max(1), (level.height() / 2).max(1));
+    // Along an odd side, the pixel that is left out is the middle one.
+    let pair = |index: usize, count: usize| {
+        let first = index * 2 + usize::from(count % 2 == 1 && index * 4 + 2 > count);
+        [first.min(count - 1), (first + 1).min(count - 1)]
+    };
+    let pixels = level.as_chunks::<4>().0;
+    half.as_chunks_mut::<4>().0.par_chunks_mut((width / 2).max(1)).enumerate().for_each(|(y, row)| {
+        let [above, below] = pair(y, height).map(|y| &pixels[y * width..][..width]);
+        for (x, pixel) in row.iter_mut().enumerate() {
+            let [left, right] = pair(x, width);
+            let four = [above[left], above[right], below[left], below[right]];
+            *pixel = std::array::from_fn(|part| ((four.iter().map(|p| u16::from(p[part])).sum::<u16>() + 2) / 4) as u8);
+        }
+    });
+    half
 }

@@ -60,8 +60,9 @@ impl Mesh {
         for edge in boundary(polygon) {
             let band_at = |y: f32| (((y - top) / band_height) as usize).min(count - 1);
             let [a, b] = edge;
-            for index in band_at(a.y.min(b.y) - 1.0)..=band_at(a.y.max(b.y) + 1.0) {
-                add_clipped(edge, border(index) - PIXEL_REACH, border(index + 1) + PIXEL_REACH, &mut bands[index]);
+            let (first, last) = (band_at(a.y.min(b.y) - 1.0), band_at(a.y.max(b.y) + 1.0));
+            for (index, band) in (first..).zip(&mut bands[first..=last]) {
+                add_clipped(edge, border(index) - PIXEL_REACH, border(index + 1) + PIXEL_REACH, band);
             }
         }
         for (index, edges) in bands.iter_mut().enumerate() {

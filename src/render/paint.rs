@@ -15,7 +15,8 @@ const RAMP_LENGTH: usize = 2048;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PaintKind {
     Solid,
-    Gradient,
+    Linear,
+    Radial,
     Image,
 }
 
@@ -60,14 +61,17 @@ pub struct PaintRecord {
     transform: [f32; 6],
     /// The length of a gradient's ramp.
     length: f32,
-    /// A gradient's spread, plus 4 if it is radial.
-    mode: f32,
-    /// A radial gradient's outer centre, from its focus, and its two radii; or the share of an image that a pixel spans.
-    measures: [f32; 4],
+    /// A gradient's [`Spread`](crate::shape::Spread).
+    spread: f32,
+    /// A radial gradient's outer centre, from its focus, and its two radii.
+    circles: [f32; 4],
     /// The index of a gradient's first colour, or of an image's bitmap.
     pub source: u32,
     padding: [u32; 3],
 }
+
+/// A paint ready to draw, and a digest of its ramp or bitmap.
+type Placed = (PaintKind, PaintRecord, Fingerprint);
 
 /// The gradients and images of one frame.
 #[derive(Default)]
@@ -92,17 +96,17 @@ impl<'a> Paints<'a> {
         content: Fingerprint,
     ) -> Option<(Shading, Fingerprint)> {
         let to_outline = || (DAffine2::from_translation(-origin) * *transform).inverse();
-        let (kind, (record, key)) = match paint {
+        let (kind, record, key) = match paint {
             Paint::Solid(_) => return Some((Shading::solid(color), content)),
-            Paint::Gradient(gradient) => (PaintKind::Gradient, self.gradient(gradient, to_outline())?),
-            Paint::Image(bitmap) => (PaintKind::Image, self.image(bitmap, to_outline())?),
+            Paint::Gradient(gradient) => self.gradient(gradient, to_outline())?,
+            Paint::Image(bitmap) => self.image(bitmap, to_outline())?,
         };
-        let content = content.and(key).data(&[PaintRecord { source: 0, ..record }]);
+        let content = content.and(key).word(kind as u64).data(&[PaintRecord { source: 0, ..record }]);
         self.records.push(record);
         Some((Shading { color, kind, record: self.records.len() as u32 - 1 }, content))
     }
 
-    fn gradient(&mut self, gradient: &Gradient, to_outline: DAffine2) -> Option<(PaintRecord, Fingerprint)> {
+    fn gradient(&mut self, gradient: &Gradient, to_outline: DAffine2) -> Option<Placed> {
         gradient.stops.first()?;
         let key = gradient.stops.iter().fold(Fingerprint::default(), |digest, &(offset, Color { r, g, b, a })| {
             digest.data(&[r, g, b, a, offset, 0.0])
@@ -112,28 +116,32 @@ impl<'a> Paints<'a> {
             add_ramp(&gradient.stops, &mut self.ramps);
             (start as u32, (self.ramps.len() - start) as f32)
         });
-        let (to_unit, radial, measures) = match gradient.geometry {
+        let (to_unit, kind, circles) = match gradient.geometry {
             GradientGeometry::Linear { from, to } => {
                 let axes = DMat2::from_cols(to - from, (to - from).perp());
-                (DAffine2::from_mat2_translation(axes, from).inverse(), 0, [0.0; 4])
+                (DAffine2::from_mat2_translation(axes, from).inverse(), PaintKind::Linear, [0.0; 4])
             }
             GradientGeometry::Radial { focus, focal_radius, center, radius } => {
                 let unit = radius.max(focal_radius);
                 let scale = DAffine2::from_scale(DVec2::splat(unit.recip()));
-                let measures = [center.x - focus.x, center.y - focus.y, focal_radius, radius];
-                (scale * DAffine2::from_translation(-focus), 4, measures.map(|length| (length / unit) as f32))
+                let circles = [center.x - focus.x, center.y - focus.y, focal_radius, radius];
+                (
+                    scale * DAffine2::from_translation(-focus),
+                    PaintKind::Radial,
+                    circles.map(|length| (length / unit) as f32),
+                )
             }
         };
         let transform = (to_unit * gradient.transform.inverse() * to_outline).to_cols_array().map(|part| part as f32);
         let record = PaintRecord { source, length, ..Default::default() };
-        if !transform.iter().chain(&measures).all(|part| part.is_finite()) {
+        if !transform.iter().chain(&circles).all(|part| part.is_finite()) {
             // A gradient with no extent is its last colour, as in SVG.
-            return Some((PaintRecord { transform: [0.0, 0.0, 0.0, 0.0, 1.0, 0.0], ..record }, key));
+            return Some((PaintKind::Linear, PaintRecord { transform: [0.0, 0.0, 0.0, 0.0, 1.0, 0.0], ..record }, key));
         }
-        Some((PaintRecord { transform, mode: f32::from(gradient.spread as u8 + radial), measures, ..record }, key))
+        Some((kind, PaintRecord { transform, spread: f32::from(gradient.spread as u8), circles, ..record }, key))
     }
 
-    fn image(&mut self, bitmap: &'a Bitmap, to_outline: DAffine2) -> Option<(PaintRecord, Fingerprint)> {
+    fn image(&mut self, bitmap: &'a Bitmap, to_outline: DAffine2) -> Option<Placed> {
         bitmap.pixels.first()?;
         let key = Fingerprint::default().word(bitmap.key);
         let (source, _) = *self.known.entry(key).or_insert_with(|| {
@@ -141,11 +149,8 @@ impl<'a> Paints<'a> {
             (self.bitmaps.len() as u32 - 1, 0.0)
         });
         let to_image = DAffine2::from_cols_array(&[1.0, 0.0, 0.0, -1.0, 0.0, 1.0]) * to_outline;
-        // How much of the image's width and height a pixel spans; the shader knows how many texels that is.
-        let rows = to_image.matrix2.transpose();
-        let measures = [rows.x_axis.length() as f32, rows.y_axis.length() as f32, 0.0, 0.0];
         let transform = to_image.to_cols_array().map(|part| part as f32);
-        Some((PaintRecord { transform, measures, source, ..Default::default() }, key))
+        Some((PaintKind::Image, PaintRecord { transform, source, ..Default::default() }, key))
     }
 }
 

@@ -1,0 +1,2 @@
+-- A hundred thousand moving shapes.
+require("./crowd")(100000)

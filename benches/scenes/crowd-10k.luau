@@ -1,0 +1,2 @@
+-- Ten thousand moving shapes.
+require("./crowd")(10000)
