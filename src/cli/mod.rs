@@ -15,6 +15,7 @@ use clap::{CommandFactory, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::scene::Timeline;
 use crate::script::{self, LoadOptions};
+use crate::studio::{self, Launch};
 use crate::timing::Curve;
 use crate::{export, import};
 use arguments::{Arguments, Command, Headless, Muting};
@@ -39,9 +40,12 @@ type Outcome<T = ()> = Result<T, Failure>;
 
 /// Runs the command in this process's arguments. The status is 1 for a fault in the input or the run, 2 for wrong usage.
 pub fn main() -> ExitCode {
-    let Arguments { command, .. } = Arguments::parse();
+    let Arguments { command, file, at } = Arguments::parse();
     let outcome = match command {
-        None | Some(Command::Present { .. }) => Err(Diagnostic::error("the studio is not linked yet").into()),
+        None => studio::run(Launch { file, at, ..Launch::default() }).map_err(Failure::from),
+        Some(Command::Present { file, at, fullscreen }) => {
+            studio::run(Launch { file: Some(file), at, present: true, fullscreen }).map_err(Failure::from)
+        }
         Some(Command::Headless(command)) => {
             // A script needs a deep stack. A window needs the main thread, so only these commands move.
             let worker = thread::Builder::new().stack_size(script::STACK_BYTES).spawn(|| run(command));

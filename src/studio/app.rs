@@ -35,7 +35,7 @@ pub struct Studio {
     pub picture: Picture,
     pub export: ExportDialog,
     pub notices: Notices,
-pub frame_time: FrameTime,
+    pub frame_time: FrameTime,
     pub examples: Option<Copies>,
     /// Whether leaving the presentation ends the program.
     only_presents: bool,
@@ -184,7 +184,7 @@ impl Studio {
             picture: Picture::default(),
             export: ExportDialog::new(wake.clone()),
             notices: Notices::default(),
-frame_time: FrameTime::default(),
+            frame_time: FrameTime::default(),
             examples,
             only_presents: launch.present,
             chooser: FileChooser::default(),

@@ -215,8 +215,11 @@ fn is_symbol(key: Key) -> bool {
 
 fn find(key: Key, modifiers: Modifiers, presenting: bool) -> Option<&'static Binding> {
     let modifiers = Modifiers { shift: modifiers.shift && !is_symbol(key), ..modifiers };
-    let matches = |shortcut: &KeyboardShortcut| shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers);
-    BINDINGS.iter().find(|binding| (binding.group == Group::Presenting) == presenting && binding.keys.iter().any(matches))
+    let matches =
+        |shortcut: &KeyboardShortcut| shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers);
+    BINDINGS
+        .iter()
+        .find(|binding| (binding.group == Group::Presenting) == presenting && binding.keys.iter().any(matches))
 }
 
 /// Takes the presses of bound keys out of this pass's input, in order. A focused control keeps the keys that work it.

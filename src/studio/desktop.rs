@@ -20,7 +20,8 @@ const EDITORS: [(&[&str], &str); 5] = [
 /// Opens `place` in the editor that the environment names, or else in the system's choice for the file.
 pub fn edit(place: &Place) -> Result<()> {
     let file = std::path::absolute(&place.file).unwrap_or_else(|_| place.file.clone());
-    let started = match editor_command(|name| std::env::var(name).ok(), &Place { file: file.clone(), ..place.clone() }) {
+    let started = match editor_command(|name| std::env::var(name).ok(), &Place { file: file.clone(), ..place.clone() })
+    {
         Some(mut command) => command.stdin(Stdio::null()).spawn().map(|mut editor| {
             std::thread::spawn(move || editor.wait());
         }),

@@ -118,8 +118,10 @@ impl Document {
             Report::Finished(Outcome { scene, diagnostics, printed, mut files, began, took, number }) => {
                 files.push(self.path.clone());
                 self.watcher.watch(files, began);
-                self.awaited = self.awaited.filter(|&(newest, _)| newest != number).map(|(newest, _)| (newest, Instant::now()));
-                (self.diagnostics, self.printed, self.load_time, self.simulated) = (diagnostics, printed, Some(took), None);
+                self.awaited =
+                    self.awaited.filter(|&(newest, _)| newest != number).map(|(newest, _)| (newest, Instant::now()));
+                (self.diagnostics, self.printed, self.load_time, self.simulated) =
+                    (diagnostics, printed, Some(took), None);
                 scene
             }
         };

@@ -93,7 +93,8 @@ impl Form {
                 }
             });
             row(ui, "File", |ui| {
-                ui.add(TextEdit::singleline(&mut self.file).desired_width(300.0).margin(4)).accessible_name("File name");
+                ui.add(TextEdit::singleline(&mut self.file).desired_width(300.0).margin(4))
+                    .accessible_name("File name");
                 browses = ui.button("Browse…").clicked();
             });
             row(ui, "Height", |ui| {
@@ -108,20 +109,26 @@ impl Form {
             if job.at.is_none() {
                 row(ui, "Frame rate", |ui| {
                     let mut fps = job.fps;
-                    let field = ui.add(DragValue::new(&mut fps).range(1.0..=240.0).clamp_existing_to_range(false).suffix(" fps"));
+                    let field = ui
+                        .add(DragValue::new(&mut fps).range(1.0..=240.0).clamp_existing_to_range(false).suffix(" fps"));
                     self.fps = field.accessible_name("Frames a second").changed().then_some(fps).or(self.fps);
                 });
             }
             row(ui, "Background", |ui| {
                 let mut transparent = job.transparent;
-                let switch = ui.add_enabled(self.ending() != Some("mp4"), Checkbox::new(&mut transparent, "Transparent"));
-                self.transparent ^= switch.on_disabled_hover_text("MP4 cannot be transparent; WebM and MOV can").changed();
+                let switch =
+                    ui.add_enabled(self.ending() != Some("mp4"), Checkbox::new(&mut transparent, "Transparent"));
+                self.transparent ^=
+                    switch.on_disabled_hover_text("MP4 cannot be transparent; WebM and MOV can").changed();
             });
             if job.at.is_none() {
                 row(ui, "Span", |ui| {
                     ui.checkbox(&mut self.looped, "Seamless loop").on_hover_text("Leaves out the closing frame");
                     if let Some([from, to]) = transport.loop_range() {
-                        ui.checkbox(&mut self.only_loop_range, format!("Only {} to {}", time_text(from), time_text(to)));
+                        ui.checkbox(
+                            &mut self.only_loop_range,
+                            format!("Only {} to {}", time_text(from), time_text(to)),
+                        );
                     }
                 });
             }
@@ -157,7 +164,8 @@ impl Running {
         let (shared, (sender, outcome)) = (Arc::new(Shared::default()), mpsc::channel());
         let theirs = shared.clone();
         let thread = std::thread::spawn(move || {
-            let mut report = |done: usize, total: usize| theirs.done.store((done as f32 / total as f32).to_bits(), Relaxed);
+            let mut report =
+                |done: usize, total: usize| theirs.done.store((done as f32 / total as f32).to_bits(), Relaxed);
             sender.send(export::run(&timeline, &job, &theirs.cancel, &mut report)).ok();
             wake();
         });
@@ -220,7 +228,9 @@ impl ExportDialog {
                 notices.succeed(format!("Exported {} in {seconds:.1} s", running.file));
                 notes.into_iter().for_each(|note| notices.push(note));
             }
-            Ok(Err(_)) if running.shared.cancel.load(Relaxed) => notices.push(Diagnostic::warning("The export was cancelled")),
+            Ok(Err(_)) if running.shared.cancel.load(Relaxed) => {
+                notices.push(Diagnostic::warning("The export was cancelled"))
+            }
             Ok(Err(error)) => notices.push(error),
             Err(TryRecvError::Disconnected) => notices.push(Diagnostic::error("the export stopped before it was done")),
         }
@@ -252,7 +262,8 @@ impl ExportDialog {
     fn show_form(&mut self, ui: &mut Ui, timeline: &Arc<Timeline>, work: &Work) {
         if self.form.show(ui, &self.form.job(timeline, &work.transport), &work.transport) {
             let file = Path::new(&self.form.file);
-            let (folder, name) = (file.parent().unwrap_or(file), file.file_name().unwrap_or_default().to_string_lossy());
+            let (folder, name) =
+                (file.parent().unwrap_or(file), file.file_name().unwrap_or_default().to_string_lossy());
             self.chooser.ask(&self.wake, |dialog| dialog.set_directory(folder).set_file_name(name).save_file());
         }
         let job = self.form.job(timeline, &work.transport);
@@ -271,10 +282,15 @@ impl ExportDialog {
             ui.weak(format!("{} × {} · {span}", job.size[0], job.size[1]));
             widgets::from_right(ui, |ui| {
                 let file = Path::new(&self.form.file);
-                let replaces = if format == Ok(Format::Sequence) { file.with_file_name("0000.png").exists() } else { file.exists() };
+                let replaces = if format == Ok(Format::Sequence) {
+                    file.with_file_name("0000.png").exists()
+                } else {
+                    file.exists()
+                };
                 let button = widgets::primary(if replaces { "Replace" } else { "Export" });
                 if ui.add_enabled(format.is_ok() && work.document.simulated.is_none(), button).clicked() {
-                    self.running = Some(Running::start(timeline.clone(), job, self.form.file.clone(), self.wake.clone()));
+                    self.running =
+                        Some(Running::start(timeline.clone(), job, self.form.file.clone(), self.wake.clone()));
                 }
                 if ui.button("Close").clicked() {
                     ui.close();

@@ -27,7 +27,11 @@ pub fn examples() -> Vec<Example> {
         title.get_mut(..1)?.make_ascii_uppercase();
         let lines = str::from_utf8(bytes).ok()?.lines().skip_while(|line| line.starts_with("--!"));
         let comment = lines.map_while(|line| line.strip_prefix("--")).map(str::trim).collect::<Vec<_>>().join(" ");
-        Some(Example { file, title, summary: comment.split_inclusive(". ").next().unwrap_or_default().trim().to_owned() })
+        Some(Example {
+            file,
+            title,
+            summary: comment.split_inclusive(". ").next().unwrap_or_default().trim().to_owned(),
+        })
     };
     let mut examples: Vec<Example> = FILES.iter().filter_map(describe).collect();
     examples.sort_by_key(|example| example.file != FIRST);
@@ -60,7 +64,8 @@ impl Copies {
     }
 
     fn is_untouched(&self) -> bool {
-        let is_ours = |entry: fs::DirEntry| FILES.iter().any(|(file, _)| Path::new(file).starts_with(entry.file_name()));
+        let is_ours =
+            |entry: fs::DirEntry| FILES.iter().any(|(file, _)| Path::new(file).starts_with(entry.file_name()));
         fs::read_dir(self.folder()).is_ok_and(|entries| entries.flatten().all(is_ours))
             && FILES.iter().all(|(file, bytes)| fs::read(self.path_of(file)).is_ok_and(|now| now == *bytes))
     }

@@ -47,7 +47,8 @@ impl Icon {
         let block = |from, to| _ = painter.rect_filled(Rect::from_two_pos(at(&from), at(&to)), 0, color);
         let dot = |point, radius| _ = painter.circle_filled(at(&point), radius, color);
         let arc = |(x, y): (f32, f32), radius: f32, from: f32, to: f32| {
-            let point = |step: u8| vec2(x, y) + radius * Vec2::angled(PI * (from + (to - from) * f32::from(step) / 12.0));
+            let point =
+                |step: u8| vec2(x, y) + radius * Vec2::angled(PI * (from + (to - from) * f32::from(step) / 12.0));
             (0..=12).map(|step| point(step).into()).collect::<Vec<(f32, f32)>>()
         };
         match self {
@@ -111,7 +112,10 @@ impl Icon {
                 if self == Self::Error {
                     painter.circle_stroke(center, 6.5, stroke);
                 } else {
-                    painter.add(Shape::closed_line([(0.0, -6.5), (7.0, 6.0), (-7.0, 6.0)].iter().map(at).collect(), stroke));
+                    painter.add(Shape::closed_line(
+                        [(0.0, -6.5), (7.0, 6.0), (-7.0, 6.0)].iter().map(at).collect(),
+                        stroke,
+                    ));
                 }
                 line(&[(0.0, -3.0), (0.0, 1.0)]);
                 dot((0.0, 3.2), 1.0);

@@ -66,7 +66,10 @@ impl Studio {
         let status = reserve(ui, Panel::bottom("status").frame(padded(8, 0)).exact_size(25.0));
         let side = has_sides.then(|| {
             let widest = (whole.x / 2.0).max(side::WIDTH);
-            reserve(ui, Panel::right("side").frame(Frame::NONE).default_size(side::WIDTH).size_range(side::WIDTH..=widest))
+            reserve(
+                ui,
+                Panel::right("side").frame(Frame::NONE).default_size(side::WIDTH).size_range(side::WIDTH..=widest),
+            )
         });
         let timeline = Panel::bottom("timeline").frame(Frame::NONE).resizable(true);
         timeline.default_size((whole.y * 0.27).round()).size_range(96.0..=(whole.y * 0.7).max(96.0)).show(ui, |ui| {
@@ -86,7 +89,9 @@ impl Studio {
         if self.panes.console {
             let console = Panel::bottom("console").frame(padded(12, 8)).resizable(true);
             console.default_size(120.0).size_range(48.0..=(whole.y * 0.4).max(48.0)).show(ui, |ui| {
-                self.hear(ui, |studio, ui, commands| console::show(ui, &studio.work.document, &studio.notices, commands));
+                self.hear(ui, |studio, ui, commands| {
+                    console::show(ui, &studio.work.document, &studio.notices, commands)
+                });
             });
         }
         self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.work.document, &studio.notices, commands));

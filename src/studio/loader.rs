@@ -45,7 +45,10 @@ pub enum Cause {
 /// News from a run.
 pub enum Report {
     /// The script is done and its simulations are not. The first such report has the scene.
-    Simulating { scene: Option<Scene>, progress: Simulated },
+    Simulating {
+        scene: Option<Scene>,
+        progress: Simulated,
+    },
     Finished(Outcome),
 }
 

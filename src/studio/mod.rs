@@ -1,3 +1,51 @@
 //! The window: a live picture of the scene, its timeline, and the tools that tune it.
+//!
+//! `app` holds the state and changes it only by commands. The panels read it and return commands, so all of that
+//! runs in tests with no window or GPU; `window` and `screen` alone know about either.
 
+mod app;
+mod command;
+mod desktop;
+mod document;
+mod export_dialog;
+mod gallery;
+mod icons;
+mod layout;
+mod loader;
+mod panels;
+mod picture;
+mod scene;
+mod screen;
+mod selection;
+#[cfg(feature = "playback")]
+mod speaker;
+#[cfg(test)]
+mod tests;
 pub mod theme;
+mod timeline;
+mod transport;
+pub mod tuning;
+mod watcher;
+mod widgets;
+mod window;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use window::run;
+
+/// What the studio opens with.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// The scene; with none, the built-in examples.
+    pub file: Option<PathBuf>,
+    /// Opens paused at this time: seconds, a mark's name or `end`.
+    pub at: Option<String>,
+    /// Shows the picture alone, and waits at each mark.
+    pub present: bool,
+    /// Fills the screen.
+    pub fullscreen: bool,
+}
+
+/// Lets a worker tell the window's thread that there is news.
+type Wake = Arc<dyn Fn() + Send + Sync>;

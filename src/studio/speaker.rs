@@ -57,7 +57,8 @@ impl Speaker {
         let Ok(mut tape) = self.tape.lock() else { return };
         let playhead = transport.position();
         let in_step = tape.ahead.map(|[next, _]| next).filter(|next| (next - playhead).abs() <= SLACK);
-        tape.ahead = (transport.rate() == Some(1.0)).then(|| [in_step.unwrap_or(playhead), transport.played_range()[1]]);
+        tape.ahead =
+            (transport.rate() == Some(1.0)).then(|| [in_step.unwrap_or(playhead), transport.played_range()[1]]);
     }
 }
 

@@ -124,7 +124,9 @@ impl Watch {
                     let mut new = self.files.iter().filter(|file| !known.contains(*file));
                     (new.any(|file| written(file).is_ok_and(|time| time + STAMP_LAG > read_at)), false)
                 }
-                Ok(Message::Event(event)) => (self.names.is_file_touched(&event), self.names.is_folder_replaced(&event)),
+                Ok(Message::Event(event)) => {
+                    (self.names.is_file_touched(&event), self.names.is_folder_replaced(&event))
+                }
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
                     let armed = self.arm(false);

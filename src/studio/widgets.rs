@@ -1,7 +1,8 @@
 //! The small controls that the panels share.
 
 use egui::{
-    Align, Align2, Button, Color32, FontId, Layout, Painter, Rect, Response, RichText, Role, Sense, Ui, Vec2, WidgetInfo,
+    Align, Align2, Button, Color32, FontId, Layout, Painter, Rect, Response, RichText, Role, Sense, Ui, Vec2,
+    WidgetInfo,
     text::{LayoutJob, TextWrapping},
 };
 

@@ -28,6 +28,10 @@ const MOST_LOSSES: u32 = 5;
 
 /// Opens the studio, and returns when its window is closed.
 pub fn run(launch: Launch) -> Result<()> {
+    if let Some(file) = launch.file.as_ref().filter(|file| !file.is_file()) {
+        let error = Diagnostic::error(format!("there is no file `{}`", file.display()));
+        return Err(error.with_hint("`inbetween new FILE` starts a scene, and `inbetween` alone shows the examples"));
+    }
     let event_loop = EventLoop::new().map_err(|_| {
         Diagnostic::error("cannot open a window: there is no display").with_hint(
             "run this in a desktop session (on Linux, DISPLAY or WAYLAND_DISPLAY names one); \
@@ -38,7 +42,7 @@ pub fn run(launch: Launch) -> Result<()> {
     let studio = Studio::new(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()))?;
     let context = egui::Context::default();
     theme::apply(&context);
-Screen::prepare(&context);
+    Screen::prepare(&context);
     // Quitting is in our own table of commands.
     context.options_mut(|options| options.quit_shortcuts.clear());
     let mut shell = Shell { studio, context, fullscreen, pane: None, due: None, outcome: Ok(()) };
@@ -66,8 +70,8 @@ struct Pane {
     awaits_redraw: bool,
     /// When that pass began, if it has a new picture.
     picture_began: Option<Instant>,
-/// Screens lost since the window was last painted.
-losses: u32,
+    /// Screens lost since the window was last painted.
+    losses: u32,
 }
 
 impl Shell {
@@ -84,8 +88,17 @@ impl Shell {
         let window = Arc::new(window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?);
         let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
         let (scale, largest) = (window.scale_factor() as f32, screen.largest_texture() as usize);
-        let input = egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(largest));
-        Ok(Pane { screen, input, window, title: title(&self.studio), awaits_redraw: false, picture_began: None, losses: 0 })
+        let input =
+            egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(largest));
+        Ok(Pane {
+            screen,
+            input,
+            window,
+            title: title(&self.studio),
+            awaits_redraw: false,
+            picture_began: None,
+            losses: 0,
+        })
     }
 
     fn wake_at(&mut self, time: Instant) {
@@ -110,7 +123,13 @@ impl Shell {
         let mut output = self.context.run_ui(input, |ui| self.studio.show(ui));
         pane.input.handle_platform_output(&pane.window, std::mem::take(&mut output.platform_output));
         if let Some(wishes) = output.viewport_output.remove(&ViewportId::ROOT) {
-            egui_winit::process_viewport_commands(&self.context, &mut viewport, wishes.commands, &pane.window, &mut Vec::new());
+            egui_winit::process_viewport_commands(
+                &self.context,
+                &mut viewport,
+                wishes.commands,
+                &pane.window,
+                &mut Vec::new(),
+            );
             self.due = began.checked_add(wishes.repaint_delay);
         }
         if viewport.events.contains(&ViewportEvent::Close) {
@@ -124,14 +143,18 @@ impl Shell {
 
         if let Some(shot) = self.studio.picture.next_shot(&self.studio.work) {
             pane.picture_began = Some(began);
-            if let Err(error) = pane.screen.draw_picture(&shot) && !pane.screen.is_lost() {
+            if let Err(error) = pane.screen.draw_picture(&shot)
+                && !pane.screen.is_lost()
+            {
                 self.studio.notices.push(error);
                 self.due = Some(began);
             }
         }
         let changed = pane.screen.draw_panels(&self.context, output);
         pane.picture_began.take_if(|_| !changed);
-if changed { self.wake_at(began + SECOND_LOOK); }
+        if changed {
+            self.wake_at(began + SECOND_LOOK);
+        }
         changed
     }
 
@@ -143,21 +166,21 @@ if changed { self.wake_at(began + SECOND_LOOK); }
         pane.awaits_redraw = false;
         match pane.screen.paint() {
             Painted::Yes => {
-pane.losses = 0;
-pane.picture_began.take().into_iter().for_each(|began| self.studio.frame_time.record(began));
-}
+                pane.losses = 0;
+                pane.picture_began.take().into_iter().for_each(|began| self.studio.frame_time.record(began));
+            }
             Painted::NotNow => self.wake_at(Instant::now() + RETRY),
             Painted::Lost(why) if pane.losses == MOST_LOSSES => return Err(why),
-Painted::Lost(_) => {
+            Painted::Lost(_) => {
                 // The system allows a window one surface at a time, so the old one goes first.
                 if let Some(pane) = self.pane.take() {
-drop(pane.screen);
+                    drop(pane.screen);
                     let mut screen = Screen::new(pane.window.clone(), event_loop.owned_display_handle())?;
                     screen.restore_fonts(&self.context);
                     self.pane = Some(Pane { screen, losses: pane.losses + 1, ..pane });
                 }
                 self.studio.picture.redraw();
-self.wake_at(Instant::now());
+                self.wake_at(Instant::now());
             }
         }
         Ok(())

@@ -10,3 +10,4 @@ mod language;
 mod render;
 mod scenes;
 mod timing_laws;
+mod window;

@@ -99,7 +99,11 @@ pub fn show(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut 
                 }
                 (None, Some(index)) => line(ui, &document.diagnostics[index], &mut controls),
                 (None, None) => {
-                    ui.add(Label::new(RichText::new(&document.printed[row - logged]).monospace()).truncate().selectable(true));
+                    ui.add(
+                        Label::new(RichText::new(&document.printed[row - logged]).monospace())
+                            .truncate()
+                            .selectable(true),
+                    );
                 }
             });
         }
@@ -126,12 +130,12 @@ pub fn strip(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut
     let mut controls = Controls(commands);
     let frame = Frame::NONE.fill(theme::PANEL.lerp_to_gamma(theme::ERROR, 0.1)).inner_margin(Margin::symmetric(12, 6));
     let dismissible = notices.error().is_some();
-let mut job = message(error, theme::ERROR);
-(job.wrap.max_width, job.wrap.max_rows) = (ui.available_width() - if dismissible { 80.0 } else { 48.0 }, 3);
-let text = ui.painter().layout_job(job);
-let height = text.size().y.max(ROW) + if error.place.is_some() { ROW } else { 0.0 } + frame.total_margin().sum().y;
-Panel::bottom("error").frame(frame).show_separator_line(false).exact_size(height).show(ui, |ui| {
-ui.spacing_mut().item_spacing.y = 0.0;
+    let mut job = message(error, theme::ERROR);
+    (job.wrap.max_width, job.wrap.max_rows) = (ui.available_width() - if dismissible { 80.0 } else { 48.0 }, 3);
+    let text = ui.painter().layout_job(job);
+    let height = text.size().y.max(ROW) + if error.place.is_some() { ROW } else { 0.0 } + frame.total_margin().sum().y;
+    Panel::bottom("error").frame(frame).show_separator_line(false).exact_size(height).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
         ui.horizontal(|ui| {
             widgets::sign(ui, Icon::Error, theme::ERROR);
             ui.add(Label::new(text).selectable(true));
@@ -162,7 +166,11 @@ fn excerpt(place: &Place) -> LayoutJob {
     let plain = TextFormat::simple(theme::MONO, theme::MUTED);
     let mut job = LayoutJob::default();
     job.append(before.trim_start(), 0.0, plain.clone());
-    job.append(word, 0.0, TextFormat { color: theme::TEXT, underline: Stroke::new(1.5, theme::ERROR), ..plain.clone() });
+    job.append(
+        word,
+        0.0,
+        TextFormat { color: theme::TEXT, underline: Stroke::new(1.5, theme::ERROR), ..plain.clone() },
+    );
     job.append(after, 0.0, plain);
     job
 }

@@ -33,7 +33,8 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
         ui.spacing_mut().item_spacing.y = 0.0;
         for example in EXAMPLES.iter() {
             let is_open = studio.shows_example() && studio.work.document.path().ends_with(example.file);
-            let mut job = LayoutJob::simple(example.summary.clone(), theme::SMALL, theme::MUTED, ui.available_width() - 16.0);
+            let mut job =
+                LayoutJob::simple(example.summary.clone(), theme::SMALL, theme::MUTED, ui.available_width() - 16.0);
             job.wrap.max_rows = 2;
             let summary = ui.painter().layout_job(job);
             let row = widgets::list_row(ui, summary.size().y + 32.0, is_open, &example.title);

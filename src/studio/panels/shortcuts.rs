@@ -11,7 +11,7 @@ const COLUMNS: [&[Group]; 3] =
 
 /// What is held or dragged, and so is no command.
 const GESTURES: [(&str, &str); 6] = [
-("Compare with the saved easing", "Hold C"),
+    ("Compare with the saved easing", "Hold C"),
     ("Zoom", "Ctrl+wheel or pinch"),
     ("Pan", "Middle-drag"),
     ("Change a duration", "Drag a bar's end"),
@@ -31,14 +31,21 @@ pub fn show(context: &egui::Context, commands: &mut Vec<Command>) {
                 for (ui, groups) in columns.iter_mut().zip(COLUMNS) {
                     for &group in groups {
                         let bindings = BINDINGS.iter().filter(|binding| binding.group == group);
-                        section(ui, &format!("{group:?}"), bindings.map(|binding| (binding.label, binding.key_text(context))));
+                        section(
+                            ui,
+                            &format!("{group:?}"),
+                            bindings.map(|binding| (binding.label, binding.key_text(context))),
+                        );
                     }
                 }
                 section(&mut columns[2], "Gestures", GESTURES.into_iter().map(|(what, how)| (what, how.to_owned())));
             });
         });
     });
-    if modal.should_close() || context.input(|input| input.key_pressed(Key::Questionmark) || input.key_pressed(Key::F1)) && modal.is_top_modal {
+    if modal.should_close()
+        || context.input(|input| input.key_pressed(Key::Questionmark) || input.key_pressed(Key::F1))
+            && modal.is_top_modal
+    {
         commands.push(Command::ToggleShortcuts);
     }
 }

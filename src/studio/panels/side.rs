@@ -61,9 +61,17 @@ fn tabs(ui: &mut Ui, current: Tab, commands: &mut Vec<Command>) {
             response.widget_info(|| WidgetInfo::selected(Role::Tab, true, tab == current, name));
             commands.extend(response.clicked().then_some(Command::ShowTab(tab)));
             let is_lit = tab == current || response.hovered() || response.has_focus();
-            ui.painter().galley(rect.center() - text.size() / 2.0, text, if is_lit { theme::TEXT } else { theme::MUTED });
+            ui.painter().galley(
+                rect.center() - text.size() / 2.0,
+                text,
+                if is_lit { theme::TEXT } else { theme::MUTED },
+            );
             if tab == current {
-                ui.painter().rect_filled(rect.shrink2(vec2(12.0, 0.0)).with_min_y(rect.bottom() - 2.0), 0, theme::ACCENT);
+                ui.painter().rect_filled(
+                    rect.shrink2(vec2(12.0, 0.0)).with_min_y(rect.bottom() - 2.0),
+                    0,
+                    theme::ACCENT,
+                );
             }
         }
     });
@@ -93,9 +101,16 @@ fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool,
     if (clip.start..clip.end).contains(&time) {
         painter.circle_filled(rect.left_center() + vec2(8.0, 0.0), 2.5, theme::PLAYHEAD);
     }
-    let start = painter.text(rect.right_center() - vec2(8.0, 0.0), Align2::RIGHT_CENTER, widgets::clock_text(clip.start, 2), theme::SMALL_MONO, theme::MUTED);
+    let start = painter.text(
+        rect.right_center() - vec2(8.0, 0.0),
+        Align2::RIGHT_CENTER,
+        widgets::clock_text(clip.start, 2),
+        theme::SMALL_MONO,
+        theme::MUTED,
+    );
     let room = rect.with_min_x(rect.left() + 16.0 + indent).with_max_x(start.left() - 8.0);
-    let end = widgets::fit_text(painter, room, &clip.label, theme::BODY, if selected { theme::ACCENT } else { theme::TEXT });
+    let end =
+        widgets::fit_text(painter, room, &clip.label, theme::BODY, if selected { theme::ACCENT } else { theme::TEXT });
     if room.right() - end > 48.0 {
         let length = if clip.forever { "forever".to_owned() } else { time_text(clip.end - clip.start) };
         let ease = if clip.timing.ease.is_linear() { String::new() } else { format!(" · {}", clip.timing.ease) };

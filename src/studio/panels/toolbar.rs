@@ -55,4 +55,3 @@ fn file_menu(ui: &mut Ui, studio: &Studio, controls: &mut Controls) {
     });
     button.on_hover_text(path.to_string_lossy());
 }
-

@@ -54,7 +54,8 @@ fn speed_menu(ui: &mut Ui, transport: &Transport, controls: &mut Controls) {
     let button = ui.add(Button::new(text).frame_when_inactive(false)).accessible_name("Speed").on_hover_text("Speed");
     Popup::menu(&button).show(|ui| {
         for speed in SPEEDS {
-            controls.send(ui.selectable_label(speed == transport.speed(), format!("{speed}×")), Command::SetSpeed(speed));
+            controls
+                .send(ui.selectable_label(speed == transport.speed(), format!("{speed}×")), Command::SetSpeed(speed));
         }
     });
 }

@@ -83,10 +83,13 @@ impl Mount {
     }
 
     /// Where the part in view begins, in pixels.
-pub fn corner(&self) -> UVec2 { self.from.as_uvec2() }
+    pub fn corner(&self) -> UVec2 {
+        self.from.as_uvec2()
+    }
 
-fn to_window(self, camera: DAffine2) -> DAffine2 {
-        DAffine2::from_translation(self.origin) * Frame { camera, ..Frame::default() }.to_pixels(self.size.as_uvec2().into())
+    fn to_window(self, camera: DAffine2) -> DAffine2 {
+        DAffine2::from_translation(self.origin)
+            * Frame { camera, ..Frame::default() }.to_pixels(self.size.as_uvec2().into())
     }
 
     /// From the scene's coordinates to the window's points.

@@ -5,9 +5,9 @@ mod onion;
 mod overlay;
 mod pick;
 
-
-
-use egui::{Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, TextureId, Ui, WidgetInfo, pos2};
+use egui::{
+    Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, TextureId, Ui, WidgetInfo, pos2,
+};
 use glam::{DAffine2, DVec2, UVec2};
 
 use self::lens::{Lens, Mount};
@@ -44,8 +44,8 @@ impl Default for Aids {
 pub struct Shot {
     pub frame: Frame,
     pub size: [u32; 2],
-/// Where its first pixel lies in the window.
-pub corner: UVec2,
+    /// Where its first pixel lies in the window.
+    pub corner: UVec2,
 }
 
 /// Everything that a [`Shot`] depends on.
@@ -63,7 +63,7 @@ pub struct Picture {
     pub aids: Aids,
     /// The scene point under the pointer.
     pub pointer: Option<DVec2>,
-    
+
     lens: Lens,
     /// Where the latest pass put the picture, and whether it is to have onion skin.
     mounted: Option<(Mount, bool)>,
@@ -140,7 +140,13 @@ impl Picture {
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             painter.rect_filled(stage, 0, theme::BACKDROP.gamma_multiply(0.8));
-            painter.text(stage.center(), Align2::CENTER_CENTER, "Drop a scene to open it", theme::strong(15.0), theme::ACCENT);
+            painter.text(
+                stage.center(),
+                Align2::CENTER_CENTER,
+                "Drop a scene to open it",
+                theme::strong(15.0),
+                theme::ACCENT,
+            );
         }
     }
 
@@ -160,7 +166,14 @@ impl Picture {
     }
 
     /// Reads the pointer and paints the aids: all that needs to know where the scene's points are on screen.
-    fn inspect(&mut self, painter: &Painter, response: &Response, mount: Mount, work: &Work, commands: &mut Vec<Command>) {
+    fn inspect(
+        &mut self,
+        painter: &Painter,
+        response: &Response,
+        mount: Mount,
+        work: &Work,
+        commands: &mut Vec<Command>,
+    ) {
         let (pointer, selected) = (response.hover_pos(), work.selection.object());
         let Some(scene) = &work.document.scene else { return };
         if pointer.is_none() && selected.is_none() && !self.aids.grid {

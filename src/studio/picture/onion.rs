@@ -35,7 +35,8 @@ pub fn add(frame: &mut Frame, timeline: &Timeline, time: f64) {
     let (mut ghosts, mut movers) = (Vec::new(), FxHashSet::default());
     for (rank, opacity) in OPACITIES.into_iter().enumerate() {
         let gap = (OPACITIES.len() - rank) as f64 * SPACING;
-        for moment in [time - gap, time + gap].into_iter().filter(|moment| (0.0..=timeline.duration()).contains(moment)) {
+        for moment in [time - gap, time + gap].into_iter().filter(|moment| (0.0..=timeline.duration()).contains(moment))
+        {
             each_ink(&timeline.frame(moment).items, opacity, &mut |ink, opacity| {
                 if !seen.contains(&pose(ink)) {
                     movers.insert(ink.owner);

@@ -36,7 +36,8 @@ impl Overlay<'_> {
         let to_scene = self.to_screen.inverse();
         let corners = [area.left_top(), area.right_top(), area.left_bottom(), area.right_bottom()]
             .map(|corner| to_scene.transform_point2(DVec2::new(corner.x.into(), corner.y.into())));
-        let (low, high) = corners.into_iter().fold((corners[0], corners[0]), |(low, high), at| (low.min(at), high.max(at)));
+        let (low, high) =
+            corners.into_iter().fold((corners[0], corners[0]), |(low, high), at| (low.min(at), high.max(at)));
         let step = round_step(GRID_SPACING / self.to_screen.x_axis.length());
         if !((high - low) / step).is_finite() {
             return;
@@ -44,13 +45,22 @@ impl Overlay<'_> {
         let is_light = (background.r + background.g + background.b) * background.a > 1.5;
         let ink = if is_light { Color32::BLACK } else { Color32::WHITE };
         let decimals = (-step.log10()).ceil().max(0.0) as usize;
-        for (axis, align, nudge) in [(0, Align2::LEFT_BOTTOM, vec2(3.0, -2.0)), (1, Align2::LEFT_BOTTOM, vec2(3.0, -1.0))] {
+        for (axis, align, nudge) in
+            [(0, Align2::LEFT_BOTTOM, vec2(3.0, -2.0)), (1, Align2::LEFT_BOTTOM, vec2(3.0, -1.0))]
+        {
             for line in (low[axis] / step).ceil() as i64..=(high[axis] / step).floor() as i64 {
                 let place = line as f64 * step;
-                let ends = [low, high].map(|end| self.at(if axis == 0 { end.with_x(place) } else { end.with_y(place) }));
+                let ends =
+                    [low, high].map(|end| self.at(if axis == 0 { end.with_x(place) } else { end.with_y(place) }));
                 painter.line_segment(ends, (1.0, ink.gamma_multiply(if line == 0 { 0.35 } else { 0.1 })));
                 if line % 2 == 0 {
-                    painter.text(ends[0] + nudge, align, format!("{place:.decimals$}"), theme::SMALL_MONO, ink.gamma_multiply(0.55));
+                    painter.text(
+                        ends[0] + nudge,
+                        align,
+                        format!("{place:.decimals$}"),
+                        theme::SMALL_MONO,
+                        ink.gamma_multiply(0.55),
+                    );
                 }
             }
         }
@@ -72,7 +82,8 @@ impl Overlay<'_> {
         }
         // The dark edges keep it visible over a picture of any colour.
         let edge = theme::BACKDROP.gamma_multiply(0.6);
-        let links = points.array_windows().map(|&ends| Shape::line_segment(ends, (1.0, theme::ACCENT.gamma_multiply(0.5))));
+        let links =
+            points.array_windows().map(|&ends| Shape::line_segment(ends, (1.0, theme::ACCENT.gamma_multiply(0.5))));
         self.painter.extend(links);
         self.painter.extend(points.iter().map(|&point| Shape::circle_filled(point, 2.75, edge)));
         self.painter.extend(points.iter().map(|&point| Shape::circle_filled(point, 1.75, theme::ACCENT)));
@@ -102,7 +113,8 @@ impl MotionPath {
         let of = Some((work.document.version, id, frames.clone()));
         if self.of != of {
             let time_of = |frame| (frame as f64 / transport.fps()).clamp(span[0], span[1]);
-            self.points = frames.map(|frame| timeline.position(id, time_of(frame))).filter(|at| at.is_finite()).collect();
+            self.points =
+                frames.map(|frame| timeline.position(id, time_of(frame))).filter(|at| at.is_finite()).collect();
             self.of = of;
         }
         &self.points

@@ -28,7 +28,8 @@ fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
         Item::Ink(ink) => probe.hits(ink).then_some(ink.owner),
         Item::Copies(copies) => copies.placements.iter().filter(|copy| copy.opacity >= FAINTEST).find_map(|copy| {
             let scale = f64::from(copy.scale);
-            let probe = Probe { point: (probe.point - copy.at.as_dvec2()) / scale, reach: probe.reach / scale, ..probe };
+            let probe =
+                Probe { point: (probe.point - copy.at.as_dvec2()) / scale, reach: probe.reach / scale, ..probe };
             copies.inks.iter().find(|ink| probe.hits(ink)).map(|ink| ink.owner)
         }),
         Item::Layer(layer) => {

@@ -10,7 +10,6 @@ use egui::{ClippedPrimitive, ImageData, TextureId};
 use glam::UVec2;
 use wgpu::TextureUsages;
 
-
 use super::damage::{Area, Damage, Patch};
 use crate::render::Gpu;
 use crate::studio::theme;
@@ -69,8 +68,18 @@ impl Compositor {
         let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("panels"),
             layout: None,
-            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[Some(corners)] },
-            fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets }),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[Some(corners)],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets,
+            }),
             primitive: Default::default(),
             depth_stencil: None,
             multisample: Default::default(),
@@ -95,7 +104,8 @@ impl Compositor {
     /// Makes one of egui's own textures, or adds to it.
     pub fn write(&mut self, id: TextureId, change: &ImageDelta) {
         let ImageData::Color(image) = &change.image;
-        let [size, corner] = [image.resolution(),  change.pos.unwrap_or_default()].map(|[x, y]| UVec2::new(x as u32, y as u32));
+        let [size, corner] =
+            [image.resolution(), change.pos.unwrap_or_default()].map(|[x, y]| UVec2::new(x as u32, y as u32));
         if change.is_whole() {
             self.bind(id, new_texture(&self.gpu, size, wgpu::TextureFormat::Rgba8Unorm, TextureUsages::empty()));
         }
@@ -143,7 +153,11 @@ impl Compositor {
         let mut encoder = device.create_command_encoder(&Default::default());
         let (mut corners, mut batches) = (Vec::new(), Vec::new());
         for Patch { area, triangles } in patches {
-            encoder.copy_texture_to_texture(at(&canvas.blank, area.from), at(&canvas.texture, area.from), extent(area.size()));
+            encoder.copy_texture_to_texture(
+                at(&canvas.blank, area.from),
+                at(&canvas.texture, area.from),
+                extent(area.size()),
+            );
             for batch in triangles.chunk_by(|a, b| (a.texture, a.clip) == (b.texture, b.clip)) {
                 let Some((texture, texels)) = self.textures.get(&batch[0].texture) else { continue };
                 let (first, to_texels) = (corners.len() as u32, size_of(texture));
@@ -156,10 +170,12 @@ impl Compositor {
             }
         }
         if !corners.is_empty() {
-            let (size, usage) = (size_of_val(&corners[..]) as u64, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST);
-// Mapping it at creation would panic on a lost device.
-let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&corners));
+            let (size, usage) =
+                (size_of_val(&corners[..]) as u64, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST);
+            // Mapping it at creation would panic on a lost device.
+            let buffer =
+                device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+            queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&corners));
             let mut pass = begin_pass(&mut encoder, &canvas.texture, wgpu::LoadOp::Load);
             pass.set_pipeline(&self.pipeline);
             pass.set_vertex_buffer(0, buffer.slice(..));
@@ -194,14 +210,19 @@ fn new_texture(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat, usage: Textu
     })
 }
 
-fn begin_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::Texture, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPass<'a> {
+fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    target: &wgpu::Texture,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'a> {
     let attachment = wgpu::RenderPassColorAttachment {
         view: &target.create_view(&Default::default()),
         depth_slice: None,
         resolve_target: None,
         ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
     };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
 }
 
 #[cfg(test)]
@@ -234,7 +255,9 @@ mod tests {
                 }
             });
             for (id, changes) in output.textures_delta.set.drain() {
-                changes.iter().for_each(|change| [&mut patched, &mut fresh].into_iter().for_each(|it| it.write(id, change)));
+                changes
+                    .iter()
+                    .for_each(|change| [&mut patched, &mut fresh].into_iter().for_each(|it| it.write(id, change)));
             }
             let meshes = context.tessellate(output.shapes, 1.0);
             fresh.resize(size);

@@ -99,8 +99,10 @@ impl Damage {
             let hash = FxBuildHasher.hash_one((corners, texture, reach));
             reach.tiles(self.columns).for_each(|tile| hashes[tile] = FxBuildHasher.hash_one((hashes[tile], hash)));
         }
-        let differs: Vec<bool> = self.hashes.iter_mut().zip(hashes).map(|(old, new)| old.replace(new) != Some(new)).collect();
-        let mut patches: Vec<Patch> = self.areas(&differs).into_iter().map(|area| Patch { area, triangles: Vec::new() }).collect();
+        let differs: Vec<bool> =
+            self.hashes.iter_mut().zip(hashes).map(|(old, new)| old.replace(new) != Some(new)).collect();
+        let mut patches: Vec<Patch> =
+            self.areas(&differs).into_iter().map(|area| Patch { area, triangles: Vec::new() }).collect();
         if patches.is_empty() {
             return patches;
         }

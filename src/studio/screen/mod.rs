@@ -37,13 +37,13 @@ pub struct Screen {
     /// Whether the window shows the compositor's canvas as it now is.
     is_painted: bool,
     gpu: Gpu,
-/// The first error of the device, on which wgpu would otherwise panic.
-fault: Arc<OnceLock<String>>,
+    /// The first error of the device, on which wgpu would otherwise panic.
+    fault: Arc<OnceLock<String>>,
     renderer: Renderer,
     picture: Option<wgpu::Texture>,
     compositor: Compositor,
-/// The shapes and scale that the canvas was drawn from, unless a texture has changed since.
-drawn: Option<(Vec<ClippedShape>, f32)>,
+    /// The shapes and scale that the canvas was drawn from, unless a texture has changed since.
+    drawn: Option<(Vec<ClippedShape>, f32)>,
     /// For a surface that cannot be copied to, as OpenGL's cannot.
     blitter: Option<TextureBlitter>,
 }
@@ -55,14 +55,14 @@ impl Screen {
     }
 
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
-        
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
         let surface = instance.create_surface(window.clone()).map_err(cannot_draw)?;
         let gpu = Gpu::for_surface(instance, &surface)?;
         let fault = Arc::new(OnceLock::new());
-let noted = fault.clone();
-gpu.device.on_uncaptured_error(Arc::new(move |error| _ = noted.set(error.to_string())));
-let config = surface.get_default_config(&gpu.adapter, 1, 1);
+        let noted = fault.clone();
+        gpu.device.on_uncaptured_error(Arc::new(move |error| _ = noted.set(error.to_string())));
+        let config = surface.get_default_config(&gpu.adapter, 1, 1);
         let mut config = config.ok_or_else(|| cannot_draw("the graphics adapter cannot reach it"))?;
         let wgpu::SurfaceCapabilities { formats, usages, .. } = surface.get_capabilities(&gpu.adapter);
         // The picture is already in sRGB, and must reach the screen byte for byte.
@@ -73,13 +73,18 @@ let config = surface.get_default_config(&gpu.adapter, 1, 1);
         Ok(Self {
             renderer: Renderer::new(&gpu.device, &gpu.queue),
             compositor: Compositor::new(&gpu, config.format),
-            blitter: (!usages.contains(TextureUsages::COPY_DST)).then(|| TextureBlitter::new(&gpu.device, config.format)),
-            picture: None, drawn: None,
+            blitter: (!usages.contains(TextureUsages::COPY_DST))
+                .then(|| TextureBlitter::new(&gpu.device, config.format)),
+            picture: None,
+            drawn: None,
             is_configured: false,
             is_painted: false,
             window,
             surface,
-            config, gpu, fault })
+            config,
+            gpu,
+            fault,
+        })
     }
 
     pub fn largest_texture(&self) -> u32 {
@@ -122,8 +127,9 @@ let config = surface.get_default_config(&gpu.adapter, 1, 1);
             None => self.renderer.target(size).inspect(|new| self.compositor.bind(picture::TEXTURE, new.clone()))?,
         };
         self.drawn = None;
-let rows = self.renderer.draw(frame, self.picture.insert(picture))?.rows;
-        self.compositor.damage(Area { from: corner + UVec2::new(0, rows.start), to: corner + UVec2::new(size[0], rows.end) });
+        let rows = self.renderer.draw(frame, self.picture.insert(picture))?.rows;
+        self.compositor
+            .damage(Area { from: corner + UVec2::new(0, rows.start), to: corner + UVec2::new(size[0], rows.end) });
         Ok(())
     }
 
@@ -131,25 +137,27 @@ let rows = self.renderer.draw(frame, self.picture.insert(picture))?.rows;
     pub fn draw_panels(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> bool {
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.compositor.write(id, change));
-self.drawn = None;
+            self.drawn = None;
         }
         let pass = (output.shapes, output.pixels_per_point);
-if self.drawn.as_ref() != Some(&pass) {
-let (shapes, pixels_per_point) = self.drawn.insert(pass).clone();
-self.is_painted &= !self.compositor.draw(&context.tessellate(shapes, pixels_per_point), pixels_per_point);
-}
+        if self.drawn.as_ref() != Some(&pass) {
+            let (shapes, pixels_per_point) = self.drawn.insert(pass).clone();
+            self.is_painted &= !self.compositor.draw(&context.tessellate(shapes, pixels_per_point), pixels_per_point);
+        }
         output.textures_delta.free.drain().for_each(|id| self.compositor.free(id));
         !self.is_painted || self.is_lost()
-}
+    }
 
     /// Whether the device has failed, so that [`Self::paint`] will say so.
-pub fn is_lost(&self) -> bool { self.gpu.is_lost() || self.fault.get().is_some() }
+    pub fn is_lost(&self) -> bool {
+        self.gpu.is_lost() || self.fault.get().is_some()
+    }
 
-/// Shows the latest pass in the window.
+    /// Shows the latest pass in the window.
     pub fn paint(&mut self) -> Painted {
         if self.is_lost() {
-return Painted::Lost(cannot_draw(self.fault.get().map_or("the GPU was lost", String::as_str)));
-}
+            return Painted::Lost(cannot_draw(self.fault.get().map_or("the GPU was lost", String::as_str)));
+        }
         if !self.is_configured {
             return Painted::Yes;
         }

@@ -57,7 +57,8 @@ impl Rig {
 
 #[test]
 fn an_unknown_opening_time_is_told_and_can_be_dismissed() {
-    let mut rig = Rig::launch(&[("scene.luau", PLAIN.as_bytes())], Launch { at: Some("their".into()), ..Launch::default() });
+    let mut rig =
+        Rig::launch(&[("scene.luau", PLAIN.as_bytes())], Launch { at: Some("their".into()), ..Launch::default() });
     assert!(rig.shows("did you mean `there`?"));
     rig.key(Key::Escape);
     assert!(!rig.shows("their"));

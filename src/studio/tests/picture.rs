@@ -44,7 +44,9 @@ fn the_picture_is_asked_for_only_when_it_changes_and_at_the_screens_own_pixels()
 
 #[test]
 fn a_click_picks_the_topmost_object_and_shows_its_properties_clips_and_line() {
-    let mut rig = Rig::new(&PLAIN.replace("play(shift", "add(circle{ name = 'ring', radius = 2, at = {-4, 0}, z = 1 })\nplay(shift"));
+    let mut rig = Rig::new(
+        &PLAIN.replace("play(shift", "add(circle{ name = 'ring', radius = 2, at = {-4, 0}, z = 1 })\nplay(shift"),
+    );
     rig.click_at(rig.at(-4.0, 0.0));
     assert!(rig.picked().unwrap().contains("sq") && rig.shows("scene.luau:2") && rig.shows("rotation"));
     assert_eq!(rig.selected(), Some("cross"));
@@ -75,7 +77,9 @@ fn zooming_and_panning_change_the_camera_and_the_pointer_keeps_its_place() {
 fn the_grid_has_a_line_through_the_origin() {
     let mut rig = Rig::new(PLAIN);
     let crosses = |rig: &Rig| {
-        rig.shapes().any(|shape| matches!(shape, Shape::LineSegment { points, .. } if points[0].distance(rig.at(0.0, -4.5)) < 1.0))
+        rig.shapes().any(
+            |shape| matches!(shape, Shape::LineSegment { points, .. } if points[0].distance(rig.at(0.0, -4.5)) < 1.0),
+        )
     };
     assert!(!crosses(&rig));
     rig.click("Grid");

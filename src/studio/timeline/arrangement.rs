@@ -128,7 +128,11 @@ mod tests {
         for tallest in [1, 1, 1, 4, 4, 4] {
             let block = |_| {
                 let start = f64::from(random.u8(..40)) / 4.0;
-                Block { span: [start, start + f64::from(random.u8(1..8)) / 4.0], height: random.usize(1..=tallest), offset: 0 }
+                Block {
+                    span: [start, start + f64::from(random.u8(1..8)) / 4.0],
+                    height: random.usize(1..=tallest),
+                    offset: 0,
+                }
             };
             let mut blocks: Vec<Block> = (0..60).map(block).collect();
             let height = pack(&(0..60).collect::<Vec<_>>(), &mut blocks);

@@ -105,7 +105,9 @@ impl Bar<'_> {
         for (step, point) in (0..).zip(&points) {
             under.colored_vertex(*point, color.gamma_multiply(0.45));
             under.colored_vertex(pos2(point.x, self.rect.bottom() - 1.0), Color32::TRANSPARENT);
-            under.indices.extend((step > 0).then(|| [2, 1, 0, 3, 1, 2].map(|corner| 2 * step - 2 + corner)).into_iter().flatten());
+            under.indices.extend(
+                (step > 0).then(|| [2, 1, 0, 3, 1, 2].map(|corner| 2 * step - 2 + corner)).into_iter().flatten(),
+            );
         }
         painter.add(under);
         painter.line(points, Stroke::new(1.0, color));
@@ -119,7 +121,11 @@ impl Bar<'_> {
             let child = &self.scene.timeline.clips()[children[rank * (children.len() - 1) / (count - 1).max(1)]];
             let [from, to] = self.slot(child);
             let y = room.top() + room.height() * (rank as f32 + 0.5) / count as f32;
-            painter.hline(self.axis.range(from, to).intersection(room.x_range()), y.floor() + 0.5, (1.0, color.gamma_multiply(0.7)));
+            painter.hline(
+                self.axis.range(from, to).intersection(room.x_range()),
+                y.floor() + 0.5,
+                (1.0, color.gamma_multiply(0.7)),
+            );
         }
     }
 
@@ -150,7 +156,8 @@ impl Bar<'_> {
                 self.axis.x(from + pass * if clip.timing.reverse { 1.0 - share } else { share })
             };
             let way = if clip.timing.reverse { -1.0 } else { 1.0 };
-            let (mut edge, inside) = (f32::min(way * self.rect.left(), way * self.rect.right()) - 1.0, self.rect.x_range());
+            let (mut edge, inside) =
+                (f32::min(way * self.rect.left(), way * self.rect.right()) - 1.0, self.rect.x_range());
             while let Some(&place) = places.get(places.partition_point(|&place| way * x_of(place) < edge)) {
                 let x = x_of(place);
                 if !inside.expand(1.0).contains(x) {
@@ -167,7 +174,8 @@ impl Bar<'_> {
     fn label(&self, painter: &Painter, is_heading: bool, is_folded: bool) {
         let clip = self.clip();
         let color = if is_heading && !self.is_selected { MUTED } else { theme::TEXT };
-        let mut room = self.rect.with_min_x(self.rect.left().max(self.axis.across.min) + 6.0).with_max_x(self.rect.right() - 6.0);
+        let mut room =
+            self.rect.with_min_x(self.rect.left().max(self.axis.across.min) + 6.0).with_max_x(self.rect.right() - 6.0);
         if let Some(fold) = self.fold {
             if is_folded { Icon::Next } else { Icon::Down }.paint(painter, fold.center() + vec2(1.0, 0.0), MUTED);
             room.min.x = fold.right() + 1.0;

@@ -1,7 +1,7 @@
 //! What lies above the bars: the ruler, the loop range, the marks and the sound; and the playhead over all of it.
 
 use egui::emath::GuiRounding;
-use egui::{ Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::axis::Axis;
 use crate::sound::Cue;
@@ -22,7 +22,8 @@ const WAVE_COLUMN: f32 = 2.0;
 fn steps(least: f64) -> (f64, f64) {
     const CLOCK: [(f64, f64); 7] =
         [(15.0, 5.0), (30.0, 5.0), (60.0, 10.0), (120.0, 30.0), (300.0, 60.0), (600.0, 120.0), (1800.0, 300.0)];
-    let decimal = |step: f64| (step, step / if (step / 10f64.powf(step.log10().floor())).round() == 2.0 { 4.0 } else { 5.0 });
+    let decimal =
+        |step: f64| (step, step / if (step / 10f64.powf(step.log10().floor())).round() == 2.0 { 4.0 } else { 5.0 });
     match CLOCK.into_iter().find(|&(step, _)| step >= least) {
         _ if least <= 10.0 => decimal(round_step(least)),
         Some(steps) => steps,
@@ -33,7 +34,8 @@ fn steps(least: f64) -> (f64, f64) {
 /// The ticks and labels in `rect`, and a faint line down to `bottom` from each label.
 pub fn ruler(painter: &Painter, rect: Rect, bottom: f32, axis: &Axis, transport: &Transport) {
     let [from, to] = axis.visible();
-    let multiples = |step: f64| ((from / step).floor().max(0.0) as u64..=(to / step) as u64).map(move |n| n as f64 * step);
+    let multiples =
+        |step: f64| ((from / step).floor().max(0.0) as u64..=(to / step) as u64).map(move |n| n as f64 * step);
     let x = |time| axis.x(time).round_to_pixel_center(painter.pixels_per_point());
     let (label_step, tick_step) = steps(axis.seconds(LABEL_SPACING));
     let frame = 1.0 / transport.fps();
@@ -79,13 +81,19 @@ pub fn marks(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, commands: &mut Vec
     while let Some((name, time)) = marks.get(index).filter(|(_, time)| *time <= axis.visible()[1]) {
         let x = axis.x(*time);
         let next = index + marks[index..].partition_point(|(_, later)| axis.x(*later) < x + 4.0).max(1);
-        let room = lane.with_min_x(x + 9.0).with_max_x(marks.get(next).map_or(lane.right(), |(_, next)| axis.x(*next) - 6.0));
-        let end = if room.width() > 16.0 { widgets::fit_text(&painter, room, name, theme::SMALL, theme::OK) } else { x + 4.0 };
+        let room =
+            lane.with_min_x(x + 9.0).with_max_x(marks.get(next).map_or(lane.right(), |(_, next)| axis.x(*next) - 6.0));
+        let end = if room.width() > 16.0 {
+            widgets::fit_text(&painter, room, name, theme::SMALL, theme::OK)
+        } else {
+            x + 4.0
+        };
         let flag = [(-0.5, -5.0), (6.5, -1.5), (-0.5, 2.0)].map(|(dx, dy)| pos2(x + dx, lane.center().y + dy));
         painter.add(Shape::convex_polygon(flag.into(), theme::OK, Stroke::NONE));
         painter.vline(x, lane.center().y..=lane.bottom() - 3.0, (1.0, theme::OK));
 
-        let response = ui.interact(lane.with_min_x(x - 4.0).with_max_x(end), ui.scope_id().with(("mark", index)), Sense::CLICK);
+        let response =
+            ui.interact(lane.with_min_x(x - 4.0).with_max_x(end), ui.scope_id().with(("mark", index)), Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Mark {name}")));
         commands.extend(response.clicked().then_some(Command::Seek(*time)));
         response.on_hover_ui(|ui| drop(ui.label(format!("{name} · {}", time_text(*time)))));

@@ -90,7 +90,14 @@ impl TimelinePanel {
         self.zoomed = (room > length * 1e-6).then(|| from.clamp(0.0, room)).map(|from| [from, from + length]);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, document: &Document, transport: &Transport, selection: &Selection, commands: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        document: &Document,
+        transport: &Transport,
+        selection: &Selection,
+        commands: &mut Vec<Command>,
+    ) {
         let area = ui.available_rect_before_wrap();
         let Some(scene) = document.scene.as_ref().filter(|_| area.is_positive()) else { return };
         let selected = selection.clip();
@@ -142,7 +149,8 @@ impl TimelinePanel {
         self.pan(0.0, transport);
         let axis = Axis { span: self.span(transport), across: area.x_range() };
         let [from, to] = axis.span;
-        let clip = reveals.map(|index| &scene.timeline.clips()[index]).filter(|clip| clip.end < from || clip.start > to);
+        let clip =
+            reveals.map(|index| &scene.timeline.clips()[index]).filter(|clip| clip.end < from || clip.start > to);
         let time = Some(transport.time()).filter(|time| *time != self.seen.0 && !(from..=to).contains(time));
         if let Some(time) = clip.map(|clip| clip.start).or(time) {
             let lead = if transport.rate().is_some_and(|rate| rate < 0.0) { 0.9 } else { 0.1 };
@@ -169,7 +177,9 @@ impl TimelinePanel {
         let thumb = axis.range(from, to);
         let thumb = Rangef::point(thumb.center()).expand(thumb.span().max(ROW) / 2.0);
         match response.interact_pointer_pos() {
-            Some(at) if response.drag_started() && !thumb.contains(at.x) => self.pan(axis.time(at.x) - (from + to) / 2.0, transport),
+            Some(at) if response.drag_started() && !thumb.contains(at.x) => {
+                self.pan(axis.time(at.x) - (from + to) / 2.0, transport)
+            }
             _ => self.pan(axis.seconds(response.drag_delta().x), transport),
         }
         let color = if response.hovered() || response.dragged() { theme::MUTED } else { theme::LINE };
@@ -193,9 +203,8 @@ impl TimelinePanel {
         transport: &Transport,
         commands: &mut Vec<Command>,
     ) -> f64 {
-        let (pointer, is_down, shift) = ui.input(|input| {
-            (input.pointer.interact_pos(), input.pointer.primary_down(), input.modifiers.shift)
-        });
+        let (pointer, is_down, shift) =
+            ui.input(|input| (input.pointer.interact_pos(), input.pointer.primary_down(), input.modifiers.shift));
         let [ruler, background] = surfaces;
         let is_let_go = ui.input(|input| input.pointer.primary_released());
         let on_ruler = ruler.interact_pointer_pos().is_some() && (is_down || is_let_go);
@@ -209,7 +218,9 @@ impl TimelinePanel {
         if shift && on_ruler || self.loop_anchor.is_some() {
             let anchor = *self.loop_anchor.get_or_insert(time);
             let range = [anchor.min(time), anchor.max(time)];
-            commands.extend((transport.loop_range() != Some(range) && anchor != time).then_some(Command::SetLoopRange(range)));
+            commands.extend(
+                (transport.loop_range() != Some(range) && anchor != time).then_some(Command::SetLoopRange(range)),
+            );
             return transport.time();
         }
         commands.extend((time != transport.time() || transport.rate().is_some()).then_some(Command::Seek(time)));

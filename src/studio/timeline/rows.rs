@@ -1,6 +1,8 @@
 //! The rows of bars: finding the ones in view, and what the pointer does to them.
 
-use egui::{CursorIcon, PointerButton, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, scroll_area::ScrollSource, vec2};
+use egui::{
+    CursorIcon, PointerButton, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, scroll_area::ScrollSource, vec2,
+};
 
 use super::axis::Axis;
 use super::bar::{self, Bar};
@@ -35,12 +37,14 @@ impl Rows<'_> {
     pub fn show(&mut self, ui: &mut Ui, reveals: Option<usize>) {
         let rows = self.scene.arrangement.rows();
         let source = ScrollSource { scroll_bar: true, mouse_wheel: true, ..ScrollSource::NONE };
-        let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).scroll_source(source).animated(false);
+        let area =
+            ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).scroll_source(source).animated(false);
         area.show_viewport(ui, |ui, view| {
             ui.set_height(rows.len() as f32 * ROW + TOP_MARGIN);
             let top = ui.max_rect().top() + TOP_MARGIN;
             let across = self.axis.across;
-            let lane = |row: usize| Rect::from_x_y_ranges(across, top + row as f32 * ROW..=top + (row + 1) as f32 * ROW);
+            let lane =
+                |row: usize| Rect::from_x_y_ranges(across, top + row as f32 * ROW..=top + (row + 1) as f32 * ROW);
             if let Some(row) = reveals.and_then(|index| self.scene.arrangement.row_of(index)) {
                 ui.scroll_to_rect_animation(lane(row), None, egui::style::ScrollAnimation::none());
             }

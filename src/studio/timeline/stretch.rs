@@ -40,7 +40,14 @@ impl Stretch {
     }
 
     /// Follows the pointer, snapping to `targets`: marks and the playhead. Returns itself until the button is let go.
-    pub fn drag(mut self, ui: &Ui, axis: &Axis, scene: &Scene, targets: Option<(&Moments, f64)>, commands: &mut Vec<Command>) -> Option<Self> {
+    pub fn drag(
+        mut self,
+        ui: &Ui,
+        axis: &Axis,
+        scene: &Scene,
+        targets: Option<(&Moments, f64)>,
+        commands: &mut Vec<Command>,
+    ) -> Option<Self> {
         let (pointer, is_down) = ui.input(|input| (input.pointer.interact_pos(), input.pointer.primary_down()));
         let clip = scene.timeline.clips().iter().position(|clip| clip.key == self.key);
         if let (Some(pointer), Some(clip)) = (pointer, clip) {
@@ -67,7 +74,8 @@ impl Stretch {
         let (end, reach) = (self.end + axis.seconds(x - self.grabbed_at), axis.seconds(SNAP_REACH));
         // The scene's own end, which is the last hold, may be moving with this very drag.
         let mark = |holds: &Moments| holds.snap(end, reach).filter(|&hold| holds.after(hold).is_some());
-        let target = targets.and_then(|(holds, playhead)| mark(holds).or(((playhead - end).abs() <= reach).then_some(playhead)));
+        let target =
+            targets.and_then(|(holds, playhead)| mark(holds).or(((playhead - end).abs() <= reach).then_some(playhead)));
         let step = target.map_or_else(|| round_step(axis.seconds(3.0) * self.gain).max(0.001), |_| 0.001);
         let steps = ((self.duration + (target.unwrap_or(end) - self.end) * self.gain) / step).round().max(1.0);
         (steps * step * 1000.0).round() / 1000.0

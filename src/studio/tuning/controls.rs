@@ -113,7 +113,7 @@ impl Handle {
         let response = ui.interact(Rect::from_center_size(center, vec2(ROW, ROW)), Id::unique(name), Sense::drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, name));
         let (starts, moves) = (response.drag_started(), response.total_drag_delta().is_some_and(|by| by != Vec2::ZERO));
- let (origin, has_moved) = ui.data_mut(|data| {
+        let (origin, has_moved) = ui.data_mut(|data| {
             let grab = data.get_temp_mut_or(response.id, (at, false));
             if starts {
                 *grab = (at, false);
@@ -146,6 +146,9 @@ mod tests {
 
     #[test]
     fn rounding_keeps_the_decimals_of_the_step() {
-        assert_eq!([0.01, 0.012, -0.009, 1.0, 40.0].map(|step| round(12.3456, step)), [12.35, 12.35, 12.346, 12.0, 12.0]);
+        assert_eq!(
+            [0.01, 0.012, -0.009, 1.0, 40.0].map(|step| round(12.3456, step)),
+            [12.35, 12.35, 12.346, 12.0, 12.0]
+        );
     }
 }

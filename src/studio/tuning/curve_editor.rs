@@ -124,7 +124,10 @@ impl CurveEditor {
         let mut new = None;
         let copy = |ui: &mut Ui| {
             let button = controls::chip(ui, "Copy CSS", false);
-            if button.on_hover_text("Copy it as a CSS easing. Over the graph, Ctrl+C copies and Ctrl+V pastes.").clicked() {
+            if button
+                .on_hover_text("Copy it as a CSS easing. Over the graph, Ctrl+C copies and Ctrl+V pastes.")
+                .clicked()
+            {
                 ui.ctx().copy_text(curve.to_css());
             }
         };
@@ -150,7 +153,9 @@ fn values(curve: &Curve, frame: Rect) -> Vec<f64> {
 fn paint(plot: &Plot, frame: Rect, curve: &Curve, saved: &Curve, input: Option<f64>) {
     plot.painter.rect_filled(frame, theme::RADIUS, theme::BACKDROP);
     let square = Plot { rect: Rect::from_two_pos(plot.point(0.0, 0.0), plot.point(1.0, 1.0)), y: [0.0, 1.0], ..*plot };
-    for quarter in [0.25, 0.5, 0.75] { square.level(quarter, theme::PANEL); square.upright(quarter, theme::PANEL);
+    for quarter in [0.25, 0.5, 0.75] {
+        square.level(quarter, theme::PANEL);
+        square.upright(quarter, theme::PANEL);
     }
     for edge in [0.0, 1.0] {
         square.upright(edge, theme::RAISED);
@@ -211,7 +216,8 @@ fn numbers(ui: &mut Ui, curve: &Curve) -> Option<Result<Curve>> {
         return new;
     }
     for (index, number) in curve.parameters().into_iter().enumerate() {
-        let row = ui.push_id(index, |ui| controls::slider(ui, &number.name, number.value, number.range, number.integer));
+        let row =
+            ui.push_id(index, |ui| controls::slider(ui, &number.name, number.value, number.range, number.integer));
         new = new.or(row.inner.map(|value| curve.with_parameter(index, value)));
     }
     new

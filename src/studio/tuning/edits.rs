@@ -178,7 +178,8 @@ impl Edits {
     }
 
     pub fn redo(&mut self) {
-        if let Some(step) = self.undone.pop().filter(|step| self.travel("redo", &step.file, &step.before, &step.after)) {
+        if let Some(step) = self.undone.pop().filter(|step| self.travel("redo", &step.file, &step.before, &step.after))
+        {
             self.done.push(step);
         }
         self.refresh();

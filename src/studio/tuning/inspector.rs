@@ -1,6 +1,6 @@
 //! The panel for the selected clip: the most used things first.
 
-use egui::{Frame, Key, Label, RichText,  Stroke, Ui};
+use egui::{Frame, Key, Label, RichText, Stroke, Ui};
 
 use super::controls::{self, caption};
 use super::curve_editor::CurveEditor;
@@ -42,8 +42,8 @@ impl Default for Inspector {
 impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, view: &View, forms: &mut Forms) -> Vec<Request> {
         let mut requests = Vec::new();
-        let mut compare = !ui.ctx().text_edit_focused()
-            && ui.input(|input| input.key_down(COMPARE_KEY) && !input.modifiers.command);
+        let mut compare =
+            !ui.ctx().text_edit_focused() && ui.input(|input| input.key_down(COMPARE_KEY) && !input.modifiers.command);
         let selected = view.selected.and_then(|index| Some((index, view.timeline.clips().get(index)?)));
         if let Some((index, clip)) = selected
             && let Some(mut form) = forms.open(view, clip.site)
@@ -62,7 +62,8 @@ impl Inspector {
         requests
     }
 
-    fn clip(&mut self, ui: &mut Ui, subject: &Subject, form: &mut Form, requests: &mut Vec<Request>) { let Subject { view, clip, trace, .. } = *subject;
+    fn clip(&mut self, ui: &mut Ui, subject: &Subject, form: &mut Form, requests: &mut Vec<Request>) {
+        let Subject { view, clip, trace, .. } = *subject;
         if self.shown.replace(clip.key) != Some(clip.key) {
             self.tab = if clip.tracks.is_empty() { Tab::Curve(Layer::Easing) } else { Tab::Keys };
             self.keys = KeyEditor::default();
@@ -121,9 +122,16 @@ fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form) -> bool {
     let button = |ui: &mut Ui| {
         let button = ui.add_enabled_ui(edits.can_compare(), |ui| controls::chip(ui, "Compare", edits.is_comparing()));
         let help = "Hold this, or the C key, to see the saved scene; after an edit, to see it as it was before";
-        compare = button.inner.interact(egui::Sense::drag()).on_hover_text(help).on_disabled_hover_text(help).is_pointer_button_down_on();
+        compare = button
+            .inner
+            .interact(egui::Sense::drag())
+            .on_hover_text(help)
+            .on_disabled_hover_text(help)
+            .is_pointer_button_down_on();
     };
-    controls::row(ui, button, |ui| _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate()));
+    controls::row(ui, button, |ui| {
+        _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate())
+    });
 
     let (state, color) = match edits.gesture() {
         _ if edits.is_comparing() && edits.can_compare() => ("Comparing", theme::ACCENT),
@@ -164,7 +172,9 @@ fn unsaved(ui: &mut Ui, edits: &mut Edits) {
                     ui.ctx().copy_text(text.clone());
                 }
             };
-            controls::row(ui, buttons, |ui| _ = ui.add(Label::new(RichText::new(&text).font(theme::SMALL_MONO)).truncate()));
+            controls::row(ui, buttons, |ui| {
+                _ = ui.add(Label::new(RichText::new(&text).font(theme::SMALL_MONO)).truncate())
+            });
         });
     }
     if let Some((file, edit)) = discarded {
@@ -183,7 +193,7 @@ fn lengths(ui: &mut Ui, clip: &Clip, form: &mut Form) {
             (Some(interval), _) => ("Interval", "interval", interval, 3600.0),
             (_, Some(stagger)) => ("Stagger", "stagger", stagger, 0.99),
             _ if form.call.name == "together" || clip.targets.len() > 1 => ("Stagger", "stagger", 0.0, 0.99),
- _ => return,
+            _ => return,
         };
         ui.add_space(8.0);
         ui.weak(title);

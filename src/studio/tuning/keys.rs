@@ -136,7 +136,15 @@ pub struct KeyEditor {
 
 impl KeyEditor {
     /// Shows one of the tracks of `clip`, which is at `progress`, and the selected key's numbers and easing.
-    pub fn show(&mut self, ui: &mut Ui, view: &View, clip: &Clip, progress: f64, forms: &mut Forms, curves: &mut CurveEditor) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        clip: &Clip,
+        progress: f64,
+        forms: &mut Forms,
+        curves: &mut CurveEditor,
+    ) {
         self.track = self.track.min(clip.tracks.len() - 1);
         if clip.tracks.len() > 1 {
             let name = |index: usize| clip.tracks[index].name.as_str();
@@ -191,7 +199,12 @@ impl KeyEditor {
             let entry = written.as_ref().and_then(|written| written.entries[index]);
             let fill = entry.map_or(theme::BACKDROP, |_| if entry == self.entry { theme::TEXT } else { theme::MUTED });
             for height in heights(&key.value) {
-                diamond(&plot, plot.point(key.at, height), if entry.is_some() && entry == self.entry { 6.0 } else { 4.5 }, fill);
+                diamond(
+                    &plot,
+                    plot.point(key.at, height),
+                    if entry.is_some() && entry == self.entry { 6.0 } else { 4.5 },
+                    fill,
+                );
             }
         }
     }
@@ -258,7 +271,8 @@ fn paint_track(plot: &Plot, track: &Track<Value>) {
             }
             Value::Text(_) | Value::Bool(_) if point.x > label_end && (column == 0 || values[column - 1] != *value) => {
                 let below = point + vec2(0.0, 10.0);
-                label_end = plot.painter.text(below, Align2::LEFT_TOP, describe(value), theme::SMALL, theme::TEXT).right();
+                label_end =
+                    plot.painter.text(below, Align2::LEFT_TOP, describe(value), theme::SMALL, theme::TEXT).right();
             }
             _ => {}
         }

@@ -91,7 +91,14 @@ impl Row {
     }
 
     /// Paints the graph of `mapping` and the numbers at the playhead. A layer that is off is hollow.
-    fn paint(&self, ui: &mut Ui, title: &str, mapping: impl Fn(f64) -> f64, flow: [f64; 2], on: bool) -> egui::Response {
+    fn paint(
+        &self,
+        ui: &mut Ui,
+        title: &str,
+        mapping: impl Fn(f64) -> f64,
+        flow: [f64; 2],
+        on: bool,
+    ) -> egui::Response {
         let values = plot::sample(64, mapping);
         let painter = ui.painter_at(self.graph.union(self.text));
         let plot = Plot::around(&painter, self.graph.shrink(5.0), values.iter().copied());
@@ -108,7 +115,13 @@ impl Row {
         let numbers = format!("{input:.2} → {output:.2}");
         let color = if on && !passes_through { theme::TEXT } else { theme::MUTED };
         painter.text(self.text.left_center() + vec2(0.0, 1.0), Align2::LEFT_BOTTOM, title, theme::BODY, color);
-        painter.text(self.text.left_center() + vec2(0.0, 1.0), Align2::LEFT_TOP, &numbers, theme::SMALL_MONO, theme::MUTED);
+        painter.text(
+            self.text.left_center() + vec2(0.0, 1.0),
+            Align2::LEFT_TOP,
+            &numbers,
+            theme::SMALL_MONO,
+            theme::MUTED,
+        );
         let response = ui.interact(self.graph.union(self.text), ui.next_auto_id().with("layer"), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{title}: {numbers}")));
         response
@@ -161,28 +174,33 @@ impl Subject<'_> {
             let (title, purpose) = describe(layer);
             let mapping = |x| self.timing.trace(x, before(layer).collect()).after(layer);
             let trace = if layer == Layer::Allocation { &self.own_trace } else { &self.trace };
-row.paint(ui, title, mapping, flow(trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
+            row.paint(ui, title, mapping, flow(trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
             controls::within(ui, row.controls, |ui| self.keys(ui, form, layer, tab));
             let name = format!("{} for this clip", layer.name());
             if controls::switch(ui, row.clip_switch, &name, !own_mute.contains(layer)).clicked() {
                 requests.push(Request::ToggleClipMute(self.clip.key, layer));
             }
             requests.extend(row.scene_switch(ui, self.view, layer));
-if layer == Layer::Allocation && self.mover != self.index { self.stagger(ui); }
-} }
+            if layer == Layer::Allocation && self.mover != self.index {
+                self.stagger(ui);
+            }
+        }
+    }
 
-/// The window of the share that the later layers are shown for.
-fn stagger(&self, ui: &mut Ui) {
-    let row = Row::allocate(ui, ROW_HEIGHT);
-    let (clip, share) = (self.clip, &self.view.timeline.clips()[self.mover]);
-    let [from, to] = clip.timing.slot.map(|part| clip.start.mix(&clip.end, part));
-    let window = Timing { slot: [share.start, share.end].map(|time| (time - from) / (to - from)), ..Timing::default() };
-    let flow = [self.own_trace.allocation, self.trace.clock];
-    row.paint(ui, "Stagger", |x| window.progress(x), flow, !self.mute.contains(Layer::Allocation))
-        .on_hover_text("Each target or part goes through the layers below on its own. Select its bar to follow it.");
-    let name = egui::Label::new(controls::caption(format!("for {}", share.label))).truncate();
-    controls::within(ui, row.controls.union(row.scene_switch), |ui| ui.add(name));
-}
+    /// The window of the share that the later layers are shown for.
+    fn stagger(&self, ui: &mut Ui) {
+        let row = Row::allocate(ui, ROW_HEIGHT);
+        let (clip, share) = (self.clip, &self.view.timeline.clips()[self.mover]);
+        let [from, to] = clip.timing.slot.map(|part| clip.start.mix(&clip.end, part));
+        let window =
+            Timing { slot: [share.start, share.end].map(|time| (time - from) / (to - from)), ..Timing::default() };
+        let flow = [self.own_trace.allocation, self.trace.clock];
+        row.paint(ui, "Stagger", |x| window.progress(x), flow, !self.mute.contains(Layer::Allocation)).on_hover_text(
+            "Each target or part goes through the layers below on its own. Select its bar to follow it.",
+        );
+        let name = egui::Label::new(controls::caption(format!("for {}", share.label))).truncate();
+        controls::within(ui, row.controls.union(row.scene_switch), |ui| ui.add(name));
+    }
 
     fn container(&self, ui: &mut Ui, index: usize) -> Option<Request> {
         let timeline = self.view.timeline;

@@ -98,7 +98,7 @@ impl Tuner {
     fn panel<R>(&mut self, ui: &mut Ui, view: &View, contents: impl FnOnce(&mut Self, &mut Ui) -> R) -> R {
         let revision = self.revision();
         self.forms.edits.loaded(view.sources);
-        
+
         let result = contents(self, ui);
         if !ui.input(|input| input.pointer.any_down()) {
             self.forms.release();

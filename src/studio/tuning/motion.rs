@@ -10,7 +10,7 @@ use crate::timing::Timing;
 
 /// Plots the selected clip.
 pub fn show(ui: &mut Ui, subject: &Subject) {
-let view = subject.view;
+    let view = subject.view;
     let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), 92.0), Sense::hover());
     let [start, end] = span(view, subject.index);
     let progress_at = |time| subject.trace_at(time).easing;
@@ -49,7 +49,8 @@ let view = subject.view;
 /// The seconds in which the clip moves: its own bar, or that of the outermost container that bends its clock.
 fn span(view: &View, index: usize) -> [f64; 2] {
     let clips = view.timeline.clips();
-    let containers = std::iter::successors(clips[index].parent, |&child| clips[child].parent).map(|index| &clips[index]);
+    let containers =
+        std::iter::successors(clips[index].parent, |&child| clips[child].parent).map(|index| &clips[index]);
     let widest = containers.filter(|container| *container.timing != Timing::default()).last().unwrap_or(&clips[index]);
     [widest.start, widest.end.max(widest.start + 1e-3)]
 }

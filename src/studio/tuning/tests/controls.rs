@@ -132,9 +132,15 @@ fn holding_a_key_compares_with_the_saved_curve_or_with_the_one_before() {
 #[test]
 fn every_timing_key_and_effect_is_edited() {
     let mut user = User::playing("shift{ { sq, dot{} }, by = {4, 0}, stagger = 0.5 }");
-    for (control, text) in
-        [("duration", "2"), ("stagger", "0.25"), ("slot end", "0.8"), ("slot start", "0.1"), ("times", "3"), ("jump", "1.5"), ("turns", "1")]
-    {
+    for (control, text) in [
+        ("duration", "2"),
+        ("stagger", "0.25"),
+        ("slot end", "0.8"),
+        ("slot start", "0.1"),
+        ("times", "3"),
+        ("jump", "1.5"),
+        ("turns", "1"),
+    ] {
         user.enter(control, text);
     }
     user.click("reverse");
@@ -212,7 +218,8 @@ fn a_share_of_a_staggered_clip_shows_its_own_clock_and_edits_the_whole() {
     assert_eq!(user.clip().end, 3.0);
 }
 
-#[test] fn a_value_with_a_range_is_a_slider() {
+#[test]
+fn a_value_with_a_range_is_a_slider() {
     let mut user = User::with_files(&[("scene.luau", "value{ 2, name = 'size', range = {0, 10} } wait(1)")]);
     user.drag("size slider", [400.0, 0.0]);
     assert_eq!(user.file(), "value{ 10, name = 'size', range = {0, 10} } wait(1)");

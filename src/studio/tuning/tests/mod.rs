@@ -25,7 +25,10 @@ struct Scene {
 fn load(path: PathBuf, sources: HashMap<PathBuf, String>) -> Scene {
     let run = move || {
         let loaded = script::load(&path, LoadOptions { sources, ..LoadOptions::default() });
-        Scene { timeline: loaded.timeline.unwrap_or_else(|| panic!("{:?}", loaded.diagnostics)), sources: loaded.sources }
+        Scene {
+            timeline: loaded.timeline.unwrap_or_else(|| panic!("{:?}", loaded.diagnostics)),
+            sources: loaded.sources,
+        }
     };
     std::thread::Builder::new().stack_size(script::STACK_BYTES).spawn(run).unwrap().join().unwrap()
 }
@@ -50,8 +53,10 @@ impl Desk {
         if !self.is_busy && std::mem::replace(&mut self.revision, self.tuner.revision()) != self.revision {
             self.scene = load(self.path(), self.tuner.overrides());
         }
-        if ui.input(|input| input.key_pressed(Key::Escape)) { self.tuner.cancel(); }
-let requests = self.with_view(|tuner, view| {
+        if ui.input(|input| input.key_pressed(Key::Escape)) {
+            self.tuner.cancel();
+        }
+        let requests = self.with_view(|tuner, view| {
             tuner.sliders(ui, view);
             tuner.inspector(ui, view)
         });

@@ -43,7 +43,9 @@ fn the_saved_files_sample_as_the_preview_did_and_undo_restores_every_byte() {
         let texts = [scene, format!("return function(it) return {third} end\n")];
         let texts = texts.map(|text| format!("{bom}{}", text.replace('\n', line_end)));
         let mut user = User::with_files(&[("scene.luau", &texts[0]), ("lib.luau", &texts[1])]);
-        let read = |user: &mut User| ["scene.luau", "lib.luau"].map(|name| fs::read_to_string(user.desk().folder.path().join(name)).unwrap());
+        let read = |user: &mut User| {
+            ["scene.luau", "lib.luau"].map(|name| fs::read_to_string(user.desk().folder.path().join(name)).unwrap())
+        };
 
         for _ in 0..3 {
             let clips = user.desk().scene.timeline.clips();
