@@ -45,6 +45,15 @@ impl Contour {
         Self { segments, joints, area: -self.area, ..*self }
     }
 
+    /// If it is open and never turns back in x, as a graph is: the same, measured along x.
+    fn over_x(&self) -> Option<Self> {
+        let (start, end) = (self.segments[0].start().x, self.segments[self.segments.len() - 1].end().x);
+        let shares = self.segments.iter().map(|segment| (segment.end().x - start) / (end - start));
+        let joints: Vec<f64> = std::iter::once(0.0).chain(shares).collect();
+        let is_graph = !self.closed && joints.windows(2).all(|pair| pair[1] - pair[0] > SAME / 1e3);
+        is_graph.then(|| Self { joints, ..self.clone() })
+    }
+
     /// The same contour moved and evenly scaled.
     pub fn placed(&self, by: TranslateScale) -> Self {
         let segments = self.segments.iter().map(|segment| Affine::from(by) * *segment).collect();
@@ -130,6 +139,9 @@ pub(super) struct Blend {
 
 impl Blend {
     pub fn new(from: &Contour, to: &Contour) -> Self {
+        // One graph becomes another by moving up and down only.
+        let graphs = from.over_x().zip(to.over_x());
+        let (from, to) = graphs.as_ref().map_or((from, to), |(from, to)| (from, to));
         // Closed contours run the same way round already. An open one may be drawn from either end.
         let turned = (!to.closed).then(|| to.reversed());
         let turned_from = (to.closed && !from.closed).then(|| from.reversed());
@@ -141,7 +153,8 @@ impl Blend {
             .unwrap_or((from, to, (0.0, [0.0; 2])));
 
         let mut segments = Vec::with_capacity(from.segments.len() + to.segments.len());
-        for pair in pins(from, to, starts).windows(2) {
+        let pins = if graphs.is_some() { vec![[0.0; 2], [1.0; 2]] } else { pins(from, to, starts) };
+        for pair in pins.windows(2) {
             let ([a, b], [c, d]) = (pair[0], pair[1]);
             let mut cuts = vec![0.0, 1.0];
             cuts.extend(from.joints_within(a, c).map(|joint| (joint - a) / (c - a)));

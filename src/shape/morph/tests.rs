@@ -59,6 +59,12 @@ fn an_open_path_takes_the_shorter_way_and_stays_open() {
 }
 
 #[test]
+fn a_graph_becomes_another_by_moving_vertically() {
+    let [middle] = &halfway(stroked("M0 0 L1 8 L4 8"), stroked("M0 0 L3 0 L4 2"))[..] else { panic!("one outline") };
+    assert_eq!(middle.to_svg(), "M0,0 L1,4 L3,4 L4,5");
+}
+
+#[test]
 fn pieces_take_the_nearest_partner() {
     let row = |xs: [f64; 3]| xs.iter().flat_map(|x| path(&format!("M{x} 0 h1 v1 Z"))).collect();
     let lefts: Vec<f64> =

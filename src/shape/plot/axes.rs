@@ -68,19 +68,17 @@ impl Axes {
 
             let step = ranges[axis][2].abs();
             let ticks = ticks(name, ranges[axis])?;
-            let labels: Vec<_> = match self.labels {
-                true => ticks.iter().map(|&tick| text(&label(tick, step), &TextStyle::default()).art).collect(),
-                false => Vec::new(),
-            };
+            let set = |tick: f64, step: f64| text(&label(tick, step), &TextStyle::default()).art;
             let extent = |art: &Art| DVec2::new(art.frame.width(), art.frame.height()) * LABEL;
-            let room = labels.iter().map(|art| extent(art)[axis]).fold(0.0, f64::max) + LABEL * 0.6;
+            let labelled = ticks.iter().filter(|_| self.labels);
+            let room = labelled.map(|&tick| extent(&set(tick, step))[axis]).fold(0.0, f64::max) + LABEL * 0.6;
             let spacing = place(step).distance(place(0.0));
             let strides = [1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0];
             let stride = strides.into_iter().find(|stride| stride * spacing >= room).unwrap_or(MOST_TICKS);
             // Where the other axis runs on past this one, it would strike through the label.
             let is_crossed = origin.dot(across) > LABEL_GAP - self.size.dot(across).abs() / 2.0;
 
-            for (index, &tick) in ticks.iter().enumerate() {
+            for tick in ticks {
                 let at = place(tick * step);
                 let on_other_axis = at.distance(origin) < LINE;
                 if self.grid && !on_other_axis {
@@ -89,8 +87,8 @@ impl Axes {
                 }
                 if !(on_other_axis && is_crossed) {
                     pieces.push(bar(at, LINE, TICK));
-                    if let Some(art) = labels.get(index).filter(|_| tick % stride == 0.0) {
-                        pieces.extend(beside(art, at, across));
+                    if self.labels && tick % stride == 0.0 {
+                        pieces.extend(beside(&set(tick / stride, step * stride), at, across));
                     }
                 }
             }
@@ -174,6 +172,12 @@ mod tests {
         let art = axes([0.0, 100.0, 1.0]).art().unwrap();
         let glyphs = art.pieces.iter().filter(|piece| piece.token.is_some()).count();
         assert_eq!(glyphs, "0 10 20 30 40 50 60 70 80 90 100 0 1 2 3 4".replace(' ', "").len());
+    }
+
+    #[test]
+    fn thinned_labels_have_no_needless_decimals() {
+        let art = axes([0.0, 10.0, 0.5]).art().unwrap();
+        assert!(art.pieces.iter().all(|piece| piece.token.as_deref() != Some(".")));
     }
 
     #[test]

@@ -11,6 +11,8 @@ use crate::shape::{Art, Outline, Piece, to_affine, to_point, to_vector};
 
 /// More bars than this are thinner than any pixel.
 const MOST_BARS: u32 = 20_000;
+/// In the art's units.
+const BAR_GAP: f64 = 0.02;
 
 /// A curve in its axes' units, as a function of a parameter: x, unless the curve is parametric.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,7 +124,15 @@ impl Graph {
         let floor = seen(0.0);
         if let Some(bars) = bars.map(|bars| bars.min(MOST_BARS)) {
             let at = |step: f64| self.point(from + (to - from) * step / f64::from(bars));
-            let bar = |step: f64| Rect::new(at(step).x, floor, at(step + 1.0).x, seen(at(step + 0.5).y));
+            // A thin gap tells each bar from the next. The outer edges stay where they are.
+            let width = (at(1.0).x - at(0.0).x).abs() * to_art.matrix2.x_axis.length();
+            let inset = (BAR_GAP / width).min(0.1) / 2.0;
+
+            let bar = |step: f64| {
+                let left = if step == 0.0 { step } else { step + inset };
+                let right = if step + 1.0 == f64::from(bars) { step + 1.0 } else { step + 1.0 - inset };
+                Rect::new(at(left).x, floor, at(right).x, seen(at(step + 0.5).y))
+            };
             return Art::new((0..bars).map(|step| piece(bar(step.into()).to_path(0.0), to_art)).collect());
         }
         let held = |point: Point| Point::new(point.x, seen(point.y));

@@ -137,6 +137,12 @@ mod tests {
     }
 
     #[test]
+    fn a_short_index_takes_no_room() {
+        let width = |formula: &str| tex(formula).unwrap().art.frame.width();
+        assert!((width(r"1 + \sqrt[3]{x}") - width(r"1 + \sqrt{x}")).abs() < 0.05);
+    }
+
+    #[test]
     fn a_tall_root_reaches_the_foot_of_its_body() {
         let art = tex(r"\sqrt{\rule{1em}{6em}}").unwrap().art;
         let foot = |index: usize| art.pieces[index].bounds_under(glam::DAffine2::IDENTITY).unwrap().y0;

@@ -32,6 +32,11 @@ fn repair(node: &mut Value, font: Option<&Value>) {
             }
         }
         "operatorname" => spell_out(&mut node["body"]),
+        // An index tucks in over the root sign, but RaTeX leaves room for all of it.
+        "sqrt" if !node["index"].is_null() => {
+            ["index", "body"].into_iter().for_each(|field| repair(&mut node[field], font));
+            *node = json!({ "type": "ordgroup", "mode": mode, "body": [kern(-1.0 / 3.0), node.take()] });
+        }
         own => {
             let font = font.filter(|_| own != "text");
             match node {
@@ -59,8 +64,11 @@ fn spell_out(body: &mut Value) {
 /// A `\tag` stands at the right, wherever it is written.
 fn put_tag_last(nodes: &mut Vec<Value>) {
     if let Some(place) = nodes.iter().position(|node| kind(node) == "tag") {
-        let gap = json!({ "type": "kern", "mode": "math", "dimension": { "number": 2.0, "unit": "em" } });
         let tag = nodes.remove(place);
-        nodes.extend([gap, tag]);
+        nodes.extend([kern(2.0), tag]);
     }
+}
+
+fn kern(ems: f64) -> Value {
+    json!({ "type": "kern", "mode": "math", "dimension": { "number": ems, "unit": "em" } })
 }
