@@ -23,7 +23,7 @@ play(
 mark("stagger")
 local dots = {}
 for i = 1, 12 do
-  dots[i] = circle{ radius = 0.22, fill = mix("#7db4ff", "#ffc266", i / 12), at = {i * 0.7 - 4.55, -2.8} }
+  dots[i] = circle{ radius = 0.22, fill = mix("#6fb1ff", "#ff8fa3", i / 12), at = {i * 0.7 - 4.55, -2.8} }
 end
 play(appear{ dots, style = "grow", stagger = 0.6, ease = "back_out" })
 play(

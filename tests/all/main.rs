@@ -6,6 +6,7 @@ mod common;
 mod desktop;
 mod export;
 mod export_failures;
+mod gallery;
 mod language;
 mod render;
 mod scenes;

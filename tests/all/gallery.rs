@@ -1,0 +1,71 @@
+//! The scenes of `examples/`: whole, and cut short as they are while being typed.
+
+use std::fs;
+use std::path::PathBuf;
+
+use inbetween::diagnostic::Severity;
+use inbetween::render::{self, Gpu};
+
+use crate::common::repository;
+use crate::scenes::load_as;
+
+/// Places within lines at which each example is cut, beside every line's end.
+const CUTS_WITHIN_LINES: usize = 30;
+
+fn examples() -> Vec<(PathBuf, String)> {
+    let paths = fs::read_dir(repository("examples")).unwrap().map(|entry| entry.unwrap().path());
+    let mut scenes: Vec<_> = paths.filter(|path| path.extension().is_some_and(|ending| ending == "luau")).collect();
+    scenes.sort();
+    assert!(!scenes.is_empty());
+    scenes.into_iter().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+#[test]
+fn every_example_starts_with_one_sentence() {
+    for (path, source) in examples() {
+        let line = source.lines().next().unwrap();
+        let is_one_sentence = line.starts_with("-- ") && line.ends_with('.') && !line.contains(". ");
+        assert!(is_one_sentence, "{} starts with: {line}", path.display());
+    }
+}
+
+#[test]
+fn every_example_loads_cleanly_and_shows_a_moving_picture() {
+    let gpu = Gpu::headless().unwrap();
+    for (path, source) in examples() {
+        let loaded = load_as(&path, &source);
+        assert!(loaded.diagnostics.is_empty(), "{}", loaded.diagnostics[0]);
+        let timeline = loaded.timeline.unwrap();
+        let pictures = [0.2, 0.45, 0.7]
+            .map(|share| render::still(&gpu, &timeline.frame(share * timeline.duration()), [192, 108]).unwrap());
+        for picture in &pictures {
+            let inked = picture.pixels().filter(|pixel| *pixel != picture.get_pixel(0, 0)).count();
+            assert!(inked > 50, "{} has a blank frame", path.display());
+        }
+        assert!(pictures.windows(2).all(|pair| pair[0] != pair[1]), "{} stands still", path.display());
+    }
+}
+
+#[test]
+fn every_example_cut_short_gives_a_picture_or_an_error_with_a_place() {
+    let mut random = fastrand::Rng::with_seed(0);
+    for (path, source) in examples() {
+        let line_ends = source.match_indices('\n').map(|(end, _)| end);
+        let within_lines = (0..CUTS_WITHIN_LINES).map(|_| source.floor_char_boundary(random.usize(..source.len())));
+        for cut in line_ends.chain(within_lines) {
+            let loaded = load_as(&path, &source[..cut]);
+            let scene = format!("{} cut at byte {cut}", path.display());
+            for diagnostic in &loaded.diagnostics {
+                let is_placed = diagnostic.place.as_ref().is_some_and(|place| place.file == path);
+                assert!(is_placed, "{scene} does not say where: {diagnostic}");
+            }
+            let has_error = loaded.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+            assert_eq!(has_error, loaded.timeline.is_none(), "{scene}");
+            if let Some(timeline) = loaded.timeline {
+                for share in [0.0, 0.5, 1.0] {
+                    timeline.frame(share * timeline.duration());
+                }
+            }
+        }
+    }
+}
