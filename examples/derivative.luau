@@ -21,7 +21,7 @@ local rise = run:copy()
 local h = tex{ "h", size = 0.45, fill = AMBER }
 always(function()
   local way, corner = vector.normalize(q.at - p.at), vec(q.at.x, p.at.y)
-  secant.from, secant.to = p.at - way * 1.2, p.at + way * 5.2
+  secant.from, secant.to = p.at - way * 1.1, q.at + way * 1.6
   run.from, run.to, rise.from, rise.to = p.at, corner, corner, q.at
   h.at = mix(p.at, corner, 0.5) - vec(0, 0.35)
 end)
@@ -31,16 +31,16 @@ play(appear{ secant, run, rise, h, stagger = 0.5, duration = 1.2 })
 local caption = text{ "", size = 0.36, fill = GREY, at = {3.8, -1.6} }
 local formula
 local function step(source, words)
-  local next = tex{ source, size = 0.7, at = {3.8, 0} }
+  local following = tex{ source, size = 0.62, at = {3.8, 0} }
   if source:find("h", 1, true) then
-    next:part("h").fill = AMBER
+    following:part("h").fill = AMBER
   end
   caption.text = words
   play(
-    if formula then morph{ formula, to = next, duration = 1.2 } else appear{ next, duration = 1.2 },
+    if formula then morph{ formula, to = following, duration = 1.2 } else appear{ following, duration = 1.2 },
     appear{ caption, style = "fade", duration = 1.2, slot = {0.4, 1} }
   )
-  formula = next
+  formula = following
   wait(1)
   play(disappear{ caption, style = "fade", duration = 0.3 })
 end
@@ -56,7 +56,10 @@ start(tween{ q, x = 1.001, duration = 2.5 })
 start(disappear{ h, style = "fade", duration = 2.5, slot = {0.6, 0.9} })
 step([[m = 2x + 0]], "Now let the step shrink to nothing.")
 
-local result = tex{ [[\frac{d}{dx}\,x^2 = 2x]], size = 1, at = {3.8, 0} }
+local result = tex{ [[\frac{d}{dx} x^2 = 2x]], size = 1, at = {3.8, 0} }
 play(morph{ formula, to = result, duration = 1.2 })
-play(highlight{ result, style = "box", duration = 1.5 }, shift{ p, q, by = {1.2, 0}, duration = 3, behavior = "back_and_forth_linear" })
+play(
+  highlight{ result, style = "box", duration = 1.5 },
+  shift{ p, q, by = {1, 0}, duration = 3, behavior = "back_and_forth_linear" }
+)
 wait(1)

@@ -23,7 +23,7 @@ local function swipe(speed)
   phase.text = "friction"
   play(flick{ row, velocity = {speed, 0}, friction = 2.5, duration = 0.9 }, disappear{ finger, style = "fade", duration = 0.15 })
   local nearest = cards[math.clamp(math.round(1 - cards[1].center.x / PITCH), 1, #cards)]
-  phase.text = "release to a stiff spring"
+  phase.text = "spring"
   play(shift{ row, by = {-nearest.center.x, 0}, ease = "spring(140, 11)" })
 end
 

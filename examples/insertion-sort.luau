@@ -3,7 +3,7 @@ local GREY, BLUE, AMBER, MINT = "#3a4150", "#7db4ff", "#ffc266", "#6fdcb0"
 local numbers = {5, 2, 8, 3, 9, 1, 6, 4, 7}
 
 local title = text{ "Insertion sort", size = 0.62, weight = 650, anchor = "left", at = {-7, 3.4} }
-local listing = code{ language = "python", size = 0.3, anchor = "left", at = {1.4, -0.3}, [[
+local listing = code{ language = "python", size = 0.3, anchor = "left", at = {0.9, -0.4}, [[
 def sort(a):
   for i in range(1, len(a)):
     j = i
@@ -20,9 +20,9 @@ end
 
 local bars = {}
 for i, n in numbers do
-  local x = i * 0.82 - 7.48
+  local x = i * 0.76 - 7.45
   bars[i] = group{
-    rect{ size = {0.68, 0.3 + n * 0.5}, radius = 0.1, fill = GREY, anchor = "down", at = {x, -2.8} },
+    rect{ size = {0.62, 0.3 + n * 0.5}, radius = 0.1, fill = GREY, anchor = "down", at = {x, -2.8} },
     text{ n, size = 0.34, weight = 600, at = {x, -3.2} },
   }
 end
@@ -39,8 +39,8 @@ for i = 2, #numbers do
   while j > 1 and numbers[j - 1] > numbers[j] do
     play(
       light(5),
-      shift{ bars[j], by = {-0.82, 0}, duration = pace, effects = { jump = -0.4 } },
-      shift{ bars[j - 1], by = {0.82, 0}, duration = pace }
+      shift{ bars[j], by = {-0.76, 0}, duration = pace, effects = { jump = -0.4 } },
+      shift{ bars[j - 1], by = {0.76, 0}, duration = pace }
     )
     numbers[j - 1], numbers[j] = numbers[j], numbers[j - 1]
     bars[j - 1], bars[j] = bars[j], bars[j - 1]

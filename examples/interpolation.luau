@@ -8,7 +8,10 @@ add(ax, caption)
 local graph, formula
 local function stage(words, source, from, to, seconds, ease)
   local e = curve(ease)
-  local new_graph = plot{ function(t) return mix(from, to, e(t / seconds)) end, axes = ax, x = {0, seconds}, stroke = BLUE, stroke_width = 7 }
+  local function X(t)
+    return mix(from, to, e(t / seconds))
+  end
+  local new_graph = plot{ X, axes = ax, x = {0, seconds}, stroke = BLUE, stroke_width = 7 }
   local new_formula = tex{ source, size = 0.56, at = {3.7, 2.3} }
   caption.text = words
   if graph then
@@ -23,18 +26,18 @@ local function stage(words, source, from, to, seconds, ease)
 end
 
 stage("From 0 to 1, in one second", "X(t) = t", 0, 1, 1, "linear")
-stage("From a to b", "X(t) = a + (b - a)\\,t", 0.5, 2.5, 1, "linear")
-stage("In any time", "X(t) = a + (b - a)\\,t / \\tau", 0.5, 2.5, 3, "linear")
-stage("With any easing", "X(t) = a + (b - a)\\,e(t / \\tau)", 0.5, 2.5, 3, "back_in_out")
+stage("From a to b", [[X(t) = a + (b - a)\,t]], 0.5, 2.5, 1, "linear")
+stage("In any time", [[X(t) = a + (b - a)\,t / \tau]], 0.5, 2.5, 3, "linear")
+stage("With any easing", [[X(t) = a + (b - a)\,e(t / \tau)]], 0.5, 2.5, 3, "back_in_out")
 
-caption.text = "Points and colours mix one component at a time"
-caption.size = 0.3
+caption.text = "For each part of a point or a colour"
 for i, space in { "srgb", "oklab" } do
   local y = 0.7 - i * 1.5
   add(text{ space, font = "monospace", size = 0.26, fill = GREY, anchor = "left", at = {0.6, y + 0.6} })
   for k = 0, 10 do
     local swatch = circle{ radius = 0.26, fill = "#2040ff", at = {0.85, y} }
-    start(tween{ swatch, at = {6.55, y}, fill = "#ffe020", color_space = space, duration = 1.5, ease = `smooth | restrict(0, {k / 10})` })
+    local part_way = `smooth | restrict(0, {k / 10})`
+    start(tween{ swatch, at = {6.55, y}, fill = "#ffe020", color_space = space, duration = 1.5, ease = part_way })
   end
 end
 wait(3)

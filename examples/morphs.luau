@@ -2,9 +2,9 @@
 local BLUE, AMBER, CORAL = "#7db4ff", "#ffc266", "#ff8f80"
 
 local current = circle{ radius = 1.6, fill = BLUE }
-local function become(next, keys)
-  play(morph{ current, to = next, duration = 1.1 }:with(keys or {}))
-  current = next
+local function become(following, timing)
+  play(morph{ current, to = following, duration = 1.1 }:with(timing or {}))
+  current = following
   wait(0.4)
 end
 

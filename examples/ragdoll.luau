@@ -32,4 +32,4 @@ table.insert(bodies, body{ weight, density = 6 })
 table.insert(joints, pin{ weight, at = HOOK })
 
 wait(0.5)
-play(physics{ dynamic = bodies, static = { stairs }, joints = joints, duration = 6 })
+play(physics{ dynamic = bodies, static = { stairs }, joints = joints, duration = 4.5 })

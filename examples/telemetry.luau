@@ -2,6 +2,7 @@
 scene{ background = "#0e1014" }
 local GREY, DARK, BLUE, AMBER, RED = "#8a91a0", "#232833", "#7db4ff", "#ffc266", "#ff6b5e"
 local lap = load_tracks("assets/lap.csv", { key = "ms", scale = 0.001 })
+local routines = load_tracks("assets/dashboard.zip") -- startup.xml and shutdown.xml, which key "speed.value"
 
 local CENTRE = vec(-3.7, -0.3)
 local angle = track{ {0, 225 * DEG}, {240, -45 * DEG} }
@@ -13,36 +14,45 @@ local rim = arc{ radius = 3.3, from = angle(0), to = angle(240), at = CENTRE, st
 local glow = rim:copy{ trim = {0, 0} }
 local ticks = {}
 for kmh = 0, 240, 10 do
-  local major = kmh % 40 == 0
-  table.insert(ticks, line{ from = on_dial(kmh, 3.05), to = on_dial(kmh, if major then 2.75 else 2.92), stroke = if major then "white" else GREY })
-  if major then
+  local tick = line{ from = on_dial(kmh, 3.05), to = on_dial(kmh, 2.92), stroke = GREY }
+  table.insert(ticks, tick)
+  if kmh % 40 == 0 then
+    tick.to, tick.stroke = on_dial(kmh, 2.75), "white"
     table.insert(ticks, text{ kmh, size = 0.32, fill = GREY, at = on_dial(kmh, 2.3) })
   end
 end
 local needle = polygon{ points = { {0, 0.07}, {2.7, 0.015}, {2.7, -0.015}, {0, -0.07} }, fill = "white", anchor = "left", at = CENTRE }
 local hub = circle{ radius = 0.2, fill = DARK, stroke = "white", at = CENTRE }
-local readout = text{ "0", size = 1.1, weight = 650, at = CENTRE - vec(0, 1.7) }
-local unit = text{ "km/h", size = 0.3, fill = GREY, at = CENTRE - vec(0, 2.5) }
+local readout = text{ "0", size = 0.95, weight = 650, at = CENTRE - vec(0, 2.1) }
+local unit = text{ "km/h", size = 0.3, fill = GREY, at = CENTRE - vec(0, 2.85) }
 
 local ax = axes{ x = {0, 12, 2}, y = {0, 240, 80}, size = {5.4, 3}, at = {4.3, 1.4}, fill = GREY }
 local graph = plot{ lap.speed, axes = ax, stroke = BLUE }
 local marker = dot{ on = graph, x = 0, radius = 0.1 }
+local function caption(words, at)
+  return text{ words, size = 0.22, letter_spacing = 0.15, fill = GREY, anchor = "left", at = at }
+end
 local gear = text{ "1", size = 1.2, weight = 650, at = {6.5, -2} }
-local panel = { ax, graph, marker, gear, text{ "GEAR", size = 0.22, letter_spacing = 0.15, fill = GREY, at = {6.5, -2.85} } }
+local panel = { ax, graph, marker, gear, caption("GEAR", {6.17, -2.85}) }
 local function pedal(label, colour, y)
   local bar = line{ from = {1.6, y}, to = {5.2, y}, stroke = DARK, stroke_width = 18 }
   local level = bar:copy{ stroke = colour, trim = {0, 0} }
-  table.insert(panel, group{ bar, level, text{ label, size = 0.22, letter_spacing = 0.15, fill = GREY, anchor = "left", at = {1.53, y + 0.35} } })
+  table.insert(panel, group{ bar, level, caption(label, {1.53, y + 0.35}) })
   return level
 end
 local throttle, brake = pedal("THROTTLE", AMBER, -1.85), pedal("BRAKE", RED, -2.85)
 
-local speed, seconds = value{ 0, name = "speed" }, value{ 0 }
+local speed = value{ 0, name = "speed" }
 drive{ needle, by = speed, rotation = angle }
 drive{ readout, by = speed, text = "%.0f" }
 drive{ glow, by = speed, trim = track{ {0, {0, 0}}, {240, {0, 1}} }, stroke = track{ {100, BLUE}, {170, AMBER}, {210, RED} } }
 
-play(appear{ rim }, appear{ ticks, style = "fade", stagger = 0.7 }, appear{ glow, needle, hub, readout, unit, panel, style = "fade" })
+play(
+  appear{ rim },
+  appear{ ticks, style = "fade", stagger = 0.7 },
+  appear{ glow, needle, hub, readout, unit, panel, style = "fade" }
+)
+play(keys{ tracks = routines.startup })
 
 mark("lap")
 start(keys{ speed, value = lap.speed })
@@ -51,4 +61,5 @@ each_frame{ duration = lap.speed.to, function(t)
   throttle.trim, brake.trim = {0, lap.throttle(t)}, {0, lap.brake(t)}
   gear.text = math.floor(lap.gear(t))
 end }
+play(keys{ tracks = routines.shutdown }, tween{ brake, trim = {0, 0}, duration = 0.6 })
 wait(0.5)

@@ -1,7 +1,7 @@
 -- One shift, with the five timing layers added row by row: slot, direction, repeat, behavior and easing.
 -- Select a bar in the timeline to see each layer's graph, and mute them one at a time.
 local layers = {
-  { "plain", "", {} },
+  { "Clock", 'duration = 6, ease = "linear"', { duration = 6, ease = "linear" } },
   { "Allocation", "slot = {0.1, 0.9}", { slot = {0.1, 0.9} } },
   { "Direction", "reverse = true", { reverse = true } },
   { "Repeat", "times = 3, alternate = true", { times = 3, alternate = true } },
@@ -10,7 +10,7 @@ local layers = {
 }
 add(text{ "Five layers of timing", size = 0.62, weight = 650, anchor = "left", at = {-7, 3.6} })
 
-local keys_so_far, pens, rows = { duration = 6, ease = "linear" }, {}, {}
+local keys_so_far, pens, rows = {}, {}, {}
 for i, layer in layers do
   local y, colour = 3.3 - i * 1.15, mix("#6fb1ff", "#ff8fa3", (i - 1) / 5)
   add(text{ layer[1], size = 0.36, weight = 600, fill = colour, anchor = "up_left", at = {-7, y + 0.38} })

@@ -13,7 +13,7 @@ play(
 )
 
 mark("combine")
-local sq = square{ name = "sq", size = 1.6, radius = 0.2, fill = "seagreen", at = {-5, 0} }
+local sq = square{ name = "sq", size = 1.6, radius = 0.2, fill = "#6fdcb0", at = {-5, 0} }
 play(appear{ sq, duration = 0.7 })
 play(
   shift{ sq, name = "leap", by = {10, 0}, duration = 2, ease = "back_out", effects = { jump = 1.5 } },
@@ -33,6 +33,8 @@ play(
 
 mark("morph")
 local euler = tex{ [[e^{i\pi} + 1 = 0]], name = "euler", size = 1.5, at = {0, 0.6} }
-play(morph{ sq, to = euler, duration = 1.5 })
+local pi = tex{ [[\pi]], size = 4, fill = "#6fdcb0", at = {0, 0.6} }
+play(morph{ sq, to = pi })
+play(morph{ pi, to = euler, duration = 1.2 })
 play(highlight{ euler:part([[i\pi]]), duration = 1.2 })
 wait(0.5)

@@ -33,7 +33,7 @@ end)
 wait(0.5)
 
 -- The last quarter in stop motion, each pose held for ten frames.
-for pose = 1, 8 do
+for pose = 1, 7 do
   turn_to((1.75 + pose / 32) * TAU)
   for _ = 1, 10 do
     advance()
