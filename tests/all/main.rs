@@ -8,6 +8,7 @@ mod export;
 mod export_failures;
 mod gallery;
 mod language;
+mod manual;
 mod render;
 mod scenes;
 mod timing_laws;
