@@ -3,12 +3,18 @@
 mod engine;
 mod measure;
 mod render;
+mod scenes;
 mod shape;
 mod simulate;
 
 /// Each prints its own figures.
-const BENCHMARKS: &[(&str, fn())] =
-    &[("render", render::run), ("shape", shape::run), ("engine", engine::run), ("simulate", simulate::run)];
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("frames", render::frames),
+    ("crowds", render::crowds),
+    ("shape", shape::run),
+    ("engine", engine::run),
+    ("simulate", simulate::run),
+];
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
