@@ -247,7 +247,11 @@ impl ExportDialog {
             return;
         };
         let frame = egui::Frame::window(&context.global_style());
-        let modal = Modal::new(egui::Id::unique("export")).frame(frame).show(context, |ui| {
+        // Hung from the top, so that its buttons stay put when a format has fewer rows.
+        let id = egui::Id::unique("export");
+        let area =
+            Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, context.content_rect().height() / 6.0]);
+        let modal = Modal::new(id).area(area).frame(frame).show(context, |ui| {
             ui.set_width(472.0);
             ui.label(RichText::new("Export").font(theme::strong(15.0)));
             ui.add_space(8.0);

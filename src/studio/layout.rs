@@ -14,6 +14,9 @@ use super::panels::{console, examples, presentation, shortcuts, side, status, to
 /// A window narrower than this, in points, keeps its room for the picture and the timeline.
 const NARROWEST_WITH_SIDES: f32 = 720.0;
 
+/// One smaller than this shows the picture alone, and so leaves the panels at the sizes that the user gave them.
+const SMALLEST_WITH_PANELS: egui::Vec2 = egui::vec2(400.0, 400.0);
+
 impl Studio {
     /// Takes this pass's input and lays out the window.
     pub fn show(&mut self, ui: &mut Ui) {
@@ -23,8 +26,12 @@ impl Studio {
         self.hear(ui, |studio, ui, commands| studio.read_input(ui.ctx(), commands));
         if self.panes.presenting {
             self.hear(ui, |studio, ui, commands| presentation::show(ui, studio, commands));
+        } else if ui.max_rect().size().x < SMALLEST_WITH_PANELS.x || ui.max_rect().size().y < SMALLEST_WITH_PANELS.y {
+            self.show_stage(ui);
+            self.show_dialogs(ui);
         } else {
             self.show_panels(ui);
+            self.show_dialogs(ui);
         }
         self.panes.keys_are_taken = context.text_edit_focused() || context.any_popup_open();
 
@@ -72,7 +79,7 @@ impl Studio {
             )
         });
         let timeline = Panel::bottom("timeline").frame(Frame::NONE).resizable(true);
-        timeline.default_size((whole.y * 0.27).round()).size_range(96.0..=(whole.y * 0.7).max(96.0)).show(ui, |ui| {
+        timeline.default_size((whole.y * 0.27).round()).size_range(96.0..=whole.y * 0.6).show(ui, |ui| {
             ui.take_available_space();
             let bar = reserve(ui, Panel::top("transport").frame(padded(8, 6)).exact_size(37.0));
             self.hear(ui, |studio, ui, commands| {
@@ -88,21 +95,27 @@ impl Studio {
         }
         if self.panes.console {
             let console = Panel::bottom("console").frame(padded(12, 8)).resizable(true);
-            console.default_size(120.0).size_range(48.0..=(whole.y * 0.4).max(48.0)).show(ui, |ui| {
+            console.default_size(120.0).size_range(48.0..=whole.y * 0.4).show(ui, |ui| {
                 self.hear(ui, |studio, ui, commands| {
                     console::show(ui, &studio.work.document, &studio.notices, commands)
                 });
             });
         }
-        self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.work.document, &studio.notices, commands));
-        CentralPanel::no_frame().show(ui, |ui| {
-            self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &studio.work, commands));
-        });
+        self.show_stage(ui);
         if let Some(side) = side {
             self.fill(side, |studio, ui, commands| side::show(ui, &mut studio.work, studio.panes.tab, commands));
         }
         self.fill(status, |studio, ui, commands| status::show(ui, studio, commands));
+    }
 
+    fn show_stage(&mut self, ui: &mut Ui) {
+        self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.work.document, &studio.notices, commands));
+        CentralPanel::no_frame().show(ui, |ui| {
+            self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &studio.work, commands));
+        });
+    }
+
+    fn show_dialogs(&mut self, ui: &mut Ui) {
         if self.panes.shortcuts {
             self.hear(ui, |_, ui, commands| shortcuts::show(ui.ctx(), commands));
         }

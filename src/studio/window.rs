@@ -114,6 +114,8 @@ impl Shell {
         }
         let began = Instant::now();
         let mut input = pane.input.take_egui_input(&pane.window);
+        pane.input.egui_input_mut().events = split_after_click(&mut input.events);
+        let has_backlog = !pane.input.egui_input().events.is_empty();
         // egui would wake us this much before each frame is due.
         input.predicted_dt = 0.0;
         let viewport = input.viewports.entry(ViewportId::ROOT).or_default();
@@ -130,7 +132,7 @@ impl Shell {
                 &pane.window,
                 &mut Vec::new(),
             );
-            self.due = began.checked_add(wishes.repaint_delay);
+            self.due = began.checked_add(if has_backlog { Duration::ZERO } else { wishes.repaint_delay });
         }
         if viewport.events.contains(&ViewportEvent::Close) {
             event_loop.exit();
@@ -251,4 +253,33 @@ impl ApplicationHandler for Shell {
 
 fn title(studio: &Studio) -> String {
     format!("{} – inbetween", studio.work.document.path().file_name().unwrap_or_default().display())
+}
+
+/// Takes out, for the next pass, whatever follows a press or release. egui judges a pass's presses by where the
+/// pointer ends up, so on a slow frame a drag would miss what it took hold of.
+fn split_after_click(events: &mut Vec<egui::Event>) -> Vec<egui::Event> {
+    let is_button = |event: &egui::Event| matches!(event, egui::Event::PointerButton { .. });
+    let cut = events.array_windows().position(|[this, next]| is_button(this) && !is_button(next));
+    events.split_off(cut.map_or(events.len(), |last| last + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{Event, Modifiers, PointerButton, pos2};
+
+    use super::*;
+
+    #[test]
+    fn a_pass_ends_with_the_pointer_where_it_was_pressed() {
+        let to = |x| Event::PointerMoved(pos2(x, 0.0));
+        let button = |pressed| Event::PointerButton {
+            pos: pos2(1.0, 0.0),
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        let mut drag = vec![to(1.0), button(true), to(9.0), button(false)];
+        assert_eq!(split_after_click(&mut drag), [to(9.0), button(false)]);
+        assert_eq!(split_after_click(&mut vec![to(1.0), button(true), button(false)]), []);
+    }
 }

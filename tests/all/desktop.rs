@@ -60,7 +60,9 @@ impl Window {
 
         files.write("settings.xml", WINDOW_MANAGER_SETTINGS);
         let mut manager = files.program("openbox", &["--config-file", "settings.xml", "--startup", "touch managed"]);
-        let manager = Process::start(manager.env("DISPLAY", &display).stdout(Stdio::null()).stderr(Stdio::null()));
+        // It runs the startup command in its home folder.
+        manager.env("HOME", files.path("")).env("DISPLAY", &display);
+        let manager = Process::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
         wait("the window manager", || files.path("managed").exists().then_some(()));
 
         let mut program = folder.command(arguments);

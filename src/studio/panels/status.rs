@@ -41,15 +41,16 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
             controls.quiet(ui, console_text(studio), Command::ToggleConsole);
             ui.spacing_mut().item_spacing.x = 20.0;
             ui.add_space(4.0);
-            if let Some(scene) = &document.scene {
+            // Each figure is left out when it would crowd what matters more.
+            if let Some(scene) = document.scene.as_ref().filter(|_| ui.available_width() > 720.0) {
                 let settings = scene.timeline.settings();
                 ui.label(small(format!("{} × {} · {} fps", settings.size[0], settings.size[1], settings.fps)));
             }
-            if let Some((took, _)) = studio.frame_time.0 {
+            if let Some((took, _)) = studio.frame_time.0.filter(|_| ui.available_width() > 400.0) {
                 ui.label(small(format!("{:4.1} ms a frame", took.as_secs_f64() * 1e3)).font(theme::SMALL_MONO))
                     .on_hover_text("What a recent picture took, from sampling the scene to handing it to the screen");
             }
-            if let Some(point) = studio.picture.pointer {
+            if let Some(point) = studio.picture.pointer.filter(|_| ui.available_width() > 280.0) {
                 ui.label(small(format!("{:6.2}, {:5.2}", point.x, point.y)).font(theme::SMALL_MONO));
             }
             if let Some(share) = studio.export.progress() {

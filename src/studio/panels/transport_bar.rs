@@ -9,9 +9,12 @@ use crate::studio::theme;
 use crate::studio::transport::{SPEEDS, Transport};
 use crate::studio::widgets::{self, Controls, clock_text, time_text};
 
+/// In fewer points than this, the bar leaves out what the timeline shows or does anyway.
+const ROOMY: f32 = 572.0;
+
 pub fn show(ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
     let mut controls = Controls(commands);
-    let transport = &work.transport;
+    let (transport, is_roomy) = (&work.transport, ui.available_width() >= ROOMY);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         controls.icon(ui, Icon::Start, Command::GoToStart);
@@ -20,28 +23,37 @@ pub fn show(ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
         controls.icon(ui, Icon::Next, Command::StepFrames(1));
         controls.icon(ui, Icon::End, Command::GoToEnd);
         ui.add_space(12.0);
-        readout(ui, transport);
+        readout(ui, transport, is_roomy);
         widgets::from_right(ui, |ui| {
-            controls.icon(ui, Icon::Fit, Command::FitTimeline);
-            controls.icon(ui, Icon::Plus, Command::ZoomTimelineIn);
-            controls.icon(ui, Icon::Minus, Command::ZoomTimelineOut);
-            ui.add_space(12.0);
+            if is_roomy {
+                controls.icon(ui, Icon::Fit, Command::FitTimeline);
+                controls.icon(ui, Icon::Plus, Command::ZoomTimelineIn);
+                controls.icon(ui, Icon::Minus, Command::ZoomTimelineOut);
+                ui.add_space(12.0);
+            }
             controls.switch(ui, Icon::Magnet, work.timeline.snaps, Command::ToggleSnap);
             controls.switch(ui, Icon::Loop, transport.is_looping(), Command::ToggleLooping);
             speed_menu(ui, transport, &mut controls);
             if let Some([from, to]) = transport.loop_range() {
                 controls.icon(ui, Icon::Close, Command::ClearLoopRange);
-                ui.label(RichText::new(format!("{} to {}", time_text(from), time_text(to))).color(theme::ACCENT));
+                let range = RichText::new(format!("{} to {}", time_text(from), time_text(to))).color(theme::ACCENT);
+                if ui.available_width() >= 48.0 {
+                    ui.add(egui::Label::new(range).truncate());
+                }
             }
         });
     });
 }
 
 /// The time and the frame, padded to the width of the last ones so that nothing beside them moves.
-fn readout(ui: &mut Ui, transport: &Transport) {
+fn readout(ui: &mut Ui, transport: &Transport, is_roomy: bool) {
     let (time, duration) = (transport.time(), transport.duration());
     let (end, last_frame) = (clock_text(duration, 2), transport.frame_at(duration).to_string());
     ui.label(RichText::new(format!("{:>1$}", clock_text(time, 2), end.len())).monospace().color(theme::PLAYHEAD));
+    if !is_roomy {
+        return;
+    }
+    ui.add_space(4.0);
     ui.label(RichText::new(format!("/ {end}")).monospace().weak());
     ui.add_space(12.0);
     ui.label(RichText::new(format!("frame {:<1$}", transport.frame_at(time), last_frame.len())).monospace().weak());

@@ -90,7 +90,7 @@ impl Rig {
     fn until(&mut self, done: impl Fn(&Self) -> bool) {
         loop {
             self.harness.state_mut().poll();
-            self.harness.run_steps(2);
+            self.harness.run_steps(3);
             if done(self) {
                 return;
             }

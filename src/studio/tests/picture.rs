@@ -108,8 +108,9 @@ fn the_motion_path_has_a_dot_for_each_frame_spaced_by_the_easing_until_that_is_m
             _ => None,
         };
         let dots: Vec<Pos2> = rig.shapes().filter_map(dot).collect();
-        assert_eq!(dots.len(), 21);
-        dots[10]
+        // Of its twenty frames, the first may be too close to the start for a dot of its own.
+        assert!((20..=21).contains(&dots.len()));
+        dots[dots.len() - 11]
     };
     rig.click(&rig.label("cross"));
     assert!(halfway(&rig).distance(rig.at(-2.0, 0.0)) < 1.0);
