@@ -13,3 +13,4 @@ mod render;
 mod scenes;
 mod timing_laws;
 mod window;
+mod write_back;

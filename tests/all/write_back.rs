@@ -33,7 +33,8 @@ fn dragging_a_handle_changes_one_literal_and_undo_restores_every_byte() {
     window.release();
     let saved = wait("the save", || Some(folder.read("scene.luau")).filter(|text| text != SCENE));
     let (head, tail) = SCENE.split_once(EASE).unwrap();
-    let literal = saved.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)).expect("more than the literal changed");
+    let literal =
+        saved.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)).expect("more than the literal changed");
     let [x1, y1, x2, y2] = literal.parse::<inbetween::timing::Curve>().unwrap().bezier().unwrap();
     assert!([x1, y1, y2] == [0.4, 0.0, 1.0] && x2 < 0.4, "{literal}");
 

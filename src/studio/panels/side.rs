@@ -47,6 +47,7 @@ pub fn show(ui: &mut Ui, work: &mut Work, tab: Tab, commands: &mut Vec<Command>)
                 Request::ToggleMute(layer) => Command::ToggleMute(layer),
                 Request::ToggleClipMute(key, layer) => Command::ToggleClipMute(key, layer),
                 Request::Select(index) => Command::SelectClip(index),
+                Request::Loop => Command::LoopSelection,
             }));
         }
     }

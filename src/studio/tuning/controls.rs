@@ -99,6 +99,14 @@ pub fn switch(ui: &mut Ui, rect: Rect, name: &str, on: bool) -> Response {
     response.on_hover_text(format!("Switch {} {name}. This is never saved.", if on { "off" } else { "on" }))
 }
 
+/// How a [`Handle`] was taken hold of.
+#[derive(Clone, Copy)]
+struct Grab {
+    origin: [f64; 2],
+    pressed: Pos2,
+    has_moved: bool,
+}
+
 /// A point of a plot to drag.
 pub struct Handle {
     pub response: Response,
@@ -112,16 +120,20 @@ impl Handle {
         let center: Pos2 = plot.point(at[0], at[1]);
         let response = ui.interact(Rect::from_center_size(center, vec2(ROW, ROW)), Id::unique(name), Sense::drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, name));
-        let (starts, moves) = (response.drag_started(), response.total_drag_delta().is_some_and(|by| by != Vec2::ZERO));
-        let (origin, has_moved) = ui.data_mut(|data| {
-            let grab = data.get_temp_mut_or(response.id, (at, false));
-            if starts {
-                *grab = (at, false);
-            }
-            grab.1 |= moves;
-            *grab
+        let pressed = ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started());
+        // Known in the pass of the release too, which may bring the last movement with it.
+        let pointer = response.interact_pointer_pos();
+        let grab = ui.data_mut(|data| {
+            let grab = data.get_temp_mut_or_default::<Option<Grab>>(response.id);
+            *grab = pressed
+                .map(|pressed| Grab { origin: at, pressed, has_moved: false })
+                .or(*grab)
+                .zip(pointer)
+                .map(|(grab, pointer)| Grab { has_moved: grab.has_moved || pointer != grab.pressed, ..grab });
+            grab.filter(|grab| grab.has_moved)
         });
-        let dragged_to = response.total_drag_delta().filter(|_| has_moved).map(|mut delta| {
+        let dragged_to = grab.zip(pointer).map(|(Grab { origin, pressed, .. }, pointer)| {
+            let mut delta = pointer - pressed;
             if ui.input(|input| input.modifiers.shift) {
                 delta = delta * if delta.x.abs() > delta.y.abs() { Vec2::X } else { Vec2::Y };
             }

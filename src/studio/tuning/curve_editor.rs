@@ -14,7 +14,7 @@ use crate::timing::Curve;
 
 const PRESETS_WIDTH: f32 = 116.0;
 /// A curve gets handles unasked when a Bézier is this near to it.
-const NEAR_FIT: f64 = 0.03;
+const NEAR_FIT: f64 = 0.015;
 /// Room above and below the unit square, for dragging a handle into overshoot.
 const HEADROOM: f64 = 0.15;
 const BEZIER_NUMBERS: [&str; 4] = ["x1", "y1", "x2", "y2"];
@@ -86,7 +86,7 @@ impl CurveEditor {
         let painter = ui.painter_at(frame);
         let mut handles = curve.bezier().or_else(|| {
             let fit = self.fit(curve);
-            (fit.error < NEAR_FIT).then_some(fit.handles)
+            (fit.error < NEAR_FIT && curve.natural_duration().is_none()).then_some(fit.handles)
         });
         let heights = handles.iter().flat_map(|&[_, y1, _, y2]| [y1, y2]).chain([-HEADROOM, 1.0 + HEADROOM]);
         let mut plot = Plot::around(&painter, frame.shrink2(vec2(14.0, 8.0)), heights.chain(values(curve, frame)));

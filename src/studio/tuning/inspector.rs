@@ -1,6 +1,6 @@
 //! The panel for the selected clip: the most used things first.
 
-use egui::{Frame, Key, Label, RichText, Stroke, Ui};
+use egui::{Frame, Key, Label, Response, RichText, Stroke, Ui};
 
 use super::controls::{self, caption};
 use super::curve_editor::CurveEditor;
@@ -29,13 +29,21 @@ pub struct Inspector {
     tab: Tab,
     /// The clip that the tab was chosen for.
     shown: Option<ClipKey>,
+    /// How many edits were unsaved in the last pass. A new one is scrolled into view.
+    unsaved_count: usize,
     curves: CurveEditor,
     keys: KeyEditor,
 }
 
 impl Default for Inspector {
     fn default() -> Self {
-        Self { tab: Tab::Curve(Layer::Easing), shown: None, curves: CurveEditor::default(), keys: KeyEditor::default() }
+        Self {
+            tab: Tab::Curve(Layer::Easing),
+            shown: None,
+            unsaved_count: 0,
+            curves: CurveEditor::default(),
+            keys: KeyEditor::default(),
+        }
     }
 }
 
@@ -49,7 +57,7 @@ impl Inspector {
             && let Some(mut form) = forms.open(view, clip.site)
         {
             let subject = Subject::new(view, index, &form);
-            compare |= header(ui, view, subject.clip, &form);
+            compare |= header(ui, view, subject.clip, &form, &mut requests);
             self.clip(ui, &subject, &mut form, &mut requests);
         } else {
             ui.label(RichText::new("No clip is selected").font(theme::strong(15.0)));
@@ -68,15 +76,20 @@ impl Inspector {
             self.tab = if clip.tracks.is_empty() { Tab::Curve(Layer::Easing) } else { Tab::Keys };
             self.keys = KeyEditor::default();
         }
-        self.tabs(ui, clip);
-        match self.tab {
+        let tabs = self.tabs(ui, clip);
+        let tab = self.tab;
+        match tab {
             Tab::Curve(layer) => {
                 let (path, loaded) = layers::curve_of(&clip.timing, layer);
                 self.curves.show(ui, form, &path, loaded, Some(layers::flow(&trace, layer)[0]));
             }
             Tab::Keys => self.keys.show(ui, view, clip, trace.easing, form.forms, &mut self.curves),
         }
-        unsaved(ui, &mut form.forms.edits);
+        let cards = ui.scope(|ui| unsaved(ui, &mut form.forms.edits)).response;
+        let count = form.forms.edits.unsaved().count();
+        if std::mem::replace(&mut self.unsaved_count, count) < count {
+            cards.scroll_to_me(None);
+        }
         // Ids that do not depend on how many sliders the curve has.
         ui.scope_builder(egui::UiBuilder::new().scope_id(egui::Id::unique("timing")), |ui| {
             ui.separator();
@@ -85,9 +98,12 @@ impl Inspector {
             motion::show(ui, subject);
             effects(ui, clip, form);
         });
+        if self.tab != tab {
+            tabs.scroll_to_me(None);
+        }
     }
 
-    fn tabs(&mut self, ui: &mut Ui, clip: &Clip) {
+    fn tabs(&mut self, ui: &mut Ui, clip: &Clip) -> Response {
         let tabs = [
             (!clip.tracks.is_empty()).then_some((Tab::Keys, "Keys")),
             Some((Tab::Curve(Layer::Easing), "Ease")),
@@ -111,14 +127,16 @@ impl Inspector {
                     self.tab = tab;
                 }
             }
-        });
+        })
+        .response
     }
 }
 
 /// The clip's name and place, and what has become of the edits. Tells whether the compare button is held.
-fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form) -> bool {
+fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form, requests: &mut Vec<Request>) -> bool {
     let edits = &form.forms.edits;
     let mut compare = false;
+    let is_running = clip.start <= view.time && (view.time <= clip.end || clip.forever);
     let button = |ui: &mut Ui| {
         let button = ui.add_enabled_ui(edits.can_compare(), |ui| controls::chip(ui, "Compare", edits.is_comparing()));
         let help = "Hold this, or the C key, to see the saved scene; after an edit, to see it as it was before";
@@ -128,6 +146,9 @@ fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form) -> bool {
             .on_hover_text(help)
             .on_disabled_hover_text(help)
             .is_pointer_button_down_on();
+        let button =
+            controls::chip(ui, "Loop", false).on_hover_text("Play this clip again and again while you tune it (X)");
+        requests.extend(button.clicked().then_some(Request::Loop));
     };
     controls::row(ui, button, |ui| {
         _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate())
@@ -139,6 +160,7 @@ fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form) -> bool {
         Some(_) => ("Release to save", theme::PLAYHEAD),
         None if edits.unsaved().next().is_some() => ("Unsaved", theme::PLAYHEAD),
         None if edits.has_saved(&form.source.path) => ("Saved", theme::OK),
+        None if !is_running => ("Not at the playhead", theme::MUTED),
         None => ("", theme::MUTED),
     };
     let line = Place::in_text(&form.source.path, &form.source.text, form.offset).line;

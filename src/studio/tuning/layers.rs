@@ -225,6 +225,7 @@ impl Subject<'_> {
         };
         match layer {
             Layer::Allocation => {
+                ui.label(controls::caption("Slot"));
                 let mut slot = timing.slot;
                 let ranges = [0.0..=(slot[1] - LEAST_SLOT).max(0.0), (slot[0] + LEAST_SLOT).min(1.0)..=1.0];
                 for (end, (name, range)) in ["slot start", "slot end"].into_iter().zip(ranges).enumerate() {
@@ -237,6 +238,7 @@ impl Subject<'_> {
             }
             Layer::Direction => toggle(ui, form, "reverse", timing.reverse),
             Layer::Repeat => {
+                ui.label(controls::caption("Times"));
                 if let Some(times) = controls::number(ui, "times", timing.times, 0.1..=1e6, 0.1) {
                     form.set(&key("times"), Literal::Number(times), None);
                 }

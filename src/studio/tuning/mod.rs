@@ -59,6 +59,8 @@ pub enum Request {
     ToggleClipMute(ClipKey, Layer),
     /// Select the clip with this index.
     Select(usize),
+    /// Play the selected clip again and again.
+    Loop,
 }
 
 /// The edits in progress, the unsaved previews, the undo history and the inspector's state.

@@ -11,6 +11,8 @@ use crate::timing::Curve;
 
 const COLUMNS: usize = 3;
 const GAP: f32 = 4.0;
+/// How the names begin of the presets that show without scrolling.
+const MOST_USED: [&str; 7] = ["linear", "smooth", "spring", "cubic_", "back_", "elastic_", "bounce_"];
 
 struct Preset {
     name: &'static str,
@@ -23,7 +25,10 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
         let curve: Curve = name.parse().expect("a preset is a curve");
         Preset { name, values: plot::sample(48, |t| curve.at(t)), curve }
     };
-    Curve::presets().iter().map(preset).collect()
+    let mut presets: Vec<_> = Curve::presets().iter().map(preset).collect();
+    let rank = |name: &str| MOST_USED.iter().position(|start| name.starts_with(start) && !name.starts_with("back_and"));
+    presets.sort_by_key(|preset| rank(preset.name).unwrap_or(MOST_USED.len()));
+    presets
 });
 
 /// What the pointer does to a preset, which is named.
@@ -66,7 +71,7 @@ impl Presets {
             for row in found.chunk_by(|a, b| is_of_family(a) == is_of_family(b)).flat_map(|run| run.chunks(COLUMNS)) {
                 ui.horizontal(|ui| {
                     for preset in row {
-                        let size = Vec2::new(side + GAP * 2.0 / 3.0, side.min(34.0) + GAP);
+                        let size = Vec2::new(side + GAP * 2.0 / 3.0, side.min(28.0) + GAP);
                         let response = thumbnail(ui, preset, size, preset.curve == *saved);
                         hovered = hovered.or(response.hovered().then_some(preset.name));
                         chosen = chosen.or(response.clicked().then_some(preset.name));
@@ -89,7 +94,11 @@ fn thumbnail(ui: &mut Ui, preset: &Preset, size: Vec2, is_saved: bool) -> egui::
         let fill = if is_lit { theme::LINE } else { theme::RAISED };
         ui.painter().rect(tile, theme::RADIUS, fill, outline, StrokeKind::Inside);
         let color = if is_saved || is_lit { theme::ACCENT } else { theme::MUTED };
-        Plot::around(ui.painter(), tile.shrink(6.0), preset.values.iter().copied()).line(&preset.values, 1.25, color);
+        Plot::around(ui.painter(), tile.shrink2(Vec2::new(7.0, 5.0)), preset.values.iter().copied()).line(
+            &preset.values,
+            1.25,
+            color,
+        );
     }
-    response.on_hover_text(preset.name)
+    response
 }

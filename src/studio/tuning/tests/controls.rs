@@ -39,6 +39,21 @@ fn a_handle_follows_the_pointer_and_stays_there_while_the_scene_is_still_loading
 }
 
 #[test]
+fn a_movement_that_arrives_with_the_release_counts() {
+    let mut user = User::playing(SHIFT);
+    let pos = user.pull("First handle", [0.0, 0.0]) - Vec2::new(500.0, 0.0);
+    let release = egui::Event::PointerButton {
+        pos,
+        button: egui::PointerButton::Primary,
+        pressed: false,
+        modifiers: Modifiers::NONE,
+    };
+    user.0.input_mut().events.extend([egui::Event::PointerMoved(pos), release]);
+    user.wait();
+    assert!(user.saved().contains("cubic-bezier(0, 0.1, 0.7, 0.9)"));
+}
+
+#[test]
 fn escape_restores_and_a_mere_click_changes_nothing() {
     let mut user = User::playing("shift{ sq, by = {4, 0}, ease = 'back_out' }");
     let before = user.file();
@@ -216,6 +231,15 @@ fn a_share_of_a_staggered_clip_shows_its_own_clock_and_edits_the_whole() {
     let mut user = User::playing("shift{ { sq, dot{} }, by = {4, 0}, interval = 0.5 }");
     user.enter("interval", "2");
     assert_eq!(user.clip().end, 3.0);
+}
+
+#[test]
+fn a_clip_away_from_the_playhead_says_so_and_can_be_looped() {
+    let mut user = User::playing(SHIFT);
+    user.act(|desk| desk.time = 1.5);
+    assert!(user.sees("Not at the playhead"));
+    user.click("Loop");
+    assert!(!user.sees("Not at the playhead"));
 }
 
 #[test]

@@ -68,6 +68,7 @@ impl Desk {
                     *mute = mute.toggled(layer);
                 }
                 Request::Select(index) => self.selected = Some(index),
+                Request::Loop => self.time = self.scene.timeline.clips()[self.selected.unwrap()].start,
             }
         }
         for command in ui.output(|output| output.commands.clone()) {
