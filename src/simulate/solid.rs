@@ -6,6 +6,7 @@ use rapier2d::math::{Pose, Vector};
 use rapier2d::parry::shape::{ConvexPolygon, SharedShape};
 use rapier2d::parry::transformation::hertel_mehlhorn;
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::shape::FillRule;
 
 /// Curves are followed to this share of their outline's size, and to the distance below at worst.
@@ -59,12 +60,12 @@ impl Flat {
     }
 
     /// What its closed subpaths enclose, in convex parts.
-    pub fn filled(&self) -> Vec<Part> {
+    pub fn filled(&self) -> Result<Vec<Part>> {
         let polygons = match &self.loops[..] {
             [] => Vec::new(),
-            [only] if let Some(disc) = self.as_disc(only) => return vec![disc],
+            [only] if let Some(disc) = self.as_disc(only) => return Ok(vec![disc]),
             [only] if is_convex(only) => vec![only.clone()],
-            _ => self.convex_parts(),
+            _ => self.convex_parts()?,
         };
         let solid = |mut points: Vec<Vector>| {
             let area = signed_area(&points);
@@ -75,7 +76,7 @@ impl Flat {
             let polygon = polygon.filter(|_| area.abs() > self.tolerance * self.tolerance / 4.0)?;
             Some((Pose::IDENTITY, SharedShape::new(polygon)))
         };
-        polygons.into_iter().filter_map(solid).collect()
+        Ok(polygons.into_iter().filter_map(solid).collect())
     }
 
     /// A true disc rolls, where a polygon would rattle and stop.
@@ -88,7 +89,7 @@ impl Flat {
         is_round.then(|| (Pose::from_translation(centre), SharedShape::ball(radius)))
     }
 
-    fn convex_parts(&self) -> Vec<Vec<Vector>> {
+    fn convex_parts(&self) -> Result<Vec<Vec<Vector>>> {
         let mut path = lyon::path::Path::builder();
         for points in &self.loops {
             let points: Vec<_> = points.iter().map(|point| point.to_array().into()).collect();
@@ -98,20 +99,23 @@ impl Flat {
             FillRule::NonZero => FillOptions::non_zero(),
             FillRule::EvenOdd => FillOptions::even_odd(),
         };
-        let mut mesh = VertexBuffers::<Vector, u32>::new();
+        // Narrow indices make it give up early on a scribble, whose crossings grow with the square of its points.
+        let mut mesh = VertexBuffers::<Vector, u16>::new();
         let mut output = BuffersBuilder::new(&mut mesh, |vertex: FillVertex| vertex.position().to_array().into());
         let options = options.with_tolerance(self.tolerance / 4.0);
-        if FillTessellator::new().tessellate_path(&path.build(), &options, &mut output).is_err() {
-            return Vec::new();
-        }
+        FillTessellator::new().tessellate_path(&path.build(), &options, &mut output).map_err(|_| {
+            Diagnostic::error(format!("a body's outline is past the limit of {} corners and crossings", u16::MAX))
+        })?;
         let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize]);
-        let anticlockwise =
-            |&[a, b, c]: &[u32; 3]| if signed_area(&corners(&[a, b, c])) < 0.0 { [a, c, b] } else { [a, b, c] };
+        let anticlockwise = |triangle: &[u16; 3]| {
+            let [a, b, c] = triangle.map(u32::from);
+            if signed_area(&corners(&[a, b, c])) < 0.0 { [a, c, b] } else { [a, b, c] }
+        };
         let triangles: Vec<_> = mesh.indices.as_chunks().0.iter().map(anticlockwise).collect();
         if triangles.len() > MOST_TO_MERGE {
-            return triangles.iter().map(|triangle| corners(triangle).to_vec()).collect();
+            return Ok(triangles.iter().map(|triangle| corners(triangle).to_vec()).collect());
         }
-        hertel_mehlhorn(&mesh.vertices, &triangles)
+        Ok(hertel_mehlhorn(&mesh.vertices, &triangles))
     }
 
     /// The lines of its open subpaths.
@@ -145,7 +149,7 @@ mod tests {
     use super::*;
 
     fn parts(path: &BezPath, rule: FillRule) -> Vec<Part> {
-        Flat::new(path, rule, Point::new(1.0, 2.0)).filled()
+        Flat::new(path, rule, Point::new(1.0, 2.0)).filled().unwrap()
     }
 
     #[test]

@@ -15,8 +15,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::shape::FillRule;
 
 const MOST_PARTS: usize = 200_000;
-/// Overlapping bodies all touch each other, and the solver's work grows with the square of their number.
-const MOST_AT_ONE_PLACE: usize = 1000;
+/// Pairs of bodies that start on top of each other. Each is a contact that every step must solve.
+const MOST_OVERLAPS: usize = 100_000;
 
 /// A rigid body at the start.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ pub struct Pin {
     pub b: Option<usize>,
     /// Where it is, in scene coordinates.
     pub at: DVec2,
-    /// How far `a` may turn against `b`, in radians from how they start.
+    /// How far `b` may turn against `a`, or `a` against the world, in radians from how they start.
     pub limits: Option<[f64; 2]>,
 }
 
@@ -122,11 +122,11 @@ impl Body {
     }
 
     /// One shape for its solid parts and one for its edges, where it has them; and how many parts they hold.
-    fn shapes(&self, is_hollow: impl Fn(&(BezPath, FillRule)) -> bool) -> (Vec<ColliderBuilder>, usize) {
+    fn shapes(&self, is_hollow: impl Fn(&(BezPath, FillRule)) -> bool) -> Result<(Vec<ColliderBuilder>, usize)> {
         let (mut parts, mut edges) = (Vec::new(), Vec::new());
         for outline in &self.outlines {
             let flat = Flat::new(&outline.0, outline.1, Point::new(self.pivot.x, self.pivot.y));
-            let filled = if is_hollow(outline) { Vec::new() } else { flat.filled() };
+            let filled = if is_hollow(outline) { Vec::new() } else { flat.filled()? };
             edges.extend(flat.open_edges());
             if filled.is_empty() {
                 edges.extend(flat.closed_edges());
@@ -153,7 +153,7 @@ impl Body {
             let pairs = (0..edges.len() as u32).map(|edge| [2 * edge, 2 * edge + 1]).collect();
             ColliderBuilder::polyline(edges.into_flattened(), Some(pairs))
         });
-        (solid.into_iter().chain(wire).collect(), count)
+        Ok((solid.into_iter().chain(wire).collect(), count))
     }
 }
 
@@ -189,7 +189,8 @@ impl Colliding {
                 RigidBodyBuilder::fixed()
             };
             let handle = world.insert_body(builder.translation(start));
-            let (shapes, count) = body.shapes(|outline| !body.dynamic && setup.is_container(index, outline, &dynamic));
+            let (shapes, count) =
+                body.shapes(|outline| !body.dynamic && setup.is_container(index, outline, &dynamic))?;
             parts += count;
             if parts > MOST_PARTS {
                 let message = format!("the bodies' outlines have more parts than the limit of {MOST_PARTS}");
@@ -203,15 +204,14 @@ impl Colliding {
         }
         let ground = world.insert_body(RigidBodyBuilder::fixed());
         for pin in &setup.pins {
-            let (base, base_pivot) = pin.b.map_or((ground, DVec2::ZERO), |b| (handles[b], setup.bodies[b].pivot));
-            let mut hinge = RevoluteJointBuilder::new()
-                .local_anchor1(vector(pin.at - base_pivot))
-                .local_anchor2(vector(pin.at - setup.bodies[pin.a].pivot))
-                .contacts_enabled(false);
+            let side = |index: usize| (handles[index], vector(pin.at - setup.bodies[index].pivot));
+            let [base, arm] = pin.b.map_or([(ground, vector(pin.at)), side(pin.a)], |b| [side(pin.a), side(b)]);
+            let mut hinge =
+                RevoluteJointBuilder::new().local_anchor1(base.1).local_anchor2(arm.1).contacts_enabled(false);
             if let Some(limits) = pin.limits {
                 hinge = hinge.limits(limits.map(|angle| angle as f32));
             }
-            world.insert_impulse_joint(base, handles[pin.a], hinge);
+            world.insert_impulse_joint(base.0, arm.0, hinge);
         }
         Ok(Self { world, movers })
     }
@@ -219,14 +219,20 @@ impl Colliding {
 
 /// Refuses a crowd of bodies that were never given places of their own.
 fn check_spread(bodies: &[(usize, Rect)]) -> Result<()> {
-    let mut centres: Vec<_> =
-        bodies.iter().map(|(_, bounds)| (bounds.center().x as f32, bounds.center().y as f32)).collect();
-    centres.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    if centres.chunk_by(|a, b| a == b).all(|crowd| crowd.len() <= MOST_AT_ONE_PLACE) {
+    // Bodies of about one size whose centres share a cell half as wide as they are.
+    let cell = |(_, bounds): &(usize, Rect)| {
+        let octave = bounds.size().max_side().max(f64::from(WIRE_RADIUS)).log2().floor();
+        let at = bounds.center().to_vec2() / (octave - 1.0).exp2();
+        [octave, at.x, at.y].map(|number| number.floor() as i64)
+    };
+    let mut cells: Vec<_> = bodies.iter().map(cell).collect();
+    cells.sort_unstable();
+    let pairs: usize = cells.chunk_by(|a, b| a == b).map(|crowd| crowd.len() * (crowd.len() - 1) / 2).sum();
+    if pairs <= MOST_OVERLAPS {
         return Ok(());
     }
-    let message = format!("more bodies start at one place than the limit of {MOST_AT_ONE_PLACE}");
-    Err(Diagnostic::error(message).with_hint("give each its own `at`"))
+    let message = format!("more pairs of bodies start on top of each other than the limit of {MOST_OVERLAPS}");
+    Err(Diagnostic::error(message).with_hint("give each body room of its own"))
 }
 
 fn vector(wide: DVec2) -> Vector {

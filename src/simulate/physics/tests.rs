@@ -134,6 +134,8 @@ fn a_pin_stops_at_its_limits() {
         let pin = Pin { a: 0, b: None, at: DVec2::ZERO, limits: Some(limits) };
         let arm = world(vec![body(Rect::new(0.0, -0.1, 2.0, 0.1))], vec![pin]).recorded(2.0);
         assert_near(arm.pose(0, 2.0).angle, rest, 0.02);
+        let on_a_post = vec![fixed("M-1 -1H0.5V1H-1Z"), body(Rect::new(0.0, -0.1, 2.0, 0.1))];
+        assert_near(world(on_a_post, vec![Pin { b: Some(1), ..pin }]).recorded(2.0).pose(1, 2.0).angle, rest, 0.02);
     }
     let wide = Pin { a: 0, b: None, at: DVec2::ZERO, limits: Some([-10.0, 10.0]) };
     let arm = world(vec![body(Rect::new(0.0, -0.1, 2.0, 0.1))], vec![wide]).recorded(2.0);
@@ -179,6 +181,10 @@ fn impossible_worlds_are_refused() {
     let unit = || ball(0.0, 0.0, 1.0);
     assert!(refusal(vec![Body { density: 0.0, ..unit() }], vec![]).contains("`density`"));
     assert!(refusal(vec![body(Rect::new(0.0, 0.0, 1e20, 1.0))], vec![]).contains("limit"));
-    assert!(refusal(vec![unit(); 1001], vec![]).contains("limit"));
+    let crowd = (0..2000).map(|index| ball(f64::from(index) * 1e-4, 0.0, 1.0));
+    assert!(refusal(crowd.collect(), vec![]).contains("limit"));
+    let mut random = fastrand::Rng::with_seed(9);
+    let corners: String = (0..2000).map(|_| format!("L{} {}", random.f64(), random.f64())).collect();
+    assert!(refusal(vec![fixed(&format!("M0 0{corners}Z"))], vec![]).contains("limit"));
     assert!(refusal(vec![unit()], vec![Pin { a: 0, b: Some(0), at: DVec2::ZERO, limits: None }]).contains("different"));
 }
