@@ -16,7 +16,8 @@ pub const SCREEN: [u32; 2] = [1280, 800];
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Windows have no frame and lie in the corner, so that their coordinates are the screen's.
-const WINDOW_MANAGER_SETTINGS: &str = r#"<openbox_config xmlns="http://openbox.org/3.4/rc"><applications>
+const WINDOW_MANAGER_SETTINGS: &str = r#"<openbox_config xmlns="http://openbox.org/3.4/rc">
+<theme><keepBorder>no</keepBorder></theme><applications>
 <application class="*"><decor>no</decor><position force="yes"><x>0</x><y>0</y></position></application>
 </applications></openbox_config>"#;
 
@@ -53,7 +54,8 @@ impl Window {
     /// Starts `inbetween` with these arguments in `folder`, and waits until its window has the keyboard.
     pub fn open(folder: &Folder, arguments: &[&str]) -> Self {
         let (files, screen) = (Folder::empty(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
-        let options = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-fbdir", ".", "-screen", "0", &screen];
+        let options = format!("-displayfd 1 -nolisten tcp -noreset -nocursor -fbdir . -screen 0 {screen}");
+        let options: Vec<&str> = options.split(' ').collect();
         let mut server = Process::start(files.program("Xvfb", &options).stdout(Stdio::piped()).stderr(Stdio::null()));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start");
         let display = format!(":{}", number.unwrap());

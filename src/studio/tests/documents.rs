@@ -39,7 +39,8 @@ fn a_newer_save_cancels_a_script_that_never_ends() {
     let mut rig = Rig::new(PLAIN);
     rig.save("scene.luau", "while true do end");
     rig.until(|rig| rig.work().document.loading_for().is_some());
-    rig.key_while_loading(Key::End);
+    rig.harness.key_press(Key::End);
+    rig.harness.step();
     assert_eq!(rig.time(), 4.0);
     rig.save("scene.luau", "wait(1)");
     rig.until(|rig| {
@@ -48,11 +49,15 @@ fn a_newer_save_cancels_a_script_that_never_ends() {
     });
 }
 
-impl Rig {
-    fn key_while_loading(&mut self, key: Key) {
-        self.harness.key_press(key);
-        self.harness.step();
-    }
+#[test]
+fn a_slow_simulation_shows_its_progress_and_its_timeline_before_it_is_done() {
+    let mut rig = Rig::new(PLAIN);
+    let birds = "local birds = {} for i = 1, 1000 do birds[i] = dot{ at = {i % 40 / 4 - 5, i // 40 / 4 - 3} } end";
+    rig.save("scene.luau", &format!("{birds} play(flock{{ birds, duration = 100 }})"));
+    rig.until(|rig| rig.shows("Simulating"));
+    assert!(rig.work().transport.duration() == 100.0 && rig.work().document.simulated.unwrap().ready_until < 100.0);
+    rig.save("scene.luau", PLAIN);
+    rig.until(|rig| rig.work().transport.duration() == 4.0 && rig.shows("Loaded in"));
 }
 
 #[test]
