@@ -43,7 +43,7 @@ impl CurveEditor {
         let saved = self.saved.get_or_insert_with(|| (form.call.clone(), path.into(), loaded.clone())).2.clone();
 
         let width = ui.available_width();
-        let height = (ui.ctx().content_rect().height() * 0.24).clamp(168.0, 280.0);
+        let height = plot::height(ui, 168.0);
         let (whole, _) = ui.allocate_exact_size(vec2(width, height), Sense::hover());
         let (left, right) = whole.split_left_right_at_x(whole.right() - PRESETS_WIDTH);
         match self.presets.show(&mut ui.new_child(UiBuilder::new().max_rect(right)), &saved) {

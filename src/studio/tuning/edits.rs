@@ -135,7 +135,13 @@ impl Edits {
                     after.text = text.into();
                     written.push(edit.clone());
                 }
-                Some(_) => after.unsaved.push(Unsaved { edit: edit.clone(), reason: "the script computes it".into() }),
+                Some(_) => {
+                    let offset = edit.call.offset(&after.text);
+                    let entry = offset.and_then(|offset| edit::locate(&after.text, offset, &edit.change.path[..1]));
+                    let reason =
+                        if entry.is_some() { "the script computes it" } else { "the call has no table to add it to" };
+                    after.unsaved.push(Unsaved { edit: edit.clone(), reason: reason.into() });
+                }
                 None => {
                     let message = format!("`{}` has no place for `{}`", edit.call.name, edit.change.to_luau());
                     self.tell(Diagnostic::warning(message));

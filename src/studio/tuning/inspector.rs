@@ -57,7 +57,7 @@ impl Inspector {
             && let Some(mut form) = forms.open(view, clip.site)
         {
             let subject = Subject::new(view, index, &form);
-            compare |= header(ui, view, subject.clip, &form, &mut requests);
+            compare |= header(ui, &subject, &form, &mut requests);
             self.clip(ui, &subject, &mut form, &mut requests);
         } else {
             ui.label(RichText::new("No clip is selected").font(theme::strong(15.0)));
@@ -133,10 +133,11 @@ impl Inspector {
 }
 
 /// The clip's name and place, and what has become of the edits. Tells whether the compare button is held.
-fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form, requests: &mut Vec<Request>) -> bool {
+fn header(ui: &mut Ui, subject: &Subject, form: &Form, requests: &mut Vec<Request>) -> bool {
+    let Subject { view, clip, .. } = *subject;
     let edits = &form.forms.edits;
     let mut compare = false;
-    let is_running = clip.start <= view.time && (view.time <= clip.end || clip.forever);
+
     let button = |ui: &mut Ui| {
         let button = ui.add_enabled_ui(edits.can_compare(), |ui| controls::chip(ui, "Compare", edits.is_comparing()));
         let help = "Hold this, or the C key, to see the saved scene; after an edit, to see it as it was before";
@@ -160,7 +161,7 @@ fn header(ui: &mut Ui, view: &View, clip: &Clip, form: &Form, requests: &mut Vec
         Some(_) => ("Release to save", theme::PLAYHEAD),
         None if edits.unsaved().next().is_some() => ("Unsaved", theme::PLAYHEAD),
         None if edits.has_saved(&form.source.path) => ("Saved", theme::OK),
-        None if !is_running => ("Not at the playhead", theme::MUTED),
+        None if !subject.is_at_playhead() => ("Not at the playhead", theme::MUTED),
         None => ("", theme::MUTED),
     };
     let line = Place::in_text(&form.source.path, &form.source.text, form.offset).line;
@@ -208,7 +209,7 @@ fn unsaved(ui: &mut Ui, edits: &mut Edits) {
 fn lengths(ui: &mut Ui, clip: &Clip, form: &mut Form) {
     ui.horizontal(|ui| {
         ui.weak("Duration");
-        if let Some(seconds) = controls::number(ui, "duration", form.duration(clip.duration), 0.0..=3600.0, 0.01) {
+        if let Some(seconds) = controls::number(ui, "duration", form.duration(clip.duration), 0.01..=f64::MAX, 0.01) {
             form.set_duration(seconds);
         }
         let (title, name, loaded, most) = match (clip.interval, clip.stagger) {

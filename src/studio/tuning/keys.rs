@@ -176,7 +176,7 @@ impl KeyEditor {
     }
 
     fn graph(&mut self, ui: &mut Ui, loaded: &ClipTrack, mut written: Option<&mut Written>, now: f64) {
-        let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), 112.0), Sense::hover());
+        let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), plot::height(ui, 112.0)), Sense::hover());
         let painter = ui.painter_at(frame);
         let track = newest_track(loaded, written.as_deref());
         let [x, y] = self.held_ranges.take().unwrap_or_else(|| ranges(&track));

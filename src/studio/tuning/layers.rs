@@ -164,8 +164,7 @@ impl Subject<'_> {
     /// Shows its containers' clocks, outermost first, and then its own layers.
     pub fn show_layers(&self, ui: &mut Ui, form: &mut Form, tab: &mut Tab, requests: &mut Vec<Request>) {
         heading(ui, true);
-        let clips = self.view.timeline.clips();
-        let containers: Vec<_> = std::iter::successors(self.clip.parent, |&child| clips[child].parent).collect();
+        let containers: Vec<_> = self.containers().collect();
         requests.extend(containers.into_iter().rev().filter_map(|container| self.container(ui, container)));
 
         let own_mute = self.view.clip_mutes.get(&self.clip.key).copied().unwrap_or_default();

@@ -2,17 +2,15 @@
 
 use egui::{Align2, Sense, Ui, vec2};
 
-use super::View;
 use super::plot::{self, Plot};
 use super::subject::Subject;
 use crate::studio::theme;
-use crate::timing::Timing;
 
 /// Plots the selected clip.
 pub fn show(ui: &mut Ui, subject: &Subject) {
     let view = subject.view;
-    let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), 92.0), Sense::hover());
-    let [start, end] = span(view, subject.index);
+    let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), plot::height(ui, 92.0)), Sense::hover());
+    let [start, end] = subject.span();
     let progress_at = |time| subject.trace_at(time).easing;
     let steps = frame.width().max(2.0) as usize;
     let step = (end - start) / steps as f64;
@@ -44,15 +42,6 @@ pub fn show(ui: &mut Ui, subject: &Subject) {
     let summary = format!("All layers together: progress {:.2}, speed {speed:.2} a second", progress_at(view.time));
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, &summary));
     response.on_hover_text(format!("All the layers together, containers included, from {start:.2} s to {end:.2} s"));
-}
-
-/// The seconds in which the clip moves: its own bar, or that of the outermost container that bends its clock.
-fn span(view: &View, index: usize) -> [f64; 2] {
-    let clips = view.timeline.clips();
-    let containers =
-        std::iter::successors(clips[index].parent, |&child| clips[child].parent).map(|index| &clips[index]);
-    let widest = containers.filter(|container| *container.timing != Timing::default()).last().unwrap_or(&clips[index]);
-    [widest.start, widest.end.max(widest.start + 1e-3)]
 }
 
 /// A jump has no speed, and its spike would flatten the rest: gives each the speed of a neighbour.

@@ -1,8 +1,13 @@
 //! Paints functions into a rectangle.
 
-use egui::{Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, pos2};
+use egui::{Color32, Mesh, Painter, Pos2, Rect, Shape, Stroke, Ui, pos2};
 
 use crate::studio::theme;
+
+/// The height for a graph that is `least` high in a small window: it grows with the window, by up to a half.
+pub fn height(ui: &Ui, least: f32) -> f32 {
+    (least * (ui.ctx().content_rect().height() / 720.0).clamp(1.0, 1.5)).round()
+}
 
 /// The range that holds all the finite `values`, and is never empty.
 pub fn range_of(values: impl IntoIterator<Item = f64>) -> [f64; 2] {

@@ -45,6 +45,26 @@ impl<'a> Subject<'a> {
         Self { trace: subject.trace_at(view.time), ..subject }
     }
 
+    /// The seconds in which it moves: its own bar, or that of the outermost container that bends its clock.
+    pub fn span(&self) -> [f64; 2] {
+        let clips = self.view.timeline.clips();
+        let bends = |container: &&Clip| *container.timing != Timing::default();
+        let widest = self.containers().map(|index| &clips[index]).filter(bends).last().unwrap_or(self.clip);
+        [widest.start, widest.end.max(widest.start + 1e-3)]
+    }
+
+    /// Whether the playhead is where an edit of it would show.
+    pub fn is_at_playhead(&self) -> bool {
+        let [start, end] = self.span();
+        let outermost = &self.view.timeline.clips()[self.containers().last().unwrap_or(self.index)];
+        start <= self.view.time && (self.view.time <= end || outermost.forever)
+    }
+
+    /// The indices of the clips that it is in, innermost first.
+    pub fn containers(&self) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.clip.parent, |&child| self.view.timeline.clips()[child].parent)
+    }
+
     /// The mover's numbers at `time`.
     pub fn trace_at(&self, time: f64) -> Trace {
         // A share's clock has been through the slot already.

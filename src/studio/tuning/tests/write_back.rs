@@ -73,6 +73,28 @@ fn the_saved_files_sample_as_the_preview_did_and_undo_restores_every_byte() {
 }
 
 #[test]
+fn every_kind_of_clip_is_shown_and_takes_an_easing_and_a_duration() {
+    let scene = "local a, b, word = square{}, dot{}, text{ 'ab' }
+        now(shift{ a, by = {1, 0} })
+        start(forever(rotate{ b, by = 1, ease = function(t) return t * t end }))
+        local first = play(move{ a, to = {0, 2}, effects = { jump = function() return 1 end } }:with{ name = 'copy' })
+        play(rewind(first), pause(0), appear{ word })
+        play(sequence{ together{}, flick{ a, velocity = {1, 0} }, reverse = true })
+        play(keys{ word, text = { {0, 'a'}, {1, 'b'} } }, keys{ a, fill = { {1, 'red'} } }, keys{ b, x = track{ values = {1, 2} } })
+        play(rewind(play(scale{ b, by = 2 }), { duration = 2 }))";
+    let mut user = User::with_files(&[("scene.luau", scene)]);
+    for index in 0..user.desk().scene.timeline.clips().len() {
+        user.act(|desk| desk.selected = Some(index));
+        user.click("Ease");
+        user.enter("Curve", &format!("steps({})", index + 2));
+        user.enter("duration", "0.75");
+        let label = user.clip().label.clone();
+        assert_eq!((user.ease(), user.clip().duration), (format!("steps({})", index + 2), 0.75), "{label}");
+        assert_eq!(user.messages(), "");
+    }
+}
+
+#[test]
 fn a_line_that_makes_many_clips_says_so_and_changes_them_all() {
     let mut user = User::with_files(&[("scene.luau", "for i = 1, 3 do\nplay(shift{ dot{}, by = {i, 0} }) end")]);
     assert!(user.sees("scene.luau:2 · this line makes 3 clips"));
@@ -82,12 +104,15 @@ fn a_line_that_makes_many_clips_says_so_and_changes_them_all() {
 
 #[test]
 fn a_computed_value_stays_an_unsaved_preview_with_its_text_to_copy() {
-    for animation in ["shift{ sq, by = {4, 0}, duration = 1 + 1 }", "shift(table.clone({ sq, by = {4, 0} }))"] {
+    for (animation, reason) in [
+        ("shift{ sq, by = {4, 0}, duration = 1 + 1 }", "the script computes it"),
+        ("shift(table.clone({ sq, by = {4, 0} }))", "no table"),
+    ] {
         let mut user = User::playing(animation);
         user.enter("duration", "4");
         user.enter("duration", "3");
         assert_eq!((user.clip().duration, user.saved()), (3.0, animation.into()));
-        assert!(user.sees("the script computes it"));
+        assert!(user.sees(reason));
         user.click("Copy");
         assert_eq!(user.desk().copied, "duration = 3");
         user.act(|desk| desk.tuner.undo());
