@@ -6,6 +6,7 @@ mod render;
 mod scenes;
 mod shape;
 mod simulate;
+mod timeline;
 
 /// Each prints its own figures.
 const BENCHMARKS: &[(&str, fn())] = &[
@@ -13,7 +14,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("crowds", render::crowds),
     ("shape", shape::run),
     ("engine", engine::run),
-    ("simulate", simulate::run),
+    ("simulate", simulate::run), ("timeline", timeline::run),
 ];
 
 #[global_allocator]

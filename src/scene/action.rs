@@ -81,7 +81,7 @@ pub fn factor_at(by: DVec2, p: f64) -> DVec2 {
 
 /// A number goes through `change` as a pair's x.
 #[inline]
-fn changed(value: &Datum, change: impl Fn(DVec2) -> DVec2) -> Datum {
+pub fn changed(value: &Datum, change: impl Fn(DVec2) -> DVec2) -> Datum {
     let pair = change(value.pair());
     if matches!(value, Datum::Number(_)) { Datum::Number(pair.x) } else { Datum::Vec2(pair) }
 }

@@ -1,9 +1,12 @@
 //! Everything that happens to one property of one object, in the order in which it is applied.
 
+use glam::DAffine2;
+
 use super::action::{Action, Assignments};
 use super::clip::{Clips, Progress};
 use super::datum::Datum;
 use super::property::Prop;
+use super::summary::{BLOCK, Summaries, Summary};
 
 /// An operation's place in time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,23 +50,45 @@ pub struct Channel {
     ops: Vec<Op>,
     /// How many operations have a valid `folded`.
     folded: u32,
+    summaries: Option<Box<Summaries>>,
+}
+
+/// What is left to apply after the settled operations.
+pub enum Step<'c> {
+    Op(&'c Op),
+    /// Many settled operations at once.
+    Leap(DAffine2),
 }
 
 impl Channel {
     pub fn new(prop: Prop) -> Self {
-        Self { prop, ops: Vec::with_capacity(1), folded: 0 }
+        Self { prop, ops: Vec::with_capacity(1), folded: 0, summaries: None }
     }
 
     pub fn ops(&self) -> &[Op] {
         &self.ops
     }
 
-    /// The result of all that has settled by `time`, and the operations after it that may have begun.
+    /// The result of all that has settled by `time`, and what may have begun after it.
     #[inline]
-    pub fn split_at(&self, time: f64) -> (Option<&Datum>, impl Iterator<Item = &Op>) {
-        let settled = self.ops[..self.folded as usize].partition_point(|op| op.settled_by <= time);
-        let moving = self.ops[settled..].iter().take_while(move |op| op.earliest <= time);
-        (settled.checked_sub(1).map(|last| &self.ops[last].folded), moving.filter(move |op| op.when.begin <= time))
+    pub fn split_at(&self, time: f64) -> (Option<&Datum>, impl Iterator<Item = Step<'_>>) {
+        let folded = self.folded as usize;
+        let settled = self.ops[..folded].partition_point(|op| op.settled_by <= time);
+        let mut next = settled;
+        let steps = std::iter::from_fn(move || {
+            loop {
+                let op = self.ops.get(next).filter(|op| op.earliest <= time)?;
+                if let Some((length, map)) = self.summaries.as_ref().and_then(|all| all.leap(next, folded, time)) {
+                    next += length;
+                    return Some(Step::Leap(map));
+                }
+                next += 1;
+                if op.when.begin <= time {
+                    return Some(Step::Op(op));
+                }
+            }
+        });
+        (settled.checked_sub(1).map(|last| &self.ops[last].folded), steps)
     }
 
     /// Puts an operation in its place.
@@ -108,7 +133,9 @@ impl Channel {
         op.when.settle = time;
         op.settled_by = op.settled_by.max(time);
         op.folded = datum.clone();
-        self.folded = self.folded.min(index as u32 + 1);
+        // The summary of a block that it closes is out of date, so that operation is folded again later.
+        self.folded =
+            self.folded.min(index as u32 + u32::from(self.summaries.is_none() || !(index + 1).is_multiple_of(BLOCK)));
         Some(bytes)
     }
 
@@ -125,17 +152,41 @@ impl Channel {
     /// Folds the operations that open by `time`, from the property's `first` value.
     pub fn fold(&mut self, time: f64, first: &Datum, clips: &Clips) {
         for index in self.folded as usize..self.ops.partition_point(|op| op.when.order <= time) {
-            let before = index.checked_sub(1).map(|last| &self.ops[last]);
-            let When { settle, clip, .. } = self.ops[index].when;
-            let settled_by = before.map_or(settle, |before| before.settled_by.max(settle));
-            let mut value = before.map_or(first, |before| &before.folded).clone();
-            if settle.is_finite()
-                && let Some(progress) = clip.map_or(Some(Progress::COMPLETE), |clip| clips.progress(clip, settle, None))
-            {
-                value = self.ops[index].action.apply(value, progress, settle);
-            }
+            let (before, op) = (index.checked_sub(1).map(|last| &self.ops[last]), &self.ops[index]);
+            let settled_by = before.map_or(op.when.settle, |before| before.settled_by.max(op.when.settle));
+            let value = op.settled(before.map_or(first, |before| &before.folded).clone(), clips);
             (self.ops[index].settled_by, self.ops[index].folded) = (settled_by, value);
             self.folded += 1;
+            if (index + 1).is_multiple_of(BLOCK) {
+                self.summarise(index + 1, clips);
+            }
+        }
+    }
+
+    /// Sums up the block that ends before `end`, if an earlier operation outlasts it.
+    fn summarise(&mut self, end: usize, clips: &Clips) {
+        let (earlier, block) = self.ops[..end].split_at(end - BLOCK);
+        let settled_by = block.iter().map(|op| op.when.settle).fold(0.0, f64::max);
+        let is_affine = matches!(self.prop, Prop::At | Prop::Rotation | Prop::Scale | Prop::Opacity);
+        let is_of_use = is_affine && earlier.last().is_some_and(|last| last.settled_by > settled_by);
+        if is_of_use || self.summaries.is_some() {
+            let apply = |pair| block.iter().fold(Datum::Vec2(pair), |value, op| op.settled(value, clips)).pair();
+            let summary = is_of_use.then(|| Summary::probe(settled_by, apply));
+            self.summaries.get_or_insert_default().record(end, summary);
+        }
+    }
+}
+
+impl Op {
+    /// What it makes of a value once it has settled.
+    fn settled(&self, value: Datum, clips: &Clips) -> Datum {
+        let When { settle, clip, .. } = self.when;
+        match clip
+            .filter(|_| settle.is_finite())
+            .map_or(Some(Progress::COMPLETE), |clip| clips.progress(clip, settle, None))
+        {
+            Some(progress) => self.action.apply(value, progress, settle),
+            None => value,
         }
     }
 }

@@ -65,6 +65,8 @@ pub struct Anchor {
     /// From −1 to 1 across the object's box.
     pub side: DVec2,
     pub offset: DVec2,
+    /// Whether it lies on the baseline of writing, whatever the height of the letters.
+    pub on_baseline: bool,
 }
 
 /// When an object came on screen, which orders the drawing.
@@ -165,7 +167,7 @@ impl Datum {
             (Self::Numbers(a), Self::Numbers(b)) if a.len() == b.len() => Self::Numbers(mix_each(a, b, share)),
             (Self::Points(a), Self::Points(b)) if a.len() == b.len() => Self::Points(mix_each(a, b, share)),
             (Self::Anchor(a), Self::Anchor(b)) => {
-                Self::Anchor(Anchor { side: a.side.lerp(b.side, share), offset: a.offset.lerp(b.offset, share) })
+                Self::Anchor(Anchor { side: a.side.lerp(b.side, share), offset: a.offset.lerp(b.offset, share), ..*a })
             }
             (Self::Shadow(a), Self::Shadow(b)) => Self::Shadow(Arc::new(Shadow {
                 color: a.color.mix(&b.color, share),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::datum::Datum;
+use super::datum::{Anchor, Datum};
 use super::property::Prop;
 use super::state::{PIXEL, named};
 use super::{Fault, ObjectId, limits};
@@ -138,6 +138,25 @@ impl Geometry {
         DAffine2::from_scale(DVec2::splat(self.unit))
     }
 
+    /// The same, for one frame only. An outline that others share, such as a plain rectangle's, stays as it is.
+    pub fn volatile(mut self) -> Self {
+        for piece in Arc::make_mut(&mut self.art).pieces.iter_mut() {
+            piece.outline.mark_volatile();
+        }
+        self
+    }
+
+    /// The box that this anchor refers to: on a baseline, it has no height.
+    #[inline]
+    pub fn frame_for(&self, anchor: &Anchor) -> Rect {
+        let frame = self.frame();
+        if !anchor.on_baseline {
+            return frame;
+        }
+        let y = self.art.baseline.map_or(frame.y0, |baseline| baseline * self.unit);
+        Rect { y0: y, y1: y, ..frame }
+    }
+
     /// The art's box in the object's space.
     pub fn frame(&self) -> Rect {
         self.art.frame.scale_from_origin(self.unit)
@@ -158,6 +177,11 @@ impl Form {
 
     pub fn has(&self, prop: Prop) -> bool {
         self.keys.iter().any(|key| key.0 == prop)
+    }
+
+    /// Which coordinate of `at` a property is, unless this form has it as a key of its own.
+    pub fn axis(&self, prop: Prop) -> Option<usize> {
+        [Prop::X, Prop::Y].iter().position(|&coordinate| coordinate == prop).filter(|_| !self.has(prop))
     }
 
     pub fn get(&self, prop: Prop) -> &Datum {

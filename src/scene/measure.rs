@@ -151,7 +151,11 @@ impl Sampler<'_> {
     }
 
     fn value_or_position(&self, id: ObjectId, prop: Prop) -> Datum {
-        if prop == Prop::At { Datum::Vec2(self.position(id)) } else { self.value(id, prop) }
+        match self.object(id).form.axis(prop) {
+            Some(axis) => Datum::Number(self.position(id)[axis]),
+            None if prop == Prop::At => Datum::Vec2(self.position(id)),
+            None => self.value(id, prop),
+        }
     }
 
     /// The fill or stroke that a glyph has from its art.

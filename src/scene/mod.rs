@@ -21,6 +21,7 @@ mod object;
 pub(crate) mod property;
 mod sampler;
 pub(crate) mod state;
+mod summary;
 mod tie;
 mod time;
 mod timeline;

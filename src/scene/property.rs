@@ -22,7 +22,7 @@ properties! {
     Presence "(presence)" Shown "shown" Morph "(morph)"
     Size "size" Radius "radius" From "from" To "to" Sides "sides" Points "points" Inner "inner"
     Text "text" Font "font" Weight "weight" Italic "italic" Align "align" Wrap "wrap" LetterSpacing "letter_spacing"
-    Language "language" Height "height" X "x" Bars "bars" Length "length" Value "value" Zoom "zoom"
+    Language "language" Height "height" X "x" Y "y" Bars "bars" Length "length" Value "value" Zoom "zoom"
     Fill "fill" FillOpacity "fill_opacity" Stroke "stroke" StrokeWidth "stroke_width" Dash "dash" Cap "cap" Join "join"
     Trim "trim" Blur "blur" Shadow "shadow" Clip "clip"
     Anchor "anchor" Opacity "opacity" Z "z" Orientation "orientation" Scale "scale" Rotation "rotation" At "at"

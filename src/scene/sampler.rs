@@ -7,8 +7,8 @@ use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, Rect};
 use rustc_hash::FxHashMap;
 
-use super::action::Action;
-use super::channel::Channel;
+use super::action::{Action, changed};
+use super::channel::{Channel, Step};
 use super::clip::Progress;
 use super::datum::Datum;
 use super::form::{Geometry, Kind, center_and_half};
@@ -133,7 +133,14 @@ impl<'a> Sampler<'a> {
         let prop = channel.prop;
         let (settled, moving) = channel.split_at(self.time);
         let mut value = settled.cloned();
-        for op in moving {
+        for step in moving {
+            let op = match step {
+                Step::Op(op) => op,
+                Step::Leap(map) => {
+                    value = Some(changed(&value.unwrap_or_else(|| state.get(prop)), |pair| map.transform_point2(pair)));
+                    continue;
+                }
+            };
             let Some(progress) = op.when.clip.map_or(Some(Progress::COMPLETE), |clip| self.progress(clip)) else {
                 continue;
             };
@@ -202,9 +209,17 @@ impl<'a> Sampler<'a> {
             return Cow::Borrowed(&self.object(id).geometry);
         }
         // What could not be built was reported when it was assigned.
-        Cow::Owned(
-            state.form.build(state.look.stroke_width, ends).map_or_else(|_| Art::default().into(), |built| built.0),
-        )
+        let built =
+            state.form.build(state.look.stroke_width, ends).map_or_else(|_| Art::default().into(), |built| built.0);
+        Cow::Owned(if self.is_reshaping(id) { built.volatile() } else { built })
+    }
+
+    /// Whether an animation is giving it another outline at every frame, which is then not worth caching.
+    fn is_reshaping(&self, id: ObjectId) -> bool {
+        let object = self.object(id);
+        let changes = |channel: &Channel| channel.prop.is_own() && channel.split_at(self.time).1.next().is_some();
+        matches!(object.form.kind, Kind::Rect | Kind::Arc | Kind::Star | Kind::Polygon | Kind::Area(_))
+            && object.channels.iter().any(changes)
     }
 
     /// A line's ends in its parent's space. An arrow stops at the edge of an object, where a line goes to its centre.
@@ -257,7 +272,7 @@ impl<'a> Sampler<'a> {
         let object = self.object(id);
         match object.owner() {
             Some(owner) => frame_of_pieces(&self.geometry(owner, &self.state(owner)), &object.family().pieces),
-            None => self.geometry(id, state).frame(),
+            None => self.geometry(id, state).frame_for(&state.look.anchor),
         }
     }
 

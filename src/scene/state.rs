@@ -59,7 +59,7 @@ pub struct Look {
 impl Look {
     /// Paints nothing, and lets pieces show their own paints.
     pub const BARE: Self = Self {
-        anchor: Anchor { side: DVec2::ZERO, offset: DVec2::ZERO },
+        anchor: Anchor { side: DVec2::ZERO, offset: DVec2::ZERO, on_baseline: false },
         orientation: DQuat::IDENTITY,
         fill: Coat { paint: None, yields: true, stretches: false },
         fill_opacity: 1.0,

@@ -47,7 +47,12 @@ impl Sampler<'_> {
         let placed = |point: DVec2| Datum::Vec2(self.placing(id, state).to_at(point));
         let linked = self.guarded(id, prop, || match link {
             Link::Follow { to, side, gap } => {
-                let (own, own_half) = center_and_half(self.bounds_in_state(id, state));
+                // The camera follows as the point at the centre of its view.
+                let (own, own_half) = if id == ObjectId::CAMERA {
+                    (state.pose.at, DVec2::ZERO)
+                } else {
+                    center_and_half(self.bounds_in_state(id, state))
+                };
                 let (other, half) = center_and_half(self.bounds(*to));
                 let by = other + *side * (half + own_half + *gap) - own;
                 Datum::Vec2(state.pose.at + self.placing(id, state).to_offset(by))

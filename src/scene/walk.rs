@@ -175,21 +175,22 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             return;
         }
         let geometry = self.sampler.geometry(id, &state);
-        let frame = geometry.frame();
+        let frame = geometry.frame_for(&state.look.anchor);
         let mut inner =
             Self::enter(id, &state, frame, Inherited { world: self.sampler.carried(id, outer.world), ..outer });
         if S::ON_SCREEN && inner.opacity <= 0.0 {
             return;
         }
         let kind = &state.form.kind;
-        let as_one = S::ON_SCREEN && inner.opacity < 1.0 && matches!(kind, Kind::Group(_) | Kind::Picture(_));
+        let as_one =
+            S::ON_SCREEN && inner.opacity < 1.0 && matches!(kind, Kind::Group(_) | Kind::Picture(_) | Kind::Arrow);
         let opacity = if as_one { std::mem::replace(&mut inner.opacity, 1.0) } else { 1.0 };
         let mark = self.sink.mark();
         match (&state.morph, kind) {
             (Some(step), _) if only.is_none() => self.morph(id, &state, step, inner),
             (_, Kind::Group(_)) => object.family().members.iter().for_each(|&member| self.object(member, inner, None)),
-            (_, Kind::Picture(_) | Kind::Particles(_)) if only.is_none() && !self.sink.viewport(frame, inner.world) => {
-            }
+            (_, Kind::Picture(_) | Kind::Particles(_))
+                if only.is_none() && !self.sink.viewport(geometry.frame(), inner.world) => {}
             (_, Kind::Particles(crowd)) => {
                 self.pieces(id, &state, &geometry, Inherited { world: DAffine2::IDENTITY, ..inner }, None);
                 let age = state.pose.presence.map_or(0.0, |presence| self.sampler.time - presence.since);

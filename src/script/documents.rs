@@ -7,7 +7,7 @@ use super::functions::animations::{EFFECTS, TIMING};
 use super::functions::keyframes::TABLE_OPTIONS;
 use super::functions::objects::{self, COMMON};
 use super::functions::scheduling::START;
-use super::members::{CAMERA, ENTRIES, MEASURES, METHODS};
+use super::members::{CAMERA, COORDINATES, ENTRIES, MEASURES, METHODS};
 use super::read::{SHADOW, SIDES};
 use crate::scene::property::Prop;
 
@@ -55,7 +55,7 @@ fn luau_type(kind: Type) -> String {
         Type::Object => "Object",
         Type::End => "Point | Object",
         Type::Side => "Side",
-        Type::Anchor => "Side | Point",
+        Type::Anchor => "Side | Point | \"baseline\" | \"baseline_left\" | \"baseline_right\"",
         Type::Quat => "Quat",
         Type::Shadow => "Shadow",
         Type::Weight => "number | \"normal\" | \"bold\"",
@@ -79,8 +79,14 @@ fn argument_type(key: &Key) -> String {
 /// Every property that some object has, once.
 fn all_properties() -> Vec<&'static Key> {
     let own = objects::FUNCTIONS.iter().filter_map(Function::shape).flat_map(|shape| shape.keys);
-    let mut keys: Vec<&Key> =
-        COMMON.iter().chain(CAMERA).chain(ENTRIES).chain(own).filter(|key| Prop::named(key.name).is_some()).collect();
+    let mut keys: Vec<&Key> = COMMON
+        .iter()
+        .chain(CAMERA)
+        .chain(COORDINATES)
+        .chain(ENTRIES)
+        .chain(own)
+        .filter(|key| Prop::named(key.name).is_some())
+        .collect();
     keys.sort_by_key(|key| key.name);
     keys.dedup_by_key(|key| key.name);
     keys
@@ -89,10 +95,7 @@ fn all_properties() -> Vec<&'static Key> {
 fn table_type(shape: &Shape) -> String {
     let entries = if shape.entries.1 > 0 { format!("    [number]: {},\n", shape.entries.0) } else { String::new() };
     let properties = shape.properties.map_or(String::new(), |kind| {
-        const Y: Key = super::catalog::key("y", Type::Number, "", "one coordinate of `at`");
-        fields(all_properties().into_iter().chain([&Y]).filter(|key| shape.key(key.name).is_none()), |_| {
-            format!("({kind})?")
-        })
+        fields(all_properties().into_iter().filter(|key| shape.key(key.name).is_none()), |_| format!("({kind})?"))
     });
     format!("{{\n{entries}{}{properties}}}", fields(shape.all_keys(), argument_type))
 }
@@ -213,6 +216,7 @@ pub fn reference() -> String {
     let readable = [
         ("What can be read from every object", MEASURES),
         ("Keys that are a first entry", ENTRIES),
+        ("Coordinates", COORDINATES),
         ("Keys of `camera`", CAMERA),
     ];
     for (heading, keys) in SHARED.map(|(_, heading, keys)| (heading, keys)).into_iter().chain(readable) {

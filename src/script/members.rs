@@ -41,6 +41,10 @@ pub const ENTRIES: &[Key] = &[
     key("value", Type::Any, "", "what a `value` holds"),
 ];
 
+/// What an object with an `at` has too, unless it has an `x` of its own.
+pub const COORDINATES: &[Key] =
+    &[key("x", Type::Number, "", "the x of `at`"), key("y", Type::Number, "", "the y of `at`")];
+
 pub struct Method {
     pub name: &'static str,
     /// Its Luau type, after `self`.
@@ -136,7 +140,16 @@ pub fn properties(context: Context<'_>, id: ObjectId) -> Vec<&'static Key> {
     let form = builder.form(id);
     let own = objects::own_keys(builder.maker(id), &form.kind).iter().chain(ENTRIES);
     let own = own.filter(|key| Prop::named(key.name).is_some_and(|prop| form.has(prop)));
-    common_keys(&form.kind).iter().filter(|key| Prop::named(key.name).is_some()).chain(own).collect()
+    common_keys(&form.kind)
+        .iter()
+        .filter(|key| Prop::named(key.name).is_some())
+        .chain(own)
+        .chain(coordinates(&form.kind))
+        .collect()
+}
+
+fn coordinates(kind: &Kind) -> &'static [Key] {
+    if *kind == Kind::Value { &[] } else { COORDINATES }
 }
 
 fn common_keys(kind: &Kind) -> &'static [Key] {
@@ -152,7 +165,12 @@ pub fn property(context: Context<'_>, id: ObjectId, name: &str) -> Option<(Prop,
     let (prop, builder) = (Prop::named(name)?, context.builder());
     let form = builder.form(id);
     let own = if form.has(prop) { [objects::own_keys(builder.maker(id), &form.kind), ENTRIES] } else { [&[][..]; 2] };
-    own.into_iter().flatten().chain(common_keys(&form.kind)).find(|key| key.name == name).map(|key| (prop, key))
+    own.into_iter()
+        .flatten()
+        .chain(common_keys(&form.kind))
+        .chain(coordinates(&form.kind))
+        .find(|key| key.name == name)
+        .map(|key| (prop, key))
 }
 
 fn unknown_property(context: Context<'_>, id: ObjectId, name: &str) -> Fault {
@@ -161,13 +179,7 @@ fn unknown_property(context: Context<'_>, id: ObjectId, name: &str) -> Fault {
         .chain(MEASURES)
         .map(|key| key.name)
         .chain(METHODS.iter().map(|method| method.name));
-    let error = Diagnostic::unknown(&format!("property of `{}`", label(context, id)), name, known);
-    if ["x", "y"].contains(&name) {
-        error.with_hint(format!("its place is `at`, as in `obj.at.{name}`"))
-    } else {
-        error
-    }
-    .into()
+    Diagnostic::unknown(&format!("property of `{}`", label(context, id)), name, known).into()
 }
 
 fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {

@@ -18,6 +18,8 @@ mod functions;
 mod host;
 mod lexer;
 mod members;
+#[cfg(test)]
+mod random_scenes;
 mod read;
 mod sandbox;
 mod sources;

@@ -33,6 +33,9 @@ pub const SIDES: [(&str, [f64; 2]); 13] = [
     ("right_down", [1.0, -1.0]),
 ];
 
+pub const BASELINES: [(&str, [f64; 2]); 3] =
+    [("baseline", [0.0, 0.0]), ("baseline_left", [-1.0, 0.0]), ("baseline_right", [1.0, 0.0])];
+
 pub const SHADOW: Shape = Shape::of(&[
     key("color", Type::Color, "\"#00000080\"", "its colour"),
     key("blur", Type::Size, "0.1", "how far it spreads, in units"),
@@ -264,8 +267,13 @@ pub fn datum(context: Context<'_>, name: &str, kind: Type, value: &Value) -> Out
         Type::Paint => Datum::Coat(Coat::solid(color(context, name, value)?)),
         Type::Object => Datum::Object(object(name, value)?),
         Type::Side => Datum::Vec2(side(name, value)?),
-        Type::Anchor if value.is_string() => Datum::Anchor(Anchor { side: side(name, value)?, offset: DVec2::ZERO }),
-        Type::Anchor => Datum::Anchor(Anchor { side: DVec2::ZERO, offset: point(name, value)? }),
+        Type::Anchor if let Some(word) = value.as_string() => {
+            Datum::Anchor(match BASELINES.iter().find(|known| *word == known.0) {
+                Some(&(_, side)) => Anchor { side: side.into(), on_baseline: true, ..Anchor::default() },
+                None => Anchor { side: side(name, value)?, ..Anchor::default() },
+            })
+        }
+        Type::Anchor => Datum::Anchor(Anchor { offset: point(name, value)?, ..Anchor::default() }),
         Type::Quat => Datum::Quat(
             values::held(value, |turn: &QuatValue| turn.0)
                 .ok_or_else(|| mismatch(name, "a quat(x, y, z, w)", value))?,

@@ -146,7 +146,17 @@ impl From<mlua::Error> for Fault {
         match error {
             mlua::Error::CallbackError { cause, traceback } => {
                 let fault = Self::from((*cause).clone());
-                if fault.site.is_some() { fault } else { Self::new(format!("{fault}\n{traceback}")) }
+                let message = format!("{fault}\n{traceback}");
+                if fault.site.is_some() { fault } else { Diagnostic { message, ..fault.diagnostic }.into() }
+            }
+            mlua::Error::RuntimeError(message) if message.starts_with("error in error handling") => {
+                crate::scene::limits::too_deep("calls")
+            }
+            mlua::Error::RuntimeError(message)
+                if message.contains("iterate over a userdata")
+                    || message.contains("(table expected, got userdata)") =>
+            {
+                Self::new(message).hint("an object's parts are the list `obj.parts`")
             }
             mlua::Error::MemoryError(_) => crate::scene::limits::too_much_memory(),
             mlua::Error::BadArgument { .. } => {

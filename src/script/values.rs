@@ -56,7 +56,10 @@ pub fn to_lua(lua: &Lua, datum: Datum) -> Outcome<Value> {
         Datum::Numbers(numbers) => numbers.to_vec().into_lua(lua)?,
         Datum::Points(points) => points.iter().map(|&pair| point(pair)).collect::<Vec<_>>().into_lua(lua)?,
         Datum::Object(id) => object(id),
-        Datum::Anchor(anchor) => match read::SIDES.iter().find(|side| side.1 == anchor.side.to_array()) {
+        Datum::Anchor(anchor) => match if anchor.on_baseline { &read::BASELINES[..] } else { &read::SIDES }
+            .iter()
+            .find(|side| side.1 == anchor.side.to_array())
+        {
             Some(side) if anchor.offset == DVec2::ZERO => side.0.into_lua(lua)?,
             _ => point(anchor.offset),
         },

@@ -82,6 +82,8 @@ pub struct Art {
     pub layers: Vec<ArtLayer>,
     /// The box that anchors refer to: the ink's bounds, or an SVG's viewport.
     pub frame: Rect,
+    /// The y of the first line's baseline, in text, maths and code.
+    pub baseline: Option<f64>,
     /// Whether the pieces' own paints are complete, so that a missing one means no paint (SVG and images).
     pub painted: bool,
     /// Runs of pieces by their SVG id.
@@ -95,10 +97,11 @@ impl Art {
         Self { frame: bounds.reduce(|a, b| a.union(b)).unwrap_or_default(), pieces, ..Self::default() }
     }
 
-    /// Art of these pieces, moved so that the centre of their bounds is the origin.
-    pub(super) fn centred(pieces: Vec<Piece>) -> Self {
+    /// Writing on this baseline, or on that of its first glyph, moved so that the centre of its bounds is the origin.
+    pub(super) fn centred(pieces: Vec<Piece>, baseline: Option<f64>) -> Self {
         let mut art = Self::new(pieces);
         let centre = to_vector(art.frame.center());
+        art.baseline = baseline.or(art.pieces.first().map(|first| first.transform.translation.y)).map(|y| y - centre.y);
         art.pieces.iter_mut().for_each(|piece| piece.transform.translation -= centre);
         art.frame = Rect::from_center_size(to_point(DVec2::ZERO), art.frame.size());
         art

@@ -56,7 +56,7 @@ pub fn code(source: &str, language: &str) -> Result<Drawn> {
         }
         widen_tabs(source, &mut pieces);
         name_words(source, &mut pieces);
-        Ok(Drawn { art: Arc::new(Art::centred(pieces)), warnings })
+        Ok(Drawn { art: Arc::new(Art::centred(pieces, None)), warnings })
     })
 }
 

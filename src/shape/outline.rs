@@ -62,6 +62,13 @@ impl Outline {
         self.0.bounds
     }
 
+    /// Says that it lasts only one frame, unless it is shared.
+    pub fn mark_volatile(&mut self) {
+        if let Some(data) = Arc::get_mut(&mut self.0) {
+            data.volatile = true;
+        }
+    }
+
     /// Whether it lasts only one frame.
     pub fn is_volatile(&self) -> bool {
         self.0.volatile

@@ -66,7 +66,7 @@ pub fn text(source: &str, style: &TextStyle) -> Drawn {
     let numbers = [style.weight.into(), style.wrap.unwrap_or(f64::INFINITY), style.letter_spacing].map(f64::to_bits);
     TEXTS.get((source.to_owned(), style.font.clone(), style.italic, style.align, numbers), || {
         let Typeset { pieces, warnings, .. } = typeset(source, style);
-        Drawn { art: Arc::new(Art::centred(pieces)), warnings }
+        Drawn { art: Arc::new(Art::centred(pieces, None)), warnings }
     })
 }
 

@@ -260,7 +260,7 @@ fn tracks_bind_by_path_and_drive_text() {
     let scene = abc(
         "local speed, label = value{ 0, name = 'speed' }, text{ '', name = 'label' } group{ a, b, name = 'g' }
          drive{ label, by = speed, text = '%.0f km/h', fill = { {0, 'black'}, {100, 'red'} } }
-         play(keys{ tracks = { ['g.b.y'] = track{ {0, 0}, {2, 4} }, speed = track{ values = {0, 100}, duration = 2 } } })",
+         play(keys{ tracks = { ['g.b.y'] = track{ {0, 0}, {2, 4} }, speed = track{ track{ values = {0, 100}, duration = 2 }.keys } } })",
     );
     assert_near(&scene, 1.0, "b.at", &[0.0, 2.0]);
     assert_eq!(sampled(&scene, 1.0, "label.text"), "50 km/h");
@@ -335,6 +335,32 @@ fn errors_name_the_place_and_the_nearest_name() {
         let place = diagnostic.place.as_ref().unwrap();
         assert_eq!((place.line, place.column), (line, column), "{diagnostic}");
     }
+}
+
+#[test]
+fn writing_keeps_its_baseline_as_it_changes() {
+    let scene = timeline(
+        "local t = text{ 'xx', name = 't', anchor = 'baseline_left', at = {1, 2} } wait(1) t.text = 'xTy'
+         tex{ [[\\mathrm{H} \\frac{1}{2}]], name = 'f', anchor = 'baseline', at = {0, -1} } assert(t.anchor == 'baseline_left')",
+    );
+    for (time, path, baseline) in [(0.0, "t", 2.0), (1.0, "t", 2.0), (1.0, "f", -1.0)] {
+        assert_near(&scene, time, &format!("{path}.parts.0.bounds.1"), &[baseline]);
+    }
+    assert_near(&scene, 1.0, "t.bounds.0", &[1.0]);
+}
+
+#[test]
+fn one_coordinate_can_be_read_assigned_and_tweened() {
+    let scene =
+        abc("a.y = 2 play(shift{ a, by = {4, 0} }, tween{ a, y = 4 }) b.x = a.x + a.y follow{ camera, to = b }");
+    assert_near(&scene, 0.5, "a.at", &[2.0, 3.0]);
+    assert_near(&scene, 1.0, "camera.at", &[8.0, 0.0]);
+}
+
+#[test]
+fn moving_a_clip_does_not_show_it() {
+    let scene = abc("b.clip = a play(shift{ {a, b}, by = {1, 0} })");
+    assert_eq!(colors(&scene, 0.5), ["layer"]);
 }
 
 #[test]

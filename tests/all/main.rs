@@ -9,6 +9,7 @@ mod export_failures;
 mod gallery;
 mod language;
 mod manual;
+mod limits;
 mod render;
 mod scenes;
 mod timing_laws;

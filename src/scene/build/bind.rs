@@ -57,7 +57,10 @@ impl Builder {
 
     /// Puts a leaf's targets on screen and binds it.
     pub(super) fn bind_first(&mut self, leaf: &mut Leaf, is_now: bool) -> Result<(), Fault> {
-        for share in leaf.shares.iter().filter(|_| !is_now || leaf.animation.verb.introduces()) {
+        for share in &leaf.shares {
+            if (is_now || self.stencils.contains(&share.target)) && !leaf.animation.verb.introduces() {
+                continue;
+            }
             if self.departed.remove(&share.target) && !self.at_start(leaf).is_visible(share.target) {
                 let message = format!(
                     "`{}` left the screen when it morphed, and this brings it back",
@@ -216,7 +219,14 @@ impl Builder {
 
     fn tween(&mut self, leaf: &Leaf, share: &Share, prop: Prop, to: Datum) -> Result<(), Fault> {
         self.check_own(share.target, prop, &to).map_err(|fault| fault.at_key(prop.name()))?;
-        let oklab = leaf.animation.oklab;
+        let (oklab, form) = (leaf.animation.oklab, self.form(share.target));
+        if let Some(axis) = form.axis(prop) {
+            let placing = self.placing(leaf, share.target);
+            let action = Action::formula(move |at, progress| {
+                at.mix(&placing.with_scene_at(at.pair(), &to, Some(axis)), progress.p, false)
+            });
+            return self.write(share.target, Prop::At, share.when, action);
+        }
         match self.stored(&self.at_start(leaf), share.target, prop, to) {
             (prop, Datum::Coat(to)) => self.repaint(leaf, share, prop, &to, |p| p),
             (prop, to) => self.write_through(share.target, prop, share.when, &Action::Mix { to, oklab }),

@@ -75,6 +75,8 @@ pub struct Builder {
     staged: FxHashSet<ObjectId>,
     /// The objects that have morphed into others.
     departed: FxHashSet<ObjectId>,
+    /// The shapes that clip others, which moving does not put on screen.
+    stencils: FxHashSet<ObjectId>,
     /// How far `move_out` took an object.
     exits: FxHashMap<ObjectId, DVec2>,
     /// How many groups deep each group is.
@@ -107,6 +109,7 @@ impl Builder {
             touched: Vec::new(),
             staged: FxHashSet::default(),
             departed: FxHashSet::default(),
+            stencils: FxHashSet::default(),
             exits: FxHashMap::default(),
             heights: FxHashMap::default(),
             sounds: Vec::new(),

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::Builder;
 use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
-use crate::scene::channel::When;
+use crate::scene::channel::{Step, When};
 use crate::scene::datum::{Coat, Datum, Presence, Shown};
 use crate::scene::form::{Form, Geometry, Kind};
 use crate::scene::object::Object;
@@ -68,6 +68,7 @@ impl Builder {
         let (site, carrier) = (blueprint.site, blueprint.carrier);
         let id = self.push(Object { pose, site, carrier, ..Object::new(blueprint.maker, look, form, geometry) })?;
         self.set_name(id, blueprint.name)?;
+        self.stencils.extend(self.object(id).look.clip);
         if let Kind::Rider(plot) = self.object(id).form.kind {
             self.tie(id, Prop::At, Link::Ride(plot))?;
         } else if let Some((_, at)) = blueprint.given.iter().find(|given| given.0 == Prop::At) {
@@ -145,6 +146,11 @@ impl Builder {
         let object = self.object(id);
         let is_free = object.parent.is_none() && object.carrier.is_none() && !object.form.kind.lies_at_its_points();
         match (prop, &datum, &object.form.kind) {
+            (Prop::X | Prop::Y, ..) if let Some(axis) = object.form.axis(prop) => {
+                let mut point = sampler.position(id);
+                point[axis] = datum.number();
+                self.stored(sampler, id, Prop::At, Datum::Vec2(point))
+            }
             (Prop::At, _, Kind::Rider(plot)) => {
                 (Prop::X, Datum::Number(sampler.to_plot(*plot).transform_point2(datum.pair()).x))
             }
@@ -180,6 +186,9 @@ impl Builder {
         if prop == Prop::Anchor {
             return self.move_anchor(id, datum);
         }
+        if let (Prop::Clip, Datum::Object(stencil)) = (prop, &datum) {
+            self.stencils.insert(*stencil);
+        }
         let follows = matches!((prop, &datum), (Prop::From | Prop::To, Datum::Object(_)));
         if prop.reaches_parts() && self.object(id).family.is_some() {
             self.heirs(id, prop).into_iter().try_for_each(|heir| self.assign_one(heir, prop, datum.clone()))?;
@@ -197,13 +206,17 @@ impl Builder {
         }
         let is_overriding = self.object(id).channel(prop).is_some_and(|channel| {
             let running = |when: &When| when.order <= cursor && when.settle > cursor + 3.0 * TICK;
-            channel.split_at(cursor).1.any(|op| running(&op.when) && !matches!(op.action, Action::Nothing))
+            channel
+                .split_at(cursor)
+                .1
+                .any(|step| matches!(step, Step::Op(op) if running(&op.when) && !matches!(op.action, Action::Nothing)))
         });
         if is_overriding && prop > Prop::Morph {
-            let message = format!("this overrides an animation of `{}` that is still running", prop.name());
+            let message =
+                format!("this overrides an animation, `follow` or `drive` of `{}` that is still running", prop.name());
             self.warn(
                 Diagnostic::warning(message)
-                    .with_hint("`now(shift{…})`, or `now` with another animation, adds to it instead"),
+                    .with_hint("`now(shift{…})` adds to it instead, and `:stop()` ends it first"),
             );
         }
         let when = self.instant();
@@ -215,10 +228,10 @@ impl Builder {
     fn move_anchor(&mut self, id: ObjectId, anchor: Datum) -> Result<(), Fault> {
         let sampler = self.sampler();
         let mut state = sampler.state(id);
-        let frame = sampler.frame(id, &state);
-        let before = local(&state, frame, 1.0).translation;
+        let origin = |state: &State<'_>| local(state, sampler.frame(id, state), 1.0).translation;
+        let before = origin(&state);
         state.set(Prop::Anchor, anchor.clone());
-        let correction = before - local(&state, frame, 1.0).translation;
+        let correction = before - origin(&state);
         self.assign_one(id, Prop::Anchor, anchor)?;
         let when = self.instant();
         self.write(id, Prop::At, when, Action::Add(correction))

@@ -43,21 +43,20 @@ const TRACKS: Key = key(
     "",
     "tracks by names such as `\"needle.rotation\"`, or by its object's properties and parts",
 );
-/// `x` and `y`, which key one coordinate of `at`.
-const COORDINATE: Key = key("coordinate", Type::Number, "", "");
 
 pub const FUNCTIONS: &[Function] = &[
     function(
         "track",
         "Keys such as `{10, 43, ease = \"quad_in\"}`, as a function of any number. A key's `ease` shapes the interval that arrives at it.",
         Body::Table(TRACK, "Track", |call| {
-            let written = call.given("values").is_none().then(|| (call.context.site(), None));
+            let written =
+                (call.given("values").is_none() && listed_keys(call)?.is_none()).then(|| (call.context.site(), None));
             Ok(TrackValue { track: Arc::new(track(call)?), written }.into_lua(call.context.lua)?)
         }),
     ),
     function(
         "keys",
-        "Plays tracks, or lists of keys, on properties (and `x` or `y`), with seconds as the key. With no key at 0 it starts from the property's value.",
+        "Plays tracks, or lists of keys, on properties , with seconds as the key. With no key at 0 it starts from the property's value.",
         Body::Animation(
             animation(&[
                 TRACKS,
@@ -90,13 +89,24 @@ pub const FUNCTIONS: &[Function] = &[
     ),
 ];
 
+/// The keys, if they are given as one list.
+fn listed_keys(call: &Call<'_>) -> Outcome<Option<Vec<Value>>> {
+    match &call.entries[..] {
+        [list @ Value::Table(table)] if table.raw_get::<Value>(1)?.is_table() => {
+            read::list("keys", "a list", list).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
 fn track(call: &Call<'_>) -> Outcome<Track<Keyed>> {
     const KEY: Shape = Shape::of(&[key("ease", CURVE, "", "")]).with_entries("any", 2);
     let context = call.context;
     let ease = |call: &Call<'_>| call.optional("ease", |_, ease| read::curve(context, "ease", ease));
     let mut keys = Vec::new();
-    for entry in &call.entries {
-        let key = Call::nested(context, "a key", &KEY, entry)
+    let listed = listed_keys(call)?;
+    for entry in listed.as_ref().unwrap_or(&call.entries) {
+        let key = Call::nested(context, "keyframe", &KEY, entry)
             .map_err(|fault| fault.hint("a key is {place, value}, such as {0, 42}"))?;
         let (at, value) = (
             read::number("a key's place", argument(&key.entries, 0))?,
@@ -148,23 +158,11 @@ fn track_of(context: Context<'_>, name: &str, field: Option<&'static str>, value
     }
 }
 
-/// The property of that name, which may be one coordinate of `at`.
-fn keyable(context: Context<'_>, object: ObjectId, name: &str) -> Option<(Prop, &'static Key, Option<usize>)> {
-    let axis =
-        ["x", "y"].iter().position(|axis| *axis == name).filter(|_| members::property(context, object, "at").is_some());
-    let own = members::property(context, object, name).map(|(prop, key)| (prop, key, None));
-    own.or(axis.map(|axis| (Prop::At, &COORDINATE, Some(axis))))
-}
-
 /// Fits a track to a property: strings become colours where that takes colours, and any other misfit is an error.
-fn bind(
-    context: Context<'_>,
-    object: ObjectId,
-    name: &str,
-    found: (Prop, &Key, Option<usize>),
-    held: TrackValue,
-) -> Outcome<Binding> {
-    let ((prop, key, axis), TrackValue { mut track, written }) = (found, held);
+fn bind(context: Context<'_>, object: ObjectId, name: &str, found: (Prop, &Key), held: TrackValue) -> Outcome<Binding> {
+    let ((prop, key), TrackValue { mut track, written }) = (found, held);
+    let axis = context.builder().form(object).axis(prop);
+    let prop = if axis.is_some() { Prop::At } else { prop };
     let fits = match (key.kind, &track.values()[0]) {
         (Type::Paint, Keyed::Text(_)) => {
             track =
@@ -213,11 +211,7 @@ fn named_tracks(call: &Call<'_>, key: &'static str) -> Outcome<Vec<(String, Trac
 }
 
 /// The object and property that a path such as `gauge.needle.rotation` names, from `start` or from the named objects.
-fn resolve(
-    context: Context<'_>,
-    start: Option<ObjectId>,
-    path: &str,
-) -> Outcome<(ObjectId, (Prop, &'static Key, Option<usize>))> {
+fn resolve(context: Context<'_>, start: Option<ObjectId>, path: &str) -> Outcome<(ObjectId, (Prop, &'static Key))> {
     let named = |name: &str| {
         let builder = context.builder();
         let all = || builder.named().chain([("camera", ObjectId::CAMERA)]);
@@ -241,7 +235,11 @@ fn resolve(
         object = numbered.map_or_else(|| members::find_part(context, object, step, None), Ok)?;
     }
     let known = || members::properties(context, object).into_iter().map(|key| key.name);
-    Ok((object, keyable(context, object, property).ok_or_else(|| Diagnostic::unknown("property", property, known()))?))
+    Ok((
+        object,
+        members::property(context, object, property)
+            .ok_or_else(|| Diagnostic::unknown("property", property, known()))?,
+    ))
 }
 
 /// What a call ties to tracks, by key and through `tracks`. Formats for `text` are left out.
@@ -252,11 +250,10 @@ fn bindings(call: &Call<'_>, targets: &[ObjectId], is_format: impl Fn(&str, &Val
     }
     for (name, value) in call.properties.iter().filter(|(name, value)| !is_format(name, value)) {
         for &object in targets {
-            let found = keyable(context, object, name)
-                .map_or_else(|| members::named_property(call, object, name).map(|(prop, key)| (prop, key, None)), Ok)?;
-            let field = found.2.map_or(found.1.name, |axis| ["x", "y"][axis]);
-            let bound =
-                track_of(context, name, Some(field), value).and_then(|track| bind(context, object, name, found, track));
+            let found = members::named_property(call, object, name)?;
+
+            let bound = track_of(context, name, Some(found.1.name), value)
+                .and_then(|track| bind(context, object, name, found, track));
             bindings.push(bound.map_err(|fault| fault.at_key(name))?);
         }
     }
@@ -301,7 +298,8 @@ fn from_after_effects(call: &Call<'_>, targets: &[ObjectId]) -> Outcome<Vec<Bind
             }
         };
         let track = TrackValue { track: Arc::new(track), written: None };
-        for (object, found) in targets.iter().filter_map(|&object| Some((object, keyable(context, object, property)?)))
+        for (object, found) in
+            targets.iter().filter_map(|&object| Some((object, members::property(context, object, property)?)))
         {
             bindings.push(bind(context, object, property, found, track.clone())?);
         }

@@ -43,7 +43,7 @@ pub const COMMON: &[Key] = &[
         "anchor",
         Type::Anchor,
         "\"center\"",
-        "a side, or a point from its centre: what stays put when it turns, scales or changes size",
+        "a side, `\"baseline\"` (also with `_left` or `_right`), or a point from its centre: what stays put when it turns, scales or changes size",
     ),
     key("z", Type::Number, "0", "higher is drawn later; ties go by the order of coming on screen"),
     key("orientation", Type::Quat, "", "a quaternion that tilts it, seen without perspective"),

@@ -79,7 +79,7 @@ pub const FUNCTIONS: &[Function] = &[
         Body::Table(
             Shape::of(&[
                 key("to", Type::Object, REQUIRED, "the object to stay beside"),
-                key("side", Type::Side, "\"up\"", "on which side or corner"),
+                key("side", Type::Side, "\"up\"", "on which side or corner; the camera stays on its centre"),
                 key("gap", Type::Number, "0.1", "the room between them"),
             ])
             .with_entries("Objects", usize::MAX),
@@ -193,11 +193,11 @@ fn for_each_object(
 }
 
 fn follow(call: &Call<'_>) -> Outcome<Value> {
-    let link = Link::Follow {
-        to: call.read("to", |_, to| read::object("to", to))?,
-        side: call.pair("side")?,
-        gap: call.number("gap")?,
-    };
-    let knots = call.targets()?.into_iter().map(|id| call.context.builder().tie(id, Prop::At, link.clone()));
+    let (to, side, gap) = (call.read("to", |_, to| read::object("to", to))?, call.pair("side")?, call.number("gap")?);
+    let side = |id| if id == ObjectId::CAMERA && call.given("side").is_none() { glam::DVec2::ZERO } else { side };
+    let knots = call
+        .targets()?
+        .into_iter()
+        .map(|id| call.context.builder().tie(id, Prop::At, Link::Follow { to, side: side(id), gap }));
     Ok(Handle::Ties(knots.collect::<Outcome<_>>()?).into_lua(call.context.lua)?)
 }

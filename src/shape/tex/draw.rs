@@ -30,6 +30,7 @@ const BAR: &str = "―";
 /// A formula's marks, with y down.
 pub(super) struct Marks {
     pub items: Vec<DisplayItem>,
+    pub baseline: f64,
     root_stretches: Vec<f64>,
     /// The characters that the maths fonts lack, set as text.
     borrowed: HashMap<char, Typeset>,
@@ -65,7 +66,8 @@ fn lay_out_with(nodes: &[ParseNode], borrowed: HashMap<char, Typeset>) -> Result
         .map_err(|cause| Diagnostic::error(format!("the formula is past a limit of size: {cause}")))?;
     let mut root_stretches = Vec::new();
     radical::mend(&mut root, &mut root_stretches);
-    Ok(Marks { items: ratex_layout::to_display_list(&root).items, root_stretches, borrowed })
+    let list = ratex_layout::to_display_list(&root);
+    Ok(Marks { items: list.items, baseline: list.height, root_stretches, borrowed })
 }
 
 /// The pieces in reading order, each with the index of its mark.

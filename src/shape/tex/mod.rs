@@ -45,8 +45,9 @@ impl From<Diagnostic> for TexError {
 pub fn tex(formula: &str) -> Result<Drawn, TexError> {
     static FORMULAS: Cache<String, Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
     FORMULAS.try_get(formula.to_owned(), || {
-        let (pieces, warnings) = draw::pieces(&draw::lay_out(&parse(formula)?)?);
-        let art = Art::centred(pieces.into_iter().map(|(_, piece)| piece).collect());
+        let marks = draw::lay_out(&parse(formula)?)?;
+        let (pieces, warnings) = draw::pieces(&marks);
+        let art = Art::centred(pieces.into_iter().map(|(_, piece)| piece).collect(), Some(-marks.baseline));
         Ok(Drawn { art: Arc::new(art), warnings })
     })
 }
