@@ -14,7 +14,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("crowds", render::crowds),
     ("shape", shape::run),
     ("engine", engine::run),
-    ("simulate", simulate::run), ("timeline", timeline::run),
+    ("simulate", simulate::run),
+    ("timeline", timeline::run),
 ];
 
 #[global_allocator]

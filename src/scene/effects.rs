@@ -11,9 +11,8 @@ use super::property::Prop;
 use crate::timing::Curve;
 
 /// The way that a jump takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JumpPath {
-    #[default]
     Parabola,
     Semicircle,
     Ellipse,

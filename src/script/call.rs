@@ -73,7 +73,14 @@ impl<'c> Call<'c> {
                     self.properties.push((key, value));
                 }
                 Value::String(key) => return Err(self.unknown_key(&key.to_string_lossy(), [])),
-                _ => return Err(Fault::new(format!("entry {} of `{name}` is nil", entries.len() + 1))),
+                _ => {
+                    let fault = Fault::new(format!("entry {} of `{name}` is nil", entries.len() + 1));
+                    return Err(if self.shape.entries.0 == "Animations" {
+                        fault.hint("`wait` moves the cursor; a gap here is `pause(1)`")
+                    } else {
+                        fault
+                    });
+                }
             }
         }
         self.properties.sort_by(|a, b| a.0.cmp(&b.0));
@@ -96,7 +103,9 @@ impl<'c> Call<'c> {
 
     pub fn unknown_key(&self, key: &str, others: impl IntoIterator<Item = &'static str>) -> Fault {
         let known = self.shape.all_keys().map(|key| key.name).chain(others);
-        Fault::from(Diagnostic::unknown(&format!("key of `{}`", self.name), key, known)).at_key(key)
+        let unknown = Diagnostic::unknown(&format!("key of `{}`", self.name), key, known);
+        // The guesses are about objects and animations, which share keys.
+        if self.shape.shared.is_empty() { unknown.into() } else { super::hints::for_guess(unknown, key) }.at_key(key)
     }
 
     pub fn given(&self, name: &str) -> Option<&Value> {

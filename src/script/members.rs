@@ -179,7 +179,7 @@ fn unknown_property(context: Context<'_>, id: ObjectId, name: &str) -> Fault {
         .chain(MEASURES)
         .map(|key| key.name)
         .chain(METHODS.iter().map(|method| method.name));
-    Diagnostic::unknown(&format!("property of `{}`", label(context, id)), name, known).into()
+    super::hints::for_guess(Diagnostic::unknown(&format!("property of `{}`", label(context, id)), name, known), name)
 }
 
 fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {

@@ -15,6 +15,7 @@ mod catalog;
 mod documents;
 pub mod edit;
 mod functions;
+mod hints;
 mod host;
 mod lexer;
 mod members;

@@ -152,23 +152,13 @@ impl From<mlua::Error> for Fault {
             mlua::Error::RuntimeError(message) if message.starts_with("error in error handling") => {
                 crate::scene::limits::too_deep("calls")
             }
-            mlua::Error::RuntimeError(message)
-                if message.contains("iterate over a userdata")
-                    || message.contains("(table expected, got userdata)") =>
-            {
-                Self::new(message).hint("an object's parts are the list `obj.parts`")
-            }
             mlua::Error::MemoryError(_) => crate::scene::limits::too_much_memory(),
             mlua::Error::BadArgument { .. } => {
                 Self::new(error.to_string()).hint("call a method with a colon, as in `clip:stop()`")
             }
-            mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => Self::new(
-                message.replacen("stack overflow", "stack overflow: calls go past the nesting limit", 1).replacen(
-                    "allowed recursion depth",
-                    "the nesting limit",
-                    1,
-                ),
-            ),
+            mlua::Error::SyntaxError { message, .. } | mlua::Error::RuntimeError(message) => {
+                super::hints::for_luau(&message)
+            }
             other => Self::new(other.to_string()),
         }
     }

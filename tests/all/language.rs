@@ -325,6 +325,10 @@ fn errors_name_the_place_and_the_nearest_name() {
         ("play(tween{ square{},\n  fil = 'red' })", "`fill`", 2, 3),
         ("play(shift{ square{}, by = {1, 0}, effects = {\n jumb = 1 } })", "`jump`", 2, 2),
         ("play(stack{ square{}, to = 'screen', side = 'top' })", "`up`", 1, 38),
+        ("square{ color = 'red' }", "`fill`", 1, 9),
+        ("local y = sin(1)", "math.sin", 1, 11),
+        ("play(sequence{ pause(1), wait(1), pause(1) })", "pause(1)", 1, 6),
+        ("local p = vec(1, 2)\np.x = 3", "obj.x", 2, 1),
         ("square{ size = 1 / 0 }", "finite", 1, 9),
         ("\u{feff}local a = nil\r\nlocal b = a.x\r\n", "attempt to index nil", 2, 13),
         ("play(\n  pause(1)\n\nwait(1)", "at line 1", 4, 1),
@@ -361,6 +365,26 @@ fn one_coordinate_can_be_read_assigned_and_tweened() {
 fn moving_a_clip_does_not_show_it() {
     let scene = abc("b.clip = a play(shift{ {a, b}, by = {1, 0} })");
     assert_eq!(colors(&scene, 0.5), ["layer"]);
+}
+
+#[test]
+fn a_matching_morph_keeps_the_longest_phrase_together_and_in_line() {
+    let scene = timeline("play(morph{ text{ 'x2+2xh+h2-x2' }, to = text{ '2xh+h2', at = {3, 0} } })");
+    let opaque = |time| -> Vec<_> {
+        let inks = scene
+            .frame(time)
+            .items
+            .into_iter()
+            .filter_map(|item| if let Item::Ink(ink) = item { Some(ink) } else { None });
+        inks.filter(|ink| ink.opacity == 1.0).map(|ink| ink.transform.translation).collect()
+    };
+    let (half_way, end) = (opaque(0.5), opaque(1.0));
+    assert_eq!(half_way.len(), 6);
+    let offset = half_way[0] - end[0];
+    assert!(
+        offset.y.abs() < 0.01 && half_way.iter().zip(&end).all(|(a, b)| (a - b).distance(offset) < 0.02),
+        "{half_way:?} {end:?}"
+    );
 }
 
 #[test]

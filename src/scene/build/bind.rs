@@ -10,6 +10,7 @@ use crate::scene::action::{Action, factor_at};
 use crate::scene::animation::{Animation, Spot, Verb};
 use crate::scene::channel::When;
 use crate::scene::datum::Datum;
+use crate::scene::effects::JumpPath;
 use crate::scene::form::Kind;
 use crate::scene::property::Prop;
 use crate::scene::sampler::Placing;
@@ -126,7 +127,7 @@ impl Builder {
                 let to = sampler.point_of(to.of(index));
                 let travel = to - sampler.position(share.target);
                 self.tween(leaf, share, Prop::At, Datum::Vec2(to))?;
-                self.add_effects(leaf, share, travel, |action| action)
+                self.add_effects(leaf, share, travel)
             }
             Verb::Tween(goals) => {
                 goals[index].iter().try_for_each(|(prop, to)| self.tween(leaf, share, *prop, to.clone()))
@@ -160,7 +161,7 @@ impl Builder {
             _ => (Prop::At, self.to_offset(leaf, share.target) * by),
         };
         self.write(share.target, prop, share.when, Action::Add(offset))?;
-        self.add_effects(leaf, share, by, |action| action)
+        self.add_effects(leaf, share, by)
     }
 
     /// Turns scene vectors into changes of an object's `at`.
@@ -168,11 +169,16 @@ impl Builder {
         crate::scene::sampler::inverse(self.at_start(leaf).space(id)).matrix2
     }
 
-    pub(super) fn add_effects(
+    pub(super) fn add_effects(&mut self, leaf: &Leaf, share: &Share, travel: DVec2) -> Result<(), Fault> {
+        self.add_adapted_effects(leaf, share, travel, JumpPath::Parabola, |action| action)
+    }
+
+    pub(super) fn add_adapted_effects(
         &mut self,
         leaf: &Leaf,
         share: &Share,
         travel: DVec2,
+        usual_path: JumpPath,
         adapt: fn(Action) -> Action,
     ) -> Result<(), Fault> {
         let effects = leaf.animation.effects.iter().filter(|_| !leaf.mute.contains(crate::timing::Layer::Effects));
@@ -181,7 +187,7 @@ impl Builder {
         {
             let to_offset = self.to_offset(leaf, share.target);
             let (prop, action) =
-                effect.action(amount.of(share.index), effects.path.unwrap_or_default(), travel, to_offset);
+                effect.action(amount.of(share.index), effects.path.unwrap_or(usual_path), travel, to_offset);
             self.write(share.target, prop, share.when, adapt(action))?;
         }
         Ok(())

@@ -11,6 +11,7 @@ use crate::scene::action::Action;
 use crate::scene::animation::Highlight;
 use crate::scene::channel::When;
 use crate::scene::datum::{Coat, Datum, MorphStep, Morphing, Reveal, Shown};
+use crate::scene::effects::JumpPath;
 use crate::scene::form::{Form, Kind, center_and_half};
 use crate::scene::property::Prop;
 use crate::scene::sampler::inverse;
@@ -204,7 +205,8 @@ impl Builder {
         });
         self.write(from, Prop::Morph, share.when, carry)?;
         self.write(from, Prop::At, share.when, Action::Add(self.to_offset(leaf, from) * travel).until_done())?;
-        self.add_effects(leaf, share, travel, Action::until_done)?;
+        let usual_path = if style == MorphStyle::Match { JumpPath::Semicircle } else { JumpPath::Parabola };
+        self.add_adapted_effects(leaf, share, travel, usual_path, Action::until_done)?;
 
         if !keep {
             self.set_when_done(leaf, share, from, Prop::Presence, Datum::Nothing)?;

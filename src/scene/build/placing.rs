@@ -106,7 +106,7 @@ impl Builder {
         let action = Action::adding(move |progress| to_offset * (back + way_out * (1.0 - progress.p)));
         self.write(share.target, Prop::At, share.when, action)?;
         self.write_through(share.target, Prop::Shown, share.when, &Action::Set(Datum::Shown(Shown::FULL)))?;
-        self.add_effects(leaf, share, -way_out, |action| action)
+        self.add_effects(leaf, share, -way_out)
     }
 
     pub(super) fn move_out(&mut self, leaf: &Leaf, share: &Share, side: DVec2) -> Result<(), Fault> {

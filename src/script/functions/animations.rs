@@ -20,6 +20,8 @@ use crate::script::{members, read};
 use crate::shape::MorphStyle;
 use crate::timing::{Curve, Stagger, Timing};
 
+pub const COLOR_SPACE: Type = Type::Choice(|| vec!["srgb", "oklab"]);
+
 pub const TIMING: &[Key] = &[
     key("duration", Type::Size, "", "seconds; 1, or the time that a spring, track, flick or container's children take"),
     key("ease", CURVE, "", "layer 5; the scene's, or `\"linear\"` for containers, keys, rewinds and simulations"),
@@ -36,14 +38,19 @@ pub const TIMING: &[Key] = &[
     key("alternate", Type::Flag, "false", "layer 3: mirrors every other pass"),
     key("behavior", CURVE, "", "layer 4: a curve applied before the easing"),
     key("effect_ease", CURVE, "", "layer 5 for the effects alone; `ease`"),
-    key("color_space", Type::Choice(|| vec!["srgb", "oklab"]), "", "how colours mix; `\"srgb\"`"),
+    key("color_space", COLOR_SPACE, "", "how colours mix; `\"srgb\"`"),
     key("name", Type::Text, "", "its label in the studio and in `check --json`"),
 ];
 
 const AMOUNT: Type = Type::Each(&Type::Number);
 pub const EFFECTS: Shape = Shape::of(&[
     key("jump", AMOUNT, "", "units to the left of travel, at the peak"),
-    key("path", Type::Choice(|| names(&JumpPath::NAMES)), "", "the way that the jump takes; `\"parabola\"`"),
+    key(
+        "path",
+        Type::Choice(|| names(&JumpPath::NAMES)),
+        "",
+        "the way that the jump takes; `\"parabola\"`, or `\"semicircle\"` in a morph that matches",
+    ),
     key("scale", AMOUNT, "", "its scale half way"),
     key("alpha", AMOUNT, "", "its opacity half way"),
     key("turns", AMOUNT, "", "whole turns on the way"),

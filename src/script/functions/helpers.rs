@@ -43,7 +43,7 @@ pub const FUNCTIONS: &[Function] = &[
             Ok(Value::Number(pixels * FRAME_HEIGHT / f64::from(context.builder().settings().size[1])))
         }),
     ),
-    function("mix", "The value `t` of the way from `a` to `b`. Two strings that name colours mix as colours.", Body::Plain("(a: any, b: any, t: number): any", mix)),
+    function("mix", "The value `t` of the way from `a` to `b`. Two strings that name colours mix as colours.", Body::Plain("(a: any, b: any, t: number, color_space: (\"srgb\" | \"oklab\")?): any", mix)),
     function(
         "color",
         "A colour from a CSS colour string, with `.r`, `.g`, `.b` and `.a`.",
@@ -96,7 +96,14 @@ fn mix(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         return Err(Fault::new(format!("`mix` cannot mix {} with {}", ends[0].kind_name(), ends[1].kind_name())));
     }
     let [a, b] = ends.map(Datum::from);
-    values::to_lua(context.lua, a.mix(&b, read::number("t", argument(arguments, 2))?, false))
+    let space = arguments
+        .get(3)
+        .map(|space| read::datum(context, "color_space", super::animations::COLOR_SPACE, space))
+        .transpose()?;
+    values::to_lua(
+        context.lua,
+        a.mix(&b, read::number("t", argument(arguments, 2))?, space.is_some_and(|space| space.text() == "oklab")),
+    )
 }
 
 fn quat(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {

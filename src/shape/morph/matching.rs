@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use glam::DVec2;
-use similar::{Algorithm, DiffOp, capture_diff_slices_by_key};
 
 use super::step::Step;
 use super::{assign, bounds, flow};
@@ -11,7 +10,7 @@ use crate::shape::{Piece, tex, to_vector};
 
 /// A run of this many equal units stays together, whatever nearer partners its members have.
 const PHRASE: usize = 3;
-/// Finding common runs is quadratic at worst.
+/// Finding common runs is quadratic.
 const MOST_DIFFED: usize = 4000;
 
 /// What travels as one: a glyph, or a word of code.
@@ -43,10 +42,12 @@ struct Matcher<'a> {
     old: Vec<Unit<'a>>,
     new: Vec<Unit<'a>>,
     pairs: Vec<[Vec<&'a Piece>; 2]>,
+    /// Where each pair starts among the old and the new units.
+    places: Vec<[usize; 2]>,
 }
 
 pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> Vec<Step> {
-    let mut matcher = Matcher { old: units(from), new: units(to), pairs: Vec::new() };
+    let mut matcher = Matcher { old: units(from), new: units(to), pairs: Vec::new(), places: Vec::new() };
     let mut map: Vec<_> = map.iter().collect();
     map.sort_by_key(|entry| (std::cmp::Reverse(entry.0.len()), *entry));
     map.into_iter().for_each(|(old, new)| matcher.pair_mapped(old, new));
@@ -69,11 +70,11 @@ pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> V
     };
     let mut steps = unpaired(&matcher.old, Step::leave);
     steps.extend(unpaired(&matcher.new, Step::arrive));
-    for ([old, new], travel) in matcher.pairs.iter().zip(travels) {
-        // Only what moves among its neighbours swings out, to the left of that movement, so that glyphs pass each other.
+    for (([old, new], travel), passes) in matcher.pairs.iter().zip(travels).zip(matcher.passing()) {
+        // Only what changes places swings out, to the left of its movement, so that glyphs pass each other.
         let own = if is_apart { travel - common } else { shorter(travel, travel - common) };
         let swing = (own.perp() / 2.0 * (own.length() / (2.0 * glyph)).min(1.0)).clamp_length_max(1.5 * glyph);
-        let swing = if swing.is_finite() { swing } else { DVec2::ZERO };
+        let swing = if passes && swing.is_finite() { swing } else { DVec2::ZERO };
         let carried: Option<Vec<Step>> = old.iter().zip(new).map(|(a, b)| Step::carry(a, b, swing)).collect();
         let flowing = || flow(old, new).into_iter().map(|step| step.with_swing(swing)).collect();
         steps.extend(carried.filter(|_| old.len() == new.len()).unwrap_or_else(flowing));
@@ -87,6 +88,7 @@ impl<'a> Matcher<'a> {
             indices.iter().for_each(|&index| units[index].paired = true);
             indices.iter().flat_map(|&index| units[index].pieces).collect()
         };
+        self.places.push([old[0], new[0]]);
         self.pairs.push([take(&mut self.old, old), take(&mut self.new, new)]);
     }
 
@@ -100,18 +102,41 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// Pairs the runs that both sides have, the longest first.
     fn pair_phrases(&mut self) {
-        let (old, new) = (free(&self.old), free(&self.new));
-        if old.len().max(new.len()) > MOST_DIFFED {
+        let (old, new) = (self.old.len(), self.new.len());
+        if old.max(new) > MOST_DIFFED {
             return;
         }
-        let [from, to] = [(&self.old, &old), (&self.new, &new)]
-            .map(|(units, free)| free.iter().map(|&index| units[index].name()).collect::<Vec<_>>());
-        for change in capture_diff_slices_by_key(Algorithm::Myers, &from, &to, |name| *name) {
-            if let DiffOp::Equal { old_index, new_index, len: len @ PHRASE.. } = change {
-                (0..len).for_each(|step| self.pair(&[old[old_index + step]], &[new[new_index + step]]));
-            }
+        let [from, to] = [&self.old, &self.new].map(|units| units.iter().map(Unit::name).collect::<Vec<_>>());
+        let mut runs = Vec::new();
+        for (a, b) in (0..old).map(|a| (a, 0)).chain((1..new).map(|b| (0, b))) {
+            let diagonal: Vec<[usize; 2]> = (a..old).zip(b..new).map(Into::into).collect();
+            let equal = diagonal.split(|&[a, b]| from[a] != to[b]).filter(|run| run.len() >= PHRASE);
+            runs.extend(equal.map(|run| (run[0], run.len())));
         }
+        runs.sort_by_key(|&([a, b], length)| (std::cmp::Reverse(length), a.abs_diff(b)));
+        for ([a, b], length) in runs {
+            let is_taken = |step: &usize| self.old[a + step].paired || self.new[b + step].paired;
+            let steps: Vec<usize> = (0..length).collect();
+            let left: Vec<usize> = steps.split(is_taken).filter(|run| run.len() >= PHRASE).flatten().copied().collect();
+            left.into_iter().for_each(|step| self.pair(&[a + step], &[b + step]));
+        }
+    }
+
+    /// For each pair, whether it changes places with another.
+    fn passing(&self) -> Vec<bool> {
+        let mut order: Vec<usize> = (0..self.places.len()).collect();
+        order.sort_by_key(|&pair| self.places[pair]);
+        let mut passing = vec![false; order.len()];
+        let (mut latest, mut earliest) = (0, usize::MAX);
+        for (&ahead, &behind) in order.iter().zip(order.iter().rev()) {
+            latest = latest.max(self.places[ahead][1]);
+            earliest = earliest.min(self.places[behind][1]);
+            passing[ahead] |= latest > self.places[ahead][1];
+            passing[behind] |= earliest < self.places[behind][1];
+        }
+        passing
     }
 
     fn pair_nearest(&mut self) {
