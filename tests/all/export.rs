@@ -73,6 +73,20 @@ fn every_moving_format_has_each_frame_in_its_place_and_true_colours() {
 }
 
 #[test]
+fn a_flat_colour_is_true_after_it_has_faded_in() {
+    let folder = Folder::with_scene(
+        "scene{ size = {320, 180} } play(appear{ square{ size = 6, fill = '#008800' }, style = 'fade' }) wait(0.5)",
+    );
+    for file in ["a.mp4", "a.webm"] {
+        render(&folder, &format!("-o {file}")).ok();
+        let last = decode(&folder, file).pop().unwrap();
+        for (x, y) in (120..200).flat_map(|x| (50..130).map(move |y| (x, y))) {
+            assert_pixel(&last, [x, y], GREEN, 3, file);
+        }
+    }
+}
+
+#[test]
 fn videos_use_the_promised_codecs_and_say_that_they_are_bt709() {
     let folder = Folder::with_scene(MOVING);
     for (file, codec, profile) in
