@@ -10,6 +10,6 @@ for i, name in PATHS do
   add(
     line{ from = from, to = from + vec(3.8, 0), stroke = "#4a4f59", stroke_width = 6, dash = 0.12 },
     trace{ ball, stroke = "#7db4ff", stroke_width = 10, join = "round" },
-    text{ name, size = 0.38, font = "monospace", fill = "#ffc266", anchor = "up_left", at = from - vec(0, 0.6) }
+    text{ name, size = 0.38, font = "monospace", fill = "#ffc266", anchor = "baseline_left", at = from - vec(0, 0.85) }
   )
 end

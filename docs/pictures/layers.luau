@@ -22,7 +22,7 @@ for i, layer in LAYERS do
   add(
     square{ size = SIDE + 0.6, radius = 0.25, fill = "#20232b", at = {x, 0.3} },
     trace{ pen, stroke = "#7db4ff", stroke_width = 12, join = "round" },
-    text{ layer[1], size = 0.55, weight = 600, at = {x, 3.65} },
-    text{ layer[2], size = 0.4, font = "monospace", align = "center", fill = "#ffc266", anchor = "up", at = {x, -2.7} }
+    text{ layer[1], size = 0.55, weight = 600, anchor = "baseline", at = {x, 3.4} },
+    text{ layer[2], size = 0.4, font = "monospace", align = "center", fill = "#ffc266", anchor = "baseline", at = {x, -3} }
   )
 end

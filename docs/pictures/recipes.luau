@@ -23,6 +23,6 @@ for i, recipe in RECIPES do
     rect{ size = {WIDTH + 0.4, HEIGHT + 0.9}, radius = 0.14, fill = "#20232b", at = center },
     line{ from = top, to = top + vec(WIDTH, 0), stroke = "#4a4f59", dash = 0.08 },
     trace{ pen, stroke = "#7db4ff", stroke_width = 7, join = "round" },
-    text{ recipe[1], size = 0.24, font = "monospace", align = "center", fill = "#ffc266", anchor = "up", at = center - vec(0, 1.65) }
+    text{ recipe[1], size = 0.24, font = "monospace", align = "center", fill = "#ffc266", anchor = "baseline", at = center - vec(0, 1.82) }
   )
 end

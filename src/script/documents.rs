@@ -21,18 +21,44 @@ const SHARED: [(&str, &str, &[Key]); 6] = [
     ("TableKeys", "Options of `load_tracks`", TABLE_OPTIONS.keys),
 ];
 
+/// Our values are extern types, because a table type would let an animation pass for a list of objects.
 const BASIC_TYPES: &str = "\
+declare extern type Color with
+    r: number
+    g: number
+    b: number
+    a: number
+end
+declare extern type Quat with
+    x: number
+    y: number
+    z: number
+    w: number
+    function __mul(self, other: Quat): Quat
+end
+declare extern type Track with
+    from: number
+    to: number
+    keys: { { [any]: any } }
+    function __call(self, key: number): any
+end
+declare extern type Animation with
+    function with(self, keys: { [any]: any }): Animation
+end
+declare extern type Clip with
+    start: number
+    finish: number
+    function stop(self): ()
+end
+declare extern type Handle with
+    function stop(self): ()
+end
+declare extern type Gradient with end
+declare extern type Body with end
+declare extern type Pin with end
+
 export type Point = { number } | vector
-export type Color = { r: number, g: number, b: number, a: number }
-export type Gradient = { __gradient: true }
-export type Quat = { x: number, y: number, z: number, w: number }
 export type Curve = string | (number) -> number
-export type Track = ((number) -> any) & { from: number, to: number, keys: { { [any]: any } } }
-export type Body = { __body: true }
-export type Pin = { __pin: true }
-export type Handle = { stop: (self: Handle) -> () }
-export type Clip = { start: number, finish: number, stop: (self: Clip) -> () }
-export type Animation = { with: (self: Animation, keys: { [any]: any }) -> Animation }
 export type Animations = Animation | { any }
 export type Objects = Object | { any }
 ";
@@ -67,9 +93,12 @@ fn luau_type(kind: Type) -> String {
     .to_owned()
 }
 
+fn member(help: &str, declaration: &str) -> String {
+    format!("    --- {help}\n    {declaration}\n")
+}
+
 fn fields<'k>(keys: impl IntoIterator<Item = &'k Key>, kind: impl Fn(&Key) -> String) -> String {
-    keys.into_iter()
-        .fold(String::new(), |text, key| format!("{text}    --- {}\n    {}: {},\n", key.help, key.name, kind(key)))
+    keys.into_iter().map(|key| member(key.help, &format!("{}: {},", key.name, kind(key)))).collect()
 }
 
 fn argument_type(key: &Key) -> String {
@@ -100,13 +129,44 @@ fn table_type(shape: &Shape) -> String {
     format!("{{\n{entries}{}{properties}}}", fields(shape.all_keys(), argument_type))
 }
 
-fn result_type(function: &Function) -> &'static str {
-    match function.body {
-        Body::Plain(..) => "",
-        Body::Table(_, result, _) => result,
-        Body::Object(..) => "Object",
-        Body::Animation(..) => "Animation",
-    }
+fn object_type() -> String {
+    let is_among = |keys: &[Key], key: &Key| keys.iter().any(|known| known.name == key.name);
+    // Most properties are read as one type and assigned as several, which Luau's older solver cannot say.
+    let read_as = |key: &Key| match key.kind {
+        Type::Point if is_among(MEASURES, key) => "vector".to_owned(),
+        _ if is_among(MEASURES, key) => luau_type(key.kind),
+        Type::Number | Type::Size if is_among(COMMON, key) || is_among(COORDINATES, key) => luau_type(key.kind),
+        _ => "any".to_owned(),
+    };
+    let properties = (all_properties().into_iter().filter(|key| !is_among(MEASURES, key)))
+        .chain(MEASURES)
+        .chain([&objects::NAME, &objects::STYLE])
+        .map(|key| member(key.help, &format!("{}: {}", key.name, read_as(key))));
+    let methods = METHODS
+        .iter()
+        .map(|method| member(method.help, &format!("function {}(self, {}", method.name, method.signature)));
+    let members: String = properties.chain(methods).collect();
+    format!("declare extern type Object with\n    [number]: Object\n    function __len(self): number\n{members}end\n")
+}
+
+fn declaration(function: &Function) -> String {
+    let Function { name, help, .. } = *function;
+    let (shape, result) = match &function.body {
+        Body::Plain(signature, _) => return format!("--- {help}\ndeclare function {name}{signature}\n"),
+        Body::Table(shape, result, _) => (shape, *result),
+        Body::Object(shape, _) => (shape, "Object"),
+        Body::Animation(shape, _) => (shape, "Animation"),
+    };
+    // With a name, its table is one word in an error rather than a page.
+    let words = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
+    let keys = words.collect::<String>() + "Keys";
+    let declared = match name {
+        "scene" => format!("scene: ((keys: {keys}) -> ()) & {{ time: number, dt: number, fps: number, size: vector }}"),
+        // Others take a bare entry too, but in a union with `string` the older solver completes no keys.
+        "pause" => format!("function pause(seconds: number | {keys}): {result}"),
+        _ => format!("function {name}(keys: {keys}): {result}"),
+    };
+    format!("export type {keys} = {}\n--- {help}\ndeclare {declared}\n", table_type(shape))
 }
 
 /// Type definitions with which luau-lsp completes and checks scenes.
@@ -116,57 +176,10 @@ pub fn definitions() -> String {
     for (name, _, keys) in SHARED {
         let _ = writeln!(text, "export type {name} = {{\n{}}}", fields(keys, argument_type));
     }
-    // A property is read as one type and assigned as several, which a field cannot say.
-    let read_as = |key: &Key| match key.kind {
-        Type::Number | Type::Size | Type::Flag if COMMON.iter().chain(MEASURES).any(|known| known.name == key.name) => {
-            luau_type(key.kind)
-        }
-        _ => "any".to_owned(),
-    };
-    let properties = all_properties().into_iter().filter(|key| MEASURES.iter().all(|measure| measure.name != key.name));
-    let _ = write!(
-        text,
-        "export type Object = {{\n    [number]: Object,\n{}",
-        fields(properties.chain(MEASURES).chain([&objects::NAME, &objects::STYLE]), read_as)
-    );
-    for method in &METHODS {
-        let _ = writeln!(
-            text,
-            "    --- {}\n    {}: (self: Object, {},",
-            method.help,
-            method.name,
-            method.signature.replace("): ", ") -> ")
-        );
-    }
-    text += "}\n\ndeclare camera: Object\n";
+    let _ = writeln!(text, "{}\ndeclare camera: Object", object_type());
     CONSTANTS.iter().for_each(|(name, _)| text += &format!("declare {name}: number\n"));
     for function in functions().filter(|function| !["require", "print"].contains(&function.name)) {
-        let (name, result) = (function.name, result_type(function));
-        let _ = match (function.body, function.shape()) {
-            (_, Some(shape)) if name == "scene" => writeln!(
-                text,
-                "\n--- {}\ndeclare scene: ((keys: {}) -> ()) & {{ time: number, dt: number, fps: number, size: vector }}",
-                function.help,
-                table_type(shape)
-            ),
-            (_, Some(shape)) => {
-                let bare = if shape.entries.1 == 1 && shape.keys.iter().all(|key| key.default != REQUIRED) {
-                    format!(" | ({})", shape.entries.0)
-                } else {
-                    String::new()
-                };
-                writeln!(
-                    text,
-                    "\n--- {}\ndeclare function {name}(keys: {}{bare}): {result}",
-                    function.help,
-                    table_type(shape)
-                )
-            }
-            (Body::Plain(signature, _), _) => {
-                writeln!(text, "\n--- {}\ndeclare function {name}{signature}", function.help)
-            }
-            _ => Ok(()),
-        };
+        let _ = write!(text, "\n{}", declaration(function));
     }
     text
 }
@@ -192,7 +205,7 @@ fn key_table(keys: &[Key]) -> String {
 pub fn reference() -> String {
     let mut text = format!(
         "# Reference\n\nEvery function of the scene language. `UPDATE=1 scripts/test documents` writes this page from the table that \
-         scenes are checked against. Where a key has no default, what follows the semicolon stands in.\n\n\
+         scenes are checked against. A default that is no plain value ends the key's meaning, after a semicolon.\n\n\
          A `Point` is `{{x, y}}` or a vector. `Objects` and `Animations` are one, or a list. A `Curve` is [a string](curves.md) or a \
          function. A `Side` is one of {}. `PI`, `TAU` and `DEG` are given.\n",
         SIDES.map(|side| format!("`{}`", side.0)).join(", ")

@@ -56,7 +56,7 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     function(
         "keys",
-        "Plays tracks, or lists of keys, on properties , with seconds as the key. With no key at 0 it starts from the property's value.",
+        "Plays tracks, or lists of keys, on properties, with seconds as the key. With no key at 0 it starts from the property's value.",
         Body::Animation(
             animation(&[
                 TRACKS,
