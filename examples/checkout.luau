@@ -4,15 +4,16 @@ scene{ background = "#e9ecf2", ease = "cubic-bezier(0.2, 0, 0, 1)" }
 local INK, GREY, PALE, BLUE, RED, GREEN = "#171a21", "#7b8394", "#d5dae3", "#3563f0", "#e5484d", "#1fa971"
 local SNAP = "spring(260, 22)"
 
-local screen = rect{ size = {5.6, 7.6}, radius = 0.5, fill = "white", shadow = { color = "#1b254026", blur = 0.35, offset = {0, -0.2} } }
+local screen = rect{ size = {5.6, 7.6}, radius = 0.5, fill = "white" }
+screen.shadow = { color = "#1b254026", blur = 0.35, offset = {0, -0.2} }
 local heading = text{ "Your order", size = 0.48, weight = 700, fill = INK, anchor = "left", at = {-2.3, 2.9} }
 local rows = {}
 for i, item in { {"Pencils", "12.00", "#ffc266"}, {"Paper", "8.50", "#7db4ff"}, {"Peg bar", "21.50", "#ff8f80"} } do
   local y = 2.8 - i
   rows[i] = group{
     square{ size = 0.7, radius = 0.18, fill = item[3], at = {-1.95, y} },
-    text{ item[1], size = 0.3, weight = 550, fill = INK, anchor = "up_left", at = {-1.35, y + 0.12} },
-    text{ item[2], size = 0.3, fill = GREY, anchor = "right", at = {2.3, y} },
+    text{ item[1], size = 0.3, weight = 550, fill = INK, anchor = "baseline_left", at = {-1.35, y - 0.11} },
+    text{ item[2], size = 0.3, fill = GREY, anchor = "baseline_right", at = {2.3, y - 0.11} },
   }
 end
 local terms = text{ "Accept the terms", size = 0.3, fill = GREY, anchor = "left", at = {-2.3, -1.5} }
@@ -28,7 +29,8 @@ local function tap(point)
 end
 
 play(move_in{ screen, name = "sheet", from = "down", ease = "spring(140, 20)", duration = 0.8 })
-local content = { heading, rows[1], rows[2], rows[3], group{ terms, switch, knob }, group{ button, pay } }
+local form = { heading, rows[1], rows[2], rows[3], group{ terms, switch, knob } }
+local content = { form, group{ button, pay } }
 now(shift{ content, by = {0, -0.4} })
 play(
   shift{ content, name = "rows", by = {0, 0.4}, duration = 0.5, interval = 0.06 },
@@ -61,7 +63,7 @@ play(
 remove(spinner)
 
 mark("done")
-local old = group{ table.move(content, 1, 5, 1, {}), clip = screen }
+local old = group{ form, clip = screen }
 local tick = path{ "M-0.36 0.9 L-0.1 0.62 L0.38 1.16", stroke = "white", stroke_width = 14, join = "round", z = 1 }
 local paid = text{ "Paid", size = 0.6, weight = 700, fill = INK, at = {0, -0.6} }
 local note = text{ "Your receipt is on its way.", size = 0.3, fill = GREY, at = {0, -1.3} }

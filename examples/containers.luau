@@ -1,6 +1,6 @@
 -- Animations are values: the same three are played together, in sequence, there and back as one, and rewound.
 local block = square{ size = 1.6, radius = 0.2, fill = "#7db4ff", at = {-4.5, 0.7} }
-local caption = code{ "", language = "luau", size = 0.38, at = {0, -2.6} }
+local caption = code{ "", language = "luau", size = 0.38, anchor = "baseline", at = {0, -2.6} }
 local ghost = block:copy{ fill = "none", stroke = "#4a5160", stroke_width = 3, dash = 0.1 }
 add(ghost, ghost:copy{ at = {4.5, 0.7}, rotation = PI / 4 }, block, caption)
 

@@ -28,10 +28,10 @@ end)
 play(appear{ p, q, style = "grow", ease = "back_out", duration = 0.6, stagger = 0.3 })
 play(appear{ secant, run, rise, h, stagger = 0.5, duration = 1.2 })
 
-local caption = text{ "", size = 0.36, fill = GREY, at = {3.8, -1.6} }
+local caption = text{ "", size = 0.36, fill = GREY, anchor = "baseline", at = {3.8, -1.7} }
 local formula
 local function step(source, words)
-  local following = tex{ source, size = 0.62, at = {3.8, 0} }
+  local following = tex{ source, size = 0.62, anchor = "baseline", at = {3.8, 0} }
   if source:find("h", 1, true) then
     following:part("h").fill = AMBER
   end
@@ -56,7 +56,7 @@ start(tween{ q, x = 1.001, duration = 2.5 })
 start(disappear{ h, style = "fade", duration = 2.5, slot = {0.6, 0.9} })
 step([[m = 2x + 0]], "Now let the step shrink to nothing.")
 
-local result = tex{ [[\frac{d}{dx} x^2 = 2x]], size = 1, at = {3.8, 0} }
+local result = tex{ [[\frac{d}{dx} x^2 = 2x]], size = 1, anchor = "baseline", at = {3.8, 0} }
 play(morph{ formula, to = result, duration = 1.2 })
 play(
   highlight{ result, style = "box", duration = 1.5 },

@@ -27,6 +27,11 @@ play(fit{ margin = 1, duration = 1.2 }, align{ script, timeline, to = studio, ed
 
 local loop = path{ "M5 2.2 C5 4 -5 4 -5 2.2", stroke = AMBER, stroke_width = 3, dash = 0.12 }
 local save = polygon{ points = { {0.2, 0}, {-0.15, 0.15}, {-0.15, -0.15} }, fill = AMBER }
-play(together{ appear{ loop }, along{ save, path = loop, turn = true }, fit{ loop, video, script, margin = 1 }, duration = 1.5 })
+play(together{
+  appear{ loop },
+  along{ save, path = loop, turn = true },
+  fit{ loop, video, script, margin = 1 },
+  duration = 1.5,
+})
 play(highlight{ script, style = "dim_others", duration = 1.5 })
 wait(0.5)

@@ -11,7 +11,7 @@ for i = 1, 9 do
 end
 local row = group{ cards }
 local pointer = polygon{ radius = 0.16, fill = "white", at = {0, -2.3} }
-local phase = text{ "", size = 0.34, fill = "#8a91a0", at = {0, -3.1} }
+local phase = text{ "", size = 0.34, fill = "#8a91a0", anchor = "baseline", at = {0, -3.1} }
 add(row, pointer, phase)
 
 local function swipe(speed)
@@ -21,7 +21,8 @@ local function swipe(speed)
   play(appear{ finger, style = "grow", duration = 0.25 })
   play(shift{ row, finger, by = drag, duration = 0.3, ease = "quad_in" })
   phase.text = "friction"
-  play(flick{ row, velocity = {speed, 0}, friction = 2.5, duration = 0.9 }, disappear{ finger, style = "fade", duration = 0.15 })
+  start(disappear{ finger, style = "fade", duration = 0.15 })
+  play(flick{ row, velocity = {speed, 0}, friction = 2.5, duration = 0.9 })
   local nearest = cards[math.clamp(math.round(1 - cards[1].center.x / PITCH), 1, #cards)]
   phase.text = "spring"
   play(shift{ row, by = {-nearest.center.x, 0}, ease = "spring(140, 11)" })

@@ -12,10 +12,10 @@ def sort(a):
       j -= 1
   return a]] }
 local panel = rect{ size = {listing.width + 0.8, listing.height + 1}, radius = 0.2, fill = "#1d212b", at = listing.center }
-local cursor = rect{ size = {panel.width, 0.42}, fill = "#ffc26626", at = {panel.at.x, listing:lines(1).center.y} }
+local cursor = rect{ size = {panel.width, 0.42}, fill = "#ffc26626", at = {panel.x, listing:lines(1).center.y} }
 
 local function light(line)
-  return move{ cursor, to = {cursor.at.x, listing:lines(line).center.y}, duration = 0.15 }
+  return tween{ cursor, y = listing:lines(line).center.y, duration = 0.15 }
 end
 
 local bars = {}

@@ -2,7 +2,7 @@
 local BLUE, AMBER, GREY = "#7db4ff", "#ffc266", "#8a91a0"
 
 local ax = axes{ x = {0, 3, 1}, y = {0, 3, 1}, size = {5.6, 5.6}, at = {-3.9, 0}, grid = true, fill = GREY }
-local caption = text{ "", size = 0.36, fill = GREY, at = {3.7, 1.3} }
+local caption = text{ "", size = 0.36, fill = GREY, anchor = "baseline", at = {3.7, 1.2} }
 add(ax, caption)
 
 local graph, formula
@@ -12,7 +12,7 @@ local function stage(words, source, from, to, seconds, ease)
     return mix(from, to, e(t / seconds))
   end
   local new_graph = plot{ X, axes = ax, x = {0, seconds}, stroke = BLUE, stroke_width = 7 }
-  local new_formula = tex{ source, size = 0.56, at = {3.7, 2.3} }
+  local new_formula = tex{ source, size = 0.56, anchor = "baseline", at = {3.7, 2.1} }
   caption.text = words
   if graph then
     play(morph{ graph, to = new_graph }, morph{ formula, to = new_formula })
@@ -33,7 +33,7 @@ stage("With any easing", [[X(t) = a + (b - a)\,e(t / \tau)]], 0.5, 2.5, 3, "back
 caption.text = "For each part of a point or a colour"
 for i, space in { "srgb", "oklab" } do
   local y = 0.7 - i * 1.5
-  add(text{ space, font = "monospace", size = 0.26, fill = GREY, anchor = "left", at = {0.6, y + 0.6} })
+  add(text{ space, font = "monospace", size = 0.26, fill = GREY, anchor = "baseline_left", at = {0.6, y + 0.5} })
   for k = 0, 10 do
     local swatch = circle{ radius = 0.26, fill = "#2040ff", at = {0.85, y} }
     local part_way = `smooth | restrict(0, {k / 10})`

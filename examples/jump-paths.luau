@@ -8,7 +8,7 @@ for i, way in paths do
   local colour = mix("#6fb1ff", "#ff8fa3", (i - 1) / 9)
   local ball = circle{ radius = 0.16, fill = colour, at = from }
   add(line{ from = from, to = from + vec(2, 0), stroke = "#2c313c" }, trace{ ball, stroke = colour, stroke_width = 3 }, ball)
-  add(text{ way, size = 0.3, fill = "#a0a6b0", anchor = "down", at = from + vec(1, 1.7) })
+  add(text{ way, size = 0.3, fill = "#a0a6b0", anchor = "baseline", at = from + vec(1, 1.7) })
   jumps[i] = shift{ ball, name = way, by = {2, 0}, duration = 2, effects = { jump = 1.3, path = way } }
 end
 play(together{ jumps, interval = 0.25 })

@@ -1,6 +1,6 @@
 -- A logo sting with a soft shadow and a masked wordmark, made to be laid over video.
 -- Keep its alpha: inbetween render logo-sting.luau -o sting.mov --transparent
-local MARK = vec(-4.1, 0)
+local SLIDE = vec(-4.1, 0)
 
 local ring = circle{ radius = 0.2, stroke = "#ffc266", stroke_width = 40 }
 local tile = square{
@@ -34,13 +34,13 @@ wait(0.3)
 
 local logo = group{ tile, balls, z = 1 }
 local window = rect{ size = {12, 3}, anchor = "left", at = {1.1, 0} }
-local word = text{ "inbetween", size = 1.55, weight = 700, letter_spacing = -0.03, anchor = "left", at = {-6.5, 0.2}, clip = window }
-local motto = text{ "SAVE  SEE  SCRUB", size = 0.3, weight = 550, letter_spacing = 0.5, fill = "#ffc266", anchor = "left", at = {-2.35, -0.8} }
-local slide = shift{ logo, by = MARK, duration = 1.1, ease = "expo_in_out" }
+local word = text{ "inbetween", size = 1.55, weight = 700, letter_spacing = -0.03, clip = window }
+word.at = {1 - word.width / 2, 0.2} -- just short of the window, which hides it
+local motto = text{ "SAVE  SEE  SCRUB", size = 0.3, weight = 550, letter_spacing = 0.5, fill = "#ffc266" }
+motto.at = {motto.width / 2 - 2.38, -0.8}
 play(
-  slide,
-  shift{ word, by = -MARK, duration = 1.1, ease = "expo_in_out" },
-  shift{ window, by = MARK, duration = 1.1, ease = "expo_in_out" },
+  shift{ logo, window, by = SLIDE, duration = 1.1, ease = "expo_in_out" },
+  tween{ word, x = word.width / 2 - 2.4, duration = 1.1, ease = "expo_in_out" },
   appear{ motto, style = "fade", duration = 1.6, slot = {0.45, 1}, stagger = 0.6 }
 )
 wait(1.2)

@@ -6,7 +6,7 @@ end
 local all = group{ tiles }
 now(layout{ all, gap = 0.12 })
 
-local caption = code{ "stagger = 0.7", language = "luau", size = 0.42, at = {0, -3.4} }
+local caption = code{ "stagger = 0.7", language = "luau", size = 0.42, anchor = "baseline", at = {0, -3.4} }
 play(appear{ all, style = "grow", stagger = 0.7, ease = "back_out" }, appear{ caption })
 
 caption.text = "stagger = 0"
@@ -21,6 +21,9 @@ caption.text = "interval = 0.06"
 local function on_ring(i)
   return vec(0, 0.5) + vec(-math.cos(i * TAU / 24), math.sin(i * TAU / 24)) * 2.7
 end
-play(move{ tiles, to = on_ring, interval = 0.06, ease = "back_out", effects = { angle = function(i) return -i * TAU / 24 end } })
+local function facing_out(i)
+  return -i * TAU / 24
+end
+play(move{ tiles, to = on_ring, interval = 0.06, ease = "back_out", effects = { angle = facing_out } })
 play(scale{ tiles, by = 1.5, duration = 0.6, interval = 0.04, behavior = "back_and_forth_linear" })
 wait(0.5)

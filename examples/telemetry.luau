@@ -21,7 +21,7 @@ for kmh = 0, 240, 10 do
     table.insert(ticks, text{ kmh, size = 0.32, fill = GREY, at = on_dial(kmh, 2.3) })
   end
 end
-local needle = polygon{ points = { {0, 0.07}, {2.7, 0.015}, {2.7, -0.015}, {0, -0.07} }, fill = "white", anchor = "left", at = CENTRE }
+local needle = polygon{ points = { {0, 0.08}, {2.7, 0}, {0, -0.08} }, fill = "white", anchor = "left", at = CENTRE }
 local hub = circle{ radius = 0.2, fill = DARK, stroke = "white", at = CENTRE }
 local readout = text{ "0", size = 0.95, weight = 650, at = CENTRE - vec(0, 2.1) }
 local unit = text{ "km/h", size = 0.3, fill = GREY, at = CENTRE - vec(0, 2.85) }
@@ -45,7 +45,8 @@ local throttle, brake = pedal("THROTTLE", AMBER, -1.85), pedal("BRAKE", RED, -2.
 local speed = value{ 0, name = "speed" }
 drive{ needle, by = speed, rotation = angle }
 drive{ readout, by = speed, text = "%.0f" }
-drive{ glow, by = speed, trim = track{ {0, {0, 0}}, {240, {0, 1}} }, stroke = track{ {100, BLUE}, {170, AMBER}, {210, RED} } }
+drive{ glow, by = speed, trim = track{ {0, {0, 0}}, {240, {0, 1}} } }
+drive{ glow, by = speed, stroke = track{ {100, BLUE}, {170, AMBER}, {210, RED} } }
 
 play(
   appear{ rim },

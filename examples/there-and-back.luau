@@ -17,7 +17,7 @@ local shifts = {}
 for i, trip in trips do
   local y = 3.2 - i * 1.1
   local ball = circle{ radius = 0.26, fill = mix("#6fb1ff", "#ff8fa3", (i - 1) / 5), at = {-1.5, y} }
-  add(text{ trip[1], size = 0.36, fill = "#a0a6b0", anchor = "up_left", at = {-7, y + 0.14} })
+  add(text{ trip[1], size = 0.36, fill = "#a0a6b0", anchor = "baseline_left", at = {-7, y - 0.12} })
   add(line{ from = {-1.5, y}, to = {6.7, y}, stroke = "#2c313c" }, ball)
   shifts[i] = shift{ ball, name = trip[1], by = {8.2, 0}, duration = 4.5 }:with(trip[2])
 end

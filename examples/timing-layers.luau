@@ -13,8 +13,8 @@ add(text{ "Five layers of timing", size = 0.62, weight = 650, anchor = "left", a
 local keys_so_far, pens, rows = {}, {}, {}
 for i, layer in layers do
   local y, colour = 3.3 - i * 1.15, mix("#6fb1ff", "#ff8fa3", (i - 1) / 5)
-  add(text{ layer[1], size = 0.36, weight = 600, fill = colour, anchor = "up_left", at = {-7, y + 0.38} })
-  add(code{ layer[2], language = "luau", size = 0.24, anchor = "up_left", at = {-7, y - 0.08} })
+  add(text{ layer[1], size = 0.36, weight = 600, fill = colour, anchor = "baseline_left", at = {-7, y + 0.1} })
+  add(code{ layer[2], language = "luau", size = 0.24, anchor = "baseline_left", at = {-7, y - 0.3} })
   add(rect{ size = {9, 0.98}, radius = 0.12, fill = "#1d212b", at = {2.6, y} })
   for key, setting in layer[3] do
     keys_so_far[key] = setting

@@ -6,9 +6,10 @@ local ax = axes{ x = {0, 13, 2}, y = {-1, 1, 1}, size = {9, 2 * RADIUS}, at = {2
 local tip = dot{ radius = 0.12, fill = AMBER, at = CENTRE + vec(RADIUS, 0), z = 1 }
 local pen = dot{ radius = 0.12, fill = BLUE, at = ax:point(0, 0), z = 1 }
 local wedge = arc{ radius = 0.5, from = 0, to = 0, at = CENTRE, stroke = AMBER }
-local readout = tex{ [[\sin 0.00 = 0.00]], size = 0.6, anchor = "left", at = {-1.8, -3.1} }
+local readout = tex{ [[\sin 0.00 = 0.00]], size = 0.6, anchor = "baseline_left", at = {-1.8, -3.3} }
 add(ax, circle{ radius = RADIUS, at = CENTRE, stroke = GREY, stroke_width = 3 }, wedge, tip, pen, readout)
-add(line{ from = CENTRE, to = tip, stroke = AMBER }, line{ from = tip, to = pen, stroke = GREY, stroke_width = 2, dash = 0.08 })
+add(line{ from = CENTRE, to = tip, stroke = AMBER })
+add(line{ from = tip, to = pen, stroke = GREY, stroke_width = 2, dash = 0.08 })
 
 local wave = plot{ math.sin, axes = ax, x = {0, 2 * TAU}, stroke = BLUE, stroke_width = 6 }
 local window = rect{ size = {0, 5}, anchor = "left", at = ax:point(0, 0) }
@@ -19,7 +20,7 @@ local function turn_to(angle)
   tip.at = CENTRE + vec(math.cos(angle), math.sin(angle)) * RADIUS
   pen.at = ax:point(angle, math.sin(angle))
   wedge.to = angle % TAU
-  window.size = {pen.at.x - window.at.x, 5}
+  window.size = {pen.x - window.x, 5}
   readout.text = string.format([[\sin %.2f = %.2f]], angle, math.sin(angle))
 end
 
