@@ -13,10 +13,10 @@ for i, entry in showcase do
   local x = i * 2.4 - 8.4
   squares[i] = square{ size = 0.9, radius = 0.14, fill = mix("#6fb1ff", "#ff8fa3", (i - 1) / 5), at = {x, -1.8} }
   labels[i] = text{ entry[1], size = 0.34, fill = "#a0a6b0", anchor = "baseline", at = {x, -3.2} }
-  moves[i] = shift{ squares[i], name = entry[1], by = {0, 4.4}, duration = 1.8, effects = entry[2] }
+  moves[i] = shift{ squares[i], name = entry[1], by = {0, 4.4}, effects = entry[2] }
 end
 play(appear{ squares, labels, style = "fade", duration = 0.5 })
-play(together{ moves, interval = 0.3 })
+play(together{ moves, stagger = 0.45, duration = 3.3 })
 
 mark("own easing")
 play(

@@ -17,8 +17,8 @@ for _, n in { 4, 8, 16, 32, 64 } do
   local sum = tex{ [[\sum_{i=1}^{]] .. n .. [[} f(x_i)\,\Delta x]], size = 0.6, anchor = "baseline", at = {0, 2.7} }
   if bars then
     play(
-      appear{ finer, style = "fade", stagger = 0.5, slot = {0, 0.85} },
-      disappear{ bars, style = "fade", stagger = 0.5, slot = {0.15, 1} },
+      appear{ finer, style = "fade", slot = {0, 0.85} },
+      disappear{ bars, style = "fade", slot = {0.15, 1} },
       morph{ formula, to = sum }
     )
   else

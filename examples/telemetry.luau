@@ -46,7 +46,7 @@ local speed = value{ 0, name = "speed" }
 drive{ needle, by = speed, rotation = angle }
 drive{ readout, by = speed, text = "%.0f" }
 drive{ glow, by = speed, trim = track{ {0, {0, 0}}, {240, {0, 1}} } }
-drive{ glow, by = speed, stroke = track{ {100, BLUE}, {170, AMBER}, {210, RED} } }
+drive{ glow, by = speed, stroke = track{ {80, BLUE}, {150, "#c79bff"}, {210, RED} } }
 
 play(
   appear{ rim },
