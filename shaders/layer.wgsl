@@ -60,7 +60,7 @@ fn blur(layer: Layer) -> @location(0) vec4f {
     let shrink = ratio * ratio;
     var weight = 1.0;
     var total = 1.0;
-    var sum = textureSampleLevel(source, nearest, at * layer.texel_size, 0.0);
+    var sum = textureSampleLevel(source, linear, at * layer.texel_size, 0.0);
     var step = 1.0;
     loop {
         // One sample between two texels weighs both.

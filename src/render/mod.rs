@@ -25,6 +25,7 @@ mod raster;
 mod rasters;
 mod readback;
 mod sheets;
+mod sighting;
 mod tape;
 
 use std::ops::Range;

@@ -5,6 +5,7 @@ use glam::{DAffine2, DMat2, DVec2, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::Fingerprint;
+use super::plan::Node;
 use crate::shape::{Bitmap, Gradient, GradientGeometry, Paint};
 use crate::timing::Color;
 
@@ -85,25 +86,18 @@ pub struct Paints<'a> {
 }
 
 impl<'a> Paints<'a> {
-    /// The shading of a node at `origin` whose outline is under `transform`, and `content` with the paint added.
+    /// Gives a node, whose outline is under `transform`, its gradient or image; `None` if that is empty.
     #[inline]
-    pub fn shading(
-        &mut self,
-        paint: &'a Paint,
-        color: [u16; 4],
-        transform: &DAffine2,
-        origin: DVec2,
-        content: Fingerprint,
-    ) -> Option<(Shading, Fingerprint)> {
-        let to_outline = || (DAffine2::from_translation(-origin) * *transform).inverse();
+    pub fn apply(&mut self, paint: &'a Paint, transform: &DAffine2, node: Node) -> Option<Node> {
+        let to_outline = || (DAffine2::from_translation(-node.origin.as_dvec2()) * *transform).inverse();
         let (kind, record, key) = match paint {
-            Paint::Solid(_) => return Some((Shading::solid(color), content)),
+            Paint::Solid(_) => return Some(node),
             Paint::Gradient(gradient) => self.gradient(gradient, to_outline())?,
             Paint::Image(bitmap) => self.image(bitmap, to_outline())?,
         };
-        let content = content.and(key).word(kind as u64).data(&[PaintRecord { source: 0, ..record }]);
+        let content = node.content.and(key).word(kind as u64).data(&[PaintRecord { source: 0, ..record }]);
         self.records.push(record);
-        Some((Shading { color, kind, record: self.records.len() as u32 - 1 }, content))
+        Some(Node { shading: Shading { kind, record: self.records.len() as u32 - 1, ..node.shading }, content, ..node })
     }
 
     fn gradient(&mut self, gradient: &Gradient, to_outline: DAffine2) -> Option<Placed> {

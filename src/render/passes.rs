@@ -245,7 +245,7 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_quad(
         &mut self,
         batch: &mut Batch,

@@ -1,22 +1,31 @@
 //! A frame worked out in pixels: what is visible, where, and how each thing is drawn. Nothing here touches the GPU.
 
 use glam::{DAffine2, DMat2, DVec2, Vec2};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::atlas::FRAME_BUDGET;
 use super::bounds::Bounds;
-use super::dash::{Dashing, dashing};
 use super::fingerprint::Fingerprint;
-use super::fit::{Keeping, Placed, Stretch};
+use super::fit::{Fit, Keeping};
 use super::layer::PlannedLayer;
 use super::paint::{Paints, Shading};
 use super::polygon::Recipe;
+use super::sighting::{Sighting, View};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::frame::{Frame, Ink, Item};
-use crate::shape::Marking;
+use crate::frame::{Copies, Frame, Ink, Item};
+use crate::shape::Paint;
 
 /// The most inks and layers in a frame, counting each time that a shadow repeats one.
 const MOST_STEPS: usize = 8_000_000;
+
+/// A list longer than this is planned by several threads, once its first inks have named the usual geometry.
+const LONG_LIST: usize = 4096;
+const FIRST_INKS: usize = 256;
+
+/// The inks that those threads plan at a time, and the fewest for one of them.
+const WAVE: usize = 32_768;
+const SHARE: usize = 1024;
 
 /// One thing to draw.
 #[derive(Clone, Copy, Debug)]
@@ -65,23 +74,6 @@ pub struct Raster<'a> {
     pub bounds: Bounds,
 }
 
-/// The pixels that items are planned in.
-#[derive(Clone, Copy, Debug)]
-pub struct View {
-    /// From scene coordinates.
-    pub transform: DAffine2,
-    /// Pixels to a scene unit.
-    pub unit: f64,
-    /// The pixels that matter.
-    pub clip: Bounds,
-}
-
-impl View {
-    pub fn new(transform: DAffine2, clip: Bounds) -> Self {
-        Self { transform, unit: transform.matrix2.x_axis.length(), clip }
-    }
-}
-
 /// What a frame's nodes refer to.
 #[derive(Default)]
 pub struct Plan<'a> {
@@ -105,25 +97,68 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn add_items(&mut self, items: &'a [Item], view: &View, nodes: &mut Vec<Node>) -> Result<()> {
-        self.count(items.len())?;
         let is_volatile = |index| matches!(items.get(index), Some(Item::Ink(ink)) if ink.outline.is_volatile());
-        for (index, item) in items.iter().enumerate() {
-            match item {
-                Item::Ink(ink) => {
-                    // Between two rasterized inks, rasterizing costs less than changing pipeline twice.
-                    let is_among_volatile = is_volatile(index.wrapping_sub(1)) && is_volatile(index + 1);
-                    self.add_ink(ink, view, 1.0, !is_among_volatile, nodes);
-                }
-                Item::Layer(layer) => self.add_layer(layer, view, nodes)?,
-                Item::Copies(copies) => {
-                    self.count(copies.placements.len().saturating_mul(copies.inks.len()))?;
-                    for placement in &copies.placements {
-                        let scale = f64::from(placement.scale);
-                        let matrix = DMat2::from_diagonal(DVec2::splat(scale));
-                        let place = DAffine2::from_mat2_translation(matrix, placement.at.as_dvec2());
-                        let view = View { transform: view.transform * place, unit: view.unit * scale.abs(), ..*view };
-                        copies.inks.iter().for_each(|ink| self.add_ink(ink, &view, placement.opacity, true, nodes));
-                    }
+        // Between two rasterized inks, rasterizing costs less than changing pipeline twice.
+        let may_keep = |index: usize| !(is_volatile(index.wrapping_sub(1)) && is_volatile(index + 1));
+        let recall = |plan: &Self, index: usize| match &items[index] {
+            Item::Ink(ink) if may_keep(index) => plan.recall(ink, view, 1.0),
+            _ => Recalled::Unknown,
+        };
+        self.add_each(items.len(), nodes, recall, |plan, index, nodes| match &items[index] {
+            Item::Ink(ink) => {
+                plan.add_ink(ink, view, 1.0, may_keep(index), nodes);
+                Ok(())
+            }
+            Item::Layer(layer) => plan.add_layer(layer, view, nodes),
+            Item::Copies(copies) => plan.add_copies(copies, view, nodes),
+        })
+    }
+
+    fn add_copies(
+        &mut self,
+        Copies { inks, placements }: &'a Copies,
+        view: &View,
+        nodes: &mut Vec<Node>,
+    ) -> Result<()> {
+        let copy = |index: usize| {
+            let placement = placements[index / inks.len()];
+            let scale = f64::from(placement.scale);
+            let place =
+                DAffine2::from_mat2_translation(DMat2::from_diagonal(DVec2::splat(scale)), placement.at.as_dvec2());
+            let view = View { transform: view.transform * place, unit: view.unit * scale.abs(), ..*view };
+            (&inks[index % inks.len()], view, placement.opacity)
+        };
+        let recall = |plan: &Self, index| {
+            let (ink, view, opacity) = copy(index);
+            plan.recall(ink, &view, opacity)
+        };
+        self.add_each(placements.len().saturating_mul(inks.len()), nodes, recall, |plan, index, nodes| {
+            let (ink, view, opacity) = copy(index);
+            plan.add_ink(ink, &view, opacity, true, nodes);
+            Ok(())
+        })
+    }
+
+    /// Calls `add` for each index in turn, except where `recall`, which runs in parallel, knows the outcome.
+    fn add_each(
+        &mut self,
+        count: usize,
+        nodes: &mut Vec<Node>,
+        recall: impl Fn(&Self, usize) -> Recalled + Sync,
+        add: impl Fn(&mut Self, usize, &mut Vec<Node>) -> Result<()>,
+    ) -> Result<()> {
+        self.count(count)?;
+        let first = if count > LONG_LIST { FIRST_INKS } else { count };
+        (0..first).try_for_each(|index| add(self, index, nodes))?;
+        let mut wave = Vec::new();
+        for start in (first..count).step_by(WAVE) {
+            let indices = (start..count.min(start + WAVE)).into_par_iter().with_min_len(SHARE);
+            indices.map(|index| recall(self, index)).collect_into_vec(&mut wave);
+            for (index, recalled) in (start..).zip(&wave) {
+                match recalled {
+                    Recalled::Hidden => {}
+                    Recalled::Node(node) => nodes.push(*node),
+                    Recalled::Unknown => add(self, index, nodes)?,
                 }
             }
         }
@@ -139,61 +174,32 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn add_ink(&mut self, ink: &'a Ink, view: &View, opacity: f32, may_keep: bool, nodes: &mut Vec<Node>) {
-        nodes.extend(self.node_for(ink, view, opacity * ink.opacity, may_keep));
-    }
-
-    #[inline]
-    fn node_for(&mut self, ink: &'a Ink, view: &View, mut opacity: f32, may_keep: bool) -> Option<Node> {
-        let transform = view.transform * ink.transform;
-        let Ink { outline, marking, .. } = ink;
-        let mut placed = Placed { outline, marking, transform, pen_unit: view.unit, dashes: None };
-        let (center, half_size) = (transform.transform_point2(placed.center()), placed.half_size(transform.matrix2));
-        // A pixel's filter turns with the shape, so it reaches further than half a pixel.
-        let bounds = view.clip.touched(center - half_size - 0.75, center + half_size + 0.75);
-        if bounds.is_empty() || !(center + half_size).is_finite() {
-            return None;
-        }
-        let stretch = Stretch::of(transform.matrix2)?;
-        if let Marking::Stroke(pen) = marking {
-            if pen.width <= 0.0 {
-                return None;
-            }
-            if let Some(pattern) = &pen.dash {
-                let outline_unit = transform.matrix2.x_axis.length().max(transform.matrix2.y_axis.length());
-                let pen_unit = if pen.scales { outline_unit } else { view.unit };
-                match dashing(pen, pattern, outline, pen_unit, outline_unit) {
-                    Dashing::Dashes(count) => placed.dashes = Some(count),
-                    Dashing::Tone(share) => opacity *= share,
-                }
-            }
-        }
-        let color = Shading::color_of(&ink.paint, opacity)?;
-        let (source, key, origin, matrix) = match may_keep.then(|| self.keep(&placed, stretch)).flatten() {
-            Some((source, key, matrix)) => (source, key, (center * 256.0).as_ivec2().as_dvec2() / 256.0, matrix),
-            None => {
-                let origin = bounds.min.as_dvec2();
-                let recipe = placed.recipe_from(origin);
-                let key = placed.identity().data(&recipe.transform.to_cols_array());
-                let key = key.data(&[recipe.width, recipe.dash_unit]).data(&bounds.size().to_array());
-                self.rasters.push(Raster { key, recipe, bounds });
-                (Source::Raster(self.rasters.len() as u32 - 1), key, origin, [0.0; 4])
-            }
+    /// The node of an ink of one colour whose geometry the plan has already.
+    #[inline(always)]
+    fn recall(&self, ink: &Ink, view: &View, opacity: f32) -> Recalled {
+        let Some(seen) = Sighting::of(ink, view, opacity) else { return Recalled::Hidden };
+        let node = || {
+            let (keeping, _) = seen.placed.keeping(seen.stretch).filter(|_| matches!(ink.paint, Paint::Solid(_)))?;
+            let (fit, key) = fit_and_key(&seen, keeping)?;
+            Some(kept_node(&seen, (*self.sources.get(&key)?)?, fit, key))
         };
-        let (shading, content) = self.paints.shading(&ink.paint, color, &transform, origin, key)?;
-        Some(Node { source, bounds, origin: origin.as_vec2(), matrix, shading, content })
+        node().map_or(Recalled::Unknown, Recalled::Node)
     }
 
-    /// The kept geometry that draws this ink, its key, and the matrix to draw it with.
+    fn add_ink(&mut self, ink: &'a Ink, view: &View, opacity: f32, may_keep: bool, nodes: &mut Vec<Node>) {
+        let Some(seen) = Sighting::of(ink, view, opacity) else { return };
+        let node = may_keep.then(|| self.keep(&seen)).flatten().unwrap_or_else(|| self.rasterize(&seen));
+        nodes.extend(self.paints.apply(&ink.paint, &seen.placed.transform, node));
+    }
+
+    /// A node that draws kept geometry.
     #[inline]
-    fn keep(&mut self, placed: &Placed<'a>, stretch: Stretch) -> Option<(Source, Fingerprint, [f32; 4])> {
-        let (mut keeping, area) = placed.keeping(stretch)?;
-        let identity = placed.identity();
+    fn keep(&mut self, seen: &Sighting<'a>) -> Option<Node> {
+        let (mut keeping, area) = seen.placed.keeping(seen.stretch)?;
         loop {
-            let fit = placed.fit(stretch, keeping)?;
-            let key = fit.key(identity.word(keeping as u64));
+            let (fit, key) = fit_and_key(seen, keeping)?;
             let source = *self.sources.entry(key).or_insert_with(|| {
-                let geometry = Geometry { key, recipe: placed.kept_recipe(fit) };
+                let geometry = Geometry { key, recipe: seen.placed.kept_recipe(fit) };
                 if keeping == Keeping::Mesh {
                     self.meshes.push(geometry);
                     return Some(Source::Mesh(self.meshes.len() as u32 - 1));
@@ -205,9 +211,37 @@ impl<'a> Plan<'a> {
                 })
             });
             match source {
-                Some(source) => return Some((source, key, fit.remainder(placed.transform.matrix2))),
+                Some(source) => return Some(kept_node(seen, source, fit, key)),
                 None => keeping = Keeping::Mesh,
             }
         }
     }
+
+    fn rasterize(&mut self, &Sighting { placed, bounds, color, .. }: &Sighting<'a>) -> Node {
+        let recipe = placed.recipe_from(bounds.min.as_dvec2());
+        let key = placed.identity().data(&recipe.transform.to_cols_array());
+        let key = key.data(&[recipe.width, recipe.dash_unit]).data(&bounds.size().to_array());
+        self.rasters.push(Raster { key, recipe, bounds });
+        let (source, origin) = (Source::Raster(self.rasters.len() as u32 - 1), bounds.min.as_vec2());
+        Node { source, bounds, origin, matrix: [0.0; 4], shading: Shading::solid(color), content: key }
+    }
+}
+
+/// What can be told of an item without adding to the plan.
+enum Recalled {
+    Hidden,
+    Node(Node),
+    Unknown,
+}
+
+#[inline(always)]
+fn fit_and_key(seen: &Sighting, keeping: Keeping) -> Option<(Fit, Fingerprint)> {
+    let fit = seen.placed.fit(seen.stretch, keeping)?;
+    Some((fit, fit.key(seen.placed.identity().word(keeping as u64))))
+}
+
+#[inline(always)]
+fn kept_node(seen: &Sighting, source: Source, fit: Fit, content: Fingerprint) -> Node {
+    let (origin, matrix) = (seen.center.as_vec2(), fit.remainder(seen.placed.transform.matrix2));
+    Node { source, bounds: seen.bounds, origin, matrix, shading: Shading::solid(seen.color), content }
 }

@@ -78,6 +78,21 @@ fn redrawing_what_changed_gives_exactly_the_picture_of_a_whole_redraw() {
 }
 
 #[test]
+fn a_list_long_enough_for_several_threads_is_drawn_like_short_ones() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let dots = [fill(circle(1.0)), stroke(rectangle([0.0, 0.0, 1.0, 1.0]), round_pen(1.0))];
+    let item = |index: usize| {
+        let at = [random.f64() * 300.0, random.f64() * 256.0];
+        let paint = Paint::Solid(Color::new(random.f32(), random.f32(), 0.5, 0.8));
+        let dot = Ink { paint, ..placed(dots[index % 2].clone(), 1.0 + index as f64 / 1000.0, 0.4, at) };
+        if index % 499 == 0 { random_item(&mut random, 0) } else { Item::Ink(dot) }
+    };
+    let items: Vec<_> = (0..6000).map(item).collect();
+    let short_lists = items.chunks(1000).map(|items| layer(items.to_vec(), |_| ())).collect();
+    assert!(Canvas::new().show(items) == Canvas::new().show(short_lists));
+}
+
+#[test]
 fn an_equal_frame_draws_nothing_unless_its_texture_is_another() {
     let scene = || frame((0..9).map(|seed| random_item(&mut fastrand::Rng::with_seed(seed), 0)).collect());
     let mut canvas = Canvas::new();
