@@ -216,8 +216,7 @@ fn numbers(ui: &mut Ui, curve: &Curve) -> Option<Result<Curve>> {
         return new;
     }
     for (index, number) in curve.parameters().into_iter().enumerate() {
-        let row =
-            ui.push_id(index, |ui| controls::slider(ui, &number.name, number.value, number.range, number.integer));
+        let row = ui.push_id(index, |ui| controls::slider(ui, number.name, number.value, number.range, number.integer));
         new = new.or(row.inner.map(|value| curve.with_parameter(index, value)));
     }
     new
