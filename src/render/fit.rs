@@ -3,6 +3,7 @@
 //! The choice depends on nothing but the frame, so a picture never depends on the pictures before it.
 
 use glam::{DAffine2, DMat2, DVec2};
+use kurbo::Shape;
 
 use super::fingerprint::Fingerprint;
 use super::polygon::{Recipe, reach};
@@ -16,6 +17,11 @@ const LARGEST_MESH: f64 = 8192.0;
 
 /// The most segments and dashes in a mesh. Resolving overlaps can take time that grows with their square.
 const MOST_MESH_SEGMENTS: usize = 1024;
+
+/// A path of more segments than this is measured. If it is longer than so many of its diagonals, it is likely to cross
+/// itself too often for a mesh.
+const FEW_SEGMENTS: usize = 64;
+const MOST_DIAGONALS: f64 = 32.0;
 
 const MOST_SPRITE_SKEW: f64 = 0.05;
 const MOST_MESH_SKEW: f64 = 2.0;
@@ -111,7 +117,13 @@ impl<'a> Placed<'a> {
         if likely.max_element() <= LARGEST_SPRITE && skew <= MOST_SPRITE_SKEW * stretch.down {
             return Some((Keeping::Sprite, (size + 2.0).element_product()));
         }
-        (size.max_element() <= LARGEST_MESH).then_some((Keeping::Mesh, 0.0))
+        (size.max_element() <= LARGEST_MESH && !self.is_tangled()).then_some((Keeping::Mesh, 0.0))
+    }
+
+    /// Whether it may cross itself too often for a mesh.
+    pub fn is_tangled(&self) -> bool {
+        let (path, diagonal) = (self.outline.path(), self.outline.bounds().size().to_vec2().length());
+        path.elements().len() > FEW_SEGMENTS && path.perimeter(diagonal) > MOST_DIAGONALS * diagonal
     }
 
     #[inline]

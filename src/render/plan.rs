@@ -212,6 +212,7 @@ impl<'a> Plan<'a> {
             });
             match source {
                 Some(source) => return Some(kept_node(seen, source, fit, key)),
+                None if seen.placed.is_tangled() => return None,
                 None => keeping = Keeping::Mesh,
             }
         }

@@ -154,6 +154,17 @@ fn a_very_long_path_is_rasterized_once_and_not_tessellated() {
     assert_eq!(canvas.draw(&frame(vec![block([0.0, 0.0, 200.0, 200.0], RED), noise])).rasterized, 0);
 }
 
+#[test]
+fn a_path_that_crosses_itself_everywhere_is_rasterized() {
+    let mut chords = svg_path("M100 0");
+    (1..1000).for_each(|index| chords.line_to((kurbo::Vec2::from_angle(f64::from(index) * 2.9) * 100.0).to_point()));
+    let mut canvas = Canvas::new();
+    let drawing = canvas.draw(&frame(vec![Item::Ink(placed(stroke(chords, round_pen(2.0)), 1.0, 0.0, [128.0; 2]))]));
+    assert_eq!((drawing.tessellated, drawing.rasterized), (0, 1));
+    assert_pixel(&canvas.pixels(), [128, 128], [0, 0, 0, 255]);
+    assert_pixel(&canvas.pixels(), [128, 90], [255; 4]);
+}
+
 fn dashed(path: BezPath, lengths: &[f64], even: bool, pen: Pen) -> Ink {
     stroke(path, Pen { dash: Some(Arc::new(Dash { lengths: lengths.to_vec(), offset: 0.0, even })), ..pen })
 }
