@@ -1,6 +1,7 @@
 //! Pictures brought back from the GPU.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::mpsc;
 
 use image::RgbaImage;
@@ -63,6 +64,11 @@ impl Readback {
 
     /// Starts to copy what `texture` holds now; it can be drawn into again at once.
     pub fn request(&mut self, texture: &wgpu::Texture) -> Result<()> {
+        self.request_rows(texture, 0..self.size[1])
+    }
+
+    /// Like [`Self::request`], but only these rows of the picture that is taken will be up to date.
+    pub fn request_rows(&mut self, texture: &wgpu::Texture, rows: Range<u32>) -> Result<()> {
         let spare = self.free.pop();
         let Gpu { device, queue, .. } = &self.gpu;
         let copy = guarded(device, || {
@@ -74,12 +80,15 @@ impl Readback {
                     mapped_at_creation: false,
                 })
             });
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.stride()), ..Default::default() };
+            let offset = u64::from(rows.start) * u64::from(self.stride());
+            let layout =
+                wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(self.stride()), rows_per_image: None };
+            let origin = wgpu::Origin3d { x: 0, y: rows.start, z: 0 };
             let mut encoder = device.create_command_encoder(&Default::default());
             encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
+                wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
                 wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-                wgpu::Extent3d { width: self.size[0], height: self.size[1], depth_or_array_layers: 1 },
+                wgpu::Extent3d { width: self.size[0], height: rows.len() as u32, depth_or_array_layers: 1 },
             );
             let submission = queue.submit([encoder.finish()]);
             let (sender, mapped) = mpsc::channel();

@@ -85,11 +85,22 @@ fn a_list_long_enough_for_several_threads_is_drawn_like_short_ones() {
         let at = [random.f64() * 300.0, random.f64() * 256.0];
         let paint = Paint::Solid(Color::new(random.f32(), random.f32(), 0.5, 0.8));
         let dot = Ink { paint, ..placed(dots[index % 2].clone(), 1.0 + index as f64 / 1000.0, 0.4, at) };
-        if index % 499 == 0 { random_item(&mut random, 0) } else { Item::Ink(dot) }
+        if index.is_multiple_of(499) { random_item(&mut random, 0) } else { Item::Ink(dot) }
     };
     let items: Vec<_> = (0..6000).map(item).collect();
     let short_lists = items.chunks(1000).map(|items| layer(items.to_vec(), |_| ())).collect();
     assert!(Canvas::new().show(items) == Canvas::new().show(short_lists));
+}
+
+#[test]
+fn the_changed_rows_can_be_read_back_alone() {
+    let (mut canvas, mut readback) = (Canvas::new(), Readback::new(&GPU, [SIDE; 2]).unwrap());
+    canvas.draw(&frame(Vec::new()));
+    let rows = canvas.draw(&frame(vec![block([0.0, 100.0, 9.0, 120.0], RED)])).rows;
+    readback.request_rows(&canvas.target, rows).unwrap();
+    let picture = readback.take_image().unwrap();
+    [[0, 100], [8, 119]].into_iter().for_each(|at| assert_pixel(&picture, at, [255, 0, 0, 255]));
+    assert_pixel(&picture, [0, 50], [0; 4]);
 }
 
 #[test]
