@@ -1,6 +1,7 @@
 //! Every benchmark. `cargo bench -- WORD` runs those whose name has that word in it.
 
 mod engine;
+mod export;
 mod measure;
 mod render;
 mod scenes;
@@ -15,6 +16,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("shape", shape::run),
     ("engine", engine::run),
     ("simulate", simulate::run),
+    ("export", export::run),
     ("timeline", timeline::run),
 ];
 

@@ -83,7 +83,7 @@ pub(super) enum Headless {
     Convert {
         /// A .csv, .tsv, .xml or After Effects .txt file
         input: PathBuf,
-        /// A .xml or .csv file
+        /// A .xml, .csv or .tsv file
         output: PathBuf,
         /// How far a track may move for a key to be dropped, in the track's own units
         #[arg(long, value_name = "X", value_parser = not_negative, allow_negative_numbers = true)]

@@ -98,7 +98,7 @@ fn convert(input: &Path, output: &Path, tolerance: Option<f64>) -> Outcome {
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let import::Converted { text, kept, dropped } = import::convert(input, &extension, tolerance)?;
     export::write_whole(output, text.as_bytes())?;
-    tell(format_args!("wrote {}: kept {kept} of {} keys, dropped {dropped}", output.display(), kept + dropped));
+    tell(format_args!("{}: {kept} keys written, {dropped} dropped", output.display()));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Sampling, drawing, reading back and encoding, all at once. Short queues join them, so memory stays flat.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
@@ -80,22 +81,30 @@ fn draw(
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
     let target = renderer.target(size)?;
     let mut newest = Picture::default();
+    // For each frame that is drawn and not yet delivered, the rows to read; `None` if it repeats the one before.
+    let mut changes = VecDeque::new();
     loop {
-        let changed = frames.recv().ok().map(|frame| renderer.draw(&frame, &target)).transpose()?.map(|it| it.changed);
-        if changed == Some(true) {
-            readback.request(&target)?;
+        let frame = frames.recv().ok();
+        if let Some(frame) = &frame {
+            let drawing = renderer.draw(frame, &target)?;
+            let rows = drawing.changed.then(|| layout.rows_to_convert(drawing.rows, size));
+            if rows.is_some() {
+                readback.request(&target)?;
+            }
+            changes.push_back(rows);
         }
-        // A repeat, like the end, must wait for every picture before it.
-        while readback.is_full() || (changed != Some(true) && readback.pending() > 0) {
-            newest = Arc::new(readback.take(|pixels, stride| layout.convert(pixels, stride, size))?);
+        // In a rest, as at the end, the GPU has nothing more to work on.
+        let is_idle = frame.is_none() || changes.back() == Some(&None);
+        while let Some(rows) = changes.pop_front_if(|_| is_idle || readback.is_full()) {
+            if let Some(rows) = rows {
+                newest = Arc::new(readback.take(|pixels, stride| layout.convert(pixels, stride, size, rows, &newest))?);
+            }
             if !deliver(newest.clone()) {
                 return Ok(());
             }
         }
-        match changed {
-            None => return Ok(()),
-            Some(false) if !deliver(newest.clone()) => return Ok(()),
-            Some(_) => {}
+        if frame.is_none() {
+            return Ok(());
         }
     }
 }

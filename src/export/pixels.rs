@@ -1,5 +1,7 @@
 //! From the renderer's premultiplied pixels to the bytes that an encoder takes.
 
+use std::ops::Range;
+
 use yuv::{BufferStoreMut, YuvConversionMode, YuvPlanarImageMut, YuvRange, YuvStandardMatrix};
 
 use crate::render::unpremultiply;
@@ -16,33 +18,66 @@ pub(super) enum Layout {
 }
 
 impl Layout {
-    /// Converts rows that lie `stride` bytes apart.
-    pub fn convert(self, premultiplied: &[u8], stride: usize, size: [u32; 2]) -> Vec<u8> {
-        let row_bytes = 4 * size[0] as usize;
-        let straight = || {
-            let mut rgba = premultiplied.chunks(stride).map(|row| &row[..row_bytes]).collect::<Vec<_>>().concat();
-            unpremultiply(&mut rgba);
-            rgba
-        };
+    /// The rows to convert again when these have changed.
+    pub fn rows_to_convert(self, changed: Range<u32>, [_, height]: [u32; 2]) -> Range<u32> {
         match self {
-            Self::Rgba => straight(),
-            Self::Yuv420 => to_yuv420(premultiplied, stride, size),
+            Self::Rgba => changed,
+            // Pairs of rows share their chroma.
+            Self::Yuv420 => changed.start / 2 * 2..changed.end.next_multiple_of(2).min(height),
+            // Colours bleed from row to row.
+            Self::Yuva420 => 0..height,
+        }
+    }
+
+    /// The picture `before`, with `rows` converted afresh. In `premultiplied`, rows lie `stride` bytes apart.
+    pub fn convert(
+        self,
+        premultiplied: &[u8],
+        stride: usize,
+        size: [u32; 2],
+        rows: Range<u32>,
+        before: &[u8],
+    ) -> Vec<u8> {
+        let ([width, height], first, last) = (size.map(|side| side as usize), rows.start as usize, rows.end as usize);
+        let band = &premultiplied[first * stride..last * stride];
+        let straighten = |rgba: &mut [u8]| {
+            for (row, padded) in rgba.chunks_mut(4 * width).zip(band.chunks(stride)) {
+                row.copy_from_slice(&padded[..4 * width]);
+                unpremultiply(row);
+            }
+        };
+        let yuv_bytes = width * height + 2 * width.div_ceil(2) * height.div_ceil(2);
+        let mut picture = if last - first < height { before.to_vec() } else { Vec::new() };
+        match self {
+            Self::Rgba => {
+                picture.resize(4 * width * height, 0);
+                straighten(&mut picture[4 * width * first..]);
+            }
+            Self::Yuv420 => {
+                picture.resize(yuv_bytes, 0);
+                to_yuv420(band, stride, size, rows, &mut picture);
+            }
             Self::Yuva420 => {
-                let mut rgba = straight();
-                let alpha: Vec<u8> = rgba.as_chunks::<4>().0.iter().map(|pixel| pixel[3]).collect();
-                bleed(rgba.as_chunks_mut().0, size[0] as usize);
-                [to_yuv420(&rgba, row_bytes, size), alpha].concat()
+                let mut rgba = vec![[0; 4]; width * height];
+                straighten(rgba.as_flattened_mut());
+                picture.resize(yuv_bytes, 0);
+                picture.extend(rgba.iter().map(|pixel| pixel[3]));
+                bleed(&mut rgba, width);
+                to_yuv420(rgba.as_flattened(), 4 * width, size, rows, &mut picture[..yuv_bytes]);
             }
         }
+        picture
     }
 }
 
-fn to_yuv420(rgba: &[u8], stride: usize, [width, height]: [u32; 2]) -> Vec<u8> {
+/// Writes `rgba` into these rows of the three planes.
+fn to_yuv420(rgba: &[u8], stride: usize, [width, height]: [u32; 2], rows: Range<u32>, planes: &mut [u8]) {
     let half_width = width.div_ceil(2);
-    let (luma, chroma) = ((width * height) as usize, (half_width * height.div_ceil(2)) as usize);
-    let mut planes = vec![0; luma + 2 * chroma];
-    let (y, rest) = planes.split_at_mut(luma);
-    let (u, v) = rest.split_at_mut(chroma);
+    let (y, chroma) = planes.split_at_mut((width * height) as usize);
+    let (u, v) = chroma.split_at_mut(chroma.len() / 2);
+    let y = &mut y[(rows.start * width) as usize..(rows.end * width) as usize];
+    let [u, v] =
+        [u, v].map(|it| &mut it[(rows.start / 2 * half_width) as usize..(rows.end.div_ceil(2) * half_width) as usize]);
     let mut image = YuvPlanarImageMut {
         y_plane: BufferStoreMut::Borrowed(y),
         y_stride: width,
@@ -51,12 +86,11 @@ fn to_yuv420(rgba: &[u8], stride: usize, [width, height]: [u32; 2]) -> Vec<u8> {
         v_plane: BufferStoreMut::Borrowed(v),
         v_stride: half_width,
         width,
-        height,
+        height: rows.end - rows.start,
     };
     let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
     yuv::rgba_to_yuv420(&mut image, rgba, stride as u32, range, matrix, YuvConversionMode::Balanced)
         .expect("the planes were made for this size");
-    planes
 }
 
 /// Gives clear pixels the colour of the nearest one that is not. Left black, they would darken edges through
@@ -89,15 +123,31 @@ mod tests {
     fn a_lone_pixel_keeps_its_colour_among_clear_ones() {
         let mut lone = [0; 16];
         lone[..4].copy_from_slice(&[128, 0, 0, 128]);
-        let red = Layout::Yuv420.convert(&[255, 0, 0, 255].repeat(4), 8, [2, 2]);
+        let red = Layout::Yuv420.convert(&[255, 0, 0, 255].repeat(4), 8, [2, 2], 0..2, &[]);
         assert_eq!(red, [62, 62, 62, 62, 102, 240]);
-        assert_eq!(Layout::Yuva420.convert(&lone, 8, [2, 2]), [&red[..], &[128, 0, 0, 0]].concat());
+        assert_eq!(Layout::Yuva420.convert(&lone, 8, [2, 2], 0..2, &[]), [&red[..], &[128, 0, 0, 0]].concat());
     }
 
     #[test]
     fn padding_is_dropped_at_odd_sizes() {
         let rows = [[255; 12].as_slice(), &[7; 4]].concat().repeat(3);
-        assert_eq!(Layout::Rgba.convert(&rows, 16, [3, 3]), [255; 36]);
-        assert_eq!(Layout::Yuv420.convert(&rows, 16, [3, 3]), [[235; 9].as_slice(), &[128; 8]].concat());
+        assert_eq!(Layout::Rgba.convert(&rows, 16, [3, 3], 0..3, &[]), [255; 36]);
+        assert_eq!(Layout::Yuv420.convert(&rows, 16, [3, 3], 0..3, &[]), [[235; 9].as_slice(), &[128; 8]].concat());
+    }
+
+    #[test]
+    fn converting_the_changed_rows_equals_converting_all() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for layout in [Layout::Rgba, Layout::Yuv420, Layout::Yuva420].repeat(100) {
+            let size @ [width, height] = [random.u32(1..70), random.u32(1..12)];
+            let (stride, first) = (4 * width as usize + 8, random.u32(..height));
+            let changed = first..random.u32(first + 1..=height);
+            let mut pixels = vec![0; stride * height as usize];
+            random.fill(&mut pixels);
+            let before = layout.convert(&pixels, stride, size, 0..height, &[]);
+            random.fill(&mut pixels[stride * changed.start as usize..stride * changed.end as usize]);
+            let patched = layout.convert(&pixels, stride, size, layout.rows_to_convert(changed, size), &before);
+            assert_eq!(patched, layout.convert(&pixels, stride, size, 0..height, &[]), "{layout:?} at {size:?}");
+        }
     }
 }

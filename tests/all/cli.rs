@@ -92,7 +92,7 @@ fn ease_prints_values_or_css() {
 fn convert_drops_redundant_keys_and_says_how_many() {
     let folder = Folder::with_scene("value{ load_tracks('out/a.xml').x(2.5), name = 'v' }");
     folder.write("a.csv", "t,x\n0,0\n1,1.01\n2,2\n3,0\n");
-    folder.run(&["convert", "a.csv", "out/a.xml", "--tolerance", "0.1"]).fails(0, "kept 3 of 4 keys, dropped 1");
+    folder.run(&["convert", "a.csv", "out/a.xml", "--tolerance", "0.1"]).fails(0, "3 keys written, 1 dropped");
     assert_eq!(folder.run(&["sample", "scene.luau", "--at", "0"]).ok().json()["objects"]["v"]["value"], 1.0);
 
     let before = folder.read("out/a.xml");

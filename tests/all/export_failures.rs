@@ -157,7 +157,7 @@ fn memory_does_not_grow_with_length() {
     };
     let (early, late) = (peak_after(200), peak_after(1000));
     child.kill().and_then(|()| child.wait()).unwrap();
-    assert!(late - early < 100 * FRAME_BYTES, "{early} bytes grew to {late}");
+    assert!(late < early + 100 * FRAME_BYTES, "{early} bytes grew to {late}");
 }
 
 #[test]

@@ -1,0 +1,2 @@
+# The frame rate of the other tools.
+camera: { fps: 60 }
