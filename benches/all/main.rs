@@ -1,5 +1,11 @@
 //! Every benchmark. `cargo bench -- WORD` runs those whose name has that word in it.
 
+#[path = "../../tests/all/common.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod common;
+#[path = "../../tests/all/desktop.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod desktop;
 mod engine;
 mod export;
 mod measure;
@@ -7,6 +13,7 @@ mod render;
 mod scenes;
 mod shape;
 mod simulate;
+mod studio;
 mod timeline;
 
 /// Each prints its own figures.
@@ -18,6 +25,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("simulate", simulate::run),
     ("export", export::run),
     ("timeline", timeline::run),
+    ("studio saves", studio::saves),
+    ("studio reloads", studio::reloads),
+    ("studio answers", studio::answers),
 ];
 
 #[global_allocator]

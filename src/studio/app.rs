@@ -16,7 +16,7 @@ use super::panels::console::Notices;
 use super::panels::side::Tab;
 use super::panels::status::FrameTime;
 use super::picture::Picture;
-use super::scene::Scene;
+use super::scene::{Scene, moving_span};
 use super::selection::Selection;
 use super::timeline::{Arrangement, TimelinePanel};
 use super::transport::Transport;
@@ -140,9 +140,9 @@ impl Work {
             Command::NextHold => next_hold(transport, scene),
             Command::PreviousHold => transport.seek(scene.holds.before(time).unwrap_or(0.0)),
             Command::LoopSelection => {
-                if let Some(clip) = selection.clip().map(|index| &scene.timeline.clips()[index]) {
-                    transport.set_loop_range(Some([clip.start, clip.end]));
-                    transport.seek(clip.start);
+                if let Some(span) = selection.clip().map(|index| moving_span(scene.timeline.clips(), index)) {
+                    transport.set_loop_range(Some(span));
+                    transport.seek(span[0]);
                     transport.play(1.0);
                 }
             }

@@ -30,7 +30,7 @@ pub fn examples() -> Vec<Example> {
         Some(Example {
             file,
             title,
-            summary: comment.split_inclusive(". ").next().unwrap_or_default().trim().to_owned(),
+            summary: comment.split_inclusive(". ").next().unwrap_or_default().trim().replace('`', ""),
         })
     };
     let mut examples: Vec<Example> = FILES.iter().filter_map(describe).collect();

@@ -79,7 +79,7 @@ impl Studio {
             )
         });
         let timeline = Panel::bottom("timeline").frame(Frame::NONE).resizable(true);
-        timeline.default_size((whole.y * 0.27).round()).size_range(96.0..=whole.y * 0.6).show(ui, |ui| {
+        timeline.default_size((whole.y * 0.27).round().min(280.0)).size_range(96.0..=whole.y * 0.6).show(ui, |ui| {
             ui.take_available_space();
             let bar = reserve(ui, Panel::top("transport").frame(padded(8, 6)).exact_size(37.0));
             self.hear(ui, |studio, ui, commands| {

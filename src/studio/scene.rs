@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::timeline::Arrangement;
 use super::transport::INSTANT;
 use crate::diagnostic::Place;
-use crate::scene::{ClipKey, Site, Timeline};
+use crate::scene::{Clip, ClipKey, Site, Timeline};
 use crate::script::Source;
+use crate::timing::Timing;
 
 /// A timeline and its sources.
 pub struct Scene {
@@ -43,6 +44,14 @@ impl Scene {
         let source = self.sources.get(site.file as usize)?;
         Some(Place::in_text(&source.path, &source.text, site.offset as usize))
     }
+}
+
+/// The seconds in which a clip moves: its own bar, or that of the outermost container that bends its clock.
+pub fn moving_span(clips: &[Clip], index: usize) -> [f64; 2] {
+    let containers = std::iter::successors(clips[index].parent, |&child| clips[child].parent);
+    let widest =
+        &clips[containers.filter(|&container| *clips[container].timing != Timing::default()).last().unwrap_or(index)];
+    [widest.start, widest.end.max(widest.start + 1e-3)]
 }
 
 /// Distinct times, in order.

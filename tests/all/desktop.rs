@@ -1,7 +1,8 @@
 //! The program in a real window, on a private X server, worked by a real pointer and keyboard.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -53,6 +54,16 @@ pub struct Window {
 impl Window {
     /// Starts `inbetween` with these arguments in `folder`, and waits until its window has the keyboard.
     pub fn open(folder: &Folder, arguments: &[&str]) -> Self {
+        let mut window = Self::start(folder, arguments);
+        wait("the window", || {
+            assert_eq!(window.exit_status(), None, "{}", window.stderr());
+            window.try_xdotool("getactivewindow getwindowname").text().contains("inbetween").then_some(())
+        });
+        window
+    }
+
+    /// Returns the moment that the program has been started.
+    pub fn start(folder: &Folder, arguments: &[&str]) -> Self {
         let (files, screen) = (Folder::empty(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
         let options = format!("-displayfd 1 -nolisten tcp -noreset -nocursor -fbdir . -screen 0 {screen}");
         let options: Vec<&str> = options.split(' ').collect();
@@ -70,12 +81,7 @@ impl Window {
         let mut program = folder.command(arguments);
         program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         let program = Process::start(program.stderr(File::create(files.path("stderr")).unwrap()));
-        let mut window = Self { program, _manager: manager, _server: server, display, files };
-        wait("the window", || {
-            assert_eq!(window.exit_status(), None, "{}", window.stderr());
-            window.try_xdotool("getactivewindow getwindowname").text().contains("inbetween").then_some(())
-        });
-        window
+        Self { program, _manager: manager, _server: server, display, files }
     }
 
     fn try_xdotool(&self, words: &str) -> Ran {
@@ -87,10 +93,6 @@ impl Window {
     #[track_caller]
     pub fn xdotool(&self, words: &str) {
         self.try_xdotool(words).ok();
-    }
-
-    pub fn click(&self, [x, y]: [u32; 2]) {
-        self.xdotool(&format!("mousemove {x} {y} sleep 0.05 click 1"));
     }
 
     /// Presses at `from` and moves to `to` in steps, leaving the button down for [`Self::release`].
@@ -108,14 +110,23 @@ impl Window {
 
     /// What the screen shows now.
     pub fn screen(&self) -> RgbImage {
-        let dump = fs::read(self.files.path("Xvfb_screen0")).unwrap();
-        let field = |index: usize| u32::from_be_bytes(dump[4 * index..][..4].try_into().unwrap()) as usize;
-        let (header, colors) = (field(0), field(19));
-        let mut pixels = Vec::with_capacity(dump.len());
-        for &[blue, green, red, _] in dump[header + 12 * colors..].as_chunks().0 {
+        self.rows(0..SCREEN[1])
+    }
+
+    /// What these rows of it show now.
+    pub fn rows(&self, rows: Range<u32>) -> RgbImage {
+        let (mut dump, mut header) = (File::open(self.files.path("Xvfb_screen0")).unwrap(), [0; 80]);
+        dump.read_exact(&mut header).unwrap();
+        let field = |index: usize| u32::from_be_bytes(header.as_chunks().0[index]);
+        let (header_bytes, colors) = (field(0), field(19));
+        dump.seek(SeekFrom::Start((header_bytes + 12 * colors + 4 * SCREEN[0] * rows.start).into())).unwrap();
+        let mut bytes = vec![0; 4 * SCREEN[0] as usize * rows.len()];
+        dump.read_exact(&mut bytes).unwrap();
+        let mut pixels = Vec::with_capacity(bytes.len());
+        for &[blue, green, red, _] in bytes.as_chunks().0 {
             pixels.extend_from_slice(&[red, green, blue]);
         }
-        RgbImage::from_raw(SCREEN[0], SCREEN[1], pixels).unwrap()
+        RgbImage::from_raw(SCREEN[0], rows.len() as u32, pixels).unwrap()
     }
 
     /// Waits until `find` finds something on the screen. If it never does, the screen is saved for a look.
@@ -135,6 +146,13 @@ impl Window {
 
     pub fn process_id(&self) -> u32 {
         self.program.0.id()
+    }
+
+    /// The memory that the program holds.
+    pub fn resident_megabytes(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process_id())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+        line.split_whitespace().next().unwrap().parse::<u64>().unwrap() / 1024
     }
 
     /// `None` while the program runs.

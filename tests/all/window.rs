@@ -133,12 +133,6 @@ fn with_no_file_or_no_display_it_says_what_to_do() {
         .fails(1, "no display");
 }
 
-fn resident_megabytes(window: &Window) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{}/status", window.process_id())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
-    line.split_whitespace().next().unwrap().parse::<u64>().unwrap() / 1024
-}
-
 /// `INBETWEEN_SOAK=1000` makes it a long one.
 #[test]
 fn random_saves_scrubs_and_drags_leave_it_answering_with_flat_memory_and_the_file_whole() {
@@ -170,12 +164,12 @@ fn random_saves_scrubs_and_drags_leave_it_answering_with_flat_memory_and_the_fil
         let now = folder.read("scene.luau");
         assert_eq!(without_numbers(&now), without_numbers(&saved), "in round {round}");
         write_backs += usize::from(now != saved);
-        warm = if round <= rounds / 4 { resident_megabytes(&window) } else { warm };
+        warm = if round <= rounds / 4 { window.resident_megabytes() } else { warm };
     }
     window.xdotool("key Escape key End");
     folder.write("scene.luau", scene(BLUE));
     see_square(&window, BLUE, 6.0);
-    let last = resident_megabytes(&window);
+    let last = window.resident_megabytes();
     println!("{warm} MB when warm, {last} MB after {rounds} rounds");
     assert!(write_backs > 0, "no drag was saved");
     assert!(last < warm + 40, "memory grew from {warm} to {last} MB");

@@ -26,9 +26,12 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
             controls.0.push(Command::ToggleExamples);
         }
     });
-    egui::Panel::bottom("own scene").frame(egui::Frame::NONE).show_separator_line(false).show(ui, |ui| {
-        ui.vertical_centered_justified(|ui| controls.send(ui.button("Open your own scene…"), Command::ChooseFile));
-    });
+    egui::Panel::bottom("own scene")
+        .frame(egui::Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() }))
+        .show_separator_line(false)
+        .show(ui, |ui| {
+            ui.vertical_centered_justified(|ui| controls.send(ui.button("Open your own scene…"), Command::ChooseFile));
+        });
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for example in EXAMPLES.iter() {
@@ -42,7 +45,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
             let color = if is_open { theme::ACCENT } else { theme::TEXT };
             ui.painter().text(corner, egui::Align2::LEFT_TOP, &example.title, theme::BODY, color);
             ui.painter().galley(corner + vec2(0.0, 18.0), summary, theme::MUTED);
-            controls.send(row, Command::OpenExample(example.file));
+            controls.send(row.on_hover_text(&example.summary), Command::OpenExample(example.file));
         }
     });
 }

@@ -1,5 +1,7 @@
 //! The side panel: the list of animations, the selected one's timing, the selected object, and the scene's sliders.
 
+use std::ops::Range;
+
 use egui::{Align2, Frame, Grid, Label, Margin, Panel, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::scene::{Clip, ObjectId};
@@ -86,7 +88,14 @@ fn hint(ui: &mut Ui, text: &str) {
 fn clip_list(ui: &mut Ui, area: ScrollArea, work: &Work, indices: &[usize], nested: bool, commands: &mut Vec<Command>) {
     let Some(scene) = &work.document.scene else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
+    let area = match row_to_reveal(ui, work, scene, indices, nested) {
+        Some(row) => area.vertical_scroll_offset(row.saturating_sub(2) as f32 * ROW),
+        None => area,
+    };
     area.content_margin(8).show_rows(ui, ROW, indices.len(), |ui, rows| {
+        ui.data_mut(|data| {
+            data.insert_temp(list_id(nested), (work.transport.time(), work.selection.object(), rows.clone()))
+        });
         for &index in &indices[rows] {
             let (clip, selected) = (&scene.timeline.clips()[index], work.selection.clip() == Some(index));
             let row = widgets::list_row(ui, ROW, selected, &clip.label);
@@ -95,6 +104,19 @@ fn clip_list(ui: &mut Ui, area: ScrollArea, work: &Work, indices: &[usize], nest
             commands.extend(row.clicked().then_some(Command::SelectClip(index)));
         }
     });
+}
+
+fn list_id(nested: bool) -> egui::Id {
+    egui::Id::unique(("clip list", nested))
+}
+
+/// The row at the playhead, if that has just left the rows in view and the user is not reading them.
+fn row_to_reveal(ui: &Ui, work: &Work, scene: &Scene, indices: &[usize], nested: bool) -> Option<usize> {
+    let now = (work.transport.time(), work.selection.object());
+    let row = indices.partition_point(|&index| scene.timeline.clips()[index].start <= now.0).saturating_sub(1);
+    let seen: Option<(f64, Option<ObjectId>, Range<usize>)> = ui.data(|data| data.get_temp(list_id(nested)));
+    let stays = seen.is_some_and(|(time, object, rows)| (time, object) == now || rows.contains(&row));
+    (!stays && !ui.rect_contains_pointer(ui.max_rect())).then_some(row)
 }
 
 fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool, time: f64) {
@@ -121,7 +143,7 @@ fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool,
 
 fn object(ui: &mut Ui, area: ScrollArea, work: &Work, scene: &Scene, id: ObjectId, commands: &mut Vec<Command>) {
     let description = scene.timeline.describe(id, work.transport.time());
-    let clips = scene.timeline.clips_of(id);
+    let clips = work.selection.object_clips();
     let upper = ScrollArea::vertical().id_salt("properties").content_margin(Margin::symmetric(16, 12));
     upper.max_height(ui.available_height() * 0.6).auto_shrink([false, true]).show(ui, |ui| {
         ui.horizontal(|ui| {
@@ -145,6 +167,6 @@ fn object(ui: &mut Ui, area: ScrollArea, work: &Work, scene: &Scene, id: ObjectI
     if clips.is_empty() {
         hint(ui, "No animation is played on it.");
     } else {
-        clip_list(ui, area, work, &clips, false, commands);
+        clip_list(ui, area, work, clips, false, commands);
     }
 }

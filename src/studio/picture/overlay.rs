@@ -7,7 +7,7 @@ use glam::{DAffine2, DVec2};
 
 use crate::scene::ObjectId;
 use crate::studio::app::Work;
-use crate::studio::scene::Scene;
+use crate::studio::scene::{Scene, moving_span};
 use crate::studio::theme;
 use crate::studio::widgets::round_step;
 use crate::timing::Color;
@@ -102,8 +102,8 @@ impl MotionPath {
     /// Its path over the selected clip, or over the whole scene if no clip is selected.
     pub fn of(&mut self, work: &Work, scene: &Scene, id: ObjectId) -> &[DVec2] {
         let (transport, timeline) = (&work.transport, &scene.timeline);
-        let clip = work.selection.clip().map(|index| &timeline.clips()[index]);
-        let span = clip.map_or([0.0, timeline.duration()], |clip| [clip.start, clip.end.max(clip.start)]);
+        let span =
+            work.selection.clip().map_or([0.0, timeline.duration()], |index| moving_span(timeline.clips(), index));
         let [first, last] = span.map(|time| transport.frame_at(time));
         let stretch = transport.frame_at(transport.time()).clamp(first, last) / PATH_STRETCH;
         let frames = match last - first {

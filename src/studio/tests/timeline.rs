@@ -79,6 +79,24 @@ fn a_loop_range_is_set_by_keys_by_a_drag_or_from_a_bar() {
 }
 
 #[test]
+fn a_clip_in_a_reversed_container_is_looped_with_that_container() {
+    let mut rig =
+        Rig::new("wait(1) play(sequence{ rotate{ square{}, name = 'first', by = 1 }, pause(1), reverse = true })");
+    rig.click_at(rig.bar("first").center());
+    rig.key(Key::X);
+    assert_eq!(rig.work().transport.loop_range(), Some([1.0, 3.0]));
+}
+
+#[test]
+fn the_list_of_animations_follows_the_playhead() {
+    let mut rig = Rig::new("local a = square{} for i = 1, 200 do play(rotate{ a, name = `turn {i}`, by = 1 }) end");
+    let is_listed = |rig: &Rig, name: &str| rig.harness.query_by_role_and_label(egui::Role::ListItem, name).is_some();
+    assert!(is_listed(&rig, "turn 1") && !is_listed(&rig, "turn 200"));
+    rig.key(Key::End);
+    assert!(is_listed(&rig, "turn 200") && !is_listed(&rig, "turn 1"));
+}
+
+#[test]
 fn it_zooms_about_the_pointer_pans_and_keeps_its_view_over_a_reload() {
     let mut rig = Rig::new(PLAIN);
     let fitted = rig.bar("turn");

@@ -57,7 +57,11 @@ impl Bar<'_> {
         let (clip, rect) = (self.clip(), self.rect);
         let is_folded = self.scene.arrangement.is_folded(self.index);
         let is_heading = !is_folded && !self.scene.arrangement.children(self.index).is_empty();
-        let plain = if is_heading { PANEL.lerp_to_gamma(RAISED, 0.45) } else { RAISED.lerp_to_gamma(LINE, 0.3) };
+        let plain = match is_heading {
+            _ if rect.width() < NARROWEST_DETAILED => LINE,
+            true => PANEL.lerp_to_gamma(RAISED, 0.45),
+            false => RAISED.lerp_to_gamma(LINE, 0.3),
+        };
         let fill = match (self.is_selected, self.is_pointed_at) {
             (true, _) => plain.lerp_to_gamma(ACCENT, 0.18),
             (false, true) => plain.lerp_to_gamma(MUTED, 0.1),

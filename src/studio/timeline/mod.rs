@@ -11,7 +11,7 @@ mod rows;
 mod stretch;
 
 pub use arrangement::Arrangement;
-use egui::{CursorIcon, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{CursorIcon, Pos2, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use self::axis::Axis;
 use self::rows::Rows;
@@ -128,7 +128,8 @@ impl TimelinePanel {
         let Rows { grabbed, is_dragged, .. } = shown;
         self.overview(ui, overview, transport);
 
-        let time = self.scrub(ui, [&ruler_response, &background], is_dragged, &axis, scene, transport, commands);
+        let pointer = scrubbing_pointer(ui, &ruler_response, &background, is_dragged);
+        let time = self.scrub(ui, pointer.map(|at| self.snapped(at.x, &axis, scene, transport)), transport, commands);
         self.stretch = self.stretch.take().or(grabbed);
         let targets = self.snaps.then_some((&scene.holds, time));
         self.stretch = self.stretch.take().and_then(|stretch| stretch.drag(ui, &axis, scene, targets, commands));
@@ -192,30 +193,14 @@ impl TimelinePanel {
         boundary.unwrap_or_else(|| transport.nearest_frame(time))
     }
 
-    /// Seeks, or with Shift sets the loop range, by a press on the ruler or between bars. Returns the playhead.
-    fn scrub(
-        &mut self,
-        ui: &Ui,
-        surfaces: [&Response; 2],
-        is_bar_dragged: bool,
-        axis: &Axis,
-        scene: &Scene,
-        transport: &Transport,
-        commands: &mut Vec<Command>,
-    ) -> f64 {
-        let (pointer, is_down, shift) =
-            ui.input(|input| (input.pointer.interact_pos(), input.pointer.primary_down(), input.modifiers.shift));
-        let [ruler, background] = surfaces;
-        let is_let_go = ui.input(|input| input.pointer.primary_released());
-        let on_ruler = ruler.interact_pointer_pos().is_some() && (is_down || is_let_go);
-        let between_bars = background.dragged() && is_down || background.clicked();
-        let Some(pointer) = pointer.filter(|_| on_ruler || between_bars || is_bar_dragged) else {
+    /// Seeks to the time under a scrubbing pointer, or with Shift sets the loop range. Returns the playhead.
+    fn scrub(&mut self, ui: &Ui, pointed: Option<f64>, transport: &Transport, commands: &mut Vec<Command>) -> f64 {
+        let Some(time) = pointed else {
             self.loop_anchor = None;
             return transport.time();
         };
         ui.ctx().set_cursor_icon(CursorIcon::ResizeHorizontal);
-        let time = self.snapped(pointer.x, axis, scene, transport);
-        if shift && on_ruler || self.loop_anchor.is_some() {
+        if ui.input(|input| input.modifiers.shift) || self.loop_anchor.is_some() {
             let anchor = *self.loop_anchor.get_or_insert(time);
             let range = [anchor.min(time), anchor.max(time)];
             commands.extend(
@@ -226,4 +211,13 @@ impl TimelinePanel {
         commands.extend((time != transport.time() || transport.rate().is_some()).then_some(Command::Seek(time)));
         time
     }
+}
+
+/// The pointer, while it presses on the ruler, or clicks or drags among the bars.
+fn scrubbing_pointer(ui: &Ui, ruler: &Response, background: &Response, is_bar_dragged: bool) -> Option<Pos2> {
+    let (pointer, is_held) = ui.input(|input| {
+        (input.pointer.interact_pos(), input.pointer.primary_down() || input.pointer.primary_released())
+    });
+    let is_on_surface = ruler.interact_pointer_pos().is_some() || background.dragged() || background.clicked();
+    pointer.filter(|_| is_held && is_on_surface || is_bar_dragged)
 }

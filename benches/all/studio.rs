@@ -1,0 +1,139 @@
+//! The studio from outside, in a real window: how soon the screen shows a start, a save or a key.
+
+use std::fs;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::common::Folder;
+use crate::desktop::{Window, area_of};
+use crate::measure::{median, timed};
+
+const COLORS: [[u8; 3]; 2] = [[0xfe, 0x01, 0x02], [0x02, 0x01, 0xfe]];
+/// The colour of the export dialog's main button.
+const ACCENT: [u8; 3] = [0x7d, 0xb4, 0xff];
+/// A pixel of the picture.
+const PROBE: [u32; 2] = [460, 300];
+const TRIES: usize = 20;
+/// Between tries, so that each finds the window at rest.
+const PAUSE: Duration = Duration::from_millis(300);
+const AT_END: [&str; 3] = ["scene.luau", "--at", "end"];
+
+fn css([red, green, blue]: [u8; 3]) -> String {
+    format!("'#{red:02x}{green:02x}{blue:02x}'")
+}
+
+/// `scene`, ending under a square of this colour that covers the frame.
+fn covered(scene: &str, color: [u8; 3]) -> String {
+    format!("{scene}\nadd(square{{ size = 400, z = 1e6, fill = {} }})\n", css(color))
+}
+
+/// `scene` under a cover that has the first colour at the start and the second at the end.
+fn two_toned(scene: &str) -> String {
+    let [first, last] = COLORS.map(css);
+    format!("local cover = square{{ size = 400, z = 1e6, fill = {first} }} add(cover)\n{scene}\ncover.fill = {last}\n")
+}
+
+/// Milliseconds from the start of `cause` until the picture has this colour.
+fn delay(window: &Window, color: [u8; 3], cause: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    let wait = || {
+        cause();
+        while window.rows(PROBE[1]..PROBE[1] + 1).get_pixel(PROBE[0], 0).0 != color {
+            assert!(began.elapsed().as_secs() < 60, "the picture never changed: {}", window.stderr());
+            sleep(Duration::from_millis(1));
+        }
+    };
+    timed(wait).1
+}
+
+/// Saves in place and by rename in turn, each time with the other colour.
+fn save_delay(window: &Window, folder: &Folder, scene: &str, round: usize) -> f64 {
+    let (color, name) = (COLORS[round % 2], if round % 4 < 2 { "scene.luau" } else { "scene.new" });
+    delay(window, color, || fs::rename(folder.write(name, covered(scene, color)), folder.path("scene.luau")).unwrap())
+}
+
+fn spread(mut measure: impl FnMut(usize) -> f64, tries: usize) -> String {
+    let rested = |round| {
+        sleep(PAUSE);
+        measure(round)
+    };
+    let figures: Vec<f64> = (0..tries).map(rested).collect();
+    format!("{:.0} ms (worst {:.0})", median(figures.iter().copied()), figures.iter().copied().fold(0.0, f64::max))
+}
+
+fn processor_seconds(window: &Window) -> f64 {
+    let threads = fs::read_dir(format!("/proc/{}/task", window.process_id())).unwrap();
+    let counts = threads.filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("schedstat")).ok());
+    counts.filter_map(|counts| counts.split(' ').next()?.parse::<f64>().ok()).sum::<f64>() / 1e9
+}
+
+fn source(name: &str) -> String {
+    fs::read_to_string(crate::common::repository(&format!("benches/scenes/{name}.luau"))).unwrap()
+}
+
+/// Open and save to picture, and the processor's use at rest.
+pub fn saves() {
+    for name in ["hello", "long", "text", "shapes", "morph", "lecture"] {
+        let scene = source(name);
+        let folder = Folder::with_scene(&covered(&scene, COLORS[1]));
+        let window = Window::start(&folder, &AT_END);
+        let opened = delay(&window, COLORS[1], || {});
+        let saved = spread(|round| save_delay(&window, &folder, &scene, round), TRIES);
+        sleep(Duration::from_secs(1));
+        let before = processor_seconds(&window);
+        sleep(Duration::from_secs(2));
+        let resting = (processor_seconds(&window) - before).max(0.0) / 2.0 * 100.0;
+        let memory = window.resident_megabytes();
+        println!(
+            "{name}.luau: opens in {opened:.0} ms; a save shows in {saved}; {resting:.1}% of a core at rest; {memory} MB"
+        );
+    }
+}
+
+/// Memory over many reloads.
+pub fn reloads() {
+    let scene = source("long");
+    let folder = Folder::with_scene(&covered(&scene, COLORS[1]));
+    let window = Window::open(&folder, &AT_END);
+    for round in 0..1000 {
+        save_delay(&window, &folder, &scene, round);
+        if matches!(round + 1, 1 | 100 | 1000) {
+            println!("long.luau after save {}: {} MB", round + 1, window.resident_megabytes());
+        }
+    }
+}
+
+/// How soon the picture follows a key while the studio is busy. Each figure includes starting `xdotool`.
+pub fn answers() {
+    let measure = |doing: &str, scene: &str, begin: &dyn Fn(&Window, &Folder)| {
+        let folder = Folder::with_scene(&two_toned(scene));
+        let window = Window::open(&folder, &AT_END);
+        delay(&window, COLORS[1], || {});
+        begin(&window, &folder);
+        let press = |round: usize| {
+            delay(&window, COLORS[round % 2], || window.xdotool(["key --delay 0 Home", "key --delay 0 End"][round % 2]))
+        };
+        println!("a key shows in {} {doing}", spread(press, TRIES / 2));
+    };
+    measure("at rest", "wait(1)", &|_, _| {});
+    measure("while a script runs", "wait(1)", &|_, folder| _ = folder.write("scene.luau", "while true do end"));
+    let flock = "local o = {} for i = 1, 1000 do o[i] = dot{ at = rel(math.random(), math.random()) } end
+        play(flock{ o, duration = 300 })";
+    measure("while 1,000 boids are simulated", flock, &|_, _| {});
+    measure(
+        "during an mp4 export",
+        "play(rotate{ square{ z = 2e6, at = {5, 0} }, by = 100, duration = 600 })",
+        &|window, folder| {
+            window.xdotool("key ctrl+e sleep 1");
+            let [left, top, width, height] = area_of(&window.screen(), ACCENT).expect("the export dialog is open");
+            window.xdotool(&format!(
+                "mousemove {} {} click 1 sleep 1 key Escape",
+                left + width - 12,
+                top + height - 12
+            ));
+            assert!(folder.names("").len() > 1, "the export has not begun");
+        },
+    );
+    let clips = "local o = square{} for i = 1, 100000 do play(shift{ o, by = {0, 0}, duration = 0.1 }) end";
+    measure("with 100,000 clips on the timeline", clips, &|_, _| {});
+}
