@@ -88,8 +88,8 @@ fn draw(
         if let Some(frame) = &frame {
             let drawing = renderer.draw(frame, &target)?;
             let rows = drawing.changed.then(|| layout.rows_to_convert(drawing.rows, size));
-            if rows.is_some() {
-                readback.request(&target)?;
+            if let Some(rows) = &rows {
+                readback.request_rows(&target, rows.clone())?;
             }
             changes.push_back(rows);
         }

@@ -14,10 +14,10 @@ use super::staging::Staging;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::sound::{self, Cue, RATE};
 
-/// Tuned on flat colours and sharp edges. The searches that pay off on camera footage are dropped; trellis and light
-/// deblocking keep edges clean, and the lookahead stays, since it is what makes held pictures and ends of fades exact.
-const H264: &str = "-c:v libx264 -preset veryfast -tune psnr -crf 23.5 -x264-params \
-    subme=1:weightp=0:weightb=0:scenecut=0:b-adapt=0:trellis=1:deblock=-2,-2:aq-mode=1:aq-strength=0.3:qpmax=32";
+/// Tuned on flat colours and sharp edges. The searches that pay off on camera footage are dropped, and so is deblocking,
+/// which smears edges into flat areas. The lookahead stays: it keeps held pictures and the ends of fades true.
+const H264: &str = "-c:v libx264 -preset veryfast -tune psnr -crf 23 -x264-params \
+    subme=1:weightp=0:weightb=0:scenecut=0:b-adapt=0:trellis=1:no-deblock=1:aq-mode=1:aq-strength=0.3:qpmax=32";
 const VP9: &str = "-c:v libvpx-vp9 -crf 20 -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1";
 /// A fixed quantiser spares the encoder its search for one, which is most of its time.
 const PRORES: &str = "-c:v prores_ks -profile:v 4444 -qscale:v 2 -vendor apl0";
