@@ -28,6 +28,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("studio saves", studio::saves),
     ("studio reloads", studio::reloads),
     ("studio answers", studio::answers),
+    ("studio drags", studio::drags),
 ];
 
 #[global_allocator]

@@ -1,11 +1,11 @@
-//! The studio from outside, in a real window: how soon the screen shows a start, a save or a key.
+//! The studio from outside, in a real window: how soon the screen shows a start, a save, a key or a drag.
 
 use std::fs;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::common::Folder;
-use crate::desktop::{Window, area_of};
+use crate::desktop::{Window, area_of, upper_handle};
 use crate::measure::{median, timed};
 
 const COLORS: [[u8; 3]; 2] = [[0xfe, 0x01, 0x02], [0x02, 0x01, 0xfe]];
@@ -33,17 +33,22 @@ fn two_toned(scene: &str) -> String {
     format!("local cover = square{{ size = 400, z = 1e6, fill = {first} }} add(cover)\n{scene}\ncover.fill = {last}\n")
 }
 
-/// Milliseconds from the start of `cause` until the picture has this colour.
-fn delay(window: &Window, color: [u8; 3], cause: impl FnOnce()) -> f64 {
+/// Milliseconds from the start of `cause` until `has_shown` says so.
+fn delay_until(window: &Window, has_shown: impl Fn() -> bool, cause: impl FnOnce()) -> f64 {
     let began = Instant::now();
     let wait = || {
         cause();
-        while window.rows(PROBE[1]..PROBE[1] + 1).get_pixel(PROBE[0], 0).0 != color {
+        while !has_shown() {
             assert!(began.elapsed().as_secs() < 60, "the picture never changed: {}", window.stderr());
             sleep(Duration::from_millis(1));
         }
     };
     timed(wait).1
+}
+
+/// Milliseconds from the start of `cause` until the picture has this colour.
+fn delay(window: &Window, color: [u8; 3], cause: impl FnOnce()) -> f64 {
+    delay_until(window, || window.rows(PROBE[1]..PROBE[1] + 1).get_pixel(PROBE[0], 0).0 == color, cause)
 }
 
 /// Saves in place and by rename in turn, each time with the other colour.
@@ -136,4 +141,23 @@ pub fn answers() {
     );
     let clips = "local o = square{} for i = 1, 100000 do play(shift{ o, by = {0, 0}, duration = 0.1 }) end";
     measure("with 100,000 clips on the timeline", clips, &|_, _| {});
+}
+
+/// How soon the picture follows an easing's handle. The figure includes starting `xdotool`.
+pub fn drags() {
+    const SEA_GREEN: [u8; 3] = [0x2e, 0x8b, 0x57];
+    // A Bézier easing has solid handles, which can be found on the screen.
+    let folder = Folder::with_scene(&format!("scene{{ ease = 'ease-in-out' }}\n{}", source("long")));
+    let window = Window::open(&folder, &["scene.luau", "--at", "0.75"]);
+    let [left, top, width, height] = window.wait_for("the turning square", |screen| area_of(screen, SEA_GREEN));
+    window.xdotool("key --delay 500 period period");
+    let [x, y] = window.wait_for("a handle", upper_handle);
+    window.xdotool(&format!("mousemove {x} {y} sleep 0.5 mousedown 1"));
+    let row = top + height / 4;
+    let slice = || image::imageops::crop_imm(&window.rows(row..row + 1), left, 0, width, 1).to_image();
+    let follow = |round: usize| {
+        let (before, pointer) = (slice(), [x - 60, x + 60][round % 2]);
+        delay_until(&window, || slice() != before, || window.xdotool(&format!("mousemove {pointer} {y}")))
+    };
+    println!("long.luau follows a dragged handle in {}", spread(follow, TRIES));
 }

@@ -183,3 +183,11 @@ pub fn area_of(screen: &RgbImage, color: [u8; 3]) -> Option<[u32; 4]> {
         places.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])?;
     Some([left, top, right + 1 - left, bottom + 1 - top])
 }
+
+/// The upper Bézier handle: the first solid spot of the text colour in the inspector.
+pub fn upper_handle(screen: &RgbImage) -> Option<[u32; 2]> {
+    let is_solid = |&[x, y]: &[u32; 2]| {
+        (x - 2..=x + 2).all(|x| (y - 2..=y + 2).all(|y| screen[(x, y)] == Rgb([0xE4, 0xE6, 0xEA])))
+    };
+    (100..400).flat_map(|y| (SCREEN[0] - 360..SCREEN[0] - 8).map(move |x| [x, y])).find(is_solid)
+}

@@ -1,21 +1,13 @@
 //! Tuning with a real pointer, all the way to the bytes of the file.
 
-use image::{Rgb, RgbImage};
+use image::RgbImage;
 
 use crate::common::Folder;
-use crate::desktop::{SCREEN, Window, area_of, wait};
+use crate::desktop::{Window, area_of, upper_handle, wait};
 
 const EASE: &str = "cubic-bezier(0.4, 0, 0.6, 1)";
 const SCENE: &str = "\u{feff}-- Un carré: ease = 'linear'\r\nlocal sq = square{ fill = '#ff0000', at = {-4, 0} }\r\n\
                      play(shift{ sq, by = {8, 0}, --[[ a, b ]] ease = 'cubic-bezier(0.4, 0, 0.6, 1)' })\r\n";
-
-/// The upper Bézier handle: the first solid spot of the text colour in the inspector.
-fn upper_handle(screen: &RgbImage) -> Option<[u32; 2]> {
-    let is_solid = |&[x, y]: &[u32; 2]| {
-        (x - 2..=x + 2).all(|x| (y - 2..=y + 2).all(|y| screen[(x, y)] == Rgb([0xE4, 0xE6, 0xEA])))
-    };
-    (100..400).flat_map(|y| (SCREEN[0] - 360..SCREEN[0] - 8).map(move |x| [x, y])).find(is_solid)
-}
 
 #[test]
 fn dragging_a_handle_changes_one_literal_and_undo_restores_every_byte() {

@@ -3,6 +3,7 @@
 use super::form::Form;
 use super::{View, layers};
 use crate::scene::Clip;
+use crate::studio::scene::moving_span;
 use crate::timing::{Layer, Mute, Timing, Trace};
 
 /// The clip that the script wrote for the one at `index`: itself, or the one that it is a share of.
@@ -45,12 +46,9 @@ impl<'a> Subject<'a> {
         Self { trace: subject.trace_at(view.time), ..subject }
     }
 
-    /// The seconds in which it moves: its own bar, or that of the outermost container that bends its clock.
+    /// The seconds in which it moves.
     pub fn span(&self) -> [f64; 2] {
-        let clips = self.view.timeline.clips();
-        let bends = |container: &&Clip| *container.timing != Timing::default();
-        let widest = self.containers().map(|index| &clips[index]).filter(bends).last().unwrap_or(self.clip);
-        [widest.start, widest.end.max(widest.start + 1e-3)]
+        moving_span(self.view.timeline.clips(), self.index)
     }
 
     /// Whether the playhead is where an edit of it would show.
