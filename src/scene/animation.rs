@@ -120,10 +120,10 @@ pub enum Verb {
         style: Highlight,
         color: Color,
     },
-    MoveIn(DVec2),
-    MoveOut(DVec2),
+    MoveIn(Each<DVec2>),
+    MoveOut(Each<DVec2>),
     Morph {
-        to: ObjectId,
+        to: Each<ObjectId>,
         style: Option<MorphStyle>,
         keep: bool,
         map: Vec<(String, String)>,

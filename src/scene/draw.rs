@@ -22,6 +22,8 @@ struct Canvas<'w, 'a> {
     sampler: &'w Sampler<'a>,
     items: Vec<Item>,
     depths: Vec<Depth>,
+    /// This thread's own copies of a crowd's outlines: threads that count references to one would wait on each other.
+    own_outlines: Vec<Outline>,
 }
 
 impl Sampler<'_> {
@@ -31,22 +33,19 @@ impl Sampler<'_> {
             timeline.roots.iter().filter(|root| root.span.contains(&time)).map(|root| root.id).collect();
         let draw = |roots: &[ObjectId]| {
             let sampler = Sampler::new(timeline, time, None);
-            let (items, depths) = (Vec::with_capacity(roots.len()), Vec::with_capacity(roots.len()));
-            let mut walk = Walk::new(&sampler, Canvas { sampler: &sampler, items, depths }, None);
+            let mut walk = Walk::new(&sampler, Canvas::new(&sampler, roots.len()), None);
             roots.iter().for_each(|&root| walk.root(root));
-            (walk.sink.items, walk.sink.depths)
+            let Canvas { items, depths, .. } = walk.sink;
+            (items, is_in_order(&depths), depths)
         };
-        let (items, depths) = if roots.len() <= CHUNK {
-            draw(&roots)
-        } else {
-            let chunks: Vec<_> = roots.par_chunks(CHUNK).map(draw).collect();
-            let count = chunks.iter().map(|chunk| chunk.0.len()).sum();
-            chunks.into_iter().fold((Vec::with_capacity(count), Vec::with_capacity(count)), |mut all, mut chunk| {
-                all.0.append(&mut chunk.0);
-                all.1.append(&mut chunk.1);
-                all
-            })
-        };
+        let chunks: Vec<_> =
+            if roots.len() <= CHUNK { vec![draw(&roots)] } else { roots.par_chunks(CHUNK).map(draw).collect() };
+        let ends: Vec<Depth> =
+            chunks.iter().flat_map(|(_, _, depths)| [depths.first(), depths.last()]).flatten().copied().collect();
+        let is_sorted = chunks.iter().all(|chunk| chunk.1) && is_in_order(&ends);
+        let depths: Vec<Depth> = chunks.iter().filter(|_| !is_sorted).flat_map(|chunk| &chunk.2).copied().collect();
+        let mut items = Vec::with_capacity(chunks.iter().map(|chunk| chunk.0.len()).sum());
+        chunks.into_iter().for_each(|mut chunk| items.append(&mut chunk.0));
         Frame { background: timeline.settings.background, camera: self.camera(), items: in_order(items, &depths) }
     }
 }
@@ -55,8 +54,13 @@ fn compare(a: &Depth, b: &Depth) -> std::cmp::Ordering {
     (a.0 + 0.0).total_cmp(&(b.0 + 0.0)).then(a.1.since.total_cmp(&b.1.since)).then(a.1.rank.cmp(&b.1.rank))
 }
 
+fn is_in_order(depths: &[Depth]) -> bool {
+    depths.is_sorted_by(|a, b| compare(a, b).is_le())
+}
+
+/// Sorts items by their depths; with none given, they are in order already.
 fn in_order(items: Vec<Item>, depths: &[Depth]) -> Vec<Item> {
-    if depths.is_sorted_by(|a, b| compare(a, b).is_le()) {
+    if is_in_order(depths) {
         return items;
     }
     let mut order: Vec<usize> = (0..items.len()).collect();
@@ -65,7 +69,22 @@ fn in_order(items: Vec<Item>, depths: &[Depth]) -> Vec<Item> {
     order.into_iter().filter_map(|index| items[index].take()).collect()
 }
 
-impl Canvas<'_, '_> {
+impl<'w, 'a> Canvas<'w, 'a> {
+    fn new(sampler: &'w Sampler<'a>, room: usize) -> Self {
+        Self { sampler, items: Vec::with_capacity(room), depths: Vec::with_capacity(room), own_outlines: Vec::new() }
+    }
+
+    #[inline]
+    fn share(&mut self, outline: &Outline) -> Outline {
+        match self.own_outlines.iter().find(|own| *own == outline) {
+            Some(own) => own.clone(),
+            None if self.depths.capacity() >= CHUNK && self.own_outlines.len() < 8 => {
+                self.own_outlines.push_mut(outline.unshared()).clone()
+            }
+            None => outline.clone(),
+        }
+    }
+
     #[inline]
     fn ink(&mut self, stamp: &Stamp<'_>, outline: Outline, marking: Marking, paint: Paint, opacity: f64) {
         let (transform, owner, opacity) = (stamp.transform, stamp.owner.0, (stamp.opacity * opacity).min(1.0) as f32);
@@ -79,7 +98,7 @@ impl Canvas<'_, '_> {
     fn stroke(&mut self, stamp: &Stamp<'_>, span: DVec2, (paint, pen): (Paint, Pen), opacity: f64) {
         if span.x < span.y && pen.width > 0.0 {
             let whole = &stamp.piece.outline;
-            let outline = if span == DVec2::Y { whole.clone() } else { shape::trim(whole, span.to_array()) };
+            let outline = if span == DVec2::Y { self.share(whole) } else { shape::trim(whole, span.to_array()) };
             self.ink(stamp, outline, Marking::Stroke(pen), paint, opacity);
         }
     }
@@ -96,7 +115,7 @@ impl Canvas<'_, '_> {
 
     /// The items of art that has its own paints.
     fn art_items(&self, art: &Art, world: DAffine2) -> Vec<Item> {
-        let mut canvas = Canvas { sampler: self.sampler, items: Vec::new(), depths: Vec::new() };
+        let mut canvas = Canvas::new(self.sampler, art.pieces.len());
         super::walk::through_layers(
             art,
             world,
@@ -163,7 +182,8 @@ impl Sink for Canvas<'_, '_> {
         }
         if let Some(paint) = fill {
             let Piece { outline, rule, .. } = stamp.piece;
-            self.ink(&stamp, outline.clone(), Marking::Fill(*rule), paint, filled * stamp.look.fill_opacity);
+            let outline = self.share(outline);
+            self.ink(&stamp, outline, Marking::Fill(*rule), paint, filled * stamp.look.fill_opacity);
         }
         if let Some(over) = stroke {
             self.stroke(&stamp, span, over, 1.0);

@@ -103,7 +103,7 @@ impl Kind {
 
     /// Whether its pieces are parts.
     pub fn has_glyphs(&self) -> bool {
-        matches!(self, Self::Text | Self::Tex | Self::Code | Self::Picture(_))
+        matches!(self, Self::Text | Self::Tex | Self::Code | Self::Picture(_) | Self::Area(_))
     }
 
     pub fn has_picture(&self) -> bool {

@@ -5,6 +5,7 @@ use kurbo::Rect;
 use serde_json::{Map, Value as Json, json};
 
 use super::datum::{Coat, Datum};
+use super::form::Kind;
 use super::property::Prop;
 use super::sampler::frame_of_pieces;
 use super::{ObjectId, Sampler, Site, Timeline};
@@ -88,6 +89,11 @@ impl Timeline {
         targets
     }
 
+    /// For a part of a text, formula or picture, that whole.
+    pub fn whole_of(&self, id: ObjectId) -> Option<ObjectId> {
+        self.objects.get(id.index())?.owner()
+    }
+
     /// Where an object's anchor is at `time`; the origin, for one that the scene does not have.
     pub fn position(&self, id: ObjectId, time: f64) -> DVec2 {
         if id.index() < self.objects.len() { self.at(time).position(id) } else { DVec2::ZERO }
@@ -125,7 +131,8 @@ impl Sampler<'_> {
         let props =
             [Prop::Shown, Prop::At, Prop::Rotation, Prop::Scale, Prop::Opacity, Prop::Fill, Prop::Stroke, Prop::Text];
         let mut fields = self.fields(id, &props);
-        fields.retain(|name, value| name != Prop::Text.name() || !value.is_null());
+        let is_path = self.object(id).form.kind == Kind::Path;
+        fields.retain(|name, value| name != Prop::Text.name() || !(value.is_null() || is_path));
         fields.insert("visible".into(), self.is_visible(id).into());
         fields.insert("bounds".into(), box_json(self.bounds(id)));
         let parts = self

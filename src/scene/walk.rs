@@ -226,7 +226,12 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             |walk| &mut walk.sink,
             |walk, index| match family.glyphs.get(index) {
                 _ if only.is_some_and(|only| only.binary_search(&index).is_err()) => {}
-                Some(&Some(glyph)) => walk.glyph(&selections, &cover(walk, glyph), (geometry, inking), inner),
+                Some(&Some(glyph)) => {
+                    // Pieces keep their order within their whole, whenever each came on screen.
+                    let mut own = cover(walk, glyph);
+                    own.state.pose.presence = own.state.pose.presence.map(|since| state.pose.presence.unwrap_or(since));
+                    walk.glyph(&selections, &own, (geometry, inking), inner);
+                }
                 _ => walk.stamp(id, state, (geometry, index, inking), inner),
             },
         );

@@ -83,7 +83,7 @@ fn luau_type(kind: Type) -> String {
         Type::Side => "Side",
         Type::Anchor => "Side | Point | \"baseline\" | \"baseline_left\" | \"baseline_right\"",
         Type::Quat => "Quat",
-        Type::Shadow => "Shadow",
+        Type::Shadow => "Shadow | boolean",
         Type::Weight => "number | \"normal\" | \"bold\"",
         Type::Any => "any",
         Type::Other(luau) => luau,

@@ -279,7 +279,11 @@ pub fn datum(context: Context<'_>, name: &str, kind: Type, value: &Value) -> Out
                 .ok_or_else(|| mismatch(name, "a quat(x, y, z, w)", value))?,
         ),
         Type::Shadow => {
-            let call = Call::nested(context, "shadow", &SHADOW, value);
+            let call = if value.is_boolean() {
+                Ok(Call::empty(context, "shadow", &SHADOW))
+            } else {
+                Call::nested(context, "shadow", &SHADOW, value)
+            };
             let shadow = call.and_then(|call| {
                 let color = call.read("color", |_, value| color(context, "color", value))?;
                 Ok(Shadow { color, blur: call.number("blur")?, offset: call.pair("offset")? })

@@ -103,9 +103,17 @@ impl Sources {
         let (written, words) = self.split(&diagnostic.message);
         diagnostic.message =
             written.and_then(|site| self.renumbered(site.file as usize, words)).unwrap_or_else(|| words.to_owned());
-        let Some(Site { file, offset }) = written.or(site).filter(|_| diagnostic.place.is_none()) else {
-            return diagnostic;
-        };
+        let Some(Site { file, offset }) = written.or(site) else { return diagnostic };
+        // A mistake in an asset is told at the call that reads it, with its own place in the words.
+        if let Some(inner) = diagnostic.place.take() {
+            diagnostic.message = format!(
+                "{}, line {}, column {}: {}",
+                inner.file.display(),
+                inner.line,
+                inner.column,
+                diagnostic.message
+            );
+        }
         let (source, offset) = (&self.list[file as usize], offset as usize);
         let of_key = || {
             let steps: Vec<Step> = key.as_deref()?.split('.').map(|key| Step::Key(key.to_owned())).collect();

@@ -11,7 +11,7 @@ use rustc_hash::FxHasher;
 #[derive(Clone, Debug)]
 pub struct Outline(Arc<Data>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Data {
     path: BezPath,
     key: u64,
@@ -45,6 +45,11 @@ impl Outline {
             hasher.write(bytemuck::cast_slice(numbers));
         }
         Self(Arc::new(Data { key: hasher.finish(), bounds: path.bounding_box(), path, volatile }))
+    }
+
+    /// An equal outline with a reference count of its own.
+    pub fn unshared(&self) -> Self {
+        Self(Arc::new((*self.0).clone()))
     }
 
     /// Its segments; every coordinate is finite.

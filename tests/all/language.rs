@@ -388,6 +388,47 @@ fn a_matching_morph_keeps_the_longest_phrase_together_and_in_line() {
 }
 
 #[test]
+fn nested_members_and_parts_keep_their_drawing_order() {
+    let scene = timeline(
+        "local function tile(fill) return square{ fill = fill } end
+         local t = text{ 'abc' } t[1].fill = '#111111' add(group{ group{ tile('#aa0000'), tile('#00bb00') }, tile('#0000cc') }, t)",
+    );
+    assert_eq!(colors(&scene, 0.0), ["#aa0000", "#00bb00", "#0000cc", "#111111", "#ffffff", "#ffffff"]);
+}
+
+#[test]
+fn a_value_that_holds_a_colour_tweens_to_a_colour_s_name() {
+    let scene = timeline("play(tween{ value{ color('black'), name = 'v' }, value = 'red' })");
+    assert_eq!(sampled(&scene, 0.5, "v.value"), "#800000ff");
+}
+
+#[test]
+fn a_mistake_in_an_asset_names_both_places() {
+    let folder = Folder::empty();
+    folder.write("data.csv", "t,v\n0,1\nsoon,2\n2,3\n");
+    let error = load_as(&folder.path("scene.luau"), "\nload_tracks('data.csv')").diagnostics.remove(0);
+    assert!(error.message.contains("data.csv, line 3"), "{error}");
+    assert_eq!(error.place.unwrap().line, 2);
+}
+
+#[test]
+fn exponents_travel_with_their_bases() {
+    let scene = timeline("play(morph{ tex{ 'a^2 + b^2 = c^2' }, to = tex{ 'a^2 = c^2 - b^2' } })");
+    let places = |time| -> Vec<_> {
+        let inks = scene
+            .frame(time)
+            .items
+            .into_iter()
+            .filter_map(|item| if let Item::Ink(ink) = item { Some(ink) } else { None });
+        inks.map(|ink| ink.transform.translation).collect()
+    };
+    let (start, half_way) = (places(0.0), places(0.5));
+    let exponent = start[1] - start[0];
+    let powers = half_way.iter().filter(|&&base| half_way.iter().any(|&other| (other - base).distance(exponent) < 0.1));
+    assert_eq!(powers.count(), 3, "{half_way:?}");
+}
+
+#[test]
 fn the_documents_are_current() {
     let page = crate::common::repository("docs/reference.md");
     if std::env::var_os("UPDATE").is_some() {

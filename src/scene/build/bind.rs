@@ -16,7 +16,7 @@ use crate::scene::property::Prop;
 use crate::scene::sampler::Placing;
 use crate::scene::time::snap;
 use crate::scene::{Fault, ObjectId, Sampler};
-use crate::timing::Mute;
+use crate::timing::{Color, Mute};
 
 /// One object's share of an animation.
 #[derive(Clone, Copy)]
@@ -134,14 +134,14 @@ impl Builder {
             }
             Verb::Stack { to, side, gap } => self.stack(leaf, share, to.of(index), *side, *gap),
             Verb::Align { to, edge } => self.align(leaf, share, to.of(index), *edge),
-            Verb::MoveIn(side) => self.move_in(leaf, share, *side),
-            Verb::MoveOut(side) => self.move_out(leaf, share, *side),
+            Verb::MoveIn(side) => self.move_in(leaf, share, side.of(index)),
+            Verb::MoveOut(side) => self.move_out(leaf, share, side.of(index)),
             Verb::Along { path, turn } => self.along(leaf, share, *path, *turn),
             Verb::Fit { objects, x, y, margin } => self.fit(leaf, objects, [*x, *y], *margin),
             Verb::Appear(reveal) => self.reveal(share, *reveal, true),
             Verb::Disappear(reveal) => self.reveal(share, *reveal, false),
             Verb::Highlight { style, color } => self.highlight(leaf, share, *style, *color),
-            Verb::Morph { to, style, keep, map } => self.morph(leaf, share, *to, *style, *keep, map),
+            Verb::Morph { to, style, keep, map } => self.morph(leaf, share, to.of(index), *style, *keep, map),
             Verb::Keys { bindings, seconds } => (bindings.iter().filter(|binding| binding.object == share.target))
                 .try_for_each(|binding| self.play_track(leaf, share, binding, *seconds)),
             Verb::Flick { velocity, friction } => self.flick(leaf, share, velocity.of(index), *friction),
@@ -235,6 +235,12 @@ impl Builder {
         }
         match self.stored(&self.at_start(leaf), share.target, prop, to) {
             (prop, Datum::Coat(to)) => self.repaint(leaf, share, prop, &to, |p| p),
+            (Prop::Value, Datum::Text(name))
+                if matches!(self.at_start(leaf).value(share.target, prop), Datum::Color(_)) =>
+            {
+                let to = Datum::Color(Color::parse(&name).map_err(|error| Fault::from(error).at_key(prop.name()))?);
+                self.write(share.target, prop, share.when, Action::Mix { to, oklab })
+            }
             (prop, to) => self.write_through(share.target, prop, share.when, &Action::Mix { to, oklab }),
         }
     }

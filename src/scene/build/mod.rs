@@ -11,7 +11,7 @@ mod schedule;
 mod seal;
 mod ties;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -25,7 +25,7 @@ use super::action::Action;
 use super::channel::{Channel, Op, When};
 use super::clip::Run;
 use super::datum::Datum;
-use super::form::{Form, Kind};
+use super::form::{Form, Geometry, Kind};
 use super::object::Object;
 use super::property::Prop;
 use super::state::Look;
@@ -65,6 +65,10 @@ pub struct Builder {
     clip_mutes: HashMap<ClipKey, Mute>,
     onlooker: Onlooker,
     names: FxHashSet<Arc<str>>,
+    recent_looks: VecDeque<Arc<Look>>,
+    /// With the stroke width that each was built for.
+    recent_forms: VecDeque<(Arc<Form>, f64, Geometry)>,
+    /// How often each label has been used, by its hash.
     labels: FxHashMap<u64, u64>,
     reaches: Vec<Reach>,
     /// Animations that are scheduled ahead, which measure again when the cursor gets to them.
@@ -103,6 +107,8 @@ impl Builder {
             clip_mutes,
             onlooker,
             names: FxHashSet::default(),
+            recent_looks: VecDeque::new(),
+            recent_forms: VecDeque::new(),
             labels: FxHashMap::default(),
             reaches: Vec::new(),
             pending: BTreeMap::new(),
@@ -261,13 +267,17 @@ impl Builder {
         result
     }
 
-    /// The objects that a change to `prop` on this one is written to.
+    /// The objects that a change to `prop` on this one is written to, in drawing order.
     fn heirs(&self, id: ObjectId, prop: Prop) -> Vec<ObjectId> {
+        fn gather(builder: &Builder, id: ObjectId, heirs: &mut Vec<ObjectId>) {
+            for heir in builder.object(id).heirs() {
+                heirs.push(heir);
+                gather(builder, heir, heirs);
+            }
+        }
         let mut heirs = vec![id];
-        let mut next = 0;
-        while let Some(&heir) = heirs.get(next).filter(|_| prop.reaches_parts()) {
-            heirs.extend(self.object(heir).heirs());
-            next += 1;
+        if prop.reaches_parts() {
+            gather(self, id, &mut heirs);
         }
         heirs
     }

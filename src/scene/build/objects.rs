@@ -1,6 +1,7 @@
 //! Making objects, assigning to them, and putting them on and off the screen.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -45,6 +46,13 @@ fn default_look(maker: &str, kind: &Kind) -> Look {
     }
 }
 
+/// Keeps a value among the last few, for the next objects of a crowd to share: fewer bytes make a faster frame.
+fn remember<T: Clone>(recent: &mut VecDeque<T>, value: T) -> T {
+    recent.truncate(15);
+    recent.push_front(value.clone());
+    value
+}
+
 impl Builder {
     pub fn create(&mut self, mut blueprint: Blueprint) -> Result<ObjectId, Fault> {
         let Blueprint { maker, form, given, .. } = &mut blueprint;
@@ -57,14 +65,19 @@ impl Builder {
         // A listing's keywords and a formula's \color show through the fill that it starts with.
         look.fill.yields |= matches!(form.kind, Kind::Text | Kind::Tex | Kind::Code);
 
-        let last = self.object(ObjectId(self.timeline.objects.len() as u32 - 1));
-        let look = if *last.look == look { last.look.clone() } else { Arc::new(look) };
-        let (form, geometry) = if *last.form == blueprint.form && Arc::ptr_eq(&look, &last.look) {
-            (last.form.clone(), last.geometry.clone())
-        } else {
-            let geometry = self.build(&blueprint.form, look.stroke_width)?;
-            (Arc::new(blueprint.form), geometry)
+        let look = match self.recent_looks.iter().find(|known| ***known == look) {
+            Some(known) => known.clone(),
+            None => remember(&mut self.recent_looks, Arc::new(look)),
         };
+        let width = look.stroke_width;
+        let (form, _, geometry) =
+            match self.recent_forms.iter().find(|known| *known.0 == blueprint.form && known.1 == width) {
+                Some(known) => known.clone(),
+                None => {
+                    let geometry = self.build(&blueprint.form, width)?;
+                    remember(&mut self.recent_forms, (Arc::new(blueprint.form), width, geometry))
+                }
+            };
         let (site, carrier) = (blueprint.site, blueprint.carrier);
         let id = self.push(Object { pose, site, carrier, ..Object::new(blueprint.maker, look, form, geometry) })?;
         self.set_name(id, blueprint.name)?;

@@ -206,15 +206,15 @@ pub const FUNCTIONS: &[Function] = &[
     function(
         "move_in",
         "Brings it from beyond a side of the view.",
-        Body::Animation(movement(&[key("from", Type::Side, "\"left\"", "the side")]), |call| {
-            on_targets(call, |_| Ok(Verb::MoveIn(call.pair("from")?)))
+        Body::Animation(movement(&[key("from", Type::Each(&Type::Side), "\"left\"", "the side")]), |call| {
+            on_targets(call, |targets| Ok(Verb::MoveIn(call.each_as("from", targets, Datum::pair)?)))
         }),
     ),
     function(
         "move_out",
         "Takes it beyond a side of the view, and then off the screen.",
-        Body::Animation(movement(&[key("to", Type::Side, "\"right\"", "the side")]), |call| {
-            on_targets(call, |_| Ok(Verb::MoveOut(call.pair("to")?)))
+        Body::Animation(movement(&[key("to", Type::Each(&Type::Side), "\"right\"", "the side")]), |call| {
+            on_targets(call, |targets| Ok(Verb::MoveOut(call.each_as("to", targets, Datum::pair)?)))
         }),
     ),
     function(
@@ -222,7 +222,7 @@ pub const FUNCTIONS: &[Function] = &[
         "Turns it into another object. At the end it leaves the screen and the other comes on.",
         Body::Animation(
             movement(&[
-                key("to", Type::Object, REQUIRED, "the object that it becomes"),
+                key("to", Type::Each(&Type::Object), REQUIRED, "the object that it becomes"),
                 key(
                     "style",
                     Type::Choice(|| names(&MORPHS)),
@@ -268,11 +268,7 @@ pub const FUNCTIONS: &[Function] = &[
                     call.maybe("x", Datum::pair)?,
                     call.maybe("y", Datum::pair)?,
                 );
-                let margin = if objects.is_empty() && (x.is_some() || y.is_some()) && call.given("margin").is_none() {
-                    0.0
-                } else {
-                    call.number("margin")?
-                };
+                let margin = call.number("margin")?;
                 Ok(Draft::new(Verb::Fit { objects, x, y, margin }, vec![ObjectId::CAMERA]))
             },
         ),
@@ -375,9 +371,12 @@ fn morph(call: &Call<'_>) -> Outcome<Draft> {
             .map(|(from, to)| Ok((from, read::text("each value of `map`", &to)?.to_string())))
             .collect::<Outcome<Vec<_>>>()
     })?;
-    let to = call.read("to", |_, to| read::object("to", to))?;
     on_targets(call, |targets| {
-        if targets.contains(&to) || !call.context.builder().form(to).kind.has_picture() {
+        let to = call.each("to", targets, |_, to| read::object("to", to))?;
+        let is_other = |(index, &target): (usize, &ObjectId)| {
+            to.of(index) != target && call.context.builder().form(to.of(index)).kind.has_picture()
+        };
+        if !targets.iter().enumerate().all(is_other) {
             return Err(Fault::new("`to` must be another object, with a picture").at_key("to"));
         }
         Ok(Verb::Morph {

@@ -55,7 +55,12 @@ pub const AREA: Function = function(
     Body::Object(
         object(&[
             key("x", Type::Range, "", "from where to where; the whole plot"),
-            key("bars", Type::Count(1, limits::CORNERS as u32), "", "draws so many rectangles instead"),
+            key(
+                "bars",
+                Type::Count(1, limits::CORNERS as u32),
+                "",
+                "draws so many rectangles instead, which are its parts",
+            ),
         ])
         .with_entries("Object", 1),
         |call| {

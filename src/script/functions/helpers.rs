@@ -56,8 +56,8 @@ pub const FUNCTIONS: &[Function] = &[
         "A fill or stroke that goes through these colours; `{0.25, \"red\"}` places one. It moves with its object.",
         Body::Table(
             Shape::of(&[
-                key("from", Type::Anchor, "", "where it starts: a side of the object, or a point from its centre; the left, or with `radius` the centre"),
-                key("to", Type::Anchor, "", "where it ends; opposite `from`"),
+                key("from", Type::Other("Side | Point"), "", "where it starts: a side of the object, or a point from its centre; the left, or with `radius` the centre"),
+                key("to", Type::Other("Side | Point"), "", "where it ends; opposite `from`"),
                 key("radius", Type::Positive, "", "makes it radial, this many units across from its centre"),
             ])
             .with_entries("Color | string | { any }", 256),
@@ -127,7 +127,7 @@ fn gradient(call: &Call<'_>) -> Outcome<Value> {
         stops.push((offset.clamp(earliest, 1.0), read::color(call.context, "each entry of `gradient`", &color)?));
     }
     let end = |name: &str| {
-        call.maybe(name, |end| if let Datum::Anchor(end) = end { end.side + end.offset } else { DVec2::ZERO })
+        call.optional(name, |_, end| if end.is_string() { read::side(name, end) } else { read::point(name, end) })
     };
     let (from, to, radius) = (end("from")?, end("to")?, call.maybe("radius", Datum::number)?);
     let is_point = ["from", "to"].map(|name| call.given(name).map(|end| !end.is_string()));

@@ -23,6 +23,8 @@ use crate::simulate::{Particles, flick_rest_time};
 const VELOCITY: Type = Type::Each(&Type::Point);
 const BODIES: Type = Type::Other("{ Objects | Body }");
 
+const HELD: Type = Type::Other("Object | Body");
+
 const BODY: Shape = Shape::of(&[
     key("density", Type::Positive, "1", "mass for each square unit"),
     key("friction", Type::Size, "0.5", "against other bodies"),
@@ -148,6 +150,8 @@ pub const FUNCTIONS: &[Function] = &[
         "A hinge between two bodies, or between one and the world, for `physics`.",
         Body::Table(
             Shape::of(&[
+                key("a", HELD, "", "the first body, in place of the first entry"),
+                key("b", HELD, "", "the second body, in place of the second entry; the world"),
                 key("at", Type::Point, REQUIRED, "the scene point of the hinge"),
                 key("limits", Type::Range, "", "the least and the most that the second may turn against the first"),
             ])
@@ -158,7 +162,8 @@ pub const FUNCTIONS: &[Function] = &[
                     values::held(value, |body: &BodyValue| Ok(body.0.object))
                         .unwrap_or_else(|| read::object("what a pin holds", value))
                 };
-                let (a, b) = (held(call.first("a body")?)?, call.entries.get(1).map(held).transpose()?);
+                let a = held(call.given("a").map_or_else(|| call.first("a body"), Ok)?)?;
+                let b = call.given("b").or(call.entries.get(1)).map(held).transpose()?;
                 let pin = PinSpec {
                     a,
                     b,

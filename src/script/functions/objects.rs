@@ -52,7 +52,7 @@ pub const COMMON: &[Key] = &[
     key("join", Type::Choice(|| names(&JOINS)), "\"miter\"", "the corners of its stroke"),
     key("trim", Type::Range, "{0, 1}", "the share of the outline that is stroked"),
     key("blur", Type::Size, "0", "how far it is blurred, in units"),
-    key("shadow", Type::Shadow, "", "`{ color, blur, offset }`, in units"),
+    key("shadow", Type::Shadow, "", "`{ color, blur, offset }` in units, or `true`"),
     key("clip", Type::Object, "", "a shape, which moves on its own, outside which nothing shows"),
     NAME,
     STYLE,

@@ -112,14 +112,20 @@ impl<'a> Matcher<'a> {
         let mut runs = Vec::new();
         for (a, b) in (0..old).map(|a| (a, 0)).chain((1..new).map(|b| (0, b))) {
             let diagonal: Vec<[usize; 2]> = (a..old).zip(b..new).map(Into::into).collect();
-            let equal = diagonal.split(|&[a, b]| from[a] != to[b]).filter(|run| run.len() >= PHRASE);
+            // An exponent or an index belongs to its base: it starts no run, and makes one with that base alone.
+            let is_script = |&[a, b]: &[usize; 2]| is_script(&self.old, a) || is_script(&self.new, b);
+            let equal = diagonal
+                .split(|&[a, b]| from[a] != to[b])
+                .map(|run| &run[run.iter().take_while(|pair| is_script(pair)).count()..]);
+            let equal = equal.filter(|run| run.len() >= PHRASE || run.get(1).is_some_and(is_script));
             runs.extend(equal.map(|run| (run[0], run.len())));
         }
         runs.sort_by_key(|&([a, b], length)| (std::cmp::Reverse(length), a.abs_diff(b)));
         for ([a, b], length) in runs {
             let is_taken = |step: &usize| self.old[a + step].paired || self.new[b + step].paired;
             let steps: Vec<usize> = (0..length).collect();
-            let left: Vec<usize> = steps.split(is_taken).filter(|run| run.len() >= PHRASE).flatten().copied().collect();
+            let left: Vec<usize> =
+                steps.split(is_taken).filter(|run| run.len() >= PHRASE.min(length)).flatten().copied().collect();
             left.into_iter().for_each(|step| self.pair(&[a + step], &[b + step]));
         }
     }
@@ -154,6 +160,12 @@ impl<'a> Matcher<'a> {
             }
         }
     }
+}
+
+/// Whether a unit is set smaller than the one before it.
+fn is_script(units: &[Unit<'_>], index: usize) -> bool {
+    let area = |index: usize| units[index].pieces[0].transform.matrix2.determinant().abs();
+    index > 0 && area(index) < 0.8 * area(index - 1)
 }
 
 fn free(units: &[Unit<'_>]) -> Vec<usize> {
