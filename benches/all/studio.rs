@@ -27,10 +27,12 @@ fn covered(scene: &str, color: [u8; 3]) -> String {
     format!("{scene}\nadd(square{{ size = 400, z = 1e6, fill = {} }})\n", css(color))
 }
 
-/// `scene` under a cover that has the first colour at the start and the second at the end.
+/// `scene` under a cover that has the first colour at the start and the second from one second on.
 fn two_toned(scene: &str) -> String {
     let [first, last] = COLORS.map(css);
-    format!("local cover = square{{ size = 400, z = 1e6, fill = {first} }} add(cover)\n{scene}\ncover.fill = {last}\n")
+    format!(
+        "local cover = square{{ size = 400, z = 1e6, fill = {first} }} add(cover) wait(1) cover.fill = {last}\n{scene}"
+    )
 }
 
 /// Milliseconds from the start of `cause` until `has_shown` says so.

@@ -117,7 +117,14 @@ impl Work {
         let Some(scene) = &self.document.scene else { return Ok(()) };
         self.transport.set_scene(scene.timeline.duration(), scene.timeline.settings().fps);
         self.selection.carry_over(scene);
-        match self.opening.take() {
+        // The marks that come after a slow simulation are not known until it is done.
+        let is_whole = self.document.simulated.is_none();
+        let can_open = |opening: &mut Opening| match opening {
+            Opening::Play => true,
+            Opening::PauseAt(time) => is_whole || time == "end",
+            Opening::Present => is_whole,
+        };
+        match self.opening.take_if(can_open) {
             Some(Opening::Play) => self.transport.play(1.0),
             Some(Opening::Present) if scene.timeline.marks().iter().all(|(_, time)| *time > 0.0) => {
                 next_hold(&mut self.transport, scene);

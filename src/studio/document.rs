@@ -37,6 +37,8 @@ pub struct Document {
     awaited: Option<(u64, Instant)>,
     /// The last scene that loaded; an error leaves it up.
     pub scene: Option<Scene>,
+    /// The last whole scene, while `scene` is only the start of a newer one that may yet fail.
+    set_aside: Option<Scene>,
     /// Changes whenever the picture at a given time may have.
     pub version: u64,
     pub simulated: Option<Simulated>,
@@ -63,6 +65,7 @@ impl Document {
             messages,
             awaited: None,
             scene: None,
+            set_aside: None,
             version: 0,
             simulated: None,
             diagnostics: Vec::new(),
@@ -112,6 +115,9 @@ impl Document {
         let scene = match report {
             Report::Simulating { scene, progress } => {
                 self.diagnostics.clear();
+                if scene.is_some() && self.set_aside.is_none() {
+                    self.set_aside = self.scene.take();
+                }
                 self.simulated = Some(progress);
                 scene
             }
@@ -122,6 +128,8 @@ impl Document {
                     self.awaited.filter(|&(newest, _)| newest != number).map(|(newest, _)| (newest, Instant::now()));
                 (self.diagnostics, self.printed, self.load_time, self.simulated) =
                     (diagnostics, printed, Some(took), None);
+                let scene = scene.or_else(|| self.set_aside.take());
+                discard(self.set_aside.take());
                 scene
             }
         };
@@ -137,6 +145,7 @@ impl Document {
 impl Drop for Document {
     fn drop(&mut self) {
         discard(self.scene.take());
+        discard(self.set_aside.take());
     }
 }
 

@@ -44,7 +44,7 @@ pub enum Cause {
 
 /// News from a run.
 pub enum Report {
-    /// The script is done and its simulations are not. The first such report has the scene.
+    /// The script waits for a slow simulation. The first such report has the scene as far as it goes.
     Simulating {
         scene: Option<Scene>,
         progress: Simulated,

@@ -185,7 +185,10 @@ impl Picture {
         if let Some(point) = point.filter(|_| response.clicked()) {
             let is_inside = pointer.is_some_and(|at| mount.shown().contains(at));
             let owner = is_inside.then(|| pick::owner_at(frame, point, REACH / to_screen.x_axis.length())).flatten();
-            commands.push(Command::SelectObject(owner.map(ObjectId)));
+            // A glyph stands for its whole text, until that or one of its parts is selected.
+            let whole_of = |id| scene.timeline.whole_of(id).unwrap_or(id);
+            let meant = |id| if selected.map(whole_of) == Some(whole_of(id)) { id } else { whole_of(id) };
+            commands.push(Command::SelectObject(owner.map(ObjectId).map(meant)));
         }
         self.pointer = point.filter(|point| point.is_finite());
 

@@ -52,12 +52,32 @@ fn a_newer_save_cancels_a_script_that_never_ends() {
 #[test]
 fn a_slow_simulation_shows_its_progress_and_its_timeline_before_it_is_done() {
     let mut rig = Rig::new(PLAIN);
-    let birds = "local birds = {} for i = 1, 1000 do birds[i] = dot{ at = {i % 40 / 4 - 5, i // 40 / 4 - 3} } end";
-    rig.save("scene.luau", &format!("{birds} play(flock{{ birds, duration = 100 }})"));
+    rig.save("scene.luau", &flock_then(100, ""));
     rig.until(|rig| rig.shows("Simulating"));
     assert!(rig.work().transport.duration() == 100.0 && rig.work().document.simulated.unwrap().ready_until < 100.0);
     rig.save("scene.luau", PLAIN);
     rig.until(|rig| rig.work().transport.duration() == 4.0 && rig.shows("Loaded in"));
+}
+
+/// A thousand boids for this many seconds, and then the rest of a scene.
+fn flock_then(seconds: u32, rest: &str) -> String {
+    let birds = "local birds = {} for i = 1, 1000 do birds[i] = dot{ at = {i % 40 / 4 - 5, i // 40 / 4 - 3} } end";
+    format!("{birds} play(flock{{ birds, duration = {seconds} }}) {rest}")
+}
+
+#[test]
+fn an_error_after_a_slow_simulation_brings_the_last_whole_scene_back() {
+    let mut rig = Rig::new(PLAIN);
+    rig.save("scene.luau", &flock_then(3, "wiat(1)"));
+    rig.until(|rig| rig.shows("wiat"));
+    assert_eq!(rig.work().transport.duration(), 4.0);
+}
+
+#[test]
+fn it_opens_at_a_mark_that_comes_after_a_slow_simulation() {
+    let launch = Launch { at: Some("late".into()), ..Launch::default() };
+    let rig = Rig::launch(&[("scene.luau", flock_then(2, "wait(1) mark('late') wait(1)").as_bytes())], launch);
+    assert_eq!(rig.time(), 3.0);
 }
 
 #[test]

@@ -59,6 +59,15 @@ fn a_click_picks_the_topmost_object_and_shows_its_properties_clips_and_line() {
 }
 
 #[test]
+fn a_click_picks_a_whole_text_and_a_second_click_its_glyph() {
+    let mut rig = Rig::new("local t = text{ 'HIH', name = 'word', size = 3 } add(t) play(shift{ t[2], by = {0, 1} })");
+    for label in ["word", "word[2]"] {
+        rig.click_at(rig.at(0.0, 0.0));
+        assert_eq!(rig.picked().as_deref(), Some(label));
+    }
+}
+
+#[test]
 fn zooming_and_panning_change_the_camera_and_the_pointer_keeps_its_place() {
     let mut rig = Rig::new(PLAIN);
     let (pointer, plain) = (rig.at(-4.0, 1.0), rig.shot().unwrap());
