@@ -69,6 +69,11 @@ impl Channel {
         &self.ops
     }
 
+    /// How many operations come before the first that fails `test`. Most are written at the end, so that is tried first.
+    fn count(&self, test: impl Fn(&Op) -> bool) -> usize {
+        if self.ops.last().is_none_or(&test) { self.ops.len() } else { self.ops.partition_point(test) }
+    }
+
     /// The result of all that has settled by `time`, and what may have begun after it.
     #[inline]
     pub fn split_at(&self, time: f64) -> (Option<&Datum>, impl Iterator<Item = Step<'_>>) {
@@ -93,8 +98,8 @@ impl Channel {
 
     /// Puts an operation in its place.
     pub fn insert(&mut self, when: When, action: Action) {
-        let first = self.ops.partition_point(|op| op.when.rank() < when.rank());
-        let end = self.ops.partition_point(|op| op.when.rank() <= when.rank());
+        let first = self.count(|op| op.when.rank() < when.rank());
+        let end = self.count(|op| op.when.rank() <= when.rank());
         // Taking the place of a withdrawn twin saves moving all that is scheduled after it.
         let live = self.ops[first..end].iter().rposition(|op| !matches!(op.action, Action::Nothing));
         let index = live.map_or(first, |last| first + last + 1);
@@ -113,7 +118,7 @@ impl Channel {
 
     /// Joins an assignment to the one before it, if nothing lies between them. Gives the memory that it takes.
     pub fn extend_assignments(&mut self, time: f64, datum: &Datum) -> Option<usize> {
-        let index = self.ops.partition_point(|op| op.when.order <= time).checked_sub(1)?;
+        let index = self.count(|op| op.when.order <= time).checked_sub(1)?;
         let op = &mut self.ops[index];
         let bytes = match &mut op.action {
             _ if op.when.clip.is_some() => return None,
@@ -151,7 +156,7 @@ impl Channel {
 
     /// Folds the operations that open by `time`, from the property's `first` value.
     pub fn fold(&mut self, time: f64, first: &Datum, clips: &Clips) {
-        for index in self.folded as usize..self.ops.partition_point(|op| op.when.order <= time) {
+        for index in self.folded as usize..self.count(|op| op.when.order <= time) {
             let (before, op) = (index.checked_sub(1).map(|last| &self.ops[last]), &self.ops[index]);
             let settled_by = before.map_or(op.when.settle, |before| before.settled_by.max(op.when.settle));
             let value = op.settled(before.map_or(first, |before| &before.folded).clone(), clips);

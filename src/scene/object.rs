@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Site;
 use super::channel::Channel;
-use super::form::{Form, Geometry};
+use super::form::{Form, Geometry, Kind};
 use super::property::Prop;
 use super::state::{Look, Pose, State};
 
@@ -93,6 +93,14 @@ impl Object {
     pub fn heirs(&self) -> impl Iterator<Item = ObjectId> {
         let family = self.family();
         family.members.iter().chain(family.glyphs.iter().flatten()).copied()
+    }
+
+    /// Whether its `at` is kept in scene coordinates.
+    pub fn is_free(&self) -> bool {
+        self.parent.is_none()
+            && self.carrier.is_none()
+            && !self.form.kind.lies_at_its_points()
+            && !matches!(self.form.kind, Kind::Rider(_))
     }
 
     /// For a part, the object whose pieces it stands for.

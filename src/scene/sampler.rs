@@ -130,9 +130,16 @@ impl<'a> Sampler<'a> {
 
     #[inline]
     fn apply(&self, id: ObjectId, channel: &Channel, state: &mut State<'a>) {
-        let prop = channel.prop;
-        let (settled, moving) = channel.split_at(self.time);
-        let mut value = settled.cloned();
+        let (prop, (settled, moving)) = (channel.prop, channel.split_at(self.time));
+        // A crowd's frame is mostly these few cases, so they change the pose where it lies.
+        match (prop, settled) {
+            (_, None) => {}
+            (Prop::Presence, Some(Datum::Presence(presence))) => state.pose.presence = Some(*presence),
+            (Prop::At, Some(Datum::Vec2(at))) => state.pose.at = *at,
+            (_, Some(value)) => state.set(prop, value.clone()),
+        }
+        // Opacity is clamped when it is set, which must wait for the last step.
+        let mut value = settled.filter(|_| prop == Prop::Opacity).cloned();
         for step in moving {
             let op = match step {
                 Step::Op(op) => op,
@@ -144,14 +151,17 @@ impl<'a> Sampler<'a> {
             let Some(progress) = op.when.clip.map_or(Some(Progress::COMPLETE), |clip| self.progress(clip)) else {
                 continue;
             };
-            let before = value.unwrap_or_else(|| state.get(prop));
-            value = Some(match &op.action {
-                Action::Tie(tie) if self.time < op.when.settle => {
-                    state.set(prop, before);
-                    self.linked(id, prop, state, &tie.link)
+            match (prop, &op.action, &value) {
+                (Prop::At, Action::Add(by), None) => state.pose.at += *by * progress.p,
+                (Prop::Rotation, Action::Add(by), None) => state.pose.rotation += by.x * progress.p,
+                (_, Action::Tie(tie), _) if self.time < op.when.settle => {
+                    value.into_iter().for_each(|before| state.set(prop, before));
+                    value = Some(self.linked(id, prop, state, &tie.link));
                 }
-                action => action.apply(before, progress, self.time),
-            });
+                (_, action, _) => {
+                    value = Some(action.apply(value.unwrap_or_else(|| state.get(prop)), progress, self.time))
+                }
+            }
         }
         if let Some(value) = value {
             state.set(prop, value);
@@ -317,6 +327,9 @@ impl<'a> Sampler<'a> {
     /// Where its anchor is in the scene.
     pub fn position(&self, id: ObjectId) -> DVec2 {
         let state = self.state(id);
+        if self.object(id).is_free() {
+            return state.pose.at;
+        }
         self.placing(id, &state).to_scene(state.pose.at)
     }
 

@@ -182,6 +182,17 @@ impl Context<'_> {
         self.host.warn(warning.into().at_site(self.site()));
     }
 
+    /// See [`called`].
+    #[inline]
+    pub fn run<T>(self, body: impl FnOnce(Self) -> Outcome<T>) -> mlua::Result<T> {
+        let outcome = body(self);
+        if !self.builder().warnings.is_empty() {
+            let warnings = std::mem::take(&mut self.builder().warnings);
+            warnings.into_iter().for_each(|warning| self.warn(warning));
+        }
+        outcome.map_err(|fault| mlua::Error::external(fault.at_site(self.site())))
+    }
+
     /// A path as the running file names it, which is watched from now on.
     pub fn asset(&self, name: &str) -> PathBuf {
         let site = self.site();
@@ -196,9 +207,5 @@ impl Context<'_> {
 /// Runs the body of a function that Luau calls, and gives its warnings and its error the place of that call.
 pub fn called<T>(lua: &Lua, body: impl FnOnce(Context<'_>) -> Outcome<T>) -> mlua::Result<T> {
     let host = lua.app_data_ref::<Rc<Host>>().map(|host| host.clone()).ok_or(mlua::Error::CallbackDestructed)?;
-    let context = Context { lua, host: &host };
-    let outcome = body(context);
-    let warnings = std::mem::take(&mut host.builder().warnings);
-    warnings.into_iter().for_each(|warning| context.warn(warning));
-    outcome.map_err(|fault| mlua::Error::external(fault.at_site(context.site())))
+    Context { lua, host: &host }.run(body)
 }

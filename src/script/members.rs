@@ -1,12 +1,14 @@
 //! Reading and assigning objects' properties, and their methods.
 
+use std::rc::Rc;
+
 use glam::DVec2;
 use mlua::{IntoLua, LightUserData, Lua, MultiValue, Value};
 
 use super::call::Call;
 use super::catalog::{Key, Shape, Type, key};
 use super::functions::objects::{self, COMMON};
-use super::host::{Context, Outcome, called};
+use super::host::{Context, Host, Outcome, called};
 use super::{read, values};
 use crate::diagnostic::Diagnostic;
 use crate::scene::datum::Datum;
@@ -86,7 +88,7 @@ pub const METHODS: [Method; 5] = [
     },
 ];
 
-pub fn install(lua: &Lua) -> mlua::Result<()> {
+pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let methods = lua.create_table()?;
     for method in &METHODS {
         let run = lua.create_function(move |lua, (this, mut arguments): (Value, MultiValue)| {
@@ -100,8 +102,10 @@ pub fn install(lua: &Lua) -> mlua::Result<()> {
     }
     let this = |value: &Value| read::object("self", value);
     let metatable = lua.create_table()?;
+    // Frame loops call these two very often, so they hold the host rather than look it up.
+    let (reader, writer) = (host.clone(), host.clone());
     let index = move |lua: &Lua, (object, member): (Value, Value)| {
-        called(lua, |context| match &member {
+        Context { lua, host: &reader }.run(|context| match &member {
             Value::String(name) => match &*name.to_str()? {
                 method if METHODS.iter().any(|known| known.name == method) => Ok(methods.raw_get(name)?),
                 name => get(context, this(&object)?, name),
@@ -117,7 +121,7 @@ pub fn install(lua: &Lua) -> mlua::Result<()> {
     };
     metatable.raw_set("__index", lua.create_function(index)?)?;
     let assign = move |lua: &Lua, (object, name, value): (Value, mlua::LuaString, Value)| {
-        called(lua, |context| set(context, this(&object)?, &name.to_str()?, &value))
+        Context { lua, host: &writer }.run(|context| set(context, this(&object)?, &name.to_str()?, &value))
     };
     metatable.raw_set("__newindex", lua.create_function(assign)?)?;
     let length =
@@ -186,6 +190,7 @@ fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {
     let bounds = || context.builder().sampler().bounds(id);
     let read = |prop| context.builder().sampler().read(id, prop);
     let datum = match name {
+        "at" if context.builder().form(id).kind.has_picture() => Datum::Vec2(context.builder().sampler().position(id)),
         "name" => context.builder().name(id).map_or(Datum::Nothing, |name| Datum::Text(name.into())),
         "center" => Datum::Vec2(to_vector(bounds().center())),
         "left" => Datum::Number(bounds().x0),

@@ -43,6 +43,7 @@ pub const SHADOW: Shape = Shape::of(&[
 ]);
 
 /// "`name` must be `wanted`, not …". A name with a space in it is a phrase, and is not quoted.
+#[cold]
 pub fn mismatch(name: &str, wanted: &str, value: &Value) -> Fault {
     let found = match value {
         Value::Nil => "nil".to_owned(),
@@ -67,6 +68,7 @@ pub fn any_number(value: &Value) -> Option<f64> {
     value.as_number().or(value.as_integer().map(|whole| whole as f64))
 }
 
+#[inline]
 pub fn number(name: &str, value: &Value) -> Outcome<f64> {
     any_number(value).filter(|number| number.is_finite()).ok_or_else(|| mismatch(name, "a finite number", value))
 }
@@ -93,10 +95,10 @@ pub fn numbers(name: &str, value: &Value) -> Outcome<Vec<f64>> {
 /// A vector, or a table of two or three numbers; and whether it has a third.
 fn vector(name: &str, wanted: &str, value: &Value) -> Outcome<(DVec3, bool)> {
     match value {
-        Value::Vector(vector) => {
-            let [x, y, z] = [vector.x(), vector.y(), vector.z()].map(|part| number(name, &Value::Number(part.into())));
-            Ok((DVec3::new(x?, y?, z?), vector.z() != 0.0))
-        }
+        Value::Vector(vector) => match DVec3::new(vector.x().into(), vector.y().into(), vector.z().into()) {
+            triple if triple.is_finite() => Ok((triple, triple.z != 0.0)),
+            triple => Err(mismatch(name, "finite", &Value::Number(triple.element_sum()))),
+        },
         Value::Table(table) if let count @ (2 | 3) = table.raw_len() => {
             let part = |index: usize| if index > count { Ok(0.0) } else { number(name, &table.raw_get(index)?) };
             Ok((DVec3::new(part(1)?, part(2)?, part(3)?), count == 3))

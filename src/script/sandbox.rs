@@ -21,8 +21,10 @@ pub fn run(host: &Rc<Host>, path: &Path) -> Outcome<()> {
     // One allocation is at most 1 GiB, so the interrupt, which knows the line, comes first.
     lua.set_memory_limit(limits::MEMORY + (5 << 28))?;
     // Otherwise Luau would read `scene.time` and `camera.zoom` once, at load.
-    lua.set_compiler(Compiler::new().set_mutable_globals(["scene", "camera"]));
-    install(&lua)?;
+    let compiler = Compiler::new().set_mutable_globals(["scene", "camera"]);
+    // `vec` of plain numbers is then one instruction, and ours only reports mistakes.
+    lua.set_compiler(compiler.set_vector_ctor("vec"));
+    install(&lua, host)?;
     let watchdog = host.clone();
     lua.set_interrupt(move |lua| watchdog.check_limits(lua).map(|()| VmState::Continue).map_err(mlua::Error::external));
     let context = Context { lua: &lua, host };
@@ -31,14 +33,15 @@ pub fn run(host: &Rc<Host>, path: &Path) -> Outcome<()> {
     scene_functions::frames::run_out(context)
 }
 
-fn install(lua: &Lua) -> mlua::Result<()> {
+fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let globals = lua.globals();
     for unwanted in ["loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"] {
         globals.raw_remove(unwanted)?;
     }
     for function in functions() {
+        let host = host.clone();
         let run = lua.create_function(move |lua, arguments: MultiValue| {
-            called(lua, |context| function.call(context, arguments))
+            Context { lua, host: &host }.run(|context| function.call(context, arguments))
         })?;
         globals.raw_set(function.name, run)?;
     }
@@ -47,7 +50,7 @@ fn install(lua: &Lua) -> mlua::Result<()> {
     }
     globals.raw_set("scene", scene_functions::setup::scene_global(lua, globals.raw_get("scene")?)?)?;
     globals.raw_set("camera", values::object(ObjectId::CAMERA))?;
-    members::install(lua)?;
+    members::install(lua, host)?;
     let unknown = lua.create_function(|lua, (globals, name): (Table, String)| {
         called::<()>(lua, |context| Err(unknown_global(context, &globals, &name)))
     })?;

@@ -329,6 +329,8 @@ fn errors_name_the_place_and_the_nearest_name() {
         ("local y = sin(1)", "math.sin", 1, 11),
         ("play(sequence{ pause(1), wait(1), pause(1) })", "pause(1)", 1, 6),
         ("local p = vec(1, 2)\np.x = 3", "obj.x", 2, 1),
+        ("square{ at = vec(0 / 0, 1) }", "finite", 1, 9),
+        ("vec(1, 'up')", "`y`", 1, 1),
         ("square{ size = 1 / 0 }", "finite", 1, 9),
         ("\u{feff}local a = nil\r\nlocal b = a.x\r\n", "attempt to index nil", 2, 13),
         ("play(\n  pause(1)\n\nwait(1)", "at line 1", 4, 1),

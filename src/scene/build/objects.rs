@@ -157,7 +157,7 @@ impl Builder {
     /// A value that the script gives in scene coordinates, as the object keeps it, and the property that it goes to.
     pub(super) fn stored(&self, sampler: &Sampler<'_>, id: ObjectId, prop: Prop, datum: Datum) -> (Prop, Datum) {
         let object = self.object(id);
-        let is_free = object.parent.is_none() && object.carrier.is_none() && !object.form.kind.lies_at_its_points();
+
         match (prop, &datum, &object.form.kind) {
             (Prop::X | Prop::Y, ..) if let Some(axis) = object.form.axis(prop) => {
                 let mut point = sampler.position(id);
@@ -167,7 +167,7 @@ impl Builder {
             (Prop::At, _, Kind::Rider(plot)) => {
                 (Prop::X, Datum::Number(sampler.to_plot(*plot).transform_point2(datum.pair()).x))
             }
-            (Prop::At, ..) if !is_free => {
+            (Prop::At, ..) if !object.is_free() => {
                 (prop, Datum::Vec2(sampler.placing(id, &sampler.state(id)).to_at(datum.pair())))
             }
             (Prop::From | Prop::To, Datum::Vec2(end), _) => {
@@ -194,6 +194,10 @@ impl Builder {
 
     /// Changes a property from the cursor on.
     pub fn assign(&mut self, id: ObjectId, prop: Prop, datum: Datum) -> Result<(), Fault> {
+        // What frame loops assign most needs no conversion.
+        if prop > Prop::Anchor && (prop != Prop::At || self.object(id).is_free()) {
+            return self.assign_one(id, prop, datum);
+        }
         self.check_own(id, prop, &datum)?;
         let (prop, datum) = self.stored(&self.sampler(), id, prop, datum);
         if prop == Prop::Anchor {
