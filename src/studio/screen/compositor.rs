@@ -233,6 +233,23 @@ mod tests {
     use crate::render::Readback;
 
     #[test]
+    fn a_pass_on_a_lost_device_ends_quietly_so_that_the_window_can_make_another() {
+        let (gpu, context) = (Gpu::headless().unwrap(), egui::Context::default());
+        theme::apply(&context);
+        let mut compositor = Compositor::new(&gpu, wgpu::TextureFormat::Rgba8Unorm);
+        // The window, too, takes the errors that wgpu would panic on.
+        gpu.device.on_uncaptured_error(std::sync::Arc::new(|_| {}));
+        gpu.device.destroy();
+        compositor.resize(UVec2::splat(64));
+        let mut output = context.run_ui(Default::default(), |ui| _ = ui.label("lost"));
+        for (id, changes) in output.textures_delta.set.drain() {
+            changes.iter().for_each(|change| compositor.write(id, change));
+        }
+        assert!(compositor.draw(&context.tessellate(output.shapes, 1.0), 1.0));
+        assert!(gpu.finish().is_err() && gpu.is_lost());
+    }
+
+    #[test]
     fn a_patched_canvas_equals_one_drawn_afresh() {
         let (gpu, size, context) = (Gpu::headless().unwrap(), UVec2::new(300, 170), egui::Context::default());
         Compositor::prepare(&context);
