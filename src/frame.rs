@@ -32,18 +32,24 @@ impl Frame {
 /// One entry of the display list.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
+    /// One fill or stroke.
     Ink(Ink),
+    /// Many copies of a few.
     Copies(Box<Copies>),
+    /// Items composited as one picture.
     Layer(Box<Layer>),
 }
 
 /// An outline, filled or stroked.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ink {
+    /// Its path.
     pub outline: Outline,
     /// From the outline's space to the scene's. It may be singular or not finite, which draws nothing.
     pub transform: DAffine2,
+    /// Whether it is filled or stroked, and how.
     pub marking: Marking,
+    /// What covers the marked area.
     pub paint: Paint,
     /// Multiplies the paint's own; from 0 to 1.
     pub opacity: f32,
@@ -56,25 +62,33 @@ pub struct Ink {
 pub struct Copies {
     /// One copy, about the scene's origin.
     pub inks: Vec<Ink>,
+    /// Bottom first.
     pub placements: Vec<Placement>,
 }
 
 /// Where one copy goes: it is scaled about the origin, then moved. Its strokes scale with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
+    /// Where its origin goes in the scene.
     pub at: Vec2,
+    /// The same on both axes.
     pub scale: f32,
+    /// From 0 to 1.
     pub opacity: f32,
 }
 
 /// Items composited as one picture: blurred, given a shadow, masked and faded, in that order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
+    /// Bottom first.
     pub items: Vec<Item>,
     /// A Gaussian's standard deviation, in scene units.
     pub blur: f64,
+    /// What it casts.
     pub shadow: Option<Shadow>,
+    /// Where it shows.
     pub mask: Option<Mask>,
+    /// From 0 to 1.
     pub opacity: f32,
 }
 
@@ -88,6 +102,7 @@ impl Layer {
 /// A tinted, blurred copy of a layer, beneath it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shadow {
+    /// Its colour where the layer is opaque.
     pub color: Color,
     /// A Gaussian's standard deviation, in scene units.
     pub blur: f64,
@@ -98,6 +113,7 @@ pub struct Shadow {
 /// A layer shows only where its mask is opaque.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mask {
+    /// Bottom first.
     pub items: Vec<Item>,
     /// Whether brightness counts as well as opacity.
     pub luminance: bool,

@@ -1,4 +1,19 @@
 //! A live animation studio, and its engine as a library.
+//!
+//! | To | Use | Features |
+//! |---|---|---|
+//! | Animate your own program | [`timing`]: curves, layers, tracks and the juggler | none |
+//! | Read keyframe files | `import` | `import` |
+//! | Load a scene, sample it and draw it into a wgpu texture | `script::load`, `scene::Timeline`, `render::Renderer` | default |
+//! | Write videos and pictures | `export` | default |
+//!
+//! ```
+//! let ease: inbetween::timing::Curve = "cubic-bezier(0.4, 0, 0.2, 1)".parse()?;
+//! assert!(ease.at(0.5) > 0.75);
+//! # Ok::<(), inbetween::diagnostic::Diagnostic>(())
+//! ```
+
+#![warn(missing_docs)]
 
 pub mod diagnostic;
 pub mod timing;
@@ -6,7 +21,9 @@ pub mod timing;
 #[cfg(feature = "import")]
 pub mod import;
 
+// The program's entry point, which is no part of the library's interface.
 #[cfg(feature = "studio")]
+#[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "studio")]
 pub mod export;
@@ -25,4 +42,4 @@ pub mod simulate;
 #[cfg(feature = "studio")]
 pub mod sound;
 #[cfg(feature = "studio")]
-pub mod studio;
+mod studio;

@@ -25,6 +25,9 @@ pub enum Tangle {
     TooDeep,
 }
 
+/// A clip's index, and its progress if it has begun.
+type ClipProgress = (u32, Option<Progress>);
+
 /// Reads a timeline at one moment of the script's clock.
 pub struct Sampler<'a> {
     pub(super) timeline: &'a Timeline,
@@ -32,7 +35,7 @@ pub struct Sampler<'a> {
     /// The run whose containers go straight forwards, while its animations measure.
     plain: Option<usize>,
     /// The last few clips' progress, since a crowd shares one clip.
-    recent: [Cell<Option<(u32, Option<Progress>)>>; 4],
+    recent: [Cell<Option<ClipProgress>>; 4],
     /// What ties gave, so that a chain of followers is walked once; `None` while one is being worked out.
     tied: RefCell<FxHashMap<(ObjectId, Prop), Option<Datum>>>,
     depth: Cell<usize>,

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 
 use mlua::{MultiValue, Value};
 
+use super::animation;
 use super::call::Call;
 use super::functions::{animations, containers, frames, helpers, keyframes, motion, objects, scheduling, setup};
 use super::host::{Context, Outcome};
@@ -133,7 +134,7 @@ pub enum Body {
     /// With a table, giving this Luau type.
     Table(Shape, &'static str, fn(&Call<'_>) -> Outcome<Value>),
     Object(Shape, fn(&Call<'_>) -> Outcome<ObjectId>),
-    Animation(Shape, fn(&Call<'_>) -> Outcome<animations::Draft>),
+    Animation(Shape, fn(&Call<'_>) -> Outcome<animation::Draft>),
 }
 
 #[derive(Clone, Copy)]
@@ -162,7 +163,7 @@ impl Function {
             Body::Plain(_, run) => run(context, arguments),
             Body::Table(shape, _, run) => run(&call(shape)?),
             Body::Object(shape, make) => make(&call(shape)?).map(super::values::object),
-            Body::Animation(shape, _) => animations::build(self, &call(shape)?),
+            Body::Animation(shape, _) => animation::build(self, &call(shape)?),
         }
     }
 }

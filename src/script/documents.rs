@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use super::animation::{EFFECTS, TIMING};
 use super::catalog::{Body, CONSTANTS, Function, Key, REQUIRED, SECTIONS, Shape, Type, functions};
-use super::functions::animations::{EFFECTS, TIMING};
 use super::functions::keyframes::TABLE_OPTIONS;
 use super::functions::objects::{self, COMMON};
 use super::functions::scheduling::START;

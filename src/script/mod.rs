@@ -10,10 +10,11 @@
 //! }
 //! ```
 
+mod animation;
 mod call;
 mod catalog;
 mod documents;
-pub mod edit;
+pub(crate) mod edit;
 mod functions;
 mod hints;
 mod host;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DQuat, DVec2, DVec3};
 use mlua::{IntoLua, LightUserData, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value, Vector};
 
+use super::animation;
 use super::catalog::Function;
-use super::functions::animations;
 use super::host::{Outcome, called};
 use super::read;
 use crate::diagnostic::Diagnostic;
@@ -190,7 +190,7 @@ impl UserData for AnimationValue {
 
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_function("with", |lua, (this, keys): (Value, Value)| {
-            called(lua, |context| animations::with(context, &this, &keys))
+            called(lua, |context| animation::with(context, &this, &keys))
         });
     }
 }

@@ -17,6 +17,7 @@ pub struct Piece {
     pub outline: Outline,
     /// From the outline's space to the art's, where y is up.
     pub transform: DAffine2,
+    /// Which areas of the outline are inside.
     pub rule: FillRule,
     /// Its own fill, as highlighted code, coloured maths and SVG have. `None` in art that is not
     /// [`Art::painted`] takes the object's.
@@ -47,10 +48,13 @@ impl Piece {
 /// A run of pieces that is composited as one picture: blurred, given a shadow, masked and faded, in that order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ArtLayer {
+    /// Indices into the art's pieces.
     pub pieces: Range<usize>,
     /// A Gaussian's standard deviation, in the art's units.
     pub blur: f64,
+    /// What it casts.
     pub shadow: Option<ArtShadow>,
+    /// From 0 to 1.
     pub opacity: f32,
     /// The pieces show only where this art, in the same space, is opaque.
     pub mask: Option<Arc<Art>>,
@@ -67,9 +71,11 @@ impl Default for ArtLayer {
 /// A tinted, blurred copy of a layer beneath it, in the art's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ArtShadow {
+    /// Its colour where the layer is opaque.
     pub color: Color,
     /// A Gaussian's standard deviation.
     pub blur: f64,
+    /// In the art's units.
     pub offset: DVec2,
 }
 

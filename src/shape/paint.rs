@@ -35,17 +35,34 @@ pub struct Gradient {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GradientGeometry {
     /// Along a line.
-    Linear { from: DVec2, to: DVec2 },
+    Linear {
+        /// Where the offset is 0.
+        from: DVec2,
+        /// Where it is 1.
+        to: DVec2,
+    },
     /// From a focal circle to an outer one.
-    Radial { focus: DVec2, focal_radius: f64, center: DVec2, radius: f64 },
+    Radial {
+        /// The centre of the circle where the offset is 0.
+        focus: DVec2,
+        /// That circle's radius.
+        focal_radius: f64,
+        /// The centre of the circle where it is 1.
+        center: DVec2,
+        /// That circle's radius.
+        radius: f64,
+    },
 }
 
 /// How a gradient goes on past its ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Spread {
+    /// With its end colours.
     #[default]
     Pad,
+    /// Back and forth.
     Reflect,
+    /// From its start again.
     Repeat,
 }
 
@@ -54,33 +71,43 @@ pub enum Spread {
 pub struct Bitmap {
     /// Equal for equal pictures.
     pub key: u64,
+    /// The picture.
     pub pixels: image::RgbaImage,
 }
 
 /// Which areas of a path are inside it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum FillRule {
+    /// Those that it winds around.
     #[default]
     NonZero,
+    /// Those that it winds around an odd number of times.
     EvenOdd,
 }
 
 /// The shape of a stroke's ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Cap {
+    /// Flat, at the end.
     Butt,
+    /// Circular.
     #[default]
     Round,
+    /// Flat, half a width past the end.
     Square,
 }
 
 /// The shape of a stroke's corners.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Join {
+    /// Pointed, or bevelled past the limit.
     #[default]
     Miter,
+    /// Pointed, and cut off at the limit.
     MiterClip,
+    /// Circular.
     Round,
+    /// Cut off straight.
     Bevel,
 }
 
@@ -115,15 +142,21 @@ pub struct Pen {
     pub width: f64,
     /// Whether the stroke is transformed with its outline, as in SVG. Either way it follows the camera.
     pub scales: bool,
+    /// Its ends.
     pub cap: Cap,
+    /// Its corners.
     pub join: Join,
+    /// The longest point of a corner, in widths.
     pub miter_limit: f32,
+    /// `None` for a solid line.
     pub dash: Option<Arc<Dash>>,
 }
 
 /// The area that an outline marks.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Marking {
+    /// Its inside.
     Fill(FillRule),
+    /// A line along it.
     Stroke(Pen),
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DAffine2;
 
 use super::{Blueprint, Builder};
-use crate::scene::channel::Op;
+
 use crate::scene::datum::{Datum, Shown};
 use crate::scene::form::{Form, Geometry, Kind, center_and_half};
 use crate::scene::object::{Family, Object};
@@ -88,7 +88,7 @@ impl Builder {
         }
         let channels: Vec<_> =
             self.object(owner).channels.iter().filter(|channel| channel.prop.reaches_parts()).cloned().collect();
-        self.spend(channels.iter().map(|channel| channel.ops().len() * size_of::<Op>()).sum())?;
+        self.spend(channels.iter().map(|channel| size_of_val(channel.ops())).sum())?;
         let id = self
             .push(Object { channels, ..self.new_part(owner, Family { pieces: vec![piece], ..Family::default() }) })?;
         let glyphs = &mut self.object_mut(owner).family_mut().glyphs;

@@ -159,7 +159,7 @@ impl Builder {
             stagger: tree.stagger,
             interval: animation.interval.filter(|_| !is_share),
             is_container,
-            is_share: is_share,
+            is_share,
             forever: animation.forever && !is_share,
             effects: animation.effects.as_ref().map(|effects| effects.numbers()),
             tracks: match &animation.verb {

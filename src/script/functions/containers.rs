@@ -1,13 +1,12 @@
 //! Animations that are made of others, or of time alone.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use mlua::Value;
 
-use super::animations::{self, Draft, animation};
 use crate::scene::Fault;
 use crate::scene::animation::{Animation, Verb};
+use crate::script::animation::{Draft, animation, build, forever};
 use crate::script::call::Call;
 use crate::script::catalog::{Body, Function, Type, function, key};
 use crate::script::host::{Context, Outcome};
@@ -99,13 +98,8 @@ pub fn finite(function: &str, values: &[Value]) -> Outcome<Vec<Rc<Animation>>> {
     Ok(animations)
 }
 
-pub fn forever(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    let (once, maker, keys) = animations::opened("what `forever` takes", argument(arguments, 0))?;
-    animations::register(context, maker, Animation { forever: true, used: Cell::new(false), ..(*once).clone() }, keys)
-}
-
 fn rewind(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let keys = arguments.get(1..).unwrap_or_default();
     let call = Call::from_arguments(context, REWIND.name, &animation(&[]).with_entries("", 0), keys)?;
-    animations::build(&REWIND, &Call { entries: vec![argument(arguments, 0).clone()], ..call })
+    build(&REWIND, &Call { entries: vec![argument(arguments, 0).clone()], ..call })
 }

@@ -8,6 +8,7 @@ use mlua::{IntoLua, Value};
 use crate::frame::FRAME_HEIGHT;
 use crate::scene::Fault;
 use crate::scene::datum::{Coat, Datum};
+use crate::script::animation::COLOR_SPACE;
 use crate::script::call::Call;
 use crate::script::catalog::{Body, Function, Shape, Type, function, key};
 use crate::script::host::{Context, Outcome};
@@ -96,10 +97,7 @@ fn mix(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         return Err(Fault::new(format!("`mix` cannot mix {} with {}", ends[0].kind_name(), ends[1].kind_name())));
     }
     let [a, b] = ends.map(Datum::from);
-    let space = arguments
-        .get(3)
-        .map(|space| read::datum(context, "color_space", super::animations::COLOR_SPACE, space))
-        .transpose()?;
+    let space = arguments.get(3).map(|space| read::datum(context, "color_space", COLOR_SPACE, space)).transpose()?;
     values::to_lua(
         context.lua,
         a.mix(&b, read::number("t", argument(arguments, 2))?, space.is_some_and(|space| space.text() == "oklab")),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::DVec2;
 use mlua::{IntoLua, Value};
 
-use super::animations::{Draft, animation};
 use crate::diagnostic::Diagnostic;
 use crate::frame::FRAME_HEIGHT;
 use crate::import::{self, Imported, TableOptions, Tracks};
@@ -14,6 +13,7 @@ use crate::scene::datum::Datum;
 use crate::scene::number_format::NumberFormat;
 use crate::scene::property::Prop;
 use crate::scene::{ClipTrack, Fault, Link, ObjectId};
+use crate::script::animation::{Draft, animation};
 use crate::script::call::Call;
 use crate::script::catalog::{Body, CURVE, Function, Key, REQUIRED, Shape, Type, function, key};
 use crate::script::host::{Context, Outcome};

@@ -6,12 +6,12 @@ use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 use mlua::{IntoLua, Value};
 
-use super::animations::{Draft, animation, on_targets};
 use super::objects::{make, object};
 use crate::scene::animation::{BodySpec, PinSpec, Verb};
 use crate::scene::datum::Datum;
 use crate::scene::form::{Crowd, Kind, center_and_half};
 use crate::scene::{Fault, ObjectId};
+use crate::script::animation::{Draft, animation, on_parts, on_targets};
 use crate::script::call::Call;
 use crate::script::catalog::{Body, Function, Key, REQUIRED, SPOT, Shape, Type, function, key};
 use crate::script::host::{Context, Outcome};
@@ -122,7 +122,7 @@ pub const FUNCTIONS: &[Function] = &[
                     ["separation", "alignment", "cohesion", "speed"].map(|name| call.number(name));
                 let verb =
                     Verb::Flock { separation: separation?, alignment: alignment?, cohesion: cohesion?, speed: speed? };
-                super::animations::on_parts(call, simulated(call, |_| Ok(verb))?)
+                on_parts(call, simulated(call, |_| Ok(verb))?)
             },
         ),
     ),

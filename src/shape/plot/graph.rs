@@ -9,8 +9,6 @@ use kurbo::{BezPath, ParamCurve, ParamCurveDeriv, Point, QuadBez, Rect, Shape};
 use super::sampler;
 use crate::shape::{Art, Outline, Piece, to_affine, to_point, to_vector};
 
-/// More bars than this are thinner than any pixel.
-const MOST_BARS: u32 = 20_000;
 /// In the art's units.
 const BAR_GAP: f64 = 0.02;
 
@@ -122,7 +120,7 @@ impl Graph {
         let [from, to] = ordered(range).map(|x| x.max(self.range[0]).min(self.range[1]));
         let seen = |y: f64| y.max(self.window[0]).min(self.window[1]);
         let floor = seen(0.0);
-        if let Some(bars) = bars.map(|bars| bars.min(MOST_BARS)) {
+        if let Some(bars) = bars {
             let at = |step: f64| self.point(from + (to - from) * step / f64::from(bars));
             // A thin gap tells each bar from the next. The outer edges stay where they are.
             let width = (at(1.0).x - at(0.0).x).abs() * to_art.matrix2.x_axis.length();
