@@ -32,7 +32,7 @@ pub fn run() {
     for (name, body) in [
         ("played one by one", format!("for i = 1, N do play({STEP}) end")),
         ("in one sequence", format!("local s = {{}} for i = 1, N do s[i] = {STEP} end play(sequence(s))")),
-        ("started ahead", format!("for i = 1, N do start({STEP}, {{ at = i / 8 }}) end")),
+        ("started ahead, last first", format!("for i = N, 1, -1 do start({STEP}, {{ at = i / 8 }}) end")),
         (
             "over an endless clip",
             format!("start(forever(shift{{ o, by = {{0, 1}} }})) for i = 1, N do play({STEP}) end"),

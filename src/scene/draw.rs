@@ -85,7 +85,7 @@ impl<'w, 'a> Canvas<'w, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn ink(&mut self, stamp: &Stamp<'_>, outline: Outline, marking: Marking, paint: Paint, opacity: f64) {
         let (transform, owner, opacity) = (stamp.transform, stamp.owner.0, (stamp.opacity * opacity).min(1.0) as f32);
         if opacity > 0.0 {
@@ -159,6 +159,16 @@ impl Sink for Canvas<'_, '_> {
 
     #[inline]
     fn stamp(&mut self, stamp: Stamp<'_>) {
+        if let Some(color) = stamp.lone_color() {
+            let outline = self.share(&stamp.piece.outline);
+            return self.ink(
+                &stamp,
+                outline,
+                Marking::Fill(stamp.piece.rule),
+                Paint::Solid(color),
+                stamp.look.fill_opacity,
+            );
+        }
         let (fill, mut stroke) = stamp.paints();
         let (mut span, mut filled) = (stamp.look.trim.clamp(DVec2::ZERO, DVec2::ONE), 1.0);
         let is_arrowhead = matches!(stamp.source, Some((_, 1, Inking::Line)));

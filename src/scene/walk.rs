@@ -11,6 +11,7 @@ use super::sampler::{frame_of_pieces, local, pivot};
 use super::state::{Look, PIXEL, Pose, State};
 use super::{ObjectId, Sampler};
 use crate::shape::{Art, ArtLayer, Dash, Gradient, Paint, Pen, Piece};
+use crate::timing::Color;
 
 /// A piece in its place.
 #[derive(Clone, Copy)]
@@ -29,6 +30,19 @@ pub struct Stamp<'s> {
 }
 
 impl Stamp<'_> {
+    /// Its colour, if all that it draws is one solid fill, as most of a crowd do.
+    #[inline]
+    pub fn lone_color(&self) -> Option<Color> {
+        match (self.source, &self.look.fill.paint, &self.look.stroke.paint, &self.piece.fill) {
+            (Some((geometry, _, Inking::Plain)), Some(Paint::Solid(color)), None, None)
+                if !geometry.art.painted && self.shown.share >= 1.0 =>
+            {
+                Some(*color)
+            }
+            _ => None,
+        }
+    }
+
     /// Its fill and its stroke, from its own paints and its object's.
     #[inline]
     pub fn paints(&self) -> (Option<Paint>, Option<(Paint, Pen)>) {

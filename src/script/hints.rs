@@ -47,6 +47,10 @@ pub fn for_guess(fault: impl Into<Fault>, name: &str) -> Fault {
 
 /// An error that Luau raised itself.
 pub fn for_luau(message: &str) -> Fault {
+    let too_large = ["string length overflow", "string too large", "table overflow", "block too big"];
+    if let Some(words) = too_large.into_iter().find(|words| message.contains(words)) {
+        return Fault::new(message.replacen(words, &format!("{words}: past Luau's limit of size"), 1));
+    }
     let message = message.replacen("stack overflow", "stack overflow: calls go past the nesting limit", 1);
     let fault = Fault::new(message.replacen("allowed recursion depth", "the nesting limit", 1));
     match SYMPTOMS.iter().find(|symptom| message.contains(symptom.0)) {

@@ -88,6 +88,17 @@ fn what_is_started_ahead_measures_at_its_own_start() {
 }
 
 #[test]
+fn what_is_started_ahead_keeps_its_order_and_can_be_stopped_or_rewound() {
+    let scene = abc(
+        "local late = start(shift{ a, by = {2, 0}, ease = 'linear' }, { at = 2 }) start(move{ a, to = {0, 5} }, { at = 1 })
+         start(appear{ b }, { at = 1 }):stop() play(sequence{ pause(4), rewind(late) })",
+    );
+    assert_near(&scene, 3.5, "a.at", &[2.0, 5.0]);
+    assert_near(&scene, 4.5, "a.at", &[1.0, 5.0]);
+    assert_eq!(sampled(&scene, 3.0, "b.visible"), false);
+}
+
+#[test]
 fn measuring_runs_containers_plainly_forwards() {
     let scene =
         abc("play(sequence{ shift{ a, by = {2, 0} }, stack{ b, to = a, side = 'up', gap = 0 }, reverse = true })");

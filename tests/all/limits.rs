@@ -50,6 +50,7 @@ fn size_has_a_limit() {
         "local tree = pause(1) for i = 1, 100 do tree = together{ tree, tree } end",
         "local list = { a } for i = 1, 100 do list = { list, list } end add(list)",
         "text{ string.rep('x', 1e6) }",
+        "string.rep('x', 2e9)",
         "polygon{ sides = 1e9 }",
         "particles{ count = 1e9 }",
         "play(physics{ dynamic = { a }, duration = 1e9 })",

@@ -48,6 +48,13 @@ struct Reach {
     runs: Vec<usize>,
 }
 
+enum Pending {
+    /// A run that starts later. Binding runs in the order of time keeps every write near the end of its channel.
+    Run(Vec<Leaf>),
+    /// An animation in a run that has started, which measures again at its own start.
+    Leaf(Leaf),
+}
+
 pub struct Builder {
     timeline: Timeline,
     /// On the script's clock, which runs on through cuts.
@@ -71,8 +78,8 @@ pub struct Builder {
     /// How often each label has been used, by its hash.
     labels: FxHashMap<u64, u64>,
     reaches: Vec<Reach>,
-    /// Animations that are scheduled ahead, which measure again when the cursor gets to them.
-    pending: BTreeMap<(u64, u32), Leaf>,
+    /// What waits for the cursor, by time and then as written.
+    pending: BTreeMap<(u64, u32), Pending>,
     /// The objects that the animation being bound has written to.
     touched: Vec<ObjectId>,
     /// The objects that may be on screen.
@@ -162,9 +169,12 @@ impl Builder {
     /// Moves the cursor forwards to `time`, after which what lies before it is final.
     pub fn advance_to(&mut self, time: f64) -> Result<(), Fault> {
         let time = within_limit(snap(time))?.max(self.cursor);
-        while let Some(next) = self.pending.first_entry().filter(|next| next.get().when.order <= time) {
-            let leaf = next.remove();
-            self.measure_again(leaf)?;
+        while let Some(next) = self.pending.first_entry().filter(|next| next.key().0 <= time.to_bits()) {
+            self.cursor = f64::from_bits(next.key().0);
+            match next.remove() {
+                Pending::Run(leaves) => self.bind_run(leaves, false)?,
+                Pending::Leaf(leaf) => self.measure_again(leaf)?,
+            }
         }
         for index in 0..self.timeline.trails.len() {
             while self.timeline.trails[index].next_time() < time {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bind::{Leaf, Share};
 use super::expand::{Tree, windows};
-use super::{Builder, Reach, within_limit};
+use super::{Builder, Pending, Reach, within_limit};
 use crate::scene::animation::{Animation, Verb};
 use crate::scene::channel::When;
 use crate::scene::clip::{Clock, Run};
@@ -102,15 +102,23 @@ impl Builder {
         for (window, tree) in windows.zip(trees) {
             self.place(tree, window, &setting, &mut leaves);
         }
-        leaves.sort_by(|a, b| a.when.order.total_cmp(&b.when.order));
-        for leaf in &mut leaves {
-            self.bind_first(leaf, scheduling == Scheduling::Now)?;
+        if start > self.cursor && !leaves.is_empty() {
+            self.pending.insert((start.to_bits(), self.written), Pending::Run(leaves));
+        } else {
+            self.bind_run(leaves, scheduling == Scheduling::Now)?;
         }
-        let ahead = leaves.into_iter().filter(|leaf| leaf.when.order > self.cursor && leaf.animation.verb.measures());
-        let ahead = ahead
-            .map(|leaf| ((leaf.when.order.to_bits(), leaf.when.written), Leaf { writes_seen: self.writes, ..leaf }));
-        self.pending.extend(ahead);
         Ok(run)
+    }
+
+    pub(super) fn bind_run(&mut self, mut leaves: Vec<Leaf>, is_now: bool) -> Result<(), Fault> {
+        leaves.retain(|leaf| self.timeline.clips.runs[leaf.run].stopped.is_none());
+        leaves.sort_by(|a, b| a.when.order.total_cmp(&b.when.order));
+        leaves.iter_mut().try_for_each(|leaf| self.bind_first(leaf, is_now))?;
+        for leaf in leaves.into_iter().filter(|leaf| leaf.when.order > self.cursor && leaf.animation.verb.measures()) {
+            let key = (leaf.when.order.to_bits(), leaf.when.written);
+            self.pending.insert(key, Pending::Leaf(Leaf { writes_seen: self.writes, ..leaf }));
+        }
+        Ok(())
     }
 
     /// Adds a tree's clips, and gathers those that act on objects.
@@ -220,6 +228,13 @@ impl Builder {
         let depth = std::iter::successors(Some(run), |&run| self.reaches[run].runs.last().copied()).count();
         if depth > crate::scene::limits::NESTING {
             return Err(crate::scene::limits::too_deep("rewinds of rewinds"));
+        }
+        // Its operations must be there to be kept running.
+        let start = self.timeline.clips.runs[run].start.to_bits();
+        let is_rewound = |_: &_, waiting: &mut Pending| matches!(waiting, Pending::Run(leaves) if leaves[0].run == run);
+        let waiting = self.pending.extract_if((start, 0)..=(start, u32::MAX), is_rewound).next();
+        if let Some((_, Pending::Run(leaves))) = waiting {
+            self.bind_run(leaves, false)?;
         }
         self.timeline.clips.runs[run].rewinds.extend(leaf.when.clip);
         self.reaches[leaf.run].runs.push(run);

@@ -1,13 +1,11 @@
-//! Times vello and vello_cpu beside our renderer. From the repository's root:
-//!
-//! `cargo run --release -p inbetween-peers -- [SCENE…]`
+//! Times vello and vello_cpu beside our renderer: `cargo bench -p inbetween-peers -- [SCENE…]`.
 //!
 //! Each is given the same frames, already sampled, and is timed until its picture is complete: on the device for the
 //! first two, in memory for vello_cpu. All redraw the whole picture every time.
 
-#[path = "../../all/measure.rs"]
+#[path = "../all/measure.rs"]
 mod measure;
-#[path = "../../all/scenes.rs"]
+#[path = "../all/scenes.rs"]
 mod scenes;
 
 use inbetween::frame::{Frame, Item};
@@ -28,7 +26,9 @@ const SCENES: [&str; 7] = ["hello", "long", "text", "shapes", "morph", "crowd-10
 const FRAMES: usize = 12;
 
 fn main() {
-    let chosen: Vec<_> = std::env::args().skip(1).collect();
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    // Cargo starts a benchmark in its package's folder, and the scenes are named from the repository's root.
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
     let gpu = Gpu::headless().unwrap();
     // vello needs compute shaders and large buffers, which we do not ask for.
     let descriptor = wgpu::DeviceDescriptor { required_limits: gpu.adapter.limits(), ..Default::default() };
