@@ -79,11 +79,11 @@ pub fn factor_at(by: DVec2, p: f64) -> DVec2 {
     by * p + (1.0 - p)
 }
 
-/// A number goes through `change` as a pair's x.
+/// A number counts for both axes, and stays a number while they agree.
 #[inline]
 pub fn changed(value: &Datum, change: impl Fn(DVec2) -> DVec2) -> Datum {
     let pair = change(value.pair());
-    if matches!(value, Datum::Number(_)) { Datum::Number(pair.x) } else { Datum::Vec2(pair) }
+    if matches!(value, Datum::Number(_)) && pair.x == pair.y { Datum::Number(pair.x) } else { Datum::Vec2(pair) }
 }
 
 /// Assigned values by time, in columns as narrow as their type allows.

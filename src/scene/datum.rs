@@ -129,9 +129,13 @@ impl Datum {
         }
     }
 
-    /// Zero if it is not a number.
+    /// A pair's x, and zero if it is no number at all.
     pub fn number(&self) -> f64 {
-        if let Self::Number(number) = self { *number } else { 0.0 }
+        match self {
+            Self::Number(number) => *number,
+            Self::Vec2(pair) => pair.x,
+            _ => 0.0,
+        }
     }
 
     /// A number counts for both axes.

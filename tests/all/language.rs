@@ -99,6 +99,19 @@ fn what_is_started_ahead_keeps_its_order_and_can_be_stopped_or_rewound() {
 }
 
 #[test]
+fn an_even_scale_can_be_stretched_afterwards() {
+    let scene = abc("a.scale = 2 play(tween{ b, scale = 2 }) play(scale{ {a, b}, by = {1, 3} }) wait(1)");
+    assert_near(&scene, 2.5, "a.scale", &[2.0, 6.0]);
+    assert_near(&scene, 2.5, "b.scale", &[2.0, 6.0]);
+}
+
+#[test]
+fn what_is_removed_before_its_slot_opens_stays_off() {
+    let scene = abc("start(shift{ {a, b}, by = {1, 0}, stagger = 0.5 }) wait(0.25) remove(b)");
+    assert_eq!([0.1, 0.3, 0.9].map(|time| sampled(&scene, time, "b.visible") == true), [true, false, false]);
+}
+
+#[test]
 fn measuring_runs_containers_plainly_forwards() {
     let scene =
         abc("play(sequence{ shift{ a, by = {2, 0} }, stack{ b, to = a, side = 'up', gap = 0 }, reverse = true })");

@@ -14,7 +14,7 @@ use crate::scene::effects::JumpPath;
 use crate::scene::form::Kind;
 use crate::scene::property::Prop;
 use crate::scene::sampler::Placing;
-use crate::scene::time::snap;
+
 use crate::scene::{Fault, ObjectId, Sampler};
 use crate::timing::{Color, Mute};
 
@@ -25,6 +25,8 @@ pub(super) struct Share {
     pub index: usize,
     pub target: ObjectId,
     pub when: When,
+    /// When it begins, if its containers run straight.
+    pub since: f64,
     /// Whether it is in a sequence, so that it may not have begun.
     pub gated: bool,
     /// Whether its parts have shares of their own.
@@ -73,12 +75,14 @@ impl Builder {
                 )
                 .site = Some(leaf.animation.site);
             }
-            // What has begun for good needs no clock, and spares later animations their own operation.
-            let is_certain = !share.gated && share.when.order <= self.cursor;
-            let when = if is_certain { When::instant(share.when.order, share.when.written) } else { share.when };
-            let since = if share.gated { snap(when.begin + 2.0 * crate::scene::time::TICK) } else { when.begin };
+            // It comes on when it begins, wherever its slot opens. What has begun for good needs no clock, and
+            // spares later animations their own operation.
+            let since = share.since;
+            let is_certain = !share.gated && since <= self.cursor;
+            let when =
+                if is_certain { When::instant(since, share.when.written) } else { When { order: since, ..share.when } };
             let heirs = if share.is_whole { vec![share.target] } else { self.heirs(share.target, Prop::Presence) };
-            heirs.into_iter().try_for_each(|heir| self.come_on(heir, when, since))?;
+            heirs.into_iter().try_for_each(|heir| self.come_on(heir, when))?;
         }
         self.bind(leaf)
     }
@@ -97,6 +101,10 @@ impl Builder {
             }
             is_own
         });
+        for share in &mut leaf.shares {
+            share.when.settle = share.when.settle.max(self.reaches[leaf.run].rewound_until);
+        }
+        leaf.when.settle = leaf.when.settle.max(self.reaches[leaf.run].rewound_until);
         self.bind(&mut leaf)
     }
 
@@ -157,7 +165,7 @@ impl Builder {
     /// Moves it by a scene vector, with its effects.
     pub(super) fn travel(&mut self, leaf: &Leaf, share: &Share, by: DVec2) -> Result<(), Fault> {
         let (prop, offset) = match self.object(share.target).form.kind {
-            Kind::Rider(plot) => (Prop::X, self.at_start(leaf).to_plot(plot).transform_vector2(by)),
+            Kind::Rider(plot) => (Prop::X, DVec2::splat(self.at_start(leaf).to_plot(plot).transform_vector2(by).x)),
             _ => (Prop::At, self.to_offset(leaf, share.target) * by),
         };
         self.write(share.target, prop, share.when, Action::Add(offset))?;
@@ -201,7 +209,8 @@ impl Builder {
     }
 
     fn scale(&mut self, leaf: &Leaf, share: &Share, by: DVec2, around: Option<Spot>) -> Result<(), Fault> {
-        let prop = if share.target == ObjectId::CAMERA { Prop::Zoom } else { Prop::Scale };
+        let (prop, by) =
+            if share.target == ObjectId::CAMERA { (Prop::Zoom, DVec2::splat(by.x)) } else { (Prop::Scale, by) };
         self.write(share.target, prop, share.when, Action::Multiply(by))?;
         self.move_around(leaf, share, around, move |arm, p| arm * factor_at(by, p))
     }

@@ -46,6 +46,8 @@ struct Reach {
     objects: Vec<ObjectId>,
     /// The runs that it rewinds.
     runs: Vec<usize>,
+    /// How long rewinds keep its operations running; 0 with none.
+    rewound_until: f64,
 }
 
 enum Pending {

@@ -259,7 +259,7 @@ impl Builder {
         let when = self.instant();
         for heir in self.heirs(id, Prop::Presence) {
             self.departed.remove(&heir);
-            self.come_on(heir, when, when.order)?;
+            self.come_on(heir, when)?;
             if self.object(heir).channel(Prop::Shown).is_some() {
                 self.assign_one(heir, Prop::Shown, Datum::Shown(Shown::FULL))?;
             }
@@ -267,14 +267,14 @@ impl Builder {
         Ok(())
     }
 
-    /// Puts one object on screen, unless it is certain to be there; `since` orders the drawing.
-    pub(super) fn come_on(&mut self, id: ObjectId, when: When, since: f64) -> Result<(), Fault> {
+    /// Puts one object on screen, unless it is certain to be there.
+    pub(super) fn come_on(&mut self, id: ObjectId, when: When) -> Result<(), Fault> {
         let last = self.object(id).channel(Prop::Presence).and_then(|channel| channel.ops().last());
         let is_there = last.is_some_and(|op| op.when.clip.is_none() && matches!(op.action, Action::ComeOn(_)));
         if (is_there && when.order <= self.cursor) || !self.object(id).form.kind.has_picture() {
             return Ok(());
         }
-        let presence = self.arrival(id, when, since);
+        let presence = self.arrival(id, when, when.order);
         self.write(id, Prop::Presence, when, Action::ComeOn(presence))
     }
 

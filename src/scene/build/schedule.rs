@@ -34,6 +34,8 @@ struct Setting {
     span: [f64; 2],
     /// The clip has not begun before this.
     begin: f64,
+    /// When it begins, if its containers run straight.
+    since: f64,
     /// When the outermost container that does not run straight comes to rest.
     bent_until: Option<f64>,
     /// Whether the container is a sequence, and whether any is.
@@ -93,6 +95,7 @@ impl Builder {
             depth: 0,
             span,
             begin: start,
+            since: start,
             bent_until,
             in_sequence: false,
             gated: false,
@@ -138,6 +141,7 @@ impl Builder {
             outer.bent_until.unwrap_or((snap(span[1]) + 2.0 * TICK).min(self.timeline.clips.runs[outer.run].end));
         let when = When { order: snap(span[0]), begin, settle, written: self.next_written(), clip: Some(index as u32) };
         let gated = outer.gated || outer.in_sequence;
+        let since = if outer.in_sequence && window[0] > 0.0 { snap(bar[0]) } else { outer.since };
 
         let is_straight = shared
             || (!timing.reverse && timing.times == 1.0 && timing.behavior.is_linear() && timing.ease.is_linear());
@@ -146,6 +150,7 @@ impl Builder {
             depth: outer.depth + 1,
             span,
             begin,
+            since,
             bent_until: outer.bent_until.or((!is_straight).then_some(settle)),
             in_sequence: matches!(animation.verb, Verb::Sequence { .. }),
             gated,
@@ -184,7 +189,8 @@ impl Builder {
             clock: Clock { run: outer.run, window, gated: outer.in_sequence, shared },
         });
 
-        let shares = tree.targets.iter().map(|&(index, target)| Share { index, target, when, gated, is_whole: shared });
+        let shares =
+            tree.targets.iter().map(|&(index, target)| Share { index, target, when, since, gated, is_whole: shared });
         match leaves.last_mut() {
             Some(joint) if is_share && animation.verb.is_joint() => joint.shares.extend(shares),
             _ if is_container => {}
@@ -244,7 +250,7 @@ impl Builder {
 
     /// Changes when a run's operations come to rest, and those of the runs that it rewinds.
     fn resettle(&mut self, run: usize, settle: &dyn Fn(f64) -> f64) {
-        let Reach { mut objects, runs } = std::mem::take(&mut self.reaches[run]);
+        let Reach { mut objects, runs, rewound_until } = std::mem::take(&mut self.reaches[run]);
         objects.sort_unstable();
         objects.dedup();
         let clips = &self.timeline.clips;
@@ -258,6 +264,6 @@ impl Builder {
             is_own
         });
         runs.iter().for_each(|&rewound| self.resettle(rewound, settle));
-        self.reaches[run] = Reach { objects, runs };
+        self.reaches[run] = Reach { objects, runs, rewound_until: settle(rewound_until) };
     }
 }
