@@ -29,9 +29,13 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
     let read = || match path.metadata()? {
         found if !found.is_file() => Err(std::io::Error::other("it is not a file")),
         found if found.len() > LARGEST_BYTES => Err(std::io::Error::other("it is larger than the limit of 64 MiB")),
-        _ => std::fs::read_to_string(path),
+        _ => std::fs::read(path),
     };
-    read().map_err(|cause| Fault::new(format!("cannot read `{}`: {cause}", path.display())))
+    let bytes = read().map_err(|cause| Fault::new(format!("cannot read `{}`: {cause}", path.display())))?;
+    String::from_utf8(bytes).map_err(|error| {
+        let place = Place::in_text(path, &String::from_utf8_lossy(error.as_bytes()), error.utf8_error().valid_up_to());
+        Diagnostic::error("this is not UTF-8 text").with_hint("save the file as UTF-8").at(place).into()
+    })
 }
 
 impl Sources {

@@ -112,6 +112,15 @@ fn what_is_removed_before_its_slot_opens_stays_off() {
 }
 
 #[test]
+fn a_scene_in_another_encoding_is_refused_with_its_place() {
+    let folder = Folder::empty();
+    let path = folder.write("scene.luau", b"wait(1)\ntext{ 'caf\xe9' }");
+    let error = inbetween::script::load(&path, Default::default()).diagnostics.remove(0);
+    assert!(error.message.contains("UTF-8"), "{error}");
+    assert_eq!(error.place.map(|place| (place.line, place.column)), Some((2, 11)));
+}
+
+#[test]
 fn measuring_runs_containers_plainly_forwards() {
     let scene =
         abc("play(sequence{ shift{ a, by = {2, 0} }, stack{ b, to = a, side = 'up', gap = 0 }, reverse = true })");
