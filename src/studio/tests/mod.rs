@@ -41,7 +41,12 @@ impl Rig {
     /// Writes `files` and opens the first of them.
     fn launch(files: &[(&str, &[u8])], launch: Launch) -> Self {
         let (folder, (wake, wakes)) = (tempfile::tempdir().unwrap(), mpsc::channel());
-        files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+        for (name, bytes) in files {
+            let mut file = std::fs::File::create(folder.path().join(name)).unwrap();
+            std::io::Write::write_all(&mut file, bytes).unwrap();
+            // A file that was written this very moment counts as saved, and would be loaded a second time.
+            file.set_modified(std::time::SystemTime::now() - Duration::from_secs(60)).unwrap();
+        }
         let launch = Launch { file: files.first().map(|(name, _)| folder.path().join(name)), ..launch };
         let studio = Studio::new(launch, Arc::new(move || wake.send(()).unwrap_or_default())).unwrap();
         let builder = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.05).with_context_setup(theme::apply);
