@@ -44,7 +44,8 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         None => studio::run(Launch { file, at, ..Launch::default() }).map_err(Failure::from),
         Some(Command::Present { file, at, fullscreen }) => {
-            studio::run(Launch { file: Some(file), at, present: true, fullscreen }).map_err(Failure::from)
+            studio::run(Launch { file: Some(file), at, present: true, fullscreen, ..Launch::default() })
+                .map_err(Failure::from)
         }
         Some(Command::Headless(command)) => {
             // A script needs a deep stack. A window needs the main thread, so only these commands move.

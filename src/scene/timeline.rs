@@ -1,6 +1,7 @@
 //! A loaded scene.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use glam::DVec2;
 
@@ -85,6 +86,7 @@ pub struct Timeline {
     pub(super) marks: Vec<(String, f64)>,
     pub(super) cues: Vec<Cue>,
     pub(super) sliders: Vec<Slider>,
+    pub(super) inputs: Vec<PathBuf>,
 }
 
 impl Timeline {
@@ -111,6 +113,11 @@ impl Timeline {
     /// Its values that have a range.
     pub fn sliders(&self) -> &[Slider] {
         &self.sliders
+    }
+
+    /// Every file that the script read or looked for: itself, its modules and its assets.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
     }
 
     /// Its animations, each container before its children.

@@ -30,6 +30,8 @@ const MOST_WARNINGS: usize = 200;
 pub struct Host {
     builder: RefCell<Builder>,
     pub sources: Rc<RefCell<Sources>>,
+    /// See [`LoadOptions::allowed_folders`].
+    pub allowed_folders: Vec<PathBuf>,
     pub hooks: RefCell<Hooks>,
     /// The scene's default easing.
     pub ease: RefCell<Curve>,
@@ -54,7 +56,7 @@ pub struct Host {
 
 impl Host {
     pub fn new(options: LoadOptions) -> Rc<Self> {
-        let LoadOptions { sources, mute, clip_mutes, cancel, on_print, on_progress } = options;
+        let LoadOptions { sources, allowed_folders, mute, clip_mutes, cancel, on_print, on_progress } = options;
         let sources = Rc::new(RefCell::new(Sources::new(sources)));
         let onlooker: Onlooker = {
             let (sources, cancel) = (sources.clone(), cancel.clone());
@@ -68,6 +70,7 @@ impl Host {
         Rc::new(Self {
             builder: RefCell::new(Builder::new(mute, clip_mutes, onlooker)),
             sources,
+            allowed_folders,
             hooks: RefCell::default(),
             ease: RefCell::new(Curve::smooth()),
             random: RefCell::new(fastrand::Rng::with_seed(0)),
@@ -147,7 +150,7 @@ impl Host {
         let sources = self.sources.take();
         let faults = self.warnings.take().into_iter().chain(outcome.clone().err());
         Loaded {
-            timeline: outcome.is_ok().then(|| builder.finish()),
+            timeline: outcome.is_ok().then(|| builder.finish(sources.files.clone())),
             diagnostics: faults.map(|fault| sources.diagnose(fault)).collect(),
             sources: sources.list,
             files: sources.files,

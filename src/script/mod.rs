@@ -71,6 +71,8 @@ pub type Printer = Box<dyn Fn(&str)>;
 pub struct LoadOptions {
     /// Text to run in place of the file at that [`Source::path`].
     pub sources: HashMap<PathBuf, String>,
+    /// Folders outside the scene's project whose files `code{ file = … }` may show.
+    pub allowed_folders: Vec<PathBuf>,
     /// The layers to mute in every clip.
     pub mute: Mute,
     /// The layers to mute in single clips.

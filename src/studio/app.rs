@@ -67,16 +67,17 @@ enum Opening {
 }
 
 impl Work {
-    fn open(file: PathBuf, opening: Opening, wake: &Wake) -> Result<Self> {
+    fn open(file: PathBuf, opening: Opening, allowed_folders: Vec<PathBuf>, wake: &Wake) -> Result<Self> {
         let tuner = Tuner::default();
+        let overrides = Overrides { allowed_folders, ..Overrides::default() };
         Ok(Self {
-            document: Document::open(file, wake)?,
+            document: Document::open(file, overrides.clone(), wake)?,
             transport: Transport::default(),
             selection: Selection::default(),
             timeline: TimelinePanel::default(),
             revision: tuner.revision(),
             tuner,
-            overrides: Overrides::default(),
+            overrides,
             opening: Some(opening),
         })
     }
@@ -186,7 +187,7 @@ impl Studio {
         };
         let opening = launch.at.map_or(if launch.present { Opening::Present } else { Opening::Play }, Opening::PauseAt);
         Ok(Self {
-            work: Work::open(file, opening, &wake)?,
+            work: Work::open(file, opening, launch.allowed_folders, &wake)?,
             panes: Panes { presenting: launch.present, examples: examples.is_some(), ..Panes::default() },
             picture: Picture::default(),
             export: ExportDialog::new(wake.clone()),
@@ -204,7 +205,13 @@ impl Studio {
     /// Takes in the workers' news, and says whether the window should show it. It does not depend on painting,
     /// which a hidden window may never be asked to do.
     pub fn poll(&mut self) -> bool {
-        let chosen = self.chooser.answer().map(|file| self.open(file)).is_some();
+        let answer = self.chooser.answer();
+        let chosen = answer.is_some();
+        match answer {
+            Some(Ok(file)) => self.open(file),
+            Some(Err(error)) => self.notices.push(error),
+            None => {}
+        }
         let exported = self.export.poll(&mut self.notices);
         self.take_news(Duration::ZERO) | chosen | exported
     }
@@ -245,7 +252,8 @@ impl Studio {
     }
 
     fn open(&mut self, file: PathBuf) {
-        match Work::open(file, if self.panes.presenting { Opening::Present } else { Opening::Play }, &self.wake) {
+        let opening = if self.panes.presenting { Opening::Present } else { Opening::Play };
+        match Work::open(file, opening, self.work.overrides.allowed_folders.clone(), &self.wake) {
             Ok(work) => self.work = work,
             Err(error) => return self.notices.push(error),
         }

@@ -74,13 +74,13 @@ impl FileChooser {
         }
     }
 
-    /// The chosen file, once.
-    pub fn answer(&mut self) -> Option<PathBuf> {
+    /// The chosen file, or why no dialog could be shown; once.
+    pub fn answer(&mut self) -> Option<Result<PathBuf>> {
         let answer = self.0.as_ref()?.try_recv();
         if answer != Err(TryRecvError::Empty) {
             self.0 = None;
         }
-        answer.ok()
+        answer.ok().map(Ok)
     }
 }
 

@@ -49,7 +49,7 @@ pub struct Document {
 
 impl Document {
     /// Starts to load and watch `path`; `wake` is called whenever [`Self::news`] has some.
-    pub fn open(path: PathBuf, wake: &Wake) -> Result<Self> {
+    pub fn open(path: PathBuf, overrides: Overrides, wake: &Wake) -> Result<Self> {
         let (sender, messages) = mpsc::channel();
         let wake = wake.clone();
         let post = move |message| {
@@ -73,7 +73,7 @@ impl Document {
             load_time: None,
         };
         document.watcher.watch(vec![document.path.clone()], SystemTime::now());
-        document.load(Overrides::default(), Cause::Save);
+        document.load(overrides, Cause::Save);
         Ok(document)
     }
 

@@ -219,7 +219,13 @@ impl ExportDialog {
 
     /// Takes in a chosen file or the end of the export, and says whether there was either.
     pub fn poll(&mut self, notices: &mut Notices) -> bool {
-        let chosen = self.chooser.answer().map(|file| self.form.file = file.to_string_lossy().into_owned()).is_some();
+        let answer = self.chooser.answer();
+        let chosen = answer.is_some();
+        match answer {
+            Some(Ok(file)) => self.form.file = file.to_string_lossy().into_owned(),
+            Some(Err(error)) => notices.push(error),
+            None => {}
+        }
         let Some(running) = &self.running else { return chosen };
         match running.outcome.try_recv() {
             Err(TryRecvError::Empty) => return chosen,

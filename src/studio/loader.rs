@@ -27,6 +27,7 @@ const KEPT_CHARACTERS: usize = 500;
 pub struct Overrides {
     /// Unsaved text to use in place of files.
     pub sources: HashMap<PathBuf, String>,
+    pub allowed_folders: Vec<PathBuf>,
     pub mute: Mute,
     pub clip_mutes: HashMap<ClipKey, Mute>,
     /// The bars that the user has folded or unfolded.
@@ -123,7 +124,7 @@ impl Drop for Loader {
 
 fn run(file: &Path, Request { overrides, cause, cancel, number }: Request, report: &Rc<dyn Fn(Report)>) {
     let (began, stopwatch) = (SystemTime::now(), Instant::now());
-    let Overrides { sources, mute, clip_mutes, toggled_folds } = overrides;
+    let Overrides { sources, allowed_folders, mute, clip_mutes, toggled_folds } = overrides;
     // A drag runs the script many times a second, which would flood the terminal.
     let echo = move |text: &dyn std::fmt::Display| {
         if cause == Cause::Save {
@@ -150,6 +151,7 @@ fn run(file: &Path, Request { overrides, cause, cancel, number }: Request, repor
     };
     let options = LoadOptions {
         sources,
+        allowed_folders,
         mute,
         clip_mutes,
         cancel: cancel.clone(),

@@ -45,6 +45,8 @@ pub struct Launch {
     pub present: bool,
     /// Fills the screen.
     pub fullscreen: bool,
+    /// Folders outside a scene's project whose files it may list.
+    pub allowed_folders: Vec<PathBuf>,
 }
 
 /// Lets a worker tell the window's thread that there is news.

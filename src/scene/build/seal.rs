@@ -1,5 +1,7 @@
 //! Makes a recorded timeline ready to be sampled.
 
+use std::path::PathBuf;
+
 use super::Builder;
 use crate::scene::datum::Datum;
 use crate::scene::property::Prop;
@@ -8,9 +10,9 @@ use crate::scene::{ObjectId, Timeline};
 use crate::sound::Cue;
 
 impl Builder {
-    /// The finished scene, which ends at the cursor.
-    pub fn finish(mut self) -> Timeline {
-        let timeline = std::mem::take(&mut self.timeline);
+    /// The finished scene, which ends at the cursor and was made from the files in `inputs`.
+    pub fn finish(mut self, inputs: Vec<PathBuf>) -> Timeline {
+        let timeline = Timeline { inputs, ..std::mem::take(&mut self.timeline) };
         self.seal(timeline, self.cursor)
     }
 
