@@ -9,7 +9,7 @@ use glam::DVec2;
 use super::datum::{Datum, Reveal};
 use super::effects::Effects;
 use super::property::Prop;
-use super::{ClipTrack, ObjectId, Site};
+use super::{CallStack, ClipTrack, ObjectId, Site};
 use crate::shape::morph::MorphStyle;
 use crate::timing::{Color, Timing};
 
@@ -208,7 +208,9 @@ pub struct Animation {
     /// The function that made it.
     pub maker: &'static str,
     pub name: Option<Arc<str>>,
-    pub site: Site,
+    pub stack: CallStack,
+    /// If `:with` made it: the calls that made the animations that it takes its other keys from, nearest first.
+    pub copy_of: Vec<Site>,
     pub verb: Verb,
     pub targets: Vec<ObjectId>,
     /// `None` only for a container that takes its length from its children.

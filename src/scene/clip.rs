@@ -6,7 +6,8 @@ use super::time::TICK;
 use super::{ObjectId, Site};
 use crate::timing::{Mute, Timing, Trace, Track, Value};
 
-/// Names a clip in a way that survives reloads: by its label, and how many of that label came before it.
+/// Names a clip in a way that survives reloads: by the calls that made and played it, its first target, and how
+/// many such clips came before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClipKey(pub(crate) u64);
 
@@ -24,7 +25,7 @@ pub struct ClipTrack {
 /// An animation in its place on the timeline.
 #[derive(Clone, Debug)]
 pub struct Clip {
-    /// The same after a reload.
+    /// The same after a reload that is given the earlier sources, unless an edit has left that in doubt.
     pub key: ClipKey,
     /// Its name, or its verb and target.
     pub label: String,
@@ -32,6 +33,8 @@ pub struct Clip {
     pub name: Option<Arc<str>>,
     /// The call that made it.
     pub site: Site,
+    /// If `:with` made it: the calls that it takes its other keys from.
+    pub copy_of: Vec<Site>,
     /// The index of its container.
     pub parent: Option<usize>,
     /// How many containers it is in.
@@ -54,6 +57,8 @@ pub struct Clip {
     pub is_container: bool,
     /// Whether it is one target's or part's share of its parent, whose site and later layers it has.
     pub is_share: bool,
+    /// Whether `now` applied it, so that it takes no time and has no timing to tune.
+    pub is_instant: bool,
     /// Whether it runs again and again.
     pub forever: bool,
     /// Its effects' numbers, or `None` if it takes no effects.

@@ -3,12 +3,22 @@
 use crate::diagnostic::Diagnostic;
 
 /// A call in a script.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {
     /// The index of its file among the loaded sources.
     pub file: u32,
     /// The byte at which the called name starts.
     pub offset: u32,
+}
+
+/// A call in a script, with the calls that led to it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct CallStack {
+    pub site: Site,
+    /// Innermost first.
+    pub callers: Box<[Site]>,
+    /// Stands for these calls wherever edits have moved them, unlike their offsets.
+    pub identity: u64,
 }
 
 /// A diagnostic on its way to the script, which turns the call and the key into a line and a column.

@@ -1,14 +1,17 @@
 //! Answers about a timeline, for `sample` and for the studio's inspector.
 
+use std::hash::BuildHasher;
+
 use glam::DVec2;
 use kurbo::Rect;
+use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value as Json, json};
 
 use super::datum::{Coat, Datum};
 use super::form::Kind;
 use super::property::Prop;
 use super::sampler::frame_of_pieces;
-use super::{ObjectId, Sampler, Site, Timeline};
+use super::{ClipKey, ObjectId, ObjectKey, Sampler, Site, Timeline};
 use crate::shape::{Paint, to_vector};
 use crate::timing::{Curve, Trace};
 
@@ -87,6 +90,33 @@ impl Timeline {
         targets.sort_unstable();
         targets.dedup();
         targets
+    }
+
+    /// What finds an object again after a reload. A part, or a member of a copied group, is known by its whole.
+    pub fn key_of(&self, id: ObjectId) -> Option<ObjectKey> {
+        let object = self.objects.get(id.index())?;
+        object.key.or_else(|| {
+            let whole = object.parent?;
+            let pieces = &object.family().pieces;
+            // A copy's members are made straight after it, so the distance between their numbers names one.
+            let distance = pieces.is_empty().then(|| id.0.abs_diff(whole.0));
+            Some(ObjectKey(FxBuildHasher.hash_one((self.key_of(whole)?, pieces, distance))))
+        })
+    }
+
+    /// The object that has this key.
+    pub fn object_with(&self, key: ObjectKey) -> Option<ObjectId> {
+        (0..self.objects.len() as u32).map(ObjectId).find(|&id| self.key_of(id) == Some(key))
+    }
+
+    /// The index of the clip that has this key.
+    pub fn clip_with(&self, key: ClipKey) -> Option<usize> {
+        self.clips.list.iter().position(|clip| clip.key == key)
+    }
+
+    /// How many objects the call at `site` made.
+    pub(crate) fn count_made_at(&self, site: Site) -> usize {
+        self.objects.iter().filter(|object| object.site == Some(site)).count()
     }
 
     /// For a part of a text, formula or picture, that whole.

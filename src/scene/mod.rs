@@ -28,10 +28,10 @@ mod timeline;
 mod walk;
 
 pub use clip::{Clip, ClipKey, ClipTrack};
-pub(crate) use fault::Fault;
 pub use fault::Site;
+pub(crate) use fault::{CallStack, Fault};
 pub use inspect::Description;
-pub use object::ObjectId;
+pub use object::{ObjectId, ObjectKey};
 pub(crate) use sampler::Sampler;
 pub(crate) use tie::Link;
 pub use timeline::{Settings, Slider, Timeline};

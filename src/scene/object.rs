@@ -22,6 +22,10 @@ impl ObjectId {
     }
 }
 
+/// Names an object in a way that survives reloads: by the calls that made it, and how many they had made before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectKey(pub(crate) u64);
+
 /// What an object is made of.
 #[derive(Clone, Debug, Default)]
 pub struct Family {
@@ -56,6 +60,8 @@ pub struct Object {
     pub maker: &'static str,
     pub name: Option<Arc<str>>,
     pub site: Option<Site>,
+    /// `None` for one that no call gave to the script, such as a part: see [`Timeline::key_of`](super::Timeline::key_of).
+    pub key: Option<ObjectKey>,
 }
 
 impl Object {
@@ -73,6 +79,7 @@ impl Object {
             maker,
             name: None,
             site: None,
+            key: None,
         }
     }
 

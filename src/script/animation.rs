@@ -14,7 +14,7 @@ use super::values::{self, AnimationValue};
 use crate::scene::animation::{Animation, Verb};
 use crate::scene::datum::Datum;
 use crate::scene::effects::{Effect, Effects, JumpPath};
-use crate::scene::{Fault, ObjectId, limits};
+use crate::scene::{Fault, ObjectId, Site, limits};
 use crate::timing::{Curve, Stagger, Timing};
 
 pub const COLOR_SPACE: Type = Type::Choice(|| vec!["srgb", "oklab"]);
@@ -142,8 +142,8 @@ fn timing(call: &Call<'_>, is_linear: bool) -> Outcome<Timing> {
     })
 }
 
-/// The animation that a call describes.
-pub fn build(maker: &'static Function, call: &Call<'_>) -> Outcome<Value> {
+/// The animation that a call describes. `copy_of` is as in [`Animation`].
+pub fn build(maker: &'static Function, call: &Call<'_>, copy_of: Vec<Site>) -> Outcome<Value> {
     let Body::Animation(_, draft) = maker.body else { return Ok(Value::Nil) };
     let Draft { verb, targets, seconds, is_linear } = draft(call)?;
     let (timing, children) = (timing(call, is_linear)?, verb.children());
@@ -161,7 +161,8 @@ pub fn build(maker: &'static Function, call: &Call<'_>) -> Outcome<Value> {
     let animation = Animation {
         maker: maker.name,
         name: call.maybe("name", |name| name.text().into())?,
-        site: call.context.site(),
+        stack: call.context.call_stack(),
+        copy_of,
         duration: call.maybe("duration", Datum::number)?.or(by_default),
         timing: Arc::new(timing),
         stagger,
@@ -218,7 +219,11 @@ pub fn with(context: Context<'_>, this: &Value, keys: &Value) -> Outcome<Value> 
     let (original, maker, earlier) = opened("what `:with` is called on", this)?;
     let Body::Animation(shape, _) = &maker.body else { return Ok(Value::Nil) };
     let keys = keys.as_table().ok_or_else(|| read::mismatch("the argument of `with`", "a table of keys", keys))?;
-    let copy = build(maker, &Call::nested(context, maker.name, shape, &earlier)?.with(keys)?)?;
+    let mut copy_of = original.copy_of.clone();
+    if !copy_of.contains(&original.stack.site) {
+        copy_of.insert(0, original.stack.site);
+    }
+    let copy = build(maker, &Call::nested(context, maker.name, shape, &earlier)?.with(keys)?, copy_of)?;
     if original.forever { forever(context, &[copy]) } else { Ok(copy) }
 }
 

@@ -162,8 +162,12 @@ impl Function {
         match &self.body {
             Body::Plain(_, run) => run(context, arguments),
             Body::Table(shape, _, run) => run(&call(shape)?),
-            Body::Object(shape, make) => make(&call(shape)?).map(super::values::object),
-            Body::Animation(shape, _) => animation::build(self, &call(shape)?),
+            Body::Object(shape, make) => {
+                let id = make(&call(shape)?)?;
+                context.builder().identify(id, &context.call_stack());
+                Ok(super::values::object(id))
+            }
+            Body::Animation(shape, _) => animation::build(self, &call(shape)?, Vec::new()),
         }
     }
 }

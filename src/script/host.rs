@@ -16,7 +16,7 @@ use super::{LoadOptions, Loaded, Printer, Progress};
 use crate::diagnostic::Diagnostic;
 use crate::scene::animation::Animation;
 use crate::scene::build::{Builder, Onlooker};
-use crate::scene::{Fault, Site, limits};
+use crate::scene::{CallStack, Fault, Site, limits};
 use crate::timing::Curve;
 
 pub type Outcome<T> = Result<T, Fault>;
@@ -56,8 +56,9 @@ pub struct Host {
 
 impl Host {
     pub fn new(options: LoadOptions) -> Rc<Self> {
-        let LoadOptions { sources, allowed_folders, mute, clip_mutes, cancel, on_print, on_progress } = options;
-        let sources = Rc::new(RefCell::new(Sources::new(sources)));
+        let LoadOptions { sources, previous, allowed_folders, mute, clip_mutes, cancel, on_print, on_progress } =
+            options;
+        let sources = Rc::new(RefCell::new(Sources::new(sources, previous)));
         let onlooker: Onlooker = {
             let (sources, cancel) = (sources.clone(), cancel.clone());
             Box::new(move |share, ready_until, timeline| {
@@ -145,7 +146,9 @@ impl Host {
         builder.warnings.drain(..).for_each(|warning| self.warn(warning));
         for unplayed in self.animations.take().iter().filter(|animation| outcome.is_ok() && !animation.used.get()) {
             let warning = Diagnostic::warning(format!("this `{}` is built but never played", unplayed.maker));
-            self.warn(Fault::from(warning.with_hint("pass it to `play`, `start` or `now`")).at_site(unplayed.site));
+            self.warn(
+                Fault::from(warning.with_hint("pass it to `play`, `start` or `now`")).at_site(unplayed.stack.site),
+            );
         }
         let sources = self.sources.take();
         let faults = self.warnings.take().into_iter().chain(outcome.clone().err());
@@ -179,6 +182,11 @@ impl Context<'_> {
     /// The call that is running.
     pub fn site(&self) -> Site {
         self.host.sources.borrow().running(self.lua).unwrap_or_default()
+    }
+
+    /// The call that is running, and the calls that led to it.
+    pub fn call_stack(&self) -> CallStack {
+        self.host.sources.borrow().call_stack(self.lua)
     }
 
     pub fn warn(&self, warning: impl Into<Fault>) {

@@ -260,8 +260,10 @@ pub fn named_property(call: &Call<'_>, id: ObjectId, name: &str) -> Outcome<(Pro
 
 fn copy(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
     const SHAPE: Shape = Shape::of(&[objects::NAME, objects::STYLE]).with_properties("any");
-    let (call, site) = (Call::from_arguments(context, "copy", &SHAPE, arguments)?, context.site());
-    let copy = context.builder().copy(id, site)?;
+    let call = Call::from_arguments(context, "copy", &SHAPE, arguments)?;
+    let stack = context.call_stack();
+    let copy = context.builder().copy(id, stack.site)?;
+    context.builder().identify(copy, &stack);
     let given = given_properties(&call, copy, |key, value| read::datum(context, key.name, key.kind, value))?;
     let name = call.maybe("name", |name| name.text().into())?;
     context.builder().set_name(copy, name)?;

@@ -12,6 +12,7 @@
 
 mod animation;
 mod call;
+mod call_diff;
 mod catalog;
 mod documents;
 pub(crate) mod edit;
@@ -24,6 +25,7 @@ mod members;
 mod random_scenes;
 mod read;
 mod sandbox;
+mod source;
 mod sources;
 mod values;
 
@@ -33,6 +35,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use documents::{definitions, reference};
+pub(crate) use source::CallId;
+pub use source::Source;
 
 use crate::diagnostic::Diagnostic;
 use crate::scene::{ClipKey, Timeline};
@@ -40,15 +44,6 @@ use crate::timing::Mute;
 
 /// The stack that [`load`] may need for a scene at the nesting limits.
 pub const STACK_BYTES: usize = 64 << 20;
-
-/// A Luau file of a scene.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
-    /// As it was named.
-    pub path: PathBuf,
-    /// Exactly what was run.
-    pub text: Arc<str>,
-}
 
 /// How far a slow simulation has come.
 #[derive(Debug)]
@@ -71,6 +66,8 @@ pub type Printer = Box<dyn Fn(&str)>;
 pub struct LoadOptions {
     /// Text to run in place of the file at that [`Source::path`].
     pub sources: HashMap<PathBuf, String>,
+    /// The [`Loaded::sources`] of an earlier load. Clips and objects whose calls are still there keep their keys.
+    pub previous: Vec<Source>,
     /// Folders outside the scene's project whose files `code{ file = … }` may show.
     pub allowed_folders: Vec<PathBuf>,
     /// The layers to mute in every clip.

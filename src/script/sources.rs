@@ -1,23 +1,29 @@
 //! The files of a scene, and the way from Luau's line numbers back to places in them.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use mlua::Lua;
+use rustc_hash::FxHasher;
 
 use super::Source;
 use super::edit::{Step, locate};
 use super::lexer::spread;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::scene::{Fault, Site};
+use crate::scene::{CallStack, Fault, Site};
 
 /// Chunks are named by this and their index, which is how an error's file is found again.
 const CHUNK: &str = "script#";
+/// A call stack keeps this many callers, so that deep recursion stays cheap.
+const MOST_CALLERS: usize = 16;
 const LARGEST_BYTES: u64 = 64 << 20;
 
 #[derive(Default)]
 pub struct Sources {
     overrides: HashMap<PathBuf, String>,
+    /// The files as an earlier load had them.
+    previous: Vec<Source>,
     pub list: Vec<Source>,
     /// For each source, the byte at which each line of its compiled text starts.
     lines: Vec<Vec<u32>>,
@@ -39,8 +45,8 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
 }
 
 impl Sources {
-    pub fn new(overrides: HashMap<PathBuf, String>) -> Self {
-        Self { overrides, ..Self::default() }
+    pub fn new(overrides: HashMap<PathBuf, String>, previous: Vec<Source>) -> Self {
+        Self { overrides, previous, ..Self::default() }
     }
 
     pub fn watch(&mut self, path: &Path) {
@@ -54,7 +60,8 @@ impl Sources {
         self.watch(path);
         let text = self.overrides.remove(path).map_or_else(|| read_text(path), Ok)?;
         let spread = spread(&text);
-        self.list.push(Source { path: path.to_owned(), text: text.into() });
+        let previous = self.previous.iter().find(|source| source.path == path);
+        self.list.push(previous.map_or_else(|| Source::new(path.to_owned(), &text), |source| source.revised(&text)));
         self.lines.push(spread.offsets);
         Ok((format!("={CHUNK}{}", self.list.len() - 1), spread.text))
     }
@@ -66,13 +73,30 @@ impl Sources {
 
     /// The innermost place in the script that is running.
     pub fn running(&self, lua: &Lua) -> Option<Site> {
+        self.frames(lua).next()
+    }
+
+    /// The place in the script that is running, and the calls that led to it.
+    pub fn call_stack(&self, lua: &Lua) -> CallStack {
+        let mut frames = self.frames(lua);
+        let site = frames.next().unwrap_or_default();
+        let callers: Box<[Site]> = frames.take(MOST_CALLERS).collect();
+        let mut identity = FxHasher::default();
+        for site in callers.iter().chain([&site]) {
+            self.list[site.file as usize].call_near(site.offset as usize).hash(&mut identity);
+        }
+        CallStack { site, callers, identity: identity.finish() }
+    }
+
+    /// Where each Luau function that is running has come to, innermost first.
+    fn frames(&self, lua: &Lua) -> impl Iterator<Item = Site> {
         let frame = |debug: &mlua::debug::Debug| {
             let line = debug.current_line()?;
             let file =
                 if self.list.len() == 1 { 0 } else { debug.source().source?.split_once(CHUNK)?.1.parse().ok()? };
             self.site_of(file, line)
         };
-        (0..).map_while(|level| lua.inspect_stack(level, frame)).flatten().next()
+        (0..).map_while(move |level| lua.inspect_stack(level, frame)).flatten()
     }
 
     /// The place that Luau wrote first into `message`, and the words without it.

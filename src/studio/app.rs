@@ -1,11 +1,12 @@
 //! The studio's state, and what each command does to it.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::ViewportCommand;
 
-use super::command::Command;
+use super::command::{Command, is_scene};
 use super::desktop::{self, FileChooser};
 use super::document::Document;
 use super::export_dialog::ExportDialog;
@@ -20,9 +21,10 @@ use super::scene::{Scene, moving_span};
 use super::selection::Selection;
 use super::timeline::{Arrangement, TimelinePanel};
 use super::transport::Transport;
-use super::tuning::{Tuner, View};
+use super::tuning::{MissingEdit, Tuner, View};
 use super::{Launch, Wake};
 use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::scene::ClipKey;
 use crate::timing::Mute;
 
 /// While tuning, a scene that loads within this time is waited for, so that the picture follows in the same frame.
@@ -54,6 +56,8 @@ pub struct Work {
     pub tuner: Tuner,
     /// Its `sources` are left empty: they are the tuner's.
     pub overrides: Overrides,
+    /// The clip that the loop range follows.
+    looped: Option<ClipKey>,
     /// The tuner's revision at the latest load.
     revision: u64,
     /// What to do when the first scene arrives.
@@ -75,6 +79,7 @@ impl Work {
             transport: Transport::default(),
             selection: Selection::default(),
             timeline: TimelinePanel::default(),
+            looped: None,
             revision: tuner.revision(),
             tuner,
             overrides,
@@ -103,7 +108,9 @@ impl Work {
 
     /// Whether any timing layer is switched off.
     pub fn is_muted(&self) -> bool {
-        self.overrides.mute != Mute::NONE || !self.overrides.clip_mutes.is_empty()
+        // A clip's mute is kept while a save takes that clip away.
+        let is_there = |&key: &ClipKey| self.document.scene.iter().any(|scene| scene.timeline.clip_with(key).is_some());
+        self.overrides.mute != Mute::NONE || self.overrides.clip_mutes.keys().any(is_there)
     }
 
     fn arrange(&mut self) {
@@ -118,6 +125,10 @@ impl Work {
         let Some(scene) = &self.document.scene else { return Ok(()) };
         self.transport.set_scene(scene.timeline.duration(), scene.timeline.settings().fps);
         self.selection.carry_over(scene);
+        if let Some(key) = self.looped {
+            let span = scene.timeline.clip_with(key).map(|index| moving_span(scene.timeline.clips(), index));
+            self.transport.set_loop_range(span);
+        }
         // The marks that come after a slow simulation are not known until it is done.
         let is_whole = self.document.simulated.is_none();
         let can_open = |opening: &mut Opening| match opening {
@@ -148,7 +159,9 @@ impl Work {
             Command::NextHold => next_hold(transport, scene),
             Command::PreviousHold => transport.seek(scene.holds.before(time).unwrap_or(0.0)),
             Command::LoopSelection => {
-                if let Some(span) = selection.clip().map(|index| moving_span(scene.timeline.clips(), index)) {
+                if let Some(index) = selection.clip() {
+                    let span = moving_span(scene.timeline.clips(), index);
+                    self.looped = Some(scene.timeline.clips()[index].key);
                     transport.set_loop_range(Some(span));
                     transport.seek(span[0]);
                     transport.play(1.0);
@@ -165,6 +178,17 @@ impl Work {
                 neighbour.into_iter().for_each(|index| selection.select_clip(scene, index));
             }
             _ => {}
+        }
+    }
+}
+
+/// However the studio ends, the terminal keeps the text of what was never saved.
+impl Drop for Work {
+    fn drop(&mut self) {
+        self.tuner.finish_typing();
+        for MissingEdit { place, text } in self.tuner.unsaved() {
+            let warning = Diagnostic::warning(format!("`{text}` was only previewed, and is not in the file")).at(place);
+            writeln!(std::io::stderr(), "{warning}").ok();
         }
     }
 }
@@ -208,7 +232,7 @@ impl Studio {
         let answer = self.chooser.answer();
         let chosen = answer.is_some();
         match answer {
-            Some(Ok(file)) => self.open(file),
+            Some(Ok(file)) => self.panes.chosen = Some(file),
             Some(Err(error)) => self.notices.push(error),
             None => {}
         }
@@ -216,11 +240,20 @@ impl Studio {
         self.take_news(Duration::ZERO) | chosen | exported
     }
 
+    /// Loads the scene again after one of its files was saved. Another program's save ends a drag in that file.
+    pub fn take_in_save(&mut self) {
+        let was_editing = self.work.tuner.is_editing();
+        self.work.tuner.files_changed();
+        if was_editing && !self.work.tuner.is_editing() {
+            self.work.timeline.abandon_drag();
+        }
+        self.work.load(Cause::Save);
+    }
+
     fn take_news(&mut self, patience: Duration) -> bool {
         let news = self.work.document.news(patience);
         if news.saved {
-            self.work.tuner.files_changed();
-            self.work.load(Cause::Save);
+            self.take_in_save();
         }
         if news.replaced {
             self.notices.report(self.work.take_up_scene());
@@ -291,9 +324,25 @@ impl Studio {
         self.panes.tab = Tab::default();
     }
 
-    /// Carries out one command.
+    /// Carries out one command. One that would lose unsaved previews waits for the user's answer.
     pub fn apply(&mut self, command: Command, context: &egui::Context) {
+        // What was typed belongs to the state in which it was typed.
+        self.work.tuner.finish_typing();
+        if command.closes_the_scene() && !self.work.tuner.unsaved().is_empty() {
+            self.panes.closing = Some(command);
+            return;
+        }
+        self.carry_out(command, context);
+    }
+
+    fn carry_out(&mut self, command: Command, context: &egui::Context) {
         let Self { work, panes, picture, notices, .. } = self;
+        if matches!(
+            command,
+            Command::SetLoopIn | Command::SetLoopOut | Command::SetLoopRange(_) | Command::ClearLoopRange
+        ) {
+            work.looped = None;
+        }
         let transport = &mut work.transport;
         match command {
             Command::TogglePlay => transport.toggle_play(),
@@ -352,6 +401,17 @@ impl Studio {
             }
             Command::Undo => work.tuner.undo(),
             Command::Redo => work.tuner.redo(),
+            Command::ApplyAgain => work.tuner.apply_again(),
+            Command::DismissOverwritten => work.tuner.dismiss_overwritten(),
+            Command::ShowUnsaved => {
+                self.deselect();
+                self.panes.tab = Tab::Timing;
+            }
+            Command::AnswerClosing { discard } => {
+                if let Some(closing) = panes.closing.take().filter(|_| discard) {
+                    self.carry_out(closing, context);
+                }
+            }
             Command::Cancel => self.cancel(),
 
             Command::FitPicture => picture.fit(),
@@ -362,7 +422,7 @@ impl Studio {
             Command::ChooseFile => {
                 self.chooser.ask(&self.wake, |dialog| dialog.add_filter("Scenes", &["luau"]).pick_file());
             }
-            Command::Open(file) if file.extension().is_some_and(|extension| extension == "luau") => self.open(file),
+            Command::Open(file) if is_scene(&file) => self.open(file),
             Command::Open(file) => notices.push(
                 Diagnostic::error(format!("`{}` is not a scene", file.display())).with_hint("scenes are `.luau` files"),
             ),
@@ -370,7 +430,7 @@ impl Studio {
                 let opened = self.open_example(file);
                 self.notices.report(opened);
             }
-            Command::Reload => work.load(Cause::Save),
+            Command::Reload => self.take_in_save(),
             Command::EditSelection => {
                 let started = self.edit_selection();
                 self.notices.report(started);

@@ -1,6 +1,6 @@
 //! Everything that the user can ask of the studio, and the one table that gives it keys and names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
@@ -40,13 +40,25 @@ pub enum Command {
     SelectPreviousClip,
     SelectNextClip,
     SelectObject(Option<ObjectId>),
-    PreviewDuration { clip: usize, seconds: f64 },
+    PreviewDuration {
+        clip: usize,
+        seconds: f64,
+    },
     CommitEdit,
     ToggleMute(Layer),
     ToggleClipMute(ClipKey, Layer),
     UnmuteAll,
     Undo,
     Redo,
+    /// Writes again the edits that an editor has saved its older text over.
+    ApplyAgain,
+    DismissOverwritten,
+    /// Lists the unsaved previews.
+    ShowUnsaved,
+    /// Answers whether to leave a scene that has unsaved previews.
+    AnswerClosing {
+        discard: bool,
+    },
     Cancel,
 
     FitPicture,
@@ -188,6 +200,11 @@ impl Command {
         self.binding().map(|binding| binding.key_text(context)).unwrap_or_default()
     }
 
+    /// Whether it ends the work on the open scene.
+    pub fn closes_the_scene(&self) -> bool {
+        matches!(self, Self::Quit | Self::OpenExample(_)) || matches!(self, Self::Open(file) if is_scene(file))
+    }
+
     /// Whether holding its key down does it again and again.
     fn repeats(&self) -> bool {
         use Command::*;
@@ -206,6 +223,11 @@ impl Binding {
             _ => context.format_shortcut(shortcut),
         }
     }
+}
+
+/// Whether a file's name says that it is a scene.
+pub fn is_scene(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("luau"))
 }
 
 /// Keyboards differ in which of these need Shift.

@@ -9,7 +9,9 @@ use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::app::Studio;
 use super::command::{self, Command};
-use super::panels::{console, examples, presentation, shortcuts, side, status, toolbar, transport_bar};
+use super::panels::{
+    closing, console, examples, overwritten, presentation, shortcuts, side, status, toolbar, transport_bar,
+};
 
 /// A window narrower than this, in points, keeps its room for the picture and the timeline.
 const NARROWEST_WITH_SIDES: f32 = 720.0;
@@ -23,6 +25,7 @@ impl Studio {
         let context = ui.ctx().clone();
         let now = context.input(|input| input.time);
         self.work.transport.advance(self.panes.played_at.map_or(0.0, |then| now - then));
+        self.work.tuner.begin_pass(ui);
         self.hear(ui, |studio, ui, commands| studio.read_input(ui.ctx(), commands));
         if self.panes.presenting {
             self.hear(ui, |studio, ui, commands| presentation::show(ui, studio, commands));
@@ -33,6 +36,12 @@ impl Studio {
             self.show_panels(ui);
             self.show_dialogs(ui);
         }
+        if let Some(closing) = self.panes.closing.clone() {
+            self.hear(ui, |studio, ui, commands| {
+                closing::show(ui.ctx(), &closing, &studio.work.tuner.unsaved(), commands)
+            });
+        }
+        self.work.tuner.end_pass(ui);
         self.panes.keys_are_taken = context.text_edit_focused() || context.any_popup_open();
 
         if self.settle() {
@@ -53,12 +62,13 @@ impl Studio {
         commands.into_iter().for_each(|command| self.apply(command, ui.ctx()));
     }
 
-    fn read_input(&self, context: &egui::Context, commands: &mut Vec<Command>) {
-        if !(self.panes.keys_are_taken || self.panes.shortcuts || self.export.is_open()) {
+    fn read_input(&mut self, context: &egui::Context, commands: &mut Vec<Command>) {
+        let has_dialog = self.panes.shortcuts || self.panes.closing.is_some() || self.export.is_open();
+        if !(self.panes.keys_are_taken || has_dialog) {
             commands.extend(command::take_pressed(context, self.panes.presenting));
         }
         let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        commands.extend(dropped.map(Command::Open));
+        commands.extend(dropped.or(self.panes.chosen.take()).map(Command::Open));
     }
 
     fn show_panels(&mut self, ui: &mut Ui) {
@@ -110,6 +120,7 @@ impl Studio {
 
     fn show_stage(&mut self, ui: &mut Ui) {
         self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.work.document, &studio.notices, commands));
+        self.hear(ui, |studio, ui, commands| overwritten::strip(ui, &studio.work.tuner.overwritten(), commands));
         CentralPanel::no_frame().show(ui, |ui| {
             self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &studio.work, commands));
         });

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::scene::Scene;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::ClipKey;
-use crate::script::{self, LoadOptions, Progress};
+use crate::script::{self, LoadOptions, Progress, Source};
 use crate::timing::Mute;
 
 /// The console keeps this many of a run's last printed lines.
@@ -95,9 +95,22 @@ impl Loader {
     pub fn new(file: PathBuf, report: impl Fn(Report) + Send + 'static) -> Result<Self> {
         let (requests, waiting) = mpsc::channel();
         let work = move || {
-            let report: Rc<dyn Fn(Report)> = Rc::new(report);
+            // Each file as it was in the last reported scene that had it. The next scene inherits its keys from these.
+            let shown = Rc::new(RefCell::new(Vec::new()));
+            let latest = shown.clone();
+            let report: Rc<dyn Fn(Report)> = Rc::new(move |news: Report| {
+                if let Report::Simulating { scene: Some(scene), .. }
+                | Report::Finished(Outcome { scene: Some(scene), .. }) = &news
+                {
+                    let mut latest = latest.borrow_mut();
+                    latest.retain(|old: &Source| scene.sources.iter().all(|new| new.path != old.path));
+                    latest.extend(scene.sources.iter().cloned());
+                }
+                report(news);
+            });
             while let Ok(request) = waiting.recv() {
-                run(&file, waiting.try_iter().last().unwrap_or(request), &report);
+                let previous = shown.borrow().clone();
+                run(&file, waiting.try_iter().last().unwrap_or(request), previous, &report);
             }
         };
         let thread = std::thread::Builder::new().name("loader".into()).stack_size(script::STACK_BYTES).spawn(work);
@@ -122,7 +135,8 @@ impl Drop for Loader {
     }
 }
 
-fn run(file: &Path, Request { overrides, cause, cancel, number }: Request, report: &Rc<dyn Fn(Report)>) {
+fn run(file: &Path, request: Request, previous: Vec<Source>, report: &Rc<dyn Fn(Report)>) {
+    let Request { overrides, cause, cancel, number } = request;
     let (began, stopwatch) = (SystemTime::now(), Instant::now());
     let Overrides { sources, allowed_folders, mute, clip_mutes, toggled_folds } = overrides;
     // A drag runs the script many times a second, which would flood the terminal.
@@ -151,6 +165,7 @@ fn run(file: &Path, Request { overrides, cause, cancel, number }: Request, repor
     };
     let options = LoadOptions {
         sources,
+        previous,
         allowed_folders,
         mute,
         clip_mutes,

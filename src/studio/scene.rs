@@ -15,7 +15,7 @@ pub struct Scene {
     pub timeline: Arc<Timeline>,
     pub sources: Vec<Source>,
     pub arrangement: Arrangement,
-    /// The clips that the script wrote, without the shares that staggering made of them.
+    /// The clips that the script wrote, without the shares that staggering made of them and those of `now`.
     pub written: Vec<usize>,
     /// Where the scene and those clips start and end, and the marks.
     pub boundaries: Moments,
@@ -26,7 +26,8 @@ pub struct Scene {
 impl Scene {
     pub fn new(timeline: Timeline, sources: Vec<Source>, toggled_folds: &HashSet<ClipKey>) -> Self {
         let clips = timeline.clips();
-        let written: Vec<usize> = (0..clips.len()).filter(|&index| !clips[index].is_share).collect();
+        let written: Vec<usize> =
+            (0..clips.len()).filter(|&index| !clips[index].is_share && !clips[index].is_instant).collect();
         let holds = timeline.marks().iter().map(|(_, time)| *time).chain([0.0, timeline.duration()]);
         let ends = written.iter().flat_map(|&index| [clips[index].start, clips[index].end]);
         Self {

@@ -1,17 +1,25 @@
 //! The selected clip and object, kept across reloads.
 
 use super::scene::Scene;
-use crate::scene::{ClipKey, ObjectId, Site};
+use crate::scene::{ClipKey, ObjectId, ObjectKey, Site};
+
+/// What finds a selected thing again after a reload.
+#[derive(Clone, Debug, PartialEq)]
+struct Bookmark<Key> {
+    key: Key,
+    /// What a loop makes is told apart by its order alone, so there a new label means that it may be another one.
+    label: String,
+}
 
 /// What the inspector, the timeline and the picture have in focus.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
-    /// Remembered while a save takes the clip away, so that it is selected again when it comes back.
-    key: Option<ClipKey>,
     clip: Option<usize>,
-    /// With its label, which tells whether that number still means the same object after a reload.
-    object: Option<(ObjectId, String)>,
-    /// The clips that act on that object.
+    object: Option<ObjectId>,
+    /// Both are remembered while a save takes them away, so that they are selected again when they come back.
+    clip_bookmark: Option<Bookmark<ClipKey>>,
+    object_bookmark: Option<Bookmark<ObjectKey>>,
+    /// The clips that act on the object.
     object_clips: Vec<usize>,
 }
 
@@ -22,52 +30,82 @@ impl Selection {
     }
 
     pub fn object(&self) -> Option<ObjectId> {
-        self.object.as_ref().map(|(id, _)| *id)
+        self.object
     }
 
     pub fn object_clips(&self) -> &[usize] {
         &self.object_clips
     }
 
+    fn set_clip(&mut self, scene: &Scene, index: Option<usize>) {
+        let clip = index.map(|index| &scene.timeline.clips()[index]);
+        self.clip = index;
+        self.clip_bookmark = clip.map(|clip| Bookmark { key: clip.key, label: clip.label.clone() });
+    }
+
     fn set_object(&mut self, scene: &Scene, id: Option<ObjectId>) {
-        self.object = id.and_then(|id| labelled(scene, id));
-        self.object_clips = self.object().map(|id| scene.timeline.clips_of(id)).unwrap_or_default();
+        let timeline = &scene.timeline;
+        let bookmark = |id| Some(Bookmark { key: timeline.key_of(id)?, label: timeline.describe(id, 0.0).label });
+        self.object = id;
+        self.object_bookmark = id.and_then(bookmark);
+        self.object_clips = id.map(|id| timeline.clips_of(id)).unwrap_or_default();
+        self.object_clips.retain(|&index| !timeline.clips()[index].is_instant);
     }
 
     /// Selects a clip, and with it what it animates.
     pub fn select_clip(&mut self, scene: &Scene, index: usize) {
-        let Some(clip) = scene.timeline.clips().get(index) else { return };
-        (self.key, self.clip) = (Some(clip.key), Some(index));
+        if index >= scene.timeline.clips().len() {
+            return;
+        }
+        self.set_clip(scene, Some(index));
         let targets = scene.timeline.targets_of(index);
-        let kept = self.object().filter(|id| targets.contains(id));
+        let kept = self.object.filter(|id| targets.contains(id));
         self.set_object(scene, kept.or(targets.first().copied()));
     }
 
     /// Selects an object, and with it the latest of its clips to have begun by `time`.
     pub fn select_object(&mut self, scene: &Scene, id: ObjectId, time: f64) {
         self.set_object(scene, Some(id));
-        let (clips, own) = (scene.timeline.clips(), &self.object_clips);
-        let begun = own.iter().filter(|&&index| clips[index].start <= time);
-        self.clip = begun.max_by(|&&a, &&b| clips[a].start.total_cmp(&clips[b].start)).or(own.first()).copied();
-        self.key = self.clip.map(|index| clips[index].key);
+        let clips = scene.timeline.clips();
+        let begun = self.object_clips.iter().filter(|&&index| clips[index].start <= time);
+        let latest = begun.max_by(|&&a, &&b| clips[a].start.total_cmp(&clips[b].start));
+        self.set_clip(scene, latest.or(self.object_clips.first()).copied());
     }
 
-    /// Finds the same clip and object in a newly loaded scene.
+    /// Finds the same clip and object in a newly loaded scene. What may be another one is not selected.
     pub fn carry_over(&mut self, scene: &Scene) {
-        self.clip = self.key.and_then(|key| scene.timeline.clips().iter().position(|clip| clip.key == key));
-        self.set_object(scene, self.object().filter(|&id| labelled(scene, id) == self.object));
-        if let (Some(index), None) = (self.clip, &self.object) {
-            self.select_clip(scene, index);
+        let clip = self.clip_bookmark.as_ref().and_then(|bookmark| find_clip(scene, bookmark));
+        let object = self.object_bookmark.as_ref().and_then(|bookmark| find_object(scene, bookmark));
+        self.clip = None;
+        self.object = None;
+        self.object_clips.clear();
+        if object.is_some() {
+            self.set_object(scene, object);
+        }
+        match clip {
+            Some(index) if object.is_none() => self.select_clip(scene, index),
+            Some(_) => self.set_clip(scene, clip),
+            None => {}
         }
     }
 
     /// Where the selected clip is written, or else the selected object.
     pub fn site(&self, scene: &Scene) -> Option<Site> {
         let of_clip = self.clip.map(|index| scene.timeline.clips()[index].site);
-        of_clip.or_else(|| scene.timeline.describe(self.object()?, 0.0).site)
+        of_clip.or_else(|| scene.timeline.describe(self.object?, 0.0).site)
     }
 }
 
-fn labelled(scene: &Scene, id: ObjectId) -> Option<(ObjectId, String)> {
-    Some((id, scene.timeline.describe(id, 0.0).label)).filter(|(_, label)| !label.is_empty())
+fn find_clip(scene: &Scene, bookmark: &Bookmark<ClipKey>) -> Option<usize> {
+    let index = scene.timeline.clip_with(bookmark.key)?;
+    let clips = scene.timeline.clips();
+    let is_only_one = || clips.iter().filter(|other| other.site == clips[index].site && !other.is_share).count() == 1;
+    (!clips[index].is_instant && (clips[index].label == bookmark.label || is_only_one())).then_some(index)
+}
+
+fn find_object(scene: &Scene, bookmark: &Bookmark<ObjectKey>) -> Option<ObjectId> {
+    let id = scene.timeline.object_with(bookmark.key)?;
+    let found = scene.timeline.describe(id, 0.0);
+    let is_only_one = || found.site.is_some_and(|site| scene.timeline.count_made_at(site) == 1);
+    (found.label == bookmark.label || is_only_one()).then_some(id)
 }

@@ -40,8 +40,7 @@ impl Controls<'_> {
 
     /// `file:line`, which opens there in the user's editor.
     pub fn source_link(&mut self, ui: &mut Ui, place: &Place) {
-        let name = place.file.file_name().unwrap_or_default().display();
-        if ui.link(format!("{name}:{}", place.line)).on_hover_text(Command::EditSelection.label()).clicked() {
+        if ui.link(short_place(place)).on_hover_text(Command::EditSelection.label()).clicked() {
             self.0.push(Command::Edit(place.clone()));
         }
     }
@@ -130,6 +129,16 @@ pub fn fit_text(painter: &Painter, room: Rect, text: &str, font: FontId, color: 
     let rect = Align2::LEFT_CENTER.anchor_size(room.left_center(), galley.size());
     painter.galley(rect.min, galley, color);
     rect.right()
+}
+
+/// A count with its noun, such as `1 warning` or `2 warnings`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A place as `scene.luau:3`.
+pub fn short_place(place: &Place) -> String {
+    format!("{}:{}", place.file.file_name().unwrap_or_default().display(), place.line)
 }
 
 /// A time as `2.5 s` or `1:02.5`, with at most three decimals and none that are not needed.

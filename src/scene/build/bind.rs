@@ -73,7 +73,7 @@ impl Builder {
                     Diagnostic::warning(message)
                         .with_hint("animate the object that it became, or morph with `keep = true`"),
                 )
-                .site = Some(leaf.animation.site);
+                .site = Some(leaf.animation.stack.site);
             }
             // It comes on when it begins, wherever its slot opens. What has begun for good needs no clock, and
             // spares later animations their own operation.
@@ -121,7 +121,7 @@ impl Builder {
         };
         leaf.touched = std::mem::take(&mut self.touched);
         self.reaches[leaf.run].objects.extend(&leaf.touched);
-        bound.map_err(|fault| fault.at_site(leaf.animation.site))
+        bound.map_err(|fault| fault.at_site(leaf.animation.stack.site))
     }
 
     fn bind_share(&mut self, leaf: &Leaf, share: &Share) -> Result<(), Fault> {

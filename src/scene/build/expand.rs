@@ -9,7 +9,7 @@ use super::Builder;
 use crate::diagnostic::Diagnostic;
 use crate::scene::animation::{Animation, Verb};
 use crate::scene::datum::Reveal;
-use crate::scene::{Clip, ClipKey, Fault, ObjectId};
+use crate::scene::{CallStack, Clip, ClipKey, Fault, ObjectId};
 use crate::timing::{Layer, Mute, Stagger};
 
 pub(super) struct Tree {
@@ -56,20 +56,20 @@ fn drawing_stagger(count: usize) -> f64 {
 }
 
 impl Builder {
-    pub(super) fn expand(&mut self, animation: &Rc<Animation>) -> Result<Tree, Fault> {
+    pub(super) fn expand(&mut self, animation: &Rc<Animation>, played_at: &CallStack) -> Result<Tree, Fault> {
         let label = match (&animation.name, &animation.targets[..]) {
             (Some(name), _) => name.to_string(),
             (None, []) => animation.maker.to_owned(),
             (None, [target]) => format!("{} {}", animation.maker, self.object(*target).label()),
             (None, targets) => format!("{} {} objects", animation.maker, targets.len()),
         };
-        let hash = FxBuildHasher.hash_one(&label);
-        let earlier = *self.labels.entry(hash).and_modify(|count| *count += 1).or_default();
-        let mut tree = self.sprout(animation, ClipKey(FxBuildHasher.hash_one((hash, earlier))), label, self.mute)?;
+        let target = animation.targets.first().and_then(|&target| self.timeline.key_of(target));
+        let key = ClipKey(self.next_key((animation.stack.identity, played_at.identity, target)));
+        let mut tree = self.sprout(animation, key, label, self.mute)?;
         let is_spread = animation.stagger.is_some_and(|stagger| stagger > 0.0) || animation.interval.is_some();
         match &animation.verb {
-            Verb::Together(children) => self.contain(&mut tree, children, None)?,
-            Verb::Sequence { children, gap } => self.contain(&mut tree, children, Some(*gap))?,
+            Verb::Together(children) => self.contain(&mut tree, children, None, played_at)?,
+            Verb::Sequence { children, gap } => self.contain(&mut tree, children, Some(*gap), played_at)?,
             _ => self.share_out(&mut tree, is_spread)?,
         }
         if is_spread && (tree.children.len() < 2 || matches!(animation.verb, Verb::Sequence { .. })) {
@@ -77,7 +77,7 @@ impl Builder {
             let warning =
                 Diagnostic::warning(format!("`{key}` is ignored: this `{}` has nothing to stagger", animation.maker));
             let warning = self.warn(warning.with_hint("give it a list of targets, such as { a, b } or `g.parts`"));
-            (warning.site, warning.key) = (Some(animation.site), Some(key.into()));
+            (warning.site, warning.key) = (Some(animation.stack.site), Some(key.into()));
         }
         Ok(tree)
     }
@@ -98,8 +98,14 @@ impl Builder {
     }
 
     /// With a `gap`, the children go one after another.
-    fn contain(&mut self, tree: &mut Tree, children: &[Rc<Animation>], gap: Option<f64>) -> Result<(), Fault> {
-        let children = children.iter().map(|child| self.expand(child)).collect::<Result<Vec<_>, _>>()?;
+    fn contain(
+        &mut self,
+        tree: &mut Tree,
+        children: &[Rc<Animation>],
+        gap: Option<f64>,
+        played_at: &CallStack,
+    ) -> Result<(), Fault> {
+        let children = children.iter().map(|child| self.expand(child, played_at)).collect::<Result<Vec<_>, _>>()?;
         let lengths: Vec<f64> = children.iter().map(|child| child.length).collect();
         let (windows, total) = match gap {
             None => spread(&lengths, tree.stagger, tree.animation.interval, tree.mute),

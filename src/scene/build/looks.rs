@@ -134,7 +134,7 @@ impl Builder {
         given.push((Prop::Z, Datum::Number(f64::from(f32::MAX))));
         let mark = self.create(Blueprint {
             maker: "highlight",
-            site: Some(leaf.animation.site),
+            site: Some(leaf.animation.stack.site),
             name: None,
             form,
             given,

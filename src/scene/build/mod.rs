@@ -12,10 +12,11 @@ mod seal;
 mod ties;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use glam::DVec2;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::bind::Leaf;
 pub use self::objects::Blueprint;
@@ -30,7 +31,7 @@ use super::object::Object;
 use super::property::Prop;
 use super::state::Look;
 use super::time::snap;
-use super::{ClipKey, Fault, ObjectId, Sampler, Settings, Slider, Timeline, limits};
+use super::{CallStack, ClipKey, Fault, ObjectId, ObjectKey, Sampler, Settings, Slider, Timeline, limits};
 use crate::diagnostic::Diagnostic;
 use crate::shape::Art;
 use crate::sound::Sound;
@@ -77,8 +78,8 @@ pub struct Builder {
     recent_looks: VecDeque<Arc<Look>>,
     /// With the stroke width that each was built for.
     recent_forms: VecDeque<(Arc<Form>, f64, Geometry)>,
-    /// How often each label has been used, by its hash.
-    labels: FxHashMap<u64, u64>,
+    /// How many keys have been made from each identity.
+    key_counts: FxHashMap<u64, u64>,
     reaches: Vec<Reach>,
     /// What waits for the cursor, by time and then as written.
     pending: BTreeMap<(u64, u32), Pending>,
@@ -104,7 +105,7 @@ impl Builder {
         let form = Form { kind: Kind::Camera, keys: vec![(Prop::Zoom, Datum::Number(1.0))] };
         let camera = Object::new("camera", Arc::new(Look::BARE), Arc::new(form), Art::default().into());
         Self {
-            timeline: Timeline { objects: vec![camera], ..Timeline::default() },
+            timeline: Timeline { objects: vec![Object { key: Some(ObjectKey(0)), ..camera }], ..Timeline::default() },
             cursor: 0.0,
             carry: 0.0,
             written: 0,
@@ -118,7 +119,7 @@ impl Builder {
             names: FxHashSet::default(),
             recent_looks: VecDeque::new(),
             recent_forms: VecDeque::new(),
-            labels: FxHashMap::default(),
+            key_counts: FxHashMap::default(),
             reaches: Vec::new(),
             pending: BTreeMap::new(),
             touched: Vec::new(),
@@ -247,6 +248,18 @@ impl Builder {
 
     fn object_mut(&mut self, id: ObjectId) -> &mut Object {
         &mut self.timeline.objects[id.index()]
+    }
+
+    /// A key for the next of the things that share an `identity`, such as those that a loop makes.
+    fn next_key(&mut self, identity: impl Hash) -> u64 {
+        let identity = FxBuildHasher.hash_one(identity);
+        let earlier = *self.key_counts.entry(identity).and_modify(|count| *count += 1).or_default();
+        FxBuildHasher.hash_one((identity, earlier))
+    }
+
+    /// Gives an object its key, as one that the call at `stack` has made.
+    pub fn identify(&mut self, id: ObjectId, stack: &CallStack) {
+        self.object_mut(id).key = Some(ObjectKey(self.next_key(stack.identity)));
     }
 
     fn next_written(&mut self) -> u32 {

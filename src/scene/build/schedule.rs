@@ -10,7 +10,7 @@ use crate::scene::animation::{Animation, Verb};
 use crate::scene::channel::When;
 use crate::scene::clip::{Clock, Run};
 use crate::scene::time::{TICK, snap};
-use crate::scene::{Clip, Fault};
+use crate::scene::{CallStack, Clip, Fault};
 use crate::timing::{Layer, Mix, Timing};
 
 /// How animations are put on the timeline.
@@ -28,6 +28,7 @@ pub enum Scheduling {
 #[derive(Clone)]
 struct Setting {
     run: usize,
+    is_instant: bool,
     parent: Option<usize>,
     depth: usize,
     /// The times between which the container's progress goes from 0 to 1, if it runs straight.
@@ -68,9 +69,14 @@ impl Builder {
         self.reaches.len() - 1
     }
 
-    /// Plays animations together and gives their run.
-    pub fn schedule(&mut self, animations: &[Rc<Animation>], scheduling: Scheduling) -> Result<usize, Fault> {
-        let trees = animations.iter().map(|animation| self.expand(animation)).collect::<Result<Vec<_>, _>>()?;
+    /// Plays animations together, for the call at `stack`, and gives their run.
+    pub fn schedule(
+        &mut self,
+        animations: &[Rc<Animation>],
+        scheduling: Scheduling,
+        stack: &CallStack,
+    ) -> Result<usize, Fault> {
+        let trees = animations.iter().map(|animation| self.expand(animation, stack)).collect::<Result<Vec<_>, _>>()?;
         let lengths: Vec<f64> = trees.iter().map(|tree| tree.length).collect();
         let (windows, length) = windows(lengths.iter().map(|&length| [0.0, length]));
         let (start, end) = match scheduling {
@@ -91,6 +97,7 @@ impl Builder {
         let (span, bent_until) = ([start, end], forever.then_some(f64::INFINITY));
         let setting = Setting {
             run,
+            is_instant: scheduling == Scheduling::Now,
             parent: None,
             depth: 0,
             span,
@@ -161,7 +168,9 @@ impl Builder {
             key: tree.key,
             label: std::mem::take(&mut tree.label),
             name: animation.name.clone().filter(|_| !is_share),
-            site: animation.site,
+            site: animation.stack.site,
+            copy_of: animation.copy_of.clone(),
+            is_instant: outer.is_instant,
             parent: outer.parent,
             depth: outer.depth,
             start: snap(bar[0]),

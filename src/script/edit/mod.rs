@@ -1,6 +1,7 @@
 //! Finds and changes literals in a script's text, leaving every other byte as it was.
 
 mod literal;
+mod rewrite;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -10,11 +11,10 @@ use std::ops::Range;
 use super::catalog;
 use super::lexer::{Kind, Token, Tokens};
 use super::members::METHODS;
+use super::source::APPENDED;
 pub use literal::Literal;
+pub use rewrite::{Rewrite, is_affected};
 use table::{Field, FieldKey, Table};
-
-/// Marks a `:with{ … }` that [`patch`] appended, so that [`Call`] does not count it.
-const APPENDED: &str = "with--[[preview]]";
 
 /// One step from a table to an entry of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,51 +32,6 @@ pub struct Entry {
     pub start: usize,
     /// Its value.
     pub value: Range<usize>,
-}
-
-/// A call, known by its name and by how many calls of that name precede it. Unlike an offset, this outlasts a [`patch`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Call {
-    /// The called name: `shift`, or `with` in `a:with{ … }`.
-    pub name: String,
-    ordinal: usize,
-}
-
-impl Call {
-    /// The call whose name begins at byte `offset`.
-    pub fn at(text: &str, offset: usize) -> Option<Self> {
-        let earlier: Vec<_> = called_names(text).take_while(|name| name.start <= offset).collect();
-        let is_appended = text.get(offset..)?.starts_with(APPENDED);
-        let is_meant = |name: &Token| {
-            name.start == offset || (is_appended && appended_tables(text, name.start).any(|(start, _)| start == offset))
-        };
-        let index = earlier.iter().rposition(is_meant)?;
-        let name = earlier[index].text;
-        Some(Self { name: name.into(), ordinal: earlier[..index].iter().filter(|other| other.text == name).count() })
-    }
-
-    /// The byte at which its name begins in `text`.
-    pub fn offset(&self, text: &str) -> Option<usize> {
-        called_names(text).filter(|name| name.text == self.name).nth(self.ordinal).map(|name| name.start)
-    }
-}
-
-/// Whether both texts make the same calls in the same order, so that a [`Call`] of one is that call of the other.
-pub fn has_same_calls(one: &str, other: &str) -> bool {
-    called_names(one).map(|name| name.text).eq(called_names(other).map(|name| name.text))
-}
-
-fn called_names(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let mut tokens = Tokens::new(text, 0).peekable();
-    std::iter::from_fn(move || {
-        loop {
-            let name = tokens.find(|token| token.kind == Kind::Name)?;
-            let is_called = tokens.peek().is_some_and(|next| matches!(next.text, "{" | "("));
-            if is_called && !text[name.start..].starts_with(APPENDED) {
-                return Some(name);
-            }
-        }
-    })
 }
 
 /// The table that the call at `offset` takes last, or else its argument list.
@@ -149,6 +104,21 @@ pub struct Change {
 }
 
 impl Change {
+    /// Sets the entry at `path`, with no holder.
+    pub fn new(path: &[Step], value: Literal) -> Self {
+        Self { path: path.into(), value, holder: None }
+    }
+
+    /// Sets the entry at `path` to a number.
+    pub fn number(path: &[Step], number: f64) -> Self {
+        Self::new(path, Literal::Number(number))
+    }
+
+    /// The same, writing `holder` where the table that holds the entry is absent or computed.
+    pub fn or_whole(self, holder: Literal) -> Self {
+        Self { holder: Some(holder), ..self }
+    }
+
     /// The same change, made by writing the table that holds the entry.
     fn of_holder(&self) -> Option<Self> {
         Some(Self { path: self.path.split_last()?.1.to_vec(), value: self.holder.clone()?, holder: None })

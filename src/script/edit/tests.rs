@@ -1,4 +1,5 @@
 use super::*;
+use crate::script::Source;
 use crate::script::lexer::tests::random_text;
 
 fn path(dotted: &str) -> Vec<Step> {
@@ -13,9 +14,20 @@ fn ease() -> Change {
     change("ease", Literal::Text("hold".into()))
 }
 
+fn offset_of_f(text: &str) -> usize {
+    Tokens::new(text, 0)
+        .filter(|token| token.text == "f")
+        .map(|token| token.start)
+        .find(|&at| !text[..at].ends_with("function "))
+        .unwrap()
+}
+
+fn source(text: &str) -> Source {
+    Source::new("a.luau".into(), text)
+}
+
 fn patch_f(text: &str, change: &Change) -> Patched {
-    let offset = Call { name: "f".into(), ordinal: 0 }.offset(text).unwrap();
-    patch(text, offset, change).unwrap_or_else(|| panic!("no place in {text}"))
+    patch(text, offset_of_f(text), change).unwrap_or_else(|| panic!("no place in {text}"))
 }
 
 #[track_caller]
@@ -102,8 +114,24 @@ fn calls_keep_their_identity_through_a_preview() {
     assert!(once.computed);
     let twice = patch_f(&once.text, &change("times", Literal::Number(2.0))).text;
     assert!(twice.find("times") > twice.find("ease"));
-    let names: Vec<_> = twice.match_indices("with").map(|(offset, _)| Call::at(&twice, offset)).collect();
-    assert_eq!(names, [Call::at(text, 5), Call::at(text, 5), Call::at(text, text.find("with").unwrap())]);
+    let saved = source(text);
+    let previewed = saved.revised(&twice);
+    let calls: Vec<_> = twice.match_indices("with").map(|(offset, _)| previewed.call_at(offset).unwrap()).collect();
+    assert_eq!(calls, [5, 5, text.find("with").unwrap()].map(|offset| saved.call_at(offset).unwrap()));
+}
+
+#[test]
+fn a_rewrite_is_taken_back_in_a_text_that_has_changed_around_it() {
+    for text in
+        ["f{ q }", "f{q;b=1;}", "f{ q, ease = 'x' }", "f{\r\n\tq, -- one\r\n}", "f{\n  q -- one\n}", "f{ g{ q } }"]
+    {
+        let before = source(text);
+        let after = before.revised(&patch_f(text, &ease()).text);
+        let undo = Rewrite::between(&before, &after, before.call_at(0).unwrap(), &path("ease")).unwrap().reversed();
+        let around = |text: &str| format!("h{{ b, ease = 'hold' }}\n{}", text.replace('q', "q.r"));
+        assert_eq!(*undo.apply(&after.revised(&around(&after.text))).unwrap().text, around(text));
+        assert!(undo.apply(&after.revised(&after.text.replace("hold", "theirs"))).is_none());
+    }
 }
 
 #[test]
@@ -126,8 +154,9 @@ fn patching_any_text_leaves_a_script_that_compiled_compiling() {
         inside.truncate(inside.floor_char_boundary(random.usize(..40)));
         let text = format!("f{{{inside}}}");
         let anywhere = random.usize(..text.len() + 2);
-        if let Some(call) = Call::at(&text, anywhere) {
-            assert_eq!(call.offset(&text), Some(anywhere));
+        let scanned = source(&text);
+        if let Some(call) = scanned.call_at(anywhere) {
+            assert_eq!(scanned.offset_of(call), Some(anywhere));
         }
         patch(&text, anywhere, &change("slot.1", Literal::Bool(true)));
         let patched = patch(&text, 0, &ease());

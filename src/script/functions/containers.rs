@@ -101,5 +101,5 @@ pub fn finite(function: &str, values: &[Value]) -> Outcome<Vec<Rc<Animation>>> {
 fn rewind(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let keys = arguments.get(1..).unwrap_or_default();
     let call = Call::from_arguments(context, REWIND.name, &animation(&[]).with_entries("", 0), keys)?;
-    build(&REWIND, &Call { entries: vec![argument(arguments, 0).clone()], ..call })
+    build(&REWIND, &Call { entries: vec![argument(arguments, 0).clone()], ..call }, Vec::new())
 }

@@ -113,7 +113,8 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn schedule(context: Context<'_>, animations: &[std::rc::Rc<Animation>], scheduling: Scheduling) -> Outcome<usize> {
-    context.host.unhurried(|| context.builder().schedule(animations, scheduling))
+    let stack = context.call_stack();
+    context.host.unhurried(|| context.builder().schedule(animations, scheduling, &stack))
 }
 
 fn play(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {

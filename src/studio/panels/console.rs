@@ -56,6 +56,12 @@ impl Notices {
         std::mem::take(&mut self.is_fresh)
     }
 
+    /// Whether a problem in the console has this text.
+    #[cfg(test)]
+    pub fn mention(&self, text: &str) -> bool {
+        self.log.iter().any(|notice| matches!(notice, Notice::Problem(problem) if problem.message.contains(text)))
+    }
+
     fn fresh(&self) -> Option<&Notice> {
         self.log.back().filter(|_| self.is_fresh)
     }

@@ -89,7 +89,7 @@ fn state(ui: &Ui, document: &Document) -> (Icon, Color32, String) {
 fn console_text(studio: &Studio) -> RichText {
     let document = &studio.work.document;
     let warnings = document.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count();
-    let count = |count, noun| format!("Console · {count} {noun}{}", if count == 1 { "" } else { "s" });
+    let count = |count, noun| format!("Console · {}", widgets::count(count, noun));
     let (text, color) = match (warnings, document.printed.len()) {
         (0, 0) => ("Console".to_owned(), theme::MUTED),
         (0, lines) => (count(lines, "line"), theme::TEXT),

@@ -31,6 +31,11 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
             let has_scene = work.document.scene.is_some();
             controls.send(ui.add_enabled(has_scene, Button::new("Export…")), Command::ShowExport);
             controls.send(ui.add_enabled(has_scene, Button::new("Present")), Command::Present);
+            let unsaved = work.tuner.unsaved().len();
+            if unsaved > 0 {
+                let text = RichText::new(widgets::count(unsaved, "unsaved preview")).color(theme::PLAYHEAD);
+                controls.quiet(ui, text, Command::ShowUnsaved).on_hover_text("List the edits that are not in the file");
+            }
             if work.is_muted() {
                 let text = RichText::new("Layers are muted").color(theme::PLAYHEAD);
                 controls.quiet(ui, text, Command::UnmuteAll).on_hover_text("Switch every timing layer on again");

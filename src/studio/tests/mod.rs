@@ -1,7 +1,9 @@
 //! The whole studio worked through its panels, with no window or GPU.
 
 mod documents;
+mod edits;
 mod picture;
+mod random_use;
 mod timeline;
 
 use std::path::PathBuf;
@@ -36,6 +38,14 @@ impl Rig {
     /// Opens `source`, paused at its start.
     fn new(source: &str) -> Self {
         Self::launch(&[("scene.luau", source.as_bytes())], Launch { at: Some("0".into()), ..Launch::default() })
+    }
+
+    /// The same in a window of this size, which may show the whole inspector.
+    fn sized(source: &str, size: [f32; 2]) -> Self {
+        let mut rig = Self::new(source);
+        rig.harness.set_size(size.into());
+        rig.settle();
+        rig
     }
 
     /// Writes `files` and opens the first of them.
@@ -154,6 +164,30 @@ impl Rig {
             self.settle();
         }
         from + by
+    }
+
+    /// Clicks a field and types over its text, without leaving it.
+    fn fill(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.harness.event(Event::Text(text.into()));
+        self.settle();
+    }
+
+    fn enter(&mut self, label: &str, text: &str) {
+        self.fill(label, text);
+        self.key(Key::Enter);
+    }
+
+    /// Saves the scene as an editor would, and waits until it has loaded.
+    fn edit(&mut self, text: &str) {
+        self.save("scene.luau", text);
+        self.harness.state_mut().take_in_save();
+        self.settle();
+    }
+
+    fn bar(&self, name: &str) -> Rect {
+        self.rect(&format!("Bar {}", self.label(name)))
     }
 
     fn pinch(&mut self, at: Pos2, factor: f32) {

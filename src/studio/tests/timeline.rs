@@ -5,10 +5,6 @@ use egui::{Shape, pos2, vec2};
 use super::*;
 
 impl Rig {
-    fn bar(&self, name: &str) -> Rect {
-        self.rect(&format!("Bar {}", self.label(name)))
-    }
-
     fn on_ruler(&self, x: f32) -> Pos2 {
         pos2(x, self.rect("Ruler").center().y)
     }

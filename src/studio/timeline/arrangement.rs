@@ -36,10 +36,11 @@ struct Block {
 }
 
 impl Arrangement {
-    /// Arranges `clips`, folding or unfolding those in `toggled` against their default.
+    /// Arranges `clips`, folding or unfolding those in `toggled` against their default. What `now` applied has no bar.
     pub fn new(clips: &[Clip], toggled: &HashSet<ClipKey>) -> Self {
         let (mut places, mut roots) = (vec![Place::default(); clips.len()], Vec::new());
-        for (index, clip) in clips.iter().enumerate() {
+        let timed = || clips.iter().enumerate().filter(|(_, clip)| !clip.is_instant);
+        for (index, clip) in timed() {
             clip.parent.map_or(&mut roots, |parent| &mut places[parent].children).push(index);
         }
         // Children follow their parents, so going backwards meets every block complete.
@@ -57,7 +58,7 @@ impl Arrangement {
             }
         }
         let mut rows = vec![Vec::new(); pack(&roots, &mut blocks)];
-        for (index, clip) in clips.iter().enumerate() {
+        for (index, clip) in timed() {
             let under = |parent: usize| places[parent].row.filter(|_| !places[parent].is_folded).map(|row| row + 1);
             places[index].row = clip.parent.map_or(Some(0), under).map(|top| top + blocks[index].offset);
             places[index].row.into_iter().for_each(|row| rows[row].push(index));

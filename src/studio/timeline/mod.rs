@@ -121,7 +121,8 @@ impl TimelinePanel {
         lanes::marks(ui, marks, &axis, scene, commands);
         let overview_height = if self.zoomed.is_some() { OVERVIEW_HEIGHT } else { 0.0 };
         let (rows, overview) = rest.split_top_bottom_at_y(rest.bottom() - overview_height);
-        let mut shown = Rows { scene, axis, selected, commands, grabbed: None, is_dragged: false };
+        let swapped = self.stretch.as_ref().and_then(|stretch| stretch.swapped_rows(scene));
+        let mut shown = Rows { scene, axis, selected, swapped, commands, grabbed: None, is_dragged: false };
         if rows.is_positive() {
             shown.show(&mut ui.new_child(UiBuilder::new().max_rect(rows)), reveals);
         }

@@ -25,6 +25,8 @@ pub struct Rows<'a> {
     pub scene: &'a Scene,
     pub axis: Axis,
     pub selected: Option<usize>,
+    /// Two rows that are shown in each other's place, so that a dragged bar stays under the pointer.
+    pub swapped: Option<[usize; 2]>,
     pub commands: &'a mut Vec<Command>,
     /// A bar's end was taken hold of.
     pub grabbed: Option<Stretch>,
@@ -40,7 +42,8 @@ impl Rows<'_> {
         let area =
             ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).scroll_source(source).animated(false);
         area.show_viewport(ui, |ui, view| {
-            ui.set_height(rows.len() as f32 * ROW + TOP_MARGIN);
+            let count = self.swapped.iter().flatten().fold(rows.len(), |count, row| count.max(row + 1));
+            ui.set_height(count as f32 * ROW + TOP_MARGIN);
             let top = ui.max_rect().top() + TOP_MARGIN;
             let across = self.axis.across;
             let lane =
@@ -49,8 +52,12 @@ impl Rows<'_> {
                 ui.scroll_to_rect_animation(lane(row), None, egui::style::ScrollAnimation::none());
             }
             let first = ((view.top() - TOP_MARGIN) / ROW) as usize;
-            for (row, clips) in rows.iter().enumerate().skip(first).take((view.height() / ROW) as usize + 2) {
-                self.row(ui, lane(row).shrink2(vec2(0.0, 1.0)), clips);
+            for row in (first..count).take((view.height() / ROW) as usize + 2) {
+                let shown = match self.swapped {
+                    Some([one, other] | [other, one]) if row == one => other,
+                    _ => row,
+                };
+                self.row(ui, lane(row).shrink2(vec2(0.0, 1.0)), rows.get(shown).map_or(&[], Vec::as_slice));
             }
         });
     }
@@ -102,7 +109,8 @@ impl Rows<'_> {
             grip.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, format!("End of {}", clip.label)));
             let origin = ui.input(|input| input.pointer.press_origin());
             if let Some(origin) = origin.filter(|_| grip.drag_started_by(PointerButton::Primary)) {
-                self.grabbed = Some(Stretch::new(clip, origin.x, self.axis.span));
+                let row = scene.arrangement.row_of(index).unwrap_or_default();
+                self.grabbed = Some(Stretch::new(clip, row, origin.x, self.axis.span));
                 self.commands.push(Command::SelectClip(index));
             }
             grip.on_hover_cursor(CursorIcon::ResizeColumn);

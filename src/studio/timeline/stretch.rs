@@ -7,7 +7,19 @@ use super::axis::Axis;
 use crate::scene::{Clip, ClipKey};
 use crate::studio::command::Command;
 use crate::studio::scene::{Moments, Scene};
+use crate::studio::transport::INSTANT;
 use crate::studio::widgets::{round_step, time_text};
+
+/// A drag never asks for more than this many times the duration that a plain bar would need. In a container of a fixed
+/// length, no duration is enough to take the end past the container's.
+const MOST_GROWTH: f64 = 20.0;
+
+/// Where a bar ended when its clip had some duration.
+#[derive(Clone, Copy)]
+struct Measured {
+    duration: f64,
+    end: f64,
+}
 
 /// A drag in progress. Each step reloads the scene, so it keeps its own measures of how things stood at the start.
 pub struct Stretch {
@@ -15,8 +27,13 @@ pub struct Stretch {
     grabbed_at: f32,
     end: f64,
     duration: f64,
-    /// Seconds of its own duration for each second of the bar.
+    /// Seconds of its own duration for each second of the bar, as far as could be told before the drag.
     gain: f64,
+    /// Where the end has been found at each duration that has loaded. A line that makes several clips, or a container
+    /// that stretches its children, moves the end by more or less than `gain` says.
+    measured: Vec<Measured>,
+    /// The row that the bar was in.
+    row: usize,
     /// The duration last previewed.
     seconds: f64,
     /// What was in view. A view fitted to the scene would slide under the pointer as the scene grows.
@@ -29,10 +46,17 @@ impl Stretch {
         !clip.is_share && !clip.forever && clip.end > clip.start && clip.duration > 0.0
     }
 
-    pub fn new(clip: &Clip, grabbed_at: f32, span: [f64; 2]) -> Self {
+    pub fn new(clip: &Clip, row: usize, grabbed_at: f32, span: [f64; 2]) -> Self {
         // With an interval the bar is longer than the duration by a fixed time; otherwise they are in proportion.
         let gain = if clip.interval.is_some() { 1.0 } else { clip.duration / (clip.end - clip.start) };
-        Self { key: clip.key, grabbed_at, end: clip.end, duration: clip.duration, gain, seconds: clip.duration, span }
+        let Clip { key, end, duration, .. } = *clip;
+        let measured = vec![Measured { duration, end }];
+        Self { key, grabbed_at, end, duration, gain, measured, row, seconds: duration, span }
+    }
+
+    /// The row that the bar has now and the row that it was taken hold of in, which trade places during the drag.
+    pub fn swapped_rows(&self, scene: &Scene) -> Option<[usize; 2]> {
+        Some([scene.arrangement.row_of(scene.timeline.clip_with(self.key)?)?, self.row])
     }
 
     pub fn span(&self) -> [f64; 2] {
@@ -49,8 +73,12 @@ impl Stretch {
         commands: &mut Vec<Command>,
     ) -> Option<Self> {
         let (pointer, is_down) = ui.input(|input| (input.pointer.interact_pos(), input.pointer.primary_down()));
-        let clip = scene.timeline.clips().iter().position(|clip| clip.key == self.key);
+        let clip = scene.timeline.clip_with(self.key);
         if let (Some(pointer), Some(clip)) = (pointer, clip) {
+            let Clip { duration, end, .. } = scene.timeline.clips()[clip];
+            if self.measured.iter().all(|known| known.duration != duration) {
+                self.measured.push(Measured { duration, end });
+            }
             let seconds = self.duration_at(pointer.x, axis, targets);
             if seconds != self.seconds {
                 self.seconds = seconds;
@@ -76,8 +104,22 @@ impl Stretch {
         let mark = |holds: &Moments| holds.snap(end, reach).filter(|&hold| holds.after(hold).is_some());
         let target =
             targets.and_then(|(holds, playhead)| mark(holds).or(((playhead - end).abs() <= reach).then_some(playhead)));
-        let step = target.map_or_else(|| round_step(axis.seconds(3.0) * self.gain).max(0.001), |_| 0.001);
-        let steps = ((self.duration + (target.unwrap_or(end) - self.end) * self.gain) / step).round().max(1.0);
-        (steps * step * 1000.0).round() / 1000.0
+        let end = target.unwrap_or(end);
+        let (nearest, gain) = self.line_near(end);
+        let plain = self.duration + (end - self.end).max(0.0) * self.gain;
+        let duration = (nearest.duration + (end - nearest.end) * gain).min(plain * MOST_GROWTH);
+        let step = target.map_or_else(|| round_step(axis.seconds(3.0) * gain.min(self.gain)).max(0.001), |_| 0.001);
+        ((duration / step).round().max(1.0) * step * 1000.0).round() / 1000.0
+    }
+
+    /// The secant through the two measures that are nearest to `end`: the nearer one, and the duration for each second
+    /// that the end moves.
+    fn line_near(&self, end: f64) -> (Measured, f64) {
+        let by_distance = |a: &Measured, b: &Measured| (a.end - end).abs().total_cmp(&(b.end - end).abs());
+        let measured = || self.measured.iter().copied();
+        let nearest = measured().min_by(by_distance).unwrap_or(self.measured[0]);
+        let next = measured().filter(|other| (other.end - nearest.end).abs() > INSTANT).min_by(by_distance);
+        let gain = next.map(|next| (next.duration - nearest.duration) / (next.end - nearest.end));
+        (nearest, gain.filter(|&gain| gain > 0.0).unwrap_or(self.gain))
     }
 }

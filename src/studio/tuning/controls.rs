@@ -1,17 +1,12 @@
-//! The small controls that the inspector is made of. Each takes a value and gives the new one when it changes.
-
-use std::ops::RangeInclusive;
+//! The small controls that the inspector is made of.
 
 use egui::{
-    Align, CursorIcon, DragValue, Id, Label, Layout, Pos2, Rect, Response, RichText, Role, Sense, Slider,
-    SliderClamping, Stroke, StrokeKind, Ui, UiBuilder, Vec2, WidgetInfo, pos2, vec2,
+    Align, CursorIcon, Id, Layout, Pos2, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind, Ui, UiBuilder,
+    Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::plot::Plot;
 use crate::studio::theme::{self, ROW};
-
-const NUMBER_WIDTH: f32 = 52.0;
-const NAME_WIDTH: f32 = 72.0;
 
 /// `value` without the decimals that a change of `step` would not move: what a user would have typed.
 pub fn round(value: f64, step: f64) -> f64 {
@@ -34,43 +29,6 @@ pub fn row(ui: &mut Ui, right: impl FnOnce(&mut Ui), left: impl FnOnce(&mut Ui))
         right(ui);
         ui.with_layout(Layout::left_to_right(Align::Center), left);
     });
-}
-
-/// A number to drag or type, which a drag moves by `step` a point.
-pub fn number(ui: &mut Ui, name: &str, value: f64, range: RangeInclusive<f64>, step: f64) -> Option<f64> {
-    let mut new = value;
-    let field = DragValue::new(&mut new)
-        .range(range)
-        .clamp_existing_to_range(false)
-        .update_while_editing(false)
-        .speed(step)
-        .custom_formatter(|value, _| round(value, step.min(0.001)).to_string())
-        .min_size(vec2(NUMBER_WIDTH, ROW));
-    let padding = std::mem::replace(&mut ui.spacing_mut().button_padding.x, 4.0);
-    ui.add(field).accessible_name(name).on_hover_text(format!("{name}: drag, or click to type"));
-    ui.spacing_mut().button_padding.x = padding;
-    // Leaving the field reads its text back, which may be the value cut short.
-    (new != value && new != round(value, step.min(0.001)) && new.is_finite()).then_some(new)
-}
-
-/// A row with a name, a slider over `range` and a number, which may be typed beyond that range.
-pub fn slider(ui: &mut Ui, name: &str, value: f64, range: RangeInclusive<f64>, integer: bool) -> Option<f64> {
-    let step = (range.end() - range.start()).abs() / 200.0;
-    let (mut typed, mut slid) = (None, value);
-    row(
-        ui,
-        |ui| typed = number(ui, name, value, f64::MIN..=f64::MAX, step),
-        |ui| {
-            let (label, _) = ui.allocate_exact_size(vec2(NAME_WIDTH, ROW), Sense::hover());
-            within(ui, label, |ui| ui.add(Label::new(RichText::new(format!("{name} ")).weak()).truncate()));
-            ui.spacing_mut().slider_width = ui.available_width();
-            let spans_decades = *range.start() > 0.0 && range.end() / range.start() >= 100.0;
-            let slider = Slider::new(&mut slid, range).logarithmic(spans_decades).clamping(SliderClamping::Never);
-            ui.add(slider.show_value(false)).accessible_name(format!("{name} slider"));
-        },
-    );
-    let new = typed.or((slid != value).then(|| round(slid, step.min(slid.abs() / 20.0))))?;
-    Some(if integer { new.round() } else { new })
 }
 
 /// A button that stays lit while `on`.
@@ -118,7 +76,8 @@ impl Handle {
     /// Takes the input for a handle at `at`. Shift keeps a drag level or upright.
     pub fn new(ui: &mut Ui, plot: &Plot, name: &str, at: [f64; 2]) -> Self {
         let center: Pos2 = plot.point(at[0], at[1]);
-        let response = ui.interact(Rect::from_center_size(center, vec2(ROW, ROW)), Id::unique(name), Sense::drag());
+        let response =
+            ui.interact(Rect::from_center_size(center, vec2(ROW, ROW)), ui.scope_id().with(name), Sense::drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Slider, true, name));
         let pressed = ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started());
         // Known in the pass of the release too, which may bring the last movement with it.

@@ -1,14 +1,15 @@
 //! Edits one curve of a call: by its handles, by a preset, by its numbers or as text.
 
-use egui::{Align2, Event, Key, Rect, RichText, Sense, Stroke, TextEdit, Ui, UiBuilder, vec2};
+use egui::{Align2, Event, Id, Rect, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use super::controls::{self, Handle};
+use super::fields::{Number, TextField};
 use super::fit::{self, Fit};
 use super::form::Form;
 use super::plot::{self, Plot};
 use super::presets::{Choice, Presets};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::script::edit::{Call, Literal, Step};
+use crate::script::edit::{Change, Literal, Step};
 use crate::studio::theme;
 use crate::timing::Curve;
 
@@ -23,31 +24,45 @@ const BEZIER_NUMBERS: [&str; 4] = ["x1", "y1", "x2", "y2"];
 #[derive(Default)]
 pub struct CurveEditor {
     presets: Presets,
-    /// The entry being edited, and the curve that the file has for it.
-    saved: Option<(Call, Vec<Step>, Curve)>,
+    /// The id of the entry being edited, and the curve that the file has for it.
+    saved: Option<(Id, Curve)>,
     fit: Option<(Curve, Fit)>,
     /// The plot's height range, which holds still during a drag.
     held_range: Option<[f64; 2]>,
-    /// The text being typed.
-    typed: Option<String>,
+    /// Why the last curve that was pasted or dragged was not taken.
     mistake: Option<Diagnostic>,
+    /// The last curve that was copied as CSS. Pasting that CSS gives this back, so a spring stays a spring.
+    copied: Option<Curve>,
+}
+
+/// Sets the curve at `path`.
+fn change(path: &[Step], curve: &Curve) -> Change {
+    Change::new(path, Literal::Text(curve.to_string()))
 }
 
 impl CurveEditor {
     /// Edits the curve at `path`, which is `loaded` in the scene and takes `input` at the playhead.
     pub fn show(&mut self, ui: &mut Ui, form: &mut Form, path: &[Step], loaded: &Curve, input: Option<f64>) {
-        if self.saved.take_if(|(call, old_path, _)| *call != form.call || old_path != path).is_some() {
-            (self.typed, self.mistake) = (None, None);
+        let scope = UiBuilder::new().scope_id(form.id().with(path));
+        ui.scope_builder(scope, |ui| self.contents(ui, form, path, loaded, input));
+    }
+
+    fn contents(&mut self, ui: &mut Ui, form: &mut Form, path: &[Step], loaded: &Curve, input: Option<f64>) {
+        if self.saved.take_if(|(id, _)| *id != ui.scope_id()).is_some() {
+            self.mistake = None;
         }
         self.saved.take_if(|_| form.shows_saved(path));
-        let saved = self.saved.get_or_insert_with(|| (form.call.clone(), path.into(), loaded.clone())).2.clone();
+        let saved = self.saved.get_or_insert_with(|| (ui.scope_id(), loaded.clone())).1.clone();
 
         let width = ui.available_width();
         let height = plot::height(ui, 168.0);
         let (whole, _) = ui.allocate_exact_size(vec2(width, height), Sense::hover());
         let (left, right) = whole.split_left_right_at_x(whole.right() - PRESETS_WIDTH);
-        match self.presets.show(&mut ui.new_child(UiBuilder::new().max_rect(right)), &saved) {
-            Some(Choice::Hovered(name)) => form.hover(path, Literal::Text(name.into())),
+        // The list keeps its search and its scrolling from one clip to the next.
+        let list = UiBuilder::new().scope_id(Id::unique("presets")).max_rect(right);
+        let owner = ui.scope_id();
+        match self.presets.show(&mut ui.new_child(list), owner, &saved) {
+            Some(Choice::Hovered(name)) => form.hover(Change::new(path, Literal::Text(name.into()))),
             Some(Choice::Chosen(name)) => self.set(form, path, name.parse()),
             None => {}
         }
@@ -56,9 +71,8 @@ impl CurveEditor {
         if let Some(new) = self.graph(ui, left.with_max_x(left.right() - 6.0), &mut curve, &saved, input) {
             self.set(form, path, new);
         }
-        if let Some(new) = self.text(ui, &curve).or(numbers(ui, &curve)) {
-            self.set(form, path, new);
-        }
+        self.text(ui, form, path, &curve);
+        numbers(ui, form, path, &curve);
         if let Some(mistake) = &self.mistake {
             let hint = mistake.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
             ui.label(controls::caption(format!("{}{hint}", mistake.message)).color(theme::ERROR));
@@ -66,7 +80,7 @@ impl CurveEditor {
     }
 
     fn set(&mut self, form: &mut Form, path: &[Step], curve: Result<Curve>) {
-        self.mistake = curve.map(|curve| form.set(path, Literal::Text(curve.to_string()), None)).err();
+        self.mistake = curve.map(|curve| form.set(change(path, &curve))).err();
     }
 
     fn fit(&mut self, curve: &Curve) -> Fit {
@@ -116,33 +130,44 @@ impl CurveEditor {
                 new = Some(Curve::cubic_bezier(self.fit(curve).handles));
             }
         }
-        new.or_else(|| clipboard(ui, frame, curve))
+        new.or_else(|| self.clipboard(ui, frame, curve))
+    }
+
+    /// Copies and pastes while the pointer is over `frame` and no text is being typed.
+    fn clipboard(&self, ui: &Ui, frame: Rect, curve: &Curve) -> Option<Result<Curve>> {
+        if !ui.rect_contains_pointer(frame) || ui.ctx().text_edit_focused() {
+            return None;
+        }
+        if ui.input(|input| input.events.contains(&Event::Copy)) {
+            ui.ctx().copy_text(curve.to_string());
+        }
+        let pasted = |event: &Event| if let Event::Paste(text) = event { Some(self.read(text)) } else { None };
+        ui.input(|input| input.events.iter().find_map(pasted))
+    }
+
+    /// The curve that typed or pasted text stands for.
+    fn read(&self, text: &str) -> Result<Curve> {
+        self.copied.clone().filter(|copied| copied.to_css() == text.trim()).map_or_else(|| parse(text), Ok)
     }
 
     /// The curve as text, to read, type over, paste into and copy.
-    fn text(&mut self, ui: &mut Ui, curve: &Curve) -> Option<Result<Curve>> {
-        let mut new = None;
-        let copy = |ui: &mut Ui| {
-            let button = controls::chip(ui, "Copy CSS", false);
-            if button
-                .on_hover_text("Copy it as a CSS easing. Over the graph, Ctrl+C copies and Ctrl+V pastes.")
-                .clicked()
-            {
-                ui.ctx().copy_text(curve.to_css());
-            }
+    fn text(&mut self, ui: &mut Ui, form: &mut Form, path: &[Step], curve: &Curve) {
+        let mut copies = false;
+        let button = |ui: &mut Ui| {
+            let help = "Copy it as a CSS easing. Over the graph, Ctrl+C copies it as it is written and Ctrl+V pastes.";
+            copies = controls::chip(ui, "Copy CSS", false).on_hover_text(help).clicked();
         };
-        controls::row(ui, copy, |ui| {
-            let shown = curve.to_string();
-            let mut text = self.typed.take().unwrap_or_else(|| shown.clone());
-            let field = TextEdit::singleline(&mut text).font(theme::SMALL_MONO).margin(vec2(6.0, 5.0));
-            let field = ui.add(field.desired_width(f32::INFINITY)).accessible_name("Curve");
-            if field.has_focus() {
-                self.typed = Some(text);
-            } else if field.lost_focus() && text != shown && !ui.input(|input| input.key_pressed(Key::Escape)) {
-                new = Some(parse(&text));
-            }
-        });
-        new
+        let field = TextField {
+            id: ui.scope_id().with("text"),
+            name: "Curve",
+            shown: &curve.to_string(),
+            style: |field| field.font(theme::SMALL_MONO).margin(vec2(6.0, 5.0)).desired_width(f32::INFINITY),
+        };
+        controls::row(ui, button, |ui| form.text_field(ui, field, |text| Ok(change(path, &self.read(text)?))));
+        if copies {
+            ui.ctx().copy_text(curve.to_css());
+            self.copied = Some(curve.clone());
+        }
     }
 }
 
@@ -186,40 +211,25 @@ fn paint_handles(plot: &Plot, numbers: [f64; 4], lit: [bool; 2], are_own: bool) 
     }
 }
 
-/// Copies and pastes while the pointer is over `frame` and no text is being typed.
-fn clipboard(ui: &Ui, frame: Rect, curve: &Curve) -> Option<Result<Curve>> {
-    if !ui.rect_contains_pointer(frame) || ui.ctx().text_edit_focused() {
-        return None;
-    }
-    if ui.input(|input| input.events.contains(&Event::Copy)) {
-        ui.ctx().copy_text(curve.to_css());
-    }
-    let pasted = |event: &Event| if let Event::Paste(text) = event { Some(parse(text)) } else { None };
-    ui.input(|input| input.events.iter().find_map(pasted))
-}
-
 /// A Bézier's four numbers in a row, or a slider for each number of any other curve.
-fn numbers(ui: &mut Ui, curve: &Curve) -> Option<Result<Curve>> {
-    let mut new = None;
-    if let Some(mut handles) = curve.bezier() {
+fn numbers(ui: &mut Ui, form: &mut Form, path: &[Step], curve: &Curve) {
+    if let Some(handles) = curve.bezier() {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 5.0;
             for (index, name) in BEZIER_NUMBERS.into_iter().enumerate() {
                 ui.label(RichText::new(format!("{name} ")).weak());
-                let range = if index % 2 == 0 { 0.0..=1.0 } else { -100.0..=100.0 };
-                if let Some(number) = controls::number(ui, name, handles[index], range, 0.01) {
-                    handles[index] = number;
-                    new = Some(Curve::cubic_bezier(handles));
-                }
+                let limits = if index % 2 == 0 { 0.0..=1.0 } else { -100.0..=100.0 };
+                let number = Number::new(name, handles[index]).within(limits);
+                form.number_field(ui, &number, |new| Ok(change(path, &curve.with_parameter(index, new)?)));
             }
         });
-        return new;
+        return;
     }
-    for (index, number) in curve.parameters().into_iter().enumerate() {
-        let row = ui.push_id(index, |ui| controls::slider(ui, number.name, number.value, number.range, number.integer));
-        new = new.or(row.inner.map(|value| curve.with_parameter(index, value)));
+    for (index, parameter) in curve.parameters().into_iter().enumerate() {
+        let with = |new: f64| curve.with_parameter(index, if parameter.integer { new.round() } else { new });
+        let number = Number::new(parameter.name, parameter.value);
+        ui.push_id(index, |ui| form.slider(ui, number, parameter.range.clone(), |new| Ok(change(path, &with(new)?))));
     }
-    new
 }
 
 /// A curve as it is copied from elsewhere: alone, in a CSS declaration or a line of Luau, or as a Bézier's four numbers.

@@ -1,13 +1,14 @@
 //! A call of the script as controls see it: entries to read and to set.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use egui::Id;
 
 use super::View;
-use super::edits::{Edit, Edits, Gesture};
+use super::edits::{Edits, Gesture};
+use super::fields::Typing;
+use super::version::Edit;
 use crate::scene::Site;
-use crate::script::Source;
-use crate::script::edit::{Call, Change, Literal, Step};
+use crate::script::edit::{Change, Literal, Step};
+use crate::script::{CallId, Source};
 use crate::timing::Curve;
 
 /// The path to the entry with this key.
@@ -19,8 +20,9 @@ pub fn key(name: &str) -> [Step; 1] {
 #[derive(Default)]
 pub struct Forms {
     pub edits: Edits,
-    /// The call at each site of the text that it was last sought in; finding one reads the whole text.
-    calls: HashMap<Site, (Arc<str>, Option<Call>)>,
+    pub typing: Typing,
+    /// Whether the inspector asked in this pass to compare with the saved scene.
+    pub compares: bool,
     /// Whether a hover was previewed in this pass.
     hovered: bool,
     /// The drag was cancelled, and the pointer is still down.
@@ -31,25 +33,23 @@ impl Forms {
     /// The form of the call at `site`.
     pub fn open<'a>(&'a mut self, view: &View<'a>, site: Site) -> Option<Form<'a>> {
         let source = view.sources.get(site.file as usize)?;
-        let is_current = |text: &Arc<str>| view.sources.iter().any(|source| Arc::ptr_eq(text, &source.text));
-        self.calls.retain(|_, (text, _)| is_current(text));
         let offset = site.offset as usize;
-        let (_, call) = self.calls.entry(site).or_insert_with(|| (source.text.clone(), Call::at(&source.text, offset)));
-        Some(Form { call: call.clone()?, forms: self, source, offset, gesture: Gesture::Control })
+        let fps = view.timeline.settings().fps;
+        Some(Form { call: source.call_at(offset)?, forms: self, source, offset, fps, gesture: Gesture::Control })
     }
 
-    /// Drops a hover's preview unless it was renewed since the last call.
-    pub fn end_hover(&mut self) {
+    /// Ends whatever no control has kept going in this pass, whether or not the controls are still in view.
+    pub fn end_pass(&mut self, is_pointer_down: bool) {
         if !std::mem::take(&mut self.hovered) && self.edits.gesture() == Some(Gesture::Hover) {
             self.edits.cancel();
         }
-    }
-
-    /// The pointer is up: saves what a control has set.
-    pub fn release(&mut self) {
-        self.cancelled = false;
-        if self.edits.gesture() == Some(Gesture::Control) {
-            self.edits.commit();
+        self.typing.end_pass(&mut self.edits);
+        self.edits.compare(std::mem::take(&mut self.compares));
+        if !is_pointer_down {
+            self.cancelled = false;
+            if self.edits.gesture() == Some(Gesture::Control) {
+                self.edits.commit();
+            }
         }
     }
 
@@ -67,14 +67,26 @@ pub struct Form<'a> {
     pub source: &'a Source,
     /// The byte of the called name in `source`.
     pub offset: usize,
-    pub call: Call,
+    pub call: CallId,
+    /// The scene's frame rate, for times that are typed in frames.
+    pub fps: f64,
     /// What [`Self::set`] does its previews as.
     pub gesture: Gesture,
 }
 
 impl Form<'_> {
+    /// Every control of this call has an id made from this one, so that a drag or typed text never passes to another call.
+    pub fn id(&self) -> Id {
+        Id::unique(self.call)
+    }
+
+    /// The called name.
+    pub fn name(&self) -> &str {
+        self.source.name_of(self.call).unwrap_or_default()
+    }
+
     fn pending(&self, path: &[Step]) -> Option<&Literal> {
-        self.forms.edits.pending(&self.source.path, &self.call, path)
+        self.forms.edits.pending(self.call, path)
     }
 
     pub fn number(&self, path: &[Step], loaded: f64) -> f64 {
@@ -95,38 +107,32 @@ impl Form<'_> {
 
     /// Whether the loaded scene shows the value that the file has at `path`.
     pub fn shows_saved(&self, path: &[Step]) -> bool {
-        self.forms.edits.shows_saved(self.source, &self.call, path)
+        self.forms.edits.shows_saved(self.source, self.call, path)
     }
 
-    /// Previews a value, to be saved when the gesture ends. `holder` is as in [`Change`].
-    pub fn set(&mut self, path: &[Step], value: Literal, holder: Option<Literal>) {
+    /// Previews a change, to be saved when the gesture ends.
+    pub fn set(&mut self, change: Change) {
+        self.forms.typing.finish(&mut self.forms.edits);
         if !(self.forms.cancelled && self.gesture == Gesture::Control) {
-            self.preview(Change { path: path.into(), value, holder }, self.gesture);
+            self.preview(change, self.gesture);
         }
     }
 
-    /// Previews a value for as long as this is called in every pass.
-    pub fn hover(&mut self, path: &[Step], value: Literal) {
+    /// Previews a change for as long as this is called in every pass.
+    pub fn hover(&mut self, change: Change) {
         if self.forms.edits.gesture().is_none_or(|gesture| gesture == Gesture::Hover) {
             self.forms.hovered = true;
-            self.preview(Change { path: path.into(), value, holder: None }, Gesture::Hover);
+            self.preview(change, Gesture::Hover);
         }
     }
 
     fn preview(&mut self, change: Change, gesture: Gesture) {
-        let is_taken = self.forms.edits.preview(self.source, Edit { call: self.call.clone(), change }, gesture);
+        let is_taken = self.forms.edits.preview(self.source, Edit { call: self.call, change }, gesture);
         self.forms.cancelled |= !is_taken && gesture == Gesture::Control;
     }
 
-    pub fn duration(&self, loaded: f64) -> f64 {
-        self.number(&self.duration_path(), loaded)
-    }
-
-    pub fn set_duration(&mut self, seconds: f64) {
-        self.set(&self.duration_path(), Literal::Number(seconds), None);
-    }
-
-    fn duration_path(&self) -> [Step; 1] {
-        if self.call.name == "pause" { [Step::Index(1)] } else { key("duration") }
+    /// The entry that holds the call's duration.
+    pub fn duration_path(&self) -> [Step; 1] {
+        if self.name() == "pause" { [Step::Index(1)] } else { key("duration") }
     }
 }

@@ -1,21 +1,27 @@
 //! The panel for the selected clip: the most used things first.
 
-use egui::{Frame, Key, Label, Response, RichText, Stroke, Ui};
+use std::collections::BTreeSet;
+
+use egui::{Frame, Key, Label, Response, RichText, Stroke, Ui, UiBuilder};
 
 use super::controls::{self, caption};
 use super::curve_editor::CurveEditor;
-use super::edits::{Edits, Gesture, name_of};
+use super::edits::{Edits, Gesture};
+use super::fields::Number;
 use super::form::{Form, Forms, key};
 use super::keys::KeyEditor;
 use super::subject::Subject;
 use super::{Request, View, layers, motion};
 use crate::diagnostic::Place;
-use crate::scene::{Clip, ClipKey};
-use crate::script::edit::{Literal, Step};
+use crate::scene::{Clip, ClipKey, Site, limits};
+use crate::script::CallId;
+use crate::script::edit::{Change, Literal, Step};
 use crate::studio::theme;
+use crate::studio::widgets::short_place;
 use crate::timing::Layer;
 
 const COMPARE_KEY: Key = Key::C;
+const SHORTEST_DURATION: f64 = 0.001;
 
 /// What the editor at the top is editing.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,15 +64,16 @@ impl Inspector {
         {
             let subject = Subject::new(view, index, &form);
             compare |= header(ui, &subject, &form, &mut requests);
-            self.clip(ui, &subject, &mut form, &mut requests);
+            let scope = UiBuilder::new().scope_id(form.id());
+            ui.scope_builder(scope, |ui| self.clip(ui, &subject, &mut form, &mut requests));
         } else {
             ui.label(RichText::new("No clip is selected").font(theme::strong(15.0)));
             ui.weak("Click a bar in the timeline, or an object in the picture, to see its timing and tune its easing.");
-            unsaved(ui, &mut forms.edits);
+            unsaved(ui, &mut forms.edits, |_| true);
             ui.add_space(12.0);
             layers::scene_switches(ui, view, &mut requests);
         }
-        forms.edits.compare(compare);
+        forms.compares = compare;
         requests
     }
 
@@ -85,13 +92,14 @@ impl Inspector {
             }
             Tab::Keys => self.keys.show(ui, view, clip, trace.easing, form.forms, &mut self.curves),
         }
-        let cards = ui.scope(|ui| unsaved(ui, &mut form.forms.edits)).response;
+        let own = calls_of(view, clip);
+        let cards = ui.scope(|ui| unsaved(ui, &mut form.forms.edits, |call| own.contains(&call))).response;
         let count = form.forms.edits.unsaved().count();
         if std::mem::replace(&mut self.unsaved_count, count) < count {
             cards.scroll_to_me(None);
         }
         // Ids that do not depend on how many sliders the curve has.
-        ui.scope_builder(egui::UiBuilder::new().scope_id(egui::Id::unique("timing")), |ui| {
+        ui.scope_builder(UiBuilder::new().scope_id(form.id().with("timing")), |ui| {
             ui.separator();
             lengths(ui, clip, form);
             subject.show_layers(ui, form, &mut self.tab, requests);
@@ -155,17 +163,17 @@ fn header(ui: &mut Ui, subject: &Subject, form: &Form, requests: &mut Vec<Reques
         _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate())
     });
 
+    let own = calls_of(view, clip);
     let (state, color) = match edits.gesture() {
         _ if edits.is_comparing() && edits.can_compare() => ("Comparing", theme::ACCENT),
         Some(Gesture::Hover) => ("Click to save", theme::PLAYHEAD),
         Some(_) => ("Release to save", theme::PLAYHEAD),
-        None if edits.unsaved().next().is_some() => ("Unsaved", theme::PLAYHEAD),
-        None if edits.has_saved(&form.source.path) => ("Saved", theme::OK),
+        None if edits.unsaved().any(|(_, unsaved)| own.contains(&unsaved.edit.call)) => ("Unsaved", theme::PLAYHEAD),
+        None if own.iter().any(|&call| edits.has_saved(call)) => ("Saved", theme::OK),
         None if !subject.is_at_playhead() => ("Not at the playhead", theme::MUTED),
         None => ("", theme::MUTED),
     };
-    let line = Place::in_text(&form.source.path, &form.source.text, form.offset).line;
-    let mut place = format!("{}:{line}", name_of(&form.source.path));
+    let mut place = short_place(&Place::in_text(&form.source.path, &form.source.text, form.offset));
     let makes = view.timeline.clips().iter().filter(|other| other.site == clip.site && !other.is_share).count();
     if makes > 1 {
         place += &format!(" · this line makes {makes} clips");
@@ -175,21 +183,55 @@ fn header(ui: &mut Ui, subject: &Subject, form: &Form, requests: &mut Vec<Reques
         |ui| ui.label(caption(place)),
         |ui| (!state.is_empty()).then(|| ui.label(caption(state).color(color))),
     );
+    if let Some(note) = reach(view, clip) {
+        ui.label(caption(note).color(theme::PLAYHEAD));
+    }
     compare
 }
 
-/// A card for each edit that could not be saved, with its text to copy.
-fn unsaved(ui: &mut Ui, edits: &mut Edits) {
+/// The calls that the inspector edits for a clip: its own, and those that list the keys of its tracks.
+fn calls_of(view: &View, clip: &Clip) -> Vec<CallId> {
+    let sites = clip.tracks.iter().filter_map(|track| Some(track.written?.0)).chain([clip.site]);
+    sites.filter_map(|site| view.sources.get(site.file as usize)?.call_at(site.offset as usize)).collect()
+}
+
+/// Says which clips on other lines an edit of this one changes too: its `:with` copies, and those that share a track.
+fn reach(view: &View, clip: &Clip) -> Option<String> {
+    /// How many lines are named.
+    const MOST_LINES: usize = 3;
+    let tracks: Vec<_> = clip.tracks.iter().filter_map(|track| track.written).collect();
+    let is_copy = |other: &Clip| other.copy_of.contains(&clip.site);
+    let shares_a_track =
+        |other: &Clip| other.tracks.iter().any(|track| track.written.is_some_and(|keys| tracks.contains(&keys)));
+    let others = || view.timeline.clips().iter().filter(|other| other.site != clip.site);
+    let lines = |is_reached: &dyn Fn(&Clip) -> bool| {
+        let sites: BTreeSet<_> = others().filter(|other| is_reached(other)).map(|other| other.site).collect();
+        let line = |site: &Site| {
+            let source = &view.sources[site.file as usize];
+            short_place(&Place::in_text(&source.path, &source.text, site.offset as usize))
+        };
+        let mut lines: Vec<String> = sites.iter().take(MOST_LINES).map(line).collect();
+        lines.dedup();
+        lines.extend((sites.len() > MOST_LINES).then(|| format!("and {} more", sites.len() - MOST_LINES)));
+        (!lines.is_empty()).then(|| lines.join(", "))
+    };
+    let copies =
+        lines(&is_copy).map(|lines| format!("Edits also reach :with at {lines}, for the keys that it does not set."));
+    copies.or_else(|| lines(&shares_a_track).map(|lines| format!("Edits of its keys also reach {lines}.")))
+}
+
+/// A card for each edit of a `wanted` call that could not be saved, with its line and its text to copy.
+fn unsaved(ui: &mut Ui, edits: &mut Edits, wanted: impl Fn(CallId) -> bool) {
     let mut discarded = None;
-    for (file, unsaved) in edits.unsaved() {
+    for (version, unsaved) in edits.unsaved().filter(|(_, unsaved)| wanted(unsaved.edit.call)) {
         let card = Frame::new().stroke(Stroke::new(1.0, theme::PLAYHEAD.gamma_multiply(0.5))).inner_margin(6.0);
         card.corner_radius(theme::RADIUS).show(ui, |ui| {
             let text = unsaved.edit.change.to_luau();
-            let why = format!("Unsaved in {}: {}", unsaved.edit.call.name, unsaved.reason);
+            let why = format!("Unsaved at {}: {}", short_place(&version.place_of(unsaved.edit.call)), unsaved.reason);
             ui.label(caption(why).color(theme::PLAYHEAD));
             let buttons = |ui: &mut Ui| {
                 if controls::chip(ui, "Discard", false).clicked() {
-                    discarded = Some((file.to_owned(), unsaved.edit.clone()));
+                    discarded = Some((version.source.path.clone(), unsaved.edit.clone()));
                 }
                 if controls::chip(ui, "Copy", false).on_hover_text("Copy it, to paste into the script").clicked() {
                     ui.ctx().copy_text(text.clone());
@@ -209,20 +251,25 @@ fn unsaved(ui: &mut Ui, edits: &mut Edits) {
 fn lengths(ui: &mut Ui, clip: &Clip, form: &mut Form) {
     ui.horizontal(|ui| {
         ui.weak("Duration");
-        if let Some(seconds) = controls::number(ui, "duration", form.duration(clip.duration), 0.01..=f64::MAX, 0.01) {
-            form.set_duration(seconds);
-        }
-        let (title, name, loaded, most) = match (clip.interval, clip.stagger) {
-            (Some(interval), _) => ("Interval", "interval", interval, 3600.0),
-            (_, Some(stagger)) => ("Stagger", "stagger", stagger, 0.99),
-            _ if form.call.name == "together" || clip.targets.len() > 1 => ("Stagger", "stagger", 0.0, 0.99),
-            _ => return,
+        let path = form.duration_path();
+        let duration = Number::new("duration", form.number(&path, clip.duration));
+        let duration = duration.within(SHORTEST_DURATION..=limits::SECONDS).timed(1.0);
+        form.number_field(ui, &duration, |seconds| Ok(Change::number(&path, seconds)));
+
+        let can_stagger = clip.stagger.is_some() || form.name() == "together" || clip.targets.len() > 1;
+        let (title, spread) = match clip.interval {
+            Some(interval) => ("Interval", Number::new("interval", interval).within(0.0..=limits::SECONDS).timed(1.0)),
+            None if can_stagger => {
+                let stagger = Number::new("stagger", clip.stagger.unwrap_or(0.0));
+                ("Stagger", stagger.within(0.0..=0.99).timed(duration.value))
+            }
+            None => return,
         };
         ui.add_space(8.0);
         ui.weak(title);
-        if let Some(value) = controls::number(ui, name, form.number(&key(name), loaded), 0.0..=most, 0.01) {
-            form.set(&key(name), Literal::Number(value), None);
-        }
+        let path = key(spread.name);
+        let spread = Number { value: form.number(&path, spread.value), ..spread };
+        form.number_field(ui, &spread, |value| Ok(Change::number(&path, value)));
     });
 }
 
@@ -240,14 +287,16 @@ fn effects(ui: &mut Ui, clip: &Clip, form: &mut Form) {
     ui.add_space(4.0);
     ui.label(RichText::new("Effects").font(theme::strong(13.0)));
     let path = |name: &str| [Step::Key("effects".into()), Step::Key(name.into())];
-    let mut values = EFFECTS.map(|(name, idle, _)| {
+    let values = EFFECTS.map(|(name, idle, _)| {
         form.number(&path(name), loaded.iter().find(|(other, _)| *other == name).map_or(idle, |&(_, value)| value))
     });
     for (index, (name, _, [low, high])) in EFFECTS.into_iter().enumerate() {
-        let Some(value) = controls::slider(ui, name, values[index], low..=high, false) else { continue };
-        values[index] = value;
-        let active = EFFECTS.iter().zip(values).filter(|((other, idle, _), value)| value != idle || *other == name);
-        let whole = Literal::Record(active.map(|((name, ..), value)| (*name, Literal::Number(value))).collect());
-        form.set(&path(name), Literal::Number(value), Some(whole));
+        form.slider(ui, Number::new(name, values[index]), low..=high, |new| {
+            let mut values = values;
+            values[index] = new;
+            let active = EFFECTS.iter().zip(values).filter(|((other, idle, _), value)| value != idle || *other == name);
+            let whole = Literal::Record(active.map(|((name, ..), value)| (*name, Literal::Number(value))).collect());
+            Ok(Change::number(&path(name), new).or_whole(whole))
+        });
     }
 }

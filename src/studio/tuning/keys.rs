@@ -8,10 +8,11 @@ use egui::{Align2, Color32, ComboBox, Pos2, Rect, Sense, Shape, Stroke, Ui, vec2
 use super::View;
 use super::controls::{self, Handle, caption};
 use super::curve_editor::CurveEditor;
+use super::fields::Number;
 use super::form::{Form, Forms};
 use super::plot::{self, Plot};
 use crate::scene::{Clip, ClipTrack};
-use crate::script::edit::{self, Literal, Step};
+use crate::script::edit::{self, Change, Literal, Step};
 use crate::studio::theme;
 use crate::timing::{Key, Track, Value};
 
@@ -98,18 +99,24 @@ impl<'a> Written<'a> {
         let (earliest, latest) = self.room(index).into_inner();
         let at = at.clamp(earliest, latest);
         if std::mem::replace(&mut self.keys[index].at, at) != at {
-            self.form.set(&self.path(index, Step::Index(1)), Literal::Number(at), None);
+            self.form.set(Change::number(&self.path(index, Step::Index(1)), at));
         }
     }
 
     fn set_value(&mut self, index: usize, component: usize, number: f64) {
         let numbers = editable(&mut self.keys[index].value);
         if numbers.get_mut(component).is_some_and(|old| std::mem::replace(old, number) != number) {
-            let whole = Literal::List(numbers.iter().copied().map(Literal::Number).collect());
-            let holder = (numbers.len() > 1).then_some(whole);
-            self.form.set(&self.value_path(index, component), Literal::Number(number), holder);
+            let numbers = numbers.to_vec();
+            self.form.set(value_change(&self.value_path(index, component), &numbers, component, number));
         }
     }
+}
+
+/// Sets one `component` of a key's value, which is at `path` and has these `numbers` now.
+fn value_change(path: &[Step], numbers: &[f64], component: usize, number: f64) -> Change {
+    let mut whole: Vec<Literal> = numbers.iter().copied().map(Literal::Number).collect();
+    whole[component] = Literal::Number(number);
+    Change { holder: (whole.len() > 1).then_some(Literal::List(whole)), ..Change::number(path, number) }
 }
 
 /// For each of a track's sorted `places`, its position from 1 among the `written` ones, which are `None` where computed.
@@ -165,7 +172,7 @@ impl KeyEditor {
         let chosen = written.entries.iter().position(|entry| entry.is_some() && *entry == self.entry);
         let index = chosen.unwrap_or(written.keys.len().min(2) - 1);
         self.entry = written.entries[index];
-        key_numbers(ui, &mut written, index);
+        ui.push_id((self.track, self.entry), |ui| key_numbers(ui, &mut written, index));
         if let Some(previous) = index.checked_sub(1) {
             ui.label(caption("The easing into this key"));
             let (from, key) = (written.keys[previous].at, &written.keys[index]);
@@ -299,19 +306,19 @@ fn key_numbers(ui: &mut Ui, written: &mut Written, index: usize) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.weak("Time");
-        if let Some(at) = controls::number(ui, "key time", written.keys[index].at, written.room(index), 0.01) {
-            written.set_time(index, at);
-        }
+        let time = Number::new("key time", written.keys[index].at).within(written.room(index)).timed(1.0);
+        let path = written.path(index, Step::Index(1));
+        written.form.number_field(ui, &time, |at| Ok(Change::number(&path, at)));
         let numbers = editable(&mut written.keys[index].value).to_vec();
         if !numbers.is_empty() {
             ui.add_space(4.0);
             ui.weak("Value");
         }
-        for (component, number) in numbers.into_iter().enumerate() {
+        for (component, &number) in numbers.iter().enumerate() {
             let name = format!("key value {}", COMPONENTS[component].0);
-            if let Some(number) = controls::number(ui, &name, number, f64::MIN..=f64::MAX, 0.01) {
-                written.set_value(index, component, number);
-            }
+            let path = written.value_path(index, component);
+            let change = |new| Ok(value_change(&path, &numbers, component, new));
+            written.form.number_field(ui, &Number::new(&name, number), change);
         }
     });
 }

@@ -3,13 +3,14 @@
 use egui::{Align2, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 
 use super::controls;
+use super::fields::Number;
 use super::form::{Form, key};
 use super::inspector::Tab;
 use super::plot::{self, Plot};
 use super::subject::Subject;
 use super::{Request, View};
 
-use crate::script::edit::{Literal, Step};
+use crate::script::edit::{Change, Literal, Step};
 use crate::studio::theme::{self, ROW};
 use crate::timing::{Curve, Layer, Mix, Timing, Trace};
 
@@ -219,28 +220,29 @@ impl Subject<'_> {
         let timing = &self.timing;
         let toggle = |ui: &mut Ui, form: &mut Form, name, on: bool| {
             if controls::chip(ui, name, on).clicked() {
-                form.set(&key(name), Literal::Bool(!on), None);
+                form.set(Change::new(&key(name), Literal::Bool(!on)));
             }
         };
         match layer {
             Layer::Allocation => {
                 ui.label(controls::caption("Slot"));
-                let mut slot = timing.slot;
+                let slot = timing.slot;
                 let ranges = [0.0..=(slot[1] - LEAST_SLOT).max(0.0), (slot[0] + LEAST_SLOT).min(1.0)..=1.0];
                 for (end, (name, range)) in ["slot start", "slot end"].into_iter().zip(ranges).enumerate() {
-                    if let Some(number) = controls::number(ui, name, slot[end], range, 0.01) {
-                        slot[end] = controls::round(number, 1e-6);
+                    let number = Number::new(name, slot[end]).within(range).timed(self.clip.duration);
+                    form.number_field(ui, &number, |share| {
+                        let mut slot = slot;
+                        slot[end] = controls::round(share, 1e-6);
                         let whole = Literal::List(slot.map(Literal::Number).into());
-                        form.set(&slot_path(end), Literal::Number(slot[end]), Some(whole));
-                    }
+                        Ok(Change::number(&slot_path(end), slot[end]).or_whole(whole))
+                    });
                 }
             }
             Layer::Direction => toggle(ui, form, "reverse", timing.reverse),
             Layer::Repeat => {
                 ui.label(controls::caption("Times"));
-                if let Some(times) = controls::number(ui, "times", timing.times, 0.1..=1e6, 0.1) {
-                    form.set(&key("times"), Literal::Number(times), None);
-                }
+                let times = Number { step: 0.1, ..Number::new("times", timing.times).within(0.1..=1e6) };
+                form.number_field(ui, &times, |times| Ok(Change::number(&key("times"), times)));
                 toggle(ui, form, "alternate", timing.alternate);
             }
             Layer::Behavior | Layer::Easing | Layer::Effects => {

@@ -6,31 +6,38 @@
 mod controls;
 mod curve_editor;
 mod edits;
+mod fields;
 mod fit;
 mod form;
+mod history;
 mod inspector;
 mod keys;
 mod layers;
 mod motion;
+mod overwrites;
 mod plot;
 mod presets;
+mod quantity;
 mod save;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod version;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use egui::Ui;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::{ClipKey, Timeline};
 use crate::script::Source;
-use crate::script::edit::{Literal, Step};
+use crate::script::edit::{Change, Step};
 use crate::timing::{Layer, Mute};
 use edits::{Edits, Gesture};
+use fields::Number;
 use form::Forms;
+use history::Direction;
 use inspector::Inspector;
 
 /// What the window is showing.
@@ -68,54 +75,61 @@ pub enum Request {
 pub struct Tuner {
     forms: Forms,
     inspector: Inspector,
+    /// The revision at the end of the last pass.
+    painted_revision: u64,
+}
+
+/// An edit that is not in its file, for the user to read.
+pub struct MissingEdit {
+    /// Where its call is written.
+    pub place: Place,
+    /// The edit, such as `duration = 2`.
+    pub text: String,
 }
 
 impl Tuner {
     /// Shows the selected clip's curves and layers, or the scene's layer switches when nothing is selected.
     pub fn inspector(&mut self, ui: &mut Ui, view: &View) -> Vec<Request> {
-        self.panel(ui, view, |tuner, ui| {
-            let requests = tuner.inspector.show(ui, view, &mut tuner.forms);
-            tuner.forms.end_hover();
-            requests
-        })
+        self.forms.edits.loaded(view.sources);
+        self.inspector.show(ui, view, &mut self.forms)
     }
 
     /// Shows a slider for each `value` that has a range.
     pub fn sliders(&mut self, ui: &mut Ui, view: &View) {
-        self.panel(ui, view, |tuner, ui| {
-            for (index, slider) in view.timeline.sliders().iter().enumerate() {
-                let Some(mut form) = tuner.forms.open(view, slider.site) else { continue };
-                let path = [Step::Index(1)];
-                let value = form.number(&path, slider.value);
-                let [low, high] = slider.range;
-                let row = ui.push_id(index, |ui| controls::slider(ui, &slider.label, value, low..=high, false));
-                if let Some(value) = row.inner {
-                    form.set(&path, Literal::Number(value.min(high.max(low)).max(low.min(high))), None);
-                }
-            }
-        });
+        self.forms.edits.loaded(view.sources);
+        for (index, slider) in view.timeline.sliders().iter().enumerate() {
+            let Some(mut form) = self.forms.open(view, slider.site) else { continue };
+            let path = [Step::Index(1)];
+            let range = slider.range[0]..=slider.range[1];
+            let number = Number::new(&slider.label, form.number(&path, slider.value)).within(range.clone());
+            ui.push_id(index, |ui| form.slider(ui, number, range, |value| Ok(Change::number(&path, value))));
+        }
     }
 
-    /// Draws a panel, then ends the edit that its controls were making if the pointer is up .
-    fn panel<R>(&mut self, ui: &mut Ui, view: &View, contents: impl FnOnce(&mut Self, &mut Ui) -> R) -> R {
-        let revision = self.revision();
-        self.forms.edits.loaded(view.sources);
+    /// Call before any panel of a pass.
+    pub fn begin_pass(&mut self, ui: &Ui) {
+        self.forms.typing.begin_pass(ui);
+    }
 
-        let result = contents(self, ui);
-        if !ui.input(|input| input.pointer.any_down()) {
-            self.forms.release();
-        }
-        if self.revision() != revision {
+    /// Call after every pass, whether or not it showed the tuner: ends the drags, hovers and typing that are over.
+    pub fn end_pass(&mut self, ui: &Ui) {
+        self.forms.end_pass(ui.input(|input| input.pointer.any_down()));
+        let revision = self.revision();
+        if std::mem::replace(&mut self.painted_revision, revision) != revision {
             ui.ctx().request_repaint();
         }
-        result
+    }
+
+    /// Saves what has been typed into a field so far, as leaving that field would.
+    pub fn finish_typing(&mut self) {
+        self.forms.typing.finish(&mut self.forms.edits);
     }
 
     /// Previews `seconds` as the `duration` of the clip with this index. End with [`Self::commit`] or [`Self::cancel`].
     pub fn preview_duration(&mut self, view: &View, clip: usize, seconds: f64) {
         if let Some(mut form) = view.timeline.clips().get(clip).and_then(|clip| self.forms.open(view, clip.site)) {
             form.gesture = Gesture::Outside;
-            form.set_duration(seconds);
+            form.set(Change::number(&form.duration_path(), seconds));
         }
     }
 
@@ -129,24 +143,48 @@ impl Tuner {
         self.forms.interrupt(Edits::cancel);
     }
 
-    /// Takes back the last edit, unless an editor has saved its file since.
+    /// Takes back the last edit, unless an editor has changed that entry since.
     pub fn undo(&mut self) {
-        self.forms.interrupt(Edits::undo);
+        self.forms.interrupt(|edits| edits.travel(Direction::Undo));
     }
 
-    /// Makes the last undone edit again, unless an editor has saved its file since.
+    /// Makes the last undone edit again, unless an editor has changed that entry since.
     pub fn redo(&mut self) {
-        self.forms.interrupt(Edits::redo);
+        self.forms.interrupt(|edits| edits.travel(Direction::Redo));
     }
 
     /// Whether there is an edit to take back.
     pub fn can_undo(&self) -> bool {
-        self.forms.edits.can_undo()
+        self.forms.edits.can_travel(Direction::Undo)
     }
 
     /// Whether there is an edit to make again.
     pub fn can_redo(&self) -> bool {
-        self.forms.edits.can_redo()
+        self.forms.edits.can_travel(Direction::Redo)
+    }
+
+    /// The edits that show in the picture but could not be saved.
+    pub fn unsaved(&self) -> Vec<MissingEdit> {
+        let previews = self.forms.edits.unsaved().map(|(version, unsaved)| MissingEdit {
+            place: version.place_of(unsaved.edit.call),
+            text: unsaved.edit.change.to_luau(),
+        });
+        previews.collect()
+    }
+
+    /// The edits that were saved, and that an editor has since saved its older text over.
+    pub fn overwritten(&self) -> Vec<MissingEdit> {
+        self.forms.edits.overwritten().map(|(place, rewrite)| MissingEdit { place, text: rewrite.describe() }).collect()
+    }
+
+    /// Writes the [`overwritten`](Self::overwritten) edits again.
+    pub fn apply_again(&mut self) {
+        self.forms.interrupt(Edits::apply_again);
+    }
+
+    /// Lets the editor's text stand in place of the [`overwritten`](Self::overwritten) edits.
+    pub fn dismiss_overwritten(&mut self) {
+        self.forms.edits.dismiss_overwritten();
     }
 
     /// Whether a drag or a hover is being previewed.

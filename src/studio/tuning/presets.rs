@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use egui::{Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo};
+use egui::{Id, Role, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo};
 
 use super::controls::caption;
 use super::plot::{self, Plot};
@@ -47,7 +47,8 @@ pub struct Presets {
 
 impl Presets {
     /// Fills `ui`, marking the preset that equals `saved`. Enter in the search field chooses the first one found.
-    pub fn show(&mut self, ui: &mut Ui, saved: &Curve) -> Option<Choice> {
+    /// `owner` is the id of the entry that a click would set.
+    pub fn show(&mut self, ui: &mut Ui, owner: Id, saved: &Curve) -> Option<Choice> {
         let field = TextEdit::singleline(&mut self.search).hint_text("Search presets").desired_width(f32::INFINITY);
         let field = ui.add(field.margin(Vec2::splat(4.0))).accessible_name("Search presets");
         let search = self.search.to_lowercase();
@@ -72,7 +73,7 @@ impl Presets {
                 ui.horizontal(|ui| {
                     for preset in row {
                         let size = Vec2::new(side + GAP * 2.0 / 3.0, side.min(28.0) + GAP);
-                        let response = thumbnail(ui, preset, size, preset.curve == *saved);
+                        let response = thumbnail(ui, owner, preset, size, preset.curve == *saved);
                         hovered = hovered.or(response.hovered().then_some(preset.name));
                         chosen = chosen.or(response.clicked().then_some(preset.name));
                     }
@@ -84,8 +85,9 @@ impl Presets {
     }
 }
 
-fn thumbnail(ui: &mut Ui, preset: &Preset, size: Vec2, is_saved: bool) -> egui::Response {
-    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+fn thumbnail(ui: &mut Ui, owner: Id, preset: &Preset, size: Vec2, is_saved: bool) -> egui::Response {
+    let (_, rect) = ui.allocate_space(size);
+    let response = ui.interact(rect, owner.with(preset.name), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::RadioButton, true, is_saved, format!("Preset {}", preset.name)));
     if ui.is_rect_visible(rect) {
         let tile = rect.shrink(GAP / 2.0);

@@ -124,6 +124,53 @@ fn curves_are_typed_pasted_and_copied_as_css() {
 }
 
 #[test]
+fn a_spring_that_is_copied_to_another_clip_stays_a_spring() {
+    for by_button in [false, true] {
+        let mut user = User::playing("shift{ sq, by = {4, 0}, ease = 'spring(170, 12)' }, rotate{ sq, by = 1 }");
+        let spring = user.ease();
+        let graph = user.place("Fit handles") - Vec2::splat(50.0);
+        if by_button {
+            user.click("Copy CSS");
+        }
+        user.hover(graph);
+        if !by_button {
+            user.0.event(egui::Event::Copy);
+            user.wait();
+        }
+        user.act(|desk| desk.selected = Some(1));
+        let copied = user.desk().copied.clone();
+        user.0.event(egui::Event::Paste(copied));
+        user.wait();
+        assert!(user.saved().ends_with(&format!("by = 1, ease = \"{spring}\" }}")), "{}", user.saved());
+    }
+}
+
+#[test]
+fn number_fields_take_units_commas_and_arithmetic_and_show_what_they_refuse() {
+    let mut user = User::playing("shift{ sq, by = {4, 0} }");
+    for (text, seconds) in [("30f", 0.5), ("0,4", 0.4), ("500ms", 0.5), ("0.6*2", 1.2), ("2", 2.0)] {
+        user.enter("duration", text);
+        assert_eq!(user.saved(), format!("shift{{ sq, by = {{4, 0}}, duration = {seconds} }}"));
+    }
+    user.enter("slot start", "500ms");
+    let saved = user.saved();
+    assert!(saved.contains("slot = {0.25, 1}"));
+    for (field, text, reason) in
+        [("duration", "soon", "type a number"), ("slot end", "1.5", "at most 1"), ("times", "30f", "not a time")]
+    {
+        user.enter(field, text);
+        assert!(user.sees(reason) && user.messages().contains(text), "{text}");
+        assert_eq!(user.saved(), saved);
+    }
+    user.fill("duration", "7");
+    user.press(Key::Escape);
+    assert_eq!((user.saved(), user.messages()), (saved, String::new()));
+    user.fill("duration", "3");
+    user.press(Key::ArrowUp);
+    assert_eq!(user.clip().duration, 3.01);
+}
+
+#[test]
 fn holding_a_key_compares_with_the_saved_curve_or_with_the_one_before() {
     let mut user = User::playing(SHIFT);
     let original = user.ease();

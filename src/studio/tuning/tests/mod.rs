@@ -22,9 +22,9 @@ struct Scene {
     sources: Vec<Source>,
 }
 
-fn load(path: PathBuf, sources: HashMap<PathBuf, String>) -> Scene {
+fn load(path: PathBuf, sources: HashMap<PathBuf, String>, previous: Vec<Source>) -> Scene {
     let run = move || {
-        let loaded = script::load(&path, LoadOptions { sources, ..LoadOptions::default() });
+        let loaded = script::load(&path, LoadOptions { sources, previous, ..LoadOptions::default() });
         Scene {
             timeline: loaded.timeline.unwrap_or_else(|| panic!("{:?}", loaded.diagnostics)),
             sources: loaded.sources,
@@ -51,14 +51,17 @@ struct Desk {
 impl Desk {
     fn show(&mut self, ui: &mut egui::Ui) {
         if !self.is_busy && std::mem::replace(&mut self.revision, self.tuner.revision()) != self.revision {
-            self.scene = load(self.path(), self.tuner.overrides());
+            self.scene = load(self.path(), self.tuner.overrides(), self.scene.sources.clone());
         }
         if ui.input(|input| input.key_pressed(Key::Escape)) {
             self.tuner.cancel();
         }
         let requests = self.with_view(|tuner, view| {
+            tuner.begin_pass(ui);
             tuner.sliders(ui, view);
-            tuner.inspector(ui, view)
+            let requests = tuner.inspector(ui, view);
+            tuner.end_pass(ui);
+            requests
         });
         for request in requests {
             match request {
@@ -106,7 +109,7 @@ impl User {
         let mut harness = Harness::builder().with_size([356.0, 1200.0]).build_ui_state(show, None);
         theme::apply(&harness.ctx);
         *harness.state_mut() = Some(Desk {
-            scene: load(folder.path().join("scene.luau"), HashMap::new()),
+            scene: load(folder.path().join("scene.luau"), HashMap::new(), Vec::new()),
             folder,
             tuner: Tuner::default(),
             revision: 0,

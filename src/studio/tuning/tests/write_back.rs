@@ -59,7 +59,7 @@ fn the_saved_files_sample_as_the_preview_did_and_undo_restores_every_byte() {
             assert_ne!(previewed, before, "{control} in {texts:?}");
             user.release(end);
             assert!(user.desk().tuner.overrides().is_empty(), "{control} in {texts:?}");
-            assert_eq!(samples(&load(user.desk().path(), HashMap::new()).timeline), previewed);
+            assert_eq!(samples(&load(user.desk().path(), HashMap::new(), Vec::new()).timeline), previewed);
         }
         for (saved, original) in read(&mut user).iter().zip(&texts) {
             for kept in ["\u{feff}", "--[=[ ]] 🎬 }, ]=]", "日本語"] {
@@ -75,7 +75,6 @@ fn the_saved_files_sample_as_the_preview_did_and_undo_restores_every_byte() {
 #[test]
 fn every_kind_of_clip_is_shown_and_takes_an_easing_and_a_duration() {
     let scene = "local a, b, word = square{}, dot{}, text{ 'ab' }
-        now(shift{ a, by = {1, 0} })
         start(forever(rotate{ b, by = 1, ease = function(t) return t * t end }))
         local first = play(move{ a, to = {0, 2}, effects = { jump = function() return 1 end } }:with{ name = 'copy' })
         play(rewind(first), pause(0), appear{ word })
@@ -167,28 +166,84 @@ fn what_an_editor_saves_during_a_drag_is_kept() {
 }
 
 #[test]
-fn undo_and_redo_keep_what_an_editor_saved() {
-    for undone_first in [false, true] {
+fn undo_and_redo_survive_an_editors_save_elsewhere() {
+    let mut user = User::playing(SHIFT);
+    user.enter("duration", "3");
+    user.enter("times", "2");
+    let typed = |text: &str| {
+        text.replace("play(", "play(shift{ dot{}, by = {0, 1}, duration = 3 })\nplay(").replace("4, 0", "5, 0")
+    };
+    fs::write(user.desk().path(), typed(&user.file())).unwrap();
+    let edited = user.file();
+    (0..2).for_each(|_| user.act(|desk| desk.tuner.undo()));
+    assert_eq!(user.file(), typed(&format!("local sq = square{{ name = \"sq\" }}\nplay({SHIFT})\n")));
+
+    fs::write(user.desk().path(), format!("-- more\n{}", user.file())).unwrap();
+    (0..2).for_each(|_| user.act(|desk| desk.tuner.redo()));
+    assert_eq!((user.file(), user.messages()), (format!("-- more\n{edited}"), String::new()));
+}
+
+#[test]
+fn undo_passes_over_an_entry_that_an_editor_has_changed_and_goes_on_to_the_one_before() {
+    let mut user = User::playing(SHIFT);
+    user.enter("times", "2");
+    user.enter("duration", "3");
+    let theirs = user.file().replace("duration = 3", "duration = 35");
+    fs::write(user.desk().path(), &theirs).unwrap();
+    user.act(|desk| desk.tuner.undo());
+    assert_eq!(user.file(), theirs);
+    assert!(user.messages().contains("cannot undo `duration = 3`"));
+    user.act(|desk| desk.tuner.undo());
+    assert_eq!(user.saved(), "shift{ sq, by = {4, 0}, duration = 35 }");
+}
+
+#[test]
+fn undo_finds_no_key_of_a_track_by_its_position_alone() {
+    let mut user = User::playing("keys{ sq, rotation = { {0, 0}, {1, 1}, {2, 3} } }");
+    user.enter("key value x", "5");
+    let theirs = user.file().replace("{0, 0}, ", "{0, 0}, {0.5, 5}, ");
+    fs::write(user.desk().path(), &theirs).unwrap();
+    user.act(|desk| desk.tuner.undo());
+    assert_eq!(user.file(), theirs);
+}
+
+#[test]
+fn an_outdated_picture_edits_its_own_call_or_none() {
+    for (inserted, is_certain) in [("shift{ sq, by = {0, 1} }", true), (SHIFT, false)] {
         let mut user = User::playing(SHIFT);
-        user.enter("duration", "3");
-        if undone_first {
-            user.act(|desk| desk.tuner.undo());
-        }
-        let theirs = user.file() + "-- more\n";
+        user.desk().is_busy = true;
+        let theirs = user.file().replace("play(", &format!("play({inserted}, "));
         fs::write(user.desk().path(), &theirs).unwrap();
-        user.act(|desk| if undone_first { desk.tuner.redo() } else { desk.tuner.undo() });
-        assert_eq!(user.file(), theirs);
-        assert!(user.messages().contains("saved by another program"));
+        user.drag("duration", [30.0, 0.0]);
+        let expected = if is_certain { theirs.replace("duration = 2", "duration = 2.3") } else { theirs };
+        assert_eq!(user.file(), expected);
+        assert_eq!(user.messages().matches("was not written").count(), usize::from(!is_certain));
     }
 }
 
 #[test]
-fn an_outdated_picture_never_edits_the_wrong_call() {
-    let mut user = User::playing(SHIFT);
-    user.desk().is_busy = true;
-    let theirs = user.file().replace("play(", "play(shift{ sq, by = {0, 1} }, ");
-    fs::write(user.desk().path(), &theirs).unwrap();
-    user.drag("duration", [30.0, 0.0]);
-    assert_eq!(user.file(), theirs);
-    assert_eq!(user.messages().matches("has changed since").count(), 1);
+fn an_unsaved_preview_outlasts_a_save_elsewhere_but_not_one_of_what_it_is_computed_from() {
+    let scene = "local BEAT = 1\nplay(shift{ square{}, by = {4, 0}, duration = BEAT * 2 })\n";
+    let mut user = User::with_files(&[("scene.luau", scene)]);
+    user.enter("duration", "3");
+    let save = |user: &mut User, old: &str, new: &str| {
+        fs::write(user.desk().path(), user.file().replace(old, new)).unwrap();
+        user.act(|desk| desk.tuner.files_changed());
+        user.desk().scene.timeline.clips().iter().map(|clip| clip.duration).collect::<Vec<_>>()
+    };
+    assert_eq!(save(&mut user, "play(", "play(shift{ dot{}, by = {1, 0}, duration = BEAT })\nplay("), [1.0, 3.0]);
+    assert_eq!(save(&mut user, "BEAT = 1", "BEAT = 2"), [2.0, 4.0]);
+    assert!(user.messages().contains("duration = 3"));
+}
+
+#[test]
+fn an_edit_says_which_other_lines_it_reaches() {
+    let scene = "local step = shift{ square{}, by = {1, 0} }\nplay(step)\nplay(step:with{ reverse = true })
+        local wave = track{ {0, 0}, {1, 1} }\nplay(keys{ dot{}, x = wave })\nplay(keys{ dot{}, y = wave })";
+    let mut user = User::with_files(&[("scene.luau", scene)]);
+    assert!(user.sees("Edits also reach :with at scene.luau:3"));
+    user.act(|desk| desk.selected = Some(1));
+    assert!(!user.sees("also reach"));
+    user.act(|desk| desk.selected = Some(2));
+    assert!(user.sees("Edits of its keys also reach scene.luau:6"));
 }
