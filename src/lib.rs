@@ -28,6 +28,8 @@ pub mod cli;
 #[cfg(feature = "studio")]
 pub mod export;
 #[cfg(feature = "studio")]
+mod files;
+#[cfg(feature = "studio")]
 pub mod frame;
 #[cfg(feature = "studio")]
 pub mod render;
@@ -37,6 +39,8 @@ pub mod scene;
 pub mod script;
 #[cfg(feature = "studio")]
 pub mod shape;
+#[cfg(feature = "studio")]
+mod signals;
 #[cfg(feature = "studio")]
 pub mod simulate;
 #[cfg(feature = "studio")]

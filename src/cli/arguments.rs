@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use crate::timing::Layer;
@@ -19,6 +19,8 @@ pub(super) struct Arguments {
     /// Open paused at this time
     #[arg(long, value_name = "TIME")]
     pub at: Option<String>,
+    #[command(flatten)]
+    pub access: Access,
 }
 
 #[derive(Subcommand)]
@@ -33,6 +35,8 @@ pub(super) enum Command {
         /// Fill the screen
         #[arg(long, short)]
         fullscreen: bool,
+        #[command(flatten)]
+        access: Access,
     },
     #[command(flatten)]
     Headless(Headless),
@@ -53,6 +57,8 @@ pub(super) enum Headless {
         /// Report as JSON, with marks and named animations
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        access: Access,
     },
     /// Print the state of the named objects, one line of JSON a time
     Sample {
@@ -63,6 +69,8 @@ pub(super) enum Headless {
         at: Vec<String>,
         #[command(flatten)]
         muting: Muting,
+        #[command(flatten)]
+        access: Access,
     },
     /// Export a video, a GIF, a still or frames
     Render(Render),
@@ -128,6 +136,15 @@ pub(super) struct Render {
     pub looped: bool,
     #[command(flatten)]
     pub muting: Muting,
+    #[command(flatten)]
+    pub access: Access,
+}
+
+#[derive(Args)]
+pub(super) struct Access {
+    /// Let `code{ file = … }` show the files in this folder, besides those of the scene's project; may be repeated
+    #[arg(long = "allow", value_name = "FOLDER", value_parser = PathBufValueParser::new().try_map(existing))]
+    pub allowed_folders: Vec<PathBuf>,
 }
 
 #[derive(Args, Default)]
@@ -136,6 +153,10 @@ pub(super) struct Muting {
     #[arg(long, value_name = "LAYER,…", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(Layer::ALL.map(Layer::name)).try_map(|name| name.parse::<Layer>()))]
     pub mute: Vec<Layer>,
+}
+
+fn existing(path: PathBuf) -> std::io::Result<PathBuf> {
+    path.metadata().map(|_| path)
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {
@@ -169,7 +190,7 @@ mod tests {
 
     #[test]
     fn a_name_that_is_no_command_is_a_scene_for_the_studio() {
-        let Arguments { command, file, at } = Arguments::parse_from(["inbetween", "a.luau", "--at", "intro"]);
+        let Arguments { command, file, at, .. } = Arguments::parse_from(["inbetween", "a.luau", "--at", "intro"]);
         assert!(command.is_none());
         assert_eq!((file, at), (Some("a.luau".into()), Some("intro".into())));
     }

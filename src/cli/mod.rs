@@ -18,7 +18,7 @@ use crate::script::{self, LoadOptions};
 use crate::studio::{self, Launch};
 use crate::timing::Curve;
 use crate::{export, import};
-use arguments::{Arguments, Command, Headless, Muting};
+use arguments::{Access, Arguments, Command, Headless, Muting};
 
 /// Why a command did not succeed.
 enum Failure {
@@ -40,11 +40,12 @@ type Outcome<T = ()> = Result<T, Failure>;
 
 /// Runs the command in this process's arguments. The status is 1 for a fault in the input or the run, 2 for wrong usage.
 pub fn main() -> ExitCode {
-    let Arguments { command, file, at } = Arguments::parse();
+    let Arguments { command, file, at, access } = Arguments::parse();
     let outcome = match command {
-        None => studio::run(Launch { file, at, ..Launch::default() }).map_err(Failure::from),
-        Some(Command::Present { file, at, fullscreen }) => {
-            studio::run(Launch { file: Some(file), at, present: true, fullscreen, ..Launch::default() })
+        None => studio::run(Launch { file, at, allowed_folders: access.allowed_folders, ..Launch::default() })
+            .map_err(Failure::from),
+        Some(Command::Present { file, at, fullscreen, access: Access { allowed_folders } }) => {
+            studio::run(Launch { file: Some(file), at, present: true, fullscreen, allowed_folders })
                 .map_err(Failure::from)
         }
         Some(Command::Headless(command)) => {
@@ -70,9 +71,9 @@ pub fn main() -> ExitCode {
 fn run(command: Headless) -> Outcome {
     match command {
         Headless::New { file } => new::run(file),
-        Headless::Check { file, json: true } => check::report(&file),
-        Headless::Check { file, json: false } => check::summarise(&file),
-        Headless::Sample { file, at, muting } => sample(&file, &at, &muting),
+        Headless::Check { file, json: true, access } => check::report(&file, access),
+        Headless::Check { file, json: false, access } => check::summarise(&file, access),
+        Headless::Sample { file, at, muting, access } => sample(&file, &at, &muting, access),
         Headless::Render(options) => render::run(options),
         Headless::Ease { curve, at, css } => {
             let curve: Curve = curve.parse()?;
@@ -89,8 +90,8 @@ fn run(command: Headless) -> Outcome {
     }
 }
 
-fn sample(file: &Path, times: &[String], muting: &Muting) -> Outcome {
-    let timeline = load(file, muting)?;
+fn sample(file: &Path, times: &[String], muting: &Muting, access: Access) -> Outcome {
+    let timeline = load(file, muting, access)?;
     let times: Vec<f64> = times.iter().map(|time| timeline.time_of(time)).collect::<Result<_, _>>()?;
     times.into_iter().try_for_each(|time| print(timeline.report(time)))
 }
@@ -98,14 +99,16 @@ fn sample(file: &Path, times: &[String], muting: &Muting) -> Outcome {
 fn convert(input: &Path, output: &Path, tolerance: Option<f64>) -> Outcome {
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let import::Converted { text, kept, dropped } = import::convert(input, &extension, tolerance)?;
-    export::write_whole(output, text.as_bytes())?;
+    export::write_whole(output, text.as_bytes(), &[input.to_owned()])?;
     tell(format_args!("{}: {kept} keys written, {dropped} dropped", output.display()));
     Ok(())
 }
 
 /// Loads a scene and shows its warnings and errors.
-fn load(file: &Path, muting: &Muting) -> Outcome<Timeline> {
-    let loaded = script::load(file, LoadOptions { mute: muting.mute.iter().copied().collect(), ..Default::default() });
+fn load(file: &Path, muting: &Muting, access: Access) -> Outcome<Timeline> {
+    let mute = muting.mute.iter().copied().collect();
+    let loaded =
+        script::load(file, LoadOptions { mute, allowed_folders: access.allowed_folders, ..Default::default() });
     loaded.diagnostics.iter().for_each(tell);
     loaded.timeline.ok_or(Failure::Reported)
 }

@@ -9,6 +9,7 @@ use super::arguments::Render;
 use super::{Failure, Outcome, load, tell};
 use crate::diagnostic::Diagnostic;
 use crate::export::{self, Format, Job, Output};
+use crate::signals;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -20,7 +21,7 @@ pub(super) fn run(options: Render) -> Outcome {
         return Err(Failure::Usage(refusal.with_hint("pipe them into a program, or name a file after -o")));
     }
 
-    let timeline = load(&options.file, &options.muting)?;
+    let timeline = load(&options.file, &options.muting, options.access)?;
     let time = |text: Option<String>| text.map(|text| timeline.time_of(&text)).transpose();
     let whole = Job::new(&timeline, options.output);
     let job = Job {
@@ -36,8 +37,7 @@ pub(super) fn run(options: Render) -> Outcome {
 
     // Only files need tidying. With none, a signal may end the program at once, even while a pipe is full.
     if output != Output::Stdout {
-        ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
-            .map_err(|why| Diagnostic::error(format!("cannot listen for Ctrl-C: {why}")))?;
+        signals::on_termination(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
     }
     // It hides itself when standard error is not a terminal.
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left").expect("a valid template");

@@ -179,9 +179,8 @@ impl Format {
     }
 }
 
-/// A path whose file name has a place for a number, as in `frames/%04d.png`.
+/// A file name with a place for a number, as in `%04d.png`.
 pub(super) struct Pattern {
-    folder: PathBuf,
     before: String,
     digits: usize,
     after: String,
@@ -193,13 +192,13 @@ impl Pattern {
         name.rmatch_indices('%').find_map(|(at, _)| {
             let (digits, after) = name[at + 1..].split_once('d')?;
             let digits = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
-            Some(Self { folder: path.parent()?.into(), before: name[..at].into(), digits, after: after.into() })
+            Some(Self { before: name[..at].into(), digits, after: after.into() })
         })
     }
 
-    pub fn path(&self, index: usize) -> PathBuf {
-        let Self { folder, before, digits, after } = self;
-        folder.join(format!("{before}{index:0digits$}{after}"))
+    pub fn file_name(&self, index: usize) -> String {
+        let Self { before, digits, after } = self;
+        format!("{before}{index:0digits$}{after}")
     }
 }
 
@@ -209,8 +208,8 @@ mod tests {
 
     #[test]
     fn a_pattern_is_the_last_number_place_in_the_file_name() {
-        let seventh = |path: &str| Pattern::of(Path::new(path)).map(|pattern| pattern.path(7));
-        assert_eq!(seventh("a/%04d.png"), Some("a/0007.png".into()));
+        let seventh = |path: &str| Pattern::of(Path::new(path)).map(|pattern| pattern.file_name(7));
+        assert_eq!(seventh("a/%04d.png"), Some("0007.png".into()));
         assert_eq!(seventh("%d.png"), Some("7.png".into()));
         assert_eq!(seventh("50% done %02d 9%.png"), Some("50% done 07 9%.png".into()));
         assert_eq!(seventh("%04d/a.png"), None);

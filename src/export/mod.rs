@@ -1,8 +1,9 @@
 //! Frames to files: video through ffmpeg, GIF, PNG, SVG and raw frames.
 //!
 //! Every file is written out of sight and moved into place when the whole export has succeeded, so a failure
-//! leaves what was there before.
+//! leaves what was there before. A read-only file is never replaced, nor is a file that the scene read.
 
+mod destination;
 mod gif;
 mod job;
 mod palette;
@@ -13,55 +14,99 @@ mod staging;
 mod svg;
 mod video;
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use job::{Codec, Format, Job, Output};
 pub(crate) use pictures::stdout_fault;
-pub(crate) use staging::write_whole;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::Timeline;
+use destination::Destination;
 use pipeline::Sink;
 use staging::Staging;
 
+/// A job that may go ahead.
+struct Plan {
+    format: Format,
+    /// The job, fitted to the format.
+    job: Job,
+    /// `None` for standard output.
+    destination: Option<Destination>,
+    notes: Vec<Diagnostic>,
+}
+
+impl Plan {
+    fn new(timeline: &Timeline, job: &Job) -> Result<Self> {
+        let format = job.format()?;
+        let mut notes = Vec::new();
+        let job = job.fitted_to(format, &mut notes)?;
+        let Output::File(path) = &job.output else { return Ok(Self { format, job, destination: None, notes }) };
+        let destination = match job::Pattern::of(path).filter(|_| format == Format::Sequence) {
+            Some(pattern) => Destination::sequence(path, pattern, job.frames())?,
+            None => Destination::single(path)?,
+        };
+        destination.check(timeline.inputs())?;
+        if destination.is_sequence() && destination.path(job.frames()).exists() {
+            let message = format!("`{}` is left from before", destination.name(job.frames()).display());
+            notes.push(Diagnostic::warning(message).with_hint("it lies past this sequence's last frame"));
+        }
+        Ok(Self { format, job, destination: Some(destination), notes })
+    }
+}
+
+/// Fails if [`run`] would refuse the job, and otherwise says whether it would replace a file. Nothing is written.
+pub(crate) fn check(timeline: &Timeline, job: &Job) -> Result<bool> {
+    let destination = Plan::new(timeline, job)?.destination;
+    Ok(destination.is_some_and(|files| (0..files.count).any(|index| files.path(index).exists())))
+}
+
 /// Does the job, telling `progress` how many frames of how many are done. Gives the notes that the user should see.
 ///
-/// Setting `cancel` ends it with an error, within a few frames.
+/// It is refused before any work if it would replace a read-only file or one of [`Timeline::inputs`].
+/// Setting `cancel` ends it with an error within a few frames, even if ffmpeg has stalled.
 pub fn run(
     timeline: &Timeline,
     job: &Job,
     cancel: &AtomicBool,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Vec<Diagnostic>> {
-    let format = job.format()?;
-    let mut notes = Vec::new();
-    let job = &job.fitted_to(format, &mut notes)?;
+    let Plan { format, ref job, destination, notes } = Plan::new(timeline, job)?;
     let mut pump = |sink: Box<dyn Sink + '_>| pipeline::run(timeline, job, sink, cancel, progress);
-    let unless_cancelled = |outcome: Result<()>| {
-        // Ctrl-C reaches ffmpeg too, and its complaint would hide the cause.
-        if cancel.load(Ordering::Relaxed) { Err(Diagnostic::error("the export was cancelled")) } else { outcome }
-    };
+    // Ctrl-C reaches ffmpeg too, and its complaint would hide the cause.
+    let unless_cancelled = |outcome: Result<()>| check_cancel(cancel).and(outcome);
 
-    let Output::File(path) = &job.output else {
+    let Some(destination) = destination else {
         return unless_cancelled(pump(Box::new(pictures::Raw))).map(|()| notes);
     };
-    let staging = match job::Pattern::of(path).filter(|_| format == Format::Sequence) {
-        Some(pattern) => {
-            if pattern.path(job.frames()).exists() {
-                let message = format!("`{}` is left from before", pattern.path(job.frames()).display());
-                notes.push(Diagnostic::warning(message).with_hint("it lies past this sequence's last frame"));
-            }
-            Staging::new(job.frames(), move |index| pattern.path(index))?
-        }
-        None => Staging::single(path)?,
-    };
+    let staging = Staging::new(destination)?;
     let alpha = job.transparent || timeline.settings().background.a < 1.0;
     unless_cancelled(match format {
         Format::Svg => staging.write(0, svg::document(&job.frame(timeline, 0), job.size).as_bytes()),
         Format::Gif => pump(Box::new(gif::Gif::new(&staging, job, alpha)?)),
-        Format::Video(codec) => pump(Box::new(video::Video::new(&staging, job, codec, alpha, timeline.cues())?)),
+        Format::Video(codec) => {
+            pump(Box::new(video::Video::new(&staging, job, codec, alpha, timeline.cues(), cancel)?))
+        }
         Format::Png | Format::Sequence | Format::Raw => pump(Box::new(pictures::Pngs::new(&staging, job.size))),
     })?;
     staging.commit()?;
     Ok(notes)
+}
+
+/// Writes a file that was made from `inputs`, and the folders that lead to it, with the same care as an export.
+pub(crate) fn write_whole(path: &Path, content: &[u8], inputs: &[PathBuf]) -> Result<()> {
+    let destination = Destination::single(path)?;
+    destination.check(inputs)?;
+    let staging = Staging::new(destination)?;
+    staging.write(0, content)?;
+    staging.commit()
+}
+
+/// The error of an export that was cancelled.
+pub(crate) fn cancelled() -> Diagnostic {
+    Diagnostic::error("the export was cancelled")
+}
+
+fn check_cancel(cancel: &AtomicBool) -> Result<()> {
+    if cancel.load(Ordering::Relaxed) { Err(cancelled()) } else { Ok(()) }
 }

@@ -1,12 +1,17 @@
 //! Video, through the `ffmpeg` program.
 //!
 //! ffmpeg runs inside the staging folder and sees only our own file names, so a user's name is never an option or a URL.
+//! A pipe to a stalled program blocks for ever, so each pipe has a thread of its own, which the export can abandon.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, Stdio};
-use std::thread::{self, JoinHandle};
+use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
 
+use super::check_cancel;
 use super::job::{Codec, Job};
 use super::pipeline::{Picture, Sink};
 use super::pixels::Layout;
@@ -26,17 +31,33 @@ const TO_BT709: &str =
     "scale=out_color_matrix=bt709:out_range=tv,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
 const BT709: &str = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
 const SOUNDTRACK: &str = "soundtrack";
+/// How often a wait for ffmpeg looks for a cancellation.
+const CANCEL_PERIOD: Duration = Duration::from_millis(20);
+/// How often ffmpeg is asked for its status once it has closed its pipes, which is just before it exits.
+const EXIT_PERIOD: Duration = Duration::from_millis(1);
 
 pub(super) struct Video<'a> {
     staging: &'a Staging,
+    cancel: &'a AtomicBool,
     layout: Layout,
     ffmpeg: Child,
-    /// Reads what ffmpeg says, so that it never waits on a full pipe.
-    complaints: Option<JoinHandle<Vec<u8>>>,
+    /// To the thread that feeds ffmpeg. Dropping it closes ffmpeg's input.
+    batches: Option<Sender<Vec<Picture>>>,
+    /// A message for each batch that ffmpeg has taken whole.
+    taken: Receiver<()>,
+    /// All that ffmpeg said, once it has finished speaking.
+    complaints: Receiver<Vec<u8>>,
 }
 
 impl<'a> Video<'a> {
-    pub fn new(staging: &'a Staging, job: &Job, codec: Codec, alpha: bool, cues: &[Cue]) -> Result<Self> {
+    pub fn new(
+        staging: &'a Staging,
+        job: &Job,
+        codec: Codec,
+        alpha: bool,
+        cues: &[Cue],
+        cancel: &'a AtomicBool,
+    ) -> Result<Self> {
         let layout = match codec {
             Codec::ProRes => Layout::Rgba,
             Codec::Vp9 if alpha => Layout::Yuva420,
@@ -44,7 +65,7 @@ impl<'a> Video<'a> {
         };
         let audible = cues.iter().any(|cue| cue.start < job.to && cue.start + cue.length > job.from);
         if audible {
-            write_soundtrack(staging, job, cues).map_err(|why| staging.fault(0, why))?;
+            write_soundtrack(staging, job, cues, cancel)?;
         }
         let mut ffmpeg = Command::new("ffmpeg")
             .args(arguments(job, codec, layout, alpha, audible).split_whitespace())
@@ -59,25 +80,50 @@ impl<'a> Video<'a> {
                     "`apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; GIF, PNG and SVG do without it",
                 )
             })?;
+        let mut stdin = ffmpeg.stdin.take().expect("its input is a pipe");
+        let mut stderr = ffmpeg.stderr.take().expect("its errors go to a pipe");
+        // Under half the time for each frame. The usual pipe works too, so a refusal is no fault.
         #[cfg(target_os = "linux")]
-        if let Some(frames) = &ffmpeg.stdin {
-            // Under half the time for each frame. The usual pipe works too, so a refusal is no fault.
-            rustix::pipe::fcntl_setpipe_size(frames, 1 << 20).ok();
-        }
-        let complaints = ffmpeg.stderr.take().map(|mut stderr| {
-            thread::spawn(move || {
-                let mut said = Vec::new();
-                stderr.read_to_end(&mut said).ok();
-                said
+        rustix::pipe::fcntl_setpipe_size(&stdin, 1 << 20).ok();
+
+        let (batches, waiting) = mpsc::channel::<Vec<Picture>>();
+        let (report_taken, taken) = mpsc::channel();
+        thread::spawn(move || {
+            waiting.iter().try_for_each(|batch| {
+                batch.into_iter().try_for_each(|picture| stdin.write_all(&picture)).ok()?;
+                report_taken.send(()).ok()
             })
         });
-        Ok(Self { staging, layout, ffmpeg, complaints })
+        let (report_complaints, complaints) = mpsc::channel();
+        thread::spawn(move || {
+            let mut said = Vec::new();
+            stderr.read_to_end(&mut said).ok();
+            report_complaints.send(said).ok();
+        });
+        Ok(Self { staging, cancel, layout, ffmpeg, batches: Some(batches), taken, complaints })
+    }
+
+    /// The next message from a pipe's thread, or `None` if that thread has ended. Fails on a cancellation.
+    fn wait_for<T>(&self, messages: &Receiver<T>) -> Result<Option<T>> {
+        loop {
+            match messages.recv_timeout(CANCEL_PERIOD) {
+                Err(RecvTimeoutError::Timeout) => check_cancel(self.cancel)?,
+                message => return Ok(message.ok()),
+            }
+        }
     }
 
     /// Closes the pipe and waits for ffmpeg, which must have taken every frame and succeeded.
     fn close(&mut self, took_every_frame: bool) -> Result<()> {
-        let status = self.ffmpeg.wait().map_err(|why| self.staging.fault(0, why))?;
-        let said = self.complaints.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        self.batches = None;
+        let said = self.wait_for(&self.complaints)?.unwrap_or_default();
+        let status = loop {
+            if let Some(status) = self.ffmpeg.try_wait().map_err(|why| self.staging.fault(0, why))? {
+                break status;
+            }
+            check_cancel(self.cancel)?;
+            thread::sleep(EXIT_PERIOD);
+        };
         if status.success() && took_every_frame {
             return Ok(());
         }
@@ -93,9 +139,8 @@ impl Sink for Video<'_> {
     }
 
     fn write(&mut self, pictures: &[Picture]) -> Result<()> {
-        let frames = self.ffmpeg.stdin.as_mut();
-        let taken = frames.is_some_and(|frames| pictures.iter().all(|picture| frames.write_all(picture).is_ok()));
-        if taken { Ok(()) } else { self.close(false) }
+        let is_sent = self.batches.as_ref().is_some_and(|batches| batches.send(pictures.to_vec()).is_ok());
+        if is_sent && self.wait_for(&self.taken)?.is_some() { Ok(()) } else { self.close(false) }
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
@@ -136,15 +181,17 @@ fn arguments(job: &Job, codec: Codec, layout: Layout, alpha: bool, audible: bool
 }
 
 /// The mix under every frame, as 16-bit samples.
-fn write_soundtrack(staging: &Staging, job: &Job, cues: &[Cue]) -> io::Result<()> {
-    let mut file = File::create(staging.folder().join(SOUNDTRACK))?;
+fn write_soundtrack(staging: &Staging, job: &Job, cues: &[Cue], cancel: &AtomicBool) -> Result<()> {
+    let fault = |why| staging.fault(0, why);
+    let mut file = File::create(staging.folder().join(SOUNDTRACK)).map_err(fault)?;
     let total = (job.frames() as f64 / job.fps * f64::from(RATE)).round() as usize;
     let second = RATE as usize;
     for first in (0..total).step_by(second) {
+        check_cancel(cancel)?;
         let mut samples = vec![0.0; 2 * second.min(total - first)];
         sound::mix(cues, job.from + (first / second) as f64, &mut samples);
         let bytes = samples.iter().flat_map(|sample| ((sample * f32::from(i16::MAX)).round() as i16).to_le_bytes());
-        file.write_all(&bytes.collect::<Vec<_>>())?;
+        file.write_all(&bytes.collect::<Vec<_>>()).map_err(fault)?;
     }
     Ok(())
 }

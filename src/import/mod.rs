@@ -86,6 +86,12 @@ pub fn load(path: &Path, options: &TableOptions) -> Result<Imported> {
         let message = format!("`key`, `scale` and `zero` are for tables, and `{}` is not one", path.display());
         return Err(Diagnostic::error(message));
     }
+    // Almost any text parses as a table, so a link called `a.csv` would otherwise open any file to a scene.
+    let is_other_kind = |target: &Path| Format::of(target) != format || format.is_none() && extension(target) != "zip";
+    if is_other_kind(&path.canonicalize().map_err(|error| unreadable(path, error))?) {
+        return Err(unreadable(path, "it is a link to a file of another kind")
+            .with_hint("the file that it leads to must have the same extension"));
+    }
     let bytes = read(path).map_err(|error| unreadable(path, error))?;
     match format {
         Some(format) => parse(format, path, &bytes, options).map(Imported::Tracks),

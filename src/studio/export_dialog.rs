@@ -16,11 +16,13 @@ use super::transport::Transport;
 use super::widgets::{self, time_text};
 use super::{Wake, theme};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::{self, Format, Job};
+use crate::export::{self, Job};
 use crate::scene::Timeline;
 
 /// Progress is shown this often; painting it would otherwise slow the export down.
 const PROGRESS_PERIOD: Duration = Duration::from_millis(250);
+/// The disk is asked again whether the file may be written when the answer is this old.
+const CHECK_PERIOD: Duration = Duration::from_secs(1);
 const SEQUENCE_NAME: &str = "%04d.png";
 
 /// Each format's button, the end of its file's name, and what it is for.
@@ -184,10 +186,20 @@ impl Drop for Running {
     }
 }
 
+/// What [`export::check`] said of a job. It is kept because it looks at every file of a sequence.
+struct Check {
+    job: Job,
+    /// The document's version, which stands for the files that the scene read.
+    version: u64,
+    made: Instant,
+    replaces: Result<bool>,
+}
+
 /// The dialog, and the export that it has started.
 pub struct ExportDialog {
     is_open: bool,
     form: Form,
+    check: Option<Check>,
     running: Option<Running>,
     chooser: FileChooser,
     wake: Wake,
@@ -195,7 +207,14 @@ pub struct ExportDialog {
 
 impl ExportDialog {
     pub fn new(wake: Wake) -> Self {
-        Self { is_open: false, form: Form::default(), running: None, chooser: FileChooser::default(), wake }
+        Self {
+            is_open: false,
+            form: Form::default(),
+            check: None,
+            running: None,
+            chooser: FileChooser::default(),
+            wake,
+        }
     }
 
     /// Opens it; for a `scene` that it has not seen, with a file beside that one.
@@ -205,6 +224,7 @@ impl ExportDialog {
             let file = file.with_extension(if transport.duration() > 0.0 { "mp4" } else { "png" });
             self.form = Form { scene: scene.to_owned(), file: file.to_string_lossy().into_owned(), ..Form::default() };
         }
+        self.check = None;
         self.is_open = true;
     }
 
@@ -234,7 +254,7 @@ impl ExportDialog {
                 notices.succeed(format!("Exported {} in {seconds:.1} s", running.file));
                 notes.into_iter().for_each(|note| notices.push(note));
             }
-            Ok(Err(_)) if running.shared.cancel.load(Relaxed) => {
+            Ok(Err(error)) if error == export::cancelled() => {
                 notices.push(Diagnostic::warning("The export was cancelled"))
             }
             Ok(Err(error)) => notices.push(error),
@@ -269,18 +289,32 @@ impl ExportDialog {
         self.is_open = !modal.should_close();
     }
 
+    /// Why the job would be refused, or else whether it would replace a file.
+    fn check(&mut self, timeline: &Timeline, job: &Job, version: u64) -> Result<bool> {
+        self.check
+            .take_if(|check| check.job != *job || check.version != version || check.made.elapsed() > CHECK_PERIOD);
+        let check = self.check.get_or_insert_with(|| {
+            let replaces = export::check(timeline, job);
+            Check { job: job.clone(), version, made: Instant::now(), replaces }
+        });
+        check.replaces.clone()
+    }
+
     fn show_form(&mut self, ui: &mut Ui, timeline: &Arc<Timeline>, work: &Work) {
         if self.form.show(ui, &self.form.job(timeline, &work.transport), &work.transport) {
             let file = Path::new(&self.form.file);
-            let (folder, name) =
-                (file.parent().unwrap_or(file), file.file_name().unwrap_or_default().to_string_lossy());
+            // zenity does not start in a folder that is yet to be made, as a sequence's often is.
+            let folder = file.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
             self.chooser.ask(&self.wake, |dialog| dialog.set_directory(folder).set_file_name(name).save_file());
         }
         let job = self.form.job(timeline, &work.transport);
-        let format = job.format();
+        let replaces = self.check(timeline, &job, work.document.version);
         ui.add_space(8.0);
-        if let Err(error) = &format {
-            ui.colored_label(theme::ERROR, error.hint.as_ref().unwrap_or(&error.message));
+        if let Err(error) = job.format() {
+            ui.colored_label(theme::ERROR, error.hint.unwrap_or(error.message));
+        } else if let Err(refusal) = &replaces {
+            ui.colored_label(theme::ERROR, &refusal.message);
         } else if work.document.error().is_some() {
             ui.colored_label(theme::PLAYHEAD, "The scene has an error, so this exports its last good save.");
         } else if work.is_muted() {
@@ -291,14 +325,8 @@ impl ExportDialog {
             let span = job.at.map_or_else(|| time_text(job.to - job.from), |at| format!("at {}", time_text(at)));
             ui.weak(format!("{} × {} · {span}", job.size[0], job.size[1]));
             widgets::from_right(ui, |ui| {
-                let file = Path::new(&self.form.file);
-                let replaces = if format == Ok(Format::Sequence) {
-                    file.with_file_name("0000.png").exists()
-                } else {
-                    file.exists()
-                };
-                let button = widgets::primary(if replaces { "Replace" } else { "Export" });
-                if ui.add_enabled(format.is_ok() && work.document.simulated.is_none(), button).clicked() {
+                let button = widgets::primary(if replaces == Ok(true) { "Replace" } else { "Export" });
+                if ui.add_enabled(replaces.is_ok() && work.document.simulated.is_none(), button).clicked() {
                     self.running =
                         Some(Running::start(timeline.clone(), job, self.form.file.clone(), self.wake.clone()));
                 }
@@ -332,7 +360,42 @@ fn show_progress(ui: &mut Ui, running: &Running) {
 
 #[cfg(test)]
 mod tests {
+    use egui_kittest::Harness;
+    use egui_kittest::kittest::{NodeT, Queryable};
+
     use super::*;
+    use crate::studio::Launch;
+    use crate::studio::app::Studio;
+    use crate::studio::command::Command;
+
+    #[test]
+    fn a_file_that_the_scene_read_is_refused_before_the_click() {
+        let folder = tempfile::tempdir().unwrap();
+        // A still scene is exported to its own name with `.png`, which here is its picture.
+        image::RgbaImage::new(2, 2).save(folder.path().join("photo.png")).unwrap();
+        std::fs::write(folder.path().join("photo.luau"), "add(image{ 'photo.png' })").unwrap();
+        let launch = Launch { file: Some(folder.path().join("photo.luau")), ..Launch::default() };
+        let (wake, wakes) = mpsc::channel();
+        let mut studio = Studio::new(launch, Arc::new(move || wake.send(()).unwrap_or_default())).unwrap();
+        while studio.work.document.scene.is_none() {
+            wakes.recv_timeout(Duration::from_secs(60)).unwrap();
+            studio.poll();
+        }
+        studio.apply(Command::ShowExport, &egui::Context::default());
+        let show = |ui: &mut Ui, studio: &mut Studio| studio.export.show(ui.ctx(), &studio.work);
+        let mut harness = Harness::builder().with_context_setup(theme::apply).build_ui_state(show, studio);
+        let mut refuses = |format| {
+            harness.run_steps(3);
+            harness.get_by_label(format).click();
+            harness.run_steps(3);
+            let is_told = harness.query_by_label_contains("would replace the input").is_some();
+            let button = harness.get_by_role_and_label(egui::Role::Button, "Export");
+            assert_eq!(button.accesskit_node().is_disabled(), is_told);
+            is_told
+        };
+        assert!(refuses("PNG"));
+        assert!(!refuses("SVG"));
+    }
 
     #[test]
     fn changing_the_format_keeps_the_rest_of_the_name() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{ViewportEvent, ViewportId};
+use egui::{ViewportCommand, ViewportEvent, ViewportId};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -11,11 +11,12 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Theme, Window, WindowId};
 
 use super::app::Studio;
-
+use super::command::Command;
 use super::panels::status;
 use super::screen::{Painted, Screen};
 use super::{Launch, theme};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::signals;
 
 const FIRST_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
 /// The wait before another try at a window that could not be painted.
@@ -32,32 +33,53 @@ pub fn run(launch: Launch) -> Result<()> {
         let error = Diagnostic::error(format!("there is no file `{}`", file.display()));
         return Err(error.with_hint("`inbetween new FILE` starts a scene, and `inbetween` alone shows the examples"));
     }
-    let event_loop = EventLoop::new().map_err(|_| {
+    let event_loop = EventLoop::with_user_event().build().map_err(|_| {
         Diagnostic::error("cannot open a window: there is no display").with_hint(
             "run this in a desktop session (on Linux, DISPLAY or WAYLAND_DISPLAY names one); \
              `inbetween render`, `check` and `sample` need no display",
         )
     })?;
-    let (proxy, fullscreen) = (event_loop.create_proxy(), launch.fullscreen);
-    let studio = Studio::new(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()))?;
+    let sender_of = |message| {
+        let proxy = event_loop.create_proxy();
+        move || proxy.send_event(message).unwrap_or_default()
+    };
+    signals::on_termination(sender_of(Message::Terminate))?;
+    let fullscreen = launch.fullscreen;
+    let studio = Studio::new(launch, Arc::new(sender_of(Message::News)))?;
     let context = egui::Context::default();
     theme::apply(&context);
     Screen::prepare(&context);
     // Quitting is in our own table of commands.
     context.options_mut(|options| options.quit_shortcuts.clear());
-    let mut shell = Shell { studio, context, fullscreen, pane: None, due: None, outcome: Ok(()) };
-    event_loop.run_app(&mut shell).map_err(|error| Diagnostic::error(format!("the window was lost: {error}")))?;
-    shell.outcome
+    let shell = Shell { pane: None, studio, context, fullscreen, due: None };
+    let mut handler = Handler { shell: Some(shell), outcome: Ok(()) };
+    event_loop.run_app(&mut handler).map_err(|error| Diagnostic::error(format!("the window was lost: {error}")))?;
+    handler.outcome
+}
+
+/// What other threads tell the event loop.
+#[derive(Clone, Copy)]
+enum Message {
+    /// A worker has something for [`Studio::poll`].
+    News,
+    /// A signal has asked the program to end.
+    Terminate,
+}
+
+/// Passes the event loop's calls to the shell, until the loop exits.
+struct Handler {
+    shell: Option<Shell>,
+    outcome: Result<()>,
 }
 
 struct Shell {
+    /// It is dropped first, so that the window closes before the studio waits for an export to end.
+    pane: Option<Pane>,
     studio: Studio,
     context: egui::Context,
     fullscreen: bool,
-    pane: Option<Pane>,
     /// When the panels next need a pass.
     due: Option<Instant>,
-    outcome: Result<()>,
 }
 
 /// The open window.
@@ -188,25 +210,16 @@ impl Shell {
         Ok(())
     }
 
-    fn or_exit(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() {
-            self.outcome = outcome;
-            event_loop.exit();
-        }
-    }
-}
-
-impl ApplicationHandler for Shell {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+    fn resume(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         if self.pane.is_none() {
-            let opened = self.open(event_loop).map(|pane| self.pane = Some(pane));
-            self.or_exit(event_loop, opened);
+            self.pane = Some(self.open(event_loop)?);
             self.studio.poll();
             self.wake_at(Instant::now());
         }
+        Ok(())
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+    fn take_news(&mut self) {
         // A load that has only begun is not shown: painting now would delay the picture that it is about to give.
         if self.studio.poll() {
             self.wake_at(Instant::now());
@@ -215,23 +228,37 @@ impl ApplicationHandler for Shell {
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(pane) = &mut self.pane else { return };
+    fn take_event(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
+        let Some(pane) = &mut self.pane else { return Ok(()) };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested => {
-                let painted = self.paint(event_loop);
-                self.or_exit(event_loop, painted);
-            }
+            WindowEvent::CloseRequested => self.ask_to_quit(event_loop),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => self.paint(event_loop)?,
             event => {
                 if pane.input.on_window_event(&pane.window, &event).repaint {
                     self.wake_at(Instant::now());
                 }
             }
         }
+        Ok(())
     }
 
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+    /// Treats the window's close button as the Quit command.
+    fn ask_to_quit(&mut self, event_loop: &ActiveEventLoop) {
+        self.studio.apply(Command::Quit, &self.context);
+        // A hidden window may never get another pass, so the answer is read here.
+        if self.context.viewport(|viewport| viewport.commands.contains(&ViewportCommand::Close)) {
+            event_loop.exit();
+        } else if let Some(pane) = &self.pane {
+            // The studio has a question first, which the user must be able to see.
+            pane.window.set_minimized(false);
+            pane.window.focus_window();
+            self.wake_at(Instant::now());
+        }
+    }
+
+    /// Makes the pass that is due, and sets when the event loop wakes for the next.
+    fn prepare_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let awaits_redraw = |shell: &Self| shell.pane.as_ref().is_none_or(|pane| pane.awaits_redraw);
         if !awaits_redraw(self)
             && self.due.is_some_and(|due| due <= Instant::now())
@@ -244,10 +271,42 @@ impl ApplicationHandler for Shell {
         let due = self.due.filter(|_| !awaits_redraw(self));
         event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
+}
 
+impl Handler {
+    /// Runs a step of the shell, and ends the event loop if it fails.
+    fn with_shell(&mut self, event_loop: &ActiveEventLoop, step: impl FnOnce(&mut Shell) -> Result<()>) {
+        if let Some(Err(error)) = self.shell.as_mut().map(step) {
+            self.outcome = Err(error);
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Message> for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        self.with_shell(event_loop, |shell| shell.resume(event_loop));
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
+        match message {
+            Message::News => self.shell.iter_mut().for_each(Shell::take_news),
+            Message::Terminate => event_loop.exit(),
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.with_shell(event_loop, |shell| shell.take_event(event_loop, event));
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.shell.iter_mut().for_each(|shell| shell.prepare_to_wait(event_loop));
+    }
+
+    /// Everything is cleaned up here, because after Cmd+Q on macOS `run_app` never returns. The surface and the
+    /// clipboard must also go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface and the clipboard must go before the connection to the display does.
-        self.pane = None;
+        self.shell = None;
     }
 }
 

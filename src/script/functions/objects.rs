@@ -1,9 +1,12 @@
 //! The constructors of objects.
 
+use std::path::Path;
+
 use mlua::Value;
 
 use super::{graphs, motion};
 use crate::diagnostic::Diagnostic;
+use crate::files::Project;
 use crate::scene::build::Blueprint;
 use crate::scene::datum::Datum;
 use crate::scene::form::{ALIGNMENTS, Form, Kind};
@@ -186,7 +189,7 @@ pub const FUNCTIONS: &[Function] = &[
         Body::Object(
             object(&[
                 key("language", Type::Text, "", "its name or file extension; that of `file`, or none"),
-                key("file", Type::Text, "", "a file to show, in place of the first entry"),
+                key("file", Type::Text, "", "a file of the scene's project to show, in place of the first entry"),
                 key("size", Type::Size, "0.35", "the em, in units"),
             ])
             .with_entries("string", 1),
@@ -308,7 +311,7 @@ fn code(call: &Call<'_>) -> Outcome<ObjectId> {
     let file = call.maybe("file", |name| call.context.asset(name.text()))?;
     let text = match &file {
         Some(file) => Value::String(
-            call.context.lua.create_string(sources::read_text(file).map_err(|fault| fault.at_key("file"))?)?,
+            call.context.lua.create_string(read_listing(call.context, file).map_err(|fault| fault.at_key("file"))?)?,
         ),
         None => call.first("its source")?.clone(),
     };
@@ -318,7 +321,14 @@ fn code(call: &Call<'_>) -> Outcome<ObjectId> {
     create(call, Form { kind: Kind::Code, keys }, None).map_err(|fault| fault.at_key("language"))
 }
 
-fn picture(call: &Call<'_>, load: fn(&std::path::Path) -> crate::diagnostic::Result<Drawn>) -> Outcome<ObjectId> {
+/// The text of a file that the scene may show. A module has the rights of the scene, wherever the module lies.
+fn read_listing(context: Context<'_>, file: &Path) -> Outcome<String> {
+    let project = Project::of(&context.host.sources.borrow().list[0].path, &context.host.allowed_folders)?;
+    project.check(file)?;
+    sources::read_text(file)
+}
+
+fn picture(call: &Call<'_>, load: fn(&Path) -> crate::diagnostic::Result<Drawn>) -> Outcome<ObjectId> {
     let context = call.context;
     let Drawn { art, warnings } = load(&context.asset(&read::text("its file", call.first("a file's name")?)?))?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
