@@ -17,10 +17,13 @@ pub const SCREEN: [u32; 2] = [1280, 800];
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Windows have no frame and lie in the corner, so that their coordinates are the screen's.
+/// Alt+F4 asks every window to close, as its close button would.
 const WINDOW_MANAGER_SETTINGS: &str = r#"<openbox_config xmlns="http://openbox.org/3.4/rc">
 <theme><keepBorder>no</keepBorder></theme><applications>
 <application class="*"><decor>no</decor><position force="yes"><x>0</x><y>0</y></position></application>
-</applications></openbox_config>"#;
+</applications><keyboard>
+<keybind key="A-F4"><action name="ForEach"><then><action name="Close"/></then></action></keybind>
+</keyboard></openbox_config>"#;
 
 /// A process that is ended when dropped.
 struct Process(Child);
@@ -54,7 +57,12 @@ pub struct Window {
 impl Window {
     /// Starts `inbetween` with these arguments in `folder`, and waits until its window has the keyboard.
     pub fn open(folder: &Folder, arguments: &[&str]) -> Self {
-        let mut window = Self::start(folder, arguments);
+        Self::open_command(&mut folder.command(arguments))
+    }
+
+    /// The same for an `inbetween` command with its own environment or working folder.
+    pub fn open_command(program: &mut Command) -> Self {
+        let mut window = Self::start_command(program);
         wait("the window", || {
             assert_eq!(window.exit_status(), None, "{}", window.stderr());
             window.try_xdotool("getactivewindow getwindowname").text().contains("inbetween").then_some(())
@@ -63,7 +71,12 @@ impl Window {
     }
 
     /// Returns the moment that the program has been started.
+    #[allow(dead_code, reason = "only the benchmarks call it")]
     pub fn start(folder: &Folder, arguments: &[&str]) -> Self {
+        Self::start_command(&mut folder.command(arguments))
+    }
+
+    fn start_command(program: &mut Command) -> Self {
         let (files, screen) = (Folder::empty(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
         let options = format!("-displayfd 1 -nolisten tcp -noreset -nocursor -fbdir . -screen 0 {screen}");
         let options: Vec<&str> = options.split(' ').collect();
@@ -78,7 +91,6 @@ impl Window {
         let manager = Process::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
         wait("the window manager", || files.path("managed").exists().then_some(()));
 
-        let mut program = folder.command(arguments);
         program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         let program = Process::start(program.stderr(File::create(files.path("stderr")).unwrap()));
         Self { program, _manager: manager, _server: server, display, files }

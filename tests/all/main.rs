@@ -10,6 +10,8 @@ mod gallery;
 mod language;
 mod limits;
 mod manual;
+mod outside;
+mod privacy;
 mod render;
 mod scenes;
 mod timing_laws;
