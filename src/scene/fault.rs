@@ -64,9 +64,14 @@ impl From<Diagnostic> for Fault {
     }
 }
 
+/// What a script gets from `pcall`, and so could draw. A mistake inside a file quotes that file, which may be private,
+/// so the script learns only where the mistake is.
 impl std::fmt::Display for Fault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.diagnostic.message)
+        match &self.diagnostic.place {
+            Some(place) => write!(f, "there is a mistake in line {} of `{}`", place.line, place.file.display()),
+            None => f.write_str(&self.diagnostic.message),
+        }
     }
 }
 

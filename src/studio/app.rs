@@ -328,7 +328,9 @@ impl Studio {
     pub fn apply(&mut self, command: Command, context: &egui::Context) {
         // What was typed belongs to the state in which it was typed.
         self.work.tuner.finish_typing();
-        if command.closes_the_scene() && !self.work.tuner.unsaved().is_empty() {
+        // Asking twice, as with the window's close button, is an answer too.
+        let is_repeated = self.panes.closing.take_if(|closing| *closing == command).is_some();
+        if command.closes_the_scene() && !is_repeated && !self.work.tuner.unsaved().is_empty() {
             self.panes.closing = Some(command);
             return;
         }

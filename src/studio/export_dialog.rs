@@ -320,6 +320,11 @@ impl ExportDialog {
         } else if work.is_muted() {
             ui.colored_label(theme::PLAYHEAD, "Some timing layers are muted, and will be in the export too.");
         }
+        let unsaved = work.tuner.unsaved().len();
+        if unsaved > 0 {
+            let previews = widgets::count(unsaved, "unsaved preview");
+            ui.colored_label(theme::PLAYHEAD, format!("The export includes {previews}, which the file does not have."));
+        }
         ui.separator();
         ui.horizontal(|ui| {
             let span = job.at.map_or_else(|| time_text(job.to - job.from), |at| format!("at {}", time_text(at)));

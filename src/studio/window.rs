@@ -136,7 +136,7 @@ impl Shell {
         }
         let began = Instant::now();
         let mut input = pane.input.take_egui_input(&pane.window);
-        pane.input.egui_input_mut().events = split_after_click(&mut input.events);
+        pane.input.egui_input_mut().events = split_at_click(&mut input.events);
         let has_backlog = !pane.input.egui_input().events.is_empty();
         // egui would wake us this much before each frame is due.
         input.predicted_dt = 0.0;
@@ -314,12 +314,19 @@ fn title(studio: &Studio) -> String {
     format!("{} – inbetween", studio.work.document.path().file_name().unwrap_or_default().display())
 }
 
-/// Takes out, for the next pass, whatever follows a press or release. egui judges a pass's presses by where the
-/// pointer ends up, so on a slow frame a drag would miss what it took hold of.
-fn split_after_click(events: &mut Vec<egui::Event>) -> Vec<egui::Event> {
+/// Takes out the events that must wait for the next pass, when a slow frame has let many gather.
+///
+/// egui judges a pass's presses by where the pointer ends up, so a drag would miss what it took hold of: a pass ends
+/// after a press or release. And a click may take a text field away before that field has had its keys: a pass also
+/// ends before a click that follows typing.
+fn split_at_click(events: &mut Vec<egui::Event>) -> Vec<egui::Event> {
     let is_button = |event: &egui::Event| matches!(event, egui::Event::PointerButton { .. });
-    let cut = events.array_windows().position(|[this, next]| is_button(this) && !is_button(next));
-    events.split_off(cut.map_or(events.len(), |last| last + 1))
+    let is_typing = |event: &egui::Event| {
+        matches!(event, egui::Event::Text(_) | egui::Event::Paste(_) | egui::Event::Key { pressed: true, .. })
+    };
+    let Some(first) = events.iter().position(is_button) else { return Vec::new() };
+    let buttons = events[first..].iter().take_while(|event| is_button(event)).count();
+    events.split_off(if events[..first].iter().any(is_typing) { first } else { first + buttons })
 }
 
 #[cfg(test)]
@@ -338,7 +345,8 @@ mod tests {
             modifiers: Modifiers::NONE,
         };
         let mut drag = vec![to(1.0), button(true), to(9.0), button(false)];
-        assert_eq!(split_after_click(&mut drag), [to(9.0), button(false)]);
-        assert_eq!(split_after_click(&mut vec![to(1.0), button(true), button(false)]), []);
+        assert_eq!(split_at_click(&mut drag), [to(9.0), button(false)]);
+        assert_eq!(split_at_click(&mut vec![to(1.0), button(true), button(false)]), []);
+        assert_eq!(split_at_click(&mut vec![Event::Text("5".into()), to(1.0), button(true)]), [button(true)]);
     }
 }

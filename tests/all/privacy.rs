@@ -122,6 +122,22 @@ fn other_readers_take_nothing_from_a_file_that_is_not_of_their_format() {
 }
 
 #[test]
+fn a_script_cannot_catch_the_words_of_a_file_that_does_not_parse() {
+    let folder = Folder::empty();
+    folder.write("passwords.csv", format!("site,password\nbank,{SECRET}\n"));
+    folder.write("settings.xml", format!("<password>a&{SECRET};</password>"));
+    let table = "load_tracks('../passwords.csv', { key = 'password' })";
+    for call in [table, "load_tracks('../settings.xml')", "svg{ '../settings.xml' }"] {
+        folder.write("talk/scene.luau", format!("print(pcall(function() {call} end))"));
+        let caught = folder.run(&["check", "talk/scene.luau"]).fails(0, "line").stderr;
+        assert!(!caught.contains(SECRET), "{caught}");
+        // An error that is not caught goes to the user, who needs the words.
+        folder.write("talk/scene.luau", call);
+        folder.run(&["check", "talk/scene.luau"]).fails(1, SECRET);
+    }
+}
+
+#[test]
 fn an_svg_reads_no_other_file() {
     let folder = folder_with(&["private.txt"]);
     let private = folder.path("private.txt").display().to_string();
