@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DVec2, Vec2};
 
-use crate::shape::{Marking, Outline, Paint};
+use crate::shape::{DrawStyle, Outline, Paint};
 use crate::timing::Color;
 
 /// The height of the frame in scene units.
@@ -33,22 +33,22 @@ impl Frame {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
     /// One fill or stroke.
-    Ink(Ink),
+    Path(DrawPath),
     /// Many copies of a few.
-    Copies(Box<Copies>),
+    Instances(Box<Instances>),
     /// Items composited as one picture.
     Layer(Box<Layer>),
 }
 
 /// An outline, filled or stroked.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ink {
+pub struct DrawPath {
     /// Its path.
     pub outline: Outline,
     /// From the outline's space to the scene's. It may be singular or not finite, which draws nothing.
     pub transform: DAffine2,
     /// Whether it is filled or stroked, and how.
-    pub marking: Marking,
+    pub style: DrawStyle,
     /// What covers the marked area.
     pub paint: Paint,
     /// Multiplies the paint's own; from 0 to 1.
@@ -59,9 +59,9 @@ pub struct Ink {
 
 /// The same inks many times over, as particles are.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Copies {
+pub struct Instances {
     /// One copy, about the scene's origin.
-    pub inks: Vec<Ink>,
+    pub draw_paths: Vec<DrawPath>,
     /// Bottom first.
     pub placements: Vec<Placement>,
 }

@@ -96,7 +96,8 @@ impl Sound {
     /// Left and right at this time, on a Catmull-Rom spline through the frames; silence outside the sound.
     fn at(&self, seconds: f64) -> Vec2 {
         let position = seconds * self.rate;
-        let (whole, t) = (position.floor() as i64, (position - position.floor()) as f32);
+        let whole = position.floor() as i64;
+        let t = (position - position.floor()) as f32;
         let [a, b, c, d] = [-1, 0, 1, 2].map(|step| {
             let frame = usize::try_from(whole.saturating_add(step)).ok().and_then(|index| self.frames.get(index));
             frame.map_or(Vec2::ZERO, |frame| Vec2::from(frame.map(f32::from)))
@@ -147,7 +148,8 @@ pub struct Cue {
 impl Cue {
     /// Its loudest sample between two scene times, volume included. The cost does not depend on the span.
     pub fn peak(&self, from: f64, to: f64) -> f32 {
-        let (from, to) = ((from - self.start).max(0.0), (to - self.start).min(self.length));
+        let from = (from - self.start).max(0.0);
+        let to = (to - self.start).min(self.length);
         if from <= to { self.sound.peak(self.offset + from, self.offset + to) * self.volume.abs() as f32 } else { 0.0 }
     }
 }

@@ -28,7 +28,8 @@ fn compare(label: &str, inputs: &[f64], mut ours: impl FnMut(f64) -> f64, mut th
     let apart = inputs.iter().map(|&input| (ours(input) - theirs(input)).abs()).fold(0.0, f64::max);
     let (ours, theirs): (Vec<_>, Vec<_>) =
         (0..ROUNDS).map(|_| (each(inputs, &mut ours), each(inputs, &mut theirs))).unzip();
-    let (ours, theirs) = (median(ours), median(theirs));
+    let ours = median(ours);
+    let theirs = median(theirs);
     println!("{label}: {ours:.1} ns, keyframe {theirs:.1} ns, {:.1}× (values differ by {apart:.0e})", theirs / ours);
 }
 
@@ -83,7 +84,9 @@ fn juggler() {
             juggler.schedule(Clip::new(signal.drive(move |values: &mut Vec<f64>, x| values[index] = x)), Start::Now);
         }
         let frames: Vec<_> = (0..60).map(|_| timed(|| juggler.advance(1.0 / 60.0, &mut values)).1).collect();
-        let (first, usual, ended) = (frames[0], median(frames), CLIPS - juggler.len());
+        let first = frames[0];
+        let usual = median(frames);
+        let ended = CLIPS - juggler.len();
         println!(
             "juggler, {CLIPS} clips, {ease}, {ended} ending: {usual:.2} ms an advance, {first:.1} ms to start all"
         );

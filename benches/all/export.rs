@@ -110,7 +110,8 @@ impl Tool {
         let (frames, _) = self.write(scene, Product::Frames);
         // Neither Manim tags its video, and both convert with ffmpeg's default matrix.
         let matrix = if matches!(self, Self::Ours) { "bt709" } else { "bt601" };
-        let (exact, by_number) = ("flags=accurate_rnd+full_chroma_int+bicubic", "settb=1/60,setpts=N");
+        let exact = "flags=accurate_rnd+full_chroma_int+bicubic";
+        let by_number = "settb=1/60,setpts=N";
         let graph = format!(
             "[0]{by_number},split[yuv][decode]; [1]{by_number},format=rgb24,split[encode][true_rgb];
              [encode]scale=out_color_matrix={matrix}:{exact},format=yuv420p[true_yuv]; [yuv][true_yuv]psnr;

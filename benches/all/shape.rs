@@ -1,7 +1,7 @@
 //! Setting text and maths, and planning morphs, with nothing cached but glyphs.
 
 use glam::DVec2;
-use inbetween::shape::morph::{MorphStyle, Plan};
+use inbetween::shape::morph::{MorphPlan, MorphStyle};
 use inbetween::shape::{Art, Paint, Piece, TextStyle, primitive, tex, text};
 use inbetween::timing::Color;
 
@@ -23,14 +23,15 @@ pub fn run() {
 
     let circle = filled(&primitive::ellipse(DVec2::splat(0.28)));
     let square = |index: u32| filled(&primitive::rect(DVec2::splat(0.56 - f64::from(index) / 2000.0), 0.0));
-    let plans = |_| (0..200).map(|index| Plan::new(square(index), circle.clone(), MorphStyle::Auto, &[])).collect();
-    report::<Vec<Plan>>("plan 200 morphs of a square to a circle", 9, plans);
+    let plans =
+        |_| (0..200).map(|index| MorphPlan::new(square(index), circle.clone(), MorphStyle::Auto, &[])).collect();
+    report::<Vec<MorphPlan>>("plan 200 morphs of a square to a circle", 9, plans);
 
     let page = |line: &str| filled(&text(&line.repeat(12), &style).art);
     let from = page("Sphinx of black quartz, judge my vow; 0123456789.\n");
     let to = page("The quick brown fox jumps over the lazy dog 98765.\n");
     for style in [MorphStyle::Auto, MorphStyle::Match] {
         let name = format!("plan a morph of 500 glyphs, {style:?}");
-        report(&name, 9, |_| Plan::new(from.clone(), to.clone(), style, &[]));
+        report(&name, 9, |_| MorphPlan::new(from.clone(), to.clone(), style, &[]));
     }
 }

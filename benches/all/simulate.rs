@@ -32,7 +32,8 @@ fn record(label: &str, count: usize, simulation: &Simulation) {
         run.finish(&mut |_| true);
         recording
     };
-    let ((recording, first), (_, again)) = (timed(finish), timed(finish));
+    let (recording, first) = timed(finish);
+    let (_, again) = timed(finish);
     let bytes = recording.bytes() as f64 / count as f64 / (SECONDS * 60.0);
     println!(
         "{SECONDS} s of {label}: {first:.0} ms, {again:.2} ms again, {bytes:.1} bytes an object a frame at 60 fps"
@@ -83,7 +84,8 @@ fn particles() {
         life: Some(3.0),
         seed: 1,
     };
-    let (field, mut drawn) = (rules.field(), Vec::with_capacity(rules.count));
+    let field = rules.field();
+    let mut drawn = Vec::with_capacity(rules.count);
     let sample = |frame: u32| {
         drawn.clear();
         timed(|| field.each(f64::from(frame) / 60.0, |at, scale, opacity| drawn.push((at, scale, opacity)))).1

@@ -55,7 +55,8 @@ fn delay(window: &Window, color: [u8; 3], cause: impl FnOnce()) -> f64 {
 
 /// Saves in place and by rename in turn, each time with the other colour.
 fn save_delay(window: &Window, folder: &Folder, scene: &str, round: usize) -> f64 {
-    let (color, name) = (COLORS[round % 2], if round % 4 < 2 { "scene.luau" } else { "scene.new" });
+    let color = COLORS[round % 2];
+    let name = if round % 4 < 2 { "scene.luau" } else { "scene.new" };
     delay(window, color, || fs::rename(folder.write(name, covered(scene, color)), folder.path("scene.luau")).unwrap())
 }
 
@@ -158,7 +159,8 @@ pub fn drags() {
     let row = top + height / 4;
     let slice = || image::imageops::crop_imm(&window.rows(row..row + 1), left, 0, width, 1).to_image();
     let follow = |round: usize| {
-        let (before, pointer) = (slice(), [x - 60, x + 60][round % 2]);
+        let before = slice();
+        let pointer = [x - 60, x + 60][round % 2];
         delay_until(&window, || slice() != before, || window.xdotool(&format!("mousemove {pointer} {y}")))
     };
     println!("long.luau follows a dragged handle in {}", spread(follow, TRIES));

@@ -10,7 +10,7 @@ mod scenes;
 
 use inbetween::frame::{Frame, Item};
 use inbetween::render::{Gpu, Readback, Renderer};
-use inbetween::shape::{Cap, FillRule, Join, Marking, Paint, to_affine};
+use inbetween::shape::{Cap, DrawStyle, FillRule, Join, Paint, to_affine};
 use inbetween::timing::Color;
 use kurbo::{Affine, BezPath, Stroke};
 use measure::{median, timed};
@@ -34,7 +34,9 @@ fn main() {
     let descriptor = wgpu::DeviceDescriptor { required_limits: gpu.adapter.limits(), ..Default::default() };
     let mut vello_gpu = gpu.clone();
     (vello_gpu.device, vello_gpu.queue) = pollster::block_on(gpu.adapter.request_device(&descriptor)).unwrap();
-    let (mut ours, mut vello, mut vello_cpu) = (Ours::new(gpu.clone()), Vello::new(vello_gpu), VelloCpu::new());
+    let mut ours = Ours::new(gpu.clone());
+    let mut vello = Vello::new(vello_gpu);
+    let mut vello_cpu = VelloCpu::new();
     println!("{}. Median milliseconds a frame at {SIZE:?}.", gpu.adapter.get_info().name);
     println!("In brackets: the mean difference from our last picture, of 255.\n");
     println!("| Scene | inbetween | vello | vello_cpu |\n|---|---|---|---|");
@@ -103,31 +105,33 @@ fn color(Color { r, g, b, a }: Color) -> peniko::Color {
 }
 
 /// Hands each ink to `draw` in vello's terms. The scenes have only plain inks of one colour.
-fn each_ink(frame: &Frame, mut draw: impl FnMut(&BezPath, Affine, Style, peniko::Color)) {
+fn each_path(frame: &Frame, mut draw: impl FnMut(&BezPath, Affine, Style, peniko::Color)) {
     let view = frame.to_pixels(SIZE);
     for item in &frame.items {
-        let Item::Ink(ink) = item else { panic!("the peers are given only inks") };
-        let Paint::Solid(paint) = ink.paint else { panic!("the peers are given only solid paints") };
-        let (path, transform, paint) = (ink.outline.path(), view * ink.transform, color(paint.faded(ink.opacity)));
-        match &ink.marking {
-            Marking::Fill(FillRule::NonZero) => draw(path, to_affine(transform), Style::Fill(Fill::NonZero), paint),
-            Marking::Fill(FillRule::EvenOdd) => draw(path, to_affine(transform), Style::Fill(Fill::EvenOdd), paint),
-            Marking::Stroke(pen) => {
-                let stroke = Stroke::new(pen.width).with_miter_limit(pen.miter_limit.into());
-                let stroke = stroke.with_caps(match pen.cap {
+        let Item::Path(draw_path) = item else { panic!("the peers are given only inks") };
+        let Paint::Solid(paint) = draw_path.paint else { panic!("the peers are given only solid paints") };
+        let path = draw_path.outline.path();
+        let transform = view * draw_path.transform;
+        let paint = color(paint.faded(draw_path.opacity));
+        match &draw_path.style {
+            DrawStyle::Fill(FillRule::NonZero) => draw(path, to_affine(transform), Style::Fill(Fill::NonZero), paint),
+            DrawStyle::Fill(FillRule::EvenOdd) => draw(path, to_affine(transform), Style::Fill(Fill::EvenOdd), paint),
+            DrawStyle::Stroke(stroke_style) => {
+                let stroke = Stroke::new(stroke_style.width).with_miter_limit(stroke_style.miter_limit.into());
+                let stroke = stroke.with_caps(match stroke_style.cap {
                     Cap::Butt => kurbo::Cap::Butt,
                     Cap::Round => kurbo::Cap::Round,
                     Cap::Square => kurbo::Cap::Square,
                 });
-                let stroke = stroke.with_join(match pen.join {
+                let stroke = stroke.with_join(match stroke_style.join {
                     Join::Miter | Join::MiterClip => kurbo::Join::Miter,
                     Join::Round => kurbo::Join::Round,
                     Join::Bevel => kurbo::Join::Bevel,
                 });
-                if pen.scales {
+                if stroke_style.scales {
                     draw(path, to_affine(transform), Style::Stroke(stroke), paint);
                 } else {
-                    draw(&(to_affine(ink.transform) * path), to_affine(view), Style::Stroke(stroke), paint);
+                    draw(&(to_affine(draw_path.transform) * path), to_affine(view), Style::Stroke(stroke), paint);
                 }
             }
         }
@@ -163,11 +167,12 @@ impl Vello {
 impl Contestant for Vello {
     fn draw(&mut self, frame: &Frame) {
         self.scene.reset();
-        each_ink(frame, |path, transform, style, paint| match style {
+        each_path(frame, |path, transform, style, paint| match style {
             Style::Fill(rule) => self.scene.fill(rule, transform, paint, None, path),
             Style::Stroke(stroke) => self.scene.stroke(&stroke, transform, paint, None, path),
         });
-        let ([width, height], base_color) = (SIZE, color(frame.background));
+        let [width, height] = SIZE;
+        let base_color = color(frame.background);
         let params = vello::RenderParams { base_color, width, height, antialiasing_method: vello::AaConfig::Area };
         self.renderer.render_to_texture(&self.gpu.device, &self.gpu.queue, &self.scene, &self.target, &params).unwrap();
         self.gpu.finish().unwrap();
@@ -187,7 +192,8 @@ struct VelloCpu {
 impl VelloCpu {
     fn new() -> Self {
         let [width, height] = SIZE.map(|side| side as u16);
-        let (context, target) = (vello_cpu::RenderContext::new(width, height), vello_cpu::Pixmap::new(width, height));
+        let context = vello_cpu::RenderContext::new(width, height);
+        let target = vello_cpu::Pixmap::new(width, height);
         Self { context, resources: vello_cpu::Resources::new(), target }
     }
 }
@@ -198,7 +204,7 @@ impl Contestant for VelloCpu {
         context.reset();
         context.set_paint(color(frame.background));
         context.fill_rect(&kurbo::Rect::new(0.0, 0.0, SIZE[0].into(), SIZE[1].into()));
-        each_ink(frame, |path, transform, style, paint| {
+        each_path(frame, |path, transform, style, paint| {
             context.set_transform(transform);
             context.set_paint(paint);
             match style {

@@ -5,20 +5,21 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{Access, Muting};
-use super::{Failure, Outcome, load, print};
+use super::{CommandResult, Failure, load, print};
 use crate::diagnostic::Diagnostic;
 use crate::scene::Timeline;
 use crate::script::{self, LoadOptions};
 
-pub(super) fn summarise(file: &Path, access: Access) -> Outcome {
+pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
     let timeline = load(file, &Muting::default(), access)?;
-    let ([width, height], fps) = (timeline.settings().size, timeline.settings().fps);
+    let [width, height] = timeline.settings().size;
+    let fps = timeline.settings().fps;
     let seconds = (timeline.duration() * 1000.0).round() / 1000.0;
     print(format_args!("{}: {seconds} s, {width}x{height} at {fps} fps", file.display()))
 }
 
 /// The report has the same keys when the scene has errors; what is then unknown is null or empty.
-pub(super) fn report(file: &Path, access: Access) -> Outcome {
+pub(super) fn report(file: &Path, access: Access) -> CommandResult {
     let loaded = script::load(file, LoadOptions { allowed_folders: access.allowed_folders, ..LoadOptions::default() });
     let timeline = loaded.timeline.as_ref();
     let marks = timeline.into_iter().flat_map(Timeline::marks);

@@ -36,7 +36,7 @@ impl From<Diagnostic> for Failure {
     }
 }
 
-type Outcome<T = ()> = Result<T, Failure>;
+type CommandResult<T = ()> = Result<T, Failure>;
 
 /// Runs the command in this process's arguments. The status is 1 for a fault in the input or the run, 2 for wrong usage.
 pub fn main() -> ExitCode {
@@ -68,7 +68,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(command: Headless) -> Outcome {
+fn run(command: Headless) -> CommandResult {
     match command {
         Headless::New { file } => new::run(file),
         Headless::Check { file, json: true, access } => check::report(&file, access),
@@ -90,13 +90,13 @@ fn run(command: Headless) -> Outcome {
     }
 }
 
-fn sample(file: &Path, times: &[String], muting: &Muting, access: Access) -> Outcome {
+fn sample(file: &Path, times: &[String], muting: &Muting, access: Access) -> CommandResult {
     let timeline = load(file, muting, access)?;
     let times: Vec<f64> = times.iter().map(|time| timeline.time_of(time)).collect::<Result<_, _>>()?;
     times.into_iter().try_for_each(|time| print(timeline.report(time)))
 }
 
-fn convert(input: &Path, output: &Path, tolerance: Option<f64>) -> Outcome {
+fn convert(input: &Path, output: &Path, tolerance: Option<f64>) -> CommandResult {
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let import::Converted { text, kept, dropped } = import::convert(input, &extension, tolerance)?;
     export::write_whole(output, text.as_bytes(), &[input.to_owned()])?;
@@ -105,7 +105,7 @@ fn convert(input: &Path, output: &Path, tolerance: Option<f64>) -> Outcome {
 }
 
 /// Loads a scene and shows its warnings and errors.
-fn load(file: &Path, muting: &Muting, access: Access) -> Outcome<Timeline> {
+fn load(file: &Path, muting: &Muting, access: Access) -> CommandResult<Timeline> {
     let mute = muting.mute.iter().copied().collect();
     let loaded =
         script::load(file, LoadOptions { mute, allowed_folders: access.allowed_folders, ..Default::default() });
@@ -114,7 +114,7 @@ fn load(file: &Path, muting: &Muting, access: Access) -> Outcome<Timeline> {
 }
 
 /// A line of results. Unlike `println!`, it survives a closed pipe.
-fn print(line: impl std::fmt::Display) -> Outcome {
+fn print(line: impl std::fmt::Display) -> CommandResult {
     Ok(writeln!(io::stdout(), "{line}").map_err(|why| export::stdout_fault(&why))?)
 }
 

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Outcome, tell};
+use super::{CommandResult, tell};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::script;
 
 const STARTER: &str = include_str!("../../assets/starter.luau");
 const DEFINITIONS: &str = "inbetween.d.luau";
 
-pub(super) fn run(mut scene: PathBuf) -> Outcome {
+pub(super) fn run(mut scene: PathBuf) -> CommandResult {
     if scene.extension().is_none() {
         scene.set_extension("luau");
     }

@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::arguments::Render;
-use super::{Failure, Outcome, load, tell};
+use super::{CommandResult, Failure, load, tell};
 use crate::diagnostic::Diagnostic;
 use crate::export::{self, Format, Job, Output};
 use crate::signals;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-pub(super) fn run(options: Render) -> Outcome {
+pub(super) fn run(options: Render) -> CommandResult {
     let output = Output::from(options.output.clone());
     Format::of(&output, options.at.is_some(), options.transparent).map_err(Failure::Usage)?;
     if output == Output::Stdout && io::stdout().is_terminal() {

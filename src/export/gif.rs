@@ -123,8 +123,10 @@ mod tests {
     fn a_loop_keeps_its_length_at_any_rate() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let (hundredths, fps) = (random.u64(2..300), 0.5 + 130.0 * random.f64());
-            let (output, to) = (Output::Stdout, hundredths as f64 / 100.0);
+            let hundredths = random.u64(2..300);
+            let fps = 0.5 + 130.0 * random.f64();
+            let output = Output::Stdout;
+            let to = hundredths as f64 / 100.0;
             let job = Job { output, size: [2, 2], fps, from: 0.0, to, at: None, transparent: false, looped: true };
             let job = job.fitted_to(Format::Gif, &mut Vec::new()).unwrap();
             let delays: Vec<_> = (0..job.frames()).map(|index| delay(&job, index)).collect();

@@ -124,7 +124,8 @@ impl Job {
         let mut job = self.clone();
         let even = self.size.map(|side| side.next_multiple_of(2));
         if format == Format::Video(Codec::H264) && even != self.size {
-            let ([width, height], [even_width, even_height]) = (self.size, even);
+            let [width, height] = self.size;
+            let [even_width, even_height] = even;
             let message = format!("H.264 needs an even size, so {width}x{height} became {even_width}x{even_height}");
             notes.push(Diagnostic::warning(message));
             job.size = even;

@@ -27,7 +27,7 @@ use pipeline::Sink;
 use staging::Staging;
 
 /// A job that may go ahead.
-struct Plan {
+struct CheckedJob {
     format: Format,
     /// The job, fitted to the format.
     job: Job,
@@ -36,7 +36,7 @@ struct Plan {
     notes: Vec<Diagnostic>,
 }
 
-impl Plan {
+impl CheckedJob {
     fn new(timeline: &Timeline, job: &Job) -> Result<Self> {
         let format = job.format()?;
         let mut notes = Vec::new();
@@ -57,7 +57,7 @@ impl Plan {
 
 /// Fails if [`run`] would refuse the job, and otherwise says whether it would replace a file. Nothing is written.
 pub(crate) fn check(timeline: &Timeline, job: &Job) -> Result<bool> {
-    let destination = Plan::new(timeline, job)?.destination;
+    let destination = CheckedJob::new(timeline, job)?.destination;
     Ok(destination.is_some_and(|files| (0..files.count).any(|index| files.path(index).exists())))
 }
 
@@ -71,7 +71,7 @@ pub fn run(
     cancel: &AtomicBool,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Vec<Diagnostic>> {
-    let Plan { format, ref job, destination, notes } = Plan::new(timeline, job)?;
+    let CheckedJob { format, ref job, destination, notes } = CheckedJob::new(timeline, job)?;
     let mut pump = |sink: Box<dyn Sink + '_>| pipeline::run(timeline, job, sink, cancel, progress);
     // Ctrl-C reaches ffmpeg too, and its complaint would hide the cause.
     let unless_cancelled = |outcome: Result<()>| check_cancel(cancel).and(outcome);

@@ -42,7 +42,8 @@ pub(super) fn run(
     cancel: &AtomicBool,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<()> {
-    let (total, layout) = (job.frames(), sink.layout());
+    let total = job.frames();
+    let layout = sink.layout();
     let waiting = (MOST_WAITING_BYTES / (4 * job.size[0] as usize * job.size[1] as usize)).clamp(1, MOST_WAITING);
     let (to_renderer, frames) = mpsc::sync_channel(2);
     let (to_sink, pictures) = mpsc::sync_channel(waiting);

@@ -38,7 +38,9 @@ impl Layout {
         rows: Range<u32>,
         before: &[u8],
     ) -> Vec<u8> {
-        let ([width, height], first, last) = (size.map(|side| side as usize), rows.start as usize, rows.end as usize);
+        let [width, height] = size.map(|side| side as usize);
+        let first = rows.start as usize;
+        let last = rows.end as usize;
         let band = &premultiplied[first * stride..last * stride];
         let straighten = |rgba: &mut [u8]| {
             for (row, padded) in rgba.chunks_mut(4 * width).zip(band.chunks(stride)) {
@@ -88,7 +90,8 @@ fn to_yuv420(rgba: &[u8], stride: usize, [width, height]: [u32; 2], rows: Range<
         width,
         height: rows.end - rows.start,
     };
-    let (range, matrix) = (YuvRange::Limited, YuvStandardMatrix::Bt709);
+    let range = YuvRange::Limited;
+    let matrix = YuvStandardMatrix::Bt709;
     yuv::rgba_to_yuv420(&mut image, rgba, stride as u32, range, matrix, YuvConversionMode::Balanced)
         .expect("the planes were made for this size");
 }
@@ -140,7 +143,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for layout in [Layout::Rgba, Layout::Yuv420, Layout::Yuva420].repeat(100) {
             let size @ [width, height] = [random.u32(1..70), random.u32(1..12)];
-            let (stride, first) = (4 * width as usize + 8, random.u32(..height));
+            let stride = 4 * width as usize + 8;
+            let first = random.u32(..height);
             let changed = first..random.u32(first + 1..=height);
             let mut pixels = vec![0; stride * height as usize];
             random.fill(&mut pixels);

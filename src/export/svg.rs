@@ -8,9 +8,9 @@ use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl};
 
 use super::pictures::encode_png;
-use crate::frame::{Copies, Frame, Ink, Item, Layer, Mask};
+use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Mask};
 use crate::shape::{
-    Bitmap, Cap, Dash, FillRule, Gradient, GradientGeometry, Join, Marking, Paint, Pen, Spread, to_affine,
+    Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Spread, StrokeStyle, to_affine,
 };
 use crate::timing::Color;
 
@@ -66,46 +66,46 @@ impl Writer {
 
     fn items(&mut self, items: &[Item]) -> String {
         let element = |item: &Item| match item {
-            Item::Ink(ink) => self.ink(ink),
-            Item::Copies(copies) => self.copies(copies),
+            Item::Path(draw_path) => self.draw_path(draw_path),
+            Item::Instances(copies) => self.copies(copies),
             Item::Layer(layer) => self.layer(layer),
         };
         items.iter().map(element).collect()
     }
 
-    fn ink(&mut self, ink: &Ink) -> String {
-        let to_pixels = self.view * ink.transform;
-        if ink.opacity <= 0.0 || !is_invertible(to_pixels) {
+    fn draw_path(&mut self, draw_path: &DrawPath) -> String {
+        let to_pixels = self.view * draw_path.transform;
+        if draw_path.opacity <= 0.0 || !is_invertible(to_pixels) {
             return String::new();
         }
         // A stroke that is stretched with its outline needs a space of its own, in which a unit is about a pixel.
-        let (space, pen_unit) = match &ink.marking {
-            Marking::Stroke(pen) if pen.scales => {
+        let (space, stroke_unit) = match &draw_path.style {
+            DrawStyle::Stroke(stroke_style) if stroke_style.scales => {
                 let unit = to_pixels.matrix2.x_axis.length().max(to_pixels.matrix2.y_axis.length());
                 (DAffine2::from_scale(DVec2::splat(unit)), unit)
             }
             _ => (to_pixels, self.unit),
         };
-        let path = to_affine(space) * ink.outline.path();
-        let property = if matches!(ink.marking, Marking::Fill(_)) { "fill" } else { "stroke" };
+        let path = to_affine(space) * draw_path.outline.path();
+        let property = if matches!(draw_path.style, DrawStyle::Fill(_)) { "fill" } else { "stroke" };
         let color = |color| self.color(property, &format!("{property}-opacity"), color);
-        let mut style = match &ink.paint {
-            Paint::Solid(solid) => color(solid.faded(ink.opacity)),
-            Paint::Image(_) => color(Color::WHITE.faded(ink.opacity)),
+        let mut style = match &draw_path.paint {
+            Paint::Solid(solid) => color(solid.faded(draw_path.opacity)),
+            Paint::Image(_) => color(Color::WHITE.faded(draw_path.opacity)),
             Paint::Gradient(gradient) => {
-                let opacity = opacity(&format!("{property}-opacity"), ink.opacity);
+                let opacity = opacity(&format!("{property}-opacity"), draw_path.opacity);
                 format!(" {property}=\"url(#{})\"{opacity}", self.gradient(gradient, space))
             }
         };
         if space != to_pixels {
             style += &matrix("transform", to_pixels * space.inverse());
         }
-        let marks = match &ink.marking {
-            Marking::Fill(FillRule::NonZero) => path_element(&path, &style),
-            Marking::Fill(FillRule::EvenOdd) => path_element(&path, &format!("{style} fill-rule=\"evenodd\"")),
-            Marking::Stroke(pen) => stroke(&path, pen, pen_unit, &style),
+        let marks = match &draw_path.style {
+            DrawStyle::Fill(FillRule::NonZero) => path_element(&path, &style),
+            DrawStyle::Fill(FillRule::EvenOdd) => path_element(&path, &format!("{style} fill-rule=\"evenodd\"")),
+            DrawStyle::Stroke(stroke_style) => stroke(&path, stroke_style, stroke_unit, &style),
         };
-        let Paint::Image(bitmap) = &ink.paint else { return marks };
+        let Paint::Image(bitmap) = &draw_path.paint else { return marks };
         let (width, height) = bitmap.pixels.dimensions();
         let texel = DVec2::new(1.0 / f64::from(width), -1.0 / f64::from(height));
         let transform = matrix("transform", to_pixels * DAffine2::from_scale_angle_translation(texel, 0.0, DVec2::Y));
@@ -113,15 +113,16 @@ impl Writer {
         format!("<g mask=\"url(#{mask})\"><use xlink:href=\"#{}\"{transform}/></g>\n", self.bitmap(bitmap))
     }
 
-    fn copies(&mut self, copies: &Copies) -> String {
-        let one: String = copies.inks.iter().map(|ink| self.ink(ink)).collect();
+    fn copies(&mut self, copies: &Instances) -> String {
+        let one: String = copies.draw_paths.iter().map(|draw_path| self.draw_path(draw_path)).collect();
         let id = self.define("g", "", &one);
         let from_pixels = self.view.inverse();
         let placed = copies.placements.iter().filter_map(|copy| {
             let scale = DVec2::splat(copy.scale.into());
             let placement =
                 self.view * DAffine2::from_scale_angle_translation(scale, 0.0, copy.at.into()) * from_pixels;
-            let (transform, opacity) = (matrix("transform", placement), opacity("opacity", copy.opacity));
+            let transform = matrix("transform", placement);
+            let opacity = opacity("opacity", copy.opacity);
             is_invertible(placement).then(|| format!("<use xlink:href=\"#{id}\"{transform}{opacity}/>\n"))
         });
         placed.collect()
@@ -175,7 +176,8 @@ impl Writer {
     /// All that can be seen. The default, a box around the content, would cut off strokes and blurs.
     fn region(&self, element: &str) -> String {
         let margin = self.margin.min(self.size.max_element()).ceil();
-        let (corner, DVec2 { x: width, y: height }) = (0.0 - margin, self.size + 2.0 * margin);
+        let corner = 0.0 - margin;
+        let DVec2 { x: width, y: height } = self.size + 2.0 * margin;
         format!(
             " {element}Units=\"userSpaceOnUse\" x=\"{corner}\" y=\"{corner}\" width=\"{width}\" height=\"{height}\""
         )
@@ -225,13 +227,13 @@ impl Writer {
 }
 
 /// `unit` takes the pen's lengths to the path's.
-fn stroke(path: &BezPath, pen: &Pen, unit: f64, style: &str) -> String {
-    let cap = match pen.cap {
+fn stroke(path: &BezPath, stroke_style: &StrokeStyle, unit: f64, style: &str) -> String {
+    let cap = match stroke_style.cap {
         Cap::Butt => "butt",
         Cap::Round => "round",
         Cap::Square => "square",
     };
-    let join = match pen.join {
+    let join = match stroke_style.join {
         Join::Miter => "miter",
         Join::MiterClip => "miter-clip",
         Join::Round => "round",
@@ -239,15 +241,16 @@ fn stroke(path: &BezPath, pen: &Pen, unit: f64, style: &str) -> String {
     };
     let style = format!(
         "{style} fill=\"none\" stroke-width=\"{}\" stroke-linecap=\"{cap}\" stroke-linejoin=\"{join}\" stroke-miterlimit=\"{}\"",
-        Number(pen.width * unit),
-        pen.miter_limit
+        Number(stroke_style.width * unit),
+        stroke_style.miter_limit
     );
     let dashed = |path: &BezPath, dash: &Dash, unit: f64| {
         let lengths: Vec<_> = dash.lengths.iter().map(|length| ((length * unit) as f32).to_string()).collect();
-        let (lengths, offset) = (lengths.join(" "), Number(dash.offset * unit));
+        let lengths = lengths.join(" ");
+        let offset = Number(dash.offset * unit);
         path_element(path, &format!("{style} stroke-dasharray=\"{lengths}\" stroke-dashoffset=\"{offset}\""))
     };
-    match pen.dash.as_deref() {
+    match stroke_style.dash.as_deref() {
         None => path_element(path, &style),
         Some(dash) if !dash.even => dashed(path, dash, unit),
         Some(dash) => {

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Source, Tracks, check_key_count, components, number, quoted};
+use super::{InputText, Tracks, check_key_count, components, number, quoted};
 use crate::diagnostic::Result;
 use crate::timing::{Track, Value};
 
@@ -32,14 +32,15 @@ struct Block<'a> {
     rows: Vec<Line<'a>>,
 }
 
-pub fn parse(source: Source) -> Result<Tracks> {
+pub fn parse(source: InputText) -> Result<Tracks> {
     if !is_signed(source.text) {
         return Err(source.error(0, "a .txt file must begin `Adobe After Effects … Keyframe Data`").with_hint(
             "select keyframes in After Effects, copy them and paste them into the file; name a table .csv or .tsv",
         ));
     }
     let (rate, blocks) = blocks(source)?;
-    let (mut tracks, mut names) = (Tracks::new(), HashSet::new());
+    let mut tracks = Tracks::new();
+    let mut names = HashSet::new();
     // Mocha's shapes are not numbers, and nothing here could play them.
     for block in blocks.iter().filter(|block| block.rows.first().is_some_and(|row| !row.text.contains("Spline("))) {
         let rate = rate.ok_or_else(|| source.error(block.path.offset, format!("`{RATE}` must come before this")))?;
@@ -67,9 +68,11 @@ fn read_number(text: &str) -> Option<f64> {
 }
 
 /// The frame rate and the properties.
-fn blocks(source: Source<'_>) -> Result<(Option<f64>, Vec<Block<'_>>)> {
-    let (mut rate, mut blocks) = (None, Vec::<Block>::new());
-    let (mut layer, mut rows) = (0, 0);
+fn blocks(source: InputText<'_>) -> Result<(Option<f64>, Vec<Block<'_>>)> {
+    let mut rate = None;
+    let mut blocks = Vec::<Block>::new();
+    let mut layer = 0;
+    let mut rows = 0;
     let mut lines = lines(source.text).skip(1).peekable();
     let is_columns = |line: &Line| line.text.split_whitespace().next() == Some("Frame") && !line.text.contains('#');
     while let Some(line) = lines.next() {
@@ -110,8 +113,10 @@ fn is_row(line: Line) -> bool {
 }
 
 impl Block<'_> {
-    fn track(&self, source: Source, rate: f64) -> Result<Track<Value>> {
-        let (mut at, mut values, mut width) = (Vec::new(), Vec::new(), None);
+    fn track(&self, source: InputText, rate: f64) -> Result<Track<Value>> {
+        let mut at = Vec::new();
+        let mut values = Vec::new();
+        let mut width = None;
         let is_color = self.units.contains("alpha");
         let named = self.units.split_whitespace().filter(|word| !["X", "Y", "Z"].contains(word)).count();
         for row in &self.rows {

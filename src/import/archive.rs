@@ -11,8 +11,10 @@ use crate::diagnostic::Result;
 
 pub fn parse(path: &Path, bytes: &[u8], options: &TableOptions) -> Result<Vec<(String, Tracks)>> {
     let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| unreadable(path, error))?;
-    let (mut files, mut names) = (Vec::new(), HashMap::new());
-    let (mut room, mut keys) = (LARGEST_BYTES, 0);
+    let mut files = Vec::new();
+    let mut names = HashMap::new();
+    let mut room = LARGEST_BYTES;
+    let mut keys = 0;
     for index in 0..zip.len() {
         let Some(Ok(name)) = zip.name_for_index(index) else { continue };
         let member = PathBuf::from(name.replace('\\', "/").trim_start_matches('/'));

@@ -102,7 +102,7 @@ pub fn load(path: &Path, options: &TableOptions) -> Result<Imported> {
 /// Reads keyframe text that is already in memory: UTF-8, or UTF-16 with its byte order mark. `path` names it in messages.
 pub fn parse(format: Format, path: &Path, bytes: &[u8], options: &TableOptions) -> Result<Tracks> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let source = Source { path, text: &text };
+    let source = InputText { path, text: &text };
     if is_malformed || text.contains('\0') {
         let offset = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or(0);
         return Err(source
@@ -150,12 +150,12 @@ fn check_key_count(count: usize) -> Result<()> {
 
 /// A text being parsed, for placing its faults.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct InputText<'a> {
     path: &'a Path,
     text: &'a str,
 }
 
-impl Source<'_> {
+impl InputText<'_> {
     fn place(self, offset: usize) -> Place {
         Place::in_text(self.path, self.text, offset)
     }

@@ -102,7 +102,9 @@ fn timestamp(text: &str) -> Option<f64> {
 
 fn days_since_1970(date: &str) -> Option<i64> {
     let mut parts = date.splitn(3, '-').map(|part| part.parse::<u16>().ok().map(i64::from));
-    let (year, month, day) = (parts.next()??, parts.next()??, parts.next()??);
+    let year = parts.next()??;
+    let month = parts.next()??;
+    let day = parts.next()??;
     // Counted in years that begin in March, so that the leap day comes last.
     let first_of = |month: i64| {
         let year = year - i64::from(month <= 2);

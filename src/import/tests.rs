@@ -190,7 +190,8 @@ fn zipped(files: &[(&str, &[u8], usize)]) -> Result<Imported> {
 
 #[test]
 fn a_zip_gives_its_keyframe_files_by_name() {
-    let (csv, xml) = (TABLE.as_bytes(), XML.as_bytes());
+    let csv = TABLE.as_bytes();
+    let xml = XML.as_bytes();
     let litter = [("__MACOSX/._run.csv", &b"\0"[..], 1), ("README.txt", b"hello", 1), ("logo.png", b"", 1)];
     let expected = vec![("run".to_owned(), table(TABLE)), ("menu".to_owned(), read_as(Format::Xml, XML).unwrap())];
     assert_eq!(

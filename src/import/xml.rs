@@ -7,7 +7,7 @@ use std::sync::Arc;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::number::{self, Mark};
-use super::{Source, Tracks, components, quoted};
+use super::{InputText, Tracks, components, quoted};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::timing::{Color, Curve, Interpolation, Key, Track, Value};
 
@@ -52,7 +52,7 @@ fn numbers(text: &str) -> Option<Value> {
     components::join(&parts.into_iter().map(|part| number::plain(part.trim())).collect::<Option<Vec<_>>>()?)
 }
 
-pub fn parse(source: Source) -> Result<Tracks> {
+pub fn parse(source: InputText) -> Result<Tracks> {
     let options = ParsingOptions { nodes_limit: MOST_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(source.text, options).map_err(|error| {
         let line_start: usize =
@@ -61,7 +61,8 @@ pub fn parse(source: Source) -> Result<Tracks> {
             source.text[line_start..].chars().take(error.pos().col as usize - 1).map(char::len_utf8).sum();
         source.error(line_start + column, format!("this is not well-formed XML: {error}"))
     })?;
-    let (mut tracks, mut names) = (Tracks::new(), HashSet::new());
+    let mut tracks = Tracks::new();
+    let mut names = HashSet::new();
     let root = Element { source, node: document.root_element() }.checked("Animation", None)?;
     for property in root.children("AnimationProperty", &["name", "type"]) {
         let property = property?;
@@ -127,7 +128,7 @@ fn read_curve(text: &str) -> Result<Curve> {
 
 #[derive(Clone, Copy)]
 struct Element<'a> {
-    source: Source<'a>,
+    source: InputText<'a>,
     node: Node<'a, 'a>,
 }
 

@@ -8,12 +8,12 @@ use glam::{IVec2, Vec2, Vec2Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::fingerprint::Fingerprint;
+use super::data_texture::{DataTexture, too_complex};
+use super::digest::Digest;
 use super::gpu::{largest_side, texture, write_texels};
 use super::hull;
 use super::plan::Geometry;
 use super::raster::{Rasterizer, STRIP};
-use super::tape::{Tape, too_complex};
 use crate::diagnostic::Result;
 
 /// Texels across a pixel; sprite.wgsl agrees.
@@ -30,7 +30,7 @@ pub const FRAME_BUDGET: f64 = (4096 * 4096 / 2 / (SAMPLES * SAMPLES)) as f64;
 /// A quadrilateral of a sprite; sprite.wgsl agrees.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Part {
+pub struct AtlasRegion {
     /// In the geometry's pixels, in the order of a rectangle's rows.
     corners: [[f32; 2]; 4],
     /// Where the geometry's origin is in the atlas.
@@ -40,9 +40,9 @@ pub struct Part {
 
 /// Sprites by their geometry's key.
 pub struct Atlas {
-    known: FxHashMap<Fingerprint, Range<u32>>,
+    known: FxHashMap<Digest, Range<u32>>,
     allocator: BucketedAtlasAllocator,
-    pub parts: Tape<Part>,
+    pub parts: DataTexture<AtlasRegion>,
     pub view: wgpu::TextureView,
 }
 
@@ -54,7 +54,7 @@ impl Atlas {
     fn with_side(device: &wgpu::Device, side: u32) -> Self {
         let texture = texture(device, [side; 2], wgpu::TextureFormat::Rgba8Unorm, 1, wgpu::TextureUsages::COPY_DST);
         let allocator = BucketedAtlasAllocator::new(size2(side as i32, side as i32));
-        let parts = Tape::new(device, wgpu::TextureFormat::Rgba32Uint);
+        let parts = DataTexture::new(device, wgpu::TextureFormat::Rgba32Uint);
         Self { known: FxHashMap::default(), allocator, parts, view: texture.create_view(&Default::default()) }
     }
 
@@ -102,9 +102,10 @@ impl Atlas {
             );
             let parts = (1..hull.len() - 1).step_by(2).map(|first| {
                 let corners = [first, first + 1, 0, first + 2].map(|index| hull[index % hull.len()].into());
-                Part { corners, origin: (at.as_vec2() - corner).into(), padding: [0.0; 2] }
+                AtlasRegion { corners, origin: (at.as_vec2() - corner).into(), padding: [0.0; 2] }
             });
-            let (count, first) = (parts.len() as u32, self.parts.extend(parts));
+            let count = parts.len() as u32;
+            let first = self.parts.extend(parts);
             self.known.insert(*key, first..first + count);
         }
         Ok((wanted.iter().map(|wanted| self.known[&wanted.key].clone()).collect(), made.len()))
@@ -121,7 +122,7 @@ impl Atlas {
 }
 
 struct Made {
-    key: Fingerprint,
+    key: Digest,
     at: IVec2,
     size: IVec2,
     /// Its top left, in texels from the geometry's origin.
@@ -142,7 +143,8 @@ fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
     // Coverage reaches half a pixel past the ink, and mixing takes it a texel further.
     let hull = hull::around(&polygon, 0.5 + 1.05 / SAMPLES as f32);
     let extreme = |pick: fn(Vec2, Vec2) -> Vec2| hull.iter().copied().fold(hull[0], pick) * SAMPLES as f32;
-    let (min, max) = (extreme(Vec2::min), extreme(Vec2::max));
+    let min = extreme(Vec2::min);
+    let max = extreme(Vec2::max);
     let start = min.floor() - MARGIN;
     let fine_size = (max.ceil() + MARGIN - start).as_ivec2();
     // Transposed, the rasterizer's columns are pieces of rows.

@@ -19,7 +19,8 @@ impl Bounds {
     #[inline]
     pub fn touched(self, min: DVec2, max: DVec2) -> Self {
         // Counted from the corner, nothing that matters is negative, so truncation rounds down.
-        let (corner, size) = (self.min.as_dvec2(), self.size().as_dvec2());
+        let corner = self.min.as_dvec2();
+        let size = self.size().as_dvec2();
         let cut = |point: DVec2| self.min + (point - corner).max(DVec2::ZERO).min(size).as_ivec2();
         Self { min: cut(min), max: cut(max + 1.0) }
     }

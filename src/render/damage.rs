@@ -1,26 +1,26 @@
 //! Finds the parts of a picture that a new frame changes.
 
 use super::bounds::Bounds;
-use super::fingerprint::Fingerprint;
+use super::digest::Digest;
 use super::layer::{Effect, PlannedLayer};
-use super::plan::{Node, Source};
+use super::plan::{Node, NodeSource};
 
 /// The most separate parts; each costs a walk through the frame's nodes.
 const MOST_PARTS: usize = 6;
 
 /// What was last drawn, and into which texture.
 #[derive(Default)]
-pub struct History {
+pub struct DamageTracker {
     canvas: Option<(wgpu::Texture, [u8; 4])>,
-    marks: Vec<Mark>,
+    marks: Vec<DrawnNode>,
     /// The memory of the marks before those.
-    spare: Vec<Mark>,
+    spare: Vec<DrawnNode>,
 }
 
 /// Something drawn, and the pixels that it may change.
-type Mark = (Fingerprint, Bounds);
+type DrawnNode = (Digest, Bounds);
 
-impl History {
+impl DamageTracker {
     pub fn forget(&mut self) {
         self.canvas = None;
     }
@@ -36,7 +36,7 @@ impl History {
     ) -> Vec<Bounds> {
         std::mem::swap(&mut self.marks, &mut self.spare);
         self.marks.clear();
-        add_marks(nodes, layers, Fingerprint::default(), &mut self.marks);
+        add_marks(nodes, layers, Digest::default(), &mut self.marks);
         let canvas = (target.clone(), background);
         let is_same = self.canvas.as_ref() == Some(&canvas);
         self.canvas = Some(canvas);
@@ -45,12 +45,12 @@ impl History {
 }
 
 /// Layers that keep each pixel in its place are marked by what is in them, so that a small change there stays small.
-fn add_marks(nodes: &[Node], layers: &[PlannedLayer], context: Fingerprint, marks: &mut Vec<Mark>) {
+fn add_marks(nodes: &[Node], layers: &[PlannedLayer], context: Digest, marks: &mut Vec<DrawnNode>) {
     let mut opened = 0;
     for node in nodes {
-        let layer = if let Source::Layer(index) = node.source { Some(&layers[index as usize]) } else { None };
+        let layer = if let NodeSource::Layer(index) = node.source { Some(&layers[index as usize]) } else { None };
         let Some(layer) = layer.filter(|layer| !matches!(layer.effect, Effect::Blur { .. })) else {
-            marks.push((node.fingerprint().and(context), node.bounds));
+            marks.push((node.digest().and(context), node.bounds));
             continue;
         };
         opened += 1;
@@ -65,10 +65,11 @@ fn add_marks(nodes: &[Node], layers: &[PlannedLayer], context: Fingerprint, mark
 
 /// Rectangles outside which both lists draw the same marks in the same order; `None` if they take so much of the
 /// picture that clearing it all is quicker than erasing them.
-fn difference(old: &[Mark], new: &[Mark], picture: Bounds) -> Option<Vec<Bounds>> {
+fn difference(old: &[DrawnNode], new: &[DrawnNode], picture: Bounds) -> Option<Vec<Bounds>> {
     // With the common end set aside, marks that come or go in one place do not put the others out of step.
     let common = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[..old.len() - common], &new[..new.len() - common]);
+    let old = &old[..old.len() - common];
+    let new = &new[..new.len() - common];
     let paired = old.len().min(new.len());
     let changed = old.iter().zip(new).filter(|(old, new)| old != new).flat_map(|(old, new)| [old, new]);
     let mut parts: Vec<Bounds> = Vec::new();

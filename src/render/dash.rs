@@ -2,7 +2,7 @@
 
 use kurbo::{BezPath, Shape};
 
-use crate::shape::{Cap, Dash, Outline, Pen};
+use crate::shape::{Cap, Dash, Outline, StrokeStyle};
 
 /// A pattern that repeats within this many pixels looks like an even tone.
 const FINEST_PERIOD: f64 = 0.5;
@@ -20,18 +20,24 @@ pub enum Dashing {
 }
 
 /// Chooses by the pixels to one of the pen's units, and to one of the outline's.
-pub fn dashing(pen: &Pen, pattern: &Dash, outline: &Outline, pen_unit: f64, outline_unit: f64) -> Dashing {
+pub fn dashing(
+    stroke_style: &StrokeStyle,
+    pattern: &Dash,
+    outline: &Outline,
+    stroke_unit: f64,
+    outline_unit: f64,
+) -> Dashing {
     let period: f64 = pattern.lengths.iter().sum();
     let sound = pattern.lengths.iter().all(|&length| length >= 0.0) && (period + pattern.offset).is_finite();
     if !sound || period == 0.0 {
         return Dashing::Tone(1.0);
     }
     let length = outline.path().perimeter(outline.bounds().size().max_side() * 0.01) * outline_unit;
-    let count = length / (period * pen_unit) * pattern.lengths.len() as f64 / 2.0;
-    if period * pen_unit >= FINEST_PERIOD && count <= MOST_DASHES {
+    let count = length / (period * stroke_unit) * pattern.lengths.len() as f64 / 2.0;
+    if period * stroke_unit >= FINEST_PERIOD && count <= MOST_DASHES {
         return Dashing::Dashes(count as usize);
     }
-    let caps = if pen.cap == Cap::Butt { 0.0 } else { pen.width };
+    let caps = if stroke_style.cap == Cap::Butt { 0.0 } else { stroke_style.width };
     let gaps: f64 = pattern.lengths.iter().skip(1).step_by(2).map(|gap| (gap - caps).max(0.0)).sum();
     Dashing::Tone((1.0 - gaps / period) as f32)
 }
@@ -43,9 +49,10 @@ pub fn cut(path: &BezPath, pattern: &Dash) -> BezPath {
     for (contour, stretch) in pattern.contours(path, 1.0) {
         let mut lengths: Vec<f64> = pattern.lengths.iter().map(|length| length * stretch).collect();
         // A dot needs a little length, or its cap has no direction.
-        for [ink, gap] in lengths.as_chunks_mut().0 {
-            let borrowed = (0.06 - *ink).clamp(0.0, *gap / 2.0);
-            (*ink, *gap) = (*ink + borrowed, *gap - borrowed);
+        for [draw_path, gap] in lengths.as_chunks_mut().0 {
+            let borrowed = (0.06 - *draw_path).clamp(0.0, *gap / 2.0);
+            *draw_path = *draw_path + borrowed;
+            *gap = *gap - borrowed;
         }
         dashes.extend(kurbo::dash(contour.iter().copied(), pattern.offset.rem_euclid(period) * stretch, &lengths));
     }

@@ -5,9 +5,9 @@
 use glam::{DAffine2, DMat2, DVec2};
 use kurbo::Shape;
 
-use super::fingerprint::Fingerprint;
-use super::polygon::{Recipe, reach};
-use crate::shape::{Marking, Outline};
+use super::digest::Digest;
+use super::polygon::{PolygonSpec, reach};
+use crate::shape::{DrawStyle, Outline};
 
 /// The longest side of a sprite, in pixels.
 const LARGEST_SPRITE: f64 = 80.0;
@@ -28,20 +28,20 @@ const MOST_MESH_SKEW: f64 = 2.0;
 
 /// A way to keep geometry between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Keeping {
+pub enum CacheKind {
     Sprite,
     Mesh,
 }
 
 /// A marked outline, placed in pixels.
 #[derive(Clone, Copy, Debug)]
-pub struct Placed<'a> {
+pub struct PlacedGeometry<'a> {
     pub outline: &'a Outline,
-    pub marking: &'a Marking,
+    pub style: &'a DrawStyle,
     /// From the outline's space to pixels.
     pub transform: DAffine2,
     /// Pixels to one unit of a pen that does not scale.
-    pub pen_unit: f64,
+    pub stroke_unit: f64,
     /// About how many dashes are drawn, if any are.
     pub dashes: Option<usize>,
 }
@@ -49,33 +49,34 @@ pub struct Placed<'a> {
 /// A matrix as a rotation after `[across shear; 0 down]`, with `across` and `down` positive and any mirroring left
 /// to the rotation.
 #[derive(Clone, Copy, Debug)]
-pub struct Stretch {
+pub struct Anisotropy {
     across: f64,
     shear: f64,
     down: f64,
 }
 
-impl Stretch {
+impl Anisotropy {
     /// `None` if the matrix is singular or not finite.
     #[inline]
     pub fn of(matrix: DMat2) -> Option<Self> {
         let across = matrix.x_axis.length();
         let inverse = across.recip();
-        let (shear, down) = (matrix.x_axis.dot(matrix.y_axis) * inverse, matrix.determinant().abs() * inverse);
+        let shear = matrix.x_axis.dot(matrix.y_axis) * inverse;
+        let down = matrix.determinant().abs() * inverse;
         (down > 0.0 && (across + shear + down).is_finite()).then_some(Self { across, shear, down })
     }
 }
 
 /// The form in which geometry is kept, which nearby scales and all rotations and places share.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
+pub struct QuantizedScale {
     /// From the outline's space, about its centre, to the geometry's pixels.
     stretch: [f32; 3],
     width: f32,
     dash_unit: f64,
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PlacedGeometry<'a> {
     /// The middle of the outline, in its own space.
     #[inline]
     pub fn center(&self) -> DVec2 {
@@ -94,16 +95,16 @@ impl<'a> Placed<'a> {
     /// How far ink reaches beyond the outline: in its own units, plus in pixels.
     #[inline]
     fn margins(&self) -> (f64, f64) {
-        match self.marking {
-            Marking::Fill(_) => (0.0, 0.0),
-            Marking::Stroke(pen) if pen.scales => (pen.width * reach(pen), 0.0),
-            Marking::Stroke(pen) => (0.0, pen.width * reach(pen) * self.pen_unit),
+        match self.style {
+            DrawStyle::Fill(_) => (0.0, 0.0),
+            DrawStyle::Stroke(stroke_style) if stroke_style.scales => (stroke_style.width * reach(stroke_style), 0.0),
+            DrawStyle::Stroke(stroke_style) => (0.0, stroke_style.width * reach(stroke_style) * self.stroke_unit),
         }
     }
 
     /// The best way to keep it, and at most the area of its sprite; `None` if it is best rasterized for each frame.
     #[inline]
-    pub fn keeping(&self, stretch: Stretch) -> Option<(Keeping, f64)> {
+    pub fn cache_kind(&self, stretch: Anisotropy) -> Option<(CacheKind, f64)> {
         let segments = self.outline.path().elements().len() + self.dashes.unwrap_or(0);
         let skew = if self.has_fixed_pen() { 0.0 } else { stretch.shear.abs() };
         if self.outline.is_volatile() || segments > MOST_MESH_SEGMENTS || skew > MOST_MESH_SKEW * stretch.down {
@@ -115,41 +116,46 @@ impl<'a> Placed<'a> {
         let (own, fixed) = self.margins();
         let likely = size - (DVec2::new(stretch.across, stretch.down) * own + fixed);
         if likely.max_element() <= LARGEST_SPRITE && skew <= MOST_SPRITE_SKEW * stretch.down {
-            return Some((Keeping::Sprite, (size + 2.0).element_product()));
+            return Some((CacheKind::Sprite, (size + 2.0).element_product()));
         }
-        (size.max_element() <= LARGEST_MESH && !self.is_tangled()).then_some((Keeping::Mesh, 0.0))
+        (size.max_element() <= LARGEST_MESH && !self.is_tangled()).then_some((CacheKind::Mesh, 0.0))
     }
 
     /// Whether it may cross itself too often for a mesh.
     pub fn is_tangled(&self) -> bool {
-        let (path, diagonal) = (self.outline.path(), self.outline.bounds().size().to_vec2().length());
+        let path = self.outline.path();
+        let diagonal = self.outline.bounds().size().to_vec2().length();
         path.elements().len() > FEW_SEGMENTS && path.perimeter(diagonal) > MOST_DIAGONALS * diagonal
     }
 
     #[inline]
     fn has_fixed_pen(&self) -> bool {
-        matches!(self.marking, Marking::Stroke(pen) if !pen.scales)
+        matches!(self.style, DrawStyle::Stroke(stroke_style) if !stroke_style.scales)
     }
 
     /// `None` if its numbers are beyond single precision.
     #[inline]
-    pub fn fit(&self, Stretch { across, shear, down }: Stretch, keeping: Keeping) -> Option<Fit> {
-        let bits = if keeping == Keeping::Sprite { 3 } else { 1 };
-        let fit = match self.marking {
+    pub fn fit(&self, Anisotropy { across, shear, down }: Anisotropy, cache_kind: CacheKind) -> Option<QuantizedScale> {
+        let bits = if cache_kind == CacheKind::Sprite { 3 } else { 1 };
+        let fit = match self.style {
             // Such a pen is round in pixels, so the geometry must keep the outline's proportions.
-            Marking::Stroke(pen) if !pen.scales => {
+            DrawStyle::Stroke(stroke_style) if !stroke_style.scales => {
                 let kept = rounded(across, bits);
                 let ratio = f64::from(kept) / across;
                 let kept_down = rounded(down * ratio, 7);
                 let kept_shear = (shear / down * 128.0).round() as f32 / 128.0 * kept_down + 0.0;
-                let width = pen.width * self.pen_unit * ratio;
+                let width = stroke_style.width * self.stroke_unit * ratio;
                 let width = if width < 2.0 { rounded(width, 6) } else { (width * 32.0 + 0.47) as u32 as f32 / 32.0 };
-                let dash_unit = if self.dashes.is_some() { rounded(self.pen_unit * ratio, 16).into() } else { 0.0 };
-                Fit { stretch: [kept, kept_shear, kept_down], width, dash_unit }
+                let dash_unit = if self.dashes.is_some() { rounded(self.stroke_unit * ratio, 16).into() } else { 0.0 };
+                QuantizedScale { stretch: [kept, kept_shear, kept_down], width, dash_unit }
             }
             _ => {
-                let across = if keeping == Keeping::Mesh { across * down / (down + shear.abs()) } else { across };
-                Fit { stretch: [rounded(across, bits), 0.0, rounded(down, bits)], width: 0.0, dash_unit: 0.0 }
+                let across = if cache_kind == CacheKind::Mesh { across * down / (down + shear.abs()) } else { across };
+                QuantizedScale {
+                    stretch: [rounded(across, bits), 0.0, rounded(down, bits)],
+                    width: 0.0,
+                    dash_unit: 0.0,
+                }
             }
         };
         let [across, shear, down] = fit.stretch;
@@ -158,46 +164,48 @@ impl<'a> Placed<'a> {
 
     /// Stands for the outline and its marking, wherever they are.
     #[inline]
-    pub fn identity(&self) -> Fingerprint {
-        let digest = Fingerprint::default().word(self.outline.key());
-        let pen = match self.marking {
-            Marking::Fill(rule) => return digest.word(*rule as u64),
-            Marking::Stroke(pen) => pen,
+    pub fn identity(&self) -> Digest {
+        let digest = Digest::default().word(self.outline.key());
+        let stroke_style = match self.style {
+            DrawStyle::Fill(rule) => return digest.word(*rule as u64),
+            DrawStyle::Stroke(stroke_style) => stroke_style,
         };
-        let style = u32::from_le_bytes([2, pen.scales.into(), pen.cap as u8, pen.join as u8]);
-        let mut digest = digest.data(&[style, pen.miter_limit.to_bits()]);
-        if pen.scales {
-            digest = digest.data(&[pen.width]);
+        let style =
+            u32::from_le_bytes([2, stroke_style.scales.into(), stroke_style.cap as u8, stroke_style.join as u8]);
+        let mut digest = digest.data(&[style, stroke_style.miter_limit.to_bits()]);
+        if stroke_style.scales {
+            digest = digest.data(&[stroke_style.width]);
         }
-        match pen.dash.as_ref().filter(|_| self.dashes.is_some()) {
+        match stroke_style.dash.as_ref().filter(|_| self.dashes.is_some()) {
             Some(dash) => digest.data(&dash.lengths).data(&[dash.offset]).word(dash.even.into()),
             None => digest,
         }
     }
 
     /// The recipe for the ink exactly where it is, in pixels from `origin`.
-    pub fn recipe_from(&self, origin: DVec2) -> Recipe<'a> {
-        let width = if let Marking::Stroke(pen) = self.marking { pen.width * self.pen_unit } else { 0.0 };
-        self.recipe(DAffine2::from_translation(-origin) * self.transform, width, self.pen_unit)
+    pub fn recipe_from(&self, origin: DVec2) -> PolygonSpec<'a> {
+        let width =
+            if let DrawStyle::Stroke(stroke_style) = self.style { stroke_style.width * self.stroke_unit } else { 0.0 };
+        self.recipe(DAffine2::from_translation(-origin) * self.transform, width, self.stroke_unit)
     }
 
     /// The recipe for the geometry that is kept.
-    pub fn kept_recipe(&self, fit: Fit) -> Recipe<'a> {
+    pub fn kept_recipe(&self, fit: QuantizedScale) -> PolygonSpec<'a> {
         let [across, shear, down] = fit.stretch.map(f64::from);
         let stretch = DAffine2::from_mat2(DMat2::from_cols_array(&[across, 0.0, shear, down]));
         self.recipe(stretch * DAffine2::from_translation(-self.center()), fit.width.into(), fit.dash_unit)
     }
 
-    fn recipe(&self, transform: DAffine2, width: f64, dash_unit: f64) -> Recipe<'a> {
-        let Self { outline, marking, .. } = *self;
-        Recipe { outline, marking, transform, width, dash_unit, dashed: self.dashes.is_some() }
+    fn recipe(&self, transform: DAffine2, width: f64, dash_unit: f64) -> PolygonSpec<'a> {
+        let Self { outline, style, .. } = *self;
+        PolygonSpec { outline, style, transform, width, dash_unit, dashed: self.dashes.is_some() }
     }
 }
 
-impl Fit {
+impl QuantizedScale {
     /// The key of the geometry of `identity` in this form.
     #[inline]
-    pub fn key(&self, identity: Fingerprint) -> Fingerprint {
+    pub fn key(&self, identity: Digest) -> Digest {
         let [across, shear, down] = self.stretch;
         identity.data(&[across, shear, down, self.width]).data(&[self.dash_unit])
     }

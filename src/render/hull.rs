@@ -18,7 +18,8 @@ type Side = (Vec2, f32);
 /// Four to six corners, in order, around every point within `reach` of the polygon along both axes.
 pub fn around(polygon: &Polygon, reach: f32) -> Vec<Vec2> {
     let [min, max] = polygon.extent().unwrap_or_default();
-    let (min, max) = (min - reach, max + reach);
+    let min = min - reach;
+    let max = max + reach;
     let mut best = vec![min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)];
     if area(&best) < SMALLEST_AREA {
         return best;

@@ -57,7 +57,8 @@ fn upload(device: &wgpu::Device, queue: &wgpu::Queue, pixels: &RgbaImage) -> wgp
 
 /// Each pixel is the mean of the four that lie nearest to its centre.
 fn halved(level: &RgbaImage) -> RgbaImage {
-    let (width, height) = (level.width() as usize, level.height() as usize);
+    let width = level.width() as usize;
+    let height = level.height() as usize;
     let mut half = RgbaImage::new((level.width() / 2).max(1), (level.height() / 2).max(1));
     // Along an odd side, the pixel that is left out is the middle one.
     let pair = |index: usize, count: usize| {

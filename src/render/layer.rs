@@ -3,10 +3,10 @@
 use glam::{DAffine2, DVec2, Vec2};
 
 use super::bounds::Bounds;
-use super::fingerprint::Fingerprint;
+use super::digest::Digest;
 use super::paint::Shading;
-use super::plan::{Node, Plan, Source};
-use super::sighting::View;
+use super::plan::{FramePlan, Node, NodeSource};
+use super::visible::RenderView;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{Item, Layer};
 use crate::timing::Color;
@@ -69,15 +69,16 @@ fn reach(deviation: f32) -> i32 {
     (3.0 * deviation) as i32 + 3
 }
 
-impl<'a> Plan<'a> {
-    pub(super) fn add_layer(&mut self, layer: &'a Layer, view: &View, parent: &mut Vec<Node>) -> Result<()> {
+impl<'a> FramePlan<'a> {
+    pub(super) fn add_layer(&mut self, layer: &'a Layer, view: &RenderView, parent: &mut Vec<Node>) -> Result<()> {
         if self.layers.len() > MOST_LAYERS {
             let message =
                 format!("this frame has more than the limit of {MOST_LAYERS} blurs, shadows, clips and fades");
             return Err(Diagnostic::error(message).with_hint("each shadow draws what is inside it once more"));
         }
         let Some(color) = Shading::tint(Color::WHITE, layer.opacity) else { return Ok(()) };
-        let (mut view, mut effect) = (*view, Effect::None);
+        let mut view = *view;
+        let mut effect = Effect::None;
         if let Some(mask) = &layer.mask {
             let mut nodes = Vec::new();
             self.add_items(&mask.items, &view, &mut nodes)?;
@@ -90,7 +91,7 @@ impl<'a> Plan<'a> {
         let mut nodes = Vec::new();
         let blur = layer.blur.max(0.0);
         if let Some(shadow) = layer.shadow {
-            let moved = View { transform: view.transform * DAffine2::from_translation(shadow.offset), ..view };
+            let moved = RenderView { transform: view.transform * DAffine2::from_translation(shadow.offset), ..view };
             let blur = blur.hypot(shadow.blur.max(0.0));
             nodes.extend(self.blurred(&layer.items, &moved, blur, Some(shadow.color))?);
         }
@@ -110,7 +111,13 @@ impl<'a> Plan<'a> {
     }
 
     /// The items blurred by `blur` scene units, in their own colours or as a silhouette.
-    fn blurred(&mut self, items: &'a [Item], view: &View, blur: f64, tint: Option<Color>) -> Result<Option<Node>> {
+    fn blurred(
+        &mut self,
+        items: &'a [Item],
+        view: &RenderView,
+        blur: f64,
+        tint: Option<Color>,
+    ) -> Result<Option<Node>> {
         let Some(color) = Shading::tint(tint.unwrap_or(Color::WHITE), 1.0) else { return Ok(None) };
         let pixels = (blur * view.unit).min(WIDEST_BLUR);
         let shift = (pixels / WIDEST_KERNEL * 2.0).max(1.0).log2() as u32;
@@ -126,7 +133,7 @@ impl<'a> Plan<'a> {
         let mut nodes = Vec::new();
         self.add_items(
             items,
-            &View::new(DAffine2::from_scale(DVec2::splat(scale)) * view.transform, clip),
+            &RenderView::new(DAffine2::from_scale(DVec2::splat(scale)) * view.transform, clip),
             &mut nodes,
         )?;
         let bounds = bounds_of(&nodes).grown(radius).intersection(clip);
@@ -139,10 +146,10 @@ impl<'a> Plan<'a> {
     }
 
     fn node_of(&mut self, layer: PlannedLayer, bounds: Bounds, color: [u16; 4]) -> Node {
-        let digest = |start: Fingerprint, nodes: &[Node]| {
-            nodes.iter().fold(start.word(nodes.len() as u64), |digest, node| digest.and(node.fingerprint()))
+        let digest = |start: Digest, nodes: &[Node]| {
+            nodes.iter().fold(start.word(nodes.len() as u64), |digest, node| digest.and(node.digest()))
         };
-        let content = digest(Fingerprint::default(), &layer.nodes);
+        let content = digest(Digest::default(), &layer.nodes);
         let content = match &layer.effect {
             Effect::None => content,
             Effect::Mask { nodes, luminance } => digest(content.word((*luminance).into()), nodes),
@@ -151,7 +158,7 @@ impl<'a> Plan<'a> {
             }
         };
         self.layers.push(layer);
-        let source = Source::Layer(self.layers.len() as u32 - 1);
+        let source = NodeSource::Layer(self.layers.len() as u32 - 1);
         Node { source, bounds, origin: Vec2::ZERO, matrix: [0.0; 4], shading: Shading::solid(color), content }
     }
 }

@@ -52,7 +52,8 @@ impl Mesh {
     pub fn new(polygon: &Polygon) -> Self {
         let mut mesh = Self::default();
         let Some([min, max]) = polygon.extent() else { return mesh };
-        let (top, height) = (min.y - PIXEL_REACH, max.y - min.y + 2.0 * PIXEL_REACH);
+        let top = min.y - PIXEL_REACH;
+        let height = max.y - min.y + 2.0 * PIXEL_REACH;
         let count = (height / height.sqrt().clamp(4.0, 32.0)).ceil() as usize;
         let band_height = height / count as f32;
         let border = |index: usize| top + index as f32 * band_height;
@@ -60,7 +61,8 @@ impl Mesh {
         for edge in boundary(polygon) {
             let band_at = |y: f32| (((y - top) / band_height) as usize).min(count - 1);
             let [a, b] = edge;
-            let (first, last) = (band_at(a.y.min(b.y) - 1.0), band_at(a.y.max(b.y) + 1.0));
+            let first = band_at(a.y.min(b.y) - 1.0);
+            let last = band_at(a.y.max(b.y) + 1.0);
             for (index, band) in (first..).zip(&mut bands[first..=last]) {
                 add_clipped(edge, border(index) - PIXEL_REACH, border(index + 1) + PIXEL_REACH, band);
             }
@@ -99,7 +101,8 @@ impl Mesh {
                     break;
                 }
                 near.extend(waiting.next());
-                (right, fresh) = (right.max(ends(&edge)), fresh + 1);
+                right = right.max(ends(&edge));
+                fresh = fresh + 1;
             }
             if right <= left {
                 return;
@@ -120,7 +123,8 @@ impl Mesh {
 
     /// Adds a cell for the heights at which coverage varies, and solid ones above and below it.
     fn add_cells(&mut self, [left, top, right, bottom]: [f32; 4], near: &[[Vec2; 2]], steps: &[(f32, i32)]) {
-        let (above, below) = (top - PIXEL_REACH, bottom + PIXEL_REACH);
+        let above = top - PIXEL_REACH;
+        let below = bottom + PIXEL_REACH;
         let first = self.edges.len();
         self.edges
             .extend(near.iter().filter(|[a, b]| a.y != b.y).map(|[a, b]| [a.x, (b.x - a.x) / (b.y - a.y), a.y, b.y]));
@@ -138,7 +142,8 @@ impl Mesh {
         let winding_below = winding + inner.clone().map(|step| step.1).sum::<i32>();
         let mut add = |top: f32, bottom: f32, winding: i32, edge_count: u32| {
             if top < bottom && (winding != 0 || edge_count > 0) {
-                let (sides, first_edge) = ([left, top, right, bottom], first as u32);
+                let sides = [left, top, right, bottom];
+                let first_edge = first as u32;
                 self.cells.push(Cell { sides, first_edge, edge_count, winding: winding as f32, padding: 0 });
             }
         };
@@ -149,7 +154,8 @@ impl Mesh {
         }
         // A solid cell must save more than its quad costs.
         let worth = |height: f32, winding: i32| height > 0.0 && (winding == 0 || height * (right - left) > 200.0);
-        let (from, to) = (highest - PIXEL_REACH, lowest + PIXEL_REACH);
+        let from = highest - PIXEL_REACH;
+        let to = lowest + PIXEL_REACH;
         let from = if worth(from - top, winding) { from } else { top };
         let to = if worth(bottom - to, winding_below) { to } else { bottom };
         add(top, from, winding, 0);
@@ -167,10 +173,12 @@ fn add_clipped([a, b]: [Vec2; 2], top: f32, bottom: f32, pieces: &mut Vec<[Vec2;
         y if y == end.y => end,
         y => Vec2::new(a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x), y),
     };
-    let (mut from, to) = (clip(a), clip(b));
+    let mut from = clip(a);
+    let to = clip(b);
     // A level edge adds no area: the steps that its neighbours leave stand for it.
     if from.y != to.y {
-        let (start, count) = (from, ((to.x - from.x).abs() / WIDEST_EDGE) as u32 + 1);
+        let start = from;
+        let count = ((to.x - from.x).abs() / WIDEST_EDGE) as u32 + 1;
         for index in 1..count {
             let next = start.lerp(to, index as f32 / count as f32);
             let next = next.with_y(next.y.clamp(top, bottom));

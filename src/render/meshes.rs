@@ -5,10 +5,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::fingerprint::Fingerprint;
+use super::data_texture::DataTexture;
+use super::digest::Digest;
 use super::mesh::{Cell, Edge, Mesh};
 use super::plan::Geometry;
-use super::tape::Tape;
 
 /// Meshes that the frame does not use are dropped when they take more bytes than this.
 const IDLE_BYTES: usize = 8 << 20;
@@ -27,15 +27,15 @@ pub struct MeshPlace {
 
 /// Meshes by their geometry's key, stored end to end.
 pub struct Meshes {
-    known: FxHashMap<Fingerprint, (Mesh, u32)>,
-    pub cells: Tape<Cell>,
-    pub edges: Tape<Edge>,
+    known: FxHashMap<Digest, (Mesh, u32)>,
+    pub cells: DataTexture<Cell>,
+    pub edges: DataTexture<Edge>,
 }
 
 impl Meshes {
     pub fn new(device: &wgpu::Device) -> Self {
-        let cells = Tape::new(device, wgpu::TextureFormat::Rgba32Uint);
-        Self { known: FxHashMap::default(), cells, edges: Tape::new(device, wgpu::TextureFormat::Rgba32Float) }
+        let cells = DataTexture::new(device, wgpu::TextureFormat::Rgba32Uint);
+        Self { known: FxHashMap::default(), cells, edges: DataTexture::new(device, wgpu::TextureFormat::Rgba32Float) }
     }
 
     /// Gives the place of each geometry's mesh, and how many had to be made.
@@ -64,7 +64,7 @@ impl Meshes {
         (wanted.iter().map(place).collect(), missing.len())
     }
 
-    fn insert(&mut self, key: Fingerprint, mesh: Mesh) {
+    fn insert(&mut self, key: Digest, mesh: Mesh) {
         let first_edge = self.edges.extend(mesh.edges.iter().copied());
         let first = self.cells.extend(mesh.cells.iter().copied().map(|mut cell| {
             cell.first_edge += first_edge;

@@ -8,7 +8,8 @@ mod bounds;
 mod cull;
 mod damage;
 mod dash;
-mod fingerprint;
+mod data_texture;
+mod digest;
 mod fit;
 mod gpu;
 mod hull;
@@ -24,9 +25,8 @@ mod polygon;
 mod raster;
 mod rasters;
 mod readback;
-mod sheets;
-mod sighting;
-mod tape;
+mod scratch;
+mod visible;
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -37,16 +37,16 @@ pub use readback::{Readback, still, unpremultiply};
 
 use self::atlas::Atlas;
 use self::bounds::Bounds;
-use self::damage::History;
+use self::damage::DamageTracker;
+use self::data_texture::DataTexture;
 use self::images::Images;
 use self::meshes::Meshes;
 use self::paint::{PaintRecord, Shading};
-use self::passes::{Area, Batch, Pass, Quad, Recorder, State};
+use self::passes::{Batch, Pass, Quad, Recorder, State, TargetArea};
 use self::pipelines::{Pipelines, Tables};
-use self::plan::{Node, Plan};
+use self::plan::{FramePlan, Node};
 use self::rasters::Rasters;
-use self::sheets::Sheets;
-use self::tape::Tape;
+use self::scratch::ScratchTextures;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::Frame;
 
@@ -78,13 +78,13 @@ pub struct Renderer {
     meshes: Meshes,
     rasters: Rasters,
     images: Images,
-    sheets: Sheets,
-    history: History,
+    scratch: ScratchTextures,
+    history: DamageTracker,
     /// Kept for its memory.
     nodes: Vec<Node>,
-    quads: Tape<Quad>,
-    paints: Tape<PaintRecord>,
-    ramps: Tape<[u8; 4]>,
+    quads: DataTexture<Quad>,
+    paints: DataTexture<PaintRecord>,
+    ramps: DataTexture<[u8; 4]>,
 }
 
 impl Renderer {
@@ -98,12 +98,12 @@ impl Renderer {
             meshes: Meshes::new(device),
             rasters: Rasters::new(device),
             images: Images::default(),
-            sheets: Sheets::default(),
-            history: History::default(),
+            scratch: ScratchTextures::default(),
+            history: DamageTracker::default(),
             nodes: Vec::new(),
-            quads: Tape::new(device, wgpu::TextureFormat::Rgba32Uint),
-            paints: Tape::new(device, wgpu::TextureFormat::Rgba32Uint),
-            ramps: Tape::new(device, wgpu::TextureFormat::Rgba8Unorm),
+            quads: DataTexture::new(device, wgpu::TextureFormat::Rgba32Uint),
+            paints: DataTexture::new(device, wgpu::TextureFormat::Rgba32Uint),
+            ramps: DataTexture::new(device, wgpu::TextureFormat::Rgba8Unorm),
         }
     }
 
@@ -134,7 +134,7 @@ impl Renderer {
     fn redraw(&mut self, frame: &Frame, target: &wgpu::Texture, nodes: &mut Vec<Node>) -> Result<Drawing> {
         let start = Instant::now();
         let picture = Bounds::sized(IVec2::ZERO, UVec2::new(target.width(), target.height()).as_ivec2());
-        let plan = Plan::new(frame, picture, nodes)?;
+        let plan = FramePlan::new(frame, picture, nodes)?;
         let background = Shading::tint(frame.background, 1.0).unwrap_or_default();
         let background = background.map(|part| ((u32::from(part) + 128) / 257) as u8);
         let damage = self.history.advance(target, picture, background, nodes, &plan.layers);
@@ -143,21 +143,24 @@ impl Renderer {
         }
         let is_whole = damage == [picture];
 
-        let Self { device, queue, pipelines, sheets, quads, .. } = self;
+        let Self { device, queue, pipelines, scratch, quads, .. } = self;
         let (sprites, new_sprites) = self.atlas.provide(device, queue, &plan.sprites)?;
         let (meshes, new_meshes) = self.meshes.provide(&plan.meshes);
         let (rasters, rasterized) = self.rasters.provide(&plan, nodes, &damage)?;
         let images = self.images.provide(device, queue, pipelines, &plan.paints.bitmaps);
-        sheets.start_frame();
+        scratch.start_frame();
         quads.clear();
-        let (plan, sprites, meshes, rasters) = (&plan, &sprites, &meshes, &rasters);
+        let plan = &plan;
+        let sprites = &sprites;
+        let meshes = &meshes;
+        let rasters = &rasters;
         let mut recorder =
-            Recorder { device, pipelines, plan, sprites, meshes, rasters, sheets, quads, passes: vec![] };
+            Recorder { device, pipelines, plan, sprites, meshes, rasters, scratch, quads, passes: vec![] };
         let mut batch = Batch::new(None, picture.size(), is_whole);
         if !is_whole {
             damage.iter().for_each(|&bounds| recorder.erase(&mut batch, bounds, background));
         }
-        let areas: Vec<_> = damage.iter().map(|&bounds| Area { nodes, bounds, offset: IVec2::ZERO }).collect();
+        let areas: Vec<_> = damage.iter().map(|&bounds| TargetArea { nodes, bounds, offset: IVec2::ZERO }).collect();
         recorder.record(batch, &areas)?;
         let passes = recorder.passes;
 
@@ -177,8 +180,9 @@ impl Renderer {
         })
     }
 
-    fn send_tables(&mut self, plan: &Plan) -> Result<wgpu::BindGroup> {
-        let (device, queue) = (&self.device, &self.queue);
+    fn send_tables(&mut self, plan: &FramePlan) -> Result<wgpu::BindGroup> {
+        let device = &self.device;
+        let queue = &self.queue;
         self.paints.clear();
         self.paints.extend(plan.paints.records.iter().copied());
         self.ramps.clear();
@@ -210,7 +214,7 @@ impl Renderer {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for pass in passes {
             let (view, color) = match pass.target {
-                Some(sheet) => (&self.sheets.get(sheet).view, wgpu::Color::TRANSPARENT),
+                Some(sheet) => (&self.scratch.get(sheet).view, wgpu::Color::TRANSPARENT),
                 None => (&picture, wgpu::Color { r, g, b, a }),
             };
             let load = if pass.clears { wgpu::LoadOp::Clear(color) } else { wgpu::LoadOp::Load };
@@ -220,7 +224,7 @@ impl Renderer {
                 wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
             let mut commands = encoder.begin_render_pass(&descriptor);
             commands.set_bind_group(0, tables, &[]);
-            let layers = pass.source.map_or(&no_source, |sheet| &self.sheets.get(sheet).source);
+            let layers = pass.source.map_or(&no_source, |sheet| &self.scratch.get(sheet).source);
             let mut last_scissor = None;
             for draw in &pass.draws {
                 // wgpu skips the pipelines and groups that are set already.
@@ -228,7 +232,8 @@ impl Renderer {
                 commands.set_pipeline(self.pipelines.get(technique, paint));
                 commands.set_bind_group(1, bitmap.map_or(layers, |index| &images[index as usize]), &[]);
                 if last_scissor.replace(scissor) != Some(scissor) {
-                    let (at, size) = (scissor.min.as_uvec2(), scissor.size().as_uvec2());
+                    let at = scissor.min.as_uvec2();
+                    let size = scissor.size().as_uvec2();
                     commands.set_scissor_rect(at.x, at.y, size.x, size.y);
                 }
                 commands.draw(draw.vertices.clone(), draw.instances.clone());

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DAffine2, DMat2, DVec2, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::fingerprint::Fingerprint;
+use super::digest::Digest;
 use super::plan::Node;
 use crate::shape::{Bitmap, Gradient, GradientGeometry, Paint};
 use crate::timing::Color;
@@ -72,7 +72,7 @@ pub struct PaintRecord {
 }
 
 /// A paint ready to draw, and a digest of its ramp or bitmap.
-type Placed = (PaintKind, PaintRecord, Fingerprint);
+type PlacedPaint = (PaintKind, PaintRecord, Digest);
 
 /// The gradients and images of one frame.
 #[derive(Default)]
@@ -82,7 +82,7 @@ pub struct Paints<'a> {
     pub ramps: Vec<[u8; 4]>,
     pub bitmaps: Vec<&'a Bitmap>,
     /// The source and length of each ramp and bitmap.
-    known: FxHashMap<Fingerprint, (u32, f32)>,
+    known: FxHashMap<Digest, (u32, f32)>,
 }
 
 impl<'a> Paints<'a> {
@@ -100,11 +100,12 @@ impl<'a> Paints<'a> {
         Some(Node { shading: Shading { kind, record: self.records.len() as u32 - 1, ..node.shading }, content, ..node })
     }
 
-    fn gradient(&mut self, gradient: &Gradient, to_outline: DAffine2) -> Option<Placed> {
+    fn gradient(&mut self, gradient: &Gradient, to_outline: DAffine2) -> Option<PlacedPaint> {
         gradient.stops.first()?;
-        let key = gradient.stops.iter().fold(Fingerprint::default(), |digest, &(offset, Color { r, g, b, a })| {
-            digest.data(&[r, g, b, a, offset, 0.0])
-        });
+        let key = gradient
+            .stops
+            .iter()
+            .fold(Digest::default(), |digest, &(offset, Color { r, g, b, a })| digest.data(&[r, g, b, a, offset, 0.0]));
         let (source, length) = *self.known.entry(key).or_insert_with(|| {
             let start = self.ramps.len();
             add_ramp(&gradient.stops, &mut self.ramps);
@@ -135,9 +136,9 @@ impl<'a> Paints<'a> {
         Some((kind, PaintRecord { transform, spread: f32::from(gradient.spread as u8), circles, ..record }, key))
     }
 
-    fn image(&mut self, bitmap: &'a Bitmap, to_outline: DAffine2) -> Option<Placed> {
+    fn image(&mut self, bitmap: &'a Bitmap, to_outline: DAffine2) -> Option<PlacedPaint> {
         bitmap.pixels.first()?;
-        let key = Fingerprint::default().word(bitmap.key);
+        let key = Digest::default().word(bitmap.key);
         let (source, _) = *self.known.entry(key).or_insert_with(|| {
             self.bitmaps.push(bitmap);
             (self.bitmaps.len() as u32 - 1, 0.0)
@@ -162,7 +163,8 @@ fn add_ramp(stops: &[(f32, Color)], ramps: &mut Vec<[u8; 4]>) {
         while index > 0 && passed <= last && stops[passed].0 <= offset {
             passed += 1;
         }
-        let (from, to) = (stops[passed.saturating_sub(1)], stops[passed.min(last)]);
+        let from = stops[passed.saturating_sub(1)];
+        let to = stops[passed.min(last)];
         let share = if to.0 > from.0 { (offset - from.0) / (to.0 - from.0) } else { 0.0 };
         (vector(from.1).lerp(vector(to.1), share) * 255.0 + 0.5).to_array().map(|part| part as u8)
     }));

@@ -6,14 +6,14 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
 
 use super::bounds::Bounds;
+use super::data_texture::DataTexture;
 use super::layer::{Effect, PlannedLayer};
 use super::meshes::MeshPlace;
 use super::paint::{PaintKind, Shading};
 use super::pipelines::{Pipelines, Technique};
-use super::plan::{Node, Plan, Source};
+use super::plan::{FramePlan, Node, NodeSource};
 use super::rasters::RasterPlace;
-use super::sheets::{Sheets, Shelves};
-use super::tape::Tape;
+use super::scratch::{ScratchTextures, ShelfPacker};
 use crate::diagnostic::Result;
 
 /// Two triangles.
@@ -65,7 +65,7 @@ pub struct Pass {
 
 /// Nodes, and where in a texture they are drawn.
 #[derive(Clone, Copy)]
-pub struct Area<'a> {
+pub struct TargetArea<'a> {
     pub nodes: &'a [Node],
     /// The pixels that are drawn, in the nodes' own.
     pub bounds: Bounds,
@@ -89,14 +89,14 @@ impl Batch {
 
 /// Layers that are drawn together in a sheet before the pass that composites them.
 #[derive(Default)]
-struct Layout<'a> {
-    shelves: Shelves,
-    areas: Vec<Area<'a>>,
+struct PassLayout<'a> {
+    shelves: ShelfPacker,
+    areas: Vec<TargetArea<'a>>,
     /// Parts of the sheet, with their standard deviations.
     blurs: Vec<(Bounds, f32)>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> PassLayout<'a> {
     /// Makes room for these pixels of a layer. Gives their corner and that of the mask; `None` if the sheet is full.
     fn add(&mut self, layer: &'a PlannedLayer, bounds: Bounds) -> Option<[IVec2; 2]> {
         let size = bounds.size();
@@ -106,7 +106,7 @@ impl<'a> Layout<'a> {
             _ => IVec2::ZERO,
         };
         let at = self.shelves.place(size + to_mask)?;
-        let area = |nodes, at| Area { nodes, bounds, offset: at - bounds.min };
+        let area = |nodes, at| TargetArea { nodes, bounds, offset: at - bounds.min };
         self.areas.push(area(&layer.nodes, at));
         match layer.effect {
             Effect::Mask { ref nodes, .. } => self.areas.push(area(nodes, at + to_mask)),
@@ -121,12 +121,12 @@ impl<'a> Layout<'a> {
 pub struct Recorder<'a> {
     pub device: &'a wgpu::Device,
     pub pipelines: &'a Pipelines,
-    pub plan: &'a Plan<'a>,
+    pub plan: &'a FramePlan<'a>,
     pub sprites: &'a [Range<u32>],
     pub meshes: &'a [MeshPlace],
     pub rasters: &'a [RasterPlace],
-    pub sheets: &'a mut Sheets,
-    pub quads: &'a mut Tape<Quad>,
+    pub scratch: &'a mut ScratchTextures,
+    pub quads: &'a mut DataTexture<Quad>,
     pub passes: Vec<Pass>,
 }
 
@@ -138,17 +138,17 @@ impl<'a> Recorder<'a> {
     }
 
     /// Draws the areas, and before them the layers that they hold.
-    pub fn record(&mut self, mut batch: Batch, areas: &[Area<'a>]) -> Result<()> {
-        let mut layout = Layout::default();
+    pub fn record(&mut self, mut batch: Batch, areas: &[TargetArea<'a>]) -> Result<()> {
+        let mut layout = PassLayout::default();
         for area in areas {
             batch.scissor = area.bounds.moved(area.offset);
             for node in area.nodes.iter().filter(|node| node.bounds.meets(area.bounds)) {
                 let origin = node.origin + area.offset.as_vec2();
                 match node.source {
-                    Source::Sprite(index) => self.add_sprite(&mut batch, node, origin, index),
-                    Source::Mesh(index) => self.add_mesh(&mut batch, node, origin, index),
-                    Source::Raster(index) => self.add_raster(&mut batch, node, origin, index),
-                    Source::Layer(index) => self.add_layer(&mut batch, &mut layout, node, area, index)?,
+                    NodeSource::Sprite(index) => self.add_sprite(&mut batch, node, origin, index),
+                    NodeSource::Mesh(index) => self.add_mesh(&mut batch, node, origin, index),
+                    NodeSource::Raster(index) => self.add_raster(&mut batch, node, origin, index),
+                    NodeSource::Layer(index) => self.add_layer(&mut batch, &mut layout, node, area, index)?,
                 }
             }
         }
@@ -156,13 +156,13 @@ impl<'a> Recorder<'a> {
     }
 
     /// Ends a pass, after those that draw its layers. The batch goes on with the same target.
-    fn flush(&mut self, batch: &mut Batch, layout: Layout<'a>) -> Result<()> {
+    fn flush(&mut self, batch: &mut Batch, layout: PassLayout<'a>) -> Result<()> {
         if !layout.areas.is_empty() {
-            let sheet = self.sheets.take(self.device, self.pipelines, layout.shelves.size)?;
-            let size = self.sheets.get(sheet).size;
+            let sheet = self.scratch.take(self.device, self.pipelines, layout.shelves.size)?;
+            let size = self.scratch.get(sheet).size;
             self.record(Batch::new(Some(sheet), size, true), &layout.areas)?;
             if !layout.blurs.is_empty() {
-                let spare = self.sheets.take(self.device, self.pipelines, size)?;
+                let spare = self.scratch.take(self.device, self.pipelines, size)?;
                 for (direction, source, target) in [(IVec2::X, sheet, spare), (IVec2::Y, spare, sheet)] {
                     let mut blurring = Batch::new(Some(target), size, false);
                     for &(bounds, deviation) in &layout.blurs {
@@ -171,9 +171,9 @@ impl<'a> Recorder<'a> {
                     }
                     self.passes.push(Pass { source: Some(source), ..blurring.pass });
                 }
-                self.sheets.free(spare);
+                self.scratch.free(spare);
             }
-            self.sheets.free(sheet);
+            self.scratch.free(sheet);
             batch.pass.source = Some(sheet);
         }
         let next = Batch::new(batch.pass.target, batch.size, false).pass;
@@ -208,7 +208,7 @@ impl<'a> Recorder<'a> {
         let Some((spans, first)) = &self.rasters[index as usize] else { return };
         for span in &spans.shaded {
             let details = [first + span.first, u32::from(!span.even)];
-            self.add_quad(batch, Technique::Span, &node.shading, origin, sides(span.bounds), details);
+            self.add_quad(batch, Technique::CoverageSpan, &node.shading, origin, sides(span.bounds), details);
         }
         for &bounds in &spans.solid {
             self.add_quad(batch, Technique::Block, &node.shading, origin, sides(bounds), [0; 2]);
@@ -218,9 +218,9 @@ impl<'a> Recorder<'a> {
     fn add_layer(
         &mut self,
         batch: &mut Batch,
-        layout: &mut Layout<'a>,
+        layout: &mut PassLayout<'a>,
         node: &Node,
-        area: &Area,
+        area: &TargetArea,
         index: u32,
     ) -> Result<()> {
         let layer = &self.plan.layers[index as usize];
@@ -239,8 +239,10 @@ impl<'a> Recorder<'a> {
                 (Technique::SoftLayer, needed.size(), shift * 2 + u32::from(silhouette))
             }
         };
-        let (shading, start) = (Shading { record: mode, ..node.shading }, needed.finer(layer.shift()).min);
-        let (origin, details) = ((start + area.offset).as_vec2(), [pack(corner), pack(second)]);
+        let shading = Shading { record: mode, ..node.shading };
+        let start = needed.finer(layer.shift()).min;
+        let origin = (start + area.offset).as_vec2();
+        let details = [pack(corner), pack(second)];
         self.add_quad(batch, technique, &shading, origin, sides(shown.moved(-start)), details);
         Ok(())
     }

@@ -14,7 +14,7 @@ pub enum Technique {
     /// The cells of a mesh that are fully covered.
     SolidCells,
     /// Coverage that the CPU worked out.
-    Span,
+    CoverageSpan,
     /// A fully covered rectangle.
     Block,
     /// A rectangle that replaces what was there.
@@ -40,7 +40,7 @@ impl Technique {
             Self::Sprite => (shader!("common", "paint", "sprite"), "sprite"),
             Self::EdgedCells => (shader!("common", "paint", "cells"), "edged"),
             Self::SolidCells => (shader!("common", "paint", "cells"), "solid"),
-            Self::Span => (shader!("common", "paint", "span"), "span"),
+            Self::CoverageSpan => (shader!("common", "paint", "span"), "span"),
             Self::Block | Self::Erase => (shader!("common", "paint", "span"), "block"),
             Self::Layer => (shader!("common", "layer"), "plain"),
             Self::MaskedLayer => (shader!("common", "layer"), "masked"),
@@ -99,10 +99,13 @@ impl Pipelines {
             bind_group_layouts: &[Some(&tables), Some(&source)],
             ..Default::default()
         });
-        let (point, blend) = (wgpu::FilterMode::Nearest, wgpu::FilterMode::Linear);
-        let (one_level, two_levels) = (wgpu::MipmapFilterMode::Nearest, wgpu::MipmapFilterMode::Linear);
+        let point = wgpu::FilterMode::Nearest;
+        let blend = wgpu::FilterMode::Linear;
+        let one_level = wgpu::MipmapFilterMode::Nearest;
+        let two_levels = wgpu::MipmapFilterMode::Linear;
         let samplers = [(point, one_level), (blend, one_level), (blend, two_levels)].map(|(filter, mipmap_filter)| {
-            let (mag_filter, min_filter) = (filter, filter);
+            let mag_filter = filter;
+            let min_filter = filter;
             device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter,
                 min_filter,

@@ -6,14 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::atlas::FRAME_BUDGET;
 use super::bounds::Bounds;
-use super::fingerprint::Fingerprint;
-use super::fit::{Fit, Keeping};
+use super::digest::Digest;
+use super::fit::{CacheKind, QuantizedScale};
 use super::layer::PlannedLayer;
 use super::paint::{Paints, Shading};
-use super::polygon::Recipe;
-use super::sighting::{Sighting, View};
+use super::polygon::PolygonSpec;
+use super::visible::{RenderView, VisibleDraw};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::frame::{Copies, Frame, Ink, Item};
+use crate::frame::{DrawPath, Frame, Instances, Item};
 use crate::shape::Paint;
 
 /// The most inks and layers in a frame, counting each time that a shadow repeats one.
@@ -30,7 +30,7 @@ const SHARE: usize = 1024;
 /// One thing to draw.
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
-    pub source: Source,
+    pub source: NodeSource,
     /// The pixels that it may change.
     pub bounds: Bounds,
     /// Where its source's origin lies. It is a multiple of 1/256, so that moving it by whole pixels is exact.
@@ -39,12 +39,12 @@ pub struct Node {
     pub matrix: [f32; 4],
     pub shading: Shading,
     /// Stands for its source and its paint.
-    pub content: Fingerprint,
+    pub content: Digest,
 }
 
-/// Where a node's coverage comes from, as an index into one of the [`Plan`]'s lists.
+/// Where a node's coverage comes from, as an index into one of the [`FramePlan`]'s lists.
 #[derive(Clone, Copy, Debug)]
-pub enum Source {
+pub enum NodeSource {
     Sprite(u32),
     Mesh(u32),
     Raster(u32),
@@ -54,7 +54,7 @@ pub enum Source {
 impl Node {
     /// Equal for nodes that draw the same pixels.
     #[inline]
-    pub fn fingerprint(&self) -> Fingerprint {
+    pub fn digest(&self) -> Digest {
         self.content.data(&self.origin.to_array()).data(&self.matrix).data(&self.shading.color)
     }
 }
@@ -62,79 +62,84 @@ impl Node {
 /// Geometry that is kept between frames.
 #[derive(Debug)]
 pub struct Geometry<'a> {
-    pub key: Fingerprint,
-    pub recipe: Recipe<'a>,
+    pub key: Digest,
+    pub recipe: PolygonSpec<'a>,
 }
 
 /// Geometry that is rasterized where it is, in pixels from the corner of its bounds.
 #[derive(Debug)]
 pub struct Raster<'a> {
-    pub key: Fingerprint,
-    pub recipe: Recipe<'a>,
+    pub key: Digest,
+    pub recipe: PolygonSpec<'a>,
     pub bounds: Bounds,
 }
 
 /// What a frame's nodes refer to.
 #[derive(Default)]
-pub struct Plan<'a> {
+pub struct FramePlan<'a> {
     pub sprites: Vec<Geometry<'a>>,
     pub meshes: Vec<Geometry<'a>>,
     pub rasters: Vec<Raster<'a>>,
     pub layers: Vec<PlannedLayer>,
     pub paints: Paints<'a>,
     /// `None` for a sprite that did not fit the budget.
-    sources: FxHashMap<Fingerprint, Option<Source>>,
+    sources: FxHashMap<Digest, Option<NodeSource>>,
     sprite_area: f64,
     steps: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> FramePlan<'a> {
     /// Adds the frame's nodes to `nodes`, bottom first.
     pub fn new(frame: &'a Frame, picture: Bounds, nodes: &mut Vec<Node>) -> Result<Self> {
         let mut plan = Self::default();
-        plan.add_items(&frame.items, &View::new(frame.to_pixels(picture.size().as_uvec2().into()), picture), nodes)?;
+        plan.add_items(
+            &frame.items,
+            &RenderView::new(frame.to_pixels(picture.size().as_uvec2().into()), picture),
+            nodes,
+        )?;
         Ok(plan)
     }
 
-    pub(super) fn add_items(&mut self, items: &'a [Item], view: &View, nodes: &mut Vec<Node>) -> Result<()> {
-        let is_volatile = |index| matches!(items.get(index), Some(Item::Ink(ink)) if ink.outline.is_volatile());
+    pub(super) fn add_items(&mut self, items: &'a [Item], view: &RenderView, nodes: &mut Vec<Node>) -> Result<()> {
+        let is_volatile =
+            |index| matches!(items.get(index), Some(Item::Path(draw_path)) if draw_path.outline.is_volatile());
         // Between two rasterized inks, rasterizing costs less than changing pipeline twice.
         let may_keep = |index: usize| !(is_volatile(index.wrapping_sub(1)) && is_volatile(index + 1));
         let recall = |plan: &Self, index: usize| match &items[index] {
-            Item::Ink(ink) if may_keep(index) => plan.recall(ink, view, 1.0),
+            Item::Path(draw_path) if may_keep(index) => plan.recall(draw_path, view, 1.0),
             _ => Recalled::Unknown,
         };
         self.add_each(items.len(), nodes, recall, |plan, index, nodes| match &items[index] {
-            Item::Ink(ink) => {
-                plan.add_ink(ink, view, 1.0, may_keep(index), nodes);
+            Item::Path(draw_path) => {
+                plan.add_path(draw_path, view, 1.0, may_keep(index), nodes);
                 Ok(())
             }
             Item::Layer(layer) => plan.add_layer(layer, view, nodes),
-            Item::Copies(copies) => plan.add_copies(copies, view, nodes),
+            Item::Instances(copies) => plan.add_copies(copies, view, nodes),
         })
     }
 
     fn add_copies(
         &mut self,
-        Copies { inks, placements }: &'a Copies,
-        view: &View,
+        Instances { draw_paths, placements }: &'a Instances,
+        view: &RenderView,
         nodes: &mut Vec<Node>,
     ) -> Result<()> {
         let copy = |index: usize| {
-            let placement = placements[index / inks.len()];
+            let placement = placements[index / draw_paths.len()];
             let scale = f64::from(placement.scale);
             let place =
                 DAffine2::from_mat2_translation(DMat2::from_diagonal(DVec2::splat(scale)), placement.at.as_dvec2());
-            let view = View { transform: view.transform * place, unit: view.unit * scale.abs(), ..*view };
-            (&inks[index % inks.len()], view, placement.opacity)
+            let view = RenderView { transform: view.transform * place, unit: view.unit * scale.abs(), ..*view };
+            (&draw_paths[index % draw_paths.len()], view, placement.opacity)
         };
         let recall = |plan: &Self, index| {
-            let (ink, view, opacity) = copy(index);
-            plan.recall(ink, &view, opacity)
+            let (draw_path, view, opacity) = copy(index);
+            plan.recall(draw_path, &view, opacity)
         };
-        self.add_each(placements.len().saturating_mul(inks.len()), nodes, recall, |plan, index, nodes| {
-            let (ink, view, opacity) = copy(index);
-            plan.add_ink(ink, &view, opacity, true, nodes);
+        self.add_each(placements.len().saturating_mul(draw_paths.len()), nodes, recall, |plan, index, nodes| {
+            let (draw_path, view, opacity) = copy(index);
+            plan.add_path(draw_path, &view, opacity, true, nodes);
             Ok(())
         })
     }
@@ -176,54 +181,63 @@ impl<'a> Plan<'a> {
 
     /// The node of an ink of one colour whose geometry the plan has already.
     #[inline(always)]
-    fn recall(&self, ink: &Ink, view: &View, opacity: f32) -> Recalled {
-        let Some(seen) = Sighting::of(ink, view, opacity) else { return Recalled::Hidden };
+    fn recall(&self, draw_path: &DrawPath, view: &RenderView, opacity: f32) -> Recalled {
+        let Some(seen) = VisibleDraw::of(draw_path, view, opacity) else { return Recalled::Hidden };
         let node = || {
-            let (keeping, _) = seen.placed.keeping(seen.stretch).filter(|_| matches!(ink.paint, Paint::Solid(_)))?;
-            let (fit, key) = fit_and_key(&seen, keeping)?;
+            let (cache_kind, _) =
+                seen.placed.cache_kind(seen.stretch).filter(|_| matches!(draw_path.paint, Paint::Solid(_)))?;
+            let (fit, key) = fit_and_key(&seen, cache_kind)?;
             Some(kept_node(&seen, (*self.sources.get(&key)?)?, fit, key))
         };
         node().map_or(Recalled::Unknown, Recalled::Node)
     }
 
-    fn add_ink(&mut self, ink: &'a Ink, view: &View, opacity: f32, may_keep: bool, nodes: &mut Vec<Node>) {
-        let Some(seen) = Sighting::of(ink, view, opacity) else { return };
+    fn add_path(
+        &mut self,
+        draw_path: &'a DrawPath,
+        view: &RenderView,
+        opacity: f32,
+        may_keep: bool,
+        nodes: &mut Vec<Node>,
+    ) {
+        let Some(seen) = VisibleDraw::of(draw_path, view, opacity) else { return };
         let node = may_keep.then(|| self.keep(&seen)).flatten().unwrap_or_else(|| self.rasterize(&seen));
-        nodes.extend(self.paints.apply(&ink.paint, &seen.placed.transform, node));
+        nodes.extend(self.paints.apply(&draw_path.paint, &seen.placed.transform, node));
     }
 
     /// A node that draws kept geometry.
     #[inline]
-    fn keep(&mut self, seen: &Sighting<'a>) -> Option<Node> {
-        let (mut keeping, area) = seen.placed.keeping(seen.stretch)?;
+    fn keep(&mut self, seen: &VisibleDraw<'a>) -> Option<Node> {
+        let (mut cache_kind, area) = seen.placed.cache_kind(seen.stretch)?;
         loop {
-            let (fit, key) = fit_and_key(seen, keeping)?;
+            let (fit, key) = fit_and_key(seen, cache_kind)?;
             let source = *self.sources.entry(key).or_insert_with(|| {
                 let geometry = Geometry { key, recipe: seen.placed.kept_recipe(fit) };
-                if keeping == Keeping::Mesh {
+                if cache_kind == CacheKind::Mesh {
                     self.meshes.push(geometry);
-                    return Some(Source::Mesh(self.meshes.len() as u32 - 1));
+                    return Some(NodeSource::Mesh(self.meshes.len() as u32 - 1));
                 }
                 self.sprite_area += area;
                 (self.sprite_area <= FRAME_BUDGET).then(|| {
                     self.sprites.push(geometry);
-                    Source::Sprite(self.sprites.len() as u32 - 1)
+                    NodeSource::Sprite(self.sprites.len() as u32 - 1)
                 })
             });
             match source {
                 Some(source) => return Some(kept_node(seen, source, fit, key)),
                 None if seen.placed.is_tangled() => return None,
-                None => keeping = Keeping::Mesh,
+                None => cache_kind = CacheKind::Mesh,
             }
         }
     }
 
-    fn rasterize(&mut self, &Sighting { placed, bounds, color, .. }: &Sighting<'a>) -> Node {
+    fn rasterize(&mut self, &VisibleDraw { placed, bounds, color, .. }: &VisibleDraw<'a>) -> Node {
         let recipe = placed.recipe_from(bounds.min.as_dvec2());
         let key = placed.identity().data(&recipe.transform.to_cols_array());
         let key = key.data(&[recipe.width, recipe.dash_unit]).data(&bounds.size().to_array());
         self.rasters.push(Raster { key, recipe, bounds });
-        let (source, origin) = (Source::Raster(self.rasters.len() as u32 - 1), bounds.min.as_vec2());
+        let source = NodeSource::Raster(self.rasters.len() as u32 - 1);
+        let origin = bounds.min.as_vec2();
         Node { source, bounds, origin, matrix: [0.0; 4], shading: Shading::solid(color), content: key }
     }
 }
@@ -236,13 +250,14 @@ enum Recalled {
 }
 
 #[inline(always)]
-fn fit_and_key(seen: &Sighting, keeping: Keeping) -> Option<(Fit, Fingerprint)> {
-    let fit = seen.placed.fit(seen.stretch, keeping)?;
-    Some((fit, fit.key(seen.placed.identity().word(keeping as u64))))
+fn fit_and_key(seen: &VisibleDraw, cache_kind: CacheKind) -> Option<(QuantizedScale, Digest)> {
+    let fit = seen.placed.fit(seen.stretch, cache_kind)?;
+    Some((fit, fit.key(seen.placed.identity().word(cache_kind as u64))))
 }
 
 #[inline(always)]
-fn kept_node(seen: &Sighting, source: Source, fit: Fit, content: Fingerprint) -> Node {
-    let (origin, matrix) = (seen.center.as_vec2(), fit.remainder(seen.placed.transform.matrix2));
+fn kept_node(seen: &VisibleDraw, source: NodeSource, fit: QuantizedScale, content: Digest) -> Node {
+    let origin = seen.center.as_vec2();
+    let matrix = fit.remainder(seen.placed.transform.matrix2);
     Node { source, bounds: seen.bounds, origin, matrix, shading: Shading::solid(seen.color), content }
 }

@@ -5,7 +5,7 @@ use kurbo::{Affine, BezPath, PathEl, Point, Rect};
 use tiny_skia_path::{LineCap, LineJoin, PathBuilder, PathSegment, Stroke};
 
 use super::{cull, dash};
-use crate::shape::{Cap, Dash, FillRule, Join, Marking, Outline, Pen, to_affine};
+use crate::shape::{Cap, Dash, DrawStyle, FillRule, Join, Outline, StrokeStyle, to_affine};
 
 /// How far a polygon may stray from its curve, in pixels.
 const TOLERANCE: f32 = 0.04;
@@ -23,9 +23,9 @@ pub struct Polygon {
 
 /// All that decides a polygon.
 #[derive(Clone, Copy, Debug)]
-pub struct Recipe<'a> {
+pub struct PolygonSpec<'a> {
     pub outline: &'a Outline,
-    pub marking: &'a Marking,
+    pub style: &'a DrawStyle,
     /// From the outline's space to the polygon's pixels.
     pub transform: DAffine2,
     /// For a pen that does not scale: its width in the polygon's pixels, and the pixels to a unit of its dashes.
@@ -37,61 +37,65 @@ pub struct Recipe<'a> {
 
 /// How far a stroke can reach from its path, in widths.
 #[inline]
-pub fn reach(pen: &Pen) -> f64 {
-    let cap = if pen.cap == Cap::Square { std::f64::consts::SQRT_2 } else { 1.0 };
-    let join = match pen.join {
-        Join::Miter => pen.miter_limit.into(),
-        Join::MiterClip => f64::from(pen.miter_limit) + 1.0,
+pub fn reach(stroke_style: &StrokeStyle) -> f64 {
+    let cap = if stroke_style.cap == Cap::Square { std::f64::consts::SQRT_2 } else { 1.0 };
+    let join = match stroke_style.join {
+        Join::Miter => stroke_style.miter_limit.into(),
+        Join::MiterClip => f64::from(stroke_style.miter_limit) + 1.0,
         Join::Round | Join::Bevel => 1.0,
     };
     cap.max(join) / 2.0
 }
 
-impl Recipe<'_> {
+impl PolygonSpec<'_> {
     /// The polygon. With a `window`, it is right only inside that, however large the rest.
     pub fn polygon(&self, window: Option<Rect>) -> Polygon {
         let transform = to_affine(self.transform);
-        match self.marking {
-            Marking::Fill(rule) => {
+        match self.style {
+            DrawStyle::Fill(rule) => {
                 let mut path = transform * self.outline.path();
                 if let Some(window) = window {
                     cull::to_window(&mut path, window, true);
                 }
                 Polygon::flatten(path.iter().map(narrow), *rule)
             }
-            Marking::Stroke(pen) => self.stroke(pen, transform, window).unwrap_or_default(),
+            DrawStyle::Stroke(stroke_style) => self.stroke(stroke_style, transform, window).unwrap_or_default(),
         }
     }
 
-    fn stroke(&self, pen: &Pen, transform: Affine, window: Option<Rect>) -> Option<Polygon> {
+    fn stroke(&self, stroke_style: &StrokeStyle, transform: Affine, window: Option<Rect>) -> Option<Polygon> {
         // The pen's space is the one in which it is round; its unit is about a pixel.
-        let (to_pen, from_pen, width, dash_unit) = if pen.scales {
+        let (to_stroke_space, from_stroke_space, width, dash_unit) = if stroke_style.scales {
             let matrix = self.transform.matrix2;
             let scale = matrix.x_axis.length().max(matrix.y_axis.length());
-            let from_pen = transform.with_translation(kurbo::Vec2::ZERO).pre_scale(scale.recip());
-            (from_pen.inverse() * transform, from_pen, pen.width * scale, scale)
+            let from_stroke_space = transform.with_translation(kurbo::Vec2::ZERO).pre_scale(scale.recip());
+            (from_stroke_space.inverse() * transform, from_stroke_space, stroke_style.width * scale, scale)
         } else {
             (transform, Affine::IDENTITY, self.width, self.dash_unit)
         };
-        let mut path = to_pen * self.outline.path();
-        if let Some(pattern) = pen.dash.as_deref().filter(|_| self.dashed) {
+        let mut path = to_stroke_space * self.outline.path();
+        if let Some(pattern) = stroke_style.dash.as_deref().filter(|_| self.dashed) {
             let lengths = pattern.lengths.iter().map(|length| length * dash_unit).collect();
             path = dash::cut(&path, &Dash { lengths, offset: pattern.offset * dash_unit, even: pattern.even });
         }
         if let Some(window) = window {
-            let margin = width * reach(pen) + 1.0;
-            cull::to_window(&mut path, from_pen.inverse().transform_rect_bbox(window).inflate(margin, margin), false);
+            let margin = width * reach(stroke_style) + 1.0;
+            cull::to_window(
+                &mut path,
+                from_stroke_space.inverse().transform_rect_bbox(window).inflate(margin, margin),
+                false,
+            );
         }
         let path = straightened(&path, width);
         let stroke = Stroke {
             width: width as f32,
-            miter_limit: pen.miter_limit,
-            line_cap: match pen.cap {
+            miter_limit: stroke_style.miter_limit,
+            line_cap: match stroke_style.cap {
                 Cap::Butt => LineCap::Butt,
                 Cap::Round => LineCap::Round,
                 Cap::Square => LineCap::Square,
             },
-            line_join: match pen.join {
+            line_join: match stroke_style.join {
                 Join::Miter => LineJoin::Miter,
                 Join::MiterClip => LineJoin::MiterClip,
                 Join::Round => LineJoin::Round,
@@ -111,8 +115,8 @@ impl Recipe<'_> {
         }
         let border = builder.finish()?.stroke(&stroke, STROKER_RESOLUTION)?;
         let mut polygon = Polygon::flatten(border.segments(), FillRule::NonZero);
-        if pen.scales {
-            let matrix = DAffine2::from_cols_array(&from_pen.as_coeffs()).matrix2.as_mat2();
+        if stroke_style.scales {
+            let matrix = DAffine2::from_cols_array(&from_stroke_space.as_coeffs()).matrix2.as_mat2();
             polygon.map(|point| matrix * point);
         }
         Some(polygon)
@@ -123,7 +127,8 @@ impl Recipe<'_> {
 /// tighter than the pen, and takes a long, gentle curve for a straight line.
 fn straightened(path: &BezPath, width: f64) -> BezPath {
     let size = path.control_box().size();
-    let (is_tight, size) = (size.min_side() < 2.0 * width, size.max_side());
+    let is_tight = size.min_side() < 2.0 * width;
+    let size = size.max_side();
     // So fine that a pen of this width shows no corners.
     let tolerance = (f64::from(TOLERANCE) * size / (size + width)).max(size * 1e-6).max(1e-9);
     let mut result = BezPath::with_capacity(path.elements().len());
@@ -161,16 +166,20 @@ impl Polygon {
     fn flatten(segments: impl Iterator<Item = PathSegment>, rule: FillRule) -> Self {
         let vector = |point: tiny_skia_path::Point| Vec2::new(point.x, point.y);
         let mut polygon = Self { points: Vec::with_capacity(128), starts: Vec::new(), rule };
-        let (mut first, mut last, mut open) = (Vec2::ZERO, Vec2::ZERO, false);
+        let mut first = Vec2::ZERO;
+        let mut last = Vec2::ZERO;
+        let mut open = false;
         for segment in segments {
             if !open && !matches!(segment, PathSegment::MoveTo(_) | PathSegment::Close) {
                 polygon.starts.push(polygon.points.len());
                 polygon.points.push(first);
-                (last, open) = (first, true);
+                last = first;
+                open = true;
             }
             last = match segment {
                 PathSegment::MoveTo(a) => {
-                    (first, open) = (vector(a), false);
+                    first = vector(a);
+                    open = false;
                     continue;
                 }
                 PathSegment::Close => {
@@ -179,7 +188,8 @@ impl Polygon {
                 }
                 PathSegment::LineTo(a) => vector(a),
                 PathSegment::QuadTo(a, b) => {
-                    let (a, b) = (vector(a), vector(b));
+                    let a = vector(a);
+                    let b = vector(b);
                     polygon.curve([last, last.lerp(a, 2.0 / 3.0), b.lerp(a, 2.0 / 3.0), b])
                 }
                 PathSegment::CubicTo(a, b, c) => polygon.curve([last, vector(a), vector(b), vector(c)]),
@@ -193,10 +203,13 @@ impl Polygon {
     fn curve(&mut self, [a, b, c, d]: [Vec2; 4]) -> Vec2 {
         /// Enough for a curve far wider than any picture.
         const MOST_STEPS: f32 = 1024.0;
-        let (bend_in, bend_out) = (a - 2.0 * b + c, b - 2.0 * c + d);
+        let bend_in = a - 2.0 * b + c;
+        let bend_out = b - 2.0 * c + d;
         let bend = bend_in.length_squared().max(bend_out.length_squared()).sqrt();
         let steps = (bend * (0.75 / TOLERANCE)).sqrt().min(MOST_STEPS) as u32 + 1;
-        let (linear, square, cube) = (3.0 * (b - a), 3.0 * bend_in, bend_out - bend_in);
+        let linear = 3.0 * (b - a);
+        let square = 3.0 * bend_in;
+        let cube = bend_out - bend_in;
         let step = (steps as f32).recip();
         self.points.extend((1..steps).map(|i| i as f32 * step).map(|t| a + t * (linear + t * (square + t * cube))));
         d

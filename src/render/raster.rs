@@ -15,11 +15,11 @@ const SHORTEST_EVEN_RUN: usize = 48;
 const SHORTEST_GAP: usize = 12;
 
 /// The coverage of one column of a strip, top first.
-pub type Column = [u8; STRIP];
+pub type PixelColumn = [u8; STRIP];
 
 /// Neighbouring columns of a strip.
 #[derive(Clone, Copy, Debug)]
-pub struct Run {
+pub struct PixelRun {
     pub at: IVec2,
     pub width: u32,
     /// The index of its first column.
@@ -31,25 +31,26 @@ pub struct Run {
 /// How much of each pixel a polygon covers; nothing, outside the runs.
 #[derive(Debug, Default)]
 pub struct Coverage {
-    pub runs: Vec<Run>,
-    pub columns: Vec<Column>,
+    pub runs: Vec<PixelRun>,
+    pub columns: Vec<PixelColumn>,
 }
 
 impl Coverage {
-    pub fn columns_of(&self, run: &Run) -> &[Column] {
+    pub fn columns_of(&self, run: &PixelRun) -> &[PixelColumn] {
         &self.columns[run.first as usize..][..if run.even { 1 } else { run.width as usize }]
     }
 
     /// Adds `count` equal columns at `at`, next to the last ones.
-    fn add(&mut self, at: IVec2, column: Column, count: usize) {
+    fn add(&mut self, at: IVec2, column: PixelColumn, count: usize) {
         if column == [0; STRIP] && count >= SHORTEST_GAP {
             return;
         }
-        let (even, width) = (count >= SHORTEST_EVEN_RUN, count as u32);
+        let even = count >= SHORTEST_EVEN_RUN;
+        let width = count as u32;
         match self.runs.last_mut() {
             Some(run) if !even && !run.even && run.at + IVec2::X * run.width as i32 == at => run.width += width,
             _ if column == [0; STRIP] => return,
-            _ => self.runs.push(Run { at, width, first: self.columns.len() as u32, even }),
+            _ => self.runs.push(PixelRun { at, width, first: self.columns.len() as u32, even }),
         }
         self.columns.extend(std::iter::repeat_n(column, if even { 1 } else { count }));
     }
@@ -70,7 +71,8 @@ impl Rasterizer {
     /// The coverage of the pixels from the origin to `size`. Windings are summed over each pixel before the fill rule
     /// is applied, so a pixel in which overlapping edges cross can come out a little strong.
     pub fn cover(&mut self, polygon: &Polygon, size: IVec2) -> Coverage {
-        let (width, strips) = (size.x as usize, (size.y as usize).div_ceil(STRIP));
+        let width = size.x as usize;
+        let strips = (size.y as usize).div_ceil(STRIP);
         self.strips.resize_with(strips.max(self.strips.len()), Vec::new);
         self.changes.resize((width + 2).max(self.changes.len()), [0.0; STRIP]);
         self.touched.resize((width + 2).div_ceil(64), 0);
@@ -95,9 +97,11 @@ impl Rasterizer {
         if a.min(b).cmpge(Vec2::ZERO).all() && a.max(b).cmple(size).all() {
             return self.file([a, b], sign);
         }
-        let (start, delta) = (a.as_dvec2(), b.as_dvec2() - a.as_dvec2());
+        let start = a.as_dvec2();
+        let delta = b.as_dvec2() - a.as_dvec2();
         let at_y = |y: f32| Vec2::new((start.x + (f64::from(y) - start.y) / delta.y * delta.x) as f32, y);
-        (a, b) = (if a.y < 0.0 { at_y(0.0) } else { a }, if b.y > size.y { at_y(size.y) } else { b });
+        a = if a.y < 0.0 { at_y(0.0) } else { a };
+        b = if b.y > size.y { at_y(size.y) } else { b };
         // What lies beyond a side is pressed flat against it, where it still counts towards the winding.
         let inside = |point: Vec2| Vec2::new(point.x.clamp(0.0, size.x), point.y);
         let at_x = |x: f32| {
@@ -120,18 +124,23 @@ impl Rasterizer {
 
     /// Adds the signed areas to the right of an edge, in the strip that starts at `top`.
     fn accumulate(&mut self, [a, b]: [Vec2; 2], sign: f32, top: f32) {
-        let (least, most) = (a.x.min(b.x), a.x.max(b.x));
+        let least = a.x.min(b.x);
+        let most = a.x.max(b.x);
         let slope = (b.x - a.x) / (b.y - a.y).max(1e-12);
         let x_at = |y: f32| (a.x + (y + top - a.y) * slope).clamp(least, most);
-        let (mut y, bottom) = ((a.y - top).max(0.0), (b.y - top).min(STRIP as f32));
-        let (mut x, mut row) = (x_at(y), y as i32);
+        let mut y = (a.y - top).max(0.0);
+        let bottom = (b.y - top).min(STRIP as f32);
+        let mut x = x_at(y);
+        let mut row = y as i32;
         let entry = x;
         while y < bottom {
             let next_y = bottom.min((row + 1) as f32);
             let next_x = x_at(next_y);
-            let (height, lane) = ((next_y - y) * sign, row as usize % STRIP);
+            let height = (next_y - y) * sign;
+            let lane = row as usize % STRIP;
             let (mut left, right) = if x < next_x { (x, next_x) } else { (next_x, x) };
-            let (mut column, mut rest) = (left as i32, height);
+            let mut column = left as i32;
+            let mut rest = height;
             let mut add = |column: i32, height: f32, middle: f32| {
                 let beyond = height * (middle - column as f32);
                 self.changes[column as usize][lane] += height - beyond;
@@ -143,15 +152,21 @@ impl Rasterizer {
                     let side = (column + 1) as f32;
                     let part = rise * (side - left);
                     add(column, part, (left + side) * 0.5);
-                    (left, column, rest) = (side, column + 1, rest - part);
+                    left = side;
+                    column = column + 1;
+                    rest = rest - part;
                 }
             }
             add(column, rest, (left + right) * 0.5);
-            (x, y, row) = (next_x, next_y, row + 1);
+            x = next_x;
+            y = next_y;
+            row = row + 1;
         }
-        let (first, last) = (entry.min(x) as usize, entry.max(x) as usize + 1);
+        let first = entry.min(x) as usize;
+        let last = entry.max(x) as usize + 1;
         for word in first / 64..=last / 64 {
-            let (from, to) = (first.max(word * 64) % 64, last.min(word * 64 + 63) % 64);
+            let from = first.max(word * 64) % 64;
+            let to = last.min(word * 64 + 63) % 64;
             self.touched[word] |= (u64::MAX << from) & (u64::MAX >> (63 - to));
         }
     }
@@ -176,7 +191,7 @@ impl Rasterizer {
 }
 
 #[inline]
-fn shades(winding: &[f32; STRIP], rule: FillRule) -> Column {
+fn shades(winding: &[f32; STRIP], rule: FillRule) -> PixelColumn {
     /// Adding this rounds a small number to an integer and leaves that in the low bits, in a way that vectorises.
     const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
     let shares = match rule {

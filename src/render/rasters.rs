@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bounds::Bounds;
-use super::fingerprint::Fingerprint;
+use super::data_texture::{DataTexture, too_complex};
+use super::digest::Digest;
 use super::layer::Effect;
 use super::meshes::LARGE_SOLID_AREA;
-use super::plan::{Node, Plan, Raster, Source};
-use super::raster::{Column, Coverage, Rasterizer, STRIP};
-use super::tape::{Tape, too_complex};
+use super::plan::{FramePlan, Node, NodeSource, Raster};
+use super::raster::{Coverage, PixelColumn, Rasterizer, STRIP};
 use crate::diagnostic::Result;
 
 /// The most columns in a frame: 128 MiB.
@@ -21,7 +21,7 @@ const MOST_COLUMNS: usize = 8 << 20;
 
 /// A rectangle of one strip that is drawn as a quad.
 #[derive(Clone, Copy, Debug)]
-pub struct Span {
+pub struct CoverageSpan {
     pub bounds: Bounds,
     /// The index of its first column, among the raster's.
     pub first: u32,
@@ -32,16 +32,16 @@ pub struct Span {
 /// One raster's coverage, ready to draw.
 #[derive(Debug, Default)]
 pub struct Spans {
-    pub shaded: Vec<Span>,
+    pub shaded: Vec<CoverageSpan>,
     /// Fully covered rectangles, if they are large enough to repay a change of pipeline.
     pub solid: Vec<Bounds>,
-    columns: Vec<Column>,
+    columns: Vec<PixelColumn>,
 }
 
 /// This frame's rasters, by their key. Those that the next frame has too are not worked out again.
 pub struct Rasters {
-    known: FxHashMap<Fingerprint, Arc<Spans>>,
-    pub columns: Tape<Column>,
+    known: FxHashMap<Digest, Arc<Spans>>,
+    pub columns: DataTexture<PixelColumn>,
 }
 
 /// A raster's spans and the index of its first column; `None` if it need not be drawn.
@@ -49,11 +49,16 @@ pub type RasterPlace = Option<(Arc<Spans>, u32)>;
 
 impl Rasters {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { known: FxHashMap::default(), columns: Tape::new(device, wgpu::TextureFormat::Rgba8Unorm) }
+        Self { known: FxHashMap::default(), columns: DataTexture::new(device, wgpu::TextureFormat::Rgba8Unorm) }
     }
 
     /// Gives a place for each raster of the plan that `damage` needs, and how many had to be made.
-    pub fn provide(&mut self, plan: &Plan, nodes: &[Node], damage: &[Bounds]) -> Result<(Vec<RasterPlace>, usize)> {
+    pub fn provide(
+        &mut self,
+        plan: &FramePlan,
+        nodes: &[Node],
+        damage: &[Bounds],
+    ) -> Result<(Vec<RasterPlace>, usize)> {
         let mut old = std::mem::take(&mut self.known);
         self.known.extend(plan.rasters.iter().filter_map(|raster| old.remove_entry(&raster.key)));
         let mut needed = Vec::new();
@@ -87,26 +92,28 @@ impl Rasters {
 }
 
 /// Lists the rasters in a node, at any depth.
-fn list(plan: &Plan, node: &Node, rasters: &mut Vec<usize>) {
+fn list(plan: &FramePlan, node: &Node, rasters: &mut Vec<usize>) {
     match node.source {
-        Source::Raster(index) => rasters.push(index as usize),
-        Source::Layer(index) => {
+        NodeSource::Raster(index) => rasters.push(index as usize),
+        NodeSource::Layer(index) => {
             let layer = &plan.layers[index as usize];
             let mask = if let Effect::Mask { nodes, .. } = &layer.effect { &nodes[..] } else { &[] };
             layer.nodes.iter().chain(mask).for_each(|node| list(plan, node, rasters));
         }
-        Source::Sprite(_) | Source::Mesh(_) => {}
+        NodeSource::Sprite(_) | NodeSource::Mesh(_) => {}
     }
 }
 
 impl Spans {
     fn new(coverage: Coverage) -> Self {
-        let is_solid = |span: &Span| span.even && coverage.columns[span.first as usize] == [255; STRIP];
+        let is_solid = |span: &CoverageSpan| span.even && coverage.columns[span.first as usize] == [255; STRIP];
         let spans = coverage.runs.iter().map(|run| {
             let inked = coverage.columns_of(run).iter().fold(0, |rows, column| rows | u128::from_le_bytes(*column));
-            let (top, bottom) = (inked.trailing_zeros() / 8, STRIP as u32 - inked.leading_zeros() / 8);
-            let (min, max) = (IVec2::new(0, top as i32), IVec2::new(run.width as i32, bottom as i32));
-            Span { bounds: Bounds { min, max }.moved(run.at), first: run.first, even: run.even }
+            let top = inked.trailing_zeros() / 8;
+            let bottom = STRIP as u32 - inked.leading_zeros() / 8;
+            let min = IVec2::new(0, top as i32);
+            let max = IVec2::new(run.width as i32, bottom as i32);
+            CoverageSpan { bounds: Bounds { min, max }.moved(run.at), first: run.first, even: run.even }
         });
         let mut shaded: Vec<_> = spans.collect();
         let solid_area: i64 = shaded.iter().filter(|span| is_solid(span)).map(|span| span.bounds.area()).sum();

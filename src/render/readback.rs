@@ -37,7 +37,8 @@ impl Readback {
         let readback = Self { gpu: gpu.clone(), size, free: Vec::new(), pending: VecDeque::new() };
         let limit = gpu.device.limits().max_buffer_size;
         if readback.bytes() > limit {
-            let ([width, height], limit) = (size, limit >> 20);
+            let [width, height] = size;
+            let limit = limit >> 20;
             let message = format!("a picture of {width}x{height} is past this GPU's limit of {limit} MiB");
             return Err(Diagnostic::error(message).with_hint("choose a smaller size"));
         }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::clip::Progress;
-use super::datum::{Datum, Presence};
+use super::datum::{Presence, PropertyValue};
 use super::tie::Tie;
 
-type Formula = dyn Fn(Datum, Progress) -> Datum + Send + Sync;
+type Formula = dyn Fn(PropertyValue, Progress) -> PropertyValue + Send + Sync;
 
 /// The common actions are spelled out so that crowds sample quickly; the rest are formulas.
 #[derive(Clone, Default)]
@@ -16,13 +16,13 @@ pub enum Action {
     /// What is left of an action that was measured again.
     #[default]
     Nothing,
-    Set(Datum),
+    Set(PropertyValue),
     /// Assignments one after another, as a frame loop makes them.
     Assigned(Box<Assignments>),
     Add(DVec2),
     Multiply(DVec2),
     Mix {
-        to: Datum,
+        to: PropertyValue,
         oklab: bool,
     },
     ComeOn(Presence),
@@ -37,7 +37,7 @@ impl std::fmt::Debug for Action {
 }
 
 impl Action {
-    pub fn formula(formula: impl Fn(Datum, Progress) -> Datum + Send + Sync + 'static) -> Self {
+    pub fn formula(formula: impl Fn(PropertyValue, Progress) -> PropertyValue + Send + Sync + 'static) -> Self {
         Self::Formula(Arc::new(formula))
     }
 
@@ -58,7 +58,7 @@ impl Action {
 
     /// The value after it. A tie that still holds is the sampler's to apply.
     #[inline]
-    pub fn apply(&self, value: Datum, progress: Progress, time: f64) -> Datum {
+    pub fn apply(&self, value: PropertyValue, progress: Progress, time: f64) -> PropertyValue {
         match self {
             Self::Nothing => value,
             Self::Set(datum) => datum.clone(),
@@ -66,8 +66,8 @@ impl Action {
             Self::Add(by) => changed(&value, |pair| pair + *by * progress.p),
             Self::Multiply(by) => changed(&value, |pair| pair * factor_at(*by, progress.p)),
             Self::Mix { to, oklab } => value.mix(to, progress.p, *oklab),
-            Self::ComeOn(_) if matches!(value, Datum::Presence(_)) => value,
-            Self::ComeOn(presence) => Datum::Presence(*presence),
+            Self::ComeOn(_) if matches!(value, PropertyValue::Presence(_)) => value,
+            Self::ComeOn(presence) => PropertyValue::Presence(*presence),
             Self::Formula(formula) => formula(value, progress),
             Self::Tie(tie) => tie.held.clone().unwrap_or(value),
         }
@@ -81,9 +81,13 @@ pub fn factor_at(by: DVec2, p: f64) -> DVec2 {
 
 /// A number counts for both axes, and stays a number while they agree.
 #[inline]
-pub fn changed(value: &Datum, change: impl Fn(DVec2) -> DVec2) -> Datum {
+pub fn changed(value: &PropertyValue, change: impl Fn(DVec2) -> DVec2) -> PropertyValue {
     let pair = change(value.pair());
-    if matches!(value, Datum::Number(_)) && pair.x == pair.y { Datum::Number(pair.x) } else { Datum::Vec2(pair) }
+    if matches!(value, PropertyValue::Number(_)) && pair.x == pair.y {
+        PropertyValue::Number(pair.x)
+    } else {
+        PropertyValue::Vec2(pair)
+    }
 }
 
 /// Assigned values by time, in columns as narrow as their type allows.
@@ -97,42 +101,42 @@ pub struct Assignments {
 enum Column {
     Numbers(Vec<f64>),
     Pairs(Vec<DVec2>),
-    Any(Vec<Datum>),
+    Any(Vec<PropertyValue>),
 }
 
 impl Assignments {
-    pub fn new(time: f64, first: Datum) -> Self {
+    pub fn new(time: f64, first: PropertyValue) -> Self {
         let values = match first {
-            Datum::Number(number) => Column::Numbers(vec![number]),
-            Datum::Vec2(pair) => Column::Pairs(vec![pair]),
+            PropertyValue::Number(number) => Column::Numbers(vec![number]),
+            PropertyValue::Vec2(pair) => Column::Pairs(vec![pair]),
             other => Column::Any(vec![other]),
         };
         Self { times: vec![time], values }
     }
 
     /// Adds one that is no earlier than the last, and gives the memory that it takes.
-    pub fn push(&mut self, time: f64, datum: Datum) -> usize {
+    pub fn push(&mut self, time: f64, datum: PropertyValue) -> usize {
         let index = self.times.len() - usize::from(self.times.last() == Some(&time));
         put(&mut self.times, index, time)
             + match (&mut self.values, datum) {
-                (Column::Numbers(numbers), Datum::Number(number)) => put(numbers, index, number),
-                (Column::Pairs(pairs), Datum::Vec2(pair)) => put(pairs, index, pair),
+                (Column::Numbers(numbers), PropertyValue::Number(number)) => put(numbers, index, number),
+                (Column::Pairs(pairs), PropertyValue::Vec2(pair)) => put(pairs, index, pair),
                 (Column::Any(data), datum) => datum.heap_bytes() + put(data, index, datum),
                 (_, datum) => {
                     self.values = Column::Any((0..index).map(|earlier| self.value(earlier)).chain([datum]).collect());
-                    index * size_of::<Datum>()
+                    index * size_of::<PropertyValue>()
                 }
             }
     }
 
-    fn at(&self, time: f64) -> Datum {
+    fn at(&self, time: f64) -> PropertyValue {
         self.value(self.times.partition_point(|&assigned| assigned <= time).saturating_sub(1))
     }
 
-    fn value(&self, index: usize) -> Datum {
+    fn value(&self, index: usize) -> PropertyValue {
         match &self.values {
-            Column::Numbers(numbers) => Datum::Number(numbers[index]),
-            Column::Pairs(pairs) => Datum::Vec2(pairs[index]),
+            Column::Numbers(numbers) => PropertyValue::Number(numbers[index]),
+            Column::Pairs(pairs) => PropertyValue::Vec2(pairs[index]),
             Column::Any(data) => data[index].clone(),
         }
     }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::datum::{Datum, Reveal};
+use super::datum::{PropertyValue, Reveal};
 use super::effects::Effects;
-use super::property::Prop;
+use super::property::Property;
 use super::{CallStack, ClipTrack, ObjectId, Site};
 use crate::shape::morph::MorphStyle;
 use crate::timing::{Color, Timing};
@@ -49,7 +49,7 @@ pub enum Highlight {
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub object: ObjectId,
-    pub prop: Prop,
+    pub prop: Property,
     pub axis: Option<usize>,
     pub track: ClipTrack,
 }
@@ -96,7 +96,7 @@ pub enum Verb {
     },
     Move(Each<Spot>),
     /// The properties to reach, for each target.
-    Tween(Vec<Vec<(Prop, Datum)>>),
+    Tween(Vec<Vec<(Property, PropertyValue)>>),
     Stack {
         to: Each<Spot>,
         side: DVec2,

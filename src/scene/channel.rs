@@ -4,8 +4,8 @@ use glam::DAffine2;
 
 use super::action::{Action, Assignments};
 use super::clip::{Clips, Progress};
-use super::datum::Datum;
-use super::property::Prop;
+use super::datum::PropertyValue;
+use super::property::Property;
 use super::summary::{BLOCK, Summaries, Summary};
 
 /// An operation's place in time.
@@ -41,12 +41,12 @@ pub struct Op {
     earliest: f64,
     /// The latest `settle` of this and all earlier operations, and their result from then on.
     settled_by: f64,
-    folded: Datum,
+    folded: PropertyValue,
 }
 
 #[derive(Clone, Debug)]
 pub struct Channel {
-    pub prop: Prop,
+    pub prop: Property,
     ops: Vec<Op>,
     /// How many operations have a valid `folded`.
     folded: u32,
@@ -61,7 +61,7 @@ pub enum Step<'c> {
 }
 
 impl Channel {
-    pub fn new(prop: Prop) -> Self {
+    pub fn new(prop: Property) -> Self {
         Self { prop, ops: Vec::with_capacity(1), folded: 0, summaries: None }
     }
 
@@ -76,7 +76,7 @@ impl Channel {
 
     /// The result of all that has settled by `time`, and what may have begun after it.
     #[inline]
-    pub fn split_at(&self, time: f64) -> (Option<&Datum>, impl Iterator<Item = Step<'_>>) {
+    pub fn split_at(&self, time: f64) -> (Option<&PropertyValue>, impl Iterator<Item = Step<'_>>) {
         let folded = self.folded as usize;
         let settled = self.ops[..folded].partition_point(|op| op.settled_by <= time);
         let mut next = settled;
@@ -104,7 +104,7 @@ impl Channel {
         let live = self.ops[first..end].iter().rposition(|op| !matches!(op.action, Action::Nothing));
         let index = live.map_or(first, |last| first + last + 1);
         let earliest = self.ops.get(index).map_or(when.begin, |next| next.earliest.min(when.begin));
-        let op = Op { when, action, earliest, settled_by: f64::INFINITY, folded: Datum::Nothing };
+        let op = Op { when, action, earliest, settled_by: f64::INFINITY, folded: PropertyValue::Nothing };
         if index < end {
             self.ops[index] = op;
         } else {
@@ -117,7 +117,7 @@ impl Channel {
     }
 
     /// Joins an assignment to the one before it, if nothing lies between them. Gives the memory that it takes.
-    pub fn extend_assignments(&mut self, time: f64, datum: &Datum) -> Option<usize> {
+    pub fn extend_assignments(&mut self, time: f64, datum: &PropertyValue) -> Option<usize> {
         let index = self.count(|op| op.when.order <= time).checked_sub(1)?;
         let op = &mut self.ops[index];
         let bytes = match &mut op.action {
@@ -155,12 +155,14 @@ impl Channel {
     }
 
     /// Folds the operations that open by `time`, from the property's `first` value.
-    pub fn fold(&mut self, time: f64, first: &Datum, clips: &Clips) {
+    pub fn fold(&mut self, time: f64, first: &PropertyValue, clips: &Clips) {
         for index in self.folded as usize..self.count(|op| op.when.order <= time) {
-            let (before, op) = (index.checked_sub(1).map(|last| &self.ops[last]), &self.ops[index]);
+            let before = index.checked_sub(1).map(|last| &self.ops[last]);
+            let op = &self.ops[index];
             let settled_by = before.map_or(op.when.settle, |before| before.settled_by.max(op.when.settle));
             let value = op.settled(before.map_or(first, |before| &before.folded).clone(), clips);
-            (self.ops[index].settled_by, self.ops[index].folded) = (settled_by, value);
+            self.ops[index].settled_by = settled_by;
+            self.ops[index].folded = value;
             self.folded += 1;
             if (index + 1).is_multiple_of(BLOCK) {
                 self.summarise(index + 1, clips);
@@ -172,10 +174,11 @@ impl Channel {
     fn summarise(&mut self, end: usize, clips: &Clips) {
         let (earlier, block) = self.ops[..end].split_at(end - BLOCK);
         let settled_by = block.iter().map(|op| op.when.settle).fold(0.0, f64::max);
-        let is_affine = matches!(self.prop, Prop::At | Prop::Rotation | Prop::Scale | Prop::Opacity);
+        let is_affine = matches!(self.prop, Property::At | Property::Rotation | Property::Scale | Property::Opacity);
         let is_of_use = is_affine && earlier.last().is_some_and(|last| last.settled_by > settled_by);
         if is_of_use || self.summaries.is_some() {
-            let apply = |pair| block.iter().fold(Datum::Vec2(pair), |value, op| op.settled(value, clips)).pair();
+            let apply =
+                |pair| block.iter().fold(PropertyValue::Vec2(pair), |value, op| op.settled(value, clips)).pair();
             let summary = is_of_use.then(|| Summary::probe(settled_by, apply));
             self.summaries.get_or_insert_default().record(end, summary);
         }
@@ -184,7 +187,7 @@ impl Channel {
 
 impl Op {
     /// What it makes of a value once it has settled.
-    fn settled(&self, value: Datum, clips: &Clips) -> Datum {
+    fn settled(&self, value: PropertyValue, clips: &Clips) -> PropertyValue {
         let When { settle, clip, .. } = self.when;
         match clip
             .filter(|_| settle.is_finite())

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::{DAffine2, DQuat, DVec2, DVec3};
 
 use super::ObjectId;
-use super::property::Prop;
+use super::property::Property;
 use crate::frame::Shadow;
 use crate::shape::{Font, Paint, Piece, morph};
 use crate::timing::{Color, Mix, Value};
 
 /// The value of any property.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Datum {
+pub enum PropertyValue {
     #[default]
     Nothing,
     Number(f64),
@@ -27,7 +27,7 @@ pub enum Datum {
     Object(ObjectId),
     /// With the name that the script gave.
     Font(Arc<Font>, Arc<str>),
-    Coat(Coat),
+    PaintSlot(PaintSlot),
     Shadow(Arc<Shadow>),
     Anchor(Anchor),
     Presence(Presence),
@@ -37,7 +37,7 @@ pub enum Datum {
 
 /// An object's fill or stroke.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Coat {
+pub struct PaintSlot {
     /// A gradient is laid out about the object's centre.
     pub paint: Option<Paint>,
     /// Whether a piece's own paint (a keyword's colour, an SVG's fill) shows instead.
@@ -46,7 +46,7 @@ pub struct Coat {
     pub stretches: bool,
 }
 
-impl Coat {
+impl PaintSlot {
     /// A colour; one with no opacity at all is no paint.
     pub fn solid(color: Color) -> Self {
         Self { paint: (color != Color::TRANSPARENT).then_some(Paint::Solid(color)), ..Self::default() }
@@ -100,7 +100,7 @@ impl Shown {
 /// A morph as it was planned at its start.
 #[derive(Debug)]
 pub struct Morphing {
-    pub plan: morph::Plan,
+    pub plan: morph::MorphPlan,
     /// Undoes the source's transform at the start, so that other animations of it move the picture.
     pub from_scene: DAffine2,
     /// The way that the source's anchor travels, which the plan's pictures include already.
@@ -120,11 +120,11 @@ impl PartialEq for MorphStep {
     }
 }
 
-impl Datum {
+impl PropertyValue {
     /// A keyframe value as `prop` keeps it.
-    pub fn of(prop: Prop, value: Value) -> Self {
+    pub fn of(prop: Property, value: Value) -> Self {
         match (prop, value) {
-            (Prop::Fill | Prop::Stroke, Value::Color(color)) => Self::Coat(Coat::solid(color)),
+            (Property::Fill | Property::Stroke, Value::Color(color)) => Self::PaintSlot(PaintSlot::solid(color)),
             (_, value) => value.into(),
         }
     }
@@ -167,7 +167,7 @@ impl Datum {
             (Self::Quat(a), Self::Quat(b)) => Self::Quat(Mix::mix(a, b, share)),
             (Self::Color(a), Self::Color(b)) if oklab => Self::Color(a.mix_oklab(*b, share)),
             (Self::Color(a), Self::Color(b)) => Self::Color(a.mix(b, share)),
-            (Self::Coat(a), Self::Coat(b)) => Self::Coat(a.mix(b, share, oklab)),
+            (Self::PaintSlot(a), Self::PaintSlot(b)) => Self::PaintSlot(a.mix(b, share, oklab)),
             (Self::Numbers(a), Self::Numbers(b)) if a.len() == b.len() => Self::Numbers(mix_each(a, b, share)),
             (Self::Points(a), Self::Points(b)) if a.len() == b.len() => Self::Points(mix_each(a, b, share)),
             (Self::Anchor(a), Self::Anchor(b)) => {
@@ -200,7 +200,7 @@ fn mix_each<T: Mix>(from: &[T], to: &[T], share: f64) -> Arc<[T]> {
     from.iter().zip(to).map(|(a, b)| a.mix(b, share)).collect()
 }
 
-impl From<Value> for Datum {
+impl From<Value> for PropertyValue {
     fn from(value: Value) -> Self {
         match value {
             Value::Number(number) => Self::Number(number),

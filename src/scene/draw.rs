@@ -8,8 +8,8 @@ use super::form::{Crowd, Inking};
 use super::state::{Look, PIXEL};
 use super::walk::{Sink, Stamp, Walk};
 use super::{ObjectId, Sampler};
-use crate::frame::{Copies, Frame, Ink, Item, Layer, Mask, Placement, Shadow};
-use crate::shape::{self, Art, ArtLayer, Cap, Join, Marking, Outline, Paint, Pen, Piece};
+use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Mask, Placement, Shadow};
+use crate::shape::{self, Art, ArtLayer, Cap, DrawStyle, Join, Outline, Paint, Piece, StrokeStyle};
 use crate::timing::Color;
 
 /// Objects in one thread's share of a crowded frame.
@@ -28,7 +28,8 @@ struct Canvas<'w, 'a> {
 
 impl Sampler<'_> {
     pub(super) fn draw(&self) -> Frame {
-        let (timeline, time) = (self.timeline, self.time);
+        let timeline = self.timeline;
+        let time = self.time;
         let roots: Vec<ObjectId> =
             timeline.roots.iter().filter(|root| root.span.contains(&time)).map(|root| root.id).collect();
         let draw = |roots: &[ObjectId]| {
@@ -86,20 +87,22 @@ impl<'w, 'a> Canvas<'w, 'a> {
     }
 
     #[inline(always)]
-    fn ink(&mut self, stamp: &Stamp<'_>, outline: Outline, marking: Marking, paint: Paint, opacity: f64) {
-        let (transform, owner, opacity) = (stamp.transform, stamp.owner.0, (stamp.opacity * opacity).min(1.0) as f32);
+    fn draw_path(&mut self, stamp: &Stamp<'_>, outline: Outline, style: DrawStyle, paint: Paint, opacity: f64) {
+        let transform = stamp.transform;
+        let owner = stamp.owner.0;
+        let opacity = (stamp.opacity * opacity).min(1.0) as f32;
         if opacity > 0.0 {
-            self.items.push(Item::Ink(Ink { outline, transform, marking, paint, opacity, owner }));
+            self.items.push(Item::Path(DrawPath { outline, transform, style, paint, opacity, owner }));
             self.depths.push((stamp.z, stamp.presence.unwrap_or_default()));
         }
     }
 
     /// Strokes the share `span` of its outline.
-    fn stroke(&mut self, stamp: &Stamp<'_>, span: DVec2, (paint, pen): (Paint, Pen), opacity: f64) {
-        if span.x < span.y && pen.width > 0.0 {
+    fn stroke(&mut self, stamp: &Stamp<'_>, span: DVec2, (paint, stroke_style): (Paint, StrokeStyle), opacity: f64) {
+        if span.x < span.y && stroke_style.width > 0.0 {
             let whole = &stamp.piece.outline;
             let outline = if span == DVec2::Y { self.share(whole) } else { shape::trim(whole, span.to_array()) };
-            self.ink(stamp, outline, Marking::Stroke(pen), paint, opacity);
+            self.draw_path(stamp, outline, DrawStyle::Stroke(stroke_style), paint, opacity);
         }
     }
 
@@ -122,8 +125,10 @@ impl<'w, 'a> Canvas<'w, 'a> {
             &mut canvas,
             |canvas| canvas,
             |canvas, index| {
-                let (piece, look, shown, owner) =
-                    (&art.pieces[index], &Look::BARE, super::datum::Shown::FULL, ObjectId::CAMERA);
+                let piece = &art.pieces[index];
+                let look = &Look::BARE;
+                let shown = super::datum::Shown::FULL;
+                let owner = ObjectId::CAMERA;
                 let transform = world * piece.transform;
                 canvas.stamp(Stamp {
                     piece,
@@ -143,10 +148,10 @@ impl<'w, 'a> Canvas<'w, 'a> {
 }
 
 /// The thin line that draws a shape which has only a fill.
-fn sketch_pen(stamp: &Stamp<'_>) -> Pen {
+fn sketch_pen(stamp: &Stamp<'_>) -> StrokeStyle {
     let size = stamp.piece.outline.bounds().size().max_side() * stamp.transform.matrix2.determinant().abs().sqrt();
     let width = (size * 0.03).min(3.0 * PIXEL);
-    Pen { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: 4.0, dash: None }
+    StrokeStyle { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: 4.0, dash: None }
 }
 
 /// How far `share` has come through `from..to`.
@@ -161,21 +166,23 @@ impl Sink for Canvas<'_, '_> {
     fn stamp(&mut self, stamp: Stamp<'_>) {
         if let Some(color) = stamp.lone_color() {
             let outline = self.share(&stamp.piece.outline);
-            return self.ink(
+            return self.draw_path(
                 &stamp,
                 outline,
-                Marking::Fill(stamp.piece.rule),
+                DrawStyle::Fill(stamp.piece.rule),
                 Paint::Solid(color),
                 stamp.look.fill_opacity,
             );
         }
         let (fill, mut stroke) = stamp.paints();
-        let (mut span, mut filled) = (stamp.look.trim.clamp(DVec2::ZERO, DVec2::ONE), 1.0);
+        let mut span = stamp.look.trim.clamp(DVec2::ZERO, DVec2::ONE);
+        let mut filled = 1.0;
         let is_arrowhead = matches!(stamp.source, Some((_, 1, Inking::Line)));
         if is_arrowhead {
             filled = ramp(span.y, 0.85, 1.0);
         }
-        let (share, mut sketch) = (stamp.shown.share, None);
+        let share = stamp.shown.share;
+        let mut sketch = None;
         if stamp.shown.reveal == Reveal::Draw && share < 1.0 {
             let (outlined, faded_in) = match &fill {
                 None => (share, 0.0),
@@ -193,7 +200,7 @@ impl Sink for Canvas<'_, '_> {
         if let Some(paint) = fill {
             let Piece { outline, rule, .. } = stamp.piece;
             let outline = self.share(outline);
-            self.ink(&stamp, outline, Marking::Fill(*rule), paint, filled * stamp.look.fill_opacity);
+            self.draw_path(&stamp, outline, DrawStyle::Fill(*rule), paint, filled * stamp.look.fill_opacity);
         }
         if let Some(over) = stroke {
             self.stroke(&stamp, span, over, 1.0);
@@ -209,20 +216,23 @@ impl Sink for Canvas<'_, '_> {
 
     fn composite(&mut self, mark: usize, opacity: f64, look: &Look) {
         let mask = look.clip.map(|clip| {
-            let ink = |piece: Piece| {
-                let (marking, paint) = (Marking::Fill(piece.rule), Paint::Solid(Color::WHITE));
-                Item::Ink(Ink {
+            let draw_path = |piece: Piece| {
+                let style = DrawStyle::Fill(piece.rule);
+                let paint = Paint::Solid(Color::WHITE);
+                Item::Path(DrawPath {
                     outline: piece.outline,
                     transform: piece.transform,
-                    marking,
+                    style,
                     paint,
                     opacity: 1.0,
                     owner: clip.0,
                 })
             };
-            Mask { items: self.sampler.pieces(clip).into_iter().map(ink).collect(), luminance: false }
+            Mask { items: self.sampler.pieces(clip).into_iter().map(draw_path).collect(), luminance: false }
         });
-        let (blur, shadow, opacity) = (look.blur.max(0.0), look.shadow.as_deref().copied(), opacity as f32);
+        let blur = look.blur.max(0.0);
+        let shadow = look.shadow.as_deref().copied();
+        let opacity = opacity as f32;
         self.wrap(mark, |items| Item::Layer(Box::new(Layer { items, blur, shadow, mask, opacity })));
     }
 
@@ -235,19 +245,23 @@ impl Sink for Canvas<'_, '_> {
             blur: cast.blur * unit,
             offset: world.matrix2 * cast.offset,
         });
-        let (blur, opacity) = (layer.blur * unit, layer.opacity);
+        let blur = layer.blur * unit;
+        let opacity = layer.opacity;
         self.wrap(mark, |items| Item::Layer(Box::new(Layer { items, blur, shadow, mask, opacity })));
     }
 
     fn crowd(&mut self, mark: usize, crowd: &Crowd, age: f64, world: DAffine2) {
         self.wrap(mark, |items| {
-            let inks = items.into_iter().filter_map(|item| if let Item::Ink(ink) = item { Some(ink) } else { None });
-            let (world, mut placements) = (world.as_affine2(), Vec::with_capacity(crowd.field.len()));
+            let draw_paths = items
+                .into_iter()
+                .filter_map(|item| if let Item::Path(draw_path) = item { Some(draw_path) } else { None });
+            let world = world.as_affine2();
+            let mut placements = Vec::with_capacity(crowd.field.len());
             let size = world.matrix2.determinant().abs().sqrt();
             crowd.field.each(age, |at, scale, opacity| {
                 placements.push(Placement { at: world.transform_point2(at), scale: scale * size, opacity });
             });
-            Item::Copies(Box::new(Copies { inks: inks.collect(), placements }))
+            Item::Instances(Box::new(Instances { draw_paths: draw_paths.collect(), placements }))
         });
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::action::Action;
 use super::animation::Each;
-use super::property::Prop;
+use super::property::Property;
 use crate::timing::Curve;
 
 /// The way that a jump takes.
@@ -92,22 +92,28 @@ impl Effect {
     ];
 
     /// What it does to an object that travels `travel`; `to_offset` turns a scene vector into a change of its `at`.
-    pub(super) fn action(self, amount: f64, path: JumpPath, travel: DVec2, to_offset: glam::DMat2) -> (Prop, Action) {
+    pub(super) fn action(
+        self,
+        amount: f64,
+        path: JumpPath,
+        travel: DVec2,
+        to_offset: glam::DMat2,
+    ) -> (Property, Action) {
         let swell = Action::multiplying(move |progress| {
             let e = progress.e.clamp(0.0, 1.0);
             1.0 - 4.0 * e * (1.0 - e) * (1.0 - amount)
         });
-        let turn = |angle: f64| (Prop::Rotation, Action::adding(move |progress| DVec2::splat(angle * progress.e)));
+        let turn = |angle: f64| (Property::Rotation, Action::adding(move |progress| DVec2::splat(angle * progress.e)));
         match self {
-            Self::Scale => (Prop::Scale, swell),
-            Self::Alpha => (Prop::Opacity, swell),
+            Self::Scale => (Property::Scale, swell),
+            Self::Alpha => (Property::Opacity, swell),
             Self::Turns => turn(TAU * amount),
             Self::Angle => turn(amount),
             Self::Jump => {
                 let length = travel.length();
                 let heading = if length > 1e-9 { travel / length } else { DVec2::X };
                 (
-                    Prop::At,
+                    Property::At,
                     Action::adding(move |progress| to_offset * heading.rotate(path.offset(progress.e, length, amount))),
                 )
             }

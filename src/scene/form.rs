@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::datum::{Anchor, Datum};
-use super::property::Prop;
+use super::datum::{Anchor, PropertyValue};
+use super::property::Property;
 use super::state::{PIXEL, named};
 use super::{Fault, ObjectId, limits};
 use crate::diagnostic::Diagnostic;
@@ -167,7 +167,7 @@ impl Geometry {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Form {
     pub kind: Kind,
-    pub keys: Vec<(Prop, Datum)>,
+    pub keys: Vec<(Property, PropertyValue)>,
 }
 
 impl Form {
@@ -175,20 +175,20 @@ impl Form {
         Self { kind, keys: Vec::new() }
     }
 
-    pub fn has(&self, prop: Prop) -> bool {
+    pub fn has(&self, prop: Property) -> bool {
         self.keys.iter().any(|key| key.0 == prop)
     }
 
     /// Which coordinate of `at` a property is, unless this form has it as a key of its own.
-    pub fn axis(&self, prop: Prop) -> Option<usize> {
-        [Prop::X, Prop::Y].iter().position(|&coordinate| coordinate == prop).filter(|_| !self.has(prop))
+    pub fn axis(&self, prop: Property) -> Option<usize> {
+        [Property::X, Property::Y].iter().position(|&coordinate| coordinate == prop).filter(|_| !self.has(prop))
     }
 
-    pub fn get(&self, prop: Prop) -> &Datum {
-        self.keys.iter().find(|key| key.0 == prop).map_or(&Datum::Nothing, |key| &key.1)
+    pub fn get(&self, prop: Property) -> &PropertyValue {
+        self.keys.iter().find(|key| key.0 == prop).map_or(&PropertyValue::Nothing, |key| &key.1)
     }
 
-    pub fn set(&mut self, prop: Prop, datum: Datum) {
+    pub fn set(&mut self, prop: Property, datum: PropertyValue) {
         match self.keys.iter_mut().find(|key| key.0 == prop) {
             Some(key) => key.1 = datum,
             None => self.keys.push((prop, datum)),
@@ -199,39 +199,46 @@ impl Form {
     pub fn build(&self, stroke_width: f64, ends: [DVec2; 2]) -> Result<(Geometry, Vec<Diagnostic>), Fault> {
         let number = |prop| self.get(prop).number();
         let count = |prop, least| number(prop).round().clamp(least, limits::CORNERS) as u32;
-        let sized = |drawn: Drawn| Ok((Geometry { art: drawn.art, unit: number(Prop::Size) }, drawn.warnings));
-        let (radius, text) = (number(Prop::Radius), self.get(Prop::Text).text());
+        let sized = |drawn: Drawn| Ok((Geometry { art: drawn.art, unit: number(Property::Size) }, drawn.warnings));
+        let radius = number(Property::Radius);
+        let text = self.get(Property::Text).text();
         let art = match &self.kind {
-            Kind::Rect => primitive::rect(self.get(Prop::Size).pair(), radius),
-            Kind::Ellipse | Kind::Rider(_) => primitive::ellipse(self.get(Prop::Radius).pair()),
-            Kind::Arc => primitive::arc(radius, number(Prop::From), number(Prop::To)),
-            Kind::RegularPolygon => primitive::regular_polygon(count(Prop::Sides, 3.0), radius),
+            Kind::Rect => primitive::rect(self.get(Property::Size).pair(), radius),
+            Kind::Ellipse | Kind::Rider(_) => primitive::ellipse(self.get(Property::Radius).pair()),
+            Kind::Arc => primitive::arc(radius, number(Property::From), number(Property::To)),
+            Kind::RegularPolygon => primitive::regular_polygon(count(Property::Sides, 3.0), radius),
             Kind::Star => {
-                let inner = if let Datum::Number(inner) = self.get(Prop::Inner) { *inner } else { radius * 0.4 };
-                primitive::star(count(Prop::Points, 2.0), radius, inner)
+                let inner =
+                    if let PropertyValue::Number(inner) = self.get(Property::Inner) { *inner } else { radius * 0.4 };
+                primitive::star(count(Property::Points, 2.0), radius, inner)
             }
-            Kind::Polygon => {
-                primitive::polygon(if let Datum::Points(points) = self.get(Prop::Points) { points } else { &[] })
-            }
+            Kind::Polygon => primitive::polygon(if let PropertyValue::Points(points) = self.get(Property::Points) {
+                points
+            } else {
+                &[]
+            }),
             Kind::Line => primitive::line(ends[0], ends[1]),
             Kind::Arrow => primitive::arrow(ends[0], ends[1], stroke_width * PIXEL),
             Kind::Brace => primitive::brace(ends[0], ends[1]),
             Kind::Path => primitive::path(text)?,
             Kind::Text => return sized(shape::text(text, &self.text_style())),
-            Kind::Code => return sized(shape::code(text, self.get(Prop::Language).text())?),
+            Kind::Code => return sized(shape::code(text, self.get(Property::Language).text())?),
             Kind::Tex => {
                 return sized(shape::tex(text).map_err(|error| Fault {
                     within: error.offset.map(|offset| offset as u32),
                     ..error.diagnostic.into()
                 })?);
             }
-            Kind::Picture(art) => return Ok((Geometry { art: art.clone(), unit: number(Prop::Height) }, Vec::new())),
+            Kind::Picture(art) => {
+                return Ok((Geometry { art: art.clone(), unit: number(Property::Height) }, Vec::new()));
+            }
             Kind::Particles(crowd) => return Ok((Geometry { art: crowd.art.clone(), unit: 1.0 }, Vec::new())),
             Kind::Axes(axes) => axes.art()?,
             Kind::Plot(plot) => plot.graph.art(plot.to_art),
             Kind::Area(plot) => {
-                let bars = matches!(self.get(Prop::Bars), Datum::Number(_)).then(|| count(Prop::Bars, 1.0));
-                plot.graph.area(self.get(Prop::X).pair().to_array(), bars, plot.to_art)
+                let bars =
+                    matches!(self.get(Property::Bars), PropertyValue::Number(_)).then(|| count(Property::Bars, 1.0));
+                plot.graph.area(self.get(Property::X).pair().to_array(), bars, plot.to_art)
             }
             Kind::Group(frame) => Art { frame: *frame, ..Art::default() },
             Kind::Trace(_) | Kind::Part | Kind::Value | Kind::Camera => Art::default(),
@@ -241,12 +248,17 @@ impl Form {
 
     fn text_style(&self) -> TextStyle {
         TextStyle {
-            font: if let Datum::Font(font, _) = self.get(Prop::Font) { Some((**font).clone()) } else { None },
-            weight: self.get(Prop::Weight).number() as f32,
-            italic: *self.get(Prop::Italic) == Datum::Bool(true),
-            align: named(&ALIGNMENTS, self.get(Prop::Align).text()),
-            wrap: Some(self.get(Prop::Wrap).number() / self.get(Prop::Size).number()).filter(|ems| ems.is_normal()),
-            letter_spacing: self.get(Prop::LetterSpacing).number(),
+            font: if let PropertyValue::Font(font, _) = self.get(Property::Font) {
+                Some((**font).clone())
+            } else {
+                None
+            },
+            weight: self.get(Property::Weight).number() as f32,
+            italic: *self.get(Property::Italic) == PropertyValue::Bool(true),
+            align: named(&ALIGNMENTS, self.get(Property::Align).text()),
+            wrap: Some(self.get(Property::Wrap).number() / self.get(Property::Size).number())
+                .filter(|ems| ems.is_normal()),
+            letter_spacing: self.get(Property::LetterSpacing).number(),
         }
     }
 }

@@ -7,9 +7,9 @@ use kurbo::Rect;
 use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value as Json, json};
 
-use super::datum::{Coat, Datum};
+use super::datum::{PaintSlot, PropertyValue};
 use super::form::Kind;
-use super::property::Prop;
+use super::property::Property;
 use super::sampler::frame_of_pieces;
 use super::{ClipKey, ObjectId, ObjectKey, Sampler, Site, Timeline};
 use crate::shape::{Paint, to_vector};
@@ -34,7 +34,7 @@ impl Timeline {
         let sampler = self.at(time);
         let named = (self.objects.iter().zip(0..))
             .filter_map(|(object, index)| Some((object.name.as_deref()?.to_owned(), sampler.report(ObjectId(index)))));
-        let camera = sampler.fields(ObjectId::CAMERA, &[Prop::At, Prop::Zoom, Prop::Rotation]);
+        let camera = sampler.fields(ObjectId::CAMERA, &[Property::At, Property::Zoom, Property::Rotation]);
         json!({ "time": time, "camera": camera, "objects": named.collect::<Map<_, _>>() })
     }
 
@@ -133,7 +133,15 @@ impl Timeline {
     pub fn describe(&self, id: ObjectId, time: f64) -> Description {
         let Some(object) = self.objects.get(id.index()) else { return Description::default() };
         let sampler = self.at(time);
-        let common = [Prop::At, Prop::Rotation, Prop::Scale, Prop::Opacity, Prop::Shown, Prop::Fill, Prop::Stroke];
+        let common = [
+            Property::At,
+            Property::Rotation,
+            Property::Scale,
+            Property::Opacity,
+            Property::Shown,
+            Property::Fill,
+            Property::Stroke,
+        ];
         let properties = (common.into_iter().chain(object.form.keys.iter().map(|key| key.0)))
             .filter_map(|prop| Some((prop.name(), in_words(&to_json(&sampler.read(id, prop)))?)));
         let whole = object.owner().map(|owner| &self.objects[owner.index()]);
@@ -150,19 +158,27 @@ impl Timeline {
 }
 
 impl Sampler<'_> {
-    fn fields(&self, id: ObjectId, props: &[Prop]) -> Map<String, Json> {
+    fn fields(&self, id: ObjectId, props: &[Property]) -> Map<String, Json> {
         props.iter().map(|&prop| (prop.name().to_owned(), to_json(&self.read(id, prop)))).collect()
     }
 
     fn report(&self, id: ObjectId) -> Json {
         if !self.object(id).form.kind.has_picture() {
-            return self.fields(id, &[Prop::Value]).into();
+            return self.fields(id, &[Property::Value]).into();
         }
-        let props =
-            [Prop::Shown, Prop::At, Prop::Rotation, Prop::Scale, Prop::Opacity, Prop::Fill, Prop::Stroke, Prop::Text];
+        let props = [
+            Property::Shown,
+            Property::At,
+            Property::Rotation,
+            Property::Scale,
+            Property::Opacity,
+            Property::Fill,
+            Property::Stroke,
+            Property::Text,
+        ];
         let mut fields = self.fields(id, &props);
         let is_path = self.object(id).form.kind == Kind::Path;
-        fields.retain(|name, value| name != Prop::Text.name() || !(value.is_null() || is_path));
+        fields.retain(|name, value| name != Property::Text.name() || !(value.is_null() || is_path));
         fields.insert("visible".into(), self.is_visible(id).into());
         fields.insert("bounds".into(), box_json(self.bounds(id)));
         let parts = self
@@ -175,10 +191,12 @@ impl Sampler<'_> {
 
     /// A piece that the script never made a part of, in the form that the part would have.
     fn report_piece(&self, id: ObjectId, index: usize) -> Json {
-        let (state, world) = (self.state(id), self.world(id));
+        let state = self.state(id);
+        let world = self.world(id);
         let geometry = self.geometry(id, &state);
         let piece = &geometry.art.pieces[index];
-        let paint = |coat: &Coat, own: Option<&Paint>| paint_json(own.filter(|_| coat.yields).or(coat.paint.as_ref()));
+        let paint =
+            |coat: &PaintSlot, own: Option<&Paint>| paint_json(own.filter(|_| coat.yields).or(coat.paint.as_ref()));
         let center = world.transform_point2(to_vector(frame_of_pieces(&geometry, &[index]).center()));
         let mut report = json!({
             "visible": state.pose.presence.is_some() && state.pose.shown.share > 0.0,
@@ -208,16 +226,16 @@ fn paint_json(paint: Option<&Paint>) -> Json {
     })
 }
 
-fn to_json(datum: &Datum) -> Json {
+fn to_json(datum: &PropertyValue) -> Json {
     match datum {
-        Datum::Number(number) => json!(number),
-        Datum::Vec2(pair) => json!(pair.to_array()),
-        Datum::Vec3(triple) => json!(triple.to_array()),
-        Datum::Quat(turn) => json!(turn.to_array()),
-        Datum::Color(color) => color.to_string().into(),
-        Datum::Text(text) => json!(**text),
-        Datum::Bool(flag) => json!(flag),
-        Datum::Coat(coat) => paint_json(coat.paint.as_ref()),
+        PropertyValue::Number(number) => json!(number),
+        PropertyValue::Vec2(pair) => json!(pair.to_array()),
+        PropertyValue::Vec3(triple) => json!(triple.to_array()),
+        PropertyValue::Quat(turn) => json!(turn.to_array()),
+        PropertyValue::Color(color) => color.to_string().into(),
+        PropertyValue::Text(text) => json!(**text),
+        PropertyValue::Bool(flag) => json!(flag),
+        PropertyValue::PaintSlot(coat) => paint_json(coat.paint.as_ref()),
         _ => Json::Null,
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::datum::Datum;
+use super::datum::PropertyValue;
 use super::form::Kind;
-use super::property::Prop;
+use super::property::Property;
 use super::state::State;
 use super::walk::{Sink, Stamp, Walk};
 use super::{ObjectId, Sampler};
@@ -48,7 +48,7 @@ impl Sink for Vec<Piece> {
         self.push(Piece {
             transform: stamp.transform,
             fill: fill.map(|paint| faded(paint, stamp.opacity * stamp.look.fill_opacity)),
-            stroke: stroke.map(|(paint, pen)| (faded(paint, stamp.opacity), pen)),
+            stroke: stroke.map(|(paint, stroke_style)| (faded(paint, stamp.opacity), stroke_style)),
             ..stamp.piece.clone()
         });
     }
@@ -103,7 +103,8 @@ impl Sampler<'_> {
 
     /// Its parts in reading order: an object, or the index of a piece that has none yet.
     pub fn parts(&self, id: ObjectId) -> Vec<Result<ObjectId, usize>> {
-        let (object, family) = (self.object(id), self.object(id).family());
+        let object = self.object(id);
+        let family = self.object(id).family();
         let count = if object.form.kind.has_glyphs() { self.geometry(id, &self.state(id)).art.pieces.len() } else { 0 };
         let glyphs = (0..count).map(|index| family.glyphs.get(index).copied().flatten().ok_or(index));
         family.members.iter().copied().map(Ok).chain(glyphs).collect()
@@ -111,7 +112,7 @@ impl Sampler<'_> {
 
     /// How much of it is shown; for a whole, the mean of its parts'.
     pub fn shown(&self, id: ObjectId) -> f64 {
-        let own = if let Datum::Shown(shown) = self.value(id, Prop::Shown) { shown.share } else { 1.0 };
+        let own = if let PropertyValue::Shown(shown) = self.value(id, Property::Shown) { shown.share } else { 1.0 };
         if self.object(id).family.is_none() {
             return own;
         }
@@ -129,41 +130,43 @@ impl Sampler<'_> {
     }
 
     /// A property as a script sees it: `at` in scene coordinates, and the paint that a piece really shows.
-    pub fn read(&self, id: ObjectId, prop: Prop) -> Datum {
+    pub fn read(&self, id: ObjectId, prop: Property) -> PropertyValue {
         let object = self.object(id);
-        let is_paint_of_a_selection = object.owner().is_some() && prop.reaches_parts() && prop != Prop::Shown;
+        let is_paint_of_a_selection = object.owner().is_some() && prop.reaches_parts() && prop != Property::Shown;
         if let Some(&first) = object.family().members.first().filter(|_| is_paint_of_a_selection) {
             return self.read(first, prop);
         }
         match (prop, self.value_or_position(id, prop)) {
-            (_, Datum::Shown(_)) => Datum::Number(self.shown(id)),
-            (_, Datum::Coat(coat)) if coat.yields => {
+            (_, PropertyValue::Shown(_)) => PropertyValue::Number(self.shown(id)),
+            (_, PropertyValue::PaintSlot(coat)) if coat.yields => {
                 let own = self.own_paint(id, prop);
-                Datum::Coat(super::datum::Coat { paint: own.or(coat.paint), yields: false, ..coat })
+                PropertyValue::PaintSlot(super::datum::PaintSlot { paint: own.or(coat.paint), yields: false, ..coat })
             }
-            (Prop::From | Prop::To, Datum::Vec2(end)) => Datum::Vec2(self.world(id).transform_point2(end)),
-            (Prop::Text, Datum::Nothing) if object.form.kind == Kind::Part => {
+            (Property::From | Property::To, PropertyValue::Vec2(end)) => {
+                PropertyValue::Vec2(self.world(id).transform_point2(end))
+            }
+            (Property::Text, PropertyValue::Nothing) if object.form.kind == Kind::Part => {
                 let tokens: String = self.pieces(id).iter().filter_map(|piece| piece.token.as_deref()).collect();
-                if tokens.is_empty() { Datum::Nothing } else { Datum::Text(tokens.into()) }
+                if tokens.is_empty() { PropertyValue::Nothing } else { PropertyValue::Text(tokens.into()) }
             }
             (_, datum) => datum,
         }
     }
 
-    fn value_or_position(&self, id: ObjectId, prop: Prop) -> Datum {
+    fn value_or_position(&self, id: ObjectId, prop: Property) -> PropertyValue {
         match self.object(id).form.axis(prop) {
-            Some(axis) => Datum::Number(self.position(id)[axis]),
-            None if prop == Prop::At => Datum::Vec2(self.position(id)),
+            Some(axis) => PropertyValue::Number(self.position(id)[axis]),
+            None if prop == Property::At => PropertyValue::Vec2(self.position(id)),
             None => self.value(id, prop),
         }
     }
 
     /// The fill or stroke that a glyph has from its art.
-    pub(super) fn own_paint(&self, id: ObjectId, prop: Prop) -> Option<Paint> {
+    pub(super) fn own_paint(&self, id: ObjectId, prop: Property) -> Option<Paint> {
         let object = self.object(id);
         let (owner, &[index]) = (object.owner()?, &object.family().pieces[..]) else { return None };
         let geometry = self.geometry(owner, &self.state(owner));
         let piece = geometry.art.pieces.get(index)?;
-        if prop == Prop::Fill { piece.fill.clone() } else { piece.stroke.clone().map(|stroke| stroke.0) }
+        if prop == Property::Fill { piece.fill.clone() } else { piece.stroke.clone().map(|stroke| stroke.0) }
     }
 }

@@ -1,7 +1,7 @@
 //! The part of `string.format` that `drive` needs after the script has ended.
 
 use super::Fault;
-use super::datum::Datum;
+use super::datum::PropertyValue;
 
 /// Text with one `%` field for a value, such as `%.1f km/h`.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +24,8 @@ impl NumberFormat {
         let marked = text.replace("%%", "\0");
         let (before, field) = marked.split_once('%').ok_or_else(wrong)?;
         let end = field.find(|c: char| c.is_ascii_alphabetic()).ok_or_else(wrong)?;
-        let (conversion, after) = (char::from(field.as_bytes()[end]), &field[end + 1..]);
+        let conversion = char::from(field.as_bytes()[end]);
+        let after = &field[end + 1..];
         let sizes = field[..end].trim_start_matches(['+', '-', ' ', '0']);
         let (width, precision) = sizes.split_once('.').map_or((sizes, None), |(width, rest)| (width, Some(rest)));
         let size = |digits: &str| {
@@ -43,11 +44,12 @@ impl NumberFormat {
         })
     }
 
-    pub fn print(&self, value: &Datum) -> String {
-        let (number, places) = (value.number(), self.precision.unwrap_or(6));
+    pub fn print(&self, value: &PropertyValue) -> String {
+        let number = value.number();
+        let places = self.precision.unwrap_or(6);
         let size = number.abs();
         let digits = match (value, self.conversion) {
-            (Datum::Text(text), _) => text.to_string(),
+            (PropertyValue::Text(text), _) => text.to_string(),
             (_, 'f') => format!("{size:.places$}"),
             (_, 'e') => format!("{size:.places$e}"),
             (_, 'd' | 'i') => size.trunc().to_string(),
@@ -81,7 +83,7 @@ mod tests {
             ("%.3g", 1234.5, "1230"),
             ("%.1f", -0.001, "0.0"),
         ] {
-            assert_eq!(NumberFormat::parse(format).unwrap().print(&Datum::Number(number)), expected);
+            assert_eq!(NumberFormat::parse(format).unwrap().print(&PropertyValue::Number(number)), expected);
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Site;
 use super::channel::Channel;
 use super::form::{Form, Geometry, Kind};
-use super::property::Prop;
+use super::property::Property;
 use super::state::{Look, Pose, State};
 
 /// An object of a scene, numbered in the order of making.
@@ -66,7 +66,8 @@ pub struct Object {
 
 impl Object {
     pub fn new(maker: &'static str, look: Arc<Look>, form: Arc<Form>, geometry: Geometry) -> Self {
-        let (pose, channels) = (Pose::default(), Vec::new());
+        let pose = Pose::default();
+        let channels = Vec::new();
         Self {
             pose,
             look,
@@ -115,11 +116,11 @@ impl Object {
         self.parent.filter(|_| !self.family().pieces.is_empty())
     }
 
-    pub fn channel(&self, prop: Prop) -> Option<&Channel> {
+    pub fn channel(&self, prop: Property) -> Option<&Channel> {
         self.channels.iter().find(|channel| channel.prop == prop)
     }
 
-    pub fn channel_mut(&mut self, prop: Prop) -> &mut Channel {
+    pub fn channel_mut(&mut self, prop: Property) -> &mut Channel {
         let index = self.channels.partition_point(|channel| channel.prop < prop);
         if self.channels.get(index).is_none_or(|channel| channel.prop != prop) {
             self.channels.reserve_exact(1);

@@ -4,9 +4,9 @@ macro_rules! properties {
     ($($variant:ident $name:literal)*) => {
         /// In the order in which they are sampled: `At` is last because following needs all the others.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Prop { $($variant),* }
+        pub enum Property { $($variant),* }
 
-        impl Prop {
+        impl Property {
             pub fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name),* }
             }
@@ -28,7 +28,7 @@ properties! {
     Anchor "anchor" Opacity "opacity" Z "z" Orientation "orientation" Scale "scale" Rotation "rotation" At "at"
 }
 
-impl Prop {
+impl Property {
     /// Whether setting it on a whole sets it on each part, rather than on the picture that they make together.
     pub fn reaches_parts(self) -> bool {
         matches!(self, Self::Presence | Self::Shown) || (Self::Fill..=Self::Trim).contains(&self)

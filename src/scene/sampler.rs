@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 use super::action::{Action, changed};
 use super::channel::{Channel, Step};
 use super::clip::Progress;
-use super::datum::Datum;
+use super::datum::PropertyValue;
 use super::form::{Geometry, Kind, center_and_half};
 use super::object::Object;
-use super::property::Prop;
+use super::property::Property;
 use super::state::State;
 use super::{ObjectId, Timeline, limits};
 use crate::shape::{Art, Outline, Piece, to_point};
@@ -37,7 +37,7 @@ pub struct Sampler<'a> {
     /// The last few clips' progress, since a crowd shares one clip.
     recent: [Cell<Option<ClipProgress>>; 4],
     /// What ties gave, so that a chain of followers is walked once; `None` while one is being worked out.
-    tied: RefCell<FxHashMap<(ObjectId, Prop), Option<Datum>>>,
+    tied: RefCell<FxHashMap<(ObjectId, Property), Option<PropertyValue>>>,
     depth: Cell<usize>,
     pub(super) tangle: Cell<Option<Tangle>>,
 }
@@ -66,13 +66,13 @@ impl Placing {
     }
 
     /// `at` after its scene point, or one coordinate of it, is set to `value`.
-    pub fn with_scene_at(self, at: DVec2, value: &Datum, axis: Option<usize>) -> Datum {
+    pub fn with_scene_at(self, at: DVec2, value: &PropertyValue, axis: Option<usize>) -> PropertyValue {
         let mut point = self.to_scene(at);
         match axis {
             Some(axis) => point[axis] = value.number(),
             None => point = value.pair(),
         }
-        Datum::Vec2(self.to_at(point))
+        PropertyValue::Vec2(self.to_at(point))
     }
 }
 
@@ -88,7 +88,8 @@ pub fn inverse(transform: DAffine2) -> DAffine2 {
 /// The anchor of an object whose box is `frame`, in its own space.
 #[inline]
 pub fn pivot(state: &State<'_>, frame: Rect) -> DVec2 {
-    let ((center, half), anchor) = (center_and_half(frame), state.look.anchor);
+    let (center, half) = center_and_half(frame);
+    let anchor = state.look.anchor;
     let from_center = anchor.offset + anchor.side * half;
     if state.form.kind.is_round() { from_center + center * anchor.side.abs() } else { from_center + center }
 }
@@ -96,7 +97,8 @@ pub fn pivot(state: &State<'_>, frame: Rect) -> DVec2 {
 /// From the space of an object whose box is `frame` to its parent's, with its size multiplied by `growth`.
 #[inline]
 pub fn local(state: &State<'_>, frame: Rect, growth: f64) -> DAffine2 {
-    let (pivot, matrix) = (pivot(state, frame), state.matrix() * growth);
+    let pivot = pivot(state, frame);
+    let matrix = state.matrix() * growth;
     let home = if state.form.kind.lies_at_its_points() { pivot } else { DVec2::ZERO };
     DAffine2::from_mat2_translation(matrix, state.pose.at + (home - matrix * pivot))
 }
@@ -133,16 +135,17 @@ impl<'a> Sampler<'a> {
 
     #[inline]
     fn apply(&self, id: ObjectId, channel: &Channel, state: &mut State<'a>) {
-        let (prop, (settled, moving)) = (channel.prop, channel.split_at(self.time));
+        let prop = channel.prop;
+        let (settled, moving) = channel.split_at(self.time);
         // A crowd's frame is mostly these few cases, so they change the pose where it lies.
         match (prop, settled) {
             (_, None) => {}
-            (Prop::Presence, Some(Datum::Presence(presence))) => state.pose.presence = Some(*presence),
-            (Prop::At, Some(Datum::Vec2(at))) => state.pose.at = *at,
+            (Property::Presence, Some(PropertyValue::Presence(presence))) => state.pose.presence = Some(*presence),
+            (Property::At, Some(PropertyValue::Vec2(at))) => state.pose.at = *at,
             (_, Some(value)) => state.set(prop, value.clone()),
         }
         // Opacity is clamped when it is set, which must wait for the last step.
-        let mut value = settled.filter(|_| prop == Prop::Opacity).cloned();
+        let mut value = settled.filter(|_| prop == Property::Opacity).cloned();
         for step in moving {
             let op = match step {
                 Step::Op(op) => op,
@@ -155,8 +158,8 @@ impl<'a> Sampler<'a> {
                 continue;
             };
             match (prop, &op.action, &value) {
-                (Prop::At, Action::Add(by), None) => state.pose.at += *by * progress.p,
-                (Prop::Rotation, Action::Add(by), None) => state.pose.rotation += by.x * progress.p,
+                (Property::At, Action::Add(by), None) => state.pose.at += *by * progress.p,
+                (Property::Rotation, Action::Add(by), None) => state.pose.rotation += by.x * progress.p,
                 (_, Action::Tie(tie), _) if self.time < op.when.settle => {
                     value.into_iter().for_each(|before| state.set(prop, before));
                     value = Some(self.linked(id, prop, state, &tie.link));
@@ -180,7 +183,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// One property as it is kept; not `at`, which needs the others.
-    pub fn value(&self, id: ObjectId, prop: Prop) -> Datum {
+    pub fn value(&self, id: ObjectId, prop: Property) -> PropertyValue {
         let object = self.object(id);
         let mut state = object.first_state();
         object.channel(prop).into_iter().for_each(|channel| self.apply(id, channel, &mut state));
@@ -188,7 +191,12 @@ impl<'a> Sampler<'a> {
     }
 
     /// Works out something that depends on other objects, once; `None` if it depends on itself.
-    pub(super) fn guarded(&self, id: ObjectId, prop: Prop, work: impl FnOnce() -> Datum) -> Option<Datum> {
+    pub(super) fn guarded(
+        &self,
+        id: ObjectId,
+        prop: Property,
+        work: impl FnOnce() -> PropertyValue,
+    ) -> Option<PropertyValue> {
         if let Some(known) = self.tied.borrow().get(&(id, prop)) {
             if known.is_none() {
                 self.tangle.set(Some(Tangle::Cycle));
@@ -218,7 +226,9 @@ impl<'a> Sampler<'a> {
             _ => [DVec2::ZERO; 2],
         };
         let unchanged = matches!((&state.form, &state.look), (Cow::Borrowed(_), Cow::Borrowed(_)));
-        if unchanged && [Prop::From, Prop::To].iter().all(|&end| matches!(state.form.get(end), Datum::Vec2(_))) {
+        if unchanged
+            && [Property::From, Property::To].iter().all(|&end| matches!(state.form.get(end), PropertyValue::Vec2(_)))
+        {
             return Cow::Borrowed(&self.object(id).geometry);
         }
         // What could not be built was reported when it was assigned.
@@ -237,40 +247,41 @@ impl<'a> Sampler<'a> {
 
     /// A line's ends in its parent's space. An arrow stops at the edge of an object, where a line goes to its centre.
     fn ends(&self, id: ObjectId, state: &State<'_>) -> [DVec2; 2] {
-        let given = [Prop::From, Prop::To].map(|end| state.form.get(end));
-        if let [Datum::Vec2(from), Datum::Vec2(to)] = given {
+        let given = [Property::From, Property::To].map(|end| state.form.get(end));
+        if let [PropertyValue::Vec2(from), PropertyValue::Vec2(to)] = given {
             return [*from, *to];
         }
-        let ends = self.guarded(id, Prop::From, || {
+        let ends = self.guarded(id, Property::From, || {
             let space = self.space(id);
             let boxes = given.map(|end| match end {
-                Datum::Object(other) => center_and_half(self.bounds(*other)),
+                PropertyValue::Object(other) => center_and_half(self.bounds(*other)),
                 point => (space.transform_point2(point.pair()), DVec2::ZERO),
             });
             let end = |index: usize| {
-                let ((center, half), towards) = (boxes[index], boxes[1 - index].0 - boxes[index].0);
+                let (center, half) = boxes[index];
+                let towards = boxes[1 - index].0 - boxes[index].0;
                 let reach = match (given[index], towards / half.max(DVec2::splat(1e-9))) {
-                    (Datum::Object(_), _) if state.form.kind != Kind::Arrow => 0.0,
-                    (Datum::Object(other), steps) if self.object(*other).form.kind == Kind::Ellipse => {
+                    (PropertyValue::Object(_), _) if state.form.kind != Kind::Arrow => 0.0,
+                    (PropertyValue::Object(other), steps) if self.object(*other).form.kind == Kind::Ellipse => {
                         steps.length().recip()
                     }
-                    (Datum::Object(_), steps) => steps.abs().max_element().recip(),
+                    (PropertyValue::Object(_), steps) => steps.abs().max_element().recip(),
                     _ => 0.0,
                 };
                 inverse(space).transform_point2(center + towards * reach.min(0.5))
             };
-            Datum::Points([end(0), end(1)].into())
+            PropertyValue::Points([end(0), end(1)].into())
         });
-        if let Some(Datum::Points(ends)) = ends { [ends[0], ends[1]] } else { [DVec2::ZERO; 2] }
+        if let Some(PropertyValue::Points(ends)) = ends { [ends[0], ends[1]] } else { [DVec2::ZERO; 2] }
     }
 
     fn trail(&self, id: ObjectId, trail: usize, state: &State<'_>) -> Geometry {
         let trail = &self.timeline.trails[trail];
-        let since = match state.form.get(Prop::Length) {
-            Datum::Number(length) => self.time - length,
+        let since = match state.form.get(Property::Length) {
+            PropertyValue::Number(length) => self.time - length,
             _ => 0.0,
         };
-        let head = self.guarded(id, Prop::Length, || Datum::Vec2(self.position(trail.of)));
+        let head = self.guarded(id, Property::Length, || PropertyValue::Vec2(self.position(trail.of)));
         let mut points: Vec<DVec2> = trail.between(since, self.time).chain(head.map(|head| head.pair())).collect();
         points.dedup();
         let mut path = BezPath::new();
@@ -339,7 +350,7 @@ impl<'a> Sampler<'a> {
     /// From the scene to the frame.
     pub fn camera(&self) -> DAffine2 {
         let state = self.state(ObjectId::CAMERA);
-        let zoom = DVec2::splat(state.form.get(Prop::Zoom).number().max(1e-9));
+        let zoom = DVec2::splat(state.form.get(Property::Zoom).number().max(1e-9));
         DAffine2::from_scale_angle_translation(zoom, -state.pose.rotation, DVec2::ZERO)
             * DAffine2::from_translation(-state.pose.at)
     }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{DMat2, DMat3, DQuat, DVec2};
 
 use super::ObjectId;
-use super::datum::{Anchor, Coat, Datum, MorphStep, Presence, Shown};
+use super::datum::{Anchor, MorphStep, PaintSlot, Presence, PropertyValue, Shown};
 use super::form::Form;
-use super::property::Prop;
+use super::property::Property;
 use crate::frame::{FRAME_HEIGHT, Shadow};
 use crate::shape::{Cap, Join};
 
@@ -33,7 +33,8 @@ pub struct Pose {
 
 impl Default for Pose {
     fn default() -> Self {
-        let (at, scale) = (DVec2::ZERO, DVec2::ONE);
+        let at = DVec2::ZERO;
+        let scale = DVec2::ONE;
         Self { presence: None, shown: Shown::FULL, at, rotation: 0.0, scale, opacity: 1.0, z: 0.0 }
     }
 }
@@ -43,9 +44,9 @@ impl Default for Pose {
 pub struct Look {
     pub anchor: Anchor,
     pub orientation: DQuat,
-    pub fill: Coat,
+    pub fill: PaintSlot,
     pub fill_opacity: f64,
-    pub stroke: Coat,
+    pub stroke: PaintSlot,
     pub stroke_width: f64,
     pub dash: Option<Arc<[f64]>>,
     pub cap: Cap,
@@ -61,9 +62,9 @@ impl Look {
     pub const BARE: Self = Self {
         anchor: Anchor { side: DVec2::ZERO, offset: DVec2::ZERO, on_baseline: false },
         orientation: DQuat::IDENTITY,
-        fill: Coat { paint: None, yields: true, stretches: false },
+        fill: PaintSlot { paint: None, yields: true, stretches: false },
         fill_opacity: 1.0,
-        stroke: Coat { paint: None, yields: true, stretches: false },
+        stroke: PaintSlot { paint: None, yields: true, stretches: false },
         stroke_width: 4.0,
         dash: None,
         cap: Cap::Round,
@@ -90,48 +91,49 @@ pub struct State<'a> {
 }
 
 impl State<'_> {
-    pub fn get(&self, prop: Prop) -> Datum {
-        let (pose, look) = (&self.pose, &*self.look);
+    pub fn get(&self, prop: Property) -> PropertyValue {
+        let pose = &self.pose;
+        let look = &*self.look;
         match prop {
-            Prop::Presence => pose.presence.map_or(Datum::Nothing, Datum::Presence),
-            Prop::Shown => Datum::Shown(pose.shown),
-            Prop::Morph => self.morph.clone().map_or(Datum::Nothing, Datum::Morph),
-            Prop::At => Datum::Vec2(pose.at),
-            Prop::Rotation => Datum::Number(pose.rotation),
-            Prop::Scale => Datum::Vec2(pose.scale),
-            Prop::Opacity => Datum::Number(pose.opacity),
-            Prop::Z => Datum::Number(pose.z),
-            Prop::Anchor => Datum::Anchor(look.anchor),
-            Prop::Orientation => Datum::Quat(look.orientation),
-            Prop::Fill => Datum::Coat(look.fill.clone()),
-            Prop::FillOpacity => Datum::Number(look.fill_opacity),
-            Prop::Stroke => Datum::Coat(look.stroke.clone()),
-            Prop::StrokeWidth => Datum::Number(look.stroke_width),
-            Prop::Dash => look.dash.clone().map_or(Datum::Nothing, Datum::Numbers),
-            Prop::Cap => name_of(&CAPS, look.cap),
-            Prop::Join => name_of(&JOINS, look.join),
-            Prop::Trim => Datum::Vec2(look.trim),
-            Prop::Blur => Datum::Number(look.blur),
-            Prop::Shadow => look.shadow.clone().map_or(Datum::Nothing, Datum::Shadow),
-            Prop::Clip => look.clip.map_or(Datum::Nothing, Datum::Object),
+            Property::Presence => pose.presence.map_or(PropertyValue::Nothing, PropertyValue::Presence),
+            Property::Shown => PropertyValue::Shown(pose.shown),
+            Property::Morph => self.morph.clone().map_or(PropertyValue::Nothing, PropertyValue::Morph),
+            Property::At => PropertyValue::Vec2(pose.at),
+            Property::Rotation => PropertyValue::Number(pose.rotation),
+            Property::Scale => PropertyValue::Vec2(pose.scale),
+            Property::Opacity => PropertyValue::Number(pose.opacity),
+            Property::Z => PropertyValue::Number(pose.z),
+            Property::Anchor => PropertyValue::Anchor(look.anchor),
+            Property::Orientation => PropertyValue::Quat(look.orientation),
+            Property::Fill => PropertyValue::PaintSlot(look.fill.clone()),
+            Property::FillOpacity => PropertyValue::Number(look.fill_opacity),
+            Property::Stroke => PropertyValue::PaintSlot(look.stroke.clone()),
+            Property::StrokeWidth => PropertyValue::Number(look.stroke_width),
+            Property::Dash => look.dash.clone().map_or(PropertyValue::Nothing, PropertyValue::Numbers),
+            Property::Cap => name_of(&CAPS, look.cap),
+            Property::Join => name_of(&JOINS, look.join),
+            Property::Trim => PropertyValue::Vec2(look.trim),
+            Property::Blur => PropertyValue::Number(look.blur),
+            Property::Shadow => look.shadow.clone().map_or(PropertyValue::Nothing, PropertyValue::Shadow),
+            Property::Clip => look.clip.map_or(PropertyValue::Nothing, PropertyValue::Object),
             own => self.form.get(own).clone(),
         }
     }
 
     #[inline]
-    pub fn set(&mut self, prop: Prop, datum: Datum) {
+    pub fn set(&mut self, prop: Property, datum: PropertyValue) {
         let pose = &mut self.pose;
         match (prop, datum) {
-            (Prop::Presence, Datum::Presence(presence)) => pose.presence = Some(presence),
-            (Prop::Presence, _) => pose.presence = None,
-            (Prop::Shown, Datum::Shown(shown)) => pose.shown = shown,
-            (Prop::Morph, Datum::Morph(step)) => self.morph = Some(step),
-            (Prop::Morph, _) => self.morph = None,
-            (Prop::At, datum) => pose.at = datum.pair(),
-            (Prop::Rotation, datum) => pose.rotation = datum.number(),
-            (Prop::Scale, datum) => pose.scale = datum.pair(),
-            (Prop::Opacity, datum) => pose.opacity = datum.number().clamp(0.0, 1.0),
-            (Prop::Z, datum) => pose.z = datum.number(),
+            (Property::Presence, PropertyValue::Presence(presence)) => pose.presence = Some(presence),
+            (Property::Presence, _) => pose.presence = None,
+            (Property::Shown, PropertyValue::Shown(shown)) => pose.shown = shown,
+            (Property::Morph, PropertyValue::Morph(step)) => self.morph = Some(step),
+            (Property::Morph, _) => self.morph = None,
+            (Property::At, datum) => pose.at = datum.pair(),
+            (Property::Rotation, datum) => pose.rotation = datum.number(),
+            (Property::Scale, datum) => pose.scale = datum.pair(),
+            (Property::Opacity, datum) => pose.opacity = datum.number().clamp(0.0, 1.0),
+            (Property::Z, datum) => pose.z = datum.number(),
             (own, datum) if own.is_own() => {
                 if *self.form.get(own) != datum {
                     self.form.to_mut().set(own, datum);
@@ -141,25 +143,25 @@ impl State<'_> {
         }
     }
 
-    fn set_look(&mut self, prop: Prop, datum: Datum) {
+    fn set_look(&mut self, prop: Property, datum: PropertyValue) {
         let look = self.look.to_mut();
         match (prop, datum) {
-            (Prop::Anchor, Datum::Anchor(anchor)) => look.anchor = anchor,
-            (Prop::Orientation, Datum::Quat(turn)) => look.orientation = turn,
-            (Prop::Fill, Datum::Coat(coat)) => look.fill = coat,
-            (Prop::Stroke, Datum::Coat(coat)) => look.stroke = coat,
-            (Prop::FillOpacity, datum) => look.fill_opacity = datum.number().clamp(0.0, 1.0),
-            (Prop::StrokeWidth, datum) => look.stroke_width = datum.number(),
-            (Prop::Dash, Datum::Numbers(lengths)) => look.dash = Some(lengths),
-            (Prop::Dash, _) => look.dash = None,
-            (Prop::Cap, datum) => look.cap = named(&CAPS, datum.text()),
-            (Prop::Join, datum) => look.join = named(&JOINS, datum.text()),
-            (Prop::Trim, datum) => look.trim = datum.pair(),
-            (Prop::Blur, datum) => look.blur = datum.number(),
-            (Prop::Shadow, Datum::Shadow(shadow)) => look.shadow = Some(shadow),
-            (Prop::Shadow, _) => look.shadow = None,
-            (Prop::Clip, Datum::Object(clip)) => look.clip = Some(clip),
-            (Prop::Clip, _) => look.clip = None,
+            (Property::Anchor, PropertyValue::Anchor(anchor)) => look.anchor = anchor,
+            (Property::Orientation, PropertyValue::Quat(turn)) => look.orientation = turn,
+            (Property::Fill, PropertyValue::PaintSlot(coat)) => look.fill = coat,
+            (Property::Stroke, PropertyValue::PaintSlot(coat)) => look.stroke = coat,
+            (Property::FillOpacity, datum) => look.fill_opacity = datum.number().clamp(0.0, 1.0),
+            (Property::StrokeWidth, datum) => look.stroke_width = datum.number(),
+            (Property::Dash, PropertyValue::Numbers(lengths)) => look.dash = Some(lengths),
+            (Property::Dash, _) => look.dash = None,
+            (Property::Cap, datum) => look.cap = named(&CAPS, datum.text()),
+            (Property::Join, datum) => look.join = named(&JOINS, datum.text()),
+            (Property::Trim, datum) => look.trim = datum.pair(),
+            (Property::Blur, datum) => look.blur = datum.number(),
+            (Property::Shadow, PropertyValue::Shadow(shadow)) => look.shadow = Some(shadow),
+            (Property::Shadow, _) => look.shadow = None,
+            (Property::Clip, PropertyValue::Object(clip)) => look.clip = Some(clip),
+            (Property::Clip, _) => look.clip = None,
             _ => {}
         }
     }
@@ -175,8 +177,11 @@ impl State<'_> {
     }
 }
 
-fn name_of<T: PartialEq>(names: &[(&str, T)], choice: T) -> Datum {
-    names.iter().find(|entry| entry.1 == choice).map_or(Datum::Nothing, |entry| Datum::Text(entry.0.into()))
+fn name_of<T: PartialEq>(names: &[(&str, T)], choice: T) -> PropertyValue {
+    names
+        .iter()
+        .find(|entry| entry.1 == choice)
+        .map_or(PropertyValue::Nothing, |entry| PropertyValue::Text(entry.0.into()))
 }
 
 /// The choice of that name, or the first.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 
-use super::datum::Datum;
+use super::datum::PropertyValue;
 use super::form::{Kind, center_and_half};
 use super::number_format::NumberFormat;
-use super::property::Prop;
+use super::property::Property;
 use super::state::State;
 use super::{ObjectId, Sampler};
 use crate::timing::{Track, Value};
@@ -38,13 +38,13 @@ pub enum Link {
 pub struct Tie {
     pub link: Link,
     /// The value that it left when it was stopped.
-    pub held: Option<Datum>,
+    pub held: Option<PropertyValue>,
 }
 
 impl Sampler<'_> {
     /// What `link` makes of `prop`, for an object whose `state` is complete up to that property.
-    pub(super) fn linked(&self, id: ObjectId, prop: Prop, state: &State<'_>, link: &Link) -> Datum {
-        let placed = |point: DVec2| Datum::Vec2(self.placing(id, state).to_at(point));
+    pub(super) fn linked(&self, id: ObjectId, prop: Property, state: &State<'_>, link: &Link) -> PropertyValue {
+        let placed = |point: DVec2| PropertyValue::Vec2(self.placing(id, state).to_at(point));
         let linked = self.guarded(id, prop, || match link {
             Link::Follow { to, side, gap } => {
                 // The camera follows as the point at the centre of its view.
@@ -55,18 +55,18 @@ impl Sampler<'_> {
                 };
                 let (other, half) = center_and_half(self.bounds(*to));
                 let by = other + *side * (half + own_half + *gap) - own;
-                Datum::Vec2(state.pose.at + self.placing(id, state).to_offset(by))
+                PropertyValue::Vec2(state.pose.at + self.placing(id, state).to_offset(by))
             }
-            Link::Ride(plot) => placed(self.point_on(*plot, state.form.get(Prop::X).number())),
+            Link::Ride(plot) => placed(self.point_on(*plot, state.form.get(Property::X).number())),
             Link::Drive { by, track, axis } => {
-                let value = Datum::of(prop, track.at(self.value(*by, Prop::Value).number()));
-                if prop == Prop::At {
+                let value = PropertyValue::of(prop, track.at(self.value(*by, Property::Value).number()));
+                if prop == Property::At {
                     self.placing(id, state).with_scene_at(state.pose.at, &value, *axis)
                 } else {
                     value
                 }
             }
-            Link::Print { by, format } => Datum::Text(format.print(&self.value(*by, Prop::Value)).into()),
+            Link::Print { by, format } => PropertyValue::Text(format.print(&self.value(*by, Property::Value)).into()),
         });
         linked.unwrap_or_else(|| state.get(prop))
     }

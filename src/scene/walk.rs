@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::datum::{Coat, MorphStep, Presence, Reveal, Shown};
+use super::datum::{MorphStep, PaintSlot, Presence, Reveal, Shown};
 use super::form::{Crowd, Geometry, Inking, Kind, center_and_half};
 use super::sampler::{frame_of_pieces, local, pivot};
 use super::state::{Look, PIXEL, Pose, State};
 use super::{ObjectId, Sampler};
-use crate::shape::{Art, ArtLayer, Dash, Gradient, Paint, Pen, Piece};
+use crate::shape::{Art, ArtLayer, Dash, Gradient, Paint, Piece, StrokeStyle};
 use crate::timing::Color;
 
 /// A piece in its place.
@@ -45,16 +45,17 @@ impl Stamp<'_> {
 
     /// Its fill and its stroke, from its own paints and its object's.
     #[inline]
-    pub fn paints(&self) -> (Option<Paint>, Option<(Paint, Pen)>) {
-        let (piece, look) = (self.piece, self.look);
+    pub fn paints(&self) -> (Option<Paint>, Option<(Paint, StrokeStyle)>) {
+        let piece = self.piece;
+        let look = self.look;
         let (painted, index, inking) = self
             .source
             .map_or((true, 0, Inking::Plain), |(geometry, index, inking)| (geometry.art.painted, index, inking));
-        let either = |first: &Coat, second: &Coat| self.paint_of(first).or_else(|| self.paint_of(second));
+        let either = |first: &PaintSlot, second: &PaintSlot| self.paint_of(first).or_else(|| self.paint_of(second));
         let stroke = match inking {
             _ if look.stroke.yields && (painted || piece.stroke.is_some()) => piece.stroke.clone(),
-            Inking::Plain => self.paint_of(&look.stroke).map(|paint| (paint, self.pen())),
-            Inking::Line if index == 0 => either(&look.stroke, &look.fill).map(|paint| (paint, self.pen())),
+            Inking::Plain => self.paint_of(&look.stroke).map(|paint| (paint, self.stroke_style())),
+            Inking::Line if index == 0 => either(&look.stroke, &look.fill).map(|paint| (paint, self.stroke_style())),
             Inking::Line | Inking::Solid => None,
         };
         let fill = match (&piece.fill, inking) {
@@ -69,7 +70,7 @@ impl Stamp<'_> {
         (fill, stroke)
     }
 
-    fn pen(&self) -> Pen {
+    fn stroke_style(&self) -> StrokeStyle {
         let look = self.look;
         if let Some((_, own)) = &self.piece.stroke {
             return own.clone();
@@ -79,12 +80,19 @@ impl Stamp<'_> {
             let lengths = lengths.iter().cycle().take(count).map(|length| length.max(0.0)).collect();
             Arc::new(Dash { lengths, offset: 0.0, even: true })
         });
-        Pen { width: look.stroke_width * PIXEL, scales: false, cap: look.cap, join: look.join, miter_limit: 4.0, dash }
+        StrokeStyle {
+            width: look.stroke_width * PIXEL,
+            scales: false,
+            cap: look.cap,
+            join: look.join,
+            miter_limit: 4.0,
+            dash,
+        }
     }
 
     /// A gradient spans the whole object, so each piece sees it from its own space.
     #[inline]
-    fn paint_of(&self, coat: &Coat) -> Option<Paint> {
+    fn paint_of(&self, coat: &PaintSlot) -> Option<Paint> {
         let (Some(Paint::Gradient(gradient)), Some((geometry, ..))) = (&coat.paint, self.source) else {
             return coat.paint.clone();
         };
@@ -178,7 +186,8 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let Shown { share, reveal, .. } = shown.unwrap_or(Shown::FULL);
         let growth = if reveal == Reveal::Grow { share } else { 1.0 };
         let fade = if reveal == Reveal::Fade { share.min(1.0) } else { 1.0 };
-        let (world, opacity) = (outer.world * local(state, frame, growth), outer.opacity * state.pose.opacity * fade);
+        let world = outer.world * local(state, frame, growth);
+        let opacity = outer.opacity * state.pose.opacity * fade;
         Inherited { world, opacity, z: outer.z + state.pose.z }
     }
 
@@ -226,7 +235,8 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         inner: Inherited,
         only: Option<&[usize]>,
     ) {
-        let (art, family) = (&*geometry.art, self.sampler.object(id).family());
+        let art = &*geometry.art;
+        let family = self.sampler.object(id).family();
         let cover = |walk: &Self, part: ObjectId| {
             let pieces = &walk.sampler.object(part).family().pieces[..];
             Cover { id: part, pieces, state: walk.state(part), frame: frame_of_pieces(geometry, pieces) }
@@ -256,7 +266,8 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let index = own.pieces[0];
         let next = selections.iter().position(|selection| selection.pieces.binary_search(&index).is_ok());
         let cover = next.map_or(own, |next| &selections[next]);
-        let (inner, mark) = (Self::enter(cover.id, &cover.state, cover.frame, outer), self.sink.mark());
+        let inner = Self::enter(cover.id, &cover.state, cover.frame, outer);
+        let mark = self.sink.mark();
         match (&cover.state.morph, next) {
             (Some(step), _) if cover.pieces[0] == index => self.morph(cover.id, &cover.state, step, inner),
             (Some(_), _) => {}
@@ -271,9 +282,12 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
     #[inline]
     fn stamp(&mut self, owner: ObjectId, state: &State<'_>, source: (&Geometry, usize, Inking), inner: Inherited) {
         if !Self::is_hidden(&state.pose) {
-            let (piece, Pose { shown, presence, .. }) = (&source.0.art.pieces[source.1], state.pose);
+            let piece = &source.0.art.pieces[source.1];
+            let Pose { shown, presence, .. } = state.pose;
             let transform = inner.world * source.0.to_local() * piece.transform;
-            let (look, source, Inherited { opacity, z, .. }) = (&*state.look, Some(source), inner);
+            let look = &*state.look;
+            let source = Some(source);
+            let Inherited { opacity, z, .. } = inner;
             self.sink.stamp(Stamp { piece, transform, look, shown, opacity, z, presence, owner, source });
         }
     }
@@ -284,7 +298,8 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         }
         let Pose { shown, presence, .. } = state.pose;
         let mut stamp = |piece: &Piece, world: DAffine2, opacity: f64| {
-            let (transform, look) = (world * piece.transform, &Look::BARE);
+            let transform = world * piece.transform;
+            let look = &Look::BARE;
             self.sink.stamp(Stamp {
                 piece,
                 transform,
@@ -314,7 +329,8 @@ pub fn through_layers<W, S: Sink>(
     sink: impl Fn(&mut W) -> &mut S,
     piece: impl Fn(&mut W, usize),
 ) {
-    let (mut layers, mut open) = (art.layers.iter().peekable(), Vec::new());
+    let mut layers = art.layers.iter().peekable();
+    let mut open = Vec::new();
     for index in 0..art.pieces.len() {
         while let Some(layer) = layers.next_if(|layer| layer.pieces.start == index) {
             open.push((layer, sink(walker).mark()));

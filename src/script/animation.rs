@@ -12,7 +12,7 @@ use super::host::{Context, Outcome};
 use super::read;
 use super::values::{self, AnimationValue};
 use crate::scene::animation::{Animation, Verb};
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::effects::{Effect, Effects, JumpPath};
 use crate::scene::{Fault, ObjectId, Site, limits};
 use crate::timing::{Curve, Stagger, Timing};
@@ -117,7 +117,7 @@ fn effects(call: &Call<'_>, targets: &[ObjectId]) -> Outcome<Effects> {
     let call = Call::nested(call.context, "effects", &EFFECTS, table)?;
     let given = Effect::NAMES.into_iter().filter(|(name, _)| call.given(name).is_some());
     let amounts = given
-        .map(|(name, effect)| Ok((name, effect, call.each_as(name, targets, Datum::number)?)))
+        .map(|(name, effect)| Ok((name, effect, call.each_as(name, targets, PropertyValue::number)?)))
         .collect::<Outcome<_>>()?;
     Ok(Effects { amounts, path: call.choice("path", &JumpPath::NAMES)? })
 }
@@ -146,8 +146,10 @@ fn timing(call: &Call<'_>, is_linear: bool) -> Outcome<Timing> {
 pub fn build(maker: &'static Function, call: &Call<'_>, copy_of: Vec<Site>) -> Outcome<Value> {
     let Body::Animation(_, draft) = maker.body else { return Ok(Value::Nil) };
     let Draft { verb, targets, seconds, is_linear } = draft(call)?;
-    let (timing, children) = (timing(call, is_linear)?, verb.children());
-    let (stagger, interval) = (call.maybe("stagger", Datum::number)?, call.maybe("interval", Datum::number)?);
+    let timing = timing(call, is_linear)?;
+    let children = verb.children();
+    let stagger = call.maybe("stagger", PropertyValue::number)?;
+    let interval = call.maybe("interval", PropertyValue::number)?;
     if stagger.is_some_and(|stagger| Stagger::new(stagger).is_none()) {
         return Err(Fault::new("`stagger` must be less than 1")
             .hint("it is a share of the duration; `interval` is in seconds")
@@ -163,7 +165,7 @@ pub fn build(maker: &'static Function, call: &Call<'_>, copy_of: Vec<Site>) -> O
         name: call.maybe("name", |name| name.text().into())?,
         stack: call.context.call_stack(),
         copy_of,
-        duration: call.maybe("duration", Datum::number)?.or(by_default),
+        duration: call.maybe("duration", PropertyValue::number)?.or(by_default),
         timing: Arc::new(timing),
         stagger,
         interval,

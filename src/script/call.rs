@@ -8,7 +8,7 @@ use super::host::{Context, Outcome};
 use super::read::{self, mismatch};
 use crate::diagnostic::Diagnostic;
 use crate::scene::animation::Each;
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::{Fault, ObjectId};
 
 pub struct Call<'c> {
@@ -54,7 +54,9 @@ impl<'c> Call<'c> {
 
     /// The same with this table's keys, and with its entries if it has any.
     pub fn with(mut self, table: &Table) -> Outcome<Self> {
-        let (name, mut entries, mut others) = (self.name, Vec::new(), Vec::new());
+        let name = self.name;
+        let mut entries = Vec::new();
+        let mut others = Vec::new();
         table.for_each(|key: Value, value: Value| {
             match &key {
                 Value::Integer(index) if *index == entries.len() as i64 + 1 => entries.push(value),
@@ -85,7 +87,8 @@ impl<'c> Call<'c> {
         }
         self.properties.sort_by(|a, b| a.0.cmp(&b.0));
         if entries.len() > self.shape.entries.1 {
-            let (most, count) = (self.shape.entries.1, entries.len());
+            let most = self.shape.entries.1;
+            let count = entries.len();
             return Err(Fault::new(format!("`{name}` takes {most} entries without a key, and this has {count}")).hint(
                 "give each other value its key, as in `by = {1, 0}`; several targets go in a list, as in { {a, b}, … }",
             ));
@@ -150,14 +153,14 @@ impl<'c> Call<'c> {
         Ok(value)
     }
 
-    /// A key's value as its type says; [`Datum::Nothing`] if it has none.
-    pub fn datum(&self, name: &str) -> Outcome<Datum> {
+    /// A key's value as its type says; [`PropertyValue::Nothing`] if it has none.
+    pub fn datum(&self, name: &str) -> Outcome<PropertyValue> {
         Ok(self.optional(name, |kind, value| read::datum(self.context, name, kind, value))?.unwrap_or_default())
     }
 
     /// A key's value through `convert`, if it has one.
-    pub fn maybe<T>(&self, name: &str, convert: impl FnOnce(&Datum) -> T) -> Outcome<Option<T>> {
-        Ok(Some(self.datum(name)?).filter(|datum| *datum != Datum::Nothing).map(|datum| convert(&datum)))
+    pub fn maybe<T>(&self, name: &str, convert: impl FnOnce(&PropertyValue) -> T) -> Outcome<Option<T>> {
+        Ok(Some(self.datum(name)?).filter(|datum| *datum != PropertyValue::Nothing).map(|datum| convert(&datum)))
     }
 
     pub fn number(&self, name: &str) -> Outcome<f64> {
@@ -169,7 +172,7 @@ impl<'c> Call<'c> {
     }
 
     pub fn flag(&self, name: &str) -> Outcome<bool> {
-        Ok(self.datum(name)? == Datum::Bool(true))
+        Ok(self.datum(name)? == PropertyValue::Bool(true))
     }
 
     pub fn object(&self, name: &str) -> Outcome<Option<ObjectId>> {
@@ -199,7 +202,7 @@ impl<'c> Call<'c> {
     }
 
     /// A number, or a point as a pair, for each target.
-    pub fn each_as<T>(&self, name: &str, targets: &[ObjectId], convert: fn(&Datum) -> T) -> Outcome<Each<T>> {
+    pub fn each_as<T>(&self, name: &str, targets: &[ObjectId], convert: fn(&PropertyValue) -> T) -> Outcome<Each<T>> {
         self.each(name, targets, |kind, value| Ok(convert(&read::datum(self.context, name, kind, value)?)))
     }
 

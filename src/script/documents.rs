@@ -9,7 +9,7 @@ use super::functions::objects::{self, COMMON};
 use super::functions::scheduling::START;
 use super::members::{CAMERA, COORDINATES, ENTRIES, MEASURES, METHODS};
 use super::read::{SHADOW, SIDES};
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 
 /// Tables of keys that several functions take: their type's name, their heading, and the keys.
 const SHARED: [(&str, &str, &[Key]); 6] = [
@@ -114,7 +114,7 @@ fn all_properties() -> Vec<&'static Key> {
         .chain(COORDINATES)
         .chain(ENTRIES)
         .chain(own)
-        .filter(|key| Prop::named(key.name).is_some())
+        .filter(|key| Property::named(key.name).is_some())
         .collect();
     keys.sort_by_key(|key| key.name);
     keys.dedup_by_key(|key| key.name);

@@ -38,7 +38,8 @@ const SYMPTOMS: [(&str, &str); 6] = [
 
 /// A fault about an unknown `name`, with a better hint if that is a common guess.
 pub fn for_guess(fault: impl Into<Fault>, name: &str) -> Fault {
-    let (fault, name) = (fault.into(), name.to_lowercase());
+    let fault = fault.into();
+    let name = name.to_lowercase();
     match GUESSES.iter().find(|guess| guess.0.contains(&name.as_str())) {
         Some(guess) => fault.hint(guess.1),
         None => fault,

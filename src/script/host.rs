@@ -60,7 +60,8 @@ impl Host {
             options;
         let sources = Rc::new(RefCell::new(Sources::new(sources, previous)));
         let onlooker: Onlooker = {
-            let (sources, cancel) = (sources.clone(), cancel.clone());
+            let sources = sources.clone();
+            let cancel = cancel.clone();
             Box::new(move |share, ready_until, timeline| {
                 if let Some(report) = &on_progress {
                     report(Progress { share, ready_until, timeline, sources: sources.borrow().list.clone() });

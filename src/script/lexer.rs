@@ -6,7 +6,7 @@ use std::ops::Range;
 
 /// What a [`Token`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// An identifier or a keyword.
     Name,
     Number,
@@ -25,7 +25,7 @@ pub enum Kind {
 /// A piece of the text that is neither space nor a comment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     /// Its first byte in the whole text.
     pub start: usize,
@@ -117,7 +117,7 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    fn interpolated(&mut self, continued: Kind, ended: Kind) -> Kind {
+    fn interpolated(&mut self, continued: TokenKind, ended: TokenKind) -> TokenKind {
         if self.skip_string(b"`{") != Some(b'{') {
             return ended;
         }
@@ -125,18 +125,18 @@ impl<'a> Tokens<'a> {
         continued
     }
 
-    fn number(&mut self) -> Kind {
+    fn number(&mut self) -> TokenKind {
         self.skip_while(|byte| byte.is_ascii_digit() || matches!(byte, b'.' | b'_'));
         if let [b'e' | b'E', b'+' | b'-', ..] = self.rest() {
             self.at += 2;
         }
         self.skip_while(is_in_name);
-        Kind::Number
+        TokenKind::Number
     }
 
-    fn symbol(&mut self, length: usize) -> Kind {
+    fn symbol(&mut self, length: usize) -> TokenKind {
         self.at = self.text.ceil_char_boundary(self.at + length);
-        Kind::Symbol
+        TokenKind::Symbol
     }
 }
 
@@ -152,19 +152,21 @@ impl<'a> Iterator for Tokens<'a> {
             [first, ..] if is_in_name(*first) || *first == b'@' => {
                 self.at += 1;
                 self.skip_while(is_in_name);
-                if *first == b'@' { Kind::Symbol } else { Kind::Name }
+                if *first == b'@' { TokenKind::Symbol } else { TokenKind::Name }
             }
             [quote @ (b'"' | b'\''), ..] => {
                 self.skip_string(&[*quote]);
-                Kind::String
+                TokenKind::String
             }
-            [b'[', ..] if self.skip_long_brackets() => Kind::String,
-            [b'`', ..] => self.interpolated(Kind::StringHead, Kind::String),
+            [b'[', ..] if self.skip_long_brackets() => TokenKind::String,
+            [b'`', ..] => self.interpolated(TokenKind::StringHead, TokenKind::String),
             [b'{', ..] => {
                 self.braces.push(false);
                 self.symbol(1)
             }
-            [b'}', ..] if self.braces.pop() == Some(true) => self.interpolated(Kind::StringMiddle, Kind::StringTail),
+            [b'}', ..] if self.braces.pop() == Some(true) => {
+                self.interpolated(TokenKind::StringMiddle, TokenKind::StringTail)
+            }
             [b'.', b'.', b'.', ..] => self.symbol(3),
             [b'.', b'.', ..] | [b':', b':', ..] | [b'-', b'>', ..] | [b'=' | b'~' | b'<' | b'>', b'=', ..] => {
                 self.symbol(2)
@@ -185,14 +187,14 @@ fn bom_length(text: &str) -> usize {
 
 /// A script with each name on a line of its own. Luau reports lines only; in this text a line is a column too.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Spread {
+pub struct SpreadText {
     /// What to compile. It means the same as the original.
     pub text: String,
     /// The original's byte for each line of `text`, line 1 first.
     pub offsets: Vec<u32>,
 }
 
-impl Spread {
+impl SpreadText {
     fn copy(&mut self, original: &str, range: Range<usize>) {
         let piece = &original[range.clone()];
         let line_starts = piece.bytes().enumerate().filter(|&(_, byte)| byte == b'\n');
@@ -202,10 +204,10 @@ impl Spread {
 }
 
 /// Drops a BOM and breaks the line before each name. Luau minds a line break only before `(`.
-pub fn spread(original: &str) -> Spread {
+pub fn spread(original: &str) -> SpreadText {
     let mut copied = bom_length(original);
-    let mut spread = Spread { text: String::with_capacity(original.len() * 5 / 4), offsets: vec![copied as u32] };
-    for name in Tokens::new(original, 0).filter(|token| token.kind == Kind::Name) {
+    let mut spread = SpreadText { text: String::with_capacity(original.len() * 5 / 4), offsets: vec![copied as u32] };
+    for name in Tokens::new(original, 0).filter(|token| token.kind == TokenKind::Name) {
         spread.copy(original, copied..name.start);
         spread.text.push('\n');
         spread.offsets.push(name.start as u32);

@@ -11,9 +11,9 @@ use super::functions::objects::{self, COMMON};
 use super::host::{Context, Host, Outcome, called};
 use super::{read, values};
 use crate::diagnostic::Diagnostic;
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::form::Kind;
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::{Fault, ObjectId};
 use crate::shape::{self, to_vector};
 
@@ -103,7 +103,8 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let this = |value: &Value| read::object("self", value);
     let metatable = lua.create_table()?;
     // Frame loops call these two very often, so they hold the host rather than look it up.
-    let (reader, writer) = (host.clone(), host.clone());
+    let reader = host.clone();
+    let writer = host.clone();
     let index = move |lua: &Lua, (object, member): (Value, Value)| {
         Context { lua, host: &reader }.run(|context| match &member {
             Value::String(name) => match &*name.to_str()? {
@@ -143,10 +144,10 @@ pub fn properties(context: Context<'_>, id: ObjectId) -> Vec<&'static Key> {
     let builder = context.builder();
     let form = builder.form(id);
     let own = objects::own_keys(builder.maker(id), &form.kind).iter().chain(ENTRIES);
-    let own = own.filter(|key| Prop::named(key.name).is_some_and(|prop| form.has(prop)));
+    let own = own.filter(|key| Property::named(key.name).is_some_and(|prop| form.has(prop)));
     common_keys(&form.kind)
         .iter()
-        .filter(|key| Prop::named(key.name).is_some())
+        .filter(|key| Property::named(key.name).is_some())
         .chain(own)
         .chain(coordinates(&form.kind))
         .collect()
@@ -165,8 +166,9 @@ fn common_keys(kind: &Kind) -> &'static [Key] {
 }
 
 /// The property of this object that has that name.
-pub fn property(context: Context<'_>, id: ObjectId, name: &str) -> Option<(Prop, &'static Key)> {
-    let (prop, builder) = (Prop::named(name)?, context.builder());
+pub fn property(context: Context<'_>, id: ObjectId, name: &str) -> Option<(Property, &'static Key)> {
+    let prop = Property::named(name)?;
+    let builder = context.builder();
     let form = builder.form(id);
     let own = if form.has(prop) { [objects::own_keys(builder.maker(id), &form.kind), ENTRIES] } else { [&[][..]; 2] };
     own.into_iter()
@@ -190,18 +192,20 @@ fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {
     let bounds = || context.builder().sampler().bounds(id);
     let read = |prop| context.builder().sampler().read(id, prop);
     let datum = match name {
-        "at" if context.builder().form(id).kind.has_picture() => Datum::Vec2(context.builder().sampler().position(id)),
-        "name" => context.builder().name(id).map_or(Datum::Nothing, |name| Datum::Text(name.into())),
-        "center" => Datum::Vec2(to_vector(bounds().center())),
-        "left" => Datum::Number(bounds().x0),
-        "right" => Datum::Number(bounds().x1),
-        "bottom" => Datum::Number(bounds().y0),
-        "top" => Datum::Number(bounds().y1),
-        "width" => Datum::Number(bounds().width()),
-        "height" => Datum::Number(bounds().height()),
-        "shown" => read(Prop::Shown),
-        "visible" => Datum::Bool(context.builder().sampler().is_visible(id)),
-        "text" if context.builder().form(id).kind == Kind::Part => read(Prop::Text),
+        "at" if context.builder().form(id).kind.has_picture() => {
+            PropertyValue::Vec2(context.builder().sampler().position(id))
+        }
+        "name" => context.builder().name(id).map_or(PropertyValue::Nothing, |name| PropertyValue::Text(name.into())),
+        "center" => PropertyValue::Vec2(to_vector(bounds().center())),
+        "left" => PropertyValue::Number(bounds().x0),
+        "right" => PropertyValue::Number(bounds().x1),
+        "bottom" => PropertyValue::Number(bounds().y0),
+        "top" => PropertyValue::Number(bounds().y1),
+        "width" => PropertyValue::Number(bounds().width()),
+        "height" => PropertyValue::Number(bounds().height()),
+        "shown" => read(Property::Shown),
+        "visible" => PropertyValue::Bool(context.builder().sampler().is_visible(id)),
+        "text" if context.builder().form(id).kind == Kind::Part => read(Property::Text),
         "parts" => {
             let parts = context.builder().parts(id)?;
             return Ok(parts.into_iter().map(values::object).collect::<Vec<_>>().into_lua(context.lua)?);
@@ -238,8 +242,8 @@ fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Value) -> Outcome
 pub fn given_properties(
     call: &Call<'_>,
     id: ObjectId,
-    read: impl Fn(&Key, &Value) -> Outcome<Datum>,
-) -> Outcome<Vec<(Prop, Datum)>> {
+    read: impl Fn(&Key, &Value) -> Outcome<PropertyValue>,
+) -> Outcome<Vec<(Property, PropertyValue)>> {
     let context = call.context;
     let mut given = call
         .optional("style", |_, style| objects::style(context, style, |name| property(context, id, name)))?
@@ -253,7 +257,7 @@ pub fn given_properties(
 }
 
 /// The property that a key of this call names.
-pub fn named_property(call: &Call<'_>, id: ObjectId, name: &str) -> Outcome<(Prop, &'static Key)> {
+pub fn named_property(call: &Call<'_>, id: ObjectId, name: &str) -> Outcome<(Property, &'static Key)> {
     property(call.context, id, name)
         .ok_or_else(|| call.unknown_key(name, properties(call.context, id).into_iter().map(|key| key.name)))
 }
@@ -335,8 +339,8 @@ pub fn find_part(context: Context<'_>, id: ObjectId, what: &str, which: Option<u
     context.builder().select(owner, pieces)
 }
 
-fn text_of(context: Context<'_>, id: ObjectId) -> Datum {
-    context.builder().sampler().value(id, Prop::Text)
+fn text_of(context: Context<'_>, id: ObjectId) -> PropertyValue {
+    context.builder().sampler().value(id, Property::Text)
 }
 
 fn part(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
@@ -347,7 +351,8 @@ fn part(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Valu
 fn lines(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
     let first =
         ordinal("the first line", arguments, 0)?.ok_or_else(|| Fault::new("`lines` needs the number of a line"))?;
-    let (last, text) = (ordinal("the last line", arguments, 1)?.unwrap_or(first), text_of(context, id));
+    let last = ordinal("the last line", arguments, 1)?.unwrap_or(first);
+    let text = text_of(context, id);
     let bytes_in = |count: usize| text.text().split_inclusive('\n').take(count).map(str::len).sum();
     let pieces = pieces_showing(context, id, bytes_in(first - 1)..bytes_in(last));
     if pieces.is_empty() {
@@ -361,7 +366,8 @@ fn lines(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Val
 }
 
 fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
-    let (x, builder) = (read::number("x", argument(arguments, 0))?, context.builder());
+    let x = read::number("x", argument(arguments, 0))?;
+    let builder = context.builder();
     Ok(values::point(match &builder.form(id).kind {
         Kind::Axes(axes) => (builder.sampler().world(id) * axes.to_art())
             .transform_point2(DVec2::new(x, read::number("y", argument(arguments, 1))?)),

@@ -140,7 +140,8 @@ impl Writer {
 
 #[test]
 fn random_scenes_give_a_picture_or_a_diagnostic() {
-    let (gpu, path) = (Gpu::headless().unwrap(), std::path::Path::new("random.luau"));
+    let gpu = Gpu::headless().unwrap();
+    let path = std::path::Path::new("random.luau");
     let count = std::env::var("RANDOM_SCENES").map_or(60, |count| count.parse().unwrap());
     let mut clips = 0;
     for seed in 0..count {

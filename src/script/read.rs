@@ -12,7 +12,7 @@ use super::values::{self, ColorValue, CurveValue, GradientValue, QuatValue};
 use crate::diagnostic::Diagnostic;
 use crate::frame::Shadow;
 use crate::scene::animation::Spot;
-use crate::scene::datum::{Anchor, Coat, Datum};
+use crate::scene::datum::{Anchor, PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, limits};
 use crate::shape::Font;
 use crate::timing::{Color, Curve, Value as Keyed};
@@ -233,50 +233,50 @@ fn font(context: Context<'_>, name: &str) -> Outcome<Font> {
 }
 
 /// A value as its type says.
-pub fn datum(context: Context<'_>, name: &str, kind: Type, value: &Value) -> Outcome<Datum> {
+pub fn datum(context: Context<'_>, name: &str, kind: Type, value: &Value) -> Outcome<PropertyValue> {
     let is_off = matches!(value, Value::Nil | Value::Boolean(false));
     Ok(match kind {
-        Type::Numbers | Type::Object | Type::Shadow | Type::Font if is_off => Datum::Nothing,
-        Type::Number => Datum::Number(number(name, value)?),
-        Type::Size => Datum::Number(size(name, value)?),
-        Type::Positive => Datum::Number(number_that(name, "above 0", value, |number| number > 0.0)?),
+        Type::Numbers | Type::Object | Type::Shadow | Type::Font if is_off => PropertyValue::Nothing,
+        Type::Number => PropertyValue::Number(number(name, value)?),
+        Type::Size => PropertyValue::Number(size(name, value)?),
+        Type::Positive => PropertyValue::Number(number_that(name, "above 0", value, |number| number > 0.0)?),
         Type::Count(least, most) => {
             let fits = |number: f64| number.fract() == 0.0 && (least.into()..=most.into()).contains(&number);
-            Datum::Number(number_that(
+            PropertyValue::Number(number_that(
                 name,
                 &format!("a whole number from {least} to the limit of {most}"),
                 value,
                 fits,
             )?)
         }
-        Type::Flag => Datum::Bool(value.as_boolean().ok_or_else(|| mismatch(name, "true or false", value))?),
-        Type::Text => Datum::Text(text(name, value)?),
-        Type::Pair if any_number(value).is_some() => Datum::Number(number(name, value)?),
-        Type::Pair => Datum::Vec2(vector(name, "a number or two, such as {2, 1}", value)?.0.truncate()),
-        Type::Range => Datum::Vec2(vector(name, "two numbers, such as {0, 1}", value)?.0.truncate()),
-        Type::End if let Some(object) = values::as_object(value) => Datum::Object(object),
-        Type::Point | Type::End => Datum::Vec2(point(name, value)?),
-        Type::Numbers if any_number(value).is_some() => Datum::Numbers([number(name, value)?].into()),
-        Type::Numbers => Datum::Numbers(numbers(name, value)?.into()),
-        Type::Points => Datum::Points(
+        Type::Flag => PropertyValue::Bool(value.as_boolean().ok_or_else(|| mismatch(name, "true or false", value))?),
+        Type::Text => PropertyValue::Text(text(name, value)?),
+        Type::Pair if any_number(value).is_some() => PropertyValue::Number(number(name, value)?),
+        Type::Pair => PropertyValue::Vec2(vector(name, "a number or two, such as {2, 1}", value)?.0.truncate()),
+        Type::Range => PropertyValue::Vec2(vector(name, "two numbers, such as {0, 1}", value)?.0.truncate()),
+        Type::End if let Some(object) = values::as_object(value) => PropertyValue::Object(object),
+        Type::Point | Type::End => PropertyValue::Vec2(point(name, value)?),
+        Type::Numbers if any_number(value).is_some() => PropertyValue::Numbers([number(name, value)?].into()),
+        Type::Numbers => PropertyValue::Numbers(numbers(name, value)?.into()),
+        Type::Points => PropertyValue::Points(
             list(name, "a list of points", value)?.iter().map(|entry| point(name, entry)).collect::<Outcome<_>>()?,
         ),
-        Type::Color => Datum::Color(color(context, name, value)?),
-        Type::Paint if is_off => Datum::Coat(Coat::default()),
+        Type::Color => PropertyValue::Color(color(context, name, value)?),
+        Type::Paint if is_off => PropertyValue::PaintSlot(PaintSlot::default()),
         Type::Paint if let Some(coat) = values::held(value, |gradient: &GradientValue| gradient.0.clone()) => {
-            Datum::Coat(coat)
+            PropertyValue::PaintSlot(coat)
         }
-        Type::Paint => Datum::Coat(Coat::solid(color(context, name, value)?)),
-        Type::Object => Datum::Object(object(name, value)?),
-        Type::Side => Datum::Vec2(side(name, value)?),
+        Type::Paint => PropertyValue::PaintSlot(PaintSlot::solid(color(context, name, value)?)),
+        Type::Object => PropertyValue::Object(object(name, value)?),
+        Type::Side => PropertyValue::Vec2(side(name, value)?),
         Type::Anchor if let Some(word) = value.as_string() => {
-            Datum::Anchor(match BASELINES.iter().find(|known| *word == known.0) {
+            PropertyValue::Anchor(match BASELINES.iter().find(|known| *word == known.0) {
                 Some(&(_, side)) => Anchor { side: side.into(), on_baseline: true, ..Anchor::default() },
                 None => Anchor { side: side(name, value)?, ..Anchor::default() },
             })
         }
-        Type::Anchor => Datum::Anchor(Anchor { offset: point(name, value)?, ..Anchor::default() }),
-        Type::Quat => Datum::Quat(
+        Type::Anchor => PropertyValue::Anchor(Anchor { offset: point(name, value)?, ..Anchor::default() }),
+        Type::Quat => PropertyValue::Quat(
             values::held(value, |turn: &QuatValue| turn.0)
                 .ok_or_else(|| mismatch(name, "a quat(x, y, z, w)", value))?,
         ),
@@ -290,13 +290,13 @@ pub fn datum(context: Context<'_>, name: &str, kind: Type, value: &Value) -> Out
                 let color = call.read("color", |_, value| color(context, "color", value))?;
                 Ok(Shadow { color, blur: call.number("blur")?, offset: call.pair("offset")? })
             });
-            Datum::Shadow(Arc::new(shadow.map_err(|fault| fault.inside(name))?))
+            PropertyValue::Shadow(Arc::new(shadow.map_err(|fault| fault.inside(name))?))
         }
         Type::Font => {
             let family = text(name, value)?;
-            Datum::Font(Arc::new(font(context, &family)?), family)
+            PropertyValue::Font(Arc::new(font(context, &family)?), family)
         }
-        Type::Weight => Datum::Number(match value {
+        Type::Weight => PropertyValue::Number(match value {
             Value::String(word) if *word == "normal" => 400.0,
             Value::String(word) if *word == "bold" => 700.0,
             _ => any_number(value)
@@ -304,11 +304,12 @@ pub fn datum(context: Context<'_>, name: &str, kind: Type, value: &Value) -> Out
                 .ok_or_else(|| mismatch(name, "from 100 to 900, or \"bold\"", value))?,
         }),
         Type::Choice(choices) => {
-            let (chosen, choices) = (text(name, value)?, choices());
+            let chosen = text(name, value)?;
+            let choices = choices();
             if !choices.contains(&&*chosen) {
                 return Err(Diagnostic::unknown(&format!("`{name}`"), &chosen, choices).into());
             }
-            Datum::Text(chosen)
+            PropertyValue::Text(chosen)
         }
         Type::Each(kind) => datum(context, name, *kind, value)?,
         Type::Any | Type::Other(_) => keyed(name, value)?.into(),

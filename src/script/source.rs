@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rustc_hash::FxHasher;
 
 use super::call_diff::{Fingerprint, Subject, match_calls};
-use super::lexer::{Kind, Token, Tokens};
+use super::lexer::{Token, TokenKind, Tokens};
 
 /// The name of a `:with{ … }` that a preview appends to a call. It counts as a part of that call.
 pub(super) const APPENDED: &str = "with--[[preview]]";
@@ -156,8 +156,9 @@ fn scan(text: &str) -> Calls {
     let mut last_closed = None;
     for (index, token) in tokens.iter().enumerate() {
         let opens = matches!(token.text, "(" | "{");
-        let name =
-            tokens[..index].last().filter(|name| name.kind == Kind::Name && (opens || token.kind == Kind::String));
+        let name = tokens[..index]
+            .last()
+            .filter(|name| name.kind == TokenKind::Name && (opens || token.kind == TokenKind::String));
         let mut bracket = Bracket::default();
         match name {
             Some(name) if text[name.start..].starts_with(APPENDED) => {
@@ -200,7 +201,7 @@ fn fingerprint(tokens: &[Token<'_>], open: usize) -> Fingerprint {
         _ => Subject::None,
     };
     let first_argument = tokens[open..].iter().take(3).find(|token| !matches!(token.text, "(" | "{"));
-    let first_word = first_argument.filter(|token| matches!(token.kind, Kind::Name | Kind::String));
+    let first_word = first_argument.filter(|token| matches!(token.kind, TokenKind::Name | TokenKind::String));
     Fingerprint::new(tokens[open - 1].text, subject, first_word.map(|word| word.text))
 }
 

@@ -8,7 +8,7 @@ use mlua::Lua;
 use rustc_hash::FxHasher;
 
 use super::Source;
-use super::edit::{Step, locate};
+use super::edit::{PathStep, locate};
 use super::lexer::spread;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::{CallStack, Fault, Site};
@@ -142,16 +142,18 @@ impl Sources {
                 diagnostic.message
             );
         }
-        let (source, offset) = (&self.list[file as usize], offset as usize);
+        let source = &self.list[file as usize];
+        let offset = offset as usize;
         let of_key = || {
-            let steps: Vec<Step> = key.as_deref()?.split('.').map(|key| Step::Key(key.to_owned())).collect();
+            let steps: Vec<PathStep> = key.as_deref()?.split('.').map(|key| PathStep::Key(key.to_owned())).collect();
             (1..=steps.len())
                 .rev()
                 .find_map(|count| locate(&source.text, offset, &steps[..count]))
                 .map(|entry| entry.start)
         };
         let in_string = || {
-            let (within, value) = (within? as usize, locate(&source.text, offset, &[Step::Index(1)])?.value);
+            let within = within? as usize;
+            let value = locate(&source.text, offset, &[PathStep::Index(1)])?.value;
             let literal = &source.text[value.clone()];
             let opening = match literal.strip_prefix('[') {
                 // Luau drops a line end that follows the opening bracket.

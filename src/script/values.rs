@@ -13,7 +13,7 @@ use super::read;
 use crate::diagnostic::Diagnostic;
 use crate::scene::animation::{Animation, BodySpec, PinSpec};
 use crate::scene::build::Knot;
-use crate::scene::datum::{Coat, Datum};
+use crate::scene::datum::{PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, Site};
 use crate::shape::Paint;
 use crate::timing::{Color, Curve, Track, Value as Keyed};
@@ -40,40 +40,42 @@ pub fn held<T: 'static, R>(value: &Value, take: impl FnOnce(&T) -> R) -> Option<
     value.as_userdata()?.borrow::<T>().ok().map(|held| take(&held))
 }
 
-pub fn to_lua(lua: &Lua, datum: Datum) -> Outcome<Value> {
+pub fn to_lua(lua: &Lua, datum: PropertyValue) -> Outcome<Value> {
     Ok(match datum {
-        Datum::Number(number) => Value::Number(number),
-        Datum::Vec2(pair) => point(pair),
-        Datum::Vec3(triple) => vector(triple),
-        Datum::Text(text) => (*text).into_lua(lua)?,
-        Datum::Bool(flag) => Value::Boolean(flag),
-        Datum::Color(color) | Datum::Coat(Coat { paint: Some(Paint::Solid(color)), .. }) => {
+        PropertyValue::Number(number) => Value::Number(number),
+        PropertyValue::Vec2(pair) => point(pair),
+        PropertyValue::Vec3(triple) => vector(triple),
+        PropertyValue::Text(text) => (*text).into_lua(lua)?,
+        PropertyValue::Bool(flag) => Value::Boolean(flag),
+        PropertyValue::Color(color) | PropertyValue::PaintSlot(PaintSlot { paint: Some(Paint::Solid(color)), .. }) => {
             ColorValue(color).into_lua(lua)?
         }
-        Datum::Coat(Coat { paint: None, .. }) => "none".into_lua(lua)?,
-        Datum::Coat(coat) => GradientValue(coat).into_lua(lua)?,
-        Datum::Quat(turn) => QuatValue(turn).into_lua(lua)?,
-        Datum::Numbers(numbers) => numbers.to_vec().into_lua(lua)?,
-        Datum::Points(points) => points.iter().map(|&pair| point(pair)).collect::<Vec<_>>().into_lua(lua)?,
-        Datum::Object(id) => object(id),
-        Datum::Anchor(anchor) => match if anchor.on_baseline { &read::BASELINES[..] } else { &read::SIDES }
+        PropertyValue::PaintSlot(PaintSlot { paint: None, .. }) => "none".into_lua(lua)?,
+        PropertyValue::PaintSlot(coat) => GradientValue(coat).into_lua(lua)?,
+        PropertyValue::Quat(turn) => QuatValue(turn).into_lua(lua)?,
+        PropertyValue::Numbers(numbers) => numbers.to_vec().into_lua(lua)?,
+        PropertyValue::Points(points) => points.iter().map(|&pair| point(pair)).collect::<Vec<_>>().into_lua(lua)?,
+        PropertyValue::Object(id) => object(id),
+        PropertyValue::Anchor(anchor) => match if anchor.on_baseline { &read::BASELINES[..] } else { &read::SIDES }
             .iter()
             .find(|side| side.1 == anchor.side.to_array())
         {
             Some(side) if anchor.offset == DVec2::ZERO => side.0.into_lua(lua)?,
             _ => point(anchor.offset),
         },
-        Datum::Shadow(shadow) => {
+        PropertyValue::Shadow(shadow) => {
             let fields = [
-                ("color", Datum::Color(shadow.color)),
-                ("blur", Datum::Number(shadow.blur)),
-                ("offset", Datum::Vec2(shadow.offset)),
+                ("color", PropertyValue::Color(shadow.color)),
+                ("blur", PropertyValue::Number(shadow.blur)),
+                ("offset", PropertyValue::Vec2(shadow.offset)),
             ];
             let fields = fields.into_iter().map(|(name, datum)| Ok((name, to_lua(lua, datum)?)));
             Value::Table(lua.create_table_from(fields.collect::<Outcome<Vec<_>>>()?)?)
         }
-        Datum::Font(_, name) => (*name).into_lua(lua)?,
-        Datum::Nothing | Datum::Presence(_) | Datum::Shown(_) | Datum::Morph(_) => Value::Nil,
+        PropertyValue::Font(_, name) => (*name).into_lua(lua)?,
+        PropertyValue::Nothing | PropertyValue::Presence(_) | PropertyValue::Shown(_) | PropertyValue::Morph(_) => {
+            Value::Nil
+        }
     })
 }
 
@@ -259,4 +261,4 @@ macro_rules! opaque {
     )*};
 }
 
-opaque! { GradientValue(Coat) "gradient" BodyValue(BodySpec) "body" PinValue(PinSpec) "pin" }
+opaque! { GradientValue(PaintSlot) "gradient" BodyValue(BodySpec) "body" PinValue(PinSpec) "pin" }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::{FillRule, Outline, Paint, Pen, to_point, to_vector};
+use super::{FillRule, Outline, Paint, StrokeStyle, to_point, to_vector};
 use crate::diagnostic::Diagnostic;
 use crate::timing::Color;
 
@@ -23,7 +23,7 @@ pub struct Piece {
     /// [`Art::painted`] takes the object's.
     pub fill: Option<Paint>,
     /// Its own stroke.
-    pub stroke: Option<(Paint, Pen)>,
+    pub stroke: Option<(Paint, StrokeStyle)>,
     /// Whether the stroke lies under the fill.
     pub stroke_first: bool,
     /// The source text that it shows (a cluster, a symbol, or the whole word of code), by which morphs match pieces.

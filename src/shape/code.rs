@@ -80,8 +80,10 @@ fn grammar(language: &str) -> Result<Option<&'static SyntaxReference>> {
 fn highlight(source: &str, grammar: &SyntaxReference) -> Vec<(usize, Option<Color>)> {
     let highlighter = Highlighter::new(&THEME);
     let plain = highlighter.get_default().foreground;
-    let (mut parser, mut state) = (ParseState::new(grammar), HighlightState::new(&highlighter, ScopeStack::new()));
-    let (mut runs, mut end) = (Vec::new(), 0);
+    let mut parser = ParseState::new(grammar);
+    let mut state = HighlightState::new(&highlighter, ScopeStack::new());
+    let mut runs = Vec::new();
+    let mut end = 0;
     for line in source.split_inclusive('\n') {
         let changes = (line.len() <= LONGEST_HIGHLIGHTED_LINE).then(|| parser.parse_line(line, &GRAMMARS).ok());
         for (style, run) in
@@ -97,7 +99,9 @@ fn highlight(source: &str, grammar: &SyntaxReference) -> Vec<(usize, Option<Colo
 
 /// A tab was set as one space; this moves what follows it to the next tab stop.
 fn widen_tabs(source: &str, pieces: &mut [Piece]) {
-    let (mut read, mut column, mut added) = (0, 0, 0);
+    let mut read = 0;
+    let mut column = 0;
+    let mut added = 0;
     for piece in pieces {
         for c in source[read..piece.source.start].chars() {
             let width = if c == '\t' { TAB_COLUMNS - column % TAB_COLUMNS } else { 1 };

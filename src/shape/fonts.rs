@@ -55,7 +55,8 @@ impl Font {
             return Ok(font.clone());
         }
         let font = Self(format!("file {}", library.files.len()).into());
-        let (data, name) = (Blob::from(asset.read(FILE_LIMIT_MIB)?), named(&font.0));
+        let data = Blob::from(asset.read(FILE_LIMIT_MIB)?);
+        let name = named(&font.0);
         if library.fonts.collection.register_fonts(data, Some(name)).is_empty() {
             return Err(unreadable(path, "it is not a TrueType or OpenType font"));
         }

@@ -36,7 +36,8 @@ impl Glyph {
 
     fn read(&self, data: &[u8]) -> Option<BezPath> {
         let font = FontRef::from_index(data, if let Face::Text { index, .. } = self.face { index } else { 0 }).ok()?;
-        let (location, mut pen) = (LocationRef::new(&self.coordinates), PathPen(BezPath::new()));
+        let location = LocationRef::new(&self.coordinates);
+        let mut pen = PathPen(BezPath::new());
         let glyph = font.outline_glyphs().get(GlyphId::new(self.id))?;
         glyph.draw(DrawSettings::unhinted(Size::unscaled(), location), &mut pen).ok()?;
         let em = f64::from(font.metrics(Size::unscaled(), location).units_per_em);

@@ -12,11 +12,11 @@ const ACCURACY: f64 = 1e-6;
 #[derive(Clone, Debug)]
 pub struct Measure {
     start: DVec2,
-    stretches: Vec<Stretch>,
+    stretches: Vec<MeasuredSegment>,
 }
 
 #[derive(Clone, Debug)]
-struct Stretch {
+struct MeasuredSegment {
     segment: PathSeg,
     /// The length of the path up to its start and to its end.
     from: f64,
@@ -26,7 +26,7 @@ struct Stretch {
     closed: bool,
 }
 
-impl Stretch {
+impl MeasuredSegment {
     /// The segment's own parameter at this length of the path.
     fn parameter(&self, length: f64) -> f64 {
         match length {
@@ -53,7 +53,7 @@ impl Measure {
                 let size = cubic.p0.distance(cubic.p1) + cubic.p1.distance(cubic.p2) + cubic.p2.distance(cubic.p3);
                 let to = if size > 0.0 && size.is_finite() { from + segment.arclen(size * ACCURACY) } else { from };
                 if to > from && to.is_finite() {
-                    stretches.push(Stretch { segment, from, to, contour, closed });
+                    stretches.push(MeasuredSegment { segment, from, to, contour, closed });
                     from = to;
                 }
             }
@@ -89,7 +89,8 @@ pub fn trim(outline: &Outline, [from, to]: [f64; 2]) -> Outline {
         return outline.clone();
     }
     let measure = Measure::of(outline.path());
-    let (from, to) = (from * measure.length(), to * measure.length());
+    let from = from * measure.length();
+    let to = to * measure.length();
     let mut path = BezPath::new();
     for contour in measure.stretches.chunk_by(|a, b| a.contour == b.contour) {
         let within = contour.iter().filter(|stretch| stretch.from.max(from) < stretch.to.min(to));

@@ -25,7 +25,7 @@ pub use fonts::Font;
 pub use measure::{Measure, trim};
 pub use morph::{MorphStyle, mix_paint};
 pub use outline::{Outline, to_affine, to_point, to_vector};
-pub use paint::{Bitmap, Cap, Dash, FillRule, Gradient, GradientGeometry, Join, Marking, Paint, Pen, Spread};
+pub use paint::{Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Spread, StrokeStyle};
 pub use svg::svg;
 pub use tex::{TexError, tex, tex_part};
 pub use text::{Align, TextStyle, text};

@@ -81,7 +81,8 @@ impl Outline {
 
     /// Its tight bounds under `transform`; `None` when it has no segments.
     pub fn bounds_under(&self, transform: DAffine2) -> Option<Rect> {
-        let (matrix, affine) = (transform.matrix2, to_affine(transform));
+        let matrix = transform.matrix2;
+        let affine = to_affine(transform);
         let mut segments = self.path().segments().peekable();
         segments.peek()?;
         if matrix.x_axis.y == 0.0 && matrix.y_axis.x == 0.0 {

@@ -67,14 +67,16 @@ fn boundary(path: &BezPath, overlap: Overlap) -> Option<BezPath> {
     }
     cut(true);
 
-    let (mut edges, mut changed) = (Vec::<PathSeg>::new(), false);
+    let mut edges = Vec::<PathSeg>::new();
+    let mut changed = false;
     for (segment, mut cuts) in segments.iter().zip(cuts) {
         cuts.sort_by(f64::total_cmp);
         cuts.dedup_by(|b, a| (*b - *a) * size(segment) < NEAR / 4.0);
         changed |= cuts.len() > 2;
         for part in cuts.windows(2).map(|pair| segment.subsegment(pair[0]..pair[1])) {
             // Off the middle, which in a symmetric glyph is level with a corner.
-            let (point, left) = (part.eval(0.47), (part.eval(0.48) - part.eval(0.46)).normalize().turn_90() * BESIDE);
+            let point = part.eval(0.47);
+            let left = (part.eval(0.48) - part.eval(0.46)).normalize().turn_90() * BESIDE;
             let is_inked = |side: Vec2| match overlap {
                 Overlap::Union => winding(&segments, &bounds, point + side) != 0,
                 Overlap::Difference => winding(&segments, &bounds, point + side) > 0,
@@ -106,7 +108,8 @@ fn winding(segments: &[PathSeg], bounds: &[Rect], point: Point) -> i32 {
             return 0;
         }
         for _ in 0..32 {
-            let (left, right) = (segment.eval(start).x > point.x, segment.eval(end).x > point.x);
+            let left = segment.eval(start).x > point.x;
+            let right = segment.eval(end).x > point.x;
             if left == right {
                 break;
             }
@@ -160,7 +163,8 @@ fn crossings(a: PathSeg, b: PathSeg, area: Rect) -> Vec<(f64, f64)> {
         let chords = ranges.map(move |range| (range, Line::new(segment.eval(range[0]), segment.eval(range[1]))));
         chords.filter(|(_, chord)| chord.bounding_box().overlaps(area)).collect::<Vec<_>>()
     };
-    let (mut found, others) = (Vec::new(), chords(b));
+    let mut found = Vec::new();
+    let others = chords(b);
     for (s, first) in chords(a) {
         for (t, second) in &others {
             let within = |share: f64| (-1e-6..=1.0 + 1e-6).contains(&share);
@@ -179,14 +183,17 @@ fn refine(a: PathSeg, b: PathSeg, mut s: f64, mut t: f64) -> (f64, f64) {
     for _ in 0..2 {
         let near_by = |&(u, v): &(f64, f64)| u.abs().max(v.abs()) * STEP < 0.05;
         let (u, v) = meeting(tangent(a, s), tangent(b, t)).filter(near_by).unwrap_or_default();
-        (s, t) = ((s + u * STEP).clamp(0.0, 1.0), (t + v * STEP).clamp(0.0, 1.0));
+        s = (s + u * STEP).clamp(0.0, 1.0);
+        t = (t + v * STEP).clamp(0.0, 1.0);
     }
     (s, t)
 }
 
 /// How far along each of two lines they meet, unless they are parallel.
 fn meeting(a: Line, b: Line) -> Option<(f64, f64)> {
-    let (first, second, apart) = (a.p1 - a.p0, b.p1 - b.p0, b.p0 - a.p0);
+    let first = a.p1 - a.p0;
+    let second = b.p1 - b.p0;
+    let apart = b.p0 - a.p0;
     let cross = first.cross(second);
     (cross.abs() > 1e-7 * first.length() * second.length())
         .then(|| (apart.cross(second) / cross, apart.cross(first) / cross))

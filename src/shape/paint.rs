@@ -126,7 +126,8 @@ impl Dash {
     /// Each contour of `path`, with the factor by which the pattern is stretched along it. `unit` is the length of
     /// one of the pattern's units in the path's.
     pub fn contours<'a>(&self, path: &'a BezPath, unit: f64) -> impl Iterator<Item = (&'a [PathEl], f64)> + use<'a> {
-        let (period, even) = (self.lengths.iter().sum::<f64>() * unit, self.even);
+        let period = self.lengths.iter().sum::<f64>() * unit;
+        let even = self.even;
         path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_))).map(move |contour| {
             let is_fitted = even && contour.last() == Some(&PathEl::ClosePath);
             let periods = if is_fitted { contour.perimeter(period * 1e-5) / period } else { 0.0 };
@@ -137,7 +138,7 @@ impl Dash {
 
 /// How an outline is stroked.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pen {
+pub struct StrokeStyle {
     /// In the outline's units if `scales`, else in scene units.
     pub width: f64,
     /// Whether the stroke is transformed with its outline, as in SVG. Either way it follows the camera.
@@ -154,9 +155,9 @@ pub struct Pen {
 
 /// The area that an outline marks.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Marking {
+pub enum DrawStyle {
     /// Its inside.
     Fill(FillRule),
     /// A line along it.
-    Stroke(Pen),
+    Stroke(StrokeStyle),
 }

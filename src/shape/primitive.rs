@@ -84,13 +84,18 @@ pub fn arrow(from: DVec2, to: DVec2, stroke_width: f64) -> Art {
 pub fn brace(from: DVec2, to: DVec2) -> Art {
     let half = from.distance(to) / 2.0;
     let size = (half / 0.5).min(1.0);
-    let (curl, depth, thick, thin) = (0.24 * size, 0.28 * size, 0.026 * size, 0.007 * size);
+    let curl = 0.24 * size;
+    let depth = 0.28 * size;
+    let thick = 0.026 * size;
+    let thin = 0.007 * size;
     let mut path = BezPath::new();
     // Each edge runs from one end to the other by way of the tip; the second is the first turned about the middle.
     for side in [1.0, -1.0] {
         let at = |x: f64, y: f64| Point::new(side * x, -y);
-        let (end, tip) = (half + side * thin, depth + (side - 1.0) * depth * 0.11);
-        let (arm, gap) = (depth / 2.0 + side * thick, (1.0 + side) * thin / 2.0);
+        let end = half + side * thin;
+        let tip = depth + (side - 1.0) * depth * 0.11;
+        let arm = depth / 2.0 + side * thick;
+        let gap = (1.0 + side) * thin / 2.0;
         if side > 0.0 {
             path.move_to(at(-end, 0.0))
         } else {
@@ -140,7 +145,8 @@ pub(super) fn polyline(points: impl IntoIterator<Item = DVec2>) -> BezPath {
 
 /// A piece that fills this box. Boxes of all sizes share an outline.
 pub(super) fn block(area: kurbo::Rect) -> Piece {
-    let (size, centre) = (DVec2::new(area.width(), area.height()).abs(), super::to_vector(area.center()));
+    let size = DVec2::new(area.width(), area.height()).abs();
+    let centre = super::to_vector(area.center());
     Piece::new(SQUARE.clone(), DAffine2::from_scale_angle_translation(size, 0.0, centre))
 }
 
@@ -182,7 +188,8 @@ fn rounded_box(half: DVec2, corner: f64) -> BezPath {
     }
     let mut path = polyline([DVec2::new(half.x, half.y - corner)]);
     for (quarter, sign) in signs.into_iter().enumerate() {
-        let (centre, angle) = (sign * (half - corner), quarter as f64 * FRAC_PI_2);
+        let centre = sign * (half - corner);
+        let angle = quarter as f64 * FRAC_PI_2;
         if quarter > 0 {
             path.line_to(to_point(centre + DVec2::from_angle(angle).round() * corner));
         }
@@ -200,7 +207,8 @@ fn sweep(path: &mut BezPath, centre: DVec2, radius: f64, from: f64, by: f64) {
         DVec2::select(unit.abs().cmplt(DVec2::splat(1e-15)), DVec2::ZERO, unit) * radius
     };
     for step in 0..steps as u32 {
-        let (a, b) = (spoke(step), spoke(step + 1));
+        let a = spoke(step);
+        let b = spoke(step + 1);
         let [first, second, end] = [a + a.perp() * handle, b - b.perp() * handle, b].map(|p| to_point(centre + p));
         path.curve_to(first, second, end);
     }

@@ -144,11 +144,13 @@ fn digit_runs(source: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The glyphs of a layout, and the characters that it has none for.
 fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
-    let (mut pieces, mut missing) = (Vec::new(), Vec::new());
+    let mut pieces = Vec::new();
+    let mut missing = Vec::new();
     for (row, line) in layout.lines().enumerate() {
         let mut pen = DVec2::new(line.metrics().offset.into(), -(row as f64) * f64::from(EM * LEADING));
         for run in line.runs() {
-            let (mut glyph, data) = (first_glyph(&run), run.font().data.data());
+            let mut glyph = first_glyph(&run);
+            let data = run.font().data.data();
             let slant = f64::from(run.synthesis().skew().unwrap_or(0.0)).to_radians().tan();
             for cluster in run.visual_clusters() {
                 let shown = source.get(cluster.text_range()).unwrap_or_default();
@@ -260,7 +262,8 @@ mod tests {
         let letters: String = ('!'..='~').chain("çøÅß".chars()).collect();
         for (weight, italic) in [(100.0, false), (400.0, false), (400.0, true), (700.0, false), (900.0, true)] {
             for piece in &text(&letters, &TextStyle { weight, italic, ..TextStyle::default() }).art.pieces {
-                let (path, bounds) = (piece.outline.path(), piece.outline.bounds());
+                let path = piece.outline.path();
+                let bounds = piece.outline.bounds();
                 let mut random = fastrand::Rng::with_seed(1);
                 let mut probe =
                     || (bounds.x0 + random.f64() * bounds.width(), bounds.y0 + random.f64() * bounds.height());

@@ -40,7 +40,8 @@ struct Hop {
 
 impl Air {
     fn rise(self, speed: f64, t: f64) -> f64 {
-        let (travel, slowing) = (flick_travel(self.drag, t), self.drag * t);
+        let travel = flick_travel(self.drag, t);
+        let slowing = self.drag * t;
         // The exact form cancels to nothing under a slight drag.
         let sag = if slowing < 1e-5 { t * t / 2.0 * (1.0 - slowing / 3.0) } else { (t - travel) / self.drag };
         speed * travel - self.gravity * sag
@@ -96,7 +97,8 @@ impl Fall {
     /// `gravity` pulls down; `bounce`, from 0 to 1, is the share of its speed that it keeps; `drag` slows it along both axes.
     /// What starts under the floor bounces at the height where it starts.
     pub fn new(velocity: DVec2, gravity: f64, bounce: f64, drag: f64, height_above_floor: f64) -> Self {
-        let (air, height) = (Air { gravity, drag: drag.max(0.0) }, height_above_floor.max(0.0));
+        let air = Air { gravity, drag: drag.max(0.0) };
+        let height = height_above_floor.max(0.0);
         let mut hops = Vec::new();
         let mut hop = Hop { start: 0.0, speed: velocity.y };
         let ending = loop {
@@ -173,10 +175,13 @@ mod tests {
         for _ in 0..60 {
             let mut pick = |choices: [f64; 3]| choices[random.usize(..3)];
             let mut velocity = DVec2::new(2.0, pick([-9.0, 0.0, 5.0]));
-            let (gravity, bounce) = (pick([9.8, 0.0, -3.0]), pick([0.0, 0.7, 1.0]));
-            let (drag, height) = (pick([0.0, 1e-9, 1.5]), pick([0.0, 0.5, 3.0]));
+            let gravity = pick([9.8, 0.0, -3.0]);
+            let bounce = pick([0.0, 0.7, 1.0]);
+            let drag = pick([0.0, 1e-9, 1.5]);
+            let height = pick([0.0, 0.5, 3.0]);
             let fall = Fall::new(velocity, gravity, bounce, drag, height);
-            let (mut at, step) = (DVec2::ZERO, 1e-4);
+            let mut at = DVec2::ZERO;
+            let step = 1e-4;
             for _ in 0..20_000 {
                 velocity -= (DVec2::Y * gravity + velocity * drag) * step;
                 at += velocity * step;

@@ -33,7 +33,7 @@ pub struct Boid {
     pub heading: Option<f64>,
 }
 
-/// Boids and their rules. A recorded [`Pose`](super::Pose)'s angle is the heading.
+/// Boids and their rules. A recorded [`BodyPose`](super::Pose)'s angle is the heading.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flock {
     /// The members.
@@ -117,7 +117,8 @@ impl Grid {
     /// The boids of the nine cells around `at`, a row of cells at a time.
     fn rows_around(&self, at: Vec2) -> impl Iterator<Item = &[Motion]> {
         let cell = self.cell(at);
-        let (low, high) = (cell.saturating_sub(UVec2::ONE), (cell + 1).min(self.size - 1));
+        let low = cell.saturating_sub(UVec2::ONE);
+        let high = (cell + 1).min(self.size - 1);
         (low.y..=high.y).map(move |y| {
             let [start, end] = [low.x, high.x + 1].map(|x| self.starts[self.index(UVec2::new(x, y))] as usize);
             &self.sorted[start..end]
@@ -180,8 +181,12 @@ impl Flying {
 impl Rules {
     /// Where its neighbours make a boid want to go.
     fn urge(&self, grid: &Grid, own: Motion) -> Vec2 {
-        let (mut away, mut flow, mut centre, mut count) = (Vec2::ZERO, Vec2::ZERO, Vec2::ZERO, 0.0);
-        let (sight_squared, space) = (self.sight * self.sight, self.sight * PERSONAL_SPACE);
+        let mut away = Vec2::ZERO;
+        let mut flow = Vec2::ZERO;
+        let mut centre = Vec2::ZERO;
+        let mut count = 0.0;
+        let sight_squared = self.sight * self.sight;
+        let space = self.sight * PERSONAL_SPACE;
         for row in grid.rows_around(own.at) {
             for other in row.iter().step_by(row.len() / MOST_PER_ROW + 1) {
                 let offset = other.at - own.at;
@@ -277,7 +282,8 @@ mod tests {
         let recording = Simulation::Flock(flock.clone()).recorded(10.0);
         for (index, boid) in flock.boids.iter().enumerate() {
             for seconds in (0..100).map(|tenth| f64::from(tenth) / 10.0) {
-                let (now, next) = (recording.pose(index, seconds), recording.pose(index, seconds + STEP));
+                let now = recording.pose(index, seconds);
+                let next = recording.pose(index, seconds + STEP);
                 assert!(AREA.contains(<(f64, f64)>::from(boid.at + now.at)), "{index} at {seconds}");
                 assert!(((next.at - now.at) / STEP).abs_diff_eq(DVec2::from_angle(next.angle) * 2.0, 0.01));
             }

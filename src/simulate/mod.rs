@@ -13,5 +13,5 @@ pub use fall::{Fall, flick_rest_time, flick_travel};
 pub use flock::{Boid, Flock};
 pub use particles::{ParticleField, Particles};
 pub use physics::{Body, Pin, World};
-pub use recording::{Pose, Recording, STEP};
-pub use run::{Run, Simulation};
+pub use recording::{BodyPose, Recording, STEP};
+pub use run::{Simulation, SimulationRun};

@@ -89,15 +89,19 @@ impl ParticleField {
     #[inline]
     pub fn each(&self, t: f64, mut visit: impl FnMut(Vec2, f32, f32)) {
         let Particles { area, wrap, gravity, life, .. } = self.rules;
-        let (origin, extent) = (DVec2::new(area.x0, area.y0), DVec2::new(area.width(), area.height()));
+        let origin = DVec2::new(area.x0, area.y0);
+        let extent = DVec2::new(area.width(), area.height());
         // An area with no extent along an axis has nothing to wrap round there.
         let laps_per_unit = extent.map(|length| if wrap && length != 0.0 { 1.0 / length } else { 0.0 });
         let life = life.filter(|&life| life > 0.0).map(|life| (life, t / life));
         for particle in &self.particles {
-            let (mut birthplace, mut age, mut opacity) = (particle.birthplace.as_dvec2(), t, 1.0);
+            let mut birthplace = particle.birthplace.as_dvec2();
+            let mut age = t;
+            let mut opacity = 1.0;
             if let Some((life, lives_since_start)) = life {
                 let lives = lives_since_start + f64::from(particle.age);
-                let (past, lived) = (floor(lives), lives - floor(lives));
+                let past = floor(lives);
+                let lived = lives - floor(lives);
                 birthplace = (birthplace + REBIRTH * past).map(|share| share - floor(share));
                 age = lived * life;
                 opacity = (lived * (1.0 / FADE_IN)).min((1.0 - lived) * (1.0 / FADE_OUT)).min(1.0);
@@ -142,7 +146,8 @@ mod tests {
 
     #[test]
     fn nearer_ones_come_later_larger_and_faster() {
-        let (before, after) = (at(STARS, 0.0), at(STARS, 1.0));
+        let before = at(STARS, 0.0);
+        let after = at(STARS, 1.0);
         assert!(before.is_sorted_by_key(|particle| particle.1));
         for ((from, scale, _), (to, ..)) in before.into_iter().zip(after) {
             assert!((to - from).abs_diff_eq(Vec2::new(-2.0 * scale, 0.0), 1e-5));
@@ -162,7 +167,8 @@ mod tests {
 
     #[test]
     fn a_fountain_keeps_to_its_parabola_and_fades_at_the_end() {
-        let (velocity, gravity) = (DVec2::new(1.0, 5.0), DVec2::new(0.0, -10.0));
+        let velocity = DVec2::new(1.0, 5.0);
+        let gravity = DVec2::new(0.0, -10.0);
         let fountain =
             Particles { area: Rect::ZERO, velocity, gravity, depth: 0.0, life: Some(1.0), wrap: true, ..STARS };
         for (position, _, opacity) in at(fountain, 1234.5) {

@@ -17,7 +17,7 @@ pub(super) type Sample = [f32; 3];
 
 /// How a body has moved since the start.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pose {
+pub struct BodyPose {
     /// The displacement of its pivot.
     pub at: DVec2,
     /// Its turn, or a boid's heading. It counts whole turns, so it never jumps.
@@ -52,9 +52,9 @@ impl Recording {
 
     /// The pose of `body` at `seconds`, or at the last step that is ready.
     #[inline]
-    pub fn pose(&self, body: usize, seconds: f64) -> Pose {
+    pub fn pose(&self, body: usize, seconds: f64) -> BodyPose {
         let last = self.ready_rows.load(Ordering::Acquire).checked_sub(1);
-        let (Some(&Some(column)), Some(last)) = (self.columns.get(body), last) else { return Pose::default() };
+        let (Some(&Some(column)), Some(last)) = (self.columns.get(body), last) else { return BodyPose::default() };
         let sample = |row: usize| {
             let chunk = self.chunks[row / STEPS_PER_CHUNK].get().expect("rows are counted after their chunk is set");
             Vec3::from(chunk[row % STEPS_PER_CHUNK * self.width + column as usize]).as_dvec3()
@@ -62,7 +62,7 @@ impl Recording {
         let steps = (seconds.min(self.seconds) / STEP).clamp(0.0, last as f64);
         let row = steps as usize;
         let mixed = sample(row).mix(&sample(last.min(row + 1)), steps - row as f64);
-        Pose { at: mixed.truncate(), angle: mixed.z }
+        BodyPose { at: mixed.truncate(), angle: mixed.z }
     }
 
     /// Its length in seconds, once it is complete.

@@ -14,7 +14,7 @@ const LARGEST_BYTES: usize = 1 << 30;
 /// Simulations work in single precision, which means nothing much further out.
 const LARGEST_NUMBER: f64 = 1e6;
 
-static RUNS: Cache<u64, Run> = Cache::new(64 << 20, |run| run.recording.bytes());
+static RUNS: Cache<u64, SimulationRun> = Cache::new(64 << 20, |run| run.recording.bytes());
 
 /// What is to be simulated.
 #[derive(Clone, Debug)]
@@ -61,8 +61,8 @@ impl Inputs {
 }
 
 impl Simulation {
-    /// Checks it and makes room for `seconds` of it. Nothing is stepped until [`Run::finish`].
-    pub fn prepare(self, seconds: f64) -> Result<Run> {
+    /// Checks it and makes room for `seconds` of it. Nothing is stepped until [`SimulationRun::finish`].
+    pub fn prepare(self, seconds: f64) -> Result<SimulationRun> {
         if seconds > LONGEST_SECONDS {
             return Err(Diagnostic::error("the simulation is longer than the limit of 4 hours"));
         }
@@ -87,26 +87,26 @@ impl Simulation {
                 Self::Flock(flock) => Box::new(Flying::new(flock)),
                 Self::Physics(world) => Box::new(Colliding::new(world)?),
             };
-            let work = Some(Work { stepper, pending: Vec::new() });
-            Ok(Run { recording: Arc::new(recording), work: Arc::new(Mutex::new(work)) })
+            let work = Some(Progress { stepper, pending: Vec::new() });
+            Ok(SimulationRun { recording: Arc::new(recording), work: Arc::new(Mutex::new(work)) })
         })
     }
 }
 
 /// A simulation and its recording, which may be empty, partial or complete.
 #[derive(Clone)]
-pub struct Run {
+pub struct SimulationRun {
     recording: Arc<Recording>,
     /// `None` once the recording is complete.
-    work: Arc<Mutex<Option<Work>>>,
+    work: Arc<Mutex<Option<Progress>>>,
 }
 
-struct Work {
+struct Progress {
     stepper: Box<dyn Stepper>,
     pending: Vec<Sample>,
 }
 
-impl Run {
+impl SimulationRun {
     /// The recording, which other threads may read while it fills.
     pub fn recording(&self) -> Arc<Recording> {
         Arc::clone(&self.recording)
@@ -126,7 +126,7 @@ impl Run {
     /// Records one more step, and returns whether any remain.
     fn step(&self) -> bool {
         let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(Work { stepper, pending }) = &mut *work else { return false };
+        let Some(Progress { stepper, pending }) = &mut *work else { return false };
         stepper.record(pending);
         self.recording.publish(pending);
         if self.recording.share_ready() < 1.0 {

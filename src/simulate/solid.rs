@@ -17,7 +17,7 @@ pub const WIRE_RADIUS: f32 = 0.02;
 /// Merging triangles takes cubic time at worst, so more than this are left as they are.
 const MOST_TO_MERGE: usize = 600;
 
-pub type Part = (Pose, SharedShape);
+pub type ConvexPart = (Pose, SharedShape);
 
 /// An outline as straight lines, relative to its body's pivot.
 pub struct Flat {
@@ -60,7 +60,7 @@ impl Flat {
     }
 
     /// What its closed subpaths enclose, in convex parts.
-    pub fn filled(&self) -> Result<Vec<Part>> {
+    pub fn filled(&self) -> Result<Vec<ConvexPart>> {
         let polygons = match &self.loops[..] {
             [] => Vec::new(),
             [only] if let Some(disc) = self.as_disc(only) => return Ok(vec![disc]),
@@ -80,7 +80,7 @@ impl Flat {
     }
 
     /// A true disc rolls, where a polygon would rattle and stop.
-    fn as_disc(&self, points: &[Vector]) -> Option<Part> {
+    fn as_disc(&self, points: &[Vector]) -> Option<ConvexPart> {
         let centre = Vector::new(self.bounds.center().x as f32, self.bounds.center().y as f32);
         let radius = self.bounds.width() as f32 / 2.0;
         let is_near = |point: Vector, slack: f32| (point.distance(centre) - radius).abs() <= slack;
@@ -148,7 +148,7 @@ fn is_convex(points: &[Vector]) -> bool {
 mod tests {
     use super::*;
 
-    fn parts(path: &BezPath, rule: FillRule) -> Vec<Part> {
+    fn parts(path: &BezPath, rule: FillRule) -> Vec<ConvexPart> {
         Flat::new(path, rule, Point::new(1.0, 2.0)).filled().unwrap()
     }
 

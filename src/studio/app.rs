@@ -10,7 +10,7 @@ use super::command::{Command, is_scene};
 use super::desktop::{self, FileChooser};
 use super::document::Document;
 use super::export_dialog::ExportDialog;
-use super::gallery::{self, Copies};
+use super::gallery::{self, ExampleFolder};
 use super::loader::{Cause, Overrides};
 use super::panels::Panes;
 use super::panels::console::Notices;
@@ -32,13 +32,13 @@ const QUICK_LOAD: Duration = Duration::from_millis(8);
 
 /// The whole studio but for its window.
 pub struct Studio {
-    pub work: Work,
+    pub session: Session,
     pub panes: Panes,
     pub picture: Picture,
     pub export: ExportDialog,
     pub notices: Notices,
     pub frame_time: FrameTime,
-    pub examples: Option<Copies>,
+    pub examples: Option<ExampleFolder>,
     /// Whether leaving the presentation ends the program.
     only_presents: bool,
     chooser: FileChooser,
@@ -48,7 +48,7 @@ pub struct Studio {
 }
 
 /// The state that belongs to the open file.
-pub struct Work {
+pub struct Session {
     pub document: Document,
     pub transport: Transport,
     pub selection: Selection,
@@ -70,7 +70,7 @@ enum Opening {
     PauseAt(String),
 }
 
-impl Work {
+impl Session {
     fn open(file: PathBuf, opening: Opening, allowed_folders: Vec<PathBuf>, wake: &Wake) -> Result<Self> {
         let tuner = Tuner::default();
         let overrides = Overrides { allowed_folders, ..Overrides::default() };
@@ -151,7 +151,8 @@ impl Work {
     /// Carries out the commands that need a scene.
     fn navigate(&mut self, command: &Command) {
         let Some(scene) = &self.document.scene else { return };
-        let (transport, selection) = (&mut self.transport, &mut self.selection);
+        let transport = &mut self.transport;
+        let selection = &mut self.selection;
         let time = transport.time();
         match *command {
             Command::PreviousBoundary => transport.seek(scene.boundaries.before(time).unwrap_or(0.0)),
@@ -170,7 +171,8 @@ impl Work {
             Command::SelectClip(index) => selection.select_clip(scene, index),
             Command::SelectObject(Some(id)) => selection.select_object(scene, id, time),
             Command::SelectPreviousClip | Command::SelectNextClip => {
-                let (mut written, current) = (scene.written.iter().copied(), selection.clip());
+                let mut written = scene.written.iter().copied();
+                let current = selection.clip();
                 let neighbour = match command {
                     Command::SelectNextClip => written.find(|&index| current.is_none_or(|current| index > current)),
                     _ => written.rfind(|&index| current.is_none_or(|current| index < current)),
@@ -183,7 +185,7 @@ impl Work {
 }
 
 /// However the studio ends, the terminal keeps the text of what was never saved.
-impl Drop for Work {
+impl Drop for Session {
     fn drop(&mut self) {
         self.tuner.finish_typing();
         for MissingEdit { place, text } in self.tuner.unsaved() {
@@ -207,11 +209,11 @@ impl Studio {
     pub fn new(launch: Launch, wake: Wake) -> Result<Self> {
         let (file, examples) = match launch.file {
             Some(file) => (file, None),
-            None => Copies::new().map(|copies| (copies.path_of(gallery::FIRST), Some(copies)))?,
+            None => ExampleFolder::new().map(|copies| (copies.path_of(gallery::FIRST), Some(copies)))?,
         };
         let opening = launch.at.map_or(if launch.present { Opening::Present } else { Opening::Play }, Opening::PauseAt);
         Ok(Self {
-            work: Work::open(file, opening, launch.allowed_folders, &wake)?,
+            session: Session::open(file, opening, launch.allowed_folders, &wake)?,
             panes: Panes { presenting: launch.present, examples: examples.is_some(), ..Panes::default() },
             picture: Picture::default(),
             export: ExportDialog::new(wake.clone()),
@@ -242,23 +244,23 @@ impl Studio {
 
     /// Loads the scene again after one of its files was saved. Another program's save ends a drag in that file.
     pub fn take_in_save(&mut self) {
-        let was_editing = self.work.tuner.is_editing();
-        self.work.tuner.files_changed();
-        if was_editing && !self.work.tuner.is_editing() {
-            self.work.timeline.abandon_drag();
+        let was_editing = self.session.tuner.is_editing();
+        self.session.tuner.files_changed();
+        if was_editing && !self.session.tuner.is_editing() {
+            self.session.timeline.abandon_drag();
         }
-        self.work.load(Cause::Save);
+        self.session.load(Cause::Save);
     }
 
     fn take_news(&mut self, patience: Duration) -> bool {
-        let news = self.work.document.news(patience);
+        let news = self.session.document.news(patience);
         if news.saved {
             self.take_in_save();
         }
         if news.replaced {
-            self.notices.report(self.work.take_up_scene());
+            self.notices.report(self.session.take_up_scene());
             #[cfg(feature = "playback")]
-            self.work.document.scene.iter().for_each(|scene| self.speaker.set_cues(scene.timeline.cues()));
+            self.session.document.scene.iter().for_each(|scene| self.speaker.set_cues(scene.timeline.cues()));
         }
         news.trouble.map(|trouble| self.notices.push(trouble)).is_some() || news.visible
     }
@@ -267,27 +269,27 @@ impl Studio {
     /// Says whether that gave the panels something new to show.
     pub fn settle(&mut self) -> bool {
         #[cfg(feature = "playback")]
-        self.speaker.follow(&self.work.transport);
-        let messages = self.work.tuner.take_messages();
+        self.speaker.follow(&self.session.transport);
+        let messages = self.session.tuner.take_messages();
         let told = !messages.is_empty();
         messages.into_iter().for_each(|message| self.notices.push(message));
-        if self.work.tuner.revision() == self.work.revision {
+        if self.session.tuner.revision() == self.session.revision {
             return told;
         }
-        self.work.load(Cause::Preview);
-        let is_quick = self.work.document.load_time.is_some_and(|took| took < QUICK_LOAD);
+        self.session.load(Cause::Preview);
+        let is_quick = self.session.document.load_time.is_some_and(|took| took < QUICK_LOAD);
         (is_quick && self.take_news(QUICK_LOAD)) || told
     }
 
     /// Whether the open file is a copy of a built-in example.
     pub fn shows_example(&self) -> bool {
-        self.examples.as_ref().is_some_and(|copies| self.work.document.path().starts_with(copies.folder()))
+        self.examples.as_ref().is_some_and(|copies| self.session.document.path().starts_with(copies.folder()))
     }
 
     fn open(&mut self, file: PathBuf) {
         let opening = if self.panes.presenting { Opening::Present } else { Opening::Play };
-        match Work::open(file, opening, self.work.overrides.allowed_folders.clone(), &self.wake) {
-            Ok(work) => self.work = work,
+        match Session::open(file, opening, self.session.overrides.allowed_folders.clone(), &self.wake) {
+            Ok(session) => self.session = session,
             Err(error) => return self.notices.push(error),
         }
         self.panes.tab = Tab::default();
@@ -297,14 +299,14 @@ impl Studio {
     }
 
     fn open_example(&mut self, file: &str) -> Result<()> {
-        let copies = self.examples.take().map_or_else(Copies::new, Ok)?;
+        let copies = self.examples.take().map_or_else(ExampleFolder::new, Ok)?;
         let path = self.examples.insert(copies).path_of(file);
         self.open(path);
         Ok(())
     }
 
     fn edit_selection(&self) -> Result<()> {
-        let Work { document, selection, .. } = &self.work;
+        let Session { document, selection, .. } = &self.session;
         let of_error = document.error().and_then(|error| error.place.as_deref().cloned());
         let of_selection = || document.scene.as_ref().and_then(|scene| scene.place(selection.site(scene)?));
         desktop::edit(&of_error.or_else(of_selection).unwrap_or_else(|| Place::in_text(document.path(), "", 0)))
@@ -312,25 +314,25 @@ impl Studio {
 
     /// Backs out of the innermost thing that is going on.
     fn cancel(&mut self) {
-        if self.work.timeline.abandon_drag() | self.work.tuner.is_editing() {
-            self.work.tuner.cancel();
+        if self.session.timeline.abandon_drag() | self.session.tuner.is_editing() {
+            self.session.tuner.cancel();
         } else if !self.notices.dismiss() {
             self.deselect();
         }
     }
 
     fn deselect(&mut self) {
-        self.work.selection = Selection::default();
+        self.session.selection = Selection::default();
         self.panes.tab = Tab::default();
     }
 
     /// Carries out one command. One that would lose unsaved previews waits for the user's answer.
     pub fn apply(&mut self, command: Command, context: &egui::Context) {
         // What was typed belongs to the state in which it was typed.
-        self.work.tuner.finish_typing();
+        self.session.tuner.finish_typing();
         // Asking twice, as with the window's close button, is an answer too.
         let is_repeated = self.panes.closing.take_if(|closing| *closing == command).is_some();
-        if command.closes_the_scene() && !is_repeated && !self.work.tuner.unsaved().is_empty() {
+        if command.closes_the_scene() && !is_repeated && !self.session.tuner.unsaved().is_empty() {
             self.panes.closing = Some(command);
             return;
         }
@@ -338,14 +340,14 @@ impl Studio {
     }
 
     fn carry_out(&mut self, command: Command, context: &egui::Context) {
-        let Self { work, panes, picture, notices, .. } = self;
+        let Self { session, panes, picture, notices, .. } = self;
         if matches!(
             command,
             Command::SetLoopIn | Command::SetLoopOut | Command::SetLoopRange(_) | Command::ClearLoopRange
         ) {
-            work.looped = None;
+            session.looped = None;
         }
-        let transport = &mut work.transport;
+        let transport = &mut session.transport;
         match command {
             Command::TogglePlay => transport.toggle_play(),
             Command::PlayBackward => transport.play(-1.0),
@@ -362,49 +364,49 @@ impl Studio {
             Command::SetLoopOut => transport.set_loop_out(),
             Command::SetLoopRange(range) => transport.set_loop_range(Some(range)),
             Command::ClearLoopRange => transport.set_loop_range(None),
-            Command::PreviousBoundary | Command::NextBoundary | Command::LoopSelection => work.navigate(&command),
-            Command::NextHold | Command::PreviousHold => work.navigate(&command),
+            Command::PreviousBoundary | Command::NextBoundary | Command::LoopSelection => session.navigate(&command),
+            Command::NextHold | Command::PreviousHold => session.navigate(&command),
 
-            Command::ZoomTimelineIn => work.timeline.zoom(2.0, transport),
-            Command::ZoomTimelineOut => work.timeline.zoom(0.5, transport),
-            Command::FitTimeline => work.timeline.fit(),
-            Command::ToggleSnap => work.timeline.snaps ^= true,
+            Command::ZoomTimelineIn => session.timeline.zoom(2.0, transport),
+            Command::ZoomTimelineOut => session.timeline.zoom(0.5, transport),
+            Command::FitTimeline => session.timeline.fit(),
+            Command::ToggleSnap => session.timeline.snaps ^= true,
             Command::ToggleFold(key) => {
-                if !work.overrides.toggled_folds.remove(&key) {
-                    work.overrides.toggled_folds.insert(key);
+                if !session.overrides.toggled_folds.remove(&key) {
+                    session.overrides.toggled_folds.insert(key);
                 }
-                work.arrange();
+                session.arrange();
             }
             Command::SelectClip(_) | Command::SelectPreviousClip | Command::SelectNextClip => {
-                work.navigate(&command);
+                session.navigate(&command);
                 panes.tab = Tab::Timing;
             }
             Command::SelectObject(Some(_)) => {
-                work.navigate(&command);
+                session.navigate(&command);
                 panes.tab = Tab::Object;
             }
             Command::SelectObject(None) => self.deselect(),
             Command::PreviewDuration { clip, seconds } => {
-                work.tune(|tuner, view| tuner.preview_duration(view, clip, seconds));
+                session.tune(|tuner, view| tuner.preview_duration(view, clip, seconds));
             }
-            Command::CommitEdit => work.tuner.commit(),
+            Command::CommitEdit => session.tuner.commit(),
             Command::ToggleMute(layer) => {
-                work.overrides.mute = work.overrides.mute.toggled(layer);
-                work.load(Cause::Preview);
+                session.overrides.mute = session.overrides.mute.toggled(layer);
+                session.load(Cause::Preview);
             }
             Command::ToggleClipMute(key, layer) => {
-                let mute = work.overrides.clip_mutes.remove(&key).unwrap_or_default().toggled(layer);
-                work.overrides.clip_mutes.extend((mute != Mute::NONE).then_some((key, mute)));
-                work.load(Cause::Preview);
+                let mute = session.overrides.clip_mutes.remove(&key).unwrap_or_default().toggled(layer);
+                session.overrides.clip_mutes.extend((mute != Mute::NONE).then_some((key, mute)));
+                session.load(Cause::Preview);
             }
             Command::UnmuteAll => {
-                (work.overrides.mute, work.overrides.clip_mutes) = Default::default();
-                work.load(Cause::Preview);
+                (session.overrides.mute, session.overrides.clip_mutes) = Default::default();
+                session.load(Cause::Preview);
             }
-            Command::Undo => work.tuner.undo(),
-            Command::Redo => work.tuner.redo(),
-            Command::ApplyAgain => work.tuner.apply_again(),
-            Command::DismissOverwritten => work.tuner.dismiss_overwritten(),
+            Command::Undo => session.tuner.undo(),
+            Command::Redo => session.tuner.redo(),
+            Command::ApplyAgain => session.tuner.apply_again(),
+            Command::DismissOverwritten => session.tuner.dismiss_overwritten(),
             Command::ShowUnsaved => {
                 self.deselect();
                 self.panes.tab = Tab::Timing;
@@ -439,11 +441,11 @@ impl Studio {
             }
             Command::Edit(place) => notices.report(desktop::edit(&place)),
             Command::ShowExport => {
-                self.work.transport.pause();
-                let file = self.work.document.path();
+                self.session.transport.pause();
+                let file = self.session.document.path();
                 // An example's own folder is a temporary one, which is no place for a finished film.
                 let beside = file.file_name().filter(|_| self.shows_example()).map_or(file, |name| name.as_ref());
-                self.export.open(beside, &self.work.transport);
+                self.export.open(beside, &self.session.transport);
             }
             Command::ShowTab(tab) => panes.tab = tab,
             Command::ToggleExamples => panes.examples ^= true,

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Wake;
-use super::loader::{Cause, Loader, Outcome, Overrides, Report, Simulated};
+use super::loader::{Cause, LoadOutcome, Loader, Overrides, Report, Simulated};
 use super::scene::Scene;
 use super::watcher::Watcher;
 use crate::diagnostic::{Diagnostic, Result, Severity};
@@ -17,7 +17,7 @@ enum Message {
 
 /// What happened since the document was last asked.
 #[derive(Default)]
-pub struct News {
+pub struct DocumentEvents {
     /// One of its files was saved.
     pub saved: bool,
     /// It has a new scene.
@@ -97,8 +97,8 @@ impl Document {
     }
 
     /// Takes in what the loader and the watcher have sent, waiting up to `patience` for the first of it.
-    pub fn news(&mut self, patience: Duration) -> News {
-        let mut news = News::default();
+    pub fn news(&mut self, patience: Duration) -> DocumentEvents {
+        let mut news = DocumentEvents::default();
         let mut next = self.messages.recv_timeout(patience).ok();
         while let Some(message) = next {
             match message {
@@ -111,7 +111,7 @@ impl Document {
         news
     }
 
-    fn take(&mut self, report: Report, news: &mut News) {
+    fn take(&mut self, report: Report, news: &mut DocumentEvents) {
         let scene = match report {
             Report::Simulating { scene, progress } => {
                 self.diagnostics.clear();
@@ -121,13 +121,15 @@ impl Document {
                 self.simulated = Some(progress);
                 scene
             }
-            Report::Finished(Outcome { scene, diagnostics, printed, mut files, began, took, number }) => {
+            Report::Finished(LoadOutcome { scene, diagnostics, printed, mut files, began, took, number }) => {
                 files.push(self.path.clone());
                 self.watcher.watch(files, began);
                 self.awaited =
                     self.awaited.filter(|&(newest, _)| newest != number).map(|(newest, _)| (newest, Instant::now()));
-                (self.diagnostics, self.printed, self.load_time, self.simulated) =
-                    (diagnostics, printed, Some(took), None);
+                self.diagnostics = diagnostics;
+                self.printed = printed;
+                self.load_time = Some(took);
+                self.simulated = None;
                 let scene = scene.or_else(|| self.set_aside.take());
                 discard(self.set_aside.take());
                 scene

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Checkbox, DragValue, Grid, Modal, ProgressBar, RichText, TextEdit, Ui};
 
-use super::app::Work;
+use super::app::Session;
 use super::desktop::FileChooser;
 use super::panels::console::Notices;
 use super::transport::Transport;
@@ -38,7 +38,7 @@ const FORMATS: [(&str, &str, &str); 7] = [
 
 /// What the user has chosen. The file's name is the one record of the format.
 #[derive(Default)]
-struct Form {
+struct ExportSettings {
     /// The scene that the file was named after.
     scene: PathBuf,
     file: String,
@@ -50,7 +50,7 @@ struct Form {
     looped: bool,
 }
 
-impl Form {
+impl ExportSettings {
     fn ending(&self) -> Option<&'static str> {
         let name = Path::new(&self.file).file_name()?.to_str()?.to_lowercase();
         let ends = |ending: &&str| name == *ending || name.rsplit_once('.').is_some_and(|(_, last)| last == *ending);
@@ -79,7 +79,8 @@ impl Form {
         [job.from, job.to] = transport.loop_range().filter(|_| self.only_loop_range).unwrap_or([job.from, job.to]);
         job.fps = self.fps.unwrap_or(job.fps);
         job.at = matches!(self.ending(), Some("png" | "svg")).then(|| transport.time());
-        (job.transparent, job.looped) = (self.transparent && self.ending() != Some("mp4"), self.looped);
+        job.transparent = self.transparent && self.ending() != Some("mp4");
+        job.looped = self.looped;
         job
     }
 
@@ -163,7 +164,8 @@ struct Shared {
 
 impl Running {
     fn start(timeline: Arc<Timeline>, job: Job, file: String, wake: Wake) -> Self {
-        let (shared, (sender, outcome)) = (Arc::new(Shared::default()), mpsc::channel());
+        let shared = Arc::new(Shared::default());
+        let (sender, outcome) = mpsc::channel();
         let theirs = shared.clone();
         let thread = std::thread::spawn(move || {
             let mut report =
@@ -198,7 +200,7 @@ struct Check {
 /// The dialog, and the export that it has started.
 pub struct ExportDialog {
     is_open: bool,
-    form: Form,
+    settings: ExportSettings,
     check: Option<Check>,
     running: Option<Running>,
     chooser: FileChooser,
@@ -209,7 +211,7 @@ impl ExportDialog {
     pub fn new(wake: Wake) -> Self {
         Self {
             is_open: false,
-            form: Form::default(),
+            settings: ExportSettings::default(),
             check: None,
             running: None,
             chooser: FileChooser::default(),
@@ -219,10 +221,14 @@ impl ExportDialog {
 
     /// Opens it; for a `scene` that it has not seen, with a file beside that one.
     pub fn open(&mut self, scene: &Path, transport: &Transport) {
-        if self.form.scene != scene {
+        if self.settings.scene != scene {
             let file = std::path::absolute(scene).unwrap_or_else(|_| scene.to_owned());
             let file = file.with_extension(if transport.duration() > 0.0 { "mp4" } else { "png" });
-            self.form = Form { scene: scene.to_owned(), file: file.to_string_lossy().into_owned(), ..Form::default() };
+            self.settings = ExportSettings {
+                scene: scene.to_owned(),
+                file: file.to_string_lossy().into_owned(),
+                ..ExportSettings::default()
+            };
         }
         self.check = None;
         self.is_open = true;
@@ -242,7 +248,7 @@ impl ExportDialog {
         let answer = self.chooser.answer();
         let chosen = answer.is_some();
         match answer {
-            Some(Ok(file)) => self.form.file = file.to_string_lossy().into_owned(),
+            Some(Ok(file)) => self.settings.file = file.to_string_lossy().into_owned(),
             Some(Err(error)) => notices.push(error),
             None => {}
         }
@@ -260,15 +266,16 @@ impl ExportDialog {
             Ok(Err(error)) => notices.push(error),
             Err(TryRecvError::Disconnected) => notices.push(Diagnostic::error("the export stopped before it was done")),
         }
-        (self.running, self.is_open) = (None, false);
+        self.running = None;
+        self.is_open = false;
         true
     }
 
-    pub fn show(&mut self, context: &egui::Context, work: &Work) {
+    pub fn show(&mut self, context: &egui::Context, session: &Session) {
         if self.running.is_some() {
             context.request_repaint_after(PROGRESS_PERIOD);
         }
-        let Some(scene) = work.document.scene.as_ref().filter(|_| self.is_open) else {
+        let Some(scene) = session.document.scene.as_ref().filter(|_| self.is_open) else {
             self.is_open = false;
             return;
         };
@@ -283,7 +290,7 @@ impl ExportDialog {
             ui.add_space(8.0);
             match &self.running {
                 Some(running) => show_progress(ui, running),
-                None => self.show_form(ui, &scene.timeline, work),
+                None => self.show_form(ui, &scene.timeline, session),
             }
         });
         self.is_open = !modal.should_close();
@@ -300,27 +307,27 @@ impl ExportDialog {
         check.replaces.clone()
     }
 
-    fn show_form(&mut self, ui: &mut Ui, timeline: &Arc<Timeline>, work: &Work) {
-        if self.form.show(ui, &self.form.job(timeline, &work.transport), &work.transport) {
-            let file = Path::new(&self.form.file);
+    fn show_form(&mut self, ui: &mut Ui, timeline: &Arc<Timeline>, session: &Session) {
+        if self.settings.show(ui, &self.settings.job(timeline, &session.transport), &session.transport) {
+            let file = Path::new(&self.settings.file);
             // zenity does not start in a folder that is yet to be made, as a sequence's often is.
             let folder = file.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             self.chooser.ask(&self.wake, |dialog| dialog.set_directory(folder).set_file_name(name).save_file());
         }
-        let job = self.form.job(timeline, &work.transport);
-        let replaces = self.check(timeline, &job, work.document.version);
+        let job = self.settings.job(timeline, &session.transport);
+        let replaces = self.check(timeline, &job, session.document.version);
         ui.add_space(8.0);
         if let Err(error) = job.format() {
             ui.colored_label(theme::ERROR, error.hint.unwrap_or(error.message));
         } else if let Err(refusal) = &replaces {
             ui.colored_label(theme::ERROR, &refusal.message);
-        } else if work.document.error().is_some() {
+        } else if session.document.error().is_some() {
             ui.colored_label(theme::PLAYHEAD, "The scene has an error, so this exports its last good save.");
-        } else if work.is_muted() {
+        } else if session.is_muted() {
             ui.colored_label(theme::PLAYHEAD, "Some timing layers are muted, and will be in the export too.");
         }
-        let unsaved = work.tuner.unsaved().len();
+        let unsaved = session.tuner.unsaved().len();
         if unsaved > 0 {
             let previews = widgets::count(unsaved, "unsaved preview");
             ui.colored_label(theme::PLAYHEAD, format!("The export includes {previews}, which the file does not have."));
@@ -331,9 +338,9 @@ impl ExportDialog {
             ui.weak(format!("{} × {} · {span}", job.size[0], job.size[1]));
             widgets::from_right(ui, |ui| {
                 let button = widgets::primary(if replaces == Ok(true) { "Replace" } else { "Export" });
-                if ui.add_enabled(replaces.is_ok() && work.document.simulated.is_none(), button).clicked() {
+                if ui.add_enabled(replaces.is_ok() && session.document.simulated.is_none(), button).clicked() {
                     self.running =
-                        Some(Running::start(timeline.clone(), job, self.form.file.clone(), self.wake.clone()));
+                        Some(Running::start(timeline.clone(), job, self.settings.file.clone(), self.wake.clone()));
                 }
                 if ui.button("Close").clicked() {
                     ui.close();
@@ -382,12 +389,12 @@ mod tests {
         let launch = Launch { file: Some(folder.path().join("photo.luau")), ..Launch::default() };
         let (wake, wakes) = mpsc::channel();
         let mut studio = Studio::new(launch, Arc::new(move || wake.send(()).unwrap_or_default())).unwrap();
-        while studio.work.document.scene.is_none() {
+        while studio.session.document.scene.is_none() {
             wakes.recv_timeout(Duration::from_secs(60)).unwrap();
             studio.poll();
         }
         studio.apply(Command::ShowExport, &egui::Context::default());
-        let show = |ui: &mut Ui, studio: &mut Studio| studio.export.show(ui.ctx(), &studio.work);
+        let show = |ui: &mut Ui, studio: &mut Studio| studio.export.show(ui.ctx(), &studio.session);
         let mut harness = Harness::builder().with_context_setup(theme::apply).build_ui_state(show, studio);
         let mut refuses = |format| {
             harness.run_steps(3);
@@ -404,11 +411,11 @@ mod tests {
 
     #[test]
     fn changing_the_format_keeps_the_rest_of_the_name() {
-        let mut form = Form { file: "talk v1.2.MP4".into(), ..Form::default() };
+        let mut settings = ExportSettings { file: "talk v1.2.MP4".into(), ..ExportSettings::default() };
         let names = [SEQUENCE_NAME, "png", "gif"].map(|ending| {
-            form.set_ending(ending);
-            assert_eq!(form.ending(), Some(ending));
-            PathBuf::from(&form.file)
+            settings.set_ending(ending);
+            assert_eq!(settings.ending(), Some(ending));
+            PathBuf::from(&settings.file)
         });
         assert_eq!(names, ["talk v1.2/%04d.png", "talk v1.2.png", "talk v1.2.gif"].map(PathBuf::from));
     }

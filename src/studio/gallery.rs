@@ -39,9 +39,9 @@ pub fn examples() -> Vec<Example> {
 }
 
 /// A copy of the examples in a temporary folder. It is removed when dropped, unless the user has changed it.
-pub struct Copies(tempfile::TempDir);
+pub struct ExampleFolder(tempfile::TempDir);
 
-impl Copies {
+impl ExampleFolder {
     pub fn new() -> Result<Self> {
         let unpack = || {
             let folder = tempfile::Builder::new().prefix("inbetween-examples-").tempdir()?;
@@ -71,7 +71,7 @@ impl Copies {
     }
 }
 
-impl Drop for Copies {
+impl Drop for ExampleFolder {
     fn drop(&mut self) {
         if !self.is_untouched() {
             use std::io::Write;
@@ -94,9 +94,9 @@ mod tests {
 
     #[test]
     fn copies_are_removed_unless_they_were_changed() {
-        let untouched = Copies::new().unwrap().path_of(FIRST);
+        let untouched = ExampleFolder::new().unwrap().path_of(FIRST);
         assert!(!untouched.exists());
-        let copies = Copies::new().unwrap();
+        let copies = ExampleFolder::new().unwrap();
         let edited = copies.path_of(FIRST);
         fs::write(&edited, "wait(1)").unwrap();
         drop(copies);

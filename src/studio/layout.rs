@@ -24,8 +24,8 @@ impl Studio {
     pub fn show(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         let now = context.input(|input| input.time);
-        self.work.transport.advance(self.panes.played_at.map_or(0.0, |then| now - then));
-        self.work.tuner.begin_pass(ui);
+        self.session.transport.advance(self.panes.played_at.map_or(0.0, |then| now - then));
+        self.session.tuner.begin_pass(ui);
         self.hear(ui, |studio, ui, commands| studio.read_input(ui.ctx(), commands));
         if self.panes.presenting {
             self.hear(ui, |studio, ui, commands| presentation::show(ui, studio, commands));
@@ -38,16 +38,16 @@ impl Studio {
         }
         if let Some(closing) = self.panes.closing.clone() {
             self.hear(ui, |studio, ui, commands| {
-                closing::show(ui.ctx(), &closing, &studio.work.tuner.unsaved(), commands)
+                closing::show(ui.ctx(), &closing, &studio.session.tuner.unsaved(), commands)
             });
         }
-        self.work.tuner.end_pass(ui);
+        self.session.tuner.end_pass(ui);
         self.panes.keys_are_taken = context.text_edit_focused() || context.any_popup_open();
 
         if self.settle() {
             context.request_repaint();
         }
-        let wait = self.work.transport.until_next_frame();
+        let wait = self.session.transport.until_next_frame();
         self.panes.played_at = wait.map(|_| now);
         wait.into_iter().for_each(|seconds| context.request_repaint_after(Duration::from_secs_f64(seconds)));
     }
@@ -93,10 +93,10 @@ impl Studio {
             ui.take_available_space();
             let bar = reserve(ui, Panel::top("transport").frame(padded(8, 6)).exact_size(37.0));
             self.hear(ui, |studio, ui, commands| {
-                let work = &mut studio.work;
-                work.timeline.show(ui, &work.document, &work.transport, &work.selection, commands);
+                let session = &mut studio.session;
+                session.timeline.show(ui, &session.document, &session.transport, &session.selection, commands);
             });
-            self.fill(bar, |studio, ui, commands| transport_bar::show(ui, &studio.work, commands));
+            self.fill(bar, |studio, ui, commands| transport_bar::show(ui, &studio.session, commands));
         });
         if self.panes.examples && has_sides {
             Panel::left("examples").frame(padded(8, 8)).resizable(false).exact_size(examples::WIDTH).show(ui, |ui| {
@@ -107,22 +107,22 @@ impl Studio {
             let console = Panel::bottom("console").frame(padded(12, 8)).resizable(true);
             console.default_size(120.0).size_range(48.0..=whole.y * 0.4).show(ui, |ui| {
                 self.hear(ui, |studio, ui, commands| {
-                    console::show(ui, &studio.work.document, &studio.notices, commands)
+                    console::show(ui, &studio.session.document, &studio.notices, commands)
                 });
             });
         }
         self.show_stage(ui);
         if let Some(side) = side {
-            self.fill(side, |studio, ui, commands| side::show(ui, &mut studio.work, studio.panes.tab, commands));
+            self.fill(side, |studio, ui, commands| side::show(ui, &mut studio.session, studio.panes.tab, commands));
         }
         self.fill(status, |studio, ui, commands| status::show(ui, studio, commands));
     }
 
     fn show_stage(&mut self, ui: &mut Ui) {
-        self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.work.document, &studio.notices, commands));
-        self.hear(ui, |studio, ui, commands| overwritten::strip(ui, &studio.work.tuner.overwritten(), commands));
+        self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.session.document, &studio.notices, commands));
+        self.hear(ui, |studio, ui, commands| overwritten::strip(ui, &studio.session.tuner.overwritten(), commands));
         CentralPanel::no_frame().show(ui, |ui| {
-            self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &studio.work, commands));
+            self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &studio.session, commands));
         });
     }
 
@@ -130,7 +130,7 @@ impl Studio {
         if self.panes.shortcuts {
             self.hear(ui, |_, ui, commands| shortcuts::show(ui.ctx(), commands));
         }
-        self.export.show(ui.ctx(), &self.work);
+        self.export.show(ui.ctx(), &self.session);
     }
 
     fn fill(&mut self, mut reserved: Ui, show: impl FnOnce(&mut Self, &mut Ui, &mut Vec<Command>)) {

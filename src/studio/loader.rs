@@ -50,7 +50,7 @@ pub enum Report {
         scene: Option<Scene>,
         progress: Simulated,
     },
-    Finished(Outcome),
+    Finished(LoadOutcome),
 }
 
 /// How far the simulations have come.
@@ -62,7 +62,7 @@ pub struct Simulated {
 }
 
 /// The end of a run that was not cancelled.
-pub struct Outcome {
+pub struct LoadOutcome {
     /// `None` after an error.
     pub scene: Option<Scene>,
     pub diagnostics: Vec<Diagnostic>,
@@ -75,7 +75,7 @@ pub struct Outcome {
     pub number: u64,
 }
 
-struct Request {
+struct LoadRequest {
     overrides: Overrides,
     cause: Cause,
     cancel: Arc<AtomicBool>,
@@ -84,7 +84,7 @@ struct Request {
 
 /// Loads one file, again and again. Of the requests that wait, only the newest is run.
 pub struct Loader {
-    requests: Sender<Request>,
+    requests: Sender<LoadRequest>,
     /// Shared by every request since the last save.
     cancel: Arc<AtomicBool>,
     count: u64,
@@ -94,13 +94,13 @@ impl Loader {
     /// A loader that calls `report` from its thread.
     pub fn new(file: PathBuf, report: impl Fn(Report) + Send + 'static) -> Result<Self> {
         let (requests, waiting) = mpsc::channel();
-        let work = move || {
+        let session = move || {
             // Each file as it was in the last reported scene that had it. The next scene inherits its keys from these.
             let shown = Rc::new(RefCell::new(Vec::new()));
             let latest = shown.clone();
             let report: Rc<dyn Fn(Report)> = Rc::new(move |news: Report| {
                 if let Report::Simulating { scene: Some(scene), .. }
-                | Report::Finished(Outcome { scene: Some(scene), .. }) = &news
+                | Report::Finished(LoadOutcome { scene: Some(scene), .. }) = &news
                 {
                     let mut latest = latest.borrow_mut();
                     latest.retain(|old: &Source| scene.sources.iter().all(|new| new.path != old.path));
@@ -113,7 +113,7 @@ impl Loader {
                 run(&file, waiting.try_iter().last().unwrap_or(request), previous, &report);
             }
         };
-        let thread = std::thread::Builder::new().name("loader".into()).stack_size(script::STACK_BYTES).spawn(work);
+        let thread = std::thread::Builder::new().name("loader".into()).stack_size(script::STACK_BYTES).spawn(session);
         thread.map_err(|error| Diagnostic::error(format!("cannot start a thread to load the scene: {error}")))?;
         Ok(Self { requests, cancel: Arc::default(), count: 0 })
     }
@@ -124,7 +124,7 @@ impl Loader {
             std::mem::take(&mut self.cancel).store(true, Ordering::Relaxed);
         }
         self.count += 1;
-        self.requests.send(Request { overrides, cause, cancel: self.cancel.clone(), number: self.count }).ok();
+        self.requests.send(LoadRequest { overrides, cause, cancel: self.cancel.clone(), number: self.count }).ok();
         self.count
     }
 }
@@ -135,9 +135,10 @@ impl Drop for Loader {
     }
 }
 
-fn run(file: &Path, request: Request, previous: Vec<Source>, report: &Rc<dyn Fn(Report)>) {
-    let Request { overrides, cause, cancel, number } = request;
-    let (began, stopwatch) = (SystemTime::now(), Instant::now());
+fn run(file: &Path, request: LoadRequest, previous: Vec<Source>, report: &Rc<dyn Fn(Report)>) {
+    let LoadRequest { overrides, cause, cancel, number } = request;
+    let began = SystemTime::now();
+    let stopwatch = Instant::now();
     let Overrides { sources, allowed_folders, mute, clip_mutes, toggled_folds } = overrides;
     // A drag runs the script many times a second, which would flood the terminal.
     let echo = move |text: &dyn std::fmt::Display| {
@@ -157,7 +158,8 @@ fn run(file: &Path, request: Request, previous: Vec<Source>, report: &Rc<dyn Fn(
         }
     };
     let on_progress = {
-        let (report, toggled_folds) = (report.clone(), toggled_folds.clone());
+        let report = report.clone();
+        let toggled_folds = toggled_folds.clone();
         move |Progress { share, ready_until, timeline, sources }| {
             let scene = timeline.map(|timeline| Scene::new(timeline, sources, &toggled_folds));
             report(Report::Simulating { scene, progress: Simulated { share, ready_until } });
@@ -185,7 +187,8 @@ fn run(file: &Path, request: Request, previous: Vec<Source>, report: &Rc<dyn Fn(
     });
     if !cancel.load(Ordering::Relaxed) {
         diagnostics.iter().for_each(|diagnostic| echo(diagnostic));
-        let (printed, took) = (printed.take().into(), stopwatch.elapsed());
-        report(Report::Finished(Outcome { scene, diagnostics, printed, files, began, took, number }));
+        let printed = printed.take().into();
+        let took = stopwatch.elapsed();
+        report(Report::Finished(LoadOutcome { scene, diagnostics, printed, files, began, took, number }));
     }
 }

@@ -18,14 +18,14 @@ const SLACK: f64 = 0.08;
 /// The sound device, opened when a scene first has something to play.
 #[derive(Default)]
 pub struct Speaker {
-    tape: Arc<Mutex<Tape>>,
+    tape: Arc<Mutex<SampleSource>>,
     /// Dropping it closes the device.
     device: Option<Sender<()>>,
 }
 
 /// What the device's thread plays.
 #[derive(Default)]
-struct Tape {
+struct SampleSource {
     cues: Vec<Cue>,
     /// The scene times from the next block to where play turns or stops; `None` in silence.
     ahead: Option<[f64; 2]>,
@@ -64,13 +64,13 @@ impl Speaker {
 
 /// The tape as an endless stream of samples.
 struct Feed {
-    tape: Arc<Mutex<Tape>>,
+    tape: Arc<Mutex<SampleSource>>,
     block: [f32; BLOCK],
     taken: usize,
 }
 
 impl Feed {
-    fn new(tape: Arc<Mutex<Tape>>) -> Self {
+    fn new(tape: Arc<Mutex<SampleSource>>) -> Self {
         Self { tape, block: [0.0; BLOCK], taken: BLOCK }
     }
 }
@@ -81,7 +81,7 @@ impl Iterator for Feed {
     fn next(&mut self) -> Option<f32> {
         if self.taken == BLOCK {
             (self.block, self.taken) = ([0.0; BLOCK], 0);
-            let Tape { cues, ahead } = &mut *self.tape.lock().ok()?;
+            let SampleSource { cues, ahead } = &mut *self.tape.lock().ok()?;
             if let Some([next, _]) = ahead.as_mut().filter(|[next, end]| next < end) {
                 sound::mix(cues, *next, &mut self.block);
                 *next += (BLOCK / 2) as f64 / f64::from(sound::RATE);

@@ -14,7 +14,7 @@ pub struct Transport {
     /// It may lie past the end, so that a save that shortens the scene for a moment does not lose the place.
     /// Infinity stays at the end, however long the scene becomes.
     position: f64,
-    run: Option<Run>,
+    run: Option<Playback>,
     speed: f64,
     looping: bool,
     loop_in: Option<f64>,
@@ -22,7 +22,7 @@ pub struct Transport {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Run {
+struct Playback {
     /// Times the chosen speed; negative backwards.
     pace: f64,
     /// Where it stops, whatever the loop says.
@@ -31,7 +31,8 @@ struct Run {
 
 impl Default for Transport {
     fn default() -> Self {
-        let (loop_in, loop_out) = (None, None);
+        let loop_in = None;
+        let loop_out = None;
         Self { duration: 0.0, fps: 60.0, position: 0.0, run: None, speed: 1.0, looping: true, loop_in, loop_out }
     }
 }
@@ -39,7 +40,8 @@ impl Default for Transport {
 impl Transport {
     /// Takes the length and frame rate of a newly loaded scene.
     pub fn set_scene(&mut self, duration: f64, fps: f64) {
-        (self.duration, self.fps) = (duration, fps);
+        self.duration = duration;
+        self.fps = fps;
     }
 
     pub fn duration(&self) -> f64 {
@@ -90,7 +92,7 @@ impl Transport {
 
     pub fn set_speed(&mut self, speed: f64) {
         self.speed = speed;
-        self.run = self.run.map(|run| Run { pace: run.pace.signum(), ..run });
+        self.run = self.run.map(|run| Playback { pace: run.pace.signum(), ..run });
     }
 
     pub fn is_looping(&self) -> bool {
@@ -104,7 +106,8 @@ impl Transport {
     /// The span between loop in and out, if either is set and the scene reaches into it.
     pub fn loop_range(&self) -> Option<[f64; 2]> {
         self.loop_in.or(self.loop_out)?;
-        let (from, to) = (self.loop_in.unwrap_or(0.0), self.loop_out.unwrap_or(f64::INFINITY).min(self.duration));
+        let from = self.loop_in.unwrap_or(0.0);
+        let to = self.loop_out.unwrap_or(f64::INFINITY).min(self.duration);
         (to - from > INSTANT).then_some([from, to])
     }
 
@@ -120,7 +123,8 @@ impl Transport {
 
     pub fn set_loop_out(&mut self) {
         let time = self.time();
-        (self.loop_in, self.loop_out) = (self.loop_in.filter(|&start| start < time), Some(time));
+        self.loop_in = self.loop_in.filter(|&start| start < time);
+        self.loop_out = Some(time);
     }
 
     /// The span that play keeps within.
@@ -154,7 +158,7 @@ impl Transport {
     /// Plays forwards (1) or backwards (−1), or twice as fast if it already does.
     pub fn play(&mut self, direction: f64) {
         let pace = self.rate().filter(|rate| rate * direction > 0.0).map_or(direction, |rate| 2.0 * rate / self.speed);
-        self.run = Some(Run { pace, hold: None });
+        self.run = Some(Playback { pace, hold: None });
         let [from, to] = self.played_range();
         let (first, last) = if direction > 0.0 { (from, to) } else { (to, from) };
         let goes_on = (from..=to).contains(&self.position()) && (self.position() - last).abs() > INSTANT;
@@ -164,7 +168,7 @@ impl Transport {
     /// Plays from here and stops exactly at `hold`.
     pub fn play_until(&mut self, hold: f64) {
         self.position = self.position();
-        self.run = Some(Run { pace: 1.0, hold: Some(hold) });
+        self.run = Some(Playback { pace: 1.0, hold: Some(hold) });
     }
 
     /// Moves on by `elapsed` real seconds. However long that is, play keeps real time and frames are dropped.

@@ -152,7 +152,8 @@ pub fn time_text(seconds: f64) -> String {
 pub fn clock_text(seconds: f64, decimals: u32) -> String {
     let scale = 10u64.pow(decimals);
     let ticks = (seconds * scale as f64).round() as u64;
-    let (whole, fraction) = (ticks / scale, format!(".{:01$}", ticks % scale, decimals as usize));
+    let whole = ticks / scale;
+    let fraction = format!(".{:01$}", ticks % scale, decimals as usize);
     match (whole / 3600, whole / 60 % 60, whole % 60) {
         (0, 0, seconds) => format!("{seconds}{fraction}"),
         (0, minutes, seconds) => format!("{minutes}:{seconds:02}{fraction}"),

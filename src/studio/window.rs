@@ -45,7 +45,7 @@ pub fn run(launch: Launch) -> Result<()> {
     };
     signals::on_termination(sender_of(Message::Terminate))?;
     let fullscreen = launch.fullscreen;
-    let studio = Studio::new(launch, Arc::new(sender_of(Message::News)))?;
+    let studio = Studio::new(launch, Arc::new(sender_of(Message::DocumentEvents)))?;
     let context = egui::Context::default();
     theme::apply(&context);
     Screen::prepare(&context);
@@ -61,7 +61,7 @@ pub fn run(launch: Launch) -> Result<()> {
 #[derive(Clone, Copy)]
 enum Message {
     /// A worker has something for [`Studio::poll`].
-    News,
+    DocumentEvents,
     /// A signal has asked the program to end.
     Terminate,
 }
@@ -109,7 +109,8 @@ impl Shell {
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?);
         let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
-        let (scale, largest) = (window.scale_factor() as f32, screen.largest_texture() as usize);
+        let scale = window.scale_factor() as f32;
+        let largest = screen.largest_texture() as usize;
         let input =
             egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(largest));
         Ok(Pane {
@@ -165,9 +166,9 @@ impl Shell {
             pane.title = title;
         }
 
-        if let Some(shot) = self.studio.picture.next_shot(&self.studio.work) {
+        if let Some(request) = self.studio.picture.next_request(&self.studio.session) {
             pane.picture_began = Some(began);
-            if let Err(error) = pane.screen.draw_picture(&shot)
+            if let Err(error) = pane.screen.draw_picture(&request)
                 && !pane.screen.is_lost()
             {
                 self.studio.notices.push(error);
@@ -223,7 +224,7 @@ impl Shell {
         // A load that has only begun is not shown: painting now would delay the picture that it is about to give.
         if self.studio.poll() {
             self.wake_at(Instant::now());
-        } else if self.studio.work.document.loading_for().is_some() {
+        } else if self.studio.session.document.loading_for().is_some() {
             self.wake_at(Instant::now() + status::NOTICEABLE);
         }
     }
@@ -290,7 +291,7 @@ impl ApplicationHandler<Message> for Handler {
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
         match message {
-            Message::News => self.shell.iter_mut().for_each(Shell::take_news),
+            Message::DocumentEvents => self.shell.iter_mut().for_each(Shell::take_news),
             Message::Terminate => event_loop.exit(),
         }
     }
@@ -311,7 +312,7 @@ impl ApplicationHandler<Message> for Handler {
 }
 
 fn title(studio: &Studio) -> String {
-    format!("{} – inbetween", studio.work.document.path().file_name().unwrap_or_default().display())
+    format!("{} – inbetween", studio.session.document.path().file_name().unwrap_or_default().display())
 }
 
 /// Takes out the events that must wait for the next pass, when a slow frame has let many gather.

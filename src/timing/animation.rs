@@ -157,7 +157,8 @@ impl<Target: 'static> Properties<Target> {
         &self,
         tracks: impl IntoIterator<Item = (impl AsRef<str>, impl Borrow<Track<Value>>)>,
     ) -> (Collection<Target>, Vec<Diagnostic>) {
-        let (mut collection, mut warnings) = (Collection::new(), Vec::new());
+        let mut collection = Collection::new();
+        let mut warnings = Vec::new();
         for (name, track) in tracks {
             let name = name.as_ref();
             let fault = match self.binders.get(name).map(|bind| bind(track.borrow(), &mut collection)) {

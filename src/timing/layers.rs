@@ -17,7 +17,8 @@ pub(super) fn snap_to_whole(x: f64) -> f64 {
 /// Layer 1. A slot of no length is done as soon as it opens.
 #[inline]
 pub(super) fn allocate(x: f64, [from, to]: [f64; 2]) -> f64 {
-    let (done, length) = (x - from, to - from);
+    let done = x - from;
+    let length = to - from;
     if done >= length * (1.0 - ROUNDING) {
         1.0
     } else if done > length * ROUNDING {
@@ -276,7 +277,8 @@ mod tests {
         for (index, layer) in Layer::ALL.into_iter().enumerate() {
             let input =
                 |trace: Trace| index.min(4).checked_sub(1).map_or(trace.clock, |at| trace.after(Layer::ALL[at]));
-            let (heard, muted) = (timing.trace(0.33, Mute::NONE), timing.trace(0.33, Mute::NONE.with(layer)));
+            let heard = timing.trace(0.33, Mute::NONE);
+            let muted = timing.trace(0.33, Mute::NONE.with(layer));
             assert_ne!(heard.after(layer), input(heard), "{layer}");
             assert_eq!(muted.after(layer), input(muted), "{layer}");
         }

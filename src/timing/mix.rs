@@ -104,7 +104,9 @@ impl Mix for f64 {
 
     /// Fritsch and Butland's monotone cubic.
     fn spline(Neighbours { values, gaps }: Neighbours<&Self>, t: f64) -> Self {
-        let (from, to, gap) = (*values[1], *values[2], gaps[1]);
+        let from = *values[1];
+        let to = *values[2];
+        let gap = gaps[1];
         if !(0.0..1.0).contains(&t) {
             return from.mix(&to, t);
         }
@@ -120,7 +122,8 @@ impl Mix for f64 {
                 0.0
             }
         };
-        let (leaving, arriving) = (pace(from - values[0], gaps[0]), pace(values[3] - to, gaps[2]));
+        let leaving = pace(from - values[0], gaps[0]);
+        let arriving = pace(values[3] - to, gaps[2]);
         from.mix(&to, t * t * (3.0 - 2.0 * t) + t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t))
     }
 }
@@ -239,7 +242,8 @@ mod tests {
     fn ends_are_exact_and_a_constant_stays_put() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..1000 {
-            let (from, to) = (random.f64() * 1e3, random.f64() - 0.5);
+            let from = random.f64() * 1e3;
+            let to = random.f64() - 0.5;
             assert_eq!((from.mix(&to, 0.0), from.mix(&to, 1.0), from.mix(&from, random.f64())), (from, to, from));
         }
         assert_eq!(f64::MAX.mix(&f64::MIN, 0.0), f64::MAX);

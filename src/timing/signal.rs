@@ -155,7 +155,8 @@ enum Pace {
 impl<K: Keyed> Rekeyed<K> {
     #[inline]
     fn inner_key(&self, key: f64) -> f64 {
-        let ([from, to], [first, last]) = (self.domain, self.inner.domain());
+        let [from, to] = self.domain;
+        let [first, last] = self.inner.domain();
         if last.is_infinite() {
             // What has no end cannot be stretched, only moved.
             return first + (key - from);

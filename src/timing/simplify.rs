@@ -60,11 +60,13 @@ pub fn corners<const N: usize>(count: usize, point: impl Fn(usize) -> (f64, [f64
             if run <= 0.0 || index > end + PATIENCE {
                 break;
             }
-            let (mut can_end, mut can_pass) = (true, true);
+            let mut can_end = true;
+            let mut can_pass = true;
             for (([low, high], value), origin) in slopes.iter_mut().zip(values).zip(origin) {
                 let rise = value - origin;
                 can_end &= (*low..=*high).contains(&(rise / run));
-                (*low, *high) = (low.max((rise - tolerance) / run), high.min((rise + tolerance) / run));
+                *low = low.max((rise - tolerance) / run);
+                *high = high.min((rise + tolerance) / run);
                 can_pass &= low <= high;
             }
             if can_end {

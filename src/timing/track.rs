@@ -72,7 +72,8 @@ impl Places {
     fn new(at: Vec<f64>) -> Self {
         // Twice as many buckets as keys, so that few hold more than one.
         let buckets = 2 * at.len();
-        let (first, last) = (at[0], at[at.len() - 1]);
+        let first = at[0];
+        let last = at[at.len() - 1];
         let mut places =
             Self { at, buckets_per_unit: buckets as f64 / (last - first), before: Vec::with_capacity(buckets + 1) };
         for index in 0..places.at.len() {
@@ -342,7 +343,8 @@ mod tests {
     #[test]
     fn two_keys_at_one_place_jump_in_the_order_given() {
         let jump = track([(2.0, 9.0), (1.0, 1.0), (1.0, 5.0), (0.0, 0.0)]);
-        let (keys, expected) = ([0.5, 1.0, 1.5, 3.0, 0.25, -1.0], [0.5, 5.0, 7.0, 9.0, 0.25, 0.0]);
+        let keys = [0.5, 1.0, 1.5, 3.0, 0.25, -1.0];
+        let expected = [0.5, 5.0, 7.0, 9.0, 0.25, 0.0];
         let mut cursor = jump.cursor();
         assert_eq!((keys.map(|key| jump.at(key)), keys.map(|key| cursor.at(key))), (expected, expected));
     }
@@ -366,7 +368,8 @@ mod tests {
         let keys: Vec<_> = (0..50).map(|index| (f64::from(index) + random.f64() * 0.8, random.f64())).collect();
         let spline = track(keys.clone()).with_interpolation(Interpolation::Spline);
         for pair in keys[1..].windows(2) {
-            let ((start, from), (end, to)) = (pair[0], pair[1]);
+            let (start, from) = pair[0];
+            let (end, to) = pair[1];
             assert_eq!(spline.at(start), from);
             assert!(
                 (spline.at(start + 1e-6) + spline.at(start - 1e-6) - 2.0 * from).abs() < 1e-9,

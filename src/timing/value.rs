@@ -106,7 +106,8 @@ impl Mix for Value {
         if std::mem::discriminant(self) == std::mem::discriminant(other) {
             return Ok(());
         }
-        let (ours, theirs) = (self.kind_name(), other.kind_name());
+        let ours = self.kind_name();
+        let theirs = other.kind_name();
         Err(Diagnostic::error(format!("a track's values must be of one kind, but a {theirs} follows a {ours}")))
     }
 }

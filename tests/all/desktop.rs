@@ -77,7 +77,8 @@ impl Window {
     }
 
     fn start_command(program: &mut Command) -> Self {
-        let (files, screen) = (Folder::empty(), format!("{}x{}x24", SCREEN[0], SCREEN[1]));
+        let files = Folder::empty();
+        let screen = format!("{}x{}x24", SCREEN[0], SCREEN[1]);
         let options = format!("-displayfd 1 -nolisten tcp -noreset -nocursor -fbdir . -screen 0 {screen}");
         let options: Vec<&str> = options.split(' ').collect();
         let mut server = Process::start(files.program("Xvfb", &options).stdout(Stdio::piped()).stderr(Stdio::null()));
@@ -130,7 +131,8 @@ impl Window {
         let (mut dump, mut header) = (File::open(self.files.path("Xvfb_screen0")).unwrap(), [0; 80]);
         dump.read_exact(&mut header).unwrap();
         let field = |index: usize| u32::from_be_bytes(header.as_chunks().0[index]);
-        let (header_bytes, colors) = (field(0), field(19));
+        let header_bytes = field(0);
+        let colors = field(19);
         dump.seek(SeekFrom::Start((header_bytes + 12 * colors + 4 * SCREEN[0] * rows.start).into())).unwrap();
         let mut bytes = vec![0; 4 * SCREEN[0] as usize * rows.len()];
         dump.read_exact(&mut bytes).unwrap();

@@ -199,7 +199,8 @@ fn exported_frames_equal_the_renderers_through_motion_and_rest() {
     assert!(reports.is_sorted() && reports.last() == Some(&(26, 26)), "{reports:?}");
 
     render(&folder, "-o a.gif").ok();
-    let (gpu, gif) = (Gpu::headless().unwrap(), decode(&folder, "a.gif"));
+    let gpu = Gpu::headless().unwrap();
+    let gif = decode(&folder, "a.gif");
     for (index, gif_frame) in gif.iter().enumerate() {
         let shown = render::still(&gpu, &timeline.frame(index as f64 / 10.0), [160, 90]).unwrap();
         assert!(folder.picture(&format!("frames/{index:02}.png")) == shown && *gif_frame == shown, "frame {index}");
@@ -279,7 +280,8 @@ fn an_svg_is_paths_that_another_renderer_draws_as_we_do() {
         render(&folder, "-o a.png --at 0").ok();
         assert_eq!(folder.read("a.svg").contains("<image"), content.contains("image{"), "{content}");
         tool(&folder, "ffmpeg", "-y -i a.svg theirs.png");
-        let (ours, theirs) = (folder.picture("a.png"), folder.picture("theirs.png"));
+        let ours = folder.picture("a.png");
+        let theirs = folder.picture("theirs.png");
         assert_eq!(ours.dimensions(), theirs.dimensions());
         let inked = ours.pixels().filter(|pixel| pixel.0 != [0, 0, 0, 255]).count();
         let pairs = ours.pixels().zip(theirs.pixels());

@@ -229,7 +229,8 @@ fn cancelling_at_the_last_frame_still_leaves_everything_as_it_was() {
     let folder = folder_with_old_files(SHORT);
     let timeline = script::load(&folder.path("scene.luau"), Default::default()).timeline.unwrap();
     for output in OUTPUTS {
-        let (job, cancel) = (Job::new(&timeline, folder.path(output)), AtomicBool::new(false));
+        let job = Job::new(&timeline, folder.path(output));
+        let cancel = AtomicBool::new(false);
         let ended =
             export::run(&timeline, &job, &cancel, &mut |done, total| cancel.store(done == total, Ordering::Relaxed));
         assert!(ended.unwrap_err().message.contains("cancelled"));
@@ -276,7 +277,8 @@ fn memory_does_not_grow_with_length() {
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
         1024 * peak.trim_end_matches("kB").trim().parse::<usize>().unwrap()
     };
-    let (early, late) = (peak_after(200), peak_after(1000));
+    let early = peak_after(200);
+    let late = peak_after(1000);
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(late < early + 100 * FRAME_BYTES, "{early} bytes grew to {late}");
 }

@@ -17,7 +17,7 @@ fn abc(rest: &str) -> Timeline {
 /// The colours that are drawn, bottom first.
 fn colors(timeline: &Timeline, time: f64) -> Vec<String> {
     let color = |item: &Item| match item {
-        Item::Ink(ink) if let Paint::Solid(color) = ink.paint => color.to_string()[..7].to_owned(),
+        Item::Path(ink) if let Paint::Solid(color) = ink.paint => color.to_string()[..7].to_owned(),
         _ => "layer".to_owned(),
     };
     timeline.frame(time).items.iter().map(color).collect()
@@ -410,10 +410,11 @@ fn a_matching_morph_keeps_the_longest_phrase_together_and_in_line() {
             .frame(time)
             .items
             .into_iter()
-            .filter_map(|item| if let Item::Ink(ink) = item { Some(ink) } else { None });
+            .filter_map(|item| if let Item::Path(ink) = item { Some(ink) } else { None });
         inks.filter(|ink| ink.opacity == 1.0).map(|ink| ink.transform.translation).collect()
     };
-    let (half_way, end) = (opaque(0.5), opaque(1.0));
+    let half_way = opaque(0.5);
+    let end = opaque(1.0);
     assert_eq!(half_way.len(), 6);
     let offset = half_way[0] - end[0];
     assert!(
@@ -454,10 +455,11 @@ fn exponents_travel_with_their_bases() {
             .frame(time)
             .items
             .into_iter()
-            .filter_map(|item| if let Item::Ink(ink) = item { Some(ink) } else { None });
+            .filter_map(|item| if let Item::Path(ink) = item { Some(ink) } else { None });
         inks.map(|ink| ink.transform.translation).collect()
     };
-    let (start, half_way) = (places(0.0), places(0.5));
+    let start = places(0.0);
+    let half_way = places(0.5);
     let exponent = start[1] - start[0];
     let powers = half_way.iter().filter(|&&base| half_way.iter().any(|&other| (other - base).distance(exponent) < 0.1));
     assert_eq!(powers.count(), 3, "{half_way:?}");

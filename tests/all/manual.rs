@@ -78,7 +78,8 @@ fn assert_none(faults: &[String]) {
 
 #[test]
 fn every_luau_block_is_a_scene_with_nothing_to_report() {
-    let (mut faults, mut loaded) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut loaded = 0;
     for page in pages() {
         for block in &page.blocks {
             assert_ne!(block.language, "lua", "{}: mark scenes as `luau`", page.path.display());
@@ -104,7 +105,8 @@ fn every_picture_has_the_size_that_its_scene_gives() {
 
 #[test]
 fn every_relative_link_leads_to_a_file_and_heading() {
-    let (mut faults, mut followed) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut followed = 0;
     for page in pages() {
         for link in page.links().filter(|link| !link.contains("://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));

@@ -90,8 +90,10 @@ impl Node {
 
     /// Each animation that has begun: where its slot opens, what it does and its progress.
     fn begun(&self, clock: f64, start: f64, length: f64, found: &mut Vec<(f64, Does, f64)>) {
-        let (p, total) = (self.progress(clock), self.natural_length());
-        let (start, length) = (start + self.slot[0] * length, (self.slot[1] - self.slot[0]) * length);
+        let p = self.progress(clock);
+        let total = self.natural_length();
+        let start = start + self.slot[0] * length;
+        let length = (self.slot[1] - self.slot[0]) * length;
         let mut enter = |child: &Node, from: f64, share: f64| {
             child.begun((p.clamp(0.0, 1.0) - from) / share, start + from * length, share * length, found);
         };
@@ -146,9 +148,11 @@ impl Script {
 fn the_sampler_equals_a_plain_fold_over_everything() {
     for seed in 0..150 {
         let script = Script::random(seed);
-        let (timeline, mut random) = (timeline(&script.luau()), Rng::with_seed(seed));
+        let timeline = timeline(&script.luau());
+        let mut random = Rng::with_seed(seed);
         for time in (0..25).map(|_| random.f64() * timeline.duration()) {
-            let (found, expected) = (numbers(&timeline, time, "sq.at")[0], script.x_at(time));
+            let found = numbers(&timeline, time, "sq.at")[0];
+            let expected = script.x_at(time);
             assert!((found - expected).abs() < 1e-3, "seed {seed} at {time}: {found}, not {expected}");
         }
     }

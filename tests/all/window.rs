@@ -29,7 +29,8 @@ play(shift{{ sq, by = {{6, 0}}, duration = 1 }})
 #[track_caller]
 fn see_square(window: &Window, color: [u8; 3], x: f64) {
     window.wait_for(&format!("a square at {x}"), |screen| {
-        let ([left, _, width, _], [square, _, side, _]) = (area_of(screen, BACKGROUND)?, area_of(screen, color)?);
+        let [left, _, width, _] = area_of(screen, BACKGROUND)?;
+        let [square, _, side, _] = area_of(screen, color)?;
         let seen = (f64::from(square) + f64::from(side) / 2.0 - f64::from(left)) / f64::from(width) * 16.0 - 8.0;
         ((seen - x).abs() < 0.15).then_some(())
     });
@@ -144,8 +145,10 @@ fn random_saves_scrubs_and_drags_leave_it_answering_with_flat_memory_and_the_fil
     let grip = [end[0] - 4, end[1] + 50];
     let without_numbers =
         |text: &str| text.replace(|character: char| character.is_ascii_digit() || character == '.', "");
-    let (mut random, mut saved) = (fastrand::Rng::with_seed(10), scene(RED));
-    let (mut warm, mut write_backs) = (0, 0);
+    let mut random = fastrand::Rng::with_seed(10);
+    let mut saved = scene(RED);
+    let mut warm = 0;
+    let mut write_backs = 0;
     for round in 0..rounds {
         let somewhere = [random.u32(start[0]..end[0]), start[1]];
         match random.u8(..8) {

@@ -51,7 +51,9 @@ pub fn convert(input: &Path, output_extension: &str, tolerance: Option<f64>) -> 
 
 /// As a table with this `delimiter`, or else as XML.
 fn rewrite(tracks: &Tracks, delimiter: Option<u8>, tolerance: f64) -> Result<Converted> {
-    let (mut thinned, mut kept, mut dropped) = (Vec::new(), 0, 0);
+    let mut thinned = Vec::new();
+    let mut kept = 0;
+    let mut dropped = 0;
     for (name, track) in tracks {
         let fewer =
             if delimiter.is_some() { thin::straightened(track, tolerance) } else { thin::thinned(track, tolerance) }?;

@@ -17,7 +17,9 @@ fn read_back(converted: &Converted, delimiter: Option<u8>) -> Tracks {
 
 fn random_track(random: &mut fastrand::Rng) -> Track<Value> {
     let kind = random.usize(..7);
-    let (mut at, mut walk, mut drift) = (random.f64() - 0.5, DVec3::ZERO, DVec3::ZERO);
+    let mut at = random.f64() - 0.5;
+    let mut walk = DVec3::ZERO;
+    let mut drift = DVec3::ZERO;
     let mut keys = Vec::new();
     for _ in 0..random.usize(1..25) {
         at += [0.0, 0.25, 0.25, random.f64()][random.usize(..4)];
@@ -56,7 +58,8 @@ fn output_loads_back_within_the_tolerance() {
     for round in 0..150 {
         let tracks: Tracks =
             (0..3).map(|index| (format!("thing.{index}"), Arc::new(random_track(&mut random)))).collect();
-        let (delimiter, tolerance) = (OUTPUTS[round % 3], [0.002, 0.02, 0.3][random.usize(..3)]);
+        let delimiter = OUTPUTS[round % 3];
+        let tolerance = [0.002, 0.02, 0.3][random.usize(..3)];
         let converted = rewrite(&tracks, delimiter, tolerance).unwrap();
         let loaded = read_back(&converted, delimiter);
         assert_eq!(loaded.iter().map(|(_, track)| track.len()).sum::<usize>(), converted.kept);

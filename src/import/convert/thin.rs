@@ -29,7 +29,8 @@ fn coordinates(value: &Value) -> DVec4 {
 }
 
 pub fn distance(a: &Value, b: &Value) -> f64 {
-    let (from, to) = (coordinates(a), coordinates(b));
+    let from = coordinates(a);
+    let to = coordinates(b);
     match a {
         Value::Text(_) | Value::Bool(_) if a != b => f64::INFINITY,
         Value::Quat(_) => from.distance(to).min(from.distance(-to)),
@@ -48,7 +49,8 @@ fn is_straight(track: &Track<Value>) -> bool {
 
 /// With its easings, and its first and last keys.
 pub fn thinned(track: &Track<Value>, tolerance: f64) -> Result<Track<Value>> {
-    let (at, values) = (track.places(), track.values());
+    let at = track.places();
+    let values = track.values();
     let is_end = |index: usize| index == 0 || index + 1 == values.len();
     let kept: Vec<usize> = if holds(track) {
         let mut shown = &values[0];
@@ -99,7 +101,8 @@ fn turns(at: &[f64], values: &[Value], tolerance: f64) -> Vec<usize> {
 
 /// With no easing and no interpolation but the plain one.
 pub fn straightened(track: &Track<Value>, tolerance: f64) -> Result<Track<Value>> {
-    let (at, values) = (track.places(), track.values());
+    let at = track.places();
+    let values = track.values();
     if values[0].is_discrete() || is_straight(track) {
         return thinned(track, tolerance);
     }
@@ -121,7 +124,8 @@ pub fn straightened(track: &Track<Value>, tolerance: f64) -> Result<Track<Value>
     let mut keys = Vec::new();
     for (index, key) in track.keys().enumerate() {
         if index > 0 && at[index - 1] < key.at {
-            let (start, end) = (at[index - 1], key.at);
+            let start = at[index - 1];
+            let end = key.at;
             let value = |place| Ok::<_, Infallible>(if place < end { track.at(place) } else { key.value.clone() });
             // A jump is narrowed to neighbouring floats, except near 0, where there is no end of those.
             let snap = |place: f64| if place.abs() < (end - start) * 1e-18 { 0.0 } else { place };

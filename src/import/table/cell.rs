@@ -20,7 +20,9 @@ pub fn is_number(text: &str) -> bool {
 /// The fault of a number that has the other decimal mark than its table.
 pub fn wrong_mark(text: &str, mark: Mark) -> Option<Diagnostic> {
     number::number(text, mark.other())?;
-    let (text, its, ours) = (quoted(text), mark.other().name(), mark.name());
+    let text = quoted(text);
+    let its = mark.other().name();
+    let ours = mark.name();
     Some(Diagnostic::error(format!("{text} has a decimal {its}, but other numbers have a decimal {ours}")))
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{cell, in_row};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::import::number::{self, Mark};
-use crate::import::{Source, Tracks, components, quoted};
+use crate::import::{InputText, Tracks, components, quoted};
 use crate::timing::{Track, Value};
 
 pub struct Column {
@@ -70,7 +70,7 @@ impl Column {
     }
 
     /// Settles what kind of words it holds, and moves its keys to their `place`.
-    pub fn finish(mut self, source: Source, place: impl Fn(f64) -> f64) -> Result<Self> {
+    pub fn finish(mut self, source: InputText, place: impl Fn(f64) -> f64) -> Result<Self> {
         if let Some(words) = &self.words {
             // Numbers that begin with a slip of the finger must not pass for text.
             if words.numbers * 2 >= self.values.len() {

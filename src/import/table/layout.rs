@@ -4,7 +4,7 @@ use super::rows::{Row, Rows};
 use super::{bad_key, cell, row_error};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::import::number::{self, Mark};
-use crate::import::{Source, quoted};
+use crate::import::{InputText, quoted};
 
 /// In order of preference: a comma or a space may well stand inside a cell.
 const DELIMITERS: [u8; 5] = *b"\t;|, ";
@@ -29,7 +29,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(source: Source, key_name: Option<&str>) -> Result<Self> {
+    pub fn of(source: InputText, key_name: Option<&str>) -> Result<Self> {
         let (delimiter, head) = split_head(source.text, key_name.is_some());
         if head.is_empty() {
             return Err(source.error(0, "the table is empty"));
@@ -39,7 +39,8 @@ impl Layout {
         let names: Vec<_> = header.into_iter().flat_map(Row::cells).map(|name| cell::unmarked(name).into()).collect();
         let widest = || body.iter().map(|row| row.cells().count()).max().unwrap_or(0);
         let width = if header.is_some() { names.len() } else { widest() };
-        let (header_offset, body_offset) = (header.unwrap_or(&body[0]).offset, body[0].offset);
+        let header_offset = header.unwrap_or(&body[0]).offset;
+        let body_offset = body[0].offset;
         if width > MOST_COLUMNS {
             return Err(source.error(header_offset, format!("there are more columns than the limit of {MOST_COLUMNS}")));
         }
@@ -88,7 +89,7 @@ fn first_column(head: &[Row]) -> usize {
 }
 
 /// The column with this header, or else with this number.
-fn named_column(source: Source, head: &[Row], name: &str) -> Result<usize> {
+fn named_column(source: InputText, head: &[Row], name: &str) -> Result<usize> {
     let cells = head.iter().filter(|row| row.filled().count() > 1).flat_map(Row::filled);
     let words = cells.filter(|(_, cell)| !is_key(cell));
     let words: Vec<_> =
@@ -101,7 +102,7 @@ fn named_column(source: Source, head: &[Row], name: &str) -> Result<usize> {
 }
 
 /// The header, if there is one, and the rows from the first of the body on. All else above the body is a title.
-fn split_header<'a>(source: Source, head: &'a [Row], key: usize) -> Result<(Option<&'a Row>, &'a [Row])> {
+fn split_header<'a>(source: InputText, head: &'a [Row], key: usize) -> Result<(Option<&'a Row>, &'a [Row])> {
     let last = &head[head.len() - 1];
     // One cell is a title, unless it heads the only values and the key has no name.
     let spans = |row: &Row| row.filled().count() > 1 || (row.cell(key).is_empty() && row.width() == last.width());
@@ -116,7 +117,8 @@ fn split_header<'a>(source: Source, head: &'a [Row], key: usize) -> Result<(Opti
     let mut body = above[first_keyed];
     above.truncate(first_keyed);
     while let [.., before, nearest] = above[..] {
-        let (earlier, row) = (&head[before], &head[nearest]);
+        let earlier = &head[before];
+        let row = &head[nearest];
         let has_numbers = row.filled().any(|(index, cell)| index != key && is_key(cell));
         let is_remark = row.is_comment() && !earlier.is_comment() && row.width() < earlier.width();
         if earlier.width() < row.width() || !(has_numbers || is_remark || is_units(row)) {
@@ -133,7 +135,7 @@ fn split_header<'a>(source: Source, head: &'a [Row], key: usize) -> Result<(Opti
 }
 
 /// The mark of the first number that can be read in one way only.
-fn decimal_mark(source: Source, body_offset: usize, delimiter: u8) -> Result<Mark> {
+fn decimal_mark(source: InputText, body_offset: usize, delimiter: u8) -> Result<Mark> {
     let body = &source.text[body_offset..];
     if !body.contains(if delimiter == b',' { '"' } else { ',' }) {
         return Ok(Mark::Point);

@@ -9,7 +9,7 @@ mod write;
 use std::collections::HashSet;
 
 use super::number::{self, Mark};
-use super::{Source, Tracks, check_key_count, quoted};
+use super::{InputText, Tracks, check_key_count, quoted};
 use crate::diagnostic::{Diagnostic, Result};
 use column::Column;
 use layout::Layout;
@@ -33,7 +33,7 @@ impl Default for TableOptions {
     }
 }
 
-pub(super) fn parse(source: Source, options: &TableOptions) -> Result<Tracks> {
+pub(super) fn parse(source: InputText, options: &TableOptions) -> Result<Tracks> {
     if !(options.scale.is_finite() && options.scale != 0.0) {
         return Err(Diagnostic::error(format!("a table's `scale` must be finite and not 0, but is {}", options.scale)));
     }
@@ -53,9 +53,10 @@ pub(super) fn parse(source: Source, options: &TableOptions) -> Result<Tracks> {
 }
 
 /// The columns' cells, and the least key.
-fn read_columns(source: Source, layout: &Layout) -> Result<(Vec<Column>, f64)> {
+fn read_columns(source: InputText, layout: &Layout) -> Result<(Vec<Column>, f64)> {
     let mut columns: Vec<_> = (0..layout.width).map(|index| Column::new(layout.name(index))).collect();
-    let (mut least_key, mut count) = (f64::INFINITY, 0);
+    let mut least_key = f64::INFINITY;
+    let mut count = 0;
     let mut rows = Rows::new(source.text, layout.body_offset, layout.delimiter);
     while let Some(row) = rows.next() {
         let text = row.cell(layout.key);
@@ -85,16 +86,16 @@ fn read_columns(source: Source, layout: &Layout) -> Result<(Vec<Column>, f64)> {
     Ok((columns, least_key))
 }
 
-fn in_row(source: Source, offset: usize, error: Diagnostic) -> Diagnostic {
+fn in_row(source: InputText, offset: usize, error: Diagnostic) -> Diagnostic {
     let place = source.place(offset);
     Diagnostic { message: format!("in row {}, {}", place.line, error.message), ..error }.at(place)
 }
 
-fn row_error(source: Source, offset: usize, fault: impl Into<String>) -> Diagnostic {
+fn row_error(source: InputText, offset: usize, fault: impl Into<String>) -> Diagnostic {
     in_row(source, offset, Diagnostic::error(fault))
 }
 
-fn bad_key(source: Source, row: &Row, text: &str, mark: Mark) -> Diagnostic {
+fn bad_key(source: InputText, row: &Row, text: &str, mark: Mark) -> Diagnostic {
     let error = match text {
         "" => Diagnostic::error("there are values but no key"),
         _ => cell::wrong_mark(text, mark).unwrap_or_else(|| {
@@ -106,7 +107,7 @@ fn bad_key(source: Source, row: &Row, text: &str, mark: Mark) -> Diagnostic {
     in_row(source, row.offset, error)
 }
 
-fn too_wide(source: Source, row: &Row, layout: &Layout) -> Diagnostic {
+fn too_wide(source: InputText, row: &Row, layout: &Layout) -> Diagnostic {
     let fault = format!("there are {} cells, but the table has {} columns", row.width(), layout.width);
     let error = row_error(source, row.offset, fault);
     match layout.delimiter {

@@ -15,7 +15,8 @@ struct Entry<'a> {
 
 /// The tracks' keys and values; a table has no place for easings.
 pub fn write(tracks: &[(&str, Track<Value>)], delimiter: u8) -> Result<String> {
-    let (mut header, mut entries) = (vec!["time".to_owned()], Vec::new());
+    let mut header = vec!["time".to_owned()];
+    let mut entries = Vec::new();
     for (name, track) in tracks {
         let mut rank = 0;
         for (index, (&at, value)) in track.places().iter().zip(track.values()).enumerate() {

@@ -9,10 +9,10 @@ use crate::diagnostic::Diagnostic;
 use crate::scene::action::{Action, factor_at};
 use crate::scene::animation::{Animation, Spot, Verb};
 use crate::scene::channel::When;
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::effects::JumpPath;
 use crate::scene::form::Kind;
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::sampler::Placing;
 
 use crate::scene::{Fault, ObjectId, Sampler};
@@ -81,7 +81,7 @@ impl Builder {
             let is_certain = !share.gated && since <= self.cursor;
             let when =
                 if is_certain { When::instant(since, share.when.written) } else { When { order: since, ..share.when } };
-            let heirs = if share.is_whole { vec![share.target] } else { self.heirs(share.target, Prop::Presence) };
+            let heirs = if share.is_whole { vec![share.target] } else { self.heirs(share.target, Property::Presence) };
             heirs.into_iter().try_for_each(|heir| self.come_on(heir, when))?;
         }
         self.bind(leaf)
@@ -134,7 +134,7 @@ impl Builder {
                 let sampler = self.at_start(leaf);
                 let to = sampler.point_of(to.of(index));
                 let travel = to - sampler.position(share.target);
-                self.tween(leaf, share, Prop::At, Datum::Vec2(to))?;
+                self.tween(leaf, share, Property::At, PropertyValue::Vec2(to))?;
                 self.add_effects(leaf, share, travel)
             }
             Verb::Tween(goals) => {
@@ -165,8 +165,8 @@ impl Builder {
     /// Moves it by a scene vector, with its effects.
     pub(super) fn travel(&mut self, leaf: &Leaf, share: &Share, by: DVec2) -> Result<(), Fault> {
         let (prop, offset) = match self.object(share.target).form.kind {
-            Kind::Rider(plot) => (Prop::X, DVec2::splat(self.at_start(leaf).to_plot(plot).transform_vector2(by).x)),
-            _ => (Prop::At, self.to_offset(leaf, share.target) * by),
+            Kind::Rider(plot) => (Property::X, DVec2::splat(self.at_start(leaf).to_plot(plot).transform_vector2(by).x)),
+            _ => (Property::At, self.to_offset(leaf, share.target) * by),
         };
         self.write(share.target, prop, share.when, Action::Add(offset))?;
         self.add_effects(leaf, share, by)
@@ -204,13 +204,13 @@ impl Builder {
     fn rotate(&mut self, leaf: &Leaf, share: &Share, by: f64, around: Option<Spot>) -> Result<(), Fault> {
         // In a mirrored group, a turn of its own goes the other way on screen.
         let by = by * self.to_offset(leaf, share.target).determinant().signum();
-        self.write(share.target, Prop::Rotation, share.when, Action::Add(DVec2::splat(by)))?;
+        self.write(share.target, Property::Rotation, share.when, Action::Add(DVec2::splat(by)))?;
         self.move_around(leaf, share, around, move |arm, p| DVec2::from_angle(by * p).rotate(arm))
     }
 
     fn scale(&mut self, leaf: &Leaf, share: &Share, by: DVec2, around: Option<Spot>) -> Result<(), Fault> {
         let (prop, by) =
-            if share.target == ObjectId::CAMERA { (Prop::Zoom, DVec2::splat(by.x)) } else { (Prop::Scale, by) };
+            if share.target == ObjectId::CAMERA { (Property::Zoom, DVec2::splat(by.x)) } else { (Property::Scale, by) };
         self.write(share.target, prop, share.when, Action::Multiply(by))?;
         self.move_around(leaf, share, around, move |arm, p| arm * factor_at(by, p))
     }
@@ -227,27 +227,29 @@ impl Builder {
         let center = self.placing(leaf, share.target).to_at(self.at_start(leaf).point_of(around));
         let action = Action::formula(move |at, progress| match progress.p {
             0.0 => at,
-            p => Datum::Vec2(center + change(at.pair() - center, p)),
+            p => PropertyValue::Vec2(center + change(at.pair() - center, p)),
         });
-        self.write(share.target, Prop::At, share.when, action)
+        self.write(share.target, Property::At, share.when, action)
     }
 
-    fn tween(&mut self, leaf: &Leaf, share: &Share, prop: Prop, to: Datum) -> Result<(), Fault> {
+    fn tween(&mut self, leaf: &Leaf, share: &Share, prop: Property, to: PropertyValue) -> Result<(), Fault> {
         self.check_own(share.target, prop, &to).map_err(|fault| fault.at_key(prop.name()))?;
-        let (oklab, form) = (leaf.animation.oklab, self.form(share.target));
+        let oklab = leaf.animation.oklab;
+        let form = self.form(share.target);
         if let Some(axis) = form.axis(prop) {
             let placing = self.placing(leaf, share.target);
             let action = Action::formula(move |at, progress| {
                 at.mix(&placing.with_scene_at(at.pair(), &to, Some(axis)), progress.p, false)
             });
-            return self.write(share.target, Prop::At, share.when, action);
+            return self.write(share.target, Property::At, share.when, action);
         }
         match self.stored(&self.at_start(leaf), share.target, prop, to) {
-            (prop, Datum::Coat(to)) => self.repaint(leaf, share, prop, &to, |p| p),
-            (Prop::Value, Datum::Text(name))
-                if matches!(self.at_start(leaf).value(share.target, prop), Datum::Color(_)) =>
+            (prop, PropertyValue::PaintSlot(to)) => self.repaint(leaf, share, prop, &to, |p| p),
+            (Property::Value, PropertyValue::Text(name))
+                if matches!(self.at_start(leaf).value(share.target, prop), PropertyValue::Color(_)) =>
             {
-                let to = Datum::Color(Color::parse(&name).map_err(|error| Fault::from(error).at_key(prop.name()))?);
+                let to =
+                    PropertyValue::Color(Color::parse(&name).map_err(|error| Fault::from(error).at_key(prop.name()))?);
                 self.write(share.target, prop, share.when, Action::Mix { to, oklab })
             }
             (prop, to) => self.write_through(share.target, prop, share.when, &Action::Mix { to, oklab }),

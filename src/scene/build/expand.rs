@@ -77,7 +77,8 @@ impl Builder {
             let warning =
                 Diagnostic::warning(format!("`{key}` is ignored: this `{}` has nothing to stagger", animation.maker));
             let warning = self.warn(warning.with_hint("give it a list of targets, such as { a, b } or `g.parts`"));
-            (warning.site, warning.key) = (Some(animation.stack.site), Some(key.into()));
+            warning.site = Some(animation.stack.site);
+            warning.key = Some(key.into());
         }
         Ok(tree)
     }

@@ -10,14 +10,14 @@ use super::{Blueprint, Builder};
 use crate::scene::action::Action;
 use crate::scene::animation::Highlight;
 use crate::scene::channel::When;
-use crate::scene::datum::{Coat, Datum, MorphStep, Morphing, Reveal, Shown};
+use crate::scene::datum::{MorphStep, Morphing, PaintSlot, PropertyValue, Reveal, Shown};
 use crate::scene::effects::JumpPath;
 use crate::scene::form::{Form, Kind, center_and_half};
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::sampler::inverse;
 use crate::scene::{Fault, ObjectId};
 use crate::shape::Piece;
-use crate::shape::morph::{MorphStyle, Plan};
+use crate::shape::morph::{MorphPlan, MorphStyle};
 use crate::timing::Color;
 
 /// Between an object and the box or line that highlights it.
@@ -34,22 +34,22 @@ impl Builder {
     pub(super) fn reveal(&mut self, share: &Share, reveal: Reveal, appears: bool) -> Result<(), Fault> {
         let by = (!share.is_whole).then_some(share.target);
         let action = Action::formula(move |value, progress| match value {
-            _ if appears => Datum::Shown(Shown { share: progress.p, reveal, by }),
-            Datum::Shown(shown) if progress.p != 0.0 => {
-                Datum::Shown(Shown { share: shown.share * (1.0 - progress.p), reveal, by })
+            _ if appears => PropertyValue::Shown(Shown { share: progress.p, reveal, by }),
+            PropertyValue::Shown(shown) if progress.p != 0.0 => {
+                PropertyValue::Shown(Shown { share: shown.share * (1.0 - progress.p), reveal, by })
             }
             unchanged => unchanged,
         });
         if share.is_whole {
-            self.write(share.target, Prop::Shown, share.when, action)
+            self.write(share.target, Property::Shown, share.when, action)
         } else {
-            self.write_through(share.target, Prop::Shown, share.when, &action)
+            self.write_through(share.target, Property::Shown, share.when, &action)
         }
     }
 
     /// The objects that a new paint is written to. Pieces with paints of their own become parts, to mix from those.
     fn paintable(&mut self, leaf: &Leaf, id: ObjectId) -> Result<Vec<ObjectId>, Fault> {
-        for heir in self.heirs(id, Prop::Fill) {
+        for heir in self.heirs(id, Property::Fill) {
             let sampler = self.at_start(leaf);
             let has_own = |piece: &Piece| piece.fill.is_some() || piece.stroke.is_some();
             if self.object(heir).form.kind.has_glyphs()
@@ -58,7 +58,7 @@ impl Builder {
                 self.parts(heir)?;
             }
         }
-        Ok(self.heirs(id, Prop::Fill))
+        Ok(self.heirs(id, Property::Fill))
     }
 
     /// Mixes a fill or a stroke towards `to`, by the `amount` that the progress gives.
@@ -66,8 +66,8 @@ impl Builder {
         &mut self,
         leaf: &Leaf,
         share: &Share,
-        prop: Prop,
-        to: &Coat,
+        prop: Property,
+        to: &PaintSlot,
         amount: fn(f64) -> f64,
     ) -> Result<(), Fault> {
         for heir in self.paintable(leaf, share.target)? {
@@ -81,20 +81,21 @@ impl Builder {
         leaf: &Leaf,
         id: ObjectId,
         when: When,
-        prop: Prop,
-        to: Coat,
+        prop: Property,
+        to: PaintSlot,
         amount: fn(f64) -> f64,
     ) -> Result<(), Fault> {
-        let (own, oklab) = (self.at_start(leaf).own_paint(id, prop), leaf.animation.oklab);
+        let own = self.at_start(leaf).own_paint(id, prop);
+        let oklab = leaf.animation.oklab;
         let action = Action::formula(move |value, progress| {
             let amount = amount(progress.p);
             let from = match value {
-                Datum::Coat(coat) if coat.yields && own.is_some() && amount != 0.0 => {
-                    Datum::Coat(Coat { paint: own.clone(), ..Coat::default() })
+                PropertyValue::PaintSlot(coat) if coat.yields && own.is_some() && amount != 0.0 => {
+                    PropertyValue::PaintSlot(PaintSlot { paint: own.clone(), ..PaintSlot::default() })
                 }
                 other => other,
             };
-            from.mix(&Datum::Coat(to.clone()), amount, oklab)
+            from.mix(&PropertyValue::PaintSlot(to.clone()), amount, oklab)
         });
         self.write(id, prop, when, action)
     }
@@ -106,32 +107,34 @@ impl Builder {
         style: Highlight,
         color: Color,
     ) -> Result<(), Fault> {
-        let coat = Coat::solid(color);
+        let coat = PaintSlot::solid(color);
         if style == Highlight::Color {
             for heir in self.paintable(leaf, share.target)? {
-                let is_filled =
-                    matches!(self.at_start(leaf).read(heir, Prop::Fill), Datum::Coat(Coat { paint: Some(_), .. }));
+                let is_filled = matches!(
+                    self.at_start(leaf).read(heir, Property::Fill),
+                    PropertyValue::PaintSlot(PaintSlot { paint: Some(_), .. })
+                );
                 if is_filled || !matches!(self.object(heir).form.kind, Kind::Picture(_)) {
-                    let prop = if is_filled { Prop::Fill } else { Prop::Stroke };
+                    let prop = if is_filled { Property::Fill } else { Property::Stroke };
                     self.repaint_one(leaf, heir, share.when, prop, coat.clone(), there_and_back)?;
                 }
             }
             return Ok(());
         }
         let (center, half) = center_and_half(self.at_start(leaf).bounds(share.target));
-        let mut given = vec![(Prop::Stroke, Datum::Coat(coat))];
+        let mut given = vec![(Property::Stroke, PropertyValue::PaintSlot(coat))];
         let form = if style == Highlight::Box {
-            given.push((Prop::At, Datum::Vec2(center)));
+            given.push((Property::At, PropertyValue::Vec2(center)));
             let keys = vec![
-                (Prop::Size, Datum::Vec2((half + HIGHLIGHT_GAP) * 2.0)),
-                (Prop::Radius, Datum::Number(HIGHLIGHT_GAP / 2.0)),
+                (Property::Size, PropertyValue::Vec2((half + HIGHLIGHT_GAP) * 2.0)),
+                (Property::Radius, PropertyValue::Number(HIGHLIGHT_GAP / 2.0)),
             ];
             Form { kind: Kind::Rect, keys }
         } else {
-            let end = |side: f64| Datum::Vec2(center + DVec2::new(side * half.x, -half.y - HIGHLIGHT_GAP));
-            Form { kind: Kind::Line, keys: vec![(Prop::From, end(-1.0)), (Prop::To, end(1.0))] }
+            let end = |side: f64| PropertyValue::Vec2(center + DVec2::new(side * half.x, -half.y - HIGHLIGHT_GAP));
+            Form { kind: Kind::Line, keys: vec![(Property::From, end(-1.0)), (Property::To, end(1.0))] }
         };
-        given.push((Prop::Z, Datum::Number(f64::from(f32::MAX))));
+        given.push((Property::Z, PropertyValue::Number(f64::from(f32::MAX))));
         let mark = self.create(Blueprint {
             maker: "highlight",
             site: Some(leaf.animation.stack.site),
@@ -140,19 +143,20 @@ impl Builder {
             given,
             carrier: None,
         })?;
-        let presence = Datum::Presence(self.arrival(mark, share.when, share.when.order));
+        let presence = PropertyValue::Presence(self.arrival(mark, share.when, share.when.order));
         let on_screen = move |_, progress: crate::scene::clip::Progress| {
-            if there_and_back(progress.p) > 0.0 { presence.clone() } else { Datum::Nothing }
+            if there_and_back(progress.p) > 0.0 { presence.clone() } else { PropertyValue::Nothing }
         };
-        self.write(mark, Prop::Presence, share.when, Action::formula(on_screen))?;
-        let drawn =
-            Action::formula(|_, progress| Datum::Shown(Shown { share: there_and_back(progress.p), ..Shown::FULL }));
-        self.write(mark, Prop::Shown, share.when, drawn)
+        self.write(mark, Property::Presence, share.when, Action::formula(on_screen))?;
+        let drawn = Action::formula(|_, progress| {
+            PropertyValue::Shown(Shown { share: there_and_back(progress.p), ..Shown::FULL })
+        });
+        self.write(mark, Property::Shown, share.when, drawn)
     }
 
     pub(super) fn dim_others(&mut self, leaf: &Leaf) -> Result<(), Fault> {
         let lit: FxHashSet<ObjectId> =
-            leaf.shares.iter().flat_map(|share| self.heirs(share.target, Prop::Presence)).collect();
+            leaf.shares.iter().flat_map(|share| self.heirs(share.target, Property::Presence)).collect();
         let wholes: FxHashSet<ObjectId> = lit.iter().flat_map(|&id| self.timeline.ancestors(id)).collect();
         let roots: FxHashSet<ObjectId> =
             self.staged.iter().map(|&id| self.timeline.ancestors(id).last().unwrap_or(id)).collect();
@@ -165,7 +169,7 @@ impl Builder {
                 others.extend(self.parts(other)?);
             } else {
                 let action = Action::multiplying(|progress| 1.0 - DIMMING * there_and_back(progress.p));
-                self.write(other, Prop::Opacity, leaf.when, action)?;
+                self.write(other, Property::Opacity, leaf.when, action)?;
             }
         }
         Ok(())
@@ -180,8 +184,10 @@ impl Builder {
         keep: bool,
         map: &[(String, String)],
     ) -> Result<(), Fault> {
-        let (sampler, from) = (self.at_start(leaf), share.target);
-        let (source, goal) = (sampler.pieces(from), sampler.pieces(to));
+        let sampler = self.at_start(leaf);
+        let from = share.target;
+        let source = sampler.pieces(from);
+        let goal = sampler.pieces(to);
         let is_written = |pieces: &[Piece]| pieces.iter().any(|piece| piece.token.is_some());
         let style = style.unwrap_or(if is_written(&source) && is_written(&goal) {
             MorphStyle::Match
@@ -189,10 +195,11 @@ impl Builder {
             MorphStyle::Auto
         });
         let travel = sampler.position(to) - sampler.position(from);
-        let (from_scene, kept) = (inverse(sampler.world(from)), if keep { source.clone() } else { Vec::new() });
+        let from_scene = inverse(sampler.world(from));
+        let kept = if keep { source.clone() } else { Vec::new() };
         self.spend(source.iter().chain(&goal).map(|piece| 4 * size_of_val(piece.outline.path().elements())).sum())?;
         let morphing = Arc::new(Morphing {
-            plan: Plan::new(source, goal, style, map),
+            plan: MorphPlan::new(source, goal, style, map),
             from_scene,
             travel,
             kept,
@@ -201,25 +208,25 @@ impl Builder {
         // Before it moves the source looks as it did, which also lets a morph wait for its slot.
         let carry = Action::formula(move |value, progress| match progress.p {
             p if progress.done || p == 0.0 => value,
-            p => Datum::Morph(MorphStep(morphing.clone(), p)),
+            p => PropertyValue::Morph(MorphStep(morphing.clone(), p)),
         });
-        self.write(from, Prop::Morph, share.when, carry)?;
-        self.write(from, Prop::At, share.when, Action::Add(self.to_offset(leaf, from) * travel).until_done())?;
+        self.write(from, Property::Morph, share.when, carry)?;
+        self.write(from, Property::At, share.when, Action::Add(self.to_offset(leaf, from) * travel).until_done())?;
         let usual_path = if style == MorphStyle::Match { JumpPath::Semicircle } else { JumpPath::Parabola };
         self.add_adapted_effects(leaf, share, travel, usual_path, Action::until_done)?;
 
         if !keep {
-            self.set_when_done(leaf, share, from, Prop::Presence, Datum::Nothing)?;
+            self.set_when_done(leaf, share, from, Property::Presence, PropertyValue::Nothing)?;
             self.departed.insert(from);
         }
-        for heir in self.heirs(to, Prop::Presence) {
+        for heir in self.heirs(to, Property::Presence) {
             self.departed.remove(&heir);
             let arrive = Action::ComeOn(self.arrival(heir, share.when, leaf.end));
             let arrive = Action::formula(
                 move |value, progress| if progress.done { arrive.apply(value, progress, 0.0) } else { value },
             );
-            self.write(heir, Prop::Presence, When { order: leaf.end, ..share.when }, arrive)?;
+            self.write(heir, Property::Presence, When { order: leaf.end, ..share.when }, arrive)?;
         }
-        self.set_when_done(leaf, share, to, Prop::Shown, Datum::Shown(Shown::FULL))
+        self.set_when_done(leaf, share, to, Property::Shown, PropertyValue::Shown(Shown::FULL))
     }
 }

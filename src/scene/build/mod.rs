@@ -25,10 +25,10 @@ pub use self::ties::Knot;
 use super::action::Action;
 use super::channel::{Channel, Op, When};
 use super::clip::Run;
-use super::datum::Datum;
+use super::datum::PropertyValue;
 use super::form::{Form, Geometry, Kind};
 use super::object::Object;
-use super::property::Prop;
+use super::property::Property;
 use super::state::Look;
 use super::time::snap;
 use super::{CallStack, ClipKey, Fault, ObjectId, ObjectKey, Sampler, Settings, Slider, Timeline, limits};
@@ -102,7 +102,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(mute: Mute, clip_mutes: HashMap<ClipKey, Mute>, onlooker: Onlooker) -> Self {
-        let form = Form { kind: Kind::Camera, keys: vec![(Prop::Zoom, Datum::Number(1.0))] };
+        let form = Form { kind: Kind::Camera, keys: vec![(Property::Zoom, PropertyValue::Number(1.0))] };
         let camera = Object::new("camera", Arc::new(Look::BARE), Arc::new(form), Art::default().into());
         Self {
             timeline: Timeline { objects: vec![Object { key: Some(ObjectKey(0)), ..camera }], ..Timeline::default() },
@@ -273,7 +273,7 @@ impl Builder {
     }
 
     /// Adds an operation to one object.
-    fn write(&mut self, id: ObjectId, prop: Prop, when: When, action: Action) -> Result<(), Fault> {
+    fn write(&mut self, id: ObjectId, prop: Property, when: When, action: Action) -> Result<(), Fault> {
         self.change(id, prop, when.order, |channel| channel.insert(when, action));
         if when.clip.is_some() && self.touched.last() != Some(&id) {
             self.touched.push(id);
@@ -282,7 +282,7 @@ impl Builder {
     }
 
     /// Changes a channel, and folds it again up to `time`.
-    fn change<T>(&mut self, id: ObjectId, prop: Prop, time: f64, change: impl FnOnce(&mut Channel) -> T) -> T {
+    fn change<T>(&mut self, id: ObjectId, prop: Property, time: f64, change: impl FnOnce(&mut Channel) -> T) -> T {
         let object = &mut self.timeline.objects[id.index()];
         let first = object.first_state().get(prop);
         let channel = object.channel_mut(prop);
@@ -293,7 +293,7 @@ impl Builder {
     }
 
     /// The objects that a change to `prop` on this one is written to, in drawing order.
-    fn heirs(&self, id: ObjectId, prop: Prop) -> Vec<ObjectId> {
+    fn heirs(&self, id: ObjectId, prop: Property) -> Vec<ObjectId> {
         fn gather(builder: &Builder, id: ObjectId, heirs: &mut Vec<ObjectId>) {
             for heir in builder.object(id).heirs() {
                 heirs.push(heir);
@@ -308,7 +308,7 @@ impl Builder {
     }
 
     /// Adds an operation to an object, and to its parts if the property reaches them.
-    fn write_through(&mut self, id: ObjectId, prop: Prop, when: When, action: &Action) -> Result<(), Fault> {
+    fn write_through(&mut self, id: ObjectId, prop: Property, when: When, action: &Action) -> Result<(), Fault> {
         self.heirs(id, prop).into_iter().try_for_each(|heir| self.write(heir, prop, when, action.clone()))
     }
 

@@ -9,8 +9,8 @@ use super::Builder;
 use super::bind::{Leaf, Share};
 use crate::scene::action::Action;
 use crate::scene::animation::{Binding, BodySpec, PinSpec, Spot, Verb};
-use crate::scene::datum::Datum;
-use crate::scene::property::Prop;
+use crate::scene::datum::PropertyValue;
+use crate::scene::property::Property;
 use crate::scene::{Fault, ObjectId, Sampler};
 use crate::shape::{Piece, to_affine};
 use crate::simulate::{Body, Boid, Fall, Flock, Pin, Simulation, World, flick_travel};
@@ -35,15 +35,17 @@ impl Builder {
         seconds: f64,
     ) -> Result<(), Fault> {
         let Binding { object, prop, axis, .. } = *binding;
-        let (track, placing, oklab) = (binding.track.track.clone(), self.placing(leaf, object), leaf.animation.oklab);
-        if prop == Prop::Text {
+        let track = binding.track.track.clone();
+        let placing = self.placing(leaf, object);
+        let oklab = leaf.animation.oklab;
+        if prop == Property::Text {
             track.values().iter().try_for_each(|text| self.check_own(object, prop, &text.clone().into()))?;
         }
         let lead_in = track.keys().next().and_then(|first| first.ease).unwrap_or_else(|| track.ease().clone());
         let action = Action::formula(move |value, progress| {
             let key = progress.p * seconds;
-            let keyed = Datum::of(prop, track.at(key));
-            let keyed = if prop == Prop::At { placing.with_scene_at(value.pair(), &keyed, axis) } else { keyed };
+            let keyed = PropertyValue::of(prop, track.at(key));
+            let keyed = if prop == Property::At { placing.with_scene_at(value.pair(), &keyed, axis) } else { keyed };
             if key < track.from() && track.from() > 0.0 {
                 value.mix(&keyed, lead_in.at(key.max(0.0) / track.from()), oklab)
             } else {
@@ -61,7 +63,12 @@ impl Builder {
         offset: impl Fn(f64) -> DVec2 + Send + Sync + 'static,
     ) -> Result<(), Fault> {
         let to_offset = self.to_offset(leaf, share.target);
-        self.write(share.target, Prop::At, share.when, Action::adding(move |progress| to_offset * offset(progress.p)))
+        self.write(
+            share.target,
+            Property::At,
+            share.when,
+            Action::adding(move |progress| to_offset * offset(progress.p)),
+        )
     }
 
     pub(super) fn flick(&mut self, leaf: &Leaf, share: &Share, velocity: DVec2, friction: f64) -> Result<(), Fault> {
@@ -91,24 +98,28 @@ impl Builder {
         [gravity, bounce, drag]: [f64; 3],
         floor: Option<f64>,
     ) -> Result<(), Fault> {
-        let (sampler, seconds) = (self.at_start(leaf), leaf.seconds());
+        let sampler = self.at_start(leaf);
+        let seconds = leaf.seconds();
         let height = sampler.bounds(share.target).y0 - floor.unwrap_or_else(|| sampler.view().y0);
         let fall = Fall::new(velocity, gravity, bounce, drag, height);
         self.displace(leaf, share, move |p| fall.offset((p * seconds).max(0.0)))
     }
 
     pub(super) fn simulate(&mut self, leaf: &Leaf) -> Result<(), Fault> {
-        let (sampler, seconds) = (self.at_start(leaf), leaf.seconds());
+        let sampler = self.at_start(leaf);
+        let seconds = leaf.seconds();
         let (simulation, moving) = match &leaf.animation.verb {
             Verb::Physics { bodies, dynamic, pins, gravity } => {
                 (Simulation::Physics(world(&sampler, bodies, *dynamic, pins, *gravity)?), *dynamic)
             }
             &Verb::Flock { separation, alignment, cohesion, speed } => {
                 let boid = |share: &Share| {
-                    let heading = sampler.value(share.target, Prop::Rotation).number();
+                    let heading = sampler.value(share.target, Property::Rotation).number();
                     Boid { at: sampler.position(share.target), heading: (heading != 0.0).then_some(heading) }
                 };
-                let (boids, area, seed) = (leaf.shares.iter().map(boid).collect(), sampler.view(), self.seed);
+                let boids = leaf.shares.iter().map(boid).collect();
+                let area = sampler.view();
+                let seed = self.seed;
                 (
                     Simulation::Flock(Flock { boids, separation, alignment, cohesion, speed, area, seed }),
                     leaf.shares.len(),
@@ -119,19 +130,22 @@ impl Builder {
         let is_flock = matches!(simulation, Simulation::Flock(_));
         let run = simulation.prepare(seconds)?;
         for share in &leaf.shares[..moving] {
-            let (body, for_place, for_turn) = (share.index, run.recording(), run.recording());
+            let body = share.index;
+            let for_place = run.recording();
+            let for_turn = run.recording();
             self.displace(leaf, share, move |p| for_place.pose(body, p * seconds).at)?;
             // A boid points where it flies; a body turns from how it stood.
             let turn = Action::formula(move |rotation, progress| {
-                Datum::Number(
+                PropertyValue::Number(
                     for_turn.pose(body, progress.p * seconds).angle + if is_flock { 0.0 } else { rotation.number() },
                 )
             });
-            self.write(share.target, Prop::Rotation, share.when, turn)?;
+            self.write(share.target, Property::Rotation, share.when, turn)?;
         }
         self.spend(run.recording().bytes())?;
 
-        let (began, mut is_shown) = (Instant::now(), false);
+        let began = Instant::now();
+        let mut is_shown = false;
         let finished = run.finish(&mut |share| {
             let is_slow = began.elapsed() > PATIENCE;
             let so_far = (is_slow && !std::mem::replace(&mut is_shown, true)).then(|| self.snapshot());

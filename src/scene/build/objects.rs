@@ -10,10 +10,10 @@ use super::Builder;
 use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
 use crate::scene::channel::{Step, When};
-use crate::scene::datum::{Coat, Datum, Presence, Shown};
+use crate::scene::datum::{PaintSlot, Presence, PropertyValue, Shown};
 use crate::scene::form::{Form, Geometry, Kind};
 use crate::scene::object::Object;
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::sampler::{inverse, local};
 use crate::scene::state::{Look, Pose, State};
 use crate::scene::time::TICK;
@@ -29,18 +29,18 @@ pub struct Blueprint {
     pub name: Option<Arc<str>>,
     pub form: Form,
     /// The properties that every object has.
-    pub given: Vec<(Prop, Datum)>,
+    pub given: Vec<(Property, PropertyValue)>,
     pub carrier: Option<ObjectId>,
 }
 
 /// The paints of an object that was given neither fill nor stroke.
 fn default_look(maker: &str, kind: &Kind) -> Look {
-    let white = Coat::solid(Color::WHITE);
-    let filled = |fill| Look { fill: Coat { yields: true, ..fill }, ..Look::BARE };
+    let white = PaintSlot::solid(Color::WHITE);
+    let filled = |fill| Look { fill: PaintSlot { yields: true, ..fill }, ..Look::BARE };
     match kind {
         Kind::Picture(_) | Kind::Group(_) | Kind::Value => Look::BARE,
         Kind::Text | Kind::Tex | Kind::Code | Kind::Brace | Kind::Axes(_) | Kind::Particles(_) => filled(white),
-        Kind::Area(_) => filled(Coat::solid(Color::from_bytes([0x7d, 0xb4, 0xff, 0x66]))),
+        Kind::Area(_) => filled(PaintSlot::solid(Color::from_bytes([0x7d, 0xb4, 0xff, 0x66]))),
         _ if maker == "dot" => filled(white),
         _ => Look { stroke: white, ..Look::BARE },
     }
@@ -56,7 +56,7 @@ fn remember<T: Clone>(recent: &mut VecDeque<T>, value: T) -> T {
 impl Builder {
     pub fn create(&mut self, mut blueprint: Blueprint) -> Result<ObjectId, Fault> {
         let Blueprint { maker, form, given, .. } = &mut blueprint;
-        let is_painted = given.iter().any(|(prop, _)| matches!(prop, Prop::Fill | Prop::Stroke));
+        let is_painted = given.iter().any(|(prop, _)| matches!(prop, Property::Fill | Property::Stroke));
         let look = if is_painted { Look::BARE } else { default_look(maker, &form.kind) };
         let mut state = State { pose: Pose::default(), look: Cow::Owned(look), form: Cow::Borrowed(form), morph: None };
         given.iter().for_each(|(prop, datum)| state.set(*prop, datum.clone()));
@@ -78,21 +78,22 @@ impl Builder {
                     remember(&mut self.recent_forms, (Arc::new(blueprint.form), width, geometry))
                 }
             };
-        let (site, carrier) = (blueprint.site, blueprint.carrier);
+        let site = blueprint.site;
+        let carrier = blueprint.carrier;
         let id = self.push(Object { pose, site, carrier, ..Object::new(blueprint.maker, look, form, geometry) })?;
         self.set_name(id, blueprint.name)?;
         self.stencils.extend(self.object(id).look.clip);
         if let Kind::Rider(plot) = self.object(id).form.kind {
-            self.tie(id, Prop::At, Link::Ride(plot))?;
-        } else if let Some((_, at)) = blueprint.given.iter().find(|given| given.0 == Prop::At) {
-            self.object_mut(id).pose.at = self.stored(&self.sampler(), id, Prop::At, at.clone()).1.pair();
+            self.tie(id, Property::At, Link::Ride(plot))?;
+        } else if let Some((_, at)) = blueprint.given.iter().find(|given| given.0 == Property::At) {
+            self.object_mut(id).pose.at = self.stored(&self.sampler(), id, Property::At, at.clone()).1.pair();
         }
         Ok(id)
     }
 
     /// Makes a form's art, to report now whatever is wrong with it.
     fn build(&mut self, form: &Form, stroke_width: f64) -> Result<Geometry, Fault> {
-        let ends = [Prop::From, Prop::To].map(|end| form.get(end).pair());
+        let ends = [Property::From, Property::To].map(|end| form.get(end).pair());
         let (geometry, warnings) = form.build(stroke_width, ends)?;
         self.warnings.extend(warnings.into_iter().map(Fault::from));
         let pieces = &geometry.art.pieces;
@@ -155,34 +156,40 @@ impl Builder {
     }
 
     /// A value that the script gives in scene coordinates, as the object keeps it, and the property that it goes to.
-    pub(super) fn stored(&self, sampler: &Sampler<'_>, id: ObjectId, prop: Prop, datum: Datum) -> (Prop, Datum) {
+    pub(super) fn stored(
+        &self,
+        sampler: &Sampler<'_>,
+        id: ObjectId,
+        prop: Property,
+        datum: PropertyValue,
+    ) -> (Property, PropertyValue) {
         let object = self.object(id);
 
         match (prop, &datum, &object.form.kind) {
-            (Prop::X | Prop::Y, ..) if let Some(axis) = object.form.axis(prop) => {
+            (Property::X | Property::Y, ..) if let Some(axis) = object.form.axis(prop) => {
                 let mut point = sampler.position(id);
                 point[axis] = datum.number();
-                self.stored(sampler, id, Prop::At, Datum::Vec2(point))
+                self.stored(sampler, id, Property::At, PropertyValue::Vec2(point))
             }
-            (Prop::At, _, Kind::Rider(plot)) => {
-                (Prop::X, Datum::Number(sampler.to_plot(*plot).transform_point2(datum.pair()).x))
+            (Property::At, _, Kind::Rider(plot)) => {
+                (Property::X, PropertyValue::Number(sampler.to_plot(*plot).transform_point2(datum.pair()).x))
             }
-            (Prop::At, ..) if !object.is_free() => {
-                (prop, Datum::Vec2(sampler.placing(id, &sampler.state(id)).to_at(datum.pair())))
+            (Property::At, ..) if !object.is_free() => {
+                (prop, PropertyValue::Vec2(sampler.placing(id, &sampler.state(id)).to_at(datum.pair())))
             }
-            (Prop::From | Prop::To, Datum::Vec2(end), _) => {
-                (prop, Datum::Vec2(inverse(sampler.world(id)).transform_point2(*end)))
+            (Property::From | Property::To, PropertyValue::Vec2(end), _) => {
+                (prop, PropertyValue::Vec2(inverse(sampler.world(id)).transform_point2(*end)))
             }
             _ => (prop, datum),
         }
     }
 
     /// Reports what is wrong with the art that this value of an own key would make.
-    pub(super) fn check_own(&mut self, id: ObjectId, prop: Prop, datum: &Datum) -> Result<(), Fault> {
+    pub(super) fn check_own(&mut self, id: ObjectId, prop: Property, datum: &PropertyValue) -> Result<(), Fault> {
         let can_fail = match (prop, &self.object(id).form.kind) {
             // A counting label is assigned at every frame, and the bundled fonts have all of ASCII.
-            (Prop::Text, Kind::Text) => !datum.text().is_ascii(),
-            (prop, _) => matches!(prop, Prop::Text | Prop::Font | Prop::Language),
+            (Property::Text, Kind::Text) => !datum.text().is_ascii(),
+            (prop, _) => matches!(prop, Property::Text | Property::Font | Property::Language),
         };
         if can_fail {
             let mut form = self.sampler().state(id).form.into_owned();
@@ -193,20 +200,20 @@ impl Builder {
     }
 
     /// Changes a property from the cursor on.
-    pub fn assign(&mut self, id: ObjectId, prop: Prop, datum: Datum) -> Result<(), Fault> {
+    pub fn assign(&mut self, id: ObjectId, prop: Property, datum: PropertyValue) -> Result<(), Fault> {
         // What frame loops assign most needs no conversion.
-        if prop > Prop::Anchor && (prop != Prop::At || self.object(id).is_free()) {
+        if prop > Property::Anchor && (prop != Property::At || self.object(id).is_free()) {
             return self.assign_one(id, prop, datum);
         }
         self.check_own(id, prop, &datum)?;
         let (prop, datum) = self.stored(&self.sampler(), id, prop, datum);
-        if prop == Prop::Anchor {
+        if prop == Property::Anchor {
             return self.move_anchor(id, datum);
         }
-        if let (Prop::Clip, Datum::Object(stencil)) = (prop, &datum) {
+        if let (Property::Clip, PropertyValue::Object(stencil)) = (prop, &datum) {
             self.stencils.insert(*stencil);
         }
-        let follows = matches!((prop, &datum), (Prop::From | Prop::To, Datum::Object(_)));
+        let follows = matches!((prop, &datum), (Property::From | Property::To, PropertyValue::Object(_)));
         if prop.reaches_parts() && self.object(id).family.is_some() {
             self.heirs(id, prop).into_iter().try_for_each(|heir| self.assign_one(heir, prop, datum.clone()))?;
         } else {
@@ -215,7 +222,7 @@ impl Builder {
         if follows { self.check_untangled(id) } else { Ok(()) }
     }
 
-    fn assign_one(&mut self, id: ObjectId, prop: Prop, datum: Datum) -> Result<(), Fault> {
+    fn assign_one(&mut self, id: ObjectId, prop: Property, datum: PropertyValue) -> Result<(), Fault> {
         let cursor = self.cursor;
         if let Some(bytes) = self.object_mut(id).channel_mut(prop).extend_assignments(cursor, &datum) {
             self.writes += 1;
@@ -228,7 +235,7 @@ impl Builder {
                 .1
                 .any(|step| matches!(step, Step::Op(op) if running(&op.when) && !matches!(op.action, Action::Nothing)))
         });
-        if is_overriding && prop > Prop::Morph {
+        if is_overriding && prop > Property::Morph {
             let message =
                 format!("this overrides an animation, `follow` or `drive` of `{}` that is still running", prop.name());
             self.warn(
@@ -242,26 +249,26 @@ impl Builder {
     }
 
     /// A new anchor leaves the picture where it is, so `at` goes to the anchor.
-    fn move_anchor(&mut self, id: ObjectId, anchor: Datum) -> Result<(), Fault> {
+    fn move_anchor(&mut self, id: ObjectId, anchor: PropertyValue) -> Result<(), Fault> {
         let sampler = self.sampler();
         let mut state = sampler.state(id);
         let origin = |state: &State<'_>| local(state, sampler.frame(id, state), 1.0).translation;
         let before = origin(&state);
-        state.set(Prop::Anchor, anchor.clone());
+        state.set(Property::Anchor, anchor.clone());
         let correction = before - origin(&state);
-        self.assign_one(id, Prop::Anchor, anchor)?;
+        self.assign_one(id, Property::Anchor, anchor)?;
         let when = self.instant();
-        self.write(id, Prop::At, when, Action::Add(correction))
+        self.write(id, Property::At, when, Action::Add(correction))
     }
 
     /// Puts an object on screen, shown in full.
     pub fn add(&mut self, id: ObjectId) -> Result<(), Fault> {
         let when = self.instant();
-        for heir in self.heirs(id, Prop::Presence) {
+        for heir in self.heirs(id, Property::Presence) {
             self.departed.remove(&heir);
             self.come_on(heir, when)?;
-            if self.object(heir).channel(Prop::Shown).is_some() {
-                self.assign_one(heir, Prop::Shown, Datum::Shown(Shown::FULL))?;
+            if self.object(heir).channel(Property::Shown).is_some() {
+                self.assign_one(heir, Property::Shown, PropertyValue::Shown(Shown::FULL))?;
             }
         }
         Ok(())
@@ -269,13 +276,13 @@ impl Builder {
 
     /// Puts one object on screen, unless it is certain to be there.
     pub(super) fn come_on(&mut self, id: ObjectId, when: When) -> Result<(), Fault> {
-        let last = self.object(id).channel(Prop::Presence).and_then(|channel| channel.ops().last());
+        let last = self.object(id).channel(Property::Presence).and_then(|channel| channel.ops().last());
         let is_there = last.is_some_and(|op| op.when.clip.is_none() && matches!(op.action, Action::ComeOn(_)));
         if (is_there && when.order <= self.cursor) || !self.object(id).form.kind.has_picture() {
             return Ok(());
         }
         let presence = self.arrival(id, when, when.order);
-        self.write(id, Prop::Presence, when, Action::ComeOn(presence))
+        self.write(id, Property::Presence, when, Action::ComeOn(presence))
     }
 
     /// An object's place in the drawing order, if it comes on screen by this operation.
@@ -286,9 +293,9 @@ impl Builder {
     }
 
     pub fn remove(&mut self, id: ObjectId) -> Result<(), Fault> {
-        self.heirs(id, Prop::Presence)
+        self.heirs(id, Property::Presence)
             .into_iter()
-            .try_for_each(|heir| self.assign_one(heir, Prop::Presence, Datum::Nothing))
+            .try_for_each(|heir| self.assign_one(heir, Property::Presence, PropertyValue::Nothing))
     }
 
     /// Takes everything off the screen.
@@ -296,10 +303,10 @@ impl Builder {
         for id in std::mem::take(&mut self.staged) {
             self.remove(id)?;
             let is_due = |heir: ObjectId| {
-                let last = self.object(heir).channel(Prop::Presence).and_then(|channel| channel.ops().last());
+                let last = self.object(heir).channel(Property::Presence).and_then(|channel| channel.ops().last());
                 last.is_some_and(|op| op.when.order > self.cursor)
             };
-            if self.heirs(id, Prop::Presence).into_iter().any(is_due) {
+            if self.heirs(id, Property::Presence).into_iter().any(is_due) {
                 self.staged.insert(id);
             }
         }

@@ -6,10 +6,10 @@ use glam::DAffine2;
 
 use super::{Blueprint, Builder};
 
-use crate::scene::datum::{Datum, Shown};
+use crate::scene::datum::{PropertyValue, Shown};
 use crate::scene::form::{Form, Geometry, Kind, center_and_half};
 use crate::scene::object::{Family, Object};
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::state::{Look, Pose};
 use crate::scene::{Fault, ObjectId, Site, limits};
 use crate::shape::Art;
@@ -28,7 +28,8 @@ impl Builder {
         for member in members {
             let object = self.object(member);
             if let Some(parent) = object.parent {
-                let (member, parent) = (object.label(), self.object(parent).label());
+                let member = object.label();
+                let parent = self.object(parent).label();
                 return Err(Fault::new(format!(
                     "`{member}` belongs to `{parent}` already, and an object has one parent"
                 ))
@@ -46,7 +47,7 @@ impl Builder {
     }
 
     /// Assigns in the order of sampling, so that `at` places the new anchor.
-    pub fn assign_all(&mut self, id: ObjectId, mut given: Vec<(Prop, Datum)>) -> Result<(), Fault> {
+    pub fn assign_all(&mut self, id: ObjectId, mut given: Vec<(Property, PropertyValue)>) -> Result<(), Fault> {
         given.sort_by_key(|given| given.0);
         given
             .into_iter()
@@ -127,21 +128,21 @@ impl Builder {
 
     /// A new object that looks as this one does at the cursor, and is not on screen.
     pub fn copy(&mut self, id: ObjectId, site: Site) -> Result<ObjectId, Fault> {
-        let (sampler, object) = (self.sampler(), self.object(id));
+        let sampler = self.sampler();
+        let object = self.object(id);
         if object.form.kind == Kind::Camera {
             return Err(Fault::new("the camera cannot be copied"));
         }
         if matches!(object.form.kind, Kind::Part | Kind::Trace(_)) {
             let art = Arc::new(Art { painted: true, ..Art::new(sampler.pieces(id)) });
             let pose = Pose { at: center_and_half(art.frame).0, ..Pose::default() };
-            let form = Form { kind: Kind::Picture(art.clone()), keys: vec![(Prop::Height, Datum::Number(1.0))] };
+            let form =
+                Form { kind: Kind::Picture(art.clone()), keys: vec![(Property::Height, PropertyValue::Number(1.0))] };
             let picture = Object::new("copy", Arc::new(Look::BARE), Arc::new(form), Geometry { art, unit: 1.0 });
             return self.push(Object { pose, site: Some(site), ..picture });
         }
-        let (outer, position) = (
-            object.parent.filter(|_| object.carrier.is_none()).map(|parent| sampler.world(parent)),
-            sampler.position(id),
-        );
+        let outer = object.parent.filter(|_| object.carrier.is_none()).map(|parent| sampler.world(parent));
+        let position = sampler.position(id);
         let copy = self.duplicate(id, None, site)?;
         if let Some(outer) = outer.filter(|outer| outer.matrix2.determinant().is_normal()) {
             let pose = &mut self.object_mut(copy).pose;
@@ -154,7 +155,8 @@ impl Builder {
     }
 
     fn duplicate(&mut self, id: ObjectId, parent: Option<ObjectId>, site: Site) -> Result<ObjectId, Fault> {
-        let (sampler, object) = (self.sampler(), self.object(id));
+        let sampler = self.sampler();
+        let object = self.object(id);
         let state = sampler.state(id);
         let geometry = sampler.geometry(id, &state).into_owned();
         let pose = Pose { presence: None, shown: Shown::FULL, ..state.pose };
@@ -163,7 +165,8 @@ impl Builder {
             form.kind = Kind::Ellipse;
         }
         let twin = Object::new(object.maker, Arc::new(state.look.into_owned()), Arc::new(form), geometry);
-        let (carrier, family) = (object.carrier, object.family.clone());
+        let carrier = object.carrier;
+        let family = object.family.clone();
         let copy = self.push(Object { pose, parent, carrier, site: Some(site), ..twin })?;
         if let Some(&height) = self.heights.get(&id) {
             self.heights.insert(copy, height);

@@ -8,9 +8,9 @@ use super::bind::{Leaf, Share};
 use crate::scene::action::Action;
 use crate::scene::animation::Spot;
 use crate::scene::channel::When;
-use crate::scene::datum::{Datum, Shown};
+use crate::scene::datum::{PropertyValue, Shown};
 use crate::scene::form::center_and_half;
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::{Fault, ObjectId, Sampler};
 use crate::shape::{Measure, to_affine};
 use crate::timing::Mix;
@@ -38,14 +38,16 @@ impl Sampler<'_> {
 impl Builder {
     pub(super) fn stack(&mut self, leaf: &Leaf, share: &Share, to: Spot, side: DVec2, gap: f64) -> Result<(), Fault> {
         let sampler = self.at_start(leaf);
-        let ((own, own_half), (center, half)) = (sampler.box_of(Spot::Object(share.target)), sampler.box_of(to));
+        let (own, own_half) = sampler.box_of(Spot::Object(share.target));
+        let (center, half) = sampler.box_of(to);
         let clearance = (own_half + gap) * if to == Spot::Screen { -1.0 } else { 1.0 };
         self.travel(leaf, share, center + side * (half + clearance) - own)
     }
 
     pub(super) fn align(&mut self, leaf: &Leaf, share: &Share, to: Spot, edge: DVec2) -> Result<(), Fault> {
         let sampler = self.at_start(leaf);
-        let ((own, own_half), (center, half)) = (sampler.box_of(Spot::Object(share.target)), sampler.box_of(to));
+        let (own, own_half) = sampler.box_of(Spot::Object(share.target));
+        let (center, half) = sampler.box_of(to);
         let axes = if edge == DVec2::ZERO { DVec2::ONE } else { edge.abs() };
         self.travel(leaf, share, (center + edge * (half - own_half) - own) * axes)
     }
@@ -104,8 +106,8 @@ impl Builder {
         let way_out = sampler.way_out((center + back, half), side);
         let to_offset = self.to_offset(leaf, share.target);
         let action = Action::adding(move |progress| to_offset * (back + way_out * (1.0 - progress.p)));
-        self.write(share.target, Prop::At, share.when, action)?;
-        self.write_through(share.target, Prop::Shown, share.when, &Action::Set(Datum::Shown(Shown::FULL)))?;
+        self.write(share.target, Property::At, share.when, action)?;
+        self.write_through(share.target, Property::Shown, share.when, &Action::Set(PropertyValue::Shown(Shown::FULL)))?;
         self.add_effects(leaf, share, -way_out)
     }
 
@@ -114,7 +116,7 @@ impl Builder {
         let way_out = sampler.way_out(sampler.box_of(Spot::Object(share.target)), side);
         self.exits.insert(share.target, way_out);
         self.travel(leaf, share, way_out)?;
-        self.set_when_done(leaf, share, share.target, Prop::Presence, Datum::Nothing)
+        self.set_when_done(leaf, share, share.target, Property::Presence, PropertyValue::Nothing)
     }
 
     /// Sets a property, in the order of the share's end, once its clock has run out at 1.
@@ -123,8 +125,8 @@ impl Builder {
         leaf: &Leaf,
         share: &Share,
         id: ObjectId,
-        prop: Prop,
-        to: Datum,
+        prop: Property,
+        to: PropertyValue,
     ) -> Result<(), Fault> {
         let action = Action::formula(move |value, progress| if progress.done { to.clone() } else { value });
         self.write_through(id, prop, When { order: leaf.end, ..share.when }, &action)
@@ -141,14 +143,15 @@ impl Builder {
                 Fault::new(format!("`{}` has no outline to go along", self.object(path).label())).at_key("path")
             );
         }
-        let (way, placing) = (std::sync::Arc::new(Measure::new(way)), self.placing(leaf, share.target));
+        let way = std::sync::Arc::new(Measure::new(way));
+        let placing = self.placing(leaf, share.target);
         if turn {
             let way = way.clone();
             let action = Action::adding(move |progress| DVec2::splat(way.at(progress.p).1.to_angle()));
-            self.write(share.target, Prop::Rotation, share.when, action)?;
+            self.write(share.target, Property::Rotation, share.when, action)?;
         }
-        let action = Action::formula(move |_, progress| Datum::Vec2(placing.to_at(way.at(progress.p).0)));
-        self.write(share.target, Prop::At, share.when, action)
+        let action = Action::formula(move |_, progress| PropertyValue::Vec2(placing.to_at(way.at(progress.p).0)));
+        self.write(share.target, Property::At, share.when, action)
     }
 
     pub(super) fn fit(
@@ -158,8 +161,9 @@ impl Builder {
         ranges: [Option<DVec2>; 2],
         margin: f64,
     ) -> Result<(), Fault> {
-        let (sampler, camera) = (self.at_start(leaf), ObjectId::CAMERA);
-        let upright = DAffine2::from_angle(-sampler.value(camera, Prop::Rotation).number());
+        let sampler = self.at_start(leaf);
+        let camera = ObjectId::CAMERA;
+        let upright = DAffine2::from_angle(-sampler.value(camera, Property::Rotation).number());
         let everything = objects.is_empty() && ranges == [None; 2];
         let on_screen = self
             .staged
@@ -173,19 +177,20 @@ impl Builder {
         };
         for (axis, range) in ranges.into_iter().enumerate() {
             if let Some(range) = range {
-                (center[axis], half[axis]) = (range.element_sum() / 2.0, (range.y - range.x).abs() / 2.0 + margin);
+                center[axis] = range.element_sum() / 2.0;
+                half[axis] = (range.y - range.x).abs() / 2.0 + margin;
             }
         }
         let spread = (half * 2.0 / sampler.frame_size()).max_element();
-        let to = Datum::Vec2(upright.inverse().transform_point2(center));
-        self.write(camera, Prop::At, leaf.when, Action::Mix { to, oklab: false })?;
+        let to = PropertyValue::Vec2(upright.inverse().transform_point2(center));
+        self.write(camera, Property::At, leaf.when, Action::Mix { to, oklab: false })?;
         // It is the view's size that mixes, so that what is framed stays in sight all the way.
         let zoom = Action::formula(move |zoom, progress| match progress.p {
             p if p == 0.0 || spread <= 0.0 => zoom,
-            p => Datum::Number(
+            p => PropertyValue::Number(
                 zoom.number().recip().mix(&spread, p).max(spread.min(zoom.number().recip()) / 4.0).recip(),
             ),
         });
-        self.write(camera, Prop::Zoom, leaf.when, zoom)
+        self.write(camera, Property::Zoom, leaf.when, zoom)
     }
 }

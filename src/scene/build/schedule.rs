@@ -86,7 +86,8 @@ impl Builder {
         };
         let forever = animations.iter().any(|animation| animation.forever);
         if start < self.cursor {
-            let (start, cursor) = (self.to_shown(start).min(start), self.to_shown(self.cursor));
+            let start = self.to_shown(start).min(start);
+            let cursor = self.to_shown(self.cursor);
             return Err(Fault::new(format!("this would start at {start} s, before the cursor at {cursor} s"))
                 .hint("what lies before the cursor is final: start it earlier in the script"));
         }
@@ -94,7 +95,8 @@ impl Builder {
             return Err(Fault::new("`forever` needs an animation that takes some time"));
         }
         let run = self.add_run(start, end, forever);
-        let (span, bent_until) = ([start, end], forever.then_some(f64::INFINITY));
+        let span = [start, end];
+        let bent_until = forever.then_some(f64::INFINITY);
         let setting = Setting {
             run,
             is_instant: scheduling == Scheduling::Now,
@@ -133,7 +135,9 @@ impl Builder {
 
     /// Adds a tree's clips, and gathers those that act on objects.
     fn place(&mut self, mut tree: Tree, window: [f64; 2], outer: &Setting, leaves: &mut Vec<Leaf>) {
-        let (animation, mute, is_share) = (&tree.animation, tree.mute, tree.is_share);
+        let animation = &tree.animation;
+        let mute = tree.mute;
+        let is_share = tree.is_share;
         let index = self.timeline.clips.list.len();
         let timing = outer.share_timing.clone().unwrap_or_else(|| animation.timing.clone());
         let is_container = animation.verb.children().is_some();
@@ -204,7 +208,9 @@ impl Builder {
             Some(joint) if is_share && animation.verb.is_joint() => joint.shares.extend(shares),
             _ if is_container => {}
             _ => {
-                let (animation, shares, end) = (animation.clone(), shares.collect(), snap(span[1]));
+                let animation = animation.clone();
+                let shares = shares.collect();
+                let end = snap(span[1]);
                 leaves.push(Leaf {
                     animation,
                     run: outer.run,

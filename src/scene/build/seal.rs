@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::Builder;
-use crate::scene::datum::Datum;
-use crate::scene::property::Prop;
+use crate::scene::datum::PropertyValue;
+use crate::scene::property::Property;
 use crate::scene::timeline::Root;
 use crate::scene::{ObjectId, Timeline};
 use crate::sound::Cue;
@@ -32,7 +32,8 @@ impl Builder {
         for clip in &mut clips.list {
             let finish = clips.runs[clip.clock.run].finish().min(end).max(clip.start);
             let bar_end = if clip.forever { finish } else { clip.end.min(finish) };
-            (clip.start, clip.end) = (cuts.to_shown(clip.start), cuts.to_shown(bar_end));
+            clip.start = cuts.to_shown(clip.start);
+            clip.end = cuts.to_shown(bar_end);
         }
         marks.iter_mut().for_each(|mark| mark.1 = cuts.to_shown(mark.1));
         for (run, sound, volume) in &self.sounds {
@@ -55,9 +56,9 @@ impl Builder {
 fn roots(timeline: &Timeline) -> Vec<Root> {
     let mut spans = vec![[f64::INFINITY, f64::NEG_INFINITY]; timeline.objects.len()];
     for (object, index) in timeline.objects.iter().zip(0..) {
-        let Some(channel) = object.channel(Prop::Presence) else { continue };
+        let Some(channel) = object.channel(Property::Presence) else { continue };
         let (last, mut unsettled) = channel.split_at(f64::MAX);
-        let stays = unsettled.next().is_some() || matches!(last, Some(Datum::Presence(_)));
+        let stays = unsettled.next().is_some() || matches!(last, Some(PropertyValue::Presence(_)));
         let span = &mut spans[timeline.ancestors(ObjectId(index)).last().unwrap_or(ObjectId(index)).index()];
         for op in channel.ops() {
             *span = [span[0].min(op.when.begin), span[1].max(if stays { f64::INFINITY } else { op.when.settle })];

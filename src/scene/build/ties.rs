@@ -3,7 +3,7 @@
 use super::Builder;
 use crate::scene::action::Action;
 use crate::scene::channel::When;
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::sampler::Tangle;
 use crate::scene::tie::Tie;
 use crate::scene::{Fault, Link, ObjectId, limits};
@@ -12,14 +12,14 @@ use crate::scene::{Fault, Link, ObjectId, limits};
 #[derive(Clone, Debug)]
 pub struct Knot {
     object: ObjectId,
-    prop: Prop,
+    prop: Property,
     when: When,
     link: Link,
 }
 
 impl Builder {
     /// Ties a property from the cursor on.
-    pub fn tie(&mut self, object: ObjectId, prop: Prop, link: Link) -> Result<Knot, Fault> {
+    pub fn tie(&mut self, object: ObjectId, prop: Property, link: Link) -> Result<Knot, Fault> {
         let when = When { settle: f64::INFINITY, ..self.instant() };
         self.write_through(object, prop, when, &Action::Tie(Box::new(Tie { link: link.clone(), held: None })))?;
         self.check_untangled(object)?;
@@ -28,11 +28,13 @@ impl Builder {
 
     /// Ends a tie; the property keeps the value that it had from it.
     pub fn untie(&mut self, knot: &Knot) {
-        let (sampler, cursor) = (self.sampler(), self.cursor);
+        let sampler = self.sampler();
+        let cursor = self.cursor;
         let held = sampler.linked(knot.object, knot.prop, &sampler.state(knot.object), &knot.link);
         self.revise(&self.heirs(knot.object, knot.prop), [knot.when.order; 2], |op| match &mut op.action {
             Action::Tie(tie) if op.when == knot.when => {
-                (tie.held, op.when.settle) = (Some(held.clone()), cursor);
+                tie.held = Some(held.clone());
+                op.when.settle = cursor;
                 true
             }
             _ => false,

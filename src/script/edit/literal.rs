@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::script::lexer::{Kind, Token};
+use crate::script::lexer::{Token, TokenKind};
 
 /// A value that can be written into a script.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,11 +42,11 @@ impl Literal {
     /// The number, boolean or plain quoted string that `tokens` spell.
     pub(super) fn read(tokens: &[Token]) -> Option<Self> {
         let number = |token: &Token| {
-            (token.kind == Kind::Number).then(|| token.text.replace('_', "").parse::<f64>().ok()).flatten()
+            (token.kind == TokenKind::Number).then(|| token.text.replace('_', "").parse::<f64>().ok()).flatten()
         };
         match tokens {
             [Token { text: "-", .. }, digits] => number(digits).map(|size| Self::Number(-size)),
-            [Token { kind: Kind::String, text, .. }] => {
+            [Token { kind: TokenKind::String, text, .. }] => {
                 let plain = text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
                 (!plain.contains('\\')).then(|| Self::Text(plain.into()))
             }
@@ -60,8 +60,8 @@ impl Literal {
 pub(super) fn is_scalar(tokens: &[Token]) -> bool {
     matches!(
         tokens,
-        [Token { kind: Kind::Number | Kind::String, .. } | Token { text: "true" | "false" | "nil", .. }]
-            | [Token { text: "-", .. }, Token { kind: Kind::Number, .. }]
+        [Token { kind: TokenKind::Number | TokenKind::String, .. } | Token { text: "true" | "false" | "nil", .. }]
+            | [Token { text: "-", .. }, Token { kind: TokenKind::Number, .. }]
     )
 }
 

@@ -9,7 +9,7 @@ mod tests;
 use std::ops::Range;
 
 use super::catalog;
-use super::lexer::{Kind, Token, Tokens};
+use super::lexer::{Token, TokenKind, Tokens};
 use super::members::METHODS;
 use super::source::APPENDED;
 pub use literal::Literal;
@@ -18,7 +18,7 @@ use table::{Field, FieldKey, Table};
 
 /// One step from a table to an entry of it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
+pub enum PathStep {
     /// The entry with this key.
     Key(String),
     /// The entry at this position, from 1.
@@ -36,7 +36,7 @@ pub struct Entry {
 
 /// The table that the call at `offset` takes last, or else its argument list.
 fn call_table(text: &str, offset: usize) -> Option<Table<'_>> {
-    let name = Tokens::new(text, offset).next().filter(|token| token.kind == Kind::Name)?;
+    let name = Tokens::new(text, offset).next().filter(|token| token.kind == TokenKind::Name)?;
     let arguments = Table::at(text, name.end())?;
     if arguments.takes_keys() {
         return Some(arguments);
@@ -55,36 +55,37 @@ fn appended_tables(text: &str, offset: usize) -> impl Iterator<Item = (usize, us
 }
 
 /// Goes down `path` as far as it is written out. Gives the last table reached, and the steps left from it (not none).
-fn descend<'a, 'p>(text: &'a str, call_offset: usize, mut path: &'p [Step]) -> Option<(Table<'a>, &'p [Step])> {
+fn descend<'a, 'p>(text: &'a str, call_offset: usize, mut path: &'p [PathStep]) -> Option<(Table<'a>, &'p [PathStep])> {
     let mut table = call_table(text, call_offset)?;
     while let [step, rest @ ..] = path {
         let inner = table.find(step).filter(|_| !rest.is_empty()).and_then(|index| table.fields[index].table(text));
         let Some(inner) = inner else { return Some((table, path)) };
-        (table, path) = (inner, rest);
+        table = inner;
+        path = rest;
     }
     None
 }
 
-fn field_at<'a>(text: &'a str, call_offset: usize, path: &[Step]) -> Option<Field<'a>> {
+fn field_at<'a>(text: &'a str, call_offset: usize, path: &[PathStep]) -> Option<Field<'a>> {
     let (mut table, [step]) = descend(text, call_offset, path)? else { return None };
     table.find(step).map(|index| table.fields.swap_remove(index))
 }
 
 /// The entry at `path` in the table of the call whose name begins at `call_offset`: `f{ … }` or `f(…, { … })`.
 /// The arguments of a call with no table are its entries.
-pub fn locate(text: &str, call_offset: usize, path: &[Step]) -> Option<Entry> {
+pub fn locate(text: &str, call_offset: usize, path: &[PathStep]) -> Option<Entry> {
     field_at(text, call_offset, path).map(|field| Entry { start: field.start, value: field.range() })
 }
 
 /// For each positional entry of the table at `path`, the number that it begins with, if that is written out.
-pub fn leading_numbers(text: &str, call_offset: usize, path: &[Step]) -> Option<Vec<Option<f64>>> {
+pub fn leading_numbers(text: &str, call_offset: usize, path: &[PathStep]) -> Option<Vec<Option<f64>>> {
     let table = match path {
         [] => call_table(text, call_offset).filter(Table::takes_keys),
         _ => field_at(text, call_offset, path)?.table(text),
     }?;
     let leading_number = |field: &Field| {
         let entries = field.table(text)?;
-        match Literal::read(&entries.fields[entries.find(&Step::Index(1))?].value)? {
+        match Literal::read(&entries.fields[entries.find(&PathStep::Index(1))?].value)? {
             Literal::Number(number) => Some(number),
             _ => None,
         }
@@ -96,7 +97,7 @@ pub fn leading_numbers(text: &str, call_offset: usize, path: &[Step]) -> Option<
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
     /// The way from the call's table to the entry.
-    pub path: Vec<Step>,
+    pub path: Vec<PathStep>,
     /// Its new value.
     pub value: Literal,
     /// The new value of the table that holds the entry, for when that table is absent or computed.
@@ -105,12 +106,12 @@ pub struct Change {
 
 impl Change {
     /// Sets the entry at `path`, with no holder.
-    pub fn new(path: &[Step], value: Literal) -> Self {
+    pub fn new(path: &[PathStep], value: Literal) -> Self {
         Self { path: path.into(), value, holder: None }
     }
 
     /// Sets the entry at `path` to a number.
-    pub fn number(path: &[Step], number: f64) -> Self {
+    pub fn number(path: &[PathStep], number: f64) -> Self {
         Self::new(path, Literal::Number(number))
     }
 
@@ -128,7 +129,7 @@ impl Change {
     pub fn to_luau(&self) -> String {
         let whole = self.of_holder().unwrap_or_else(|| self.clone());
         match whole.path.last() {
-            Some(Step::Key(key)) => format!("{key} = {}", whole.value.to_luau('"')),
+            Some(PathStep::Key(key)) => format!("{key} = {}", whole.value.to_luau('"')),
             _ => whole.value.to_luau('"'),
         }
     }
@@ -163,11 +164,11 @@ pub fn patch(text: &str, call_offset: usize, change: &Change) -> Option<Patched>
             patched.replace_range(field.range(), &format!("({{ {}, {value} }})[2]", &text[field.range()]));
             true
         }
-        (None, Step::Key(key)) if table.takes_keys() => {
+        (None, PathStep::Key(key)) if table.takes_keys() => {
             add_key(&mut patched, text, &table, key, &value);
             false
         }
-        (None, Step::Key(key)) if change.path.len() == 1 => {
+        (None, PathStep::Key(key)) if change.path.len() == 1 => {
             // After those appended before, so that the newest value wins.
             let end = appended_tables(text, call_offset).last().map_or(table.close.end(), |(_, end)| end);
             patched.insert_str(end, &format!(":{APPENDED}{{ {key} = {value} }}"));
@@ -234,7 +235,7 @@ fn may_give_many(last: &Field) -> bool {
         && match (before_last_brackets.next(), before_last_brackets.next()) {
             (Some(Token { text: "(" | "{", .. }), Some(called)) => !is_ours(called.text),
             (token, before) => {
-                token.is_some_and(|token| token.text == "..." || (token.kind == Kind::String && before.is_some()))
+                token.is_some_and(|token| token.text == "..." || (token.kind == TokenKind::String && before.is_some()))
             }
         }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::table::Table;
-use super::{Step, add_key, descend, field_at};
-use crate::script::lexer::{Kind, Tokens};
+use super::{PathStep, add_key, descend, field_at};
+use crate::script::lexer::{TokenKind, Tokens};
 use crate::script::{CallId, Source};
 
 /// An entry's text before and after an edit. `None` is an entry that is not written.
@@ -12,7 +12,7 @@ use crate::script::{CallId, Source};
 pub struct Rewrite {
     pub call: CallId,
     /// The way from the call's table to the entry.
-    pub path: Vec<Step>,
+    pub path: Vec<PathStep>,
     pub before: Option<String>,
     pub after: Option<String>,
 }
@@ -22,9 +22,9 @@ impl Rewrite {
     ///
     /// The entry is taken no deeper than its first position, such as a whole key of a track, since a position alone may
     /// come to mean another entry. A table that the edit added is taken whole too.
-    pub fn between(before: &Source, after: &Source, call: CallId, path: &[Step]) -> Option<Self> {
+    pub fn between(before: &Source, after: &Source, call: CallId, path: &[PathStep]) -> Option<Self> {
         let is_taken_whole = |length: &usize| {
-            matches!(path[length - 1], Step::Index(_)) || entry_text(before, call, &path[..*length]).is_none()
+            matches!(path[length - 1], PathStep::Index(_)) || entry_text(before, call, &path[..*length]).is_none()
         };
         let path = &path[..(1..path.len()).find(is_taken_whole).unwrap_or(path.len())];
         let [before, after] = [before, after].map(|source| entry_text(source, call, path).map(str::to_owned));
@@ -55,7 +55,7 @@ impl Rewrite {
         match (table.find(step), &self.after, step) {
             (Some(index), Some(value), _) => changed.replace_range(table.fields[index].range(), value),
             (Some(index), None, _) => remove_field(&mut changed, text, &table, index),
-            (None, Some(value), Step::Key(key)) if table.takes_keys() => {
+            (None, Some(value), PathStep::Key(key)) if table.takes_keys() => {
                 add_key(&mut changed, text, &table, key, value)
             }
             (None, Some(_), _) => return None,
@@ -67,14 +67,14 @@ impl Rewrite {
     /// The edit in words for a message, such as "`duration = 2`".
     pub fn describe(&self) -> String {
         match (self.path.last(), &self.after) {
-            (Some(Step::Key(key)), Some(value)) => format!("`{key} = {value}`"),
-            (Some(Step::Key(key)), None) => format!("the removal of `{key}`"),
+            (Some(PathStep::Key(key)), Some(value)) => format!("`{key} = {value}`"),
+            (Some(PathStep::Key(key)), None) => format!("the removal of `{key}`"),
             (_, value) => format!("`{}`", value.as_deref().unwrap_or_default()),
         }
     }
 }
 
-fn entry_text<'a>(source: &'a Source, call: CallId, path: &[Step]) -> Option<&'a str> {
+fn entry_text<'a>(source: &'a Source, call: CallId, path: &[PathStep]) -> Option<&'a str> {
     field_at(&source.text, source.offset_of(call)?, path).map(|field| &source.text[field.range()])
 }
 
@@ -84,12 +84,12 @@ fn words(text: &str) -> Vec<&str> {
 
 /// Whether the change from `old` to `new` may have changed the value of an entry: its own text, or a line that has
 /// one of the names that it is computed from.
-pub fn is_affected(old: &Source, new: &Source, call: CallId, entry: &Step) -> bool {
+pub fn is_affected(old: &Source, new: &Source, call: CallId, entry: &PathStep) -> bool {
     let [before, after] = [old, new].map(|source| entry_text(source, call, std::slice::from_ref(entry)));
     if new.offset_of(call).is_none() || before.map(words) != after.map(words) {
         return true;
     }
-    let names_in = |text| Tokens::new(text, 0).filter(|token| token.kind == Kind::Name).map(|token| token.text);
+    let names_in = |text| Tokens::new(text, 0).filter(|token| token.kind == TokenKind::Name).map(|token| token.text);
     let names: HashSet<&str> = names_in(before.unwrap_or_default()).collect();
     let kept: HashSet<&str> = new.text.lines().collect();
     old.text.lines().filter(|line| !kept.contains(line)).flat_map(names_in).any(|name| names.contains(name))

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Step;
-use crate::script::lexer::{Kind, Token, Tokens};
+use super::PathStep;
+use crate::script::lexer::{Token, TokenKind, Tokens};
 
 /// One entry of a [`Table`].
 pub struct Field<'a> {
@@ -30,7 +30,9 @@ impl<'a> Field<'a> {
         let key = match tokens[..] {
             [] => FieldKey::Positional,
             [name, _] => FieldKey::Named(name.text),
-            [_, string, _, _] if string.kind == Kind::String => FieldKey::Named(string.text.trim_matches(['"', '\''])),
+            [_, string, _, _] if string.kind == TokenKind::String => {
+                FieldKey::Named(string.text.trim_matches(['"', '\'']))
+            }
             _ => FieldKey::Computed,
         };
         (!value.is_empty()).then_some(Self { start, key, value, separator })
@@ -64,7 +66,9 @@ impl<'a> Table<'a> {
         let mut tokens = Tokens::new(text, offset);
         let open = tokens.next().filter(|token| matches!(token.text, "{" | "("))?;
         let mut nesting = Nesting::default();
-        let (mut fields, mut entry, mut equals) = (Vec::new(), Vec::new(), None);
+        let mut fields = Vec::new();
+        let mut entry = Vec::new();
+        let mut equals = None;
         for token in tokens {
             match token.text {
                 "," | ";" if nesting.open.is_empty() => {
@@ -91,11 +95,11 @@ impl<'a> Table<'a> {
     }
 
     /// The index of the field that `step` reads. Of two equal keys the last counts, as in Luau.
-    pub fn find(&self, step: &Step) -> Option<usize> {
+    pub fn find(&self, step: &PathStep) -> Option<usize> {
         let with_key = |key| (0..self.fields.len()).filter(move |&index| self.fields[index].key == key);
         match step {
-            Step::Key(name) => with_key(FieldKey::Named(name)).next_back(),
-            Step::Index(position) => with_key(FieldKey::Positional).nth(position.checked_sub(1)?),
+            PathStep::Key(name) => with_key(FieldKey::Named(name)).next_back(),
+            PathStep::Index(position) => with_key(FieldKey::Positional).nth(position.checked_sub(1)?),
         }
     }
 }
@@ -124,8 +128,8 @@ impl Nesting {
         let innermost = self.open.last().copied();
         let after_choice = std::mem::take(&mut self.after_choice);
         match (token.kind, token.text) {
-            (Kind::StringHead, _) | (_, "(" | "[" | "{") => self.open.push(Opened::Bracket),
-            (Kind::StringTail, _) | (_, ")" | "]" | "}" | "end" | "until") => _ = self.open.pop()?,
+            (TokenKind::StringHead, _) | (_, "(" | "[" | "{") => self.open.push(Opened::Bracket),
+            (TokenKind::StringTail, _) | (_, ")" | "]" | "}" | "end" | "until") => _ = self.open.pop()?,
             (_, "function" | "do" | "repeat") => self.open.push(Opened::Block),
             (_, "if") => {
                 let is_statement =
@@ -149,12 +153,12 @@ impl Nesting {
 /// Whether an expression must come after `token`. A statement may follow the `>` or `?` that ends a type.
 fn awaits_value(token: &Token) -> bool {
     match token.kind {
-        Kind::Symbol => !matches!(token.text, ")" | "]" | "}" | ";" | "..." | ">" | "?"),
+        TokenKind::Symbol => !matches!(token.text, ")" | "]" | "}" | ";" | "..." | ">" | "?"),
         _ => matches!(token.text, "return" | "and" | "or" | "not" | "in" | "while" | "until" | "if" | "elseif"),
     }
 }
 
 fn ends_in_cast(tokens: &[Token]) -> bool {
-    let mut before_type = tokens.iter().rev().skip_while(|token| token.kind == Kind::Name || token.text == ".");
+    let mut before_type = tokens.iter().rev().skip_while(|token| token.kind == TokenKind::Name || token.text == ".");
     before_type.next().is_some_and(|token| token.text == "::")
 }

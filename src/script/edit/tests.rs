@@ -2,8 +2,8 @@ use super::*;
 use crate::script::Source;
 use crate::script::lexer::tests::random_text;
 
-fn path(dotted: &str) -> Vec<Step> {
-    dotted.split('.').map(|step| step.parse().map_or_else(|_| Step::Key(step.into()), Step::Index)).collect()
+fn path(dotted: &str) -> Vec<PathStep> {
+    dotted.split('.').map(|step| step.parse().map_or_else(|_| PathStep::Key(step.into()), PathStep::Index)).collect()
 }
 
 fn change(dotted: &str, value: Literal) -> Change {

@@ -5,7 +5,7 @@ use mlua::Value;
 
 use super::objects::STYLE;
 use crate::scene::animation::{Each, Highlight, Spot, Verb};
-use crate::scene::datum::{Datum, Reveal};
+use crate::scene::datum::{PropertyValue, Reveal};
 use crate::scene::{Fault, ObjectId, limits};
 use crate::script::animation::{AMOUNT, Draft, animation, movement, on_parts, on_targets};
 use crate::script::call::Call;
@@ -39,7 +39,7 @@ pub const FUNCTIONS: &[Function] = &[
         "Moves by a vector.",
         Body::Animation(
             movement(&[key("by", Type::Each(&Type::Point), REQUIRED, "the vector, such as {1, 0}")]),
-            |call| on_targets(call, |targets| Ok(Verb::Shift(call.each_as("by", targets, Datum::pair)?))),
+            |call| on_targets(call, |targets| Ok(Verb::Shift(call.each_as("by", targets, PropertyValue::pair)?))),
         ),
     ),
     function(
@@ -47,7 +47,10 @@ pub const FUNCTIONS: &[Function] = &[
         "Turns by an angle.",
         Body::Animation(animation(&[key("by", AMOUNT, REQUIRED, "radians, counter-clockwise"), AROUND]), |call| {
             on_targets(call, |targets| {
-                Ok(Verb::Rotate { by: call.each_as("by", targets, Datum::number)?, around: spot(call, "around")? })
+                Ok(Verb::Rotate {
+                    by: call.each_as("by", targets, PropertyValue::number)?,
+                    around: spot(call, "around")?,
+                })
             })
         }),
     ),
@@ -58,7 +61,10 @@ pub const FUNCTIONS: &[Function] = &[
             animation(&[key("by", Type::Each(&Type::Pair), REQUIRED, "the factor, or one for each axis"), AROUND]),
             |call| {
                 on_targets(call, |targets| {
-                    Ok(Verb::Scale { by: call.each_as("by", targets, Datum::pair)?, around: spot(call, "around")? })
+                    Ok(Verb::Scale {
+                        by: call.each_as("by", targets, PropertyValue::pair)?,
+                        around: spot(call, "around")?,
+                    })
                 })
             },
         ),
@@ -155,14 +161,14 @@ pub const FUNCTIONS: &[Function] = &[
         "move_in",
         "Brings it from beyond a side of the view.",
         Body::Animation(movement(&[key("from", Type::Each(&Type::Side), "\"left\"", "the side")]), |call| {
-            on_targets(call, |targets| Ok(Verb::MoveIn(call.each_as("from", targets, Datum::pair)?)))
+            on_targets(call, |targets| Ok(Verb::MoveIn(call.each_as("from", targets, PropertyValue::pair)?)))
         }),
     ),
     function(
         "move_out",
         "Takes it beyond a side of the view, and then off the screen.",
         Body::Animation(movement(&[key("to", Type::Each(&Type::Side), "\"right\"", "the side")]), |call| {
-            on_targets(call, |targets| Ok(Verb::MoveOut(call.each_as("to", targets, Datum::pair)?)))
+            on_targets(call, |targets| Ok(Verb::MoveOut(call.each_as("to", targets, PropertyValue::pair)?)))
         }),
     ),
     function(
@@ -211,11 +217,9 @@ pub const FUNCTIONS: &[Function] = &[
                 key("y", Type::Range, "", "a range to frame"),
             ]),
             |call| {
-                let (objects, x, y) = (
-                    read::objects("what `fit` frames", &call.entries)?,
-                    call.maybe("x", Datum::pair)?,
-                    call.maybe("y", Datum::pair)?,
-                );
+                let objects = read::objects("what `fit` frames", &call.entries)?;
+                let x = call.maybe("x", PropertyValue::pair)?;
+                let y = call.maybe("y", PropertyValue::pair)?;
                 let margin = call.number("margin")?;
                 Ok(Draft::new(Verb::Fit { objects, x, y, margin }, vec![ObjectId::CAMERA]))
             },
@@ -253,7 +257,9 @@ fn layout(call: &Call<'_>) -> Outcome<Draft> {
         Ok(side.as_string().is_some_and(|side| matches!(side.as_bytes().first(), Some(b'l' | b'r'))))
     })?;
     let columns = call.maybe("columns", |columns| columns.number() as usize)?;
-    let (to, side, gap) = (spot(call, "to")?, call.pair("side")?, call.pair("gap")?);
+    let to = spot(call, "to")?;
+    let side = call.pair("side")?;
+    let gap = call.pair("gap")?;
     on_parts(
         call,
         on_targets(call, |_| {

@@ -3,7 +3,7 @@
 use mlua::{Function as LuaFunction, IntoLua, IntoLuaMulti, Value};
 
 use crate::scene::Fault;
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::script::call::Call;
 use crate::script::catalog::{Body, CURVE, Function, Key, Shape, Type, function, key};
 use crate::script::host::{Context, Outcome};
@@ -130,8 +130,10 @@ fn run_body(context: Context<'_>, body: &LuaFunction, arguments: impl IntoLuaMul
 
 /// Runs the `always` bodies from the one with this index.
 fn run_always(context: Context<'_>, first: usize) -> Outcome<()> {
-    let (hooks, cursor) = (&context.host.hooks, context.builder().cursor());
-    let (count, time) = (hooks.borrow().always.len(), context.builder().to_shown(cursor));
+    let hooks = &context.host.hooks;
+    let cursor = context.builder().cursor();
+    let count = hooks.borrow().always.len();
+    let time = context.builder().to_shown(cursor);
     for index in first..count {
         let body = hooks.borrow().always[index].clone();
         if body.map(|body| run_body(context, &body, time)).transpose()? == Some(true) {
@@ -209,14 +211,16 @@ fn frame_loop(call: &Call<'_>, frame: impl Fn(f64, f64, f64, u64) -> Outcome<boo
 }
 
 fn sweep(call: &Call<'_>) -> Outcome<Value> {
-    let (context, body) = (call.context, body("the body", call.first("a function")?)?);
+    let context = call.context;
+    let body = body("the body", call.first("a function")?)?;
     let end = |name: &str| call.read(name, |_, value| read::keyed(name, value));
-    let (from, to) = (end("from")?, end("to")?);
+    let from = end("from")?;
+    let to = end("to")?;
     let ease = call
         .optional("ease", |_, ease| read::curve(context, "ease", ease))?
         .unwrap_or_else(|| context.host.ease.borrow().clone());
     let at = |progress: f64, dt: f64| {
-        let value = crate::script::values::to_lua(context.lua, Datum::from(from.mix(&to, ease.at(progress))))?;
+        let value = crate::script::values::to_lua(context.lua, PropertyValue::from(from.mix(&to, ease.at(progress))))?;
         run_body(context, body, (value, progress, dt))
     };
     if !frame_loop(call, |_, progress, dt, _| at(progress, dt))? {
@@ -227,7 +231,8 @@ fn sweep(call: &Call<'_>) -> Outcome<Value> {
 }
 
 fn always(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    let (hooks, body) = (&context.host.hooks, body("what `always` takes", argument(arguments, 0))?.clone());
+    let hooks = &context.host.hooks;
+    let body = body("what `always` takes", argument(arguments, 0))?.clone();
     if hooks.borrow().stopping.is_none() {
         come_to_rest(context)?;
     }

@@ -6,9 +6,9 @@ use glam::{DAffine2, DVec2};
 use mlua::Value;
 
 use super::objects::{create, make, object};
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::form::{Form, Kind, Plot};
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::{Fault, ObjectId, limits};
 use crate::script::call::Call;
 use crate::script::catalog::{Body, Function, Type, function, key};
@@ -66,8 +66,12 @@ pub const AREA: Function = function(
         |call| {
             let graph = read::object("the plot", call.first("a plot")?)?;
             let plot = plot_of(call, graph)?;
-            let x = call.maybe("x", Datum::pair)?.unwrap_or(plot.graph.range().into());
-            create(call, Form { kind: Kind::Area(plot), keys: vec![(Prop::X, Datum::Vec2(x))] }, Some(graph))
+            let x = call.maybe("x", PropertyValue::pair)?.unwrap_or(plot.graph.range().into());
+            create(
+                call,
+                Form { kind: Kind::Area(plot), keys: vec![(Property::X, PropertyValue::Vec2(x))] },
+                Some(graph),
+            )
         },
     ),
 );
@@ -111,7 +115,8 @@ fn axes(call: &Call<'_>) -> Outcome<ObjectId> {
 }
 
 fn plot(call: &Call<'_>) -> Outcome<ObjectId> {
-    let (context, carrier) = (call.context, call.object("axes")?);
+    let context = call.context;
+    let carrier = call.object("axes")?;
     let axes = carrier.map(|id| match &context.builder().form(id).kind {
         Kind::Axes(axes) => Ok(axes.clone()),
         _ => Err(Fault::new("`axes` must be an object made by `axes{}`").at_key("axes")),
@@ -121,7 +126,7 @@ fn plot(call: &Call<'_>) -> Outcome<ObjectId> {
     let given = call.maybe("x", |x| x.pair().to_array())?;
     let sample =
         |range: [f64; 2], f: &dyn Fn(f64) -> Outcome<DVec2>| Graph::sample(given.unwrap_or(range), Some(window), f);
-    let graph = if let Datum::Points(points) = call.datum("points")? {
+    let graph = if let PropertyValue::Points(points) = call.datum("points")? {
         Graph::through(points.to_vec()).within(window)
     } else {
         match call.first("a function, a curve or a track")? {

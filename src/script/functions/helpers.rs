@@ -7,7 +7,7 @@ use mlua::{IntoLua, Value};
 
 use crate::frame::FRAME_HEIGHT;
 use crate::scene::Fault;
-use crate::scene::datum::{Coat, Datum};
+use crate::scene::datum::{PaintSlot, PropertyValue};
 use crate::script::animation::COLOR_SPACE;
 use crate::script::call::Call;
 use crate::script::catalog::{Body, Function, Shape, Type, function, key};
@@ -31,7 +31,8 @@ pub const FUNCTIONS: &[Function] = &[
         "rel",
         "A point as a share of the camera's view, from its lower left.",
         Body::Plain("(x: number, y: number): vector", |context, arguments| {
-            let (share, builder) = (DVec2::from_array(named_numbers(["x", "y"], arguments)?), context.builder());
+            let share = DVec2::from_array(named_numbers(["x", "y"], arguments)?);
+            let builder = context.builder();
             let sampler = builder.sampler();
             Ok(values::point(sampler.camera().inverse().transform_point2((share - 0.5) * sampler.frame_size())))
         }),
@@ -96,7 +97,7 @@ fn mix(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     if ends[0].kind_name() != ends[1].kind_name() && !ends.iter().all(is_vector) {
         return Err(Fault::new(format!("`mix` cannot mix {} with {}", ends[0].kind_name(), ends[1].kind_name())));
     }
-    let [a, b] = ends.map(Datum::from);
+    let [a, b] = ends.map(PropertyValue::from);
     let space = arguments.get(3).map(|space| read::datum(context, "color_space", COLOR_SPACE, space)).transpose()?;
     values::to_lua(
         context.lua,
@@ -127,7 +128,9 @@ fn gradient(call: &Call<'_>) -> Outcome<Value> {
     let end = |name: &str| {
         call.optional(name, |_, end| if end.is_string() { read::side(name, end) } else { read::point(name, end) })
     };
-    let (from, to, radius) = (end("from")?, end("to")?, call.maybe("radius", Datum::number)?);
+    let from = end("from")?;
+    let to = end("to")?;
+    let radius = call.maybe("radius", PropertyValue::number)?;
     let is_point = ["from", "to"].map(|name| call.given(name).map(|end| !end.is_string()));
     if is_point.contains(&Some(false)) && (is_point.contains(&Some(true)) || radius.is_some()) {
         return Err(Fault::new(
@@ -147,6 +150,6 @@ fn gradient(call: &Call<'_>) -> Outcome<Value> {
     };
     let gradient = Gradient { geometry, transform: DAffine2::IDENTITY, stops, spread: Spread::Pad };
     let stretches = radius.is_none() && !is_point.contains(&Some(true));
-    Ok(GradientValue(Coat { paint: Some(Paint::Gradient(Arc::new(gradient))), yields: false, stretches })
+    Ok(GradientValue(PaintSlot { paint: Some(Paint::Gradient(Arc::new(gradient))), yields: false, stretches })
         .into_lua(call.context.lua)?)
 }

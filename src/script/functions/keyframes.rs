@@ -9,9 +9,9 @@ use crate::diagnostic::Diagnostic;
 use crate::frame::FRAME_HEIGHT;
 use crate::import::{self, Imported, TableOptions, Tracks};
 use crate::scene::animation::{Binding, Verb};
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::number_format::NumberFormat;
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::{ClipTrack, Fault, Link, ObjectId};
 use crate::script::animation::{Draft, animation};
 use crate::script::call::Call;
@@ -108,22 +108,21 @@ fn track(call: &Call<'_>) -> Outcome<Track<Keyed>> {
     for entry in listed.as_ref().unwrap_or(&call.entries) {
         let key = Call::nested(context, "keyframe", &KEY, entry)
             .map_err(|fault| fault.hint("a key is {place, value}, such as {0, 42}"))?;
-        let (at, value) = (
-            read::number("a key's place", argument(&key.entries, 0))?,
-            read::keyed("a key's value", argument(&key.entries, 1))?,
-        );
+        let at = read::number("a key's place", argument(&key.entries, 0))?;
+        let value = read::keyed("a key's value", argument(&key.entries, 1))?;
         keys.push(Keyframe { at, value, ease: ease(&key)? });
     }
     if let Some(values) = call.optional("values", |_, values| read::list("values", "a list", values))? {
-        let (duration, last) = (call.number("duration")?, values.len().saturating_sub(1).max(1) as f64);
+        let duration = call.number("duration")?;
+        let last = values.len().saturating_sub(1).max(1) as f64;
         for (index, value) in values.iter().enumerate() {
             keys.push(Keyframe::new(duration * (index as f64 / last), read::keyed("values", value)?));
         }
     }
     // Luau's vectors do not say whether a z of 0 was meant, and a colour makes the strings beside it colours.
     let has = |is_kind: fn(&Keyed) -> bool| keys.iter().any(|key| is_kind(&key.value));
-    let (has_triple, has_color) =
-        (has(|value| matches!(value, Keyed::Vec3(_))), has(|value| matches!(value, Keyed::Color(_))));
+    let has_triple = has(|value| matches!(value, Keyed::Vec3(_)));
+    let has_color = has(|value| matches!(value, Keyed::Color(_)));
     for key in &mut keys {
         match &key.value {
             Keyed::Vec2(pair) if has_triple => key.value = Keyed::Vec3(pair.extend(0.0)),
@@ -159,16 +158,22 @@ fn track_of(context: Context<'_>, name: &str, field: Option<&'static str>, value
 }
 
 /// Fits a track to a property: strings become colours where that takes colours, and any other misfit is an error.
-fn bind(context: Context<'_>, object: ObjectId, name: &str, found: (Prop, &Key), held: TrackValue) -> Outcome<Binding> {
-    let ((prop, key), TrackValue { mut track, written }) = (found, held);
+fn bind(
+    context: Context<'_>,
+    object: ObjectId,
+    name: &str,
+    found: (Property, &Key),
+    held: TrackValue,
+) -> Outcome<Binding> {
+    let (prop, key) = found;
+    let TrackValue { mut track, written } = held;
     let axis = context.builder().form(object).axis(prop);
-    let prop = if axis.is_some() { Prop::At } else { prop };
+    let prop = if axis.is_some() { Property::At } else { prop };
     let fits = match (key.kind, &track.values()[0]) {
         (Type::Paint, Keyed::Text(_)) => {
-            track =
-                Arc::new(track.try_map(|value| {
-                    read::color_named(context, Datum::from(value.clone()).text()).map(Keyed::Color)
-                })?);
+            track = Arc::new(track.try_map(|value| {
+                read::color_named(context, PropertyValue::from(value.clone()).text()).map(Keyed::Color)
+            })?);
             true
         }
         (Type::Choice(_), Keyed::Text(_)) => {
@@ -211,7 +216,7 @@ fn named_tracks(call: &Call<'_>, key: &'static str) -> Outcome<Vec<(String, Trac
 }
 
 /// The object and property that a path such as `gauge.needle.rotation` names, from `start` or from the named objects.
-fn resolve(context: Context<'_>, start: Option<ObjectId>, path: &str) -> Outcome<(ObjectId, (Prop, &'static Key))> {
+fn resolve(context: Context<'_>, start: Option<ObjectId>, path: &str) -> Outcome<(ObjectId, (Property, &'static Key))> {
     let named = |name: &str| {
         let builder = context.builder();
         let all = || builder.named().chain([("camera", ObjectId::CAMERA)]);
@@ -244,7 +249,8 @@ fn resolve(context: Context<'_>, start: Option<ObjectId>, path: &str) -> Outcome
 
 /// What a call ties to tracks, by key and through `tracks`. Formats for `text` are left out.
 fn bindings(call: &Call<'_>, targets: &[ObjectId], is_format: impl Fn(&str, &Value) -> bool) -> Outcome<Vec<Binding>> {
-    let (context, mut bindings) = (call.context, Vec::new());
+    let context = call.context;
+    let mut bindings = Vec::new();
     if !call.properties.is_empty() || call.given("tracks").is_none() {
         call.targets()?;
     }
@@ -276,11 +282,13 @@ fn bindings(call: &Call<'_>, targets: &[ObjectId], is_format: impl Fn(&str, &Val
 
 /// After Effects counts pixels from the top left, percent, and degrees clockwise.
 fn from_after_effects(call: &Call<'_>, targets: &[ObjectId]) -> Outcome<Vec<Binding>> {
-    let (context, mut bindings) = (call.context, Vec::new());
+    let context = call.context;
+    let mut bindings = Vec::new();
     let size = DVec2::from_array(context.builder().settings().size.map(f64::from));
     let to_scene = |pixels: DVec2| (pixels - size / 2.0) * DVec2::new(1.0, -1.0) * FRAME_HEIGHT / size.y;
     for (name, TrackValue { track, .. }) in named_tracks(call, "after_effects")? {
-        let mapped = |convert: &dyn Fn(DVec2) -> Keyed| track.map(|value| convert(Datum::from(value.clone()).pair()));
+        let mapped =
+            |convert: &dyn Fn(DVec2) -> Keyed| track.map(|value| convert(PropertyValue::from(value.clone()).pair()));
         let (property, track) = match name.as_str() {
             "Position" => ("at", mapped(&|pixels| Keyed::Vec2(to_scene(pixels)))),
             "X Position" => ("x", mapped(&|pixels| Keyed::Number(to_scene(pixels).x))),
@@ -311,7 +319,8 @@ fn keys(call: &Call<'_>) -> Outcome<Draft> {
     let targets = read::objects("the target of `keys`", &call.entries)?;
     let mut bindings = bindings(call, &targets, |_, _| false)?;
     bindings.extend(from_after_effects(call, &targets)?);
-    let (mut objects, mut seen) = (targets, rustc_hash::FxHashSet::default());
+    let mut objects = targets;
+    let mut seen = rustc_hash::FxHashSet::default();
     objects.extend(bindings.iter().map(|binding| binding.object));
     objects.retain(|&object| seen.insert(object));
     let seconds = bindings.iter().map(|binding| binding.track.track.to()).fold(0.0, f64::max);
@@ -319,13 +328,14 @@ fn keys(call: &Call<'_>) -> Outcome<Draft> {
 }
 
 fn drive(call: &Call<'_>) -> Outcome<Value> {
-    let (context, targets) = (call.context, read::objects("the target of `drive`", &call.entries)?);
+    let context = call.context;
+    let targets = read::objects("the target of `drive`", &call.entries)?;
     let by = call.read("by", |_, by| read::object("by", by))?;
-    let is_format = |name: &str, value: &Value| name == Prop::Text.name() && value.is_string();
+    let is_format = |name: &str, value: &Value| name == Property::Text.name() && value.is_string();
     let bindings = bindings(call, &targets, is_format)?;
-    match context.builder().sampler().value(by, Prop::Value) {
-        Datum::Number(_) => {}
-        Datum::Text(_) if bindings.is_empty() => {}
+    match context.builder().sampler().value(by, Property::Value) {
+        PropertyValue::Number(_) => {}
+        PropertyValue::Text(_) if bindings.is_empty() => {}
         _ => return Err(Fault::new("`by` must be a `value` that holds a number").at_key("by")),
     }
     let mut links: Vec<_> = (bindings.into_iter())

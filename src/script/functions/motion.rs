@@ -8,7 +8,7 @@ use mlua::{IntoLua, Value};
 
 use super::objects::{make, object};
 use crate::scene::animation::{BodySpec, PinSpec, Verb};
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::form::{Crowd, Kind, center_and_half};
 use crate::scene::{Fault, ObjectId};
 use crate::script::animation::{Draft, animation, on_parts, on_targets};
@@ -48,9 +48,10 @@ pub const FUNCTIONS: &[Function] = &[
                 key("friction", Type::Positive, "4", "how soon it slows"),
             ]),
             |call| {
-                let (friction, mut fastest) = (call.number("friction")?, 0.0);
+                let friction = call.number("friction")?;
+                let mut fastest = 0.0;
                 let draft = on_targets(call, |targets| {
-                    let velocity = call.each_as("velocity", targets, Datum::pair)?;
+                    let velocity = call.each_as("velocity", targets, PropertyValue::pair)?;
                     fastest = (0..targets.len()).map(|index| velocity.of(index).length()).fold(0.0, f64::max);
                     Ok(Verb::Flick { velocity, friction })
                 })?;
@@ -68,12 +69,10 @@ pub const FUNCTIONS: &[Function] = &[
                 key("radius", Type::Size, "", "a distance to spiral to"),
             ]),
             |call| {
-                let (around, radius) = (
-                    call.read("around", |_, around| read::spot("around", around))?,
-                    call.maybe("radius", Datum::number)?,
-                );
+                let around = call.read("around", |_, around| read::spot("around", around))?;
+                let radius = call.maybe("radius", PropertyValue::number)?;
                 simulated(call, |targets| {
-                    Ok(Verb::Orbit { around, by: call.each_as("by", targets, Datum::number)?, radius })
+                    Ok(Verb::Orbit { around, by: call.each_as("by", targets, PropertyValue::number)?, radius })
                 })
             },
         ),
@@ -93,11 +92,12 @@ pub const FUNCTIONS: &[Function] = &[
                 let bounce = call.read("bounce", |_, bounce| {
                     read::number_that("bounce", "from 0 to 1", bounce, |bounce| (0.0..=1.0).contains(&bounce))
                 })?;
-                let (gravity, drag, floor) =
-                    (call.number("gravity")?, call.number("drag")?, call.maybe("floor", Datum::number)?);
+                let gravity = call.number("gravity")?;
+                let drag = call.number("drag")?;
+                let floor = call.maybe("floor", PropertyValue::number)?;
                 simulated(call, |targets| {
                     Ok(Verb::Drop {
-                        velocity: call.each_as("velocity", targets, Datum::pair)?,
+                        velocity: call.each_as("velocity", targets, PropertyValue::pair)?,
                         gravity,
                         bounce,
                         drag,
@@ -242,8 +242,8 @@ fn physics(call: &Call<'_>) -> Outcome<Draft> {
             .ok_or_else(|| read::mismatch("each joint", "a `pin{}`", value))
     };
     let pins = call.read("joints", |_, joints| read::flattened(std::slice::from_ref(joints), &pin))?;
-    let (targets, mut seen) =
-        (all.iter().map(|body| body.object).collect::<Vec<_>>(), rustc_hash::FxHashSet::default());
+    let targets = all.iter().map(|body| body.object).collect::<Vec<_>>();
+    let mut seen = rustc_hash::FxHashSet::default();
     if let Some(&twice) = targets.iter().find(|&&object| !seen.insert(object)) {
         return Err(Fault::new(format!("`{}` is a body twice over", call.context.builder().label(twice))));
     }
@@ -268,7 +268,11 @@ fn particle(context: Context<'_>, shape: &Value) -> Outcome<(Art, f64)> {
     let to_unit = DAffine2::from_scale(DVec2::splat(width.recip())) * DAffine2::from_translation(-center);
     let shrink = |mut piece: Piece| {
         piece.transform = to_unit * piece.transform;
-        piece.stroke.iter_mut().filter(|(_, pen)| !pen.scales).for_each(|(_, pen)| pen.width /= width);
+        piece
+            .stroke
+            .iter_mut()
+            .filter(|(_, stroke_style)| !stroke_style.scales)
+            .for_each(|(_, stroke_style)| stroke_style.width /= width);
         piece
     };
     Ok((Art { painted: true, ..Art::new(art.pieces.into_iter().map(shrink).collect()) }, width))
@@ -299,7 +303,7 @@ fn particles(call: &Call<'_>) -> Outcome<ObjectId> {
         depth,
         wrap: call.flag("wrap")?,
         gravity,
-        life: call.maybe("life", Datum::number)?,
+        life: call.maybe("life", PropertyValue::number)?,
         seed: context.host.random.borrow_mut().u64(..),
     };
     context.builder().spend(particles.count * 64)?;

@@ -8,9 +8,9 @@ use super::{graphs, motion};
 use crate::diagnostic::Diagnostic;
 use crate::files::Project;
 use crate::scene::build::Blueprint;
-use crate::scene::datum::Datum;
+use crate::scene::datum::PropertyValue;
 use crate::scene::form::{ALIGNMENTS, Form, Kind};
-use crate::scene::property::Prop;
+use crate::scene::property::Property;
 use crate::scene::state::{CAPS, JOINS};
 use crate::scene::{Fault, ObjectId, Slider, limits};
 use crate::script::call::Call;
@@ -218,8 +218,8 @@ pub const FUNCTIONS: &[Function] = &[
         "group",
         "Objects that move as one. They stay where they are, and its pivot is fixed when it is made.",
         Body::Object(object(&[]).with_entries("Objects", usize::MAX), |call| {
-            let (members, blueprint) =
-                (read::objects("a member of a group", &call.entries)?, blueprint(call, Form::new(Kind::Part))?);
+            let members = read::objects("a member of a group", &call.entries)?;
+            let blueprint = blueprint(call, Form::new(Kind::Part))?;
             call.context.builder().group(members, blueprint)
         }),
     ),
@@ -246,8 +246,8 @@ pub fn own_keys(maker: &str, kind: &Kind) -> &'static [Key] {
 pub fn style(
     context: Context<'_>,
     style: &Value,
-    find: impl Fn(&str) -> Option<(Prop, &'static Key)>,
-) -> Outcome<Vec<(Prop, Datum)>> {
+    find: impl Fn(&str) -> Option<(Property, &'static Key)>,
+) -> Outcome<Vec<(Property, PropertyValue)>> {
     const ANY: Shape = Shape::of(&[]).with_properties("any");
     let all_keys = || FUNCTIONS.iter().filter_map(Function::shape).flat_map(Shape::all_keys).map(|key| key.name);
     let mut given = Vec::new();
@@ -268,17 +268,17 @@ pub fn style(
 
 /// All that the call gives. The own keys that `form` has already are left alone; the others come from the call.
 pub fn blueprint(call: &Call<'_>, mut form: Form) -> Outcome<Blueprint> {
-    let find = |name: &str| Prop::named(name).zip(call.shape.key(name));
+    let find = |name: &str| Property::named(name).zip(call.shape.key(name));
     let mut given = call.given("style").map(|table| style(call.context, table, find)).transpose()?.unwrap_or_default();
     for (key, _) in &call.given {
-        if let Some(prop) = Prop::named(key.name).filter(|prop| !prop.is_own()) {
+        if let Some(prop) = Property::named(key.name).filter(|prop| !prop.is_own()) {
             given.push((prop, call.datum(key.name)?));
         }
     }
     let has_own_keys = !matches!(form.kind, Kind::Axes(_) | Kind::Plot(_) | Kind::Particles(_));
     for key in call.shape.keys.iter().filter(|_| has_own_keys) {
-        let is_wanted = |&prop: &Prop| !form.has(prop) && (prop != Prop::X || form.kind != Kind::Ellipse);
-        if let Some(prop) = Prop::named(key.name).filter(is_wanted) {
+        let is_wanted = |&prop: &Property| !form.has(prop) && (prop != Property::X || form.kind != Kind::Ellipse);
+        if let Some(prop) = Property::named(key.name).filter(is_wanted) {
             let styled = given.iter().find(|styled| styled.0 == prop && call.given(key.name).is_none());
             form.set(prop, styled.map_or_else(|| call.datum(key.name), |styled| Ok(styled.1.clone()))?);
         }
@@ -304,7 +304,7 @@ pub fn make(call: &Call<'_>, kind: Kind) -> Outcome<ObjectId> {
 /// An object whose first entry is its text.
 fn written(call: &Call<'_>, kind: Kind, what: &str) -> Outcome<ObjectId> {
     let text = read::text(what, call.first(what)?)?;
-    create(call, Form { kind, keys: vec![(Prop::Text, Datum::Text(text))] }, None)
+    create(call, Form { kind, keys: vec![(Property::Text, PropertyValue::Text(text))] }, None)
 }
 
 fn code(call: &Call<'_>) -> Outcome<ObjectId> {
@@ -316,8 +316,9 @@ fn code(call: &Call<'_>) -> Outcome<ObjectId> {
         None => call.first("its source")?.clone(),
     };
     let extension = file.as_ref().and_then(|file| file.extension()?.to_str()).unwrap_or("txt");
-    let language = call.maybe("language", Datum::clone)?.unwrap_or(Datum::Text(extension.into()));
-    let keys = vec![(Prop::Text, Datum::Text(read::text("its source", &text)?)), (Prop::Language, language)];
+    let language = call.maybe("language", PropertyValue::clone)?.unwrap_or(PropertyValue::Text(extension.into()));
+    let keys =
+        vec![(Property::Text, PropertyValue::Text(read::text("its source", &text)?)), (Property::Language, language)];
     create(call, Form { kind: Kind::Code, keys }, None).map_err(|fault| fault.at_key("language"))
 }
 
@@ -332,20 +333,21 @@ fn picture(call: &Call<'_>, load: fn(&Path) -> crate::diagnostic::Result<Drawn>)
     let context = call.context;
     let Drawn { art, warnings } = load(&context.asset(&read::text("its file", call.first("a file's name")?)?))?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
-    let (frame, width) = (context.builder().sampler().frame_size(), art.frame.width());
-    let fitted = call.maybe("fit", |_| (Prop::Height, Datum::Number(frame.y.min(frame.x / width))))?;
+    let frame = context.builder().sampler().frame_size();
+    let width = art.frame.width();
+    let fitted = call.maybe("fit", |_| (Property::Height, PropertyValue::Number(frame.y.min(frame.x / width))))?;
     create(call, Form { kind: Kind::Picture(art), keys: fitted.into_iter().collect() }, None)
 }
 
 fn value(call: &Call<'_>) -> Outcome<ObjectId> {
-    let held = Datum::from(read::keyed("a value", call.first("what it holds")?)?);
-    let id = create(call, Form { kind: Kind::Value, keys: vec![(Prop::Value, held.clone())] }, None)?;
+    let held = PropertyValue::from(read::keyed("a value", call.first("what it holds")?)?);
+    let id = create(call, Form { kind: Kind::Value, keys: vec![(Property::Value, held.clone())] }, None)?;
     if let Some(range) = call.maybe("range", |range| range.pair().to_array())? {
-        let (Datum::Number(value), true) = (held, range[0] < range[1]) else {
+        let (PropertyValue::Number(value), true) = (held, range[0] < range[1]) else {
             return Err(Fault::new("`range` is for a number, and goes from less to more").at_key("range"));
         };
-        let (label, site) =
-            (call.maybe("name", |name| name.text().to_owned())?.unwrap_or("value".to_owned()), call.context.site());
+        let label = call.maybe("name", |name| name.text().to_owned())?.unwrap_or("value".to_owned());
+        let site = call.context.site();
         call.context.builder().add_slider(Slider { label, site, value, range });
     }
     Ok(id)

@@ -7,8 +7,8 @@ use super::frames::{check_may_move, move_cursor};
 use crate::diagnostic::Diagnostic;
 use crate::scene::animation::Animation;
 use crate::scene::build::{Builder, Scheduling};
-use crate::scene::datum::Datum;
-use crate::scene::property::Prop;
+use crate::scene::datum::PropertyValue;
+use crate::scene::property::Property;
 use crate::scene::{Fault, Link, ObjectId};
 use crate::script::call::Call;
 use crate::script::catalog::{Body, Function, REQUIRED, Shape, Type, function, key};
@@ -102,7 +102,8 @@ pub const FUNCTIONS: &[Function] = &[
             Shape::of(&[key("volume", Type::Size, "1", "a factor")]).with_entries("string", 1),
             "Clip",
             |call| {
-                let (context, volume) = (call.context, call.number("volume")?);
+                let context = call.context;
+                let volume = call.number("volume")?;
                 let path = context.asset(&read::text("its file", call.first("a file's name")?)?);
                 let sound = context.host.unhurried(|| Sound::load(&path))?;
                 let run = context.builder().audio(sound, volume)?;
@@ -132,12 +133,13 @@ fn start(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         }
         _ => (arguments, &[][..]),
     };
-    let (animations, call) = (gather("start", animations)?, Call::from_arguments(context, "start", &START, keys)?);
+    let animations = gather("start", animations)?;
+    let call = Call::from_arguments(context, "start", &START, keys)?;
     if animations.len() > 1 && animations.iter().any(|animation| animation.forever) {
         return Err(Fault::new("`forever` needs a `start` of its own"));
     }
     let of_clip = |name: &str| call.optional(name, |_, value| Ok(context.builder().run(clip(name, value)?)));
-    let at = call.maybe("at", Datum::number)?;
+    let at = call.maybe("at", PropertyValue::number)?;
     let time = match (at, of_clip("after")?, of_clip("with")?) {
         (None, None, None) => context.builder().cursor(),
         (Some(at), None, None) => context.builder().to_script(at),
@@ -194,11 +196,13 @@ fn for_each_object(
 }
 
 fn follow(call: &Call<'_>) -> Outcome<Value> {
-    let (to, side, gap) = (call.read("to", |_, to| read::object("to", to))?, call.pair("side")?, call.number("gap")?);
+    let to = call.read("to", |_, to| read::object("to", to))?;
+    let side = call.pair("side")?;
+    let gap = call.number("gap")?;
     let side = |id| if id == ObjectId::CAMERA && call.given("side").is_none() { glam::DVec2::ZERO } else { side };
     let knots = call
         .targets()?
         .into_iter()
-        .map(|id| call.context.builder().tie(id, Prop::At, Link::Follow { to, side: side(id), gap }));
+        .map(|id| call.context.builder().tie(id, Property::At, Link::Follow { to, side: side(id), gap }));
     Ok(Handle::Ties(knots.collect::<Outcome<_>>()?).into_lua(call.context.lua)?)
 }

@@ -30,11 +30,11 @@ pub(super) fn cover(from: &[DVec2], to: &[DVec2], cost: &dyn Fn(usize, usize) ->
     each.filter_map(|(b, own)| Some((own.or_else(|| Some(cheapest(b)?.1))?, b, own.is_none()))).collect()
 }
 
-type Placed = (usize, DVec2);
+type Located = (usize, DVec2);
 
 fn divide(
-    few: &mut [Placed],
-    many: &mut [Placed],
+    few: &mut [Located],
+    many: &mut [Located],
     cost: &dyn Fn(usize, usize) -> f64,
     found: &mut Vec<(usize, usize)>,
 ) {
@@ -45,10 +45,12 @@ fn divide(
     }
     let (low, high) = many.iter().fold((DVec2::MAX, DVec2::MIN), |(low, high), one| (low.min(one.1), high.max(one.1)));
     let axis = usize::from((high - low).y > (high - low).x);
-    let order = |a: &Placed, b: &Placed| a.1[axis].total_cmp(&b.1[axis]).then(a.1[1 - axis].total_cmp(&b.1[1 - axis]));
+    let order =
+        |a: &Located, b: &Located| a.1[axis].total_cmp(&b.1[axis]).then(a.1[1 - axis].total_cmp(&b.1[1 - axis]));
     few.sort_by(order);
     many.sort_by(order);
-    let (few, many) = (few.split_at_mut(few.len() / 2), many.split_at_mut(many.len() / 2));
+    let few = few.split_at_mut(few.len() / 2);
+    let many = many.split_at_mut(many.len() / 2);
     divide(few.0, many.0, cost, found);
     divide(few.1, many.1, cost, found);
 }
@@ -70,7 +72,8 @@ fn hungarian(rows: usize, columns: usize, costs: &[f64]) -> impl Iterator<Item =
                 // `min` also turns a NaN into a number.
                 let reduced = costs[row * columns + next].min(1e30) - row_price[row] - column_price[next];
                 if reduced < distance[next] {
-                    (distance[next], previous[next]) = (reduced, column);
+                    distance[next] = reduced;
+                    previous[next] = column;
                 }
                 if distance[next] < nearest.0 {
                     nearest = (distance[next], next);

@@ -47,7 +47,8 @@ impl Contour {
 
     /// If it is open and never turns back in x, as a graph is: the same, measured along x.
     fn over_x(&self) -> Option<Self> {
-        let (start, end) = (self.segments[0].start().x, self.segments[self.segments.len() - 1].end().x);
+        let start = self.segments[0].start().x;
+        let end = self.segments[self.segments.len() - 1].end().x;
         let shares = self.segments.iter().map(|segment| (segment.end().x - start) / (end - start));
         let joints: Vec<f64> = std::iter::once(0.0).chain(shares).collect();
         let is_graph = !self.closed && joints.windows(2).all(|pair| pair[1] - pair[0] > SAME / 1e3);
@@ -57,7 +58,8 @@ impl Contour {
     /// The same contour moved and evenly scaled.
     pub fn placed(&self, by: TranslateScale) -> Self {
         let segments = self.segments.iter().map(|segment| Affine::from(by) * *segment).collect();
-        let (bounds, area) = (by * self.bounds, self.area * by.scale.powi(2));
+        let bounds = by * self.bounds;
+        let area = self.area * by.scale.powi(2);
         Self { segments, joints: self.joints.clone(), closed: self.closed, bounds, area }
     }
 
@@ -75,7 +77,8 @@ impl Contour {
     fn locate(&self, share: f64) -> (usize, impl Fn(f64) -> f64) {
         let lap = if self.closed { share.floor() } else { 0.0 };
         let index = self.joints.partition_point(|&joint| joint <= share - lap).clamp(1, self.segments.len()) - 1;
-        let (from, to) = (self.joints[index] + lap, self.joints[index + 1] + lap);
+        let from = self.joints[index] + lap;
+        let to = self.joints[index + 1] + lap;
         (index, move |share: f64| if to > from { ((share - from) / (to - from)).clamp(0.0, 1.0) } else { 0.0 })
     }
 
@@ -92,7 +95,8 @@ impl Contour {
 
     /// Evenly spaced points from the share `start` on, about its centre, with its bounds squeezed to a square.
     pub fn samples(&self, start: f64) -> [DVec2; SAMPLES] {
-        let (centre, squeeze) = (to_vector(self.bounds.center()), squeeze(self.bounds));
+        let centre = to_vector(self.bounds.center());
+        let squeeze = squeeze(self.bounds);
         std::array::from_fn(|index| {
             (to_vector(self.point(start + (index as f64 + 0.5) / SAMPLES as f64)) - centre) * squeeze
         })
@@ -106,8 +110,10 @@ impl Contour {
             return Vec::new();
         }
         let turn = |joint: usize| {
-            let (before, after) = (self.segments[(joint + count - 1) % count], self.segments[joint]);
-            let (inward, outward) = (before.end() - before.eval(0.99), after.eval(0.01) - after.start());
+            let before = self.segments[(joint + count - 1) % count];
+            let after = self.segments[joint];
+            let inward = before.end() - before.eval(0.99);
+            let outward = after.eval(0.01) - after.start();
             inward.cross(outward).atan2(inward.dot(outward))
         };
         let turns = (usize::from(!self.closed)..count).map(|joint| (self.joints[joint], turn(joint)));
@@ -155,7 +161,8 @@ impl Blend {
         let mut segments = Vec::with_capacity(from.segments.len() + to.segments.len());
         let pins = if graphs.is_some() { vec![[0.0; 2], [1.0; 2]] } else { pins(from, to, starts) };
         for pair in pins.windows(2) {
-            let ([a, b], [c, d]) = (pair[0], pair[1]);
+            let [a, b] = pair[0];
+            let [c, d] = pair[1];
             let mut cuts = vec![0.0, 1.0];
             cuts.extend(from.joints_within(a, c).map(|joint| (joint - a) / (c - a)));
             cuts.extend(to.joints_within(b, d).map(|joint| (joint - b) / (d - b)));

@@ -14,15 +14,16 @@ pub(super) const SAME: f64 = 1e-7;
 const CORNER_REACH: f64 = 0.09;
 
 /// A share of each of two contours.
-type Pin = [f64; 2];
+type Correspondence = [f64; 2];
 
 /// How well two contours agree at best, and the share at which each then starts. Only a closed one starts past 0.
-pub(super) fn align(from: &Contour, to: &Contour) -> (f64, Pin) {
+pub(super) fn align(from: &Contour, to: &Contour) -> (f64, Correspondence) {
     if from.closed && !to.closed {
         let (agreement, [_, start]) = align(to, from);
         return (agreement, [start, 0.0]);
     }
-    let (old, new) = (from.samples(0.0), to.samples(0.0));
+    let old = from.samples(0.0);
+    let new = to.samples(0.0);
     let agreement = |shift: usize| {
         let (head, tail) = new.split_at(shift % SAMPLES);
         old.iter().zip(tail.iter().chain(head)).map(|(a, b)| a.dot(*b)).sum::<f64>()
@@ -33,21 +34,23 @@ pub(super) fn align(from: &Contour, to: &Contour) -> (f64, Pin) {
     let all: [f64; SAMPLES] = std::array::from_fn(agreement);
     let best = (0..SAMPLES).fold(0, |best, shift| if all[shift] > all[best] { shift } else { best });
     // The top of a parabola through the best three.
-    let (before, after) = (all[(best + SAMPLES - 1) % SAMPLES], all[(best + 1) % SAMPLES]);
+    let before = all[(best + SAMPLES - 1) % SAMPLES];
+    let after = all[(best + 1) % SAMPLES];
     let bend = 2.0 * all[best] - before - after;
     let between = if bend > 0.0 { (after - before) / (2.0 * bend) } else { 0.0 };
     (all[best], [0.0, ((best as f64 + between) / SAMPLES as f64).rem_euclid(1.0)])
 }
 
 /// Shares that become each other, rising through one lap. Between pins, points correspond evenly.
-pub(super) fn pins(from: &Contour, to: &Contour, starts: Pin) -> Vec<Pin> {
+pub(super) fn pins(from: &Contour, to: &Contour, starts: Correspondence) -> Vec<Correspondence> {
     let is_loop = from.closed && to.closed;
     let warped = is_loop.then(|| warp(from, to, starts)).flatten();
     let reach = if warped.is_some() { 1.5 / SAMPLES as f64 } else { CORNER_REACH };
     let (starts, guides) = warped.unwrap_or((starts, vec![[0.0; 2], [1.0; 2]]));
     let guided = |share: f64| {
         let after = guides.partition_point(|guide| guide[0] <= share).clamp(1, guides.len() - 1);
-        let ([a, b], [c, d]) = (guides[after - 1], guides[after]);
+        let [a, b] = guides[after - 1];
+        let [c, d] = guides[after];
         b + (d - b) * (share - a) / (c - a)
     };
 
@@ -66,14 +69,15 @@ pub(super) fn pins(from: &Contour, to: &Contour, starts: Pin) -> Vec<Pin> {
         let partner = nearest(corner, &new).filter(|&partner| nearest(new[partner], &carried) == Some(index))?;
         Some([old[index].0, corner.0 + apart(corner.0, new[partner].0)])
     });
-    let mut pins: Vec<Pin> = pinned.collect();
-    let is_clear = |guide: &&Pin| pins.iter().all(|pin| (0..2).all(|side| apart(pin[side], guide[side]).abs() > reach));
+    let mut pins: Vec<Correspondence> = pinned.collect();
+    let is_clear =
+        |guide: &&Correspondence| pins.iter().all(|pin| (0..2).all(|side| apart(pin[side], guide[side]).abs() > reach));
     pins.extend(guides[1..guides.len() - 1].iter().filter(is_clear).copied().collect::<Vec<_>>());
     pins.sort_by(|a, b| a[0].total_cmp(&b[0]));
 
     let first = pins.first().copied().filter(|_| is_loop).unwrap_or([0.0; 2]);
     let last = first.map(|share| share + 1.0);
-    let is_before = |a: Pin, b: Pin| a[0] + SAME < b[0] && a[1] + SAME < b[1];
+    let is_before = |a: Correspondence, b: Correspondence| a[0] + SAME < b[0] && a[1] + SAME < b[1];
     let mut rising = vec![first];
     for pin in pins {
         if is_before(rising[rising.len() - 1], pin) && is_before(pin, last) {
@@ -85,16 +89,18 @@ pub(super) fn pins(from: &Contour, to: &Contour, starts: Pin) -> Vec<Pin> {
 
 /// For two loops that both have bays, as letters do: new starts, and the pins from there that match stem with stem
 /// and bay with bay, by dynamic time warping. Evenly matched, their strokes would pinch or cross.
-fn warp(from: &Contour, to: &Contour, starts: Pin) -> Option<(Pin, Vec<Pin>)> {
+fn warp(from: &Contour, to: &Contour, starts: Correspondence) -> Option<(Correspondence, Vec<Correspondence>)> {
     /// Samples by which one contour may run ahead of the other.
     const BAND: usize = SAMPLES / 5;
     const MOVES: [(usize, usize); 7] = [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (1, 5), (5, 1)];
     /// The weights, against squared travel, of an edge's change of direction and of uneven pace.
     const TURNING: f64 = 0.04;
     const STRETCH: f64 = 0.004;
-    let (old, new) = (edges(from, starts[0])?, edges(to, starts[1])?);
+    let old = edges(from, starts[0])?;
+    let new = edges(to, starts[1])?;
     let unlike = |a: usize, b: usize| {
-        let (a, b) = (old[a % SAMPLES], new[b % SAMPLES]);
+        let a = old[a % SAMPLES];
+        let b = new[b % SAMPLES];
         a.0.distance_squared(b.0) + TURNING * a.1.distance_squared(b.1)
     };
     // The ends are fixed, so they go where the loops agree best.
@@ -118,13 +124,17 @@ fn warp(from: &Contour, to: &Contour, starts: Pin) -> Option<(Pin, Vec<Pin>)> {
             }
         }
     }
-    let (mut a, mut b, mut pace, mut pins) = (SAMPLES, SAMPLES, None, Vec::new());
+    let mut a = SAMPLES;
+    let mut b = SAMPLES;
+    let mut pace = None;
+    let mut pins = Vec::new();
     while a > 0 && b > 0 {
         let (across, down) = best[a][b].1;
         if pace.replace((across, down)) != Some((across, down)) {
             pins.push([a, b].map(|sample| sample as f64 / SAMPLES as f64));
         }
-        (a, b) = (a - across, b - down);
+        a = a - across;
+        b = b - down;
     }
     pins.push([0.0; 2]);
     pins.reverse();

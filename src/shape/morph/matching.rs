@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec2;
 
-use super::step::Step;
+use super::step::PieceMorph;
 use super::{assign, bounds, flow};
 use crate::shape::{Piece, tex, to_vector};
 
@@ -46,7 +46,7 @@ struct Matcher<'a> {
     places: Vec<[usize; 2]>,
 }
 
-pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> Vec<Step> {
+pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> Vec<PieceMorph> {
     let mut matcher = Matcher { old: units(from), new: units(to), pairs: Vec::new(), places: Vec::new() };
     let mut map: Vec<_> = map.iter().collect();
     map.sort_by_key(|entry| (std::cmp::Reverse(entry.0.len()), *entry));
@@ -58,24 +58,26 @@ pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> V
         to_vector(bounds(new.iter().copied()).center()) - to_vector(bounds(old.iter().copied()).center())
     };
     let travels: Vec<DVec2> = matcher.pairs.iter().map(travel).collect();
-    let (old_bounds, new_bounds) = (bounds(from), bounds(to));
+    let old_bounds = bounds(from);
+    let new_bounds = bounds(to);
     // What fades goes along with the whole, when the whole moves to another place.
     let is_apart = !old_bounds.overlaps(new_bounds) && !from.is_empty() && !to.is_empty();
     let drift = if is_apart { to_vector(new_bounds.center()) - to_vector(old_bounds.center()) } else { DVec2::ZERO };
     let glyph = median(from.iter().map(|piece| bounds([piece]).size().max_side()));
     let common = DVec2::from([0, 1].map(|axis| median(travels.iter().map(|travel| travel[axis]))));
 
-    let unpaired = |units: &[Unit<'_>], step: fn(&Piece, DVec2) -> Step| -> Vec<Step> {
+    let unpaired = |units: &[Unit<'_>], step: fn(&Piece, DVec2) -> PieceMorph| -> Vec<PieceMorph> {
         units.iter().filter(|unit| !unit.paired).flat_map(|unit| unit.pieces).map(|piece| step(piece, drift)).collect()
     };
-    let mut steps = unpaired(&matcher.old, Step::leave);
-    steps.extend(unpaired(&matcher.new, Step::arrive));
+    let mut steps = unpaired(&matcher.old, PieceMorph::leave);
+    steps.extend(unpaired(&matcher.new, PieceMorph::arrive));
     for (([old, new], travel), passes) in matcher.pairs.iter().zip(travels).zip(matcher.passing()) {
         // Only what changes places swings out, to the left of its movement, so that glyphs pass each other.
         let own = if is_apart { travel - common } else { shorter(travel, travel - common) };
         let swing = (own.perp() / 2.0 * (own.length() / (2.0 * glyph)).min(1.0)).clamp_length_max(1.5 * glyph);
         let swing = if passes && swing.is_finite() { swing } else { DVec2::ZERO };
-        let carried: Option<Vec<Step>> = old.iter().zip(new).map(|(a, b)| Step::carry(a, b, swing)).collect();
+        let carried: Option<Vec<PieceMorph>> =
+            old.iter().zip(new).map(|(a, b)| PieceMorph::carry(a, b, swing)).collect();
         let flowing = || flow(old, new).into_iter().map(|step| step.with_swing(swing)).collect();
         steps.extend(carried.filter(|_| old.len() == new.len()).unwrap_or_else(flowing));
     }
@@ -94,7 +96,8 @@ impl<'a> Matcher<'a> {
 
     /// Every occurrence takes part: if the counts differ, some split or merge.
     fn pair_mapped(&mut self, old: &str, new: &str) {
-        let (old, new) = (occurrences(&self.old, old), occurrences(&self.new, new));
+        let old = occurrences(&self.old, old);
+        let new = occurrences(&self.new, new);
         let from: Vec<DVec2> = old.iter().map(|run| self.old[run[0]].centre).collect();
         let to: Vec<DVec2> = new.iter().map(|run| self.new[run[0]].centre).collect();
         for (a, b, _) in assign::cover(&from, &to, &|a, b| from[a].distance_squared(to[b])) {
@@ -104,7 +107,8 @@ impl<'a> Matcher<'a> {
 
     /// Pairs the runs that both sides have, the longest first.
     fn pair_phrases(&mut self) {
-        let (old, new) = (self.old.len(), self.new.len());
+        let old = self.old.len();
+        let new = self.new.len();
         if old.max(new) > MOST_DIFFED {
             return;
         }
@@ -135,7 +139,8 @@ impl<'a> Matcher<'a> {
         let mut order: Vec<usize> = (0..self.places.len()).collect();
         order.sort_by_key(|&pair| self.places[pair]);
         let mut passing = vec![false; order.len()];
-        let (mut latest, mut earliest) = (0, usize::MAX);
+        let mut latest = 0;
+        let mut earliest = usize::MAX;
         for (&ahead, &behind) in order.iter().zip(order.iter().rev()) {
             latest = latest.max(self.places[ahead][1]);
             earliest = earliest.min(self.places[behind][1]);
@@ -151,7 +156,8 @@ impl<'a> Matcher<'a> {
             free(units).into_iter().for_each(|index| kinds.entry(units[index].name()).or_default()[side].push(index));
         }
         let middle = |units: &[Unit<'_>]| units.iter().map(|unit| unit.centre).sum::<DVec2>() / units.len() as f64;
-        let (old_middle, new_middle) = (middle(&self.old), middle(&self.new));
+        let old_middle = middle(&self.old);
+        let new_middle = middle(&self.new);
         for [old, new] in kinds.into_values() {
             let from: Vec<DVec2> = old.iter().map(|&index| self.old[index].centre - old_middle).collect();
             let to: Vec<DVec2> = new.iter().map(|&index| self.new[index].centre - new_middle).collect();
@@ -175,14 +181,17 @@ fn free(units: &[Unit<'_>]) -> Vec<usize> {
 /// The unpaired runs of units that spell `source`, either as it is written or as it is set as a formula.
 fn occurrences(units: &[Unit<'_>], source: &str) -> Vec<Vec<usize>> {
     let spelling = |wanted: &str| {
-        let (mut found, mut start) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut start = 0;
         while start < units.len() && !wanted.is_empty() {
-            let (mut rest, mut end) = (wanted, start);
+            let mut rest = wanted;
+            let mut end = start;
             while let Some(unit) = units.get(end).filter(|unit| !unit.paired && !rest.is_empty())
                 && let Some(after) =
                     rest.strip_prefix(unit.name().0).filter(|_| end > start || !unit.name().0.is_empty())
             {
-                (rest, end) = (after, end + 1);
+                rest = after;
+                end = end + 1;
             }
             if rest.is_empty() {
                 found.push((start..end).collect());

@@ -1,6 +1,6 @@
 //! One picture turning into another.
 //!
-//! All the pairing is done once, in a [`Plan`]; a moment of it only mixes points.
+//! All the pairing is done once, in a [`MorphPlan`]; a moment of it only mixes points.
 
 mod assign;
 mod contour;
@@ -17,7 +17,7 @@ use kurbo::Rect;
 
 use super::{Paint, Piece, to_vector};
 pub use paint::mix_paint;
-use step::Step;
+use step::PieceMorph;
 
 /// How one picture becomes another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,7 +33,7 @@ pub enum MorphStyle {
 
 /// A morph, worked out.
 #[derive(Debug)]
-pub struct Plan {
+pub struct MorphPlan {
     from: Vec<Piece>,
     to: Vec<Piece>,
     way: Way,
@@ -41,11 +41,11 @@ pub struct Plan {
 
 #[derive(Debug)]
 enum Way {
-    Steps(Vec<Step>),
+    Steps(Vec<PieceMorph>),
     Flip { from: Rect, to: Rect },
 }
 
-impl Plan {
+impl MorphPlan {
     /// Pairs up two sets of pieces, which are in scene coordinates and have their paints in full.
     ///
     /// For [`MorphStyle::Match`], each entry of `map` sends a run of source text to another.
@@ -83,9 +83,9 @@ impl Plan {
 }
 
 /// The steps by which outlines flow into outlines. Bitmaps cannot flow: they travel if both ends are one, else fade.
-fn flow(from: &[&Piece], to: &[&Piece]) -> Vec<Step> {
+fn flow(from: &[&Piece], to: &[&Piece]) -> Vec<PieceMorph> {
     if let ([a], [b]) = (from, to)
-        && let Some(step) = Step::carry(a, b, DVec2::ZERO)
+        && let Some(step) = PieceMorph::carry(a, b, DVec2::ZERO)
     {
         return vec![step];
     }
@@ -97,8 +97,9 @@ fn flow(from: &[&Piece], to: &[&Piece]) -> Vec<Step> {
     let fades = |piece: &&&Piece| is_bitmap(piece) || steps.is_empty();
     let drift = to_vector(bounds(to.iter().copied()).center()) - to_vector(bounds(from.iter().copied()).center());
     let drift = if from.is_empty() || to.is_empty() { DVec2::ZERO } else { drift };
-    let leaving = from.iter().filter(fades).map(|piece| Step::leave(piece, drift));
-    let mut all: Vec<Step> = leaving.chain(to.iter().filter(fades).map(|piece| Step::arrive(piece, drift))).collect();
+    let leaving = from.iter().filter(fades).map(|piece| PieceMorph::leave(piece, drift));
+    let mut all: Vec<PieceMorph> =
+        leaving.chain(to.iter().filter(fades).map(|piece| PieceMorph::arrive(piece, drift))).collect();
     all.append(&mut steps);
     all
 }

@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use glam::DAffine2;
 
-use crate::shape::{Dash, FillRule, Gradient, GradientGeometry, Paint, Pen, Piece};
+use crate::shape::{Dash, FillRule, Gradient, GradientGeometry, Paint, Piece, StrokeStyle};
 use crate::timing::{Color, Mix};
 
 /// All of a piece but its geometry.
 #[derive(Debug)]
-pub(super) struct Look {
+pub(super) struct PiecePaints {
     pub fill: Option<Paint>,
-    stroke: Option<(Paint, Pen)>,
+    stroke: Option<(Paint, StrokeStyle)>,
     stroke_first: bool,
     rule: FillRule,
 }
 
-impl Look {
+impl PiecePaints {
     pub fn of(piece: &Piece) -> Self {
         Self {
             fill: piece.fill.clone(),
@@ -35,29 +35,32 @@ impl Look {
             })),
             other => other.clone(),
         };
-        let stroke = piece.stroke.as_ref().map(|(paint, pen)| {
-            let scale = if pen.scales { piece.transform.matrix2.determinant().abs().sqrt() } else { 1.0 };
-            let dash = pen.dash.as_ref().map(|dash| {
+        let stroke = piece.stroke.as_ref().map(|(paint, stroke_style)| {
+            let scale = if stroke_style.scales { piece.transform.matrix2.determinant().abs().sqrt() } else { 1.0 };
+            let dash = stroke_style.dash.as_ref().map(|dash| {
                 let lengths = dash.lengths.iter().map(|length| length * scale).collect();
                 Arc::new(Dash { lengths, offset: dash.offset * scale, even: dash.even })
             });
-            (moved(paint), Pen { width: pen.width * scale, scales: false, dash, ..*pen })
+            (moved(paint), StrokeStyle { width: stroke_style.width * scale, scales: false, dash, ..*stroke_style })
         });
         Self { fill: piece.fill.as_ref().map(moved), stroke, ..Self::of(piece) }
     }
 
     pub fn mix_onto(&self, to: &Self, p: f64, oklab: bool, piece: &mut Piece) {
         let nearer = if p < 0.5 { self } else { to };
-        let (old, new) = (self.stroke.as_ref(), to.stroke.as_ref());
-        let pen = match (old, new) {
-            (Some((_, old)), Some((_, new))) => {
-                Some(Pen { width: old.width.mix(&new.width, p).max(0.0), ..if p < 0.5 { old } else { new }.clone() })
-            }
-            _ => old.or(new).map(|(_, pen)| pen.clone()),
+        let old = self.stroke.as_ref();
+        let new = to.stroke.as_ref();
+        let stroke_style = match (old, new) {
+            (Some((_, old)), Some((_, new))) => Some(StrokeStyle {
+                width: old.width.mix(&new.width, p).max(0.0),
+                ..if p < 0.5 { old } else { new }.clone()
+            }),
+            _ => old.or(new).map(|(_, stroke_style)| stroke_style.clone()),
         };
         piece.fill = mix_paint(self.fill.as_ref(), to.fill.as_ref(), p, oklab);
-        piece.stroke = mix_paint(old.map(|stroke| &stroke.0), new.map(|stroke| &stroke.0), p, oklab).zip(pen);
-        (piece.stroke_first, piece.rule) = (nearer.stroke_first, nearer.rule);
+        piece.stroke = mix_paint(old.map(|stroke| &stroke.0), new.map(|stroke| &stroke.0), p, oklab).zip(stroke_style);
+        piece.stroke_first = nearer.stroke_first;
+        piece.rule = nearer.rule;
     }
 
     pub fn same_bitmap(a: &Paint, b: &Paint) -> bool {
@@ -114,7 +117,8 @@ fn mix_layout(from: &Gradient, to: &Gradient, p: f64) -> Option<(GradientGeometr
             gradient.transform * DAffine2::from_scale_angle_translation(glam::DVec2::splat(radius), 0.0, center)
         }
     };
-    let (mut old, new) = (unit(from), unit(to));
+    let mut old = unit(from);
+    let new = unit(to);
     // The same picture mirrored across its axis, so that the mix is never flat.
     if old.matrix2.determinant() * new.matrix2.determinant() < 0.0 {
         old.matrix2.y_axis *= -1.0;

@@ -7,8 +7,8 @@ use kurbo::{Line, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, TranslateScal
 
 use super::assign;
 use super::contour::{Blend, Contour};
-use super::paint::Look;
-use super::step::{Flow, Presence, Step};
+use super::paint::PiecePaints;
+use super::step::{Fade, Flow, PieceMorph};
 use crate::shape::{FillRule, Piece, to_affine, to_point, to_vector};
 
 /// Finding holes is quadratic; a piece with more contours than this keeps them as separate outlines.
@@ -20,7 +20,7 @@ const MOST_CUT: usize = 40;
 pub(super) struct Region {
     outer: Contour,
     holes: Vec<Contour>,
-    look: Arc<Look>,
+    paints: Arc<PiecePaints>,
     /// The piece, if this is all of it.
     whole: Option<Piece>,
 }
@@ -37,7 +37,7 @@ impl Region {
         let by = TranslateScale::new(to_point(shift).to_vec2(), scale);
         let whole = self.whole.clone().filter(|_| scale == 1.0);
         let holes = self.holes.iter().map(|hole| hole.placed(by)).collect();
-        Self { outer: self.outer.placed(by), holes, look: self.look.clone(), whole }
+        Self { outer: self.outer.placed(by), holes, paints: self.paints.clone(), whole }
     }
 }
 
@@ -51,16 +51,17 @@ pub(super) fn regions(piece: &Piece) -> Vec<Region> {
     for (contour, parent) in contours.iter().zip(&parents) {
         parent.iter().for_each(|&parent| holes[parent].push(turned(contour, -1.0)));
     }
-    let look = Arc::new(Look::in_scene(piece));
+    let paints = Arc::new(PiecePaints::in_scene(piece));
     let is_whole = parents.iter().filter(|parent| parent.is_none()).count() == 1;
     let outers = contours.iter().zip(holes).zip(&parents).filter(|(_, parent)| parent.is_none());
-    let region = |outer, holes| Region { outer, holes, look: look.clone(), whole: is_whole.then(|| piece.clone()) };
+    let region = |outer, holes| Region { outer, holes, paints: paints.clone(), whole: is_whole.then(|| piece.clone()) };
     outers.map(|((outer, holes), _)| region(turned(outer, 1.0), holes)).collect()
 }
 
 fn contour(elements: &[PathEl], piece: &Piece) -> Option<Contour> {
     let mut segments: Vec<PathSeg> = elements.path_segments(0.0).collect();
-    let (start, end) = (segments.first()?.start(), segments.last()?.end());
+    let start = segments.first()?.start();
+    let end = segments.last()?.end();
     let meets = start.distance(end) <= 1e-9 * (1.0 + start.to_vec2().length());
     // A fill closes an open contour; only a stroke shows the difference.
     if !meets && piece.stroke.is_none() {
@@ -84,7 +85,8 @@ fn hole_parents(contours: &[Contour], rule: FillRule) -> Vec<Option<usize>> {
     let mut order: Vec<usize> = (0..contours.len()).filter(|&index| contours[index].closed).collect();
     order.sort_by(|&a, &b| contours[b].area.abs().total_cmp(&contours[a].area.abs()));
     for (rank, &index) in order.iter().enumerate() {
-        let (own, probe) = (&contours[index], contours[index].point(0.37));
+        let own = &contours[index];
+        let probe = contours[index].point(0.37);
         let encloses =
             |&other: &usize| contours[other].bounds.contains_rect(own.bounds) && paths[other].winding(probe) != 0;
         let around: Vec<usize> = order[..rank].iter().copied().filter(encloses).collect();
@@ -98,11 +100,12 @@ fn hole_parents(contours: &[Contour], rule: FillRule) -> Vec<Option<usize>> {
 }
 
 /// Every region flows into one of the other side. Where one side has more, the other's bud or absorb them.
-pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<Step> {
+pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
     let [old_bounds, new_bounds] = [from, to]
         .map(|regions| regions.iter().map(|region| region.outer.bounds).reduce(|a, b| a.union(b)).unwrap_or_default());
     let spots = |regions: &[Region], all| Spots::new(regions.iter().map(|region| &region.outer), all);
-    let (old, new) = (spots(from, old_bounds), spots(to, new_bounds));
+    let old = spots(from, old_bounds);
+    let new = spots(to, new_bounds);
     let cost = |a: usize, b: usize| {
         let unlike = from[a].holes.len().abs_diff(to[b].holes.len()).min(2)
             + usize::from(from[a].outer.closed != to[b].outer.closed);
@@ -115,21 +118,22 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<Step> {
     pairs.sort_by_key(|&(a, b, is_surplus)| {
         (!(is_surplus && from.len().min(to.len()) == 1), a * to.len() + b * from.len())
     });
-    let surplus = if from.len() < to.len() { Presence::Splits } else { Presence::Merges };
+    let surplus = if from.len() < to.len() { Fade::Splits } else { Fade::Merges };
     let is_small = pairs.len() <= MOST_CUT;
     let step = |(a, b, is_surplus): (usize, usize, bool)| {
         let (from, to) = match surplus {
             _ if !is_surplus => (&from[a], &to[b]),
-            Presence::Splits => (&from[a].bud(&to[b], new.places[b] - old.places[a]), &to[b]),
+            Fade::Splits => (&from[a].bud(&to[b], new.places[b] - old.places[a]), &to[b]),
             _ => (&from[a], &to[b].bud(&from[a], old.places[a] - new.places[b])),
         };
-        let carried = from.whole.as_ref().zip(to.whole.as_ref()).and_then(|(a, b)| Step::carry(a, b, DVec2::ZERO));
+        let carried =
+            from.whole.as_ref().zip(to.whole.as_ref()).and_then(|(a, b)| PieceMorph::carry(a, b, DVec2::ZERO));
         let step = carried.unwrap_or_else(|| {
             let blends = blends(from, to);
             let cuts_holes = is_small && blends.len() > 1 && from.outer.closed && to.outer.closed;
-            Step::flow(Flow { blends, cuts_holes }, [from.look.clone(), to.look.clone()])
+            PieceMorph::flow(Flow { blends, cuts_holes }, [from.paints.clone(), to.paints.clone()])
         });
-        step.with_presence(if is_surplus { surplus } else { Presence::Always })
+        step.with_presence(if is_surplus { surplus } else { Fade::Always })
     };
     pairs.into_iter().map(step).collect()
 }

@@ -7,14 +7,14 @@ use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, Vec2};
 
 use super::contour::Blend;
-use super::paint::Look;
+use super::paint::PiecePaints;
 use crate::shape::{FillRule, Outline, Paint, Piece, overlap};
 
 #[derive(Debug)]
-pub(super) struct Step {
+pub(super) struct PieceMorph {
     motion: Motion,
-    looks: [Arc<Look>; 2],
-    presence: Presence,
+    paints: [Arc<PiecePaints>; 2],
+    fade: Fade,
     /// How far it swings aside halfway.
     swing: DVec2,
 }
@@ -47,7 +47,7 @@ impl Flow {
 
 /// When a step is seen.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Presence {
+pub(super) enum Fade {
     Always,
     Leaves,
     Arrives,
@@ -57,7 +57,7 @@ pub(super) enum Presence {
     Merges,
 }
 
-impl Presence {
+impl Fade {
     fn opacity(self, p: f64) -> f32 {
         let opacity = match self {
             Self::Always => 1.0,
@@ -71,46 +71,48 @@ impl Presence {
     }
 }
 
-impl Step {
+impl PieceMorph {
     /// `None` unless the pieces have one outline, and mixing their transforms would neither shrink nor mirror it.
     pub fn carry(from: &Piece, to: &Piece, swing: DVec2) -> Option<Self> {
-        let (old, new) = (from.transform.matrix2, to.transform.matrix2);
+        let old = from.transform.matrix2;
+        let new = to.transform.matrix2;
         let agree = |a: DVec2, b: DVec2| {
             a.normalize_or_zero().dot(b.normalize_or_zero()) > 0.9 || a.length() * b.length() == 0.0
         };
         let is_bitmap = |piece: &Piece| matches!(piece.fill, Some(Paint::Image(_)));
         let is_upright = agree(old.x_axis, new.x_axis) && agree(old.y_axis, new.y_axis);
-        let pens_agree = from.stroke.as_ref().zip(to.stroke.as_ref()).is_none_or(|(a, b)| a.1.scales == b.1.scales);
-        (from.outline == to.outline && is_upright && pens_agree && is_bitmap(from) == is_bitmap(to)).then(|| Self {
+        let strokes_agree = from.stroke.as_ref().zip(to.stroke.as_ref()).is_none_or(|(a, b)| a.1.scales == b.1.scales);
+        (from.outline == to.outline && is_upright && strokes_agree && is_bitmap(from) == is_bitmap(to)).then(|| Self {
             motion: Motion::Carry { outline: from.outline.clone(), transforms: [from.transform, to.transform] },
-            looks: [from, to].map(|piece| Arc::new(Look::of(piece))),
-            presence: Presence::Always,
+            paints: [from, to].map(|piece| Arc::new(PiecePaints::of(piece))),
+            fade: Fade::Always,
             swing,
         })
     }
 
-    pub fn flow(flow: Flow, looks: [Arc<Look>; 2]) -> Self {
-        Self { motion: Motion::Flow(flow), looks, presence: Presence::Always, swing: DVec2::ZERO }
+    pub fn flow(flow: Flow, paints: [Arc<PiecePaints>; 2]) -> Self {
+        Self { motion: Motion::Flow(flow), paints, fade: Fade::Always, swing: DVec2::ZERO }
     }
 
     /// Fades out while it moves by `drift`.
     pub fn leave(piece: &Piece, drift: DVec2) -> Self {
-        Self::fade(piece, [DVec2::ZERO, drift], Presence::Leaves)
+        Self::fade(piece, [DVec2::ZERO, drift], Fade::Leaves)
     }
 
     /// Fades in while it moves by `drift` into its place.
     pub fn arrive(piece: &Piece, drift: DVec2) -> Self {
-        Self::fade(piece, [-drift, DVec2::ZERO], Presence::Arrives)
+        Self::fade(piece, [-drift, DVec2::ZERO], Fade::Arrives)
     }
 
-    fn fade(piece: &Piece, offsets: [DVec2; 2], presence: Presence) -> Self {
+    fn fade(piece: &Piece, offsets: [DVec2; 2], fade: Fade) -> Self {
         let transforms = offsets.map(|offset| DAffine2::from_translation(offset) * piece.transform);
-        let (motion, look) = (Motion::Carry { outline: piece.outline.clone(), transforms }, Arc::new(Look::of(piece)));
-        Self { motion, looks: [look.clone(), look], presence, swing: DVec2::ZERO }
+        let motion = Motion::Carry { outline: piece.outline.clone(), transforms };
+        let paints = Arc::new(PiecePaints::of(piece));
+        Self { motion, paints: [paints.clone(), paints], fade, swing: DVec2::ZERO }
     }
 
-    pub fn with_presence(self, presence: Presence) -> Self {
-        Self { presence, ..self }
+    pub fn with_presence(self, fade: Fade) -> Self {
+        Self { fade, ..self }
     }
 
     pub fn with_swing(self, swing: DVec2) -> Self {
@@ -118,11 +120,11 @@ impl Step {
     }
 
     pub fn at(&self, p: f64, oklab: bool, draw: &mut dyn FnMut(&Piece, f32)) {
-        let opacity = self.presence.opacity(p);
+        let opacity = self.fade.opacity(p);
         if opacity == 0.0 {
             return;
         }
-        let [from, to] = &self.looks;
+        let [from, to] = &self.paints;
         let aside = self.swing * (PI * p.clamp(0.0, 1.0)).sin();
         let mut piece = match &self.motion {
             Motion::Carry { outline, transforms: [from, to] } => {
@@ -137,7 +139,7 @@ impl Step {
             // Holes were turned to run against their outline.
             (Motion::Flow(flow), ..) if flow.blends.len() > 1 => piece.rule = FillRule::NonZero,
             // Two bitmaps do not mix, so the new one fades in over the old.
-            (_, Some(old @ Paint::Image(_)), Some(new @ Paint::Image(_))) if !Look::same_bitmap(old, new) => {
+            (_, Some(old @ Paint::Image(_)), Some(new @ Paint::Image(_))) if !PiecePaints::same_bitmap(old, new) => {
                 let share = p.clamp(0.0, 1.0) as f32;
                 draw(&Piece { fill: Some(old.clone()), ..piece.clone() }, opacity * (1.0 - share.powi(4)));
                 return draw(&Piece { fill: Some(new.clone()), ..piece }, opacity * share);

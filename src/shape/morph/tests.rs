@@ -1,7 +1,7 @@
 use kurbo::{ParamCurve, ParamCurveNearest, Shape};
 
 use super::*;
-use crate::shape::{Art, Cap, Join, Pen, TextStyle, code, primitive, tex, text, to_affine};
+use crate::shape::{Art, Cap, Join, StrokeStyle, TextStyle, code, primitive, tex, text, to_affine};
 use crate::timing::Color;
 
 fn filled(art: &Art) -> Vec<Piece> {
@@ -13,15 +13,16 @@ fn path(data: &str) -> Vec<Piece> {
 }
 
 fn stroked(data: &str) -> Vec<Piece> {
-    let pen = Pen { width: 0.1, scales: false, cap: Cap::Round, join: Join::Miter, miter_limit: 4.0, dash: None };
-    vec![Piece { fill: None, stroke: Some((Paint::Solid(Color::WHITE), pen)), ..path(data).remove(0) }]
+    let stroke_style =
+        StrokeStyle { width: 0.1, scales: false, cap: Cap::Round, join: Join::Miter, miter_limit: 4.0, dash: None };
+    vec![Piece { fill: None, stroke: Some((Paint::Solid(Color::WHITE), stroke_style)), ..path(data).remove(0) }]
 }
 
 fn letters(source: &str) -> Vec<Piece> {
     filled(&text(source, &TextStyle::default()).art)
 }
 
-fn moment(plan: &Plan, p: f64) -> Vec<(Piece, f32)> {
+fn moment(plan: &MorphPlan, p: f64) -> Vec<(Piece, f32)> {
     let mut seen = Vec::new();
     plan.at(p, false, &mut |piece, opacity| seen.push((piece.clone(), opacity)));
     seen
@@ -32,7 +33,7 @@ fn placed(piece: &Piece) -> kurbo::BezPath {
 }
 
 fn halfway(from: Vec<Piece>, to: Vec<Piece>) -> Vec<kurbo::BezPath> {
-    moment(&Plan::new(from, to, MorphStyle::Auto, &[]), 0.5).iter().map(|(piece, _)| placed(piece)).collect()
+    moment(&MorphPlan::new(from, to, MorphStyle::Auto, &[]), 0.5).iter().map(|(piece, _)| placed(piece)).collect()
 }
 
 #[test]
@@ -85,7 +86,7 @@ fn any_morph_leaves_one_picture_and_reaches_the_other_without_a_jump() {
         })
     };
     for (from, to) in pictures.iter().flat_map(|from| pictures.iter().map(move |to| (from, to))) {
-        let plan = Plan::new(from.clone(), to.clone(), MorphStyle::Auto, &[]);
+        let plan = MorphPlan::new(from.clone(), to.clone(), MorphStyle::Auto, &[]);
         for (p, end) in [(1e-7, from), (1.0 - 1e-7, to)] {
             let near: Vec<_> =
                 moment(&plan, p).iter().filter(|seen| seen.1 > 0.01).map(|(piece, _)| placed(piece)).collect();
@@ -102,7 +103,7 @@ fn degenerate_pictures_morph_to_finite_ones() {
         [Vec::new(), path("M1 1"), path("M1 1 L1 1 Z"), filled(&primitive::ellipse(DVec2::ZERO)), huge, letters("aB")];
     for style in [MorphStyle::Auto, MorphStyle::Flip, MorphStyle::Match] {
         for (from, to) in pictures.iter().flat_map(|from| pictures.iter().map(move |to| (from, to))) {
-            let plan = Plan::new(from.clone(), to.clone(), style, &[]);
+            let plan = MorphPlan::new(from.clone(), to.clone(), style, &[]);
             let seen = [-0.2, 0.3, 1.2].into_iter().flat_map(|p| moment(&plan, p));
             assert!(
                 seen.into_iter()
@@ -116,7 +117,7 @@ fn degenerate_pictures_morph_to_finite_ones() {
 fn matched_glyphs_keep_their_outlines_pass_each_other_and_stand_still_if_they_can() {
     let formula = |source: &str| filled(&tex(source).unwrap().art);
     let from = formula("1+2=c");
-    let seen = moment(&Plan::new(from.clone(), formula("2+1=c"), MorphStyle::Match, &[]), 0.5);
+    let seen = moment(&MorphPlan::new(from.clone(), formula("2+1=c"), MorphStyle::Match, &[]), 0.5);
     let rise = |index: usize| {
         let (piece, opacity) = seen.iter().find(|(piece, _)| piece.outline == from[index].outline).unwrap();
         assert_eq!(*opacity, 1.0);
@@ -127,17 +128,18 @@ fn matched_glyphs_keep_their_outlines_pass_each_other_and_stand_still_if_they_ca
 
 #[test]
 fn the_map_overrides_and_words_of_code_match_whole() {
-    let solid = |plan: Plan| moment(&plan, 0.5).iter().filter(|(_, opacity)| *opacity == 1.0).count();
-    let (from, to) = (filled(&tex(r"\alpha+x").unwrap().art), filled(&tex("z-y").unwrap().art));
-    assert_eq!(solid(Plan::new(from.clone(), to.clone(), MorphStyle::Match, &[])), 0);
-    assert_eq!(solid(Plan::new(from, to, MorphStyle::Match, &[(r"\alpha".into(), "y".into())])), 1);
+    let solid = |plan: MorphPlan| moment(&plan, 0.5).iter().filter(|(_, opacity)| *opacity == 1.0).count();
+    let from = filled(&tex(r"\alpha+x").unwrap().art);
+    let to = filled(&tex("z-y").unwrap().art);
+    assert_eq!(solid(MorphPlan::new(from.clone(), to.clone(), MorphStyle::Match, &[])), 0);
+    assert_eq!(solid(MorphPlan::new(from, to, MorphStyle::Match, &[(r"\alpha".into(), "y".into())])), 1);
     let listing = |source: &str| filled(&code(source, "text").unwrap().art);
-    assert_eq!(solid(Plan::new(listing("sum = act"), listing("cat + sum"), MorphStyle::Match, &[])), 3);
+    assert_eq!(solid(MorphPlan::new(listing("sum = act"), listing("cat + sum"), MorphStyle::Match, &[])), 3);
 }
 
 #[test]
 fn a_flip_is_edge_on_halfway() {
-    let plan = Plan::new(path("M0 0 H2 V2 H0 Z"), path("M4 0 H6 V2 Z"), MorphStyle::Flip, &[]);
+    let plan = MorphPlan::new(path("M0 0 H2 V2 H0 Z"), path("M4 0 H6 V2 Z"), MorphStyle::Flip, &[]);
     let edge = placed(&moment(&plan, 0.5)[0].0).bounding_box();
     assert!(edge.width() < 1e-9 && (edge.x0 - 3.0).abs() < 1e-9 && edge.height() == 2.0);
 }

@@ -46,7 +46,8 @@ impl Axes {
 
     /// From the axes' units to the art's, where the plot's box is centred on the origin.
     pub fn to_art(&self) -> DAffine2 {
-        let (from, to) = (DVec2::new(self.x[0], self.y[0]), DVec2::new(self.x[1], self.y[1]));
+        let from = DVec2::new(self.x[0], self.y[0]);
+        let to = DVec2::new(self.x[1], self.y[1]);
         let scale = DVec2::select(from.cmpeq(to), DVec2::ONE, self.size / (to - from));
         DAffine2::from_scale(scale) * DAffine2::from_translation(-from.midpoint(to))
     }
@@ -56,9 +57,11 @@ impl Axes {
         let ranges = [self.x, self.y];
         let crossing = DVec2::from(ranges.map(|[from, to, _]| 0f64.max(from.min(to)).min(from.max(to))));
         let origin = self.to_art().transform_point2(crossing);
-        let (mut grid, mut pieces) = (Vec::new(), Vec::new());
+        let mut grid = Vec::new();
+        let mut pieces = Vec::new();
         for (axis, name) in ["x", "y"].into_iter().enumerate() {
-            let (along, across) = (DVec2::AXES[axis], DVec2::AXES[1 - axis]);
+            let along = DVec2::AXES[axis];
+            let across = DVec2::AXES[1 - axis];
             let bar = |centre: DVec2, length: f64, breadth: f64| {
                 let size = along * length + across * breadth;
                 block(Rect::from_center_size(to_point(centre), (size.x, size.y)))
@@ -115,7 +118,8 @@ fn ticks(axis: &str, [from, to, step]: [f64; 3]) -> Result<Vec<f64>> {
     if from == to {
         return Err(Diagnostic::error(format!("the {axis} axis has no length: it runs from {from} to {to}")));
     }
-    let (first, last) = ((from.min(to) / step.abs() - 1e-9).ceil(), (from.max(to) / step.abs() + 1e-9).floor());
+    let first = (from.min(to) / step.abs() - 1e-9).ceil();
+    let last = (from.max(to) / step.abs() + 1e-9).floor();
     if (last - first).is_nan() || last - first > MOST_TICKS {
         let message = format!("a step of {step} takes the {axis} axis past the limit of {MOST_TICKS} ticks");
         return Err(Diagnostic::error(message).with_hint(format!("try a step of {}", Axes::nice_step(from, to))));

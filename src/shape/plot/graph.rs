@@ -103,13 +103,14 @@ impl Graph {
 
     /// The line, as one piece to stroke.
     pub fn art(&self, to_art: DAffine2) -> Art {
-        let (mut path, mut pen) = (BezPath::new(), None);
+        let mut path = BezPath::new();
+        let mut stroke_style = None;
         for (curve, _) in self.cut(EVERYWHERE).filter(|&(_, seen)| seen) {
-            if pen != Some(curve.p0) {
+            if stroke_style != Some(curve.p0) {
                 path.move_to(curve.p0);
             }
             extend(&mut path, curve);
-            pen = Some(curve.p2);
+            stroke_style = Some(curve.p2);
         }
         Art::new(vec![piece(path, to_art)])
     }

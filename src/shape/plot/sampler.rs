@@ -46,7 +46,8 @@ pub(super) fn sample<E>(
     let mut open = Vec::with_capacity(FIRST_INTERVALS);
     let mut start = at(from)?;
     for index in 0..FIRST_INTERVALS {
-        let (from, to) = (knot(index), knot(index + 1));
+        let from = knot(index);
+        let to = knot(index + 1);
         let points = [start, at(from.midpoint(to))?, at(to)?];
         open.push(Interval { from, to, points });
         start = points[2];
@@ -57,13 +58,16 @@ pub(super) fn sample<E>(
     let width = (usual_x[1] - usual_x[0]).max((high - low) * 1e-6);
     let size = DVec2::new(width, (high - low).max(width * 1e-6)).max(DVec2::splat(1e-100));
 
-    let (mut spans, mut calls, mut has_pole) = (Vec::new(), 0, false);
+    let mut spans = Vec::new();
+    let mut calls = 0;
+    let mut has_pole = false;
     for depth in 0..=DEEPEST {
         calls += 2 * open.len();
         let mut unfit = Vec::new();
         for Interval { from, to, points: [a, middle, b] } in open {
             let centre = from.midpoint(to);
-            let (left, right) = (at(from.midpoint(centre))?, at(centre.midpoint(to))?);
+            let left = at(from.midpoint(centre))?;
+            let right = at(centre.midpoint(to))?;
             let halves = [
                 Interval { from, to: centre, points: [a, left, middle] },
                 Interval { from: centre, to, points: [middle, right, b] },

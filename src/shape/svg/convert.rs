@@ -7,7 +7,7 @@ use glam::{DAffine2, DVec2};
 use kurbo::{Affine, Rect, Size};
 use usvg::{BlendMode, ClipPath, Group, ImageKind, Node, Tree};
 
-use super::style::{affine, outline, paint, pen};
+use super::style::{affine, outline, paint, stroke_style};
 use super::{Shortfalls, filter};
 use crate::shape::primitive::block;
 use crate::shape::{Art, ArtLayer, Bitmap, FillRule, Paint, Piece, bitmap, to_vector};
@@ -138,7 +138,9 @@ impl Converter<'_> {
         }
         art.pieces.push(Piece {
             fill: path.fill().and_then(|fill| paint(fill.paint(), fill.opacity())),
-            stroke: path.stroke().and_then(|stroke| Some((paint(stroke.paint(), stroke.opacity())?, pen(stroke)))),
+            stroke: path
+                .stroke()
+                .and_then(|stroke| Some((paint(stroke.paint(), stroke.opacity())?, stroke_style(stroke)))),
             stroke_first: path.paint_order() == usvg::PaintOrder::StrokeAndFill,
             ..area
         });
@@ -147,7 +149,8 @@ impl Converter<'_> {
 
     /// Fills `area` with copies of a pattern's content.
     fn tiles(&mut self, pattern: &usvg::Pattern, area: Piece, opacity: f32, art: &mut Art) -> Converted {
-        let (tile, to_area) = (rect(pattern.rect()), affine(pattern.transform()));
+        let tile = rect(pattern.rect());
+        let to_area = affine(pattern.transform());
         let needed = area.outline.bounds_under(to_area.inverse()).unwrap_or_default() - tile.origin().to_vec2();
         let cells = Affine::scale_non_uniform(tile.width().recip(), tile.height().recip()).transform_rect_bbox(needed);
         let cells = cells.inset(-1e-4).expand();
@@ -195,7 +198,8 @@ impl Converter<'_> {
 
 /// Puts what `draw` adds into `layers`, outermost first.
 fn layered(art: &mut Art, layers: Vec<ArtLayer>, draw: impl FnOnce(&mut Art) -> Converted) -> Converted {
-    let (start, added) = (art.pieces.len(), art.layers.len()..art.layers.len() + layers.len());
+    let start = art.pieces.len();
+    let added = art.layers.len()..art.layers.len() + layers.len();
     art.layers.extend(layers);
     draw(art)?;
     if art.pieces.len() == start {

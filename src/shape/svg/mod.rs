@@ -96,7 +96,8 @@ fn explain(path: &Path, text: &str, error: usvg::Error) -> Diagnostic {
             unreadable(path, format!("it is past the limit of a million elements, nested {DEEPEST} deep"))
         }
         usvg::Error::ParsingFailed(error) => {
-            let (row, column) = (error.pos().row as usize, error.pos().col as usize);
+            let row = error.pos().row as usize;
+            let column = error.pos().col as usize;
             let excerpt = text.lines().nth(row.saturating_sub(1)).unwrap_or_default().to_owned();
             let place = Place { file: path.to_owned(), line: row, column: column.max(1), excerpt };
             let diagnostic = unreadable(path, format!("it is not valid SVG: {error}"));

@@ -6,7 +6,7 @@ use glam::{DAffine2, DVec2};
 use kurbo::BezPath;
 use usvg::tiny_skia_path::{self, PathSegment};
 
-use crate::shape::{Cap, Dash, Gradient, GradientGeometry, Join, Outline, Paint, Pen, Spread};
+use crate::shape::{Cap, Dash, Gradient, GradientGeometry, Join, Outline, Paint, Spread, StrokeStyle};
 use crate::timing::Color;
 
 pub(super) fn affine(transform: usvg::Transform) -> DAffine2 {
@@ -39,8 +39,10 @@ pub(super) fn paint(paint: &usvg::Paint, opacity: usvg::Opacity) -> Option<Paint
             (line, GradientGeometry::Linear { from: point(line.x1(), line.y1()), to: point(line.x2(), line.y2()) })
         }
         usvg::Paint::RadialGradient(disc) => {
-            let (focus, center) = (point(disc.fx(), disc.fy()), point(disc.cx(), disc.cy()));
-            let (focal_radius, radius) = (disc.fr().get().into(), disc.r().get().into());
+            let focus = point(disc.fx(), disc.fy());
+            let center = point(disc.cx(), disc.cy());
+            let focal_radius = disc.fr().get().into();
+            let radius = disc.r().get().into();
             (disc, GradientGeometry::Radial { focus, focal_radius, center, radius })
         }
     };
@@ -54,12 +56,12 @@ pub(super) fn paint(paint: &usvg::Paint, opacity: usvg::Opacity) -> Option<Paint
     (!gradient.stops.is_empty()).then(|| Paint::Gradient(Arc::new(gradient)))
 }
 
-pub(super) fn pen(stroke: &usvg::Stroke) -> Pen {
+pub(super) fn stroke_style(stroke: &usvg::Stroke) -> StrokeStyle {
     let dash = |lengths: &[f32]| {
         let lengths = lengths.iter().copied().map(f64::from).collect();
         Arc::new(Dash { lengths, offset: stroke.dashoffset().into(), even: false })
     };
-    Pen {
+    StrokeStyle {
         width: stroke.width().get().into(),
         scales: true,
         cap: match stroke.linecap() {

@@ -85,7 +85,8 @@ pub(super) fn pieces(marks: &Marks) -> (Vec<(usize, Piece)>, Vec<Diagnostic>) {
                     None => marks.borrowed.get(&c).map(|set| set.pieces.clone()).unwrap_or_default(),
                 };
                 if let ([sign], '√', "Size4-Regular") = (&glyphs[..], c, font.as_str()) {
-                    let (stretch, top) = (stretches.next().unwrap_or(&1.0), sign.outline.bounds().y1);
+                    let stretch = stretches.next().unwrap_or(&1.0);
+                    let top = sign.outline.bounds().y1;
                     transform *= DAffine2::from_cols(DVec2::X, DVec2::Y * stretch, DVec2::Y * top * (1.0 - stretch));
                 }
                 let token = Some(Arc::from(c.to_string()));

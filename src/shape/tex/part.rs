@@ -86,7 +86,8 @@ fn by_glyphs(formula: &str, part: &str) -> Vec<Vec<usize>> {
         }
         bare.replace('&', "")
     };
-    let (part, squeezed) = (bare(part), |source: &str| source.split_whitespace().collect::<String>());
+    let part = bare(part);
+    let squeezed = |source: &str| source.split_whitespace().collect::<String>();
     // Letters alone are always a subtree; here they could only be the inside of a command's name.
     if part.trim().chars().all(char::is_alphabetic) || !squeezed(&bare(formula)).contains(&squeezed(&part)) {
         return Vec::new();

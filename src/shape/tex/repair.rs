@@ -19,7 +19,8 @@ fn repair(node: &mut Value, font: Option<&Value>) {
     let mode = node.get("mode").cloned().unwrap_or_default();
     match kind(node) {
         "font" if mode == "math" => {
-            let (font, mut body) = (node["font"].take(), node["body"].take());
+            let font = node["font"].take();
+            let mut body = node["body"].take();
             repair(&mut body, Some(&font));
             *node = body;
         }

@@ -123,7 +123,8 @@ impl Body {
 
     /// One shape for its solid parts and one for its edges, where it has them; and how many parts they hold.
     fn shapes(&self, is_hollow: impl Fn(&(BezPath, FillRule)) -> bool) -> Result<(Vec<ColliderBuilder>, usize)> {
-        let (mut parts, mut edges) = (Vec::new(), Vec::new());
+        let mut parts = Vec::new();
+        let mut edges = Vec::new();
         for outline in &self.outlines {
             let flat = Flat::new(&outline.0, outline.1, Point::new(self.pivot.x, self.pivot.y));
             let filled = if is_hollow(outline) { Vec::new() } else { flat.filled()? };
@@ -179,7 +180,9 @@ impl Colliding {
         let dynamic = setup.bodies.iter().enumerate().filter(|(_, body)| body.dynamic);
         let dynamic: Vec<_> = dynamic.filter_map(|(index, body)| Some((index, body.bounds()?))).collect();
         check_spread(&dynamic)?;
-        let (mut handles, mut movers, mut parts) = (Vec::new(), Vec::new(), 0);
+        let mut handles = Vec::new();
+        let mut movers = Vec::new();
+        let mut parts = 0;
         for (index, body) in setup.bodies.iter().enumerate() {
             let start = vector(body.pivot);
             let builder = if body.dynamic {

@@ -65,7 +65,9 @@ fn a_thrown_body_follows_the_parabola() {
 
 #[test]
 fn a_pendulum_has_its_period() {
-    let (length, radius, swing) = (2.0, 0.1, 0.1_f64);
+    let length = 2.0;
+    let radius = 0.1;
+    let swing = 0.1_f64;
     let bob = ball(length * swing.sin(), -length * swing.cos(), radius);
     let recording = world(vec![bob], vec![Pin { a: 0, b: None, at: DVec2::ZERO, limits: None }]).recorded(10.0);
     let is_right = |t: f64| recording.pose(0, t).angle > -swing;
@@ -76,7 +78,8 @@ fn a_pendulum_has_its_period() {
 
 #[test]
 fn bounces_lose_height_by_the_square() {
-    let (height, bounce) = (4.0, 0.8);
+    let height = 4.0;
+    let bounce = 0.8;
     let recording = record(vec![floor(), Body { bounce, ..ball(0.0, height + 0.5, 0.5) }], 4.0);
     let above_floor = |t: f64| height + recording.pose(1, t).at.y;
     let is_peak = |&t: &f64| above_floor(t) > above_floor(t - STEP) && above_floor(t) >= above_floor(t + STEP);
@@ -98,7 +101,8 @@ fn friction_stops_a_box_where_it_should() {
 
 #[test]
 fn a_disc_rolls_down_an_open_path_and_its_turns_add_up() {
-    let (slope, radius) = (0.2_f64.atan(), 0.25);
+    let slope = 0.2_f64.atan();
+    let radius = 0.25;
     let disc = ball(radius * slope.sin(), radius * slope.cos(), radius);
     let pose = record(vec![fixed("M-5 1L20 -4"), disc], 3.0).pose(1, 3.0);
     let distance = 2.0 / 3.0 * G * slope.sin() * 9.0 / 2.0;

@@ -85,7 +85,8 @@ impl Notices {
 /// The console: the studio's notices, then what the latest run printed, then its diagnostics.
 pub fn show(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut Vec<Command>) {
     let mut controls = Controls(commands);
-    let (logged, printed) = (notices.log.len(), document.printed.len());
+    let logged = notices.log.len();
+    let printed = document.printed.len();
     let count = logged + printed + document.diagnostics.len();
     ui.take_available_space();
     if count == 0 {
@@ -93,7 +94,8 @@ pub fn show(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut 
         return;
     }
     let spacing = ui.spacing_mut();
-    (spacing.item_spacing.y, spacing.interact_size.y) = (0.0, LINE_HEIGHT);
+    spacing.item_spacing.y = 0.0;
+    spacing.interact_size.y = LINE_HEIGHT;
     let area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).stick_to_bottom(true);
     area.show_rows(ui, LINE_HEIGHT, count, |ui, rows| {
         for row in rows {
@@ -137,7 +139,8 @@ pub fn strip(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut
     let frame = Frame::NONE.fill(theme::PANEL.lerp_to_gamma(theme::ERROR, 0.1)).inner_margin(Margin::symmetric(12, 6));
     let dismissible = notices.error().is_some();
     let mut job = message(error, theme::ERROR);
-    (job.wrap.max_width, job.wrap.max_rows) = (ui.available_width() - if dismissible { 80.0 } else { 48.0 }, 3);
+    job.wrap.max_width = ui.available_width() - if dismissible { 80.0 } else { 48.0 };
+    job.wrap.max_rows = 3;
     let text = ui.painter().layout_job(job);
     let height = text.size().y.max(ROW) + if error.place.is_some() { ROW } else { 0.0 } + frame.total_margin().sum().y;
     Panel::bottom("error").frame(frame).show_separator_line(false).exact_size(height).show(ui, |ui| {

@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for example in EXAMPLES.iter() {
-            let is_open = studio.shows_example() && studio.work.document.path().ends_with(example.file);
+            let is_open = studio.shows_example() && studio.session.document.path().ends_with(example.file);
             let mut job =
                 LayoutJob::simple(example.summary.clone(), theme::SMALL, theme::MUTED, ui.available_width() - 16.0);
             job.wrap.max_rows = 2;

@@ -25,7 +25,8 @@ pub fn show(context: &egui::Context, commands: &mut Vec<Command>) {
     let modal = Modal::new(egui::Id::unique("shortcuts")).frame(frame).show(context, |ui| {
         ui.set_width(room.x.clamp(120.0, 960.0));
         let spacing = ui.spacing_mut();
-        (spacing.interact_size.y, spacing.item_spacing) = (20.0, egui::vec2(32.0, 2.0));
+        spacing.interact_size.y = 20.0;
+        spacing.item_spacing = egui::vec2(32.0, 2.0);
         ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
             ui.columns_const(|columns: &mut [Ui; 3]| {
                 for (ui, groups) in columns.iter_mut().zip(COLUMNS) {

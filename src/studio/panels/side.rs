@@ -5,11 +5,11 @@ use std::ops::Range;
 use egui::{Align2, Frame, Grid, Label, Margin, Panel, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::scene::{Clip, ObjectId};
-use crate::studio::app::Work;
+use crate::studio::app::Session;
 use crate::studio::command::Command;
 use crate::studio::scene::Scene;
 use crate::studio::theme::{self, ROW};
-use crate::studio::tuning::Request;
+use crate::studio::tuning::InspectorRequest;
 use crate::studio::widgets::{self, Controls, time_text};
 
 /// The panel's width in points, until the user widens it.
@@ -25,31 +25,31 @@ pub enum Tab {
     Object,
 }
 
-pub fn show(ui: &mut Ui, work: &mut Work, tab: Tab, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Command>) {
     Panel::top("tabs").frame(Frame::NONE.inner_margin(Margin::symmetric(4, 0))).show(ui, |ui| tabs(ui, tab, commands));
-    if work.document.scene.as_ref().is_some_and(|scene| !scene.timeline.sliders().is_empty()) {
+    if session.document.scene.as_ref().is_some_and(|scene| !scene.timeline.sliders().is_empty()) {
         let tallest = ui.available_height() / 4.0;
         Panel::bottom("values").frame(Frame::NONE).show(ui, |ui| {
             let area = ScrollArea::vertical().content_margin(MARGIN).auto_shrink([false, true]);
             area.max_height(tallest).min_scrolled_height(tallest).show(ui, |ui| {
-                work.tune(|tuner, view| tuner.sliders(ui, view));
+                session.tune(|tuner, view| tuner.sliders(ui, view));
             });
         });
     }
-    let Some(scene) = &work.document.scene else { return };
+    let Some(scene) = &session.document.scene else { return };
     let area = ScrollArea::vertical().id_salt(tab as u8).content_margin(MARGIN).auto_shrink(false);
-    match (tab, work.selection.object()) {
+    match (tab, session.selection.object()) {
         (Tab::Animations, _) if scene.written.is_empty() => hint(ui, "This scene plays no animations yet."),
-        (Tab::Animations, _) => clip_list(ui, area, work, &scene.written, true, commands),
-        (Tab::Object, Some(id)) => object(ui, area, work, scene, id, commands),
+        (Tab::Animations, _) => clip_list(ui, area, session, &scene.written, true, commands),
+        (Tab::Object, Some(id)) => object(ui, area, session, scene, id, commands),
         (Tab::Object, None) => hint(ui, "Click something in the picture to see its properties and animations."),
         (Tab::Timing, _) => {
-            let requests = area.show(ui, |ui| work.tune(|tuner, view| tuner.inspector(ui, view))).inner;
+            let requests = area.show(ui, |ui| session.tune(|tuner, view| tuner.inspector(ui, view))).inner;
             commands.extend(requests.into_iter().flatten().map(|request| match request {
-                Request::ToggleMute(layer) => Command::ToggleMute(layer),
-                Request::ToggleClipMute(key, layer) => Command::ToggleClipMute(key, layer),
-                Request::Select(index) => Command::SelectClip(index),
-                Request::Loop => Command::LoopSelection,
+                InspectorRequest::ToggleMute(layer) => Command::ToggleMute(layer),
+                InspectorRequest::ToggleClipMute(key, layer) => Command::ToggleClipMute(key, layer),
+                InspectorRequest::Select(index) => Command::SelectClip(index),
+                InspectorRequest::Loop => Command::LoopSelection,
             }));
         }
     }
@@ -85,22 +85,30 @@ fn hint(ui: &mut Ui, text: &str) {
 }
 
 /// Only the rows in view are laid out, so a list of any length costs the same.
-fn clip_list(ui: &mut Ui, area: ScrollArea, work: &Work, indices: &[usize], nested: bool, commands: &mut Vec<Command>) {
-    let Some(scene) = &work.document.scene else { return };
+fn clip_list(
+    ui: &mut Ui,
+    area: ScrollArea,
+    session: &Session,
+    indices: &[usize],
+    nested: bool,
+    commands: &mut Vec<Command>,
+) {
+    let Some(scene) = &session.document.scene else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
-    let area = match row_to_reveal(ui, work, scene, indices, nested) {
+    let area = match row_to_reveal(ui, session, scene, indices, nested) {
         Some(row) => area.vertical_scroll_offset(row.saturating_sub(2) as f32 * ROW),
         None => area,
     };
     area.content_margin(8).show_rows(ui, ROW, indices.len(), |ui, rows| {
         ui.data_mut(|data| {
-            data.insert_temp(list_id(nested), (work.transport.time(), work.selection.object(), rows.clone()))
+            data.insert_temp(list_id(nested), (session.transport.time(), session.selection.object(), rows.clone()))
         });
         for &index in &indices[rows] {
-            let (clip, selected) = (&scene.timeline.clips()[index], work.selection.clip() == Some(index));
+            let clip = &scene.timeline.clips()[index];
+            let selected = session.selection.clip() == Some(index);
             let row = widgets::list_row(ui, ROW, selected, &clip.label);
             let indent = if nested { 12.0 * clip.depth.min(8) as f32 } else { 0.0 };
-            paint_clip_row(ui, row.rect, clip, indent, selected, work.transport.time());
+            paint_clip_row(ui, row.rect, clip, indent, selected, session.transport.time());
             commands.extend(row.clicked().then_some(Command::SelectClip(index)));
         }
     });
@@ -111,8 +119,8 @@ fn list_id(nested: bool) -> egui::Id {
 }
 
 /// The row at the playhead, if that has just left the rows in view and the user is not reading them.
-fn row_to_reveal(ui: &Ui, work: &Work, scene: &Scene, indices: &[usize], nested: bool) -> Option<usize> {
-    let now = (work.transport.time(), work.selection.object());
+fn row_to_reveal(ui: &Ui, session: &Session, scene: &Scene, indices: &[usize], nested: bool) -> Option<usize> {
+    let now = (session.transport.time(), session.selection.object());
     let row = indices.partition_point(|&index| scene.timeline.clips()[index].start <= now.0).saturating_sub(1);
     let seen: Option<(f64, Option<ObjectId>, Range<usize>)> = ui.data(|data| data.get_temp(list_id(nested)));
     let stays = seen.is_some_and(|(time, object, rows)| (time, object) == now || rows.contains(&row));
@@ -141,9 +149,9 @@ fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool,
     }
 }
 
-fn object(ui: &mut Ui, area: ScrollArea, work: &Work, scene: &Scene, id: ObjectId, commands: &mut Vec<Command>) {
-    let description = scene.timeline.describe(id, work.transport.time());
-    let clips = work.selection.object_clips();
+fn object(ui: &mut Ui, area: ScrollArea, session: &Session, scene: &Scene, id: ObjectId, commands: &mut Vec<Command>) {
+    let description = scene.timeline.describe(id, session.transport.time());
+    let clips = session.selection.object_clips();
     let upper = ScrollArea::vertical().id_salt("properties").content_margin(Margin::symmetric(16, 12));
     upper.max_height(ui.available_height() * 0.6).auto_shrink([false, true]).show(ui, |ui| {
         ui.horizontal(|ui| {
@@ -167,6 +175,6 @@ fn object(ui: &mut Ui, area: ScrollArea, work: &Work, scene: &Scene, id: ObjectI
     if clips.is_empty() {
         hint(ui, "No animation is played on it.");
     } else {
-        clip_list(ui, area, work, clips, false, commands);
+        clip_list(ui, area, session, clips, false, commands);
     }
 }

@@ -33,7 +33,7 @@ impl FrameTime {
 
 pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
     let mut controls = Controls(commands);
-    let document = &studio.work.document;
+    let document = &studio.session.document;
     let small = |text: String| RichText::new(text).font(theme::SMALL).weak();
     ui.horizontal_centered(|ui| {
         widgets::from_right(ui, |ui| {
@@ -87,7 +87,7 @@ fn state(ui: &Ui, document: &Document) -> (Icon, Color32, String) {
 }
 
 fn console_text(studio: &Studio) -> RichText {
-    let document = &studio.work.document;
+    let document = &studio.session.document;
     let warnings = document.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count();
     let count = |count, noun| format!("Console · {}", widgets::count(count, noun));
     let (text, color) = match (warnings, document.printed.len()) {

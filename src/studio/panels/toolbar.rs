@@ -10,33 +10,34 @@ use crate::studio::widgets::{self, Controls};
 
 pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
     let mut controls = Controls(commands);
-    let (work, aids) = (&studio.work, studio.picture.aids);
+    let session = &studio.session;
+    let aids = studio.picture.aids;
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         file_menu(ui, studio, &mut controls);
         ui.add_space(12.0);
-        ui.add_enabled_ui(work.tuner.can_undo(), |ui| controls.icon(ui, Icon::Undo, Command::Undo));
-        ui.add_enabled_ui(work.tuner.can_redo(), |ui| controls.icon(ui, Icon::Redo, Command::Redo));
+        ui.add_enabled_ui(session.tuner.can_undo(), |ui| controls.icon(ui, Icon::Undo, Command::Undo));
+        ui.add_enabled_ui(session.tuner.can_redo(), |ui| controls.icon(ui, Icon::Redo, Command::Redo));
         ui.add_space(12.0);
         controls.switch(ui, Icon::Grid, aids.grid, Command::ToggleGrid);
         controls.switch(ui, Icon::OnionSkin, aids.onion_skin, Command::ToggleOnionSkin);
         controls.switch(ui, Icon::MotionPath, aids.motion_path, Command::ToggleMotionPath);
         if let Some(zoom) = studio.picture.zoom() {
             ui.add_space(12.0);
-            controls.icon(ui, Icon::Fit, Command::FitPicture);
+            controls.icon(ui, Icon::BezierFit, Command::FitPicture);
             ui.label(RichText::new(format!("{:.0}%", zoom * 100.0)).font(theme::SMALL_MONO).weak());
         }
         widgets::from_right(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 8.0;
-            let has_scene = work.document.scene.is_some();
+            let has_scene = session.document.scene.is_some();
             controls.send(ui.add_enabled(has_scene, Button::new("Export…")), Command::ShowExport);
             controls.send(ui.add_enabled(has_scene, Button::new("Present")), Command::Present);
-            let unsaved = work.tuner.unsaved().len();
+            let unsaved = session.tuner.unsaved().len();
             if unsaved > 0 {
                 let text = RichText::new(widgets::count(unsaved, "unsaved preview")).color(theme::PLAYHEAD);
                 controls.quiet(ui, text, Command::ShowUnsaved).on_hover_text("List the edits that are not in the file");
             }
-            if work.is_muted() {
+            if session.is_muted() {
                 let text = RichText::new("Layers are muted").color(theme::PLAYHEAD);
                 controls.quiet(ui, text, Command::UnmuteAll).on_hover_text("Switch every timing layer on again");
             }
@@ -45,7 +46,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
 }
 
 fn file_menu(ui: &mut Ui, studio: &Studio, controls: &mut Controls) {
-    let path = studio.work.document.path();
+    let path = studio.session.document.path();
     let name = RichText::new(path.file_name().unwrap_or_default().to_string_lossy()).font(theme::strong(13.0));
     let arrow_room = egui::Atom::default().atom_size(vec2(12.0, 0.0));
     let button = ui.add(Button::new((name, arrow_room)).frame_when_inactive(false));

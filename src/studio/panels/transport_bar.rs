@@ -2,7 +2,7 @@
 
 use egui::{Button, Popup, RichText, Ui};
 
-use crate::studio::app::Work;
+use crate::studio::app::Session;
 use crate::studio::command::Command;
 use crate::studio::icons::Icon;
 use crate::studio::theme;
@@ -12,9 +12,10 @@ use crate::studio::widgets::{self, Controls, clock_text, time_text};
 /// In fewer points than this, the bar leaves out what the timeline shows or does anyway.
 const ROOMY: f32 = 572.0;
 
-pub fn show(ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     let mut controls = Controls(commands);
-    let (transport, is_roomy) = (&work.transport, ui.available_width() >= ROOMY);
+    let transport = &session.transport;
+    let is_roomy = ui.available_width() >= ROOMY;
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         controls.icon(ui, Icon::Start, Command::GoToStart);
@@ -26,12 +27,12 @@ pub fn show(ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
         readout(ui, transport, is_roomy);
         widgets::from_right(ui, |ui| {
             if is_roomy {
-                controls.icon(ui, Icon::Fit, Command::FitTimeline);
+                controls.icon(ui, Icon::BezierFit, Command::FitTimeline);
                 controls.icon(ui, Icon::Plus, Command::ZoomTimelineIn);
                 controls.icon(ui, Icon::Minus, Command::ZoomTimelineOut);
                 ui.add_space(12.0);
             }
-            controls.switch(ui, Icon::Magnet, work.timeline.snaps, Command::ToggleSnap);
+            controls.switch(ui, Icon::Magnet, session.timeline.snaps, Command::ToggleSnap);
             controls.switch(ui, Icon::Loop, transport.is_looping(), Command::ToggleLooping);
             speed_menu(ui, transport, &mut controls);
             if let Some([from, to]) = transport.loop_range() {
@@ -47,8 +48,10 @@ pub fn show(ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
 
 /// The time and the frame, padded to the width of the last ones so that nothing beside them moves.
 fn readout(ui: &mut Ui, transport: &Transport, is_roomy: bool) {
-    let (time, duration) = (transport.time(), transport.duration());
-    let (end, last_frame) = (clock_text(duration, 2), transport.frame_at(duration).to_string());
+    let time = transport.time();
+    let duration = transport.duration();
+    let end = clock_text(duration, 2);
+    let last_frame = transport.frame_at(duration).to_string();
     ui.label(RichText::new(format!("{:>1$}", clock_text(time, 2), end.len())).monospace().color(theme::PLAYHEAD));
     if !is_roomy {
         return;

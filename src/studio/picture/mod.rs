@@ -1,18 +1,18 @@
 //! The picture: the scene at the playhead, drawn at exactly the screen's pixels, and the aids over it.
 
-mod lens;
 mod onion;
 mod overlay;
 mod pick;
+mod viewport;
 
 use egui::{
     Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, TextureId, Ui, WidgetInfo, pos2,
 };
 use glam::{DAffine2, DVec2, UVec2};
 
-use self::lens::{Lens, Mount};
 use self::overlay::{MotionPath, Overlay};
-use super::app::Work;
+use self::viewport::{Viewport, ViewportRect};
+use super::app::Session;
 use super::command::Command;
 use super::theme;
 use crate::frame::Frame;
@@ -41,19 +41,19 @@ impl Default for Aids {
 }
 
 /// What the renderer is to draw.
-pub struct Shot {
+pub struct RenderRequest {
     pub frame: Frame,
     pub size: [u32; 2],
     /// Where its first pixel lies in the window.
     pub corner: UVec2,
 }
 
-/// Everything that a [`Shot`] depends on.
+/// Everything that a [`RenderRequest`] depends on.
 #[derive(Clone, Copy, PartialEq)]
-struct Recipe {
+struct PictureInputs {
     version: u64,
     time: f64,
-    mount: Mount,
+    mount: ViewportRect,
     onion_skin: bool,
 }
 
@@ -64,23 +64,23 @@ pub struct Picture {
     /// The scene point under the pointer.
     pub pointer: Option<DVec2>,
 
-    lens: Lens,
+    viewport: Viewport,
     /// Where the latest pass put the picture, and whether it is to have onion skin.
-    mounted: Option<(Mount, bool)>,
+    mounted: Option<(ViewportRect, bool)>,
     /// The scene as last sampled, by the document's version and the time. A pass may need it several times.
     sampled: Option<((u64, f64), Frame)>,
-    shot: Option<Recipe>,
+    request: Option<PictureInputs>,
     path: MotionPath,
 }
 
 impl Picture {
     /// How many times its fitted size it is, unless it is fitted.
     pub fn zoom(&self) -> Option<f64> {
-        (self.lens != Lens::default()).then_some(self.lens.zoom())
+        (self.viewport != Viewport::default()).then_some(self.viewport.zoom())
     }
 
     pub fn fit(&mut self) {
-        self.lens = Lens::default();
+        self.viewport = Viewport::default();
     }
 
     /// Forgets all that it knew of the previous file.
@@ -90,51 +90,56 @@ impl Picture {
 
     /// Makes [`Self::next_shot`] give the picture again.
     pub fn redraw(&mut self) {
-        self.shot = None;
+        self.request = None;
     }
 
     /// The picture that the latest pass needs, unless it is the one that was last given.
-    pub fn next_shot(&mut self, work: &Work) -> Option<Shot> {
-        let ((mount, onion_skin), time) = (self.mounted?, work.transport.time());
-        let recipe = Some(Recipe { version: work.document.version, time, mount, onion_skin });
-        if std::mem::replace(&mut self.shot, recipe) == recipe {
+    pub fn next_request(&mut self, session: &Session) -> Option<RenderRequest> {
+        let (mount, onion_skin) = self.mounted?;
+        let time = session.transport.time();
+        let recipe = Some(PictureInputs { version: session.document.version, time, mount, onion_skin });
+        if std::mem::replace(&mut self.request, recipe) == recipe {
             return None;
         }
-        self.sample(work)?;
+        self.sample(session)?;
         let (_, mut frame) = self.sampled.take()?;
         if onion_skin {
-            onion::add(&mut frame, &work.document.scene.as_ref()?.timeline, time);
+            onion::add(&mut frame, &session.document.scene.as_ref()?.timeline, time);
         }
         frame.camera = mount.reframe(frame.camera);
-        Some(Shot { frame, size: mount.size(), corner: mount.corner() })
+        Some(RenderRequest { frame, size: mount.size(), corner: mount.corner() })
     }
 
-    fn sample(&mut self, work: &Work) -> Option<&Frame> {
-        let key = (work.document.version, work.transport.time());
+    fn sample(&mut self, session: &Session) -> Option<&Frame> {
+        let key = (session.document.version, session.transport.time());
         if self.sampled.as_ref().is_none_or(|(known, _)| *known != key) {
-            self.sampled = Some((key, work.document.scene.as_ref()?.timeline.frame(key.1)));
+            self.sampled = Some((key, session.document.scene.as_ref()?.timeline.frame(key.1)));
         }
         self.sampled.as_ref().map(|(_, frame)| frame)
     }
 
     /// Fills `stage` with the picture alone.
-    pub fn present(&mut self, ui: &Ui, stage: Rect, work: &Work) {
-        let mount = aspect(work).and_then(|aspect| Lens::default().mount(stage, 0.0, aspect, ui.pixels_per_point()));
+    pub fn present(&mut self, ui: &Ui, stage: Rect, session: &Session) {
+        let mount =
+            aspect(session).and_then(|aspect| Viewport::default().mount(stage, 0.0, aspect, ui.pixels_per_point()));
         self.mounted = mount.map(|mount| (mount, false));
-        paint(ui.painter(), stage, mount, work, Color32::BLACK);
+        paint(ui.painter(), stage, mount, session, Color32::BLACK);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, work: &Work, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         let response = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Picture"));
-        let (stage, painter) = (response.rect, ui.painter_at(response.rect));
+        let stage = response.rect;
+        let painter = ui.painter_at(response.rect);
         self.steer(ui, &response);
-        let mount = aspect(work).and_then(|aspect| self.lens.mount(stage, MARGIN, aspect, ui.pixels_per_point()));
-        (self.mounted, self.pointer) = (mount.map(|mount| (mount, self.aids.onion_skin)), None);
-        paint(&painter, stage, mount, work, theme::BACKDROP);
+        let mount =
+            aspect(session).and_then(|aspect| self.viewport.mount(stage, MARGIN, aspect, ui.pixels_per_point()));
+        self.mounted = mount.map(|mount| (mount, self.aids.onion_skin));
+        self.pointer = None;
+        paint(&painter, stage, mount, session, theme::BACKDROP);
         if let Some(mount) = mount {
-            self.inspect(&painter, &response, mount, work, commands);
-        } else if work.document.scene.is_none() && work.document.error().is_some() {
+            self.inspect(&painter, &response, mount, session, commands);
+        } else if session.document.scene.is_none() && session.document.error().is_some() {
             let text = "The picture will appear when the scene is saved without this error.";
             painter.text(stage.center(), Align2::CENTER_CENTER, text, theme::BODY, theme::MUTED);
         }
@@ -154,13 +159,13 @@ impl Picture {
         let room = response.rect.shrink(MARGIN);
         if let Some(pointer) = response.hover_pos() {
             let (zoom, scroll) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta()));
-            self.lens.zoom_about(pointer - room.center(), zoom);
+            self.viewport.zoom_about(pointer - room.center(), zoom);
             if self.zoom().is_some() {
-                self.lens.pan(scroll, room);
+                self.viewport.pan(scroll, room);
             }
         }
         if response.dragged_by(PointerButton::Middle) || response.dragged() && self.zoom().is_some() {
-            self.lens.pan(response.drag_delta(), room);
+            self.viewport.pan(response.drag_delta(), room);
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         }
     }
@@ -170,16 +175,17 @@ impl Picture {
         &mut self,
         painter: &Painter,
         response: &Response,
-        mount: Mount,
-        work: &Work,
+        mount: ViewportRect,
+        session: &Session,
         commands: &mut Vec<Command>,
     ) {
-        let (pointer, selected) = (response.hover_pos(), work.selection.object());
-        let Some(scene) = &work.document.scene else { return };
+        let pointer = response.hover_pos();
+        let selected = session.selection.object();
+        let Some(scene) = &session.document.scene else { return };
         if pointer.is_none() && selected.is_none() && !self.aids.grid {
             return;
         }
-        let Some(frame) = self.sample(work) else { return };
+        let Some(frame) = self.sample(session) else { return };
         let to_screen: DAffine2 = mount.to_screen(frame);
         let point = pointer.map(|at| to_screen.inverse().transform_point2(DVec2::new(at.x.into(), at.y.into())));
         if let Some(point) = point.filter(|_| response.clicked()) {
@@ -197,23 +203,23 @@ impl Picture {
             overlay.grid(mount.shown(), scene.timeline.settings().background);
         }
         if let Some(id) = selected {
-            let time = work.transport.time();
+            let time = session.transport.time();
             scene.timeline.describe(id, time).bounds.into_iter().for_each(|bounds| overlay.bounds(bounds));
             if self.aids.motion_path {
-                overlay.motion_path(self.path.of(work, scene, id), scene.timeline.position(id, time));
+                overlay.motion_path(self.path.of(session, scene, id), scene.timeline.position(id, time));
             }
         }
     }
 }
 
-fn aspect(work: &Work) -> Option<f64> {
-    let [width, height] = work.document.scene.as_ref()?.timeline.settings().size;
+fn aspect(session: &Session) -> Option<f64> {
+    let [width, height] = session.document.scene.as_ref()?.timeline.settings().size;
     Some(f64::from(width) / f64::from(height))
 }
 
 /// Paints the picture, and `surround` about it but not under it, unless it shows through.
-fn paint(painter: &Painter, stage: Rect, mount: Option<Mount>, work: &Work, surround: Color32) {
-    let is_opaque = work.document.scene.as_ref().is_some_and(|scene| scene.timeline.settings().background.a >= 1.0);
+fn paint(painter: &Painter, stage: Rect, mount: Option<ViewportRect>, session: &Session, surround: Color32) {
+    let is_opaque = session.document.scene.as_ref().is_some_and(|scene| scene.timeline.settings().background.a >= 1.0);
     let hole = mount.filter(|_| is_opaque).map_or(Rect::from_min_max(stage.min, stage.min), |mount| mount.shown());
     let band = stage.with_min_y(hole.top()).with_max_y(hole.bottom());
     let mut mesh = egui::Mesh::default();

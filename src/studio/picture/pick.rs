@@ -3,8 +3,8 @@
 use glam::{DAffine2, DVec2};
 use kurbo::{ParamCurveNearest, Shape};
 
-use crate::frame::{Frame, Ink, Item};
-use crate::shape::{FillRule, Marking, Paint, to_affine, to_point};
+use crate::frame::{DrawPath, Frame, Item};
+use crate::shape::{DrawStyle, FillRule, Paint, to_affine, to_point};
 
 /// Fainter than this, a mark is not seen and so not picked.
 const FAINTEST: f32 = 0.02;
@@ -25,12 +25,12 @@ struct Probe {
 
 fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
     items.iter().rev().find_map(|item| match item {
-        Item::Ink(ink) => probe.hits(ink).then_some(ink.owner),
-        Item::Copies(copies) => copies.placements.iter().filter(|copy| copy.opacity >= FAINTEST).find_map(|copy| {
+        Item::Path(draw_path) => probe.hits(draw_path).then_some(draw_path.owner),
+        Item::Instances(copies) => copies.placements.iter().filter(|copy| copy.opacity >= FAINTEST).find_map(|copy| {
             let scale = f64::from(copy.scale);
             let probe =
                 Probe { point: (probe.point - copy.at.as_dvec2()) / scale, reach: probe.reach / scale, ..probe };
-            copies.inks.iter().find(|ink| probe.hits(ink)).map(|ink| ink.owner)
+            copies.draw_paths.iter().find(|draw_path| probe.hits(draw_path)).map(|draw_path| draw_path.owner)
         }),
         Item::Layer(layer) => {
             let is_masked = || layer.mask.as_ref().is_some_and(|mask| topmost(&mask.items, probe).is_none());
@@ -40,21 +40,22 @@ fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
 }
 
 impl Probe {
-    fn hits(self, ink: &Ink) -> bool {
-        let alpha = if let Paint::Solid(color) = &ink.paint { color.a } else { 1.0 };
-        let (reach, rule) = match &ink.marking {
-            Marking::Fill(rule) => (self.reach, Some(*rule)),
-            Marking::Stroke(pen) => {
-                let scale = if pen.scales { mean_scale(ink.transform) } else { 1.0 };
-                (self.reach + pen.width * scale / 2.0, self.hollow.then_some(FillRule::NonZero))
+    fn hits(self, draw_path: &DrawPath) -> bool {
+        let alpha = if let Paint::Solid(color) = &draw_path.paint { color.a } else { 1.0 };
+        let (reach, rule) = match &draw_path.style {
+            DrawStyle::Fill(rule) => (self.reach, Some(*rule)),
+            DrawStyle::Stroke(stroke_style) => {
+                let scale = if stroke_style.scales { mean_scale(draw_path.transform) } else { 1.0 };
+                (self.reach + stroke_style.width * scale / 2.0, self.hollow.then_some(FillRule::NonZero))
             }
         };
-        let (point, to_scene) = (to_point(self.point), to_affine(ink.transform));
-        let is_near = to_scene.transform_rect_bbox(ink.outline.bounds()).inflate(reach, reach).contains(point);
-        if !is_near || alpha * ink.opacity < FAINTEST || !ink.transform.is_finite() {
+        let point = to_point(self.point);
+        let to_scene = to_affine(draw_path.transform);
+        let is_near = to_scene.transform_rect_bbox(draw_path.outline.bounds()).inflate(reach, reach).contains(point);
+        if !is_near || alpha * draw_path.opacity < FAINTEST || !draw_path.transform.is_finite() {
             return false;
         }
-        let path = to_scene * ink.outline.path();
+        let path = to_scene * draw_path.outline.path();
         let is_inside = match rule {
             Some(FillRule::NonZero) => path.winding(point) != 0,
             Some(FillRule::EvenOdd) => path.winding(point) % 2 != 0,

@@ -147,11 +147,13 @@ impl Compositor {
     }
 
     fn draw_patches(&self, patches: &[Patch]) {
-        let (Gpu { device, queue, .. }, canvas) = (&self.gpu, &self.canvas);
+        let Gpu { device, queue, .. } = &self.gpu;
+        let canvas = &self.canvas;
         let size_of = |texture: &wgpu::Texture| egui::vec2(texture.width() as f32, texture.height() as f32);
         let to_unit = egui::Vec2::splat(2.0 * canvas.pixels_per_point) / size_of(&canvas.texture);
         let mut encoder = device.create_command_encoder(&Default::default());
-        let (mut corners, mut batches) = (Vec::new(), Vec::new());
+        let mut corners = Vec::new();
+        let mut batches = Vec::new();
         for Patch { area, triangles } in patches {
             encoder.copy_texture_to_texture(
                 at(&canvas.blank, area.from),
@@ -160,7 +162,8 @@ impl Compositor {
             );
             for batch in triangles.chunk_by(|a, b| (a.texture, a.clip) == (b.texture, b.clip)) {
                 let Some((texture, texels)) = self.textures.get(&batch[0].texture) else { continue };
-                let (first, to_texels) = (corners.len() as u32, size_of(texture));
+                let first = corners.len() as u32;
+                let to_texels = size_of(texture);
                 corners.extend(batch.iter().flat_map(|triangle| triangle.corners).map(|vertex| Corner {
                     position: [vertex.pos.x * to_unit.x - 1.0, 1.0 - vertex.pos.y * to_unit.y],
                     texel: (vertex.uv.to_vec2() * to_texels).into(),
@@ -170,8 +173,8 @@ impl Compositor {
             }
         }
         if !corners.is_empty() {
-            let (size, usage) =
-                (size_of_val(&corners[..]) as u64, wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST);
+            let size = size_of_val(&corners[..]) as u64;
+            let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST;
             // Mapping it at creation would panic on a lost device.
             let buffer =
                 device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
@@ -234,7 +237,8 @@ mod tests {
 
     #[test]
     fn a_pass_on_a_lost_device_ends_quietly_so_that_the_window_can_make_another() {
-        let (gpu, context) = (Gpu::headless().unwrap(), egui::Context::default());
+        let gpu = Gpu::headless().unwrap();
+        let context = egui::Context::default();
         theme::apply(&context);
         let mut compositor = Compositor::new(&gpu, wgpu::TextureFormat::Rgba8Unorm);
         // The window, too, takes the errors that wgpu would panic on.
@@ -251,7 +255,9 @@ mod tests {
 
     #[test]
     fn a_patched_canvas_equals_one_drawn_afresh() {
-        let (gpu, size, context) = (Gpu::headless().unwrap(), UVec2::new(300, 170), egui::Context::default());
+        let gpu = Gpu::headless().unwrap();
+        let size = UVec2::new(300, 170);
+        let context = egui::Context::default();
         Compositor::prepare(&context);
         theme::apply(&context);
         let [mut patched, mut fresh] = [(); 2].map(|()| Compositor::new(&gpu, wgpu::TextureFormat::Rgba8Unorm));
@@ -266,7 +272,8 @@ mod tests {
                 for mut random in seeds.iter().map(|&seed| fastrand::Rng::with_seed(seed)) {
                     let color = Color32::from_rgba_unmultiplied(random.u8(..), random.u8(..), 200, 180);
                     let mut point = || pos2(random.f32() * 340.0 - 20.0, random.f32() * 210.0 - 20.0);
-                    let (clip, center) = (Rect::from_two_pos(point(), point()).expand(40.0), point());
+                    let clip = Rect::from_two_pos(point(), point()).expand(40.0);
+                    let center = point();
                     ui.painter_at(clip).circle_filled(center, 25.0, color);
                     ui.painter_at(clip).text(center, egui::Align2::LEFT_TOP, center.x, theme::BODY, color);
                 }

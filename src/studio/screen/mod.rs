@@ -15,7 +15,7 @@ use winit::window::Window;
 
 use self::compositor::Compositor;
 use self::damage::Area;
-use super::picture::{self, Shot};
+use super::picture::{self, RenderRequest};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::{Gpu, Renderer};
 
@@ -69,7 +69,8 @@ impl Screen {
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
         config.usage |= usages & TextureUsages::COPY_DST;
-        (config.present_mode, config.desired_maximum_frame_latency) = (wgpu::PresentMode::AutoVsync, 1);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        config.desired_maximum_frame_latency = 1;
         Ok(Self {
             renderer: Renderer::new(&gpu.device, &gpu.queue),
             compositor: Compositor::new(&gpu, config.format),
@@ -115,13 +116,14 @@ impl Screen {
             [self.config.width, self.config.height] = size;
             self.surface.configure(&self.gpu.device, &self.config);
             self.compositor.resize(size.into());
-            (self.is_configured, self.drawn) = (true, None);
+            self.is_configured = true;
+            self.drawn = None;
         }
         self.is_configured
     }
 
     /// Draws the scene into the texture that the panels show.
-    pub fn draw_picture(&mut self, &Shot { ref frame, size, corner }: &Shot) -> Result<()> {
+    pub fn draw_picture(&mut self, &RenderRequest { ref frame, size, corner }: &RenderRequest) -> Result<()> {
         let picture = match self.picture.take().filter(|picture| size == [picture.width(), picture.height()]) {
             Some(picture) => picture,
             None => self.renderer.target(size).inspect(|new| self.compositor.bind(picture::TEXTURE, new.clone()))?,
@@ -171,7 +173,8 @@ impl Screen {
             }
             CurrentSurfaceTexture::Lost => return Painted::Lost(cannot_draw("its surface was lost")),
         };
-        let (Gpu { device, queue, .. }, canvas) = (&self.gpu, self.compositor.canvas());
+        let Gpu { device, queue, .. } = &self.gpu;
+        let canvas = self.compositor.canvas();
         let mut encoder = device.create_command_encoder(&Default::default());
         if let Some(blitter) = &self.blitter {
             let [from, to] = [canvas, &target.texture].map(|texture| texture.create_view(&Default::default()));

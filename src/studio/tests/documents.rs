@@ -8,7 +8,7 @@ fn a_save_keeps_the_playhead_and_the_selection() {
     let mut rig = Rig::new(PLAIN);
     [Key::Period, Key::Period, Key::ArrowDown].into_iter().for_each(|key| rig.key(key));
     rig.save("scene.luau", &format!("-- A new first line.\n{PLAIN}wait(1)"));
-    rig.until(|rig| rig.work().transport.duration() == 5.0);
+    rig.until(|rig| rig.session().transport.duration() == 5.0);
     assert_eq!((rig.time(), rig.selected()), (2.0, Some("turn")));
     assert!(rig.shows("Loaded in"));
 }
@@ -38,13 +38,13 @@ fn a_scene_that_opens_broken_waits_for_its_missing_module() {
 fn a_newer_save_cancels_a_script_that_never_ends() {
     let mut rig = Rig::new(PLAIN);
     rig.save("scene.luau", "while true do end");
-    rig.until(|rig| rig.work().document.loading_for().is_some());
+    rig.until(|rig| rig.session().document.loading_for().is_some());
     rig.harness.key_press(Key::End);
     rig.harness.step();
     assert_eq!(rig.time(), 4.0);
     rig.save("scene.luau", "wait(1)");
     rig.until(|rig| {
-        assert_eq!(rig.work().document.error(), None, "the endless script ran to its limit");
+        assert_eq!(rig.session().document.error(), None, "the endless script ran to its limit");
         rig.time() == 1.0
     });
 }
@@ -54,9 +54,11 @@ fn a_slow_simulation_shows_its_progress_and_its_timeline_before_it_is_done() {
     let mut rig = Rig::new(PLAIN);
     rig.save("scene.luau", &flock_then(100, ""));
     rig.until(|rig| rig.shows("Simulating"));
-    assert!(rig.work().transport.duration() == 100.0 && rig.work().document.simulated.unwrap().ready_until < 100.0);
+    assert!(
+        rig.session().transport.duration() == 100.0 && rig.session().document.simulated.unwrap().ready_until < 100.0
+    );
     rig.save("scene.luau", PLAIN);
-    rig.until(|rig| rig.work().transport.duration() == 4.0 && rig.shows("Loaded in"));
+    rig.until(|rig| rig.session().transport.duration() == 4.0 && rig.shows("Loaded in"));
 }
 
 /// A thousand boids for this many seconds, and then the rest of a scene.
@@ -70,7 +72,7 @@ fn an_error_after_a_slow_simulation_brings_the_last_whole_scene_back() {
     let mut rig = Rig::new(PLAIN);
     rig.save("scene.luau", &flock_then(3, "wiat(1)"));
     rig.until(|rig| rig.shows("wiat"));
-    assert_eq!(rig.work().transport.duration(), 4.0);
+    assert_eq!(rig.session().transport.duration(), 4.0);
 }
 
 #[test]
@@ -120,19 +122,19 @@ fn a_dropped_scene_is_opened_and_anything_else_is_refused() {
         let file = Arc::new(Dropped(rig.path(name)));
         rig.harness.input_mut().dropped_files.push(file);
         rig.settle();
-        assert_eq!((rig.work().transport.duration(), rig.shows("is not a scene")), (duration, duration == 4.0));
+        assert_eq!((rig.session().transport.duration(), rig.shows("is not a scene")), (duration, duration == 4.0));
     }
 }
 
 #[test]
 fn with_no_file_the_tour_plays_and_every_example_opens_from_the_list() {
     let mut rig = Rig::launch(&[], Launch::default());
-    assert!(rig.shows(gallery::FIRST) && rig.work().transport.rate().is_some());
+    assert!(rig.shows(gallery::FIRST) && rig.session().transport.rate().is_some());
     for example in gallery::examples() {
         rig.harness.get_by_role_and_label(egui::Role::ListItem, &example.title).click_accesskit();
         rig.settle();
-        assert!(rig.work().document.path().ends_with(example.file));
-        assert_eq!(rig.work().document.diagnostics, []);
+        assert!(rig.session().document.path().ends_with(example.file));
+        assert_eq!(rig.session().document.diagnostics, []);
     }
 }
 

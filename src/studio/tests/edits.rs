@@ -86,9 +86,9 @@ fn the_selection_its_mute_and_its_loop_stay_with_a_clip_when_its_like_is_written
     rig.key(Key::X);
     let theirs = HERO.replace("play(", ABOVE);
     rig.edit(&theirs);
-    assert_eq!(rig.work().selection.clip(), Some(1));
+    assert_eq!(rig.session().selection.clip(), Some(1));
     assert_eq!(rig.clips().iter().map(|clip| clip.mute != Mute::NONE).collect::<Vec<_>>(), [false, true]);
-    assert_eq!(rig.work().transport.loop_range(), Some([1.0, 2.0]));
+    assert_eq!(rig.session().transport.loop_range(), Some([1.0, 2.0]));
     rig.click("Preset linear");
     assert_eq!(rig.source(), theirs.replace("by = 2", "by = 2, ease = 'linear'"));
 }
@@ -99,7 +99,7 @@ fn a_clip_that_a_helper_makes_is_known_by_the_helpers_caller() {
     let mut rig = Rig::new(scene);
     rig.key(Key::Period);
     rig.edit(&scene.replace("turn(2)", "turn(1)\nturn(2)"));
-    assert_eq!(rig.work().selection.clip(), Some(1));
+    assert_eq!(rig.session().selection.clip(), Some(1));
 }
 
 #[test]
@@ -107,13 +107,13 @@ fn a_clip_that_could_be_either_of_two_is_deselected() {
     let mut rig = Rig::new(HERO);
     rig.key(Key::Period);
     rig.edit(&format!("{HERO}play(rotate{{ hero, by = 2 }})\n"));
-    assert!(rig.work().selection.clip().is_none() && rig.shows("No clip is selected"));
+    assert!(rig.session().selection.clip().is_none() && rig.shows("No clip is selected"));
 
     let scene = "for _, name in { 'a', 'b' } do play(rotate{ square{ name = name }, by = 1 }) end";
     let mut rig = Rig::new(scene);
     rig.key(Key::Period);
     rig.edit(&scene.replace("'a'", "'c', 'a'"));
-    assert_eq!((rig.work().selection.clip(), rig.work().selection.object()), (None, None));
+    assert_eq!((rig.session().selection.clip(), rig.session().selection.object()), (None, None));
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_selected_object_stays_selected_when_another_is_made_before_it() {
     let mut rig = Rig::new(scene);
     rig.click_at(rig.rect("Picture").center());
     rig.edit(&format!("add(square{{ at = {{5, 0}} }})\n{scene}"));
-    let site = rig.work().selection.site(rig.scene()).unwrap();
+    let site = rig.session().selection.site(rig.scene()).unwrap();
     assert_eq!(rig.scene().place(site).unwrap().line, 2);
 }
 
@@ -133,12 +133,12 @@ fn the_loop_follows_its_clip_until_it_is_set_by_hand() {
     rig.key(Key::X);
     rig.click("Preset spring");
     let spring = rig.clips()[0].end;
-    assert!(spring != 1.0 && rig.work().transport.loop_range() == Some([0.0, spring]));
+    assert!(spring != 1.0 && rig.session().transport.loop_range() == Some([0.0, spring]));
     rig.enter("duration", "3");
-    assert_eq!(rig.work().transport.loop_range(), Some([0.0, 3.0]));
+    assert_eq!(rig.session().transport.loop_range(), Some([0.0, 3.0]));
     rig.harness.state_mut().apply(Command::SetLoopRange([1.0, 2.0]), &egui::Context::default());
     rig.enter("duration", "4");
-    assert_eq!(rig.work().transport.loop_range(), Some([1.0, 2.0]));
+    assert_eq!(rig.session().transport.loop_range(), Some([1.0, 2.0]));
 }
 
 #[test]
@@ -182,7 +182,7 @@ fn an_unsaved_preview_shows_on_its_own_clip_and_is_mentioned_by_export_and_quit(
     rig.settle();
     assert!(rig.shows("duration = 3"));
     rig.click("Discard and open");
-    assert_eq!(rig.work().transport.duration(), 7.0);
+    assert_eq!(rig.session().transport.duration(), 7.0);
     rig.harness.input_mut().events.push(Event::Key {
         key: Key::Q,
         physical_key: None,
@@ -224,6 +224,6 @@ fn what_now_applies_is_not_offered_for_tuning() {
     );
     rig.key(Key::Period);
     rig.click_at(rig.rect("Picture").center());
-    assert!(rig.work().selection.object().is_some());
-    assert!(rig.work().selection.clip().is_none() && !rig.shows("placed"));
+    assert!(rig.session().selection.object().is_some());
+    assert!(rig.session().selection.clip().is_none() && !rig.shows("placed"));
 }

@@ -15,7 +15,7 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::app::{Studio, Work};
+use super::app::{Session, Studio};
 use super::scene::Scene;
 use super::{Launch, theme};
 
@@ -50,7 +50,8 @@ impl Rig {
 
     /// Writes `files` and opens the first of them.
     fn launch(files: &[(&str, &[u8])], launch: Launch) -> Self {
-        let (folder, (wake, wakes)) = (tempfile::tempdir().unwrap(), mpsc::channel());
+        let folder = tempfile::tempdir().unwrap();
+        let (wake, wakes) = mpsc::channel();
         for (name, bytes) in files {
             let mut file = std::fs::File::create(folder.path().join(name)).unwrap();
             std::io::Write::write_all(&mut file, bytes).unwrap();
@@ -70,21 +71,21 @@ impl Rig {
         self.harness.state()
     }
 
-    fn work(&self) -> &Work {
-        &self.studio().work
+    fn session(&self) -> &Session {
+        &self.studio().session
     }
 
     fn scene(&self) -> &Scene {
-        self.work().document.scene.as_ref().unwrap_or_else(|| panic!("{:?}", self.work().document.diagnostics))
+        self.session().document.scene.as_ref().unwrap_or_else(|| panic!("{:?}", self.session().document.diagnostics))
     }
 
     fn time(&self) -> f64 {
-        self.work().transport.time()
+        self.session().transport.time()
     }
 
     /// The name of the selected clip.
     fn selected(&self) -> Option<&str> {
-        self.scene().timeline.clips()[self.work().selection.clip()?].name.as_deref()
+        self.scene().timeline.clips()[self.session().selection.clip()?].name.as_deref()
     }
 
     /// The label of the clip with this name.
@@ -115,7 +116,7 @@ impl Rig {
 
     /// Lets the queued input, and any load that it starts, take effect.
     fn settle(&mut self) {
-        self.until(|rig| rig.work().document.loading_for().is_none());
+        self.until(|rig| rig.session().document.loading_for().is_none());
     }
 
     fn save(&self, name: &str, text: &str) {

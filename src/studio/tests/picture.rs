@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::*;
 use crate::frame::Item;
 use crate::studio::command::Command;
-use crate::studio::picture::{Shot, TEXTURE};
+use crate::studio::picture::{RenderRequest, TEXTURE};
 use crate::timing::Layer;
 
 impl Rig {
@@ -20,25 +20,25 @@ impl Rig {
         self.picture().center() + vec2(x, -y) * self.picture().height() / 9.0
     }
 
-    fn shot(&mut self) -> Option<Shot> {
+    fn request(&mut self) -> Option<RenderRequest> {
         let studio = self.harness.state_mut();
-        studio.picture.next_shot(&studio.work)
+        studio.picture.next_request(&studio.session)
     }
 
     fn picked(&self) -> Option<String> {
-        self.work().selection.object().map(|id| self.scene().timeline.describe(id, 0.0).label)
+        self.session().selection.object().map(|id| self.scene().timeline.describe(id, 0.0).label)
     }
 }
 
 #[test]
 fn the_picture_is_asked_for_only_when_it_changes_and_at_the_screens_own_pixels() {
     let mut rig = Rig::new(PLAIN);
-    assert_eq!(rig.shot().unwrap().frame, rig.scene().timeline.frame(0.0));
+    assert_eq!(rig.request().unwrap().frame, rig.scene().timeline.frame(0.0));
     rig.key(Key::G);
-    assert!(rig.shot().is_none());
+    assert!(rig.request().is_none());
     rig.harness.set_pixels_per_point(2.0).set_size(vec2(1280.0, 720.0));
     rig.settle();
-    let size = rig.shot().unwrap().size.map(|side| side as f32 / 2.0);
+    let size = rig.request().unwrap().size.map(|side| side as f32 / 2.0);
     assert_eq!(Vec2::from(size), rig.picture().size());
 }
 
@@ -70,16 +70,18 @@ fn a_click_picks_a_whole_text_and_a_second_click_its_glyph() {
 #[test]
 fn zooming_and_panning_change_the_camera_and_the_pointer_keeps_its_place() {
     let mut rig = Rig::new(PLAIN);
-    let (pointer, plain) = (rig.at(-4.0, 1.0), rig.shot().unwrap());
+    let pointer = rig.at(-4.0, 1.0);
+    let plain = rig.request().unwrap();
     rig.pinch(pointer, 4.0);
     assert!(rig.studio().picture.pointer.unwrap().distance(DVec2::new(-4.0, 1.0)) < 0.02 && rig.shows("-4.0"));
     let there = rig.drag(PointerButton::Middle, pointer, vec2(60.0, 0.0));
     rig.button(PointerButton::Middle, there, false);
-    let (zoomed, corner) = (rig.shot().unwrap(), rig.picture().min);
+    let zoomed = rig.request().unwrap();
+    let corner = rig.picture().min;
     let drawn = zoomed.frame.to_pixels(zoomed.size).transform_point2(DVec2::new(-4.0, 1.0)).as_vec2();
     assert!((corner + vec2(drawn.x, drawn.y)).distance(there) < 3.0);
     rig.click("Fit the picture");
-    assert_eq!(rig.shot().unwrap().frame, plain.frame);
+    assert_eq!(rig.request().unwrap().frame, plain.frame);
 }
 
 #[test]
@@ -101,10 +103,10 @@ fn onion_skin_ghosts_only_what_moves() {
     rig.press(Modifiers::SHIFT, Key::ArrowRight);
     rig.click("Onion skin");
     let ghost = |item: &Item| match item {
-        Item::Ink(ink) if ink.opacity < 1.0 => Some((ink.transform.translation.x * 10.0).round() as i32),
+        Item::Path(ink) if ink.opacity < 1.0 => Some((ink.transform.translation.x * 10.0).round() as i32),
         _ => None,
     };
-    let ghosts: Vec<i32> = rig.shot().unwrap().frame.items.iter().filter_map(ghost).collect();
+    let ghosts: Vec<i32> = rig.request().unwrap().frame.items.iter().filter_map(ghost).collect();
     assert_eq!(ghosts, [-12, 12, -8, 8, -4, 4]);
 }
 
@@ -140,7 +142,7 @@ fn every_panel_survives_any_size_of_window() {
     for size in [[1.0, 1.0], [0.0, 0.0], [2000.0, 60.0], [60.0, 2000.0], [730.0, 200.0], [1280.0, 720.0]] {
         rig.harness.set_size(size.into());
         rig.settle();
-        rig.shot();
+        rig.request();
     }
     assert_eq!(rig.picture(), fitted);
 }

@@ -56,7 +56,7 @@ impl User {
     }
 
     fn selected_line(&self) -> Option<u32> {
-        self.rig.work().selection.clip().map(|clip| self.line_of(clip))
+        self.rig.session().selection.clip().map(|clip| self.line_of(clip))
     }
 
     fn any(&mut self, label: &str) -> Option<Rect> {
@@ -71,7 +71,8 @@ impl User {
         allowed.extend(typed.as_ref().map(|typed| typed.line));
         gesture(self);
         let after = self.rig.source();
-        let (old, new) = (lines_of(&before), lines_of(&after));
+        let old = lines_of(&before);
+        let new = lines_of(&after);
         assert_eq!(before.lines().count(), after.lines().count());
         for number in old.keys().filter(|number| old[number] != new[number]) {
             assert!(allowed.contains(number), "line #{number} changed, and not {allowed:?}:\n{before}\n{after}");
@@ -164,7 +165,7 @@ impl User {
         self.buffer = lines.concat();
         let selected = self.selected_line();
         self.rig.edit(&self.buffer);
-        assert_eq!(self.rig.work().document.error(), None);
+        assert_eq!(self.rig.session().document.error(), None);
         let now = self.selected_line();
         assert!(
             selected.is_none() || now.is_none() || now == selected,

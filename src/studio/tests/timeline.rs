@@ -29,11 +29,11 @@ fn it_plays_in_real_time_at_the_chosen_speed_and_asks_for_nothing_at_rest() {
     rig.click("Speed");
     rig.click("2×");
     rig.click("Play or pause");
-    let before = rig.work().transport.position();
+    let before = rig.session().transport.position();
     rig.harness.run_steps(10);
-    assert!((rig.work().transport.position() - before - 1.0).abs() < 1e-6);
+    assert!((rig.session().transport.position() - before - 1.0).abs() < 1e-6);
     rig.key(Key::J);
-    assert!(rig.shows("Speed") && rig.work().transport.rate() == Some(-2.0));
+    assert!(rig.shows("Speed") && rig.session().transport.rate() == Some(-2.0));
     rig.key(Key::K);
     rig.harness.remove_cursor();
     rig.harness.run_steps(20);
@@ -60,18 +60,18 @@ fn a_loop_range_is_set_by_keys_by_a_drag_or_from_a_bar() {
     [Key::ArrowRight, Key::I, Key::ArrowDown, Key::O].into_iter().for_each(|key| rig.key(key));
     assert!(rig.shows("0.1 s to 2 s"));
     rig.click("Clear loop in and out");
-    assert_eq!(rig.work().transport.loop_range(), None);
+    assert_eq!(rig.session().transport.loop_range(), None);
 
     let bar = rig.bar("cross");
     rig.harness.event(Event::ModifiersChanged(Modifiers::SHIFT));
     let there = rig.drag(PointerButton::Primary, rig.on_ruler(bar.center().x), vec2(bar.width(), 0.0));
     rig.harness.event(Event::ModifiersChanged(Modifiers::NONE));
     rig.button(PointerButton::Primary, there, false);
-    assert_eq!(rig.work().transport.loop_range(), Some([1.0, 3.0]));
+    assert_eq!(rig.session().transport.loop_range(), Some([1.0, 3.0]));
 
     rig.click_at(rig.bar("turn").center());
     rig.key(Key::X);
-    assert_eq!((rig.work().transport.loop_range(), rig.work().transport.rate()), (Some([2.0, 4.0]), Some(1.0)));
+    assert_eq!((rig.session().transport.loop_range(), rig.session().transport.rate()), (Some([2.0, 4.0]), Some(1.0)));
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_clip_in_a_reversed_container_is_looped_with_that_container() {
         Rig::new("wait(1) play(sequence{ rotate{ square{}, name = 'first', by = 1 }, pause(1), reverse = true })");
     rig.click_at(rig.bar("first").center());
     rig.key(Key::X);
-    assert_eq!(rig.work().transport.loop_range(), Some([1.0, 3.0]));
+    assert_eq!(rig.session().transport.loop_range(), Some([1.0, 3.0]));
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn it_zooms_about_the_pointer_pans_and_keeps_its_view_over_a_reload() {
     let there = rig.drag(PointerButton::Middle, fitted.center(), vec2(-100.0, 0.0));
     rig.button(PointerButton::Middle, there, false);
     rig.save("scene.luau", &format!("{PLAIN}wait(1)"));
-    rig.until(|rig| rig.work().transport.duration() == 5.0);
+    rig.until(|rig| rig.session().transport.duration() == 5.0);
     assert!((rig.bar("turn").left() - (fitted.left() - 100.0)).abs() < 2.0);
     rig.press(Modifiers::SHIFT, Key::Z);
     assert!((rig.bar("turn").width() - fitted.width() * 0.8).abs() < 2.0);
@@ -133,7 +133,8 @@ fn a_bar_shows_its_slot_its_passes_and_its_keys() {
         play(shift{ a, name = "late", by = {1, 0}, slot = {0.5, 1}, times = 2 })
         play(keys{ a, name = "keyed", rotation = { {0, 0}, {0.25, 1}, {1, 2} } })"#,
     );
-    let (late, keyed) = (rig.bar("late"), rig.bar("keyed"));
+    let late = rig.bar("late");
+    let keyed = rig.bar("keyed");
     let is_at = |x: f32, bar: Rect, share: f32| (x - bar.lerp_inside(vec2(share, 0.0)).x).abs() < 2.0;
     assert!(rig.shapes().any(|shape| matches!(shape, Shape::Rect(fill) if is_at(fill.rect.left(), late, 0.5))));
     assert!(rig.shapes().any(|shape| {
@@ -147,19 +148,20 @@ fn a_bar_shows_its_slot_its_passes_and_its_keys() {
 #[test]
 fn dragging_a_bars_end_previews_then_saves_and_escape_restores() {
     let mut rig = Rig::new(PLAIN);
-    let (grip, bar) = (rig.rect(&format!("End of {}", rig.label("cross"))).center(), rig.bar("cross"));
+    let grip = rig.rect(&format!("End of {}", rig.label("cross"))).center();
+    let bar = rig.bar("cross");
     let second = vec2((bar.width() + 1.0) / 2.0, 0.0);
     let there = rig.drag(PointerButton::Primary, grip, second);
-    assert_eq!((rig.work().transport.duration(), rig.source().as_str()), (5.0, PLAIN));
+    assert_eq!((rig.session().transport.duration(), rig.source().as_str()), (5.0, PLAIN));
     rig.key(Key::Escape);
     rig.button(PointerButton::Primary, there, false);
-    assert_eq!((rig.work().transport.duration(), rig.source().as_str()), (4.0, PLAIN));
+    assert_eq!((rig.session().transport.duration(), rig.source().as_str()), (4.0, PLAIN));
 
     let there = rig.drag(PointerButton::Primary, grip, -second / 2.0);
     rig.button(PointerButton::Primary, there, false);
     assert_eq!(rig.source(), PLAIN.replacen("duration = 2", "duration = 1.5", 1));
     rig.click("Undo");
-    assert_eq!((rig.work().transport.duration(), rig.source().as_str()), (4.0, PLAIN));
+    assert_eq!((rig.session().transport.duration(), rig.source().as_str()), (4.0, PLAIN));
 }
 
 #[test]
@@ -179,7 +181,8 @@ fn a_hundred_thousand_clips_paint_no_more_than_fills_the_panel() {
 fn a_sound_shows_as_a_waveform_where_it_plays() {
     let scene = br#"play(pause(1)) audio{ "tone.wav" } play(pause(1):with{ name = "during" }) wait(2)"#;
     let rig = Rig::launch(&[("scene.luau", scene), ("tone.wav", &steady_wav())], Launch::default());
-    let (timeline, during) = (rig.rect("Timeline"), rig.bar("during"));
+    let timeline = rig.rect("Timeline");
+    let during = rig.bar("during");
     let bounds = rig.shapes().filter(|shape| matches!(shape, Shape::Mesh(_))).map(Shape::visual_bounding_rect);
     let wave = bounds.into_iter().find(|bounds| timeline.contains_rect(*bounds)).unwrap();
     assert!((wave.left() - during.left()).abs() < 4.0 && (wave.right() - during.right()).abs() < 4.0);
@@ -192,7 +195,7 @@ fn a_presentation_waits_at_each_mark() {
     rig.harness.run_steps(60);
     assert_eq!((rig.time(), rig.shows("Timeline")), (2.0, false));
     rig.key(Key::Space);
-    assert!(rig.work().transport.rate().is_some());
+    assert!(rig.session().transport.rate().is_some());
     rig.key(Key::Space);
     assert_eq!(rig.time(), 4.0);
     rig.key(Key::ArrowLeft);

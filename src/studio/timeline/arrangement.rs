@@ -14,12 +14,12 @@ const ROWS_TRIED: usize = 64;
 #[derive(Default)]
 pub struct Arrangement {
     rows: Vec<Vec<usize>>,
-    places: Vec<Place>,
+    places: Vec<BarPlace>,
     toggled: HashSet<ClipKey>,
 }
 
 #[derive(Clone, Default)]
-struct Place {
+struct BarPlace {
     children: Vec<usize>,
     is_folded: bool,
     /// `None` inside something folded.
@@ -38,7 +38,7 @@ struct Block {
 impl Arrangement {
     /// Arranges `clips`, folding or unfolding those in `toggled` against their default. What `now` applied has no bar.
     pub fn new(clips: &[Clip], toggled: &HashSet<ClipKey>) -> Self {
-        let (mut places, mut roots) = (vec![Place::default(); clips.len()], Vec::new());
+        let (mut places, mut roots) = (vec![BarPlace::default(); clips.len()], Vec::new());
         let timed = || clips.iter().enumerate().filter(|(_, clip)| !clip.is_instant);
         for (index, clip) in timed() {
             clip.parent.map_or(&mut roots, |parent| &mut places[parent].children).push(index);
@@ -101,7 +101,8 @@ fn pack(siblings: &[usize], blocks: &mut [Block]) -> usize {
     let mut siblings = siblings.to_vec();
     sort_by_span(&mut siblings, |index| blocks[index].span);
     let ticks = |time: f64| (time / INSTANT) as i64;
-    let (mut height, mut free) = (0, BTreeSet::new());
+    let mut height = 0;
+    let mut free = BTreeSet::new();
     // The soonest to end is on top.
     let mut busy: BinaryHeap<(i64, usize)> = BinaryHeap::new();
     for index in siblings {
@@ -113,7 +114,8 @@ fn pack(siblings: &[usize], blocks: &mut [Block]) -> usize {
         let fits = |&top: &usize| (top..height.min(top + needed)).all(|row| free.contains(&row));
         let top = free.iter().copied().take(ROWS_TRIED).find(fits).unwrap_or(height);
         (top..top + needed).for_each(|row| _ = free.remove(&row));
-        (blocks[index].offset, height) = (top, height.max(top + needed));
+        blocks[index].offset = top;
+        height = height.max(top + needed);
         busy.push((-ticks(end), index));
     }
     height

@@ -54,7 +54,8 @@ impl Bar<'_> {
     }
 
     pub fn paint(&self, painter: &Painter) {
-        let (clip, rect) = (self.clip(), self.rect);
+        let clip = self.clip();
+        let rect = self.rect;
         let is_folded = self.scene.arrangement.is_folded(self.index);
         let is_heading = !is_folded && !self.scene.arrangement.children(self.index).is_empty();
         let plain = match is_heading {
@@ -92,7 +93,8 @@ impl Bar<'_> {
     }
 
     fn curve(&self, painter: &Painter, color: Color32) {
-        let (clip, room) = (self.clip(), self.rect.shrink2(vec2(2.0, 3.5)));
+        let clip = self.clip();
+        let room = self.rect.shrink2(vec2(2.0, 3.5));
         let passes = clip.timing.times.max(1.0);
         if self.period() / passes * self.axis.scale() < f64::from(4.0 * CURVE_STEP) {
             return;
@@ -119,7 +121,8 @@ impl Bar<'_> {
 
     /// Thin bars for a few of the children that are folded away, which show their stagger.
     fn miniatures(&self, painter: &Painter, color: Color32) {
-        let (children, room) = (self.scene.arrangement.children(self.index), self.rect.shrink2(vec2(2.0, 2.0)));
+        let children = self.scene.arrangement.children(self.index);
+        let room = self.rect.shrink2(vec2(2.0, 2.0));
         let count = children.len().min(MINIATURES);
         for rank in 0..count {
             let child = &self.scene.timeline.clips()[children[rank * (children.len() - 1) / (count - 1).max(1)]];
@@ -153,15 +156,16 @@ impl Bar<'_> {
         let clip = self.clip();
         let [from, to] = self.slot(clip);
         let pass = if clip.forever { self.period() } else { to - from } / clip.timing.times;
-        let (y, color) = (self.rect.bottom() - 4.0, if self.is_selected { ACCENT } else { MUTED });
+        let y = self.rect.bottom() - 4.0;
+        let color = if self.is_selected { ACCENT } else { MUTED };
         for places in clip.tracks.iter().map(|track| track.track.places()).filter(|_| clip.duration > 0.0) {
             let x_of = |place: f64| {
                 let share = place / clip.duration;
                 self.axis.x(from + pass * if clip.timing.reverse { 1.0 - share } else { share })
             };
             let way = if clip.timing.reverse { -1.0 } else { 1.0 };
-            let (mut edge, inside) =
-                (f32::min(way * self.rect.left(), way * self.rect.right()) - 1.0, self.rect.x_range());
+            let mut edge = f32::min(way * self.rect.left(), way * self.rect.right()) - 1.0;
+            let inside = self.rect.x_range();
             while let Some(&place) = places.get(places.partition_point(|&place| way * x_of(place) < edge)) {
                 let x = x_of(place);
                 if !inside.expand(1.0).contains(x) {

@@ -64,7 +64,8 @@ pub fn loop_range(painter: &Painter, ruler: Rect, axis: &Axis, transport: &Trans
 }
 
 pub fn playhead(painter: &Painter, area: Rect, x: f32, strength: f32) {
-    let (x, color) = (x.round_to_pixel_center(painter.pixels_per_point()), theme::PLAYHEAD.gamma_multiply(strength));
+    let x = x.round_to_pixel_center(painter.pixels_per_point());
+    let color = theme::PLAYHEAD.gamma_multiply(strength);
     let head = [(-4.5, 0.0), (4.5, 0.0), (4.5, 5.0), (0.0, 10.0), (-4.5, 5.0)];
     painter.add(Shape::convex_polygon(head.map(|(dx, dy)| pos2(x + dx, area.top() + dy)).into(), color, Stroke::NONE));
     painter.vline(x, area.top() + 9.0..=area.bottom(), (1.0, color));
@@ -76,7 +77,8 @@ pub fn marks_height(scene: &Scene) -> f32 {
 
 /// A flag for each mark, with as much of its name as fits before the next. A click goes there.
 pub fn marks(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, commands: &mut Vec<Command>) {
-    let (painter, marks) = (ui.painter_at(lane), scene.timeline.marks());
+    let painter = ui.painter_at(lane);
+    let marks = scene.timeline.marks();
     let mut index = marks.partition_point(|(_, time)| *time < axis.visible()[0]);
     while let Some((name, time)) = marks.get(index).filter(|(_, time)| *time <= axis.visible()[1]) {
         let x = axis.x(*time);

@@ -6,16 +6,16 @@
 mod arrangement;
 mod axis;
 mod bar;
+mod duration_drag;
 mod lanes;
 mod rows;
-mod stretch;
 
 pub use arrangement::Arrangement;
 use egui::{CursorIcon, Pos2, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use self::axis::Axis;
+use self::duration_drag::DurationDrag;
 use self::rows::Rows;
-use self::stretch::Stretch;
 use super::command::Command;
 use super::document::Document;
 use super::scene::Scene;
@@ -36,7 +36,7 @@ pub struct TimelinePanel {
     pub snaps: bool,
     /// `None` while the whole scene is fitted.
     zoomed: Option<[f64; 2]>,
-    stretch: Option<Stretch>,
+    duration_drag: Option<DurationDrag>,
     /// Where a drag that sets the loop range began.
     loop_anchor: Option<f64>,
     /// The playhead and the selection at the last pass. The view follows them when something else moves them.
@@ -45,7 +45,7 @@ pub struct TimelinePanel {
 
 impl Default for TimelinePanel {
     fn default() -> Self {
-        Self { snaps: true, zoomed: None, stretch: None, loop_anchor: None, seen: (0.0, None) }
+        Self { snaps: true, zoomed: None, duration_drag: None, loop_anchor: None, seen: (0.0, None) }
     }
 }
 
@@ -66,7 +66,7 @@ impl TimelinePanel {
 
     /// Ends a drag of a bar's end without saving it, and says whether there was one.
     pub fn abandon_drag(&mut self) -> bool {
-        self.stretch.take().is_some()
+        self.duration_drag.take().is_some()
     }
 
     fn span(&self, transport: &Transport) -> [f64; 2] {
@@ -109,7 +109,7 @@ impl TimelinePanel {
 
         let reveals = selected.filter(|_| selected != self.seen.1);
         self.steer(ui, area, scene, transport, reveals);
-        let span = self.stretch.as_ref().map_or(self.span(transport), Stretch::span);
+        let span = self.duration_drag.as_ref().map_or(self.span(transport), DurationDrag::span);
         let axis = Axis { span, across: area.x_range() };
         let painter = ui.painter_at(area);
         lanes::ruler(&painter, ruler, rest.bottom(), &axis, transport);
@@ -121,7 +121,7 @@ impl TimelinePanel {
         lanes::marks(ui, marks, &axis, scene, commands);
         let overview_height = if self.zoomed.is_some() { OVERVIEW_HEIGHT } else { 0.0 };
         let (rows, overview) = rest.split_top_bottom_at_y(rest.bottom() - overview_height);
-        let swapped = self.stretch.as_ref().and_then(|stretch| stretch.swapped_rows(scene));
+        let swapped = self.duration_drag.as_ref().and_then(|duration_drag| duration_drag.swapped_rows(scene));
         let mut shown = Rows { scene, axis, selected, swapped, commands, grabbed: None, is_dragged: false };
         if rows.is_positive() {
             shown.show(&mut ui.new_child(UiBuilder::new().max_rect(rows)), reveals);
@@ -131,9 +131,10 @@ impl TimelinePanel {
 
         let pointer = scrubbing_pointer(ui, &ruler_response, &background, is_dragged);
         let time = self.scrub(ui, pointer.map(|at| self.snapped(at.x, &axis, scene, transport)), transport, commands);
-        self.stretch = self.stretch.take().or(grabbed);
+        self.duration_drag = self.duration_drag.take().or(grabbed);
         let targets = self.snaps.then_some((&scene.holds, time));
-        self.stretch = self.stretch.take().and_then(|stretch| stretch.drag(ui, &axis, scene, targets, commands));
+        self.duration_drag =
+            self.duration_drag.take().and_then(|duration_drag| duration_drag.drag(ui, &axis, scene, targets, commands));
         if let Some(simulated) = document.simulated {
             let unready = Rect::from_x_y_ranges(axis.range(simulated.ready_until, f64::MAX), area.y_range());
             painter.rect_filled(unready, 0, theme::BACKDROP.gamma_multiply(0.6));

@@ -6,7 +6,7 @@ use egui::{
 
 use super::axis::Axis;
 use super::bar::{self, Bar};
-use super::stretch::Stretch;
+use super::duration_drag::DurationDrag;
 use crate::scene::Clip;
 use crate::studio::command::Command;
 use crate::studio::scene::Scene;
@@ -29,7 +29,7 @@ pub struct Rows<'a> {
     pub swapped: Option<[usize; 2]>,
     pub commands: &'a mut Vec<Command>,
     /// A bar's end was taken hold of.
-    pub grabbed: Option<Stretch>,
+    pub grabbed: Option<DurationDrag>,
     /// A drag that began on a bar is going on, which scrubs like any other.
     pub is_dragged: bool,
 }
@@ -63,7 +63,8 @@ impl Rows<'_> {
     }
 
     fn row(&mut self, ui: &Ui, lane: Rect, row: &[usize]) {
-        let (clips, axis) = (self.scene.timeline.clips(), self.axis);
+        let clips = self.scene.timeline.clips();
+        let axis = self.axis;
         let [from, to] = axis.visible();
         let mut rest = &row[row.partition_point(|&index| clips[index].end < from)..];
         while let Some(&index) = rest.first().filter(|&&index| clips[index].start <= to) {
@@ -85,7 +86,8 @@ impl Rows<'_> {
     }
 
     fn bar(&mut self, ui: &Ui, rect: Rect, index: usize) {
-        let (scene, is_selected) = (self.scene, self.selected == Some(index));
+        let scene = self.scene;
+        let is_selected = self.selected == Some(index);
         let clip = &scene.timeline.clips()[index];
         let id = ui.scope_id().with(("bar", clip.key));
         let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
@@ -103,14 +105,14 @@ impl Rows<'_> {
             switch.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{verb} {}", clip.label)));
             self.commands.extend(switch.clicked().then_some(Command::ToggleFold(clip.key)));
         }
-        let has_grip = Stretch::suits(clip) && rect.width() >= 2.0 * GRIP;
+        let has_grip = DurationDrag::suits(clip) && rect.width() >= 2.0 * GRIP;
         if has_grip {
             let grip = ui.interact(rect.with_min_x(rect.right() - GRIP), id.with("end"), Sense::DRAG);
             grip.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, format!("End of {}", clip.label)));
             let origin = ui.input(|input| input.pointer.press_origin());
             if let Some(origin) = origin.filter(|_| grip.drag_started_by(PointerButton::Primary)) {
                 let row = scene.arrangement.row_of(index).unwrap_or_default();
-                self.grabbed = Some(Stretch::new(clip, row, origin.x, self.axis.span));
+                self.grabbed = Some(DurationDrag::new(clip, row, origin.x, self.axis.span));
                 self.commands.push(Command::SelectClip(index));
             }
             grip.on_hover_cursor(CursorIcon::ResizeColumn);

@@ -3,13 +3,13 @@
 use egui::{Align2, Event, Id, Rect, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use super::controls::{self, Handle};
+use super::editor::CallEditor;
 use super::fields::{Number, TextField};
-use super::fit::{self, Fit};
-use super::form::Form;
+use super::fit::{self, BezierFit};
 use super::plot::{self, Plot};
 use super::presets::{Choice, Presets};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::script::edit::{Change, Literal, Step};
+use crate::script::edit::{Change, Literal, PathStep};
 use crate::studio::theme;
 use crate::timing::Curve;
 
@@ -26,7 +26,7 @@ pub struct CurveEditor {
     presets: Presets,
     /// The id of the entry being edited, and the curve that the file has for it.
     saved: Option<(Id, Curve)>,
-    fit: Option<(Curve, Fit)>,
+    fit: Option<(Curve, BezierFit)>,
     /// The plot's height range, which holds still during a drag.
     held_range: Option<[f64; 2]>,
     /// Why the last curve that was pasted or dragged was not taken.
@@ -36,22 +36,36 @@ pub struct CurveEditor {
 }
 
 /// Sets the curve at `path`.
-fn change(path: &[Step], curve: &Curve) -> Change {
+fn change(path: &[PathStep], curve: &Curve) -> Change {
     Change::new(path, Literal::Text(curve.to_string()))
 }
 
 impl CurveEditor {
     /// Edits the curve at `path`, which is `loaded` in the scene and takes `input` at the playhead.
-    pub fn show(&mut self, ui: &mut Ui, form: &mut Form, path: &[Step], loaded: &Curve, input: Option<f64>) {
-        let scope = UiBuilder::new().scope_id(form.id().with(path));
-        ui.scope_builder(scope, |ui| self.contents(ui, form, path, loaded, input));
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        editor: &mut CallEditor,
+        path: &[PathStep],
+        loaded: &Curve,
+        input: Option<f64>,
+    ) {
+        let scope = UiBuilder::new().scope_id(editor.id().with(path));
+        ui.scope_builder(scope, |ui| self.contents(ui, editor, path, loaded, input));
     }
 
-    fn contents(&mut self, ui: &mut Ui, form: &mut Form, path: &[Step], loaded: &Curve, input: Option<f64>) {
+    fn contents(
+        &mut self,
+        ui: &mut Ui,
+        editor: &mut CallEditor,
+        path: &[PathStep],
+        loaded: &Curve,
+        input: Option<f64>,
+    ) {
         if self.saved.take_if(|(id, _)| *id != ui.scope_id()).is_some() {
             self.mistake = None;
         }
-        self.saved.take_if(|_| form.shows_saved(path));
+        self.saved.take_if(|_| editor.shows_saved(path));
         let saved = self.saved.get_or_insert_with(|| (ui.scope_id(), loaded.clone())).1.clone();
 
         let width = ui.available_width();
@@ -62,28 +76,28 @@ impl CurveEditor {
         let list = UiBuilder::new().scope_id(Id::unique("presets")).max_rect(right);
         let owner = ui.scope_id();
         match self.presets.show(&mut ui.new_child(list), owner, &saved) {
-            Some(Choice::Hovered(name)) => form.hover(Change::new(path, Literal::Text(name.into()))),
-            Some(Choice::Chosen(name)) => self.set(form, path, name.parse()),
+            Some(Choice::Hovered(name)) => editor.hover(Change::new(path, Literal::Text(name.into()))),
+            Some(Choice::Chosen(name)) => self.set(editor, path, name.parse()),
             None => {}
         }
 
-        let mut curve = form.curve(path, loaded);
+        let mut curve = editor.curve(path, loaded);
         if let Some(new) = self.graph(ui, left.with_max_x(left.right() - 6.0), &mut curve, &saved, input) {
-            self.set(form, path, new);
+            self.set(editor, path, new);
         }
-        self.text(ui, form, path, &curve);
-        numbers(ui, form, path, &curve);
+        self.text(ui, editor, path, &curve);
+        numbers(ui, editor, path, &curve);
         if let Some(mistake) = &self.mistake {
             let hint = mistake.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
             ui.label(controls::caption(format!("{}{hint}", mistake.message)).color(theme::ERROR));
         }
     }
 
-    fn set(&mut self, form: &mut Form, path: &[Step], curve: Result<Curve>) {
-        self.mistake = curve.map(|curve| form.set(change(path, &curve))).err();
+    fn set(&mut self, editor: &mut CallEditor, path: &[PathStep], curve: Result<Curve>) {
+        self.mistake = curve.map(|curve| editor.set(change(path, &curve))).err();
     }
 
-    fn fit(&mut self, curve: &Curve) -> Fit {
+    fn fit(&mut self, curve: &Curve) -> BezierFit {
         self.fit.take_if(|(fitted, _)| fitted != curve);
         self.fit.get_or_insert_with(|| (curve.clone(), fit::bezier(curve))).1
     }
@@ -151,7 +165,7 @@ impl CurveEditor {
     }
 
     /// The curve as text, to read, type over, paste into and copy.
-    fn text(&mut self, ui: &mut Ui, form: &mut Form, path: &[Step], curve: &Curve) {
+    fn text(&mut self, ui: &mut Ui, editor: &mut CallEditor, path: &[PathStep], curve: &Curve) {
         let mut copies = false;
         let button = |ui: &mut Ui| {
             let help = "Copy it as a CSS easing. Over the graph, Ctrl+C copies it as it is written and Ctrl+V pastes.";
@@ -163,7 +177,7 @@ impl CurveEditor {
             shown: &curve.to_string(),
             style: |field| field.font(theme::SMALL_MONO).margin(vec2(6.0, 5.0)).desired_width(f32::INFINITY),
         };
-        controls::row(ui, button, |ui| form.text_field(ui, field, |text| Ok(change(path, &self.read(text)?))));
+        controls::row(ui, button, |ui| editor.text_field(ui, field, |text| Ok(change(path, &self.read(text)?))));
         if copies {
             ui.ctx().copy_text(curve.to_css());
             self.copied = Some(curve.clone());
@@ -212,7 +226,7 @@ fn paint_handles(plot: &Plot, numbers: [f64; 4], lit: [bool; 2], are_own: bool) 
 }
 
 /// A Bézier's four numbers in a row, or a slider for each number of any other curve.
-fn numbers(ui: &mut Ui, form: &mut Form, path: &[Step], curve: &Curve) {
+fn numbers(ui: &mut Ui, editor: &mut CallEditor, path: &[PathStep], curve: &Curve) {
     if let Some(handles) = curve.bezier() {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 5.0;
@@ -220,7 +234,7 @@ fn numbers(ui: &mut Ui, form: &mut Form, path: &[Step], curve: &Curve) {
                 ui.label(RichText::new(format!("{name} ")).weak());
                 let limits = if index % 2 == 0 { 0.0..=1.0 } else { -100.0..=100.0 };
                 let number = Number::new(name, handles[index]).within(limits);
-                form.number_field(ui, &number, |new| Ok(change(path, &curve.with_parameter(index, new)?)));
+                editor.number_field(ui, &number, |new| Ok(change(path, &curve.with_parameter(index, new)?)));
             }
         });
         return;
@@ -228,7 +242,7 @@ fn numbers(ui: &mut Ui, form: &mut Form, path: &[Step], curve: &Curve) {
     for (index, parameter) in curve.parameters().into_iter().enumerate() {
         let with = |new: f64| curve.with_parameter(index, if parameter.integer { new.round() } else { new });
         let number = Number::new(parameter.name, parameter.value);
-        ui.push_id(index, |ui| form.slider(ui, number, parameter.range.clone(), |new| Ok(change(path, &with(new)?))));
+        ui.push_id(index, |ui| editor.slider(ui, number, parameter.range.clone(), |new| Ok(change(path, &with(new)?))));
     }
 }
 

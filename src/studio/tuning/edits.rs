@@ -12,7 +12,7 @@ use super::overwrites::Overwrites;
 use super::save::{self, Refusal};
 use super::version::{Edit, Unsaved, Version};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::script::edit::{self, Literal, Rewrite, Step};
+use crate::script::edit::{self, Literal, PathStep, Rewrite};
 use crate::script::{CallId, Source};
 
 /// What is making a preview, which decides how it ends.
@@ -243,14 +243,14 @@ impl Edits {
     }
 
     /// The value that an entry has been given, while the loaded scene may not have it yet.
-    pub fn pending(&self, call: CallId, path: &[Step]) -> Option<&Literal> {
+    pub fn pending(&self, call: CallId, path: &[PathStep]) -> Option<&Literal> {
         let arriving = self.arriving.iter().map(|(_, edit)| edit);
         let drafted = self.draft.iter().flat_map(|draft| &draft.edits);
         arriving.chain(drafted).rfind(|edit| edit.is_of(call, path)).map(|edit| &edit.change.value)
     }
 
     /// Whether the loaded scene shows the value that the file has for this entry.
-    pub fn shows_saved(&self, source: &Source, call: CallId, path: &[Step]) -> bool {
+    pub fn shows_saved(&self, source: &Source, call: CallId, path: &[PathStep]) -> bool {
         let is_unsaved = self.unsaved().any(|(_, unsaved)| unsaved.edit.is_of(call, path));
         self.draft.is_none() && !self.comparing && !is_unsaved && self.is_loaded(source)
     }
@@ -361,7 +361,11 @@ impl Edits {
 }
 
 /// The step from one version to another, in which these entries of these calls were written.
-fn transition<'a>(before: Version, after: Version, entries: impl Iterator<Item = (CallId, &'a [Step])>) -> Transition {
+fn transition<'a>(
+    before: Version,
+    after: Version,
+    entries: impl Iterator<Item = (CallId, &'a [PathStep])>,
+) -> Transition {
     let mut rewrites = Vec::new();
     for (call, path) in entries {
         rewrites

@@ -11,8 +11,8 @@ use egui::{
 };
 
 use super::controls::{round, row, within};
+use super::editor::CallEditor;
 use super::edits::{Edits, Gesture};
-use super::form::Form;
 use super::quantity::{self, TimeScale};
 use super::version::Edit;
 use crate::diagnostic::{Diagnostic, Result};
@@ -134,11 +134,12 @@ pub struct TextField<'a> {
     pub style: fn(TextEdit<'_>) -> TextEdit<'_>,
 }
 
-impl Form<'_> {
+impl CallEditor<'_> {
     /// Shows a text field. When it is left, other than by Esc, the change that `read` makes of its text is saved.
     pub fn text_field(&mut self, ui: &mut Ui, field: TextField<'_>, read: impl FnOnce(&str) -> Result<Change>) {
         let TextField { id, name, shown, style } = field;
-        let (typing, edits) = (&mut self.forms.typing, &mut self.forms.edits);
+        let typing = &mut self.editors.typing;
+        let edits = &mut self.editors.edits;
         let earlier = typing.typed.take_if(|typed| typed.field == id).filter(|typed| typed.edit.is_some());
         let mut text = earlier.map_or_else(|| shown.to_owned(), |typed| typed.text);
         let response = ui.add(style(TextEdit::singleline(&mut text).id(id))).accessible_name(name);
@@ -168,7 +169,7 @@ impl Form<'_> {
         ui.scope_builder(scope, |ui| {
             // The id that the `DragValue` takes. A click or Tab gives that the focus, and the text field stands in for it.
             let id = ui.next_auto_id();
-            let is_typed_into = self.forms.typing.typed.as_ref().is_some_and(|typed| typed.field == id);
+            let is_typed_into = self.editors.typing.typed.as_ref().is_some_and(|typed| typed.field == id);
             if is_typed_into || ui.memory(|memory| memory.has_focus(id)) {
                 self.type_number(ui, id, number, change);
             } else {
@@ -181,7 +182,7 @@ impl Form<'_> {
         let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as f64;
         let steps = presses(Key::ArrowUp) - presses(Key::ArrowDown);
         if steps != 0.0 {
-            let typed = self.forms.typing.typed.take().and_then(|typed| number.read(&typed.text, self.fps).ok());
+            let typed = self.editors.typing.typed.take().and_then(|typed| number.read(&typed.text, self.fps).ok());
             let stepped = round(typed.unwrap_or(number.value) + steps * number.step, number.step / 10.0);
             self.set_or_refuse(id, change(number.clamp(stepped)));
         }
@@ -240,12 +241,14 @@ impl Form<'_> {
     }
 
     fn set_or_refuse(&mut self, field: Id, change: Result<Change>) {
-        self.forms.typing.refused = change.map(|change| self.set(change)).err().map(|why| (field, why));
+        self.editors.typing.refused = change.map(|change| self.set(change)).err().map(|why| (field, why));
     }
 
     /// Outlines a field that has refused a value, and gives the reason under it. Says whether it had.
     fn show_refusal(&self, ui: &Ui, field: &Response) -> bool {
-        let Some((_, why)) = self.forms.typing.refused.as_ref().filter(|(id, _)| *id == field.id) else { return false };
+        let Some((_, why)) = self.editors.typing.refused.as_ref().filter(|(id, _)| *id == field.id) else {
+            return false;
+        };
         ui.painter().rect_stroke(field.rect, theme::RADIUS, Stroke::new(1.0, theme::ERROR), StrokeKind::Inside);
         Tooltip::for_widget(field).width(260.0).show(|ui| {
             ui.colored_label(theme::ERROR, &why.message);

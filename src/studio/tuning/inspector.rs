@@ -6,16 +6,16 @@ use egui::{Frame, Key, Label, Response, RichText, Stroke, Ui, UiBuilder};
 
 use super::controls::{self, caption};
 use super::curve_editor::CurveEditor;
+use super::editor::{CallEditor, Editors, key};
 use super::edits::{Edits, Gesture};
 use super::fields::Number;
-use super::form::{Form, Forms, key};
 use super::keys::KeyEditor;
-use super::subject::Subject;
-use super::{Request, View, layers, motion};
+use super::selected_clip::SelectedClip;
+use super::{InspectorRequest, View, layers, motion};
 use crate::diagnostic::Place;
 use crate::scene::{Clip, ClipKey, Site, limits};
 use crate::script::CallId;
-use crate::script::edit::{Change, Literal, Step};
+use crate::script::edit::{Change, Literal, PathStep};
 use crate::studio::theme;
 use crate::studio::widgets::short_place;
 use crate::timing::Layer;
@@ -25,14 +25,14 @@ const SHORTEST_DURATION: f64 = 0.001;
 
 /// What the editor at the top is editing.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tab {
+pub enum EditorTab {
     Curve(Layer),
     Keys,
 }
 
 /// The panel's state.
 pub struct Inspector {
-    tab: Tab,
+    tab: EditorTab,
     /// The clip that the tab was chosen for.
     shown: Option<ClipKey>,
     /// How many edits were unsaved in the last pass. A new one is scrolled into view.
@@ -44,7 +44,7 @@ pub struct Inspector {
 impl Default for Inspector {
     fn default() -> Self {
         Self {
-            tab: Tab::Curve(Layer::Easing),
+            tab: EditorTab::Curve(Layer::Easing),
             shown: None,
             unsaved_count: 0,
             curves: CurveEditor::default(),
@@ -54,57 +54,63 @@ impl Default for Inspector {
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, view: &View, forms: &mut Forms) -> Vec<Request> {
+    pub fn show(&mut self, ui: &mut Ui, view: &View, editors: &mut Editors) -> Vec<InspectorRequest> {
         let mut requests = Vec::new();
         let mut compare =
             !ui.ctx().text_edit_focused() && ui.input(|input| input.key_down(COMPARE_KEY) && !input.modifiers.command);
         let selected = view.selected.and_then(|index| Some((index, view.timeline.clips().get(index)?)));
         if let Some((index, clip)) = selected
-            && let Some(mut form) = forms.open(view, clip.site)
+            && let Some(mut editor) = editors.open(view, clip.site)
         {
-            let subject = Subject::new(view, index, &form);
-            compare |= header(ui, &subject, &form, &mut requests);
-            let scope = UiBuilder::new().scope_id(form.id());
-            ui.scope_builder(scope, |ui| self.clip(ui, &subject, &mut form, &mut requests));
+            let selected_clip = SelectedClip::new(view, index, &editor);
+            compare |= header(ui, &selected_clip, &editor, &mut requests);
+            let scope = UiBuilder::new().scope_id(editor.id());
+            ui.scope_builder(scope, |ui| self.clip(ui, &selected_clip, &mut editor, &mut requests));
         } else {
             ui.label(RichText::new("No clip is selected").font(theme::strong(15.0)));
             ui.weak("Click a bar in the timeline, or an object in the picture, to see its timing and tune its easing.");
-            unsaved(ui, &mut forms.edits, |_| true);
+            unsaved(ui, &mut editors.edits, |_| true);
             ui.add_space(12.0);
             layers::scene_switches(ui, view, &mut requests);
         }
-        forms.compares = compare;
+        editors.compares = compare;
         requests
     }
 
-    fn clip(&mut self, ui: &mut Ui, subject: &Subject, form: &mut Form, requests: &mut Vec<Request>) {
-        let Subject { view, clip, trace, .. } = *subject;
+    fn clip(
+        &mut self,
+        ui: &mut Ui,
+        selected_clip: &SelectedClip,
+        editor: &mut CallEditor,
+        requests: &mut Vec<InspectorRequest>,
+    ) {
+        let SelectedClip { view, clip, trace, .. } = *selected_clip;
         if self.shown.replace(clip.key) != Some(clip.key) {
-            self.tab = if clip.tracks.is_empty() { Tab::Curve(Layer::Easing) } else { Tab::Keys };
+            self.tab = if clip.tracks.is_empty() { EditorTab::Curve(Layer::Easing) } else { EditorTab::Keys };
             self.keys = KeyEditor::default();
         }
         let tabs = self.tabs(ui, clip);
         let tab = self.tab;
         match tab {
-            Tab::Curve(layer) => {
+            EditorTab::Curve(layer) => {
                 let (path, loaded) = layers::curve_of(&clip.timing, layer);
-                self.curves.show(ui, form, &path, loaded, Some(layers::flow(&trace, layer)[0]));
+                self.curves.show(ui, editor, &path, loaded, Some(layers::flow(&trace, layer)[0]));
             }
-            Tab::Keys => self.keys.show(ui, view, clip, trace.easing, form.forms, &mut self.curves),
+            EditorTab::Keys => self.keys.show(ui, view, clip, trace.easing, editor.editors, &mut self.curves),
         }
         let own = calls_of(view, clip);
-        let cards = ui.scope(|ui| unsaved(ui, &mut form.forms.edits, |call| own.contains(&call))).response;
-        let count = form.forms.edits.unsaved().count();
+        let cards = ui.scope(|ui| unsaved(ui, &mut editor.editors.edits, |call| own.contains(&call))).response;
+        let count = editor.editors.edits.unsaved().count();
         if std::mem::replace(&mut self.unsaved_count, count) < count {
             cards.scroll_to_me(None);
         }
         // Ids that do not depend on how many sliders the curve has.
-        ui.scope_builder(UiBuilder::new().scope_id(form.id().with("timing")), |ui| {
+        ui.scope_builder(UiBuilder::new().scope_id(editor.id().with("timing")), |ui| {
             ui.separator();
-            lengths(ui, clip, form);
-            subject.show_layers(ui, form, &mut self.tab, requests);
-            motion::show(ui, subject);
-            effects(ui, clip, form);
+            lengths(ui, clip, editor);
+            selected_clip.show_layers(ui, editor, &mut self.tab, requests);
+            motion::show(ui, selected_clip);
+            effects(ui, clip, editor);
         });
         if self.tab != tab {
             tabs.scroll_to_me(None);
@@ -113,13 +119,13 @@ impl Inspector {
 
     fn tabs(&mut self, ui: &mut Ui, clip: &Clip) -> Response {
         let tabs = [
-            (!clip.tracks.is_empty()).then_some((Tab::Keys, "Keys")),
-            Some((Tab::Curve(Layer::Easing), "Ease")),
-            Some((Tab::Curve(Layer::Behavior), "Behavior")),
-            clip.effects.is_some().then_some((Tab::Curve(Layer::Effects), "Effect ease")),
+            (!clip.tracks.is_empty()).then_some((EditorTab::Keys, "Keys")),
+            Some((EditorTab::Curve(Layer::Easing), "Ease")),
+            Some((EditorTab::Curve(Layer::Behavior), "Behavior")),
+            clip.effects.is_some().then_some((EditorTab::Curve(Layer::Effects), "Effect ease")),
         ];
         if !tabs.iter().flatten().any(|(tab, _)| *tab == self.tab) {
-            self.tab = Tab::Curve(Layer::Easing);
+            self.tab = EditorTab::Curve(Layer::Easing);
         }
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
@@ -141,9 +147,14 @@ impl Inspector {
 }
 
 /// The clip's name and place, and what has become of the edits. Tells whether the compare button is held.
-fn header(ui: &mut Ui, subject: &Subject, form: &Form, requests: &mut Vec<Request>) -> bool {
-    let Subject { view, clip, .. } = *subject;
-    let edits = &form.forms.edits;
+fn header(
+    ui: &mut Ui,
+    selected_clip: &SelectedClip,
+    editor: &CallEditor,
+    requests: &mut Vec<InspectorRequest>,
+) -> bool {
+    let SelectedClip { view, clip, .. } = *selected_clip;
+    let edits = &editor.editors.edits;
     let mut compare = false;
 
     let button = |ui: &mut Ui| {
@@ -157,7 +168,7 @@ fn header(ui: &mut Ui, subject: &Subject, form: &Form, requests: &mut Vec<Reques
             .is_pointer_button_down_on();
         let button =
             controls::chip(ui, "Loop", false).on_hover_text("Play this clip again and again while you tune it (X)");
-        requests.extend(button.clicked().then_some(Request::Loop));
+        requests.extend(button.clicked().then_some(InspectorRequest::Loop));
     };
     controls::row(ui, button, |ui| {
         _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate())
@@ -170,10 +181,10 @@ fn header(ui: &mut Ui, subject: &Subject, form: &Form, requests: &mut Vec<Reques
         Some(_) => ("Release to save", theme::PLAYHEAD),
         None if edits.unsaved().any(|(_, unsaved)| own.contains(&unsaved.edit.call)) => ("Unsaved", theme::PLAYHEAD),
         None if own.iter().any(|&call| edits.has_saved(call)) => ("Saved", theme::OK),
-        None if !subject.is_at_playhead() => ("Not at the playhead", theme::MUTED),
+        None if !selected_clip.is_at_playhead() => ("Not at the playhead", theme::MUTED),
         None => ("", theme::MUTED),
     };
-    let mut place = short_place(&Place::in_text(&form.source.path, &form.source.text, form.offset));
+    let mut place = short_place(&Place::in_text(&editor.source.path, &editor.source.text, editor.offset));
     let makes = view.timeline.clips().iter().filter(|other| other.site == clip.site && !other.is_share).count();
     if makes > 1 {
         place += &format!(" · this line makes {makes} clips");
@@ -248,15 +259,15 @@ fn unsaved(ui: &mut Ui, edits: &mut Edits, wanted: impl Fn(CallId) -> bool) {
 }
 
 /// The duration, and the stagger or interval of a clip that has parts.
-fn lengths(ui: &mut Ui, clip: &Clip, form: &mut Form) {
+fn lengths(ui: &mut Ui, clip: &Clip, editor: &mut CallEditor) {
     ui.horizontal(|ui| {
         ui.weak("Duration");
-        let path = form.duration_path();
-        let duration = Number::new("duration", form.number(&path, clip.duration));
+        let path = editor.duration_path();
+        let duration = Number::new("duration", editor.number(&path, clip.duration));
         let duration = duration.within(SHORTEST_DURATION..=limits::SECONDS).timed(1.0);
-        form.number_field(ui, &duration, |seconds| Ok(Change::number(&path, seconds)));
+        editor.number_field(ui, &duration, |seconds| Ok(Change::number(&path, seconds)));
 
-        let can_stagger = clip.stagger.is_some() || form.name() == "together" || clip.targets.len() > 1;
+        let can_stagger = clip.stagger.is_some() || editor.name() == "together" || clip.targets.len() > 1;
         let (title, spread) = match clip.interval {
             Some(interval) => ("Interval", Number::new("interval", interval).within(0.0..=limits::SECONDS).timed(1.0)),
             None if can_stagger => {
@@ -268,8 +279,8 @@ fn lengths(ui: &mut Ui, clip: &Clip, form: &mut Form) {
         ui.add_space(8.0);
         ui.weak(title);
         let path = key(spread.name);
-        let spread = Number { value: form.number(&path, spread.value), ..spread };
-        form.number_field(ui, &spread, |value| Ok(Change::number(&path, value)));
+        let spread = Number { value: editor.number(&path, spread.value), ..spread };
+        editor.number_field(ui, &spread, |value| Ok(Change::number(&path, value)));
     });
 }
 
@@ -282,16 +293,16 @@ const EFFECTS: [(&str, f64, [f64; 2]); 5] = [
     ("angle", 0.0, [-3.2, 3.2]),
 ];
 
-fn effects(ui: &mut Ui, clip: &Clip, form: &mut Form) {
+fn effects(ui: &mut Ui, clip: &Clip, editor: &mut CallEditor) {
     let Some(loaded) = &clip.effects else { return };
     ui.add_space(4.0);
     ui.label(RichText::new("Effects").font(theme::strong(13.0)));
-    let path = |name: &str| [Step::Key("effects".into()), Step::Key(name.into())];
+    let path = |name: &str| [PathStep::Key("effects".into()), PathStep::Key(name.into())];
     let values = EFFECTS.map(|(name, idle, _)| {
-        form.number(&path(name), loaded.iter().find(|(other, _)| *other == name).map_or(idle, |&(_, value)| value))
+        editor.number(&path(name), loaded.iter().find(|(other, _)| *other == name).map_or(idle, |&(_, value)| value))
     });
     for (index, (name, _, [low, high])) in EFFECTS.into_iter().enumerate() {
-        form.slider(ui, Number::new(name, values[index]), low..=high, |new| {
+        editor.slider(ui, Number::new(name, values[index]), low..=high, |new| {
             let mut values = values;
             values[index] = new;
             let active = EFFECTS.iter().zip(values).filter(|((other, idle, _), value)| value != idle || *other == name);

@@ -8,11 +8,11 @@ use egui::{Align2, Color32, ComboBox, Pos2, Rect, Sense, Shape, Stroke, Ui, vec2
 use super::View;
 use super::controls::{self, Handle, caption};
 use super::curve_editor::CurveEditor;
+use super::editor::{CallEditor, Editors};
 use super::fields::Number;
-use super::form::{Form, Forms};
 use super::plot::{self, Plot};
 use crate::scene::{Clip, ClipTrack};
-use crate::script::edit::{self, Change, Literal, Step};
+use crate::script::edit::{self, Change, Literal, PathStep};
 use crate::studio::theme;
 use crate::timing::{Key, Track, Value};
 
@@ -45,23 +45,23 @@ fn editable(value: &mut Value) -> &mut [f64] {
 }
 
 /// The keys of a track that are entries of a table in the script.
-struct Written<'a> {
-    form: Form<'a>,
-    table: Vec<Step>,
+struct WrittenKeys<'a> {
+    editor: CallEditor<'a>,
+    table: Vec<PathStep>,
     /// The track's keys, with the edits that the loaded scene does not have yet.
     keys: Vec<Key<Value>>,
     /// Each key's position in the table. The key that a track starts from may have none.
     entries: Vec<Option<usize>>,
 }
 
-impl<'a> Written<'a> {
-    fn new(view: &View<'a>, forms: &'a mut Forms, track: &ClipTrack) -> Option<Self> {
+impl<'a> WrittenKeys<'a> {
+    fn new(view: &View<'a>, editors: &'a mut Editors, track: &ClipTrack) -> Option<Self> {
         let (site, field) = track.written.filter(|_| track.track.len() <= MOST_KEYS)?;
-        let form = forms.open(view, site)?;
-        let table: Vec<_> = field.map(|name| Step::Key(name.into())).into_iter().collect();
-        let places = edit::leading_numbers(&form.source.text, form.offset, &table)?;
+        let editor = editors.open(view, site)?;
+        let table: Vec<_> = field.map(|name| PathStep::Key(name.into())).into_iter().collect();
+        let places = edit::leading_numbers(&editor.source.text, editor.offset, &table)?;
         let entries = match_entries(track.track.places(), &places)?;
-        let mut written = Self { form, table, keys: track.track.keys().collect(), entries };
+        let mut written = Self { editor, table, keys: track.track.keys().collect(), entries };
         for index in 0..written.keys.len() {
             written.keys[index] = written.newest(index);
         }
@@ -70,20 +70,20 @@ impl<'a> Written<'a> {
 
     fn newest(&self, index: usize) -> Key<Value> {
         let mut key = self.keys[index].clone();
-        key.at = self.form.number(&self.path(index, Step::Index(1)), key.at);
+        key.at = self.editor.number(&self.path(index, PathStep::Index(1)), key.at);
         for (component, number) in editable(&mut key.value).iter_mut().enumerate() {
-            *number = self.form.number(&self.value_path(index, component), *number);
+            *number = self.editor.number(&self.value_path(index, component), *number);
         }
         key
     }
 
-    fn path(&self, index: usize, last: Step) -> Vec<Step> {
-        [&self.table[..], &[Step::Index(self.entries[index].unwrap_or(0)), last]].concat()
+    fn path(&self, index: usize, last: PathStep) -> Vec<PathStep> {
+        [&self.table[..], &[PathStep::Index(self.entries[index].unwrap_or(0)), last]].concat()
     }
 
-    fn value_path(&self, index: usize, component: usize) -> Vec<Step> {
-        let mut path = self.path(index, Step::Index(2));
-        path.extend((!matches!(self.keys[index].value, Value::Number(_))).then_some(Step::Index(component + 1)));
+    fn value_path(&self, index: usize, component: usize) -> Vec<PathStep> {
+        let mut path = self.path(index, PathStep::Index(2));
+        path.extend((!matches!(self.keys[index].value, Value::Number(_))).then_some(PathStep::Index(component + 1)));
         path
     }
 
@@ -99,7 +99,7 @@ impl<'a> Written<'a> {
         let (earliest, latest) = self.room(index).into_inner();
         let at = at.clamp(earliest, latest);
         if std::mem::replace(&mut self.keys[index].at, at) != at {
-            self.form.set(Change::number(&self.path(index, Step::Index(1)), at));
+            self.editor.set(Change::number(&self.path(index, PathStep::Index(1)), at));
         }
     }
 
@@ -107,13 +107,13 @@ impl<'a> Written<'a> {
         let numbers = editable(&mut self.keys[index].value);
         if numbers.get_mut(component).is_some_and(|old| std::mem::replace(old, number) != number) {
             let numbers = numbers.to_vec();
-            self.form.set(value_change(&self.value_path(index, component), &numbers, component, number));
+            self.editor.set(value_change(&self.value_path(index, component), &numbers, component, number));
         }
     }
 }
 
 /// Sets one `component` of a key's value, which is at `path` and has these `numbers` now.
-fn value_change(path: &[Step], numbers: &[f64], component: usize, number: f64) -> Change {
+fn value_change(path: &[PathStep], numbers: &[f64], component: usize, number: f64) -> Change {
     let mut whole: Vec<Literal> = numbers.iter().copied().map(Literal::Number).collect();
     whole[component] = Literal::Number(number);
     Change { holder: (whole.len() > 1).then_some(Literal::List(whole)), ..Change::number(path, number) }
@@ -149,7 +149,7 @@ impl KeyEditor {
         view: &View,
         clip: &Clip,
         progress: f64,
-        forms: &mut Forms,
+        editors: &mut Editors,
         curves: &mut CurveEditor,
     ) {
         self.track = self.track.min(clip.tracks.len() - 1);
@@ -162,7 +162,7 @@ impl KeyEditor {
         }
         let loaded = &clip.tracks[self.track];
         let now = progress * clip.tracks.iter().map(|track| track.track.to()).fold(0.0, f64::max);
-        let mut written = Written::new(view, forms, loaded);
+        let mut written = WrittenKeys::new(view, editors, loaded);
         self.graph(ui, loaded, written.as_mut(), now);
         let Some(mut written) = written else {
             ui.label(caption("These keys are not written out in the script, so they cannot be dragged."));
@@ -175,14 +175,15 @@ impl KeyEditor {
         ui.push_id((self.track, self.entry), |ui| key_numbers(ui, &mut written, index));
         if let Some(previous) = index.checked_sub(1) {
             ui.label(caption("The easing into this key"));
-            let (from, key) = (written.keys[previous].at, &written.keys[index]);
+            let from = written.keys[previous].at;
+            let key = &written.keys[index];
             let input = Some((now - from) / (key.at - from)).filter(|share| (0.0..=1.0).contains(share));
-            let path = written.path(index, Step::Key("ease".into()));
-            curves.show(ui, &mut written.form, &path, key.ease.as_ref().unwrap_or(loaded.track.ease()), input);
+            let path = written.path(index, PathStep::Key("ease".into()));
+            curves.show(ui, &mut written.editor, &path, key.ease.as_ref().unwrap_or(loaded.track.ease()), input);
         }
     }
 
-    fn graph(&mut self, ui: &mut Ui, loaded: &ClipTrack, mut written: Option<&mut Written>, now: f64) {
+    fn graph(&mut self, ui: &mut Ui, loaded: &ClipTrack, mut written: Option<&mut WrittenKeys>, now: f64) {
         let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), plot::height(ui, 112.0)), Sense::hover());
         let painter = ui.painter_at(frame);
         let track = newest_track(loaded, written.as_deref());
@@ -216,14 +217,15 @@ impl KeyEditor {
         }
     }
 
-    fn drag(&mut self, ui: &mut Ui, plot: &Plot, written: &mut Written) {
+    fn drag(&mut self, ui: &mut Ui, plot: &Plot, written: &mut WrittenKeys) {
         for index in 0..written.keys.len() {
             let Some(entry) = written.entries[index] else { continue };
             for (component, height) in heights(&written.keys[index].value).into_iter().enumerate() {
                 let name = format!("Key {entry} {}", COMPONENTS[component].0);
                 let handle = Handle::new(ui, plot, &name, [written.keys[index].at, height]);
                 if handle.response.dragged() {
-                    (self.entry, self.held_ranges) = (Some(entry), Some([plot.x, plot.y]));
+                    self.entry = Some(entry);
+                    self.held_ranges = Some([plot.x, plot.y]);
                 }
                 if let Some([at, number]) = handle.dragged_to {
                     written.set_time(index, at);
@@ -235,7 +237,7 @@ impl KeyEditor {
     }
 }
 
-fn newest_track(loaded: &ClipTrack, written: Option<&Written>) -> Arc<Track<Value>> {
+fn newest_track(loaded: &ClipTrack, written: Option<&WrittenKeys>) -> Arc<Track<Value>> {
     let rebuilt = written.and_then(|written| Track::new(written.keys.clone()).ok());
     rebuilt.map_or_else(
         || loaded.track.clone(),
@@ -302,13 +304,13 @@ fn describe(value: &Value) -> String {
 }
 
 /// The selected key's time and value, to type.
-fn key_numbers(ui: &mut Ui, written: &mut Written, index: usize) {
+fn key_numbers(ui: &mut Ui, written: &mut WrittenKeys, index: usize) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.weak("Time");
         let time = Number::new("key time", written.keys[index].at).within(written.room(index)).timed(1.0);
-        let path = written.path(index, Step::Index(1));
-        written.form.number_field(ui, &time, |at| Ok(Change::number(&path, at)));
+        let path = written.path(index, PathStep::Index(1));
+        written.editor.number_field(ui, &time, |at| Ok(Change::number(&path, at)));
         let numbers = editable(&mut written.keys[index].value).to_vec();
         if !numbers.is_empty() {
             ui.add_space(4.0);
@@ -318,7 +320,7 @@ fn key_numbers(ui: &mut Ui, written: &mut Written, index: usize) {
             let name = format!("key value {}", COMPONENTS[component].0);
             let path = written.value_path(index, component);
             let change = |new| Ok(value_change(&path, &numbers, component, new));
-            written.form.number_field(ui, &Number::new(&name, number), change);
+            written.editor.number_field(ui, &Number::new(&name, number), change);
         }
     });
 }

@@ -3,14 +3,14 @@
 use egui::{Align2, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 
 use super::controls;
+use super::editor::{CallEditor, key};
 use super::fields::Number;
-use super::form::{Form, key};
-use super::inspector::Tab;
+use super::inspector::EditorTab;
 use super::plot::{self, Plot};
-use super::subject::Subject;
-use super::{Request, View};
+use super::selected_clip::SelectedClip;
+use super::{InspectorRequest, View};
 
-use crate::script::edit::{Change, Literal, Step};
+use crate::script::edit::{Change, Literal, PathStep};
 use crate::studio::theme::{self, ROW};
 use crate::timing::{Curve, Layer, Mix, Timing, Trace};
 
@@ -44,7 +44,7 @@ fn before(layer: Layer) -> impl Iterator<Item = Layer> {
 }
 
 /// The key of a layer that is a curve, and that curve.
-pub fn curve_of(timing: &Timing, layer: Layer) -> ([Step; 1], &Curve) {
+pub fn curve_of(timing: &Timing, layer: Layer) -> ([PathStep; 1], &Curve) {
     match layer {
         Layer::Behavior => (key("behavior"), &timing.behavior),
         Layer::Effects => (key("effect_ease"), timing.effect_ease.as_ref().unwrap_or(&timing.ease)),
@@ -52,20 +52,20 @@ pub fn curve_of(timing: &Timing, layer: Layer) -> ([Step; 1], &Curve) {
     }
 }
 
-fn slot_path(end: usize) -> [Step; 2] {
-    [Step::Key("slot".into()), Step::Index(end + 1)]
+fn slot_path(end: usize) -> [PathStep; 2] {
+    [PathStep::Key("slot".into()), PathStep::Index(end + 1)]
 }
 
 /// `loaded` with the edits that the loaded scene does not have yet.
-pub fn newest(form: &Form, loaded: &Timing) -> Timing {
+pub fn newest(editor: &CallEditor, loaded: &Timing) -> Timing {
     Timing {
-        slot: [0, 1].map(|end| form.number(&slot_path(end), loaded.slot[end])),
-        reverse: form.truth(&key("reverse"), loaded.reverse),
-        times: form.number(&key("times"), loaded.times),
-        alternate: form.truth(&key("alternate"), loaded.alternate),
-        behavior: form.curve(&key("behavior"), &loaded.behavior),
-        effect_ease: form.pending_curve(&key("effect_ease")).or_else(|| loaded.effect_ease.clone()),
-        ease: form.curve(&key("ease"), &loaded.ease),
+        slot: [0, 1].map(|end| editor.number(&slot_path(end), loaded.slot[end])),
+        reverse: editor.truth(&key("reverse"), loaded.reverse),
+        times: editor.number(&key("times"), loaded.times),
+        alternate: editor.truth(&key("alternate"), loaded.alternate),
+        behavior: editor.curve(&key("behavior"), &loaded.behavior),
+        effect_ease: editor.pending_curve(&key("effect_ease")).or_else(|| loaded.effect_ease.clone()),
+        ease: editor.curve(&key("ease"), &loaded.ease),
     }
 }
 
@@ -128,10 +128,10 @@ impl Row {
         response
     }
 
-    fn scene_switch(&self, ui: &mut Ui, view: &View, layer: Layer) -> Option<Request> {
+    fn scene_switch(&self, ui: &mut Ui, view: &View, layer: Layer) -> Option<InspectorRequest> {
         let name = format!("{} for the scene", layer.name());
         let switch = controls::switch(ui, self.scene_switch, &name, !view.mute.contains(layer));
-        switch.clicked().then_some(Request::ToggleMute(layer))
+        switch.clicked().then_some(InspectorRequest::ToggleMute(layer))
     }
 }
 
@@ -147,7 +147,7 @@ fn heading(ui: &mut Ui, has_clip: bool) {
 }
 
 /// The layers with no clip selected: what each is for, and its switch for the whole scene.
-pub fn scene_switches(ui: &mut Ui, view: &View, requests: &mut Vec<Request>) {
+pub fn scene_switches(ui: &mut Ui, view: &View, requests: &mut Vec<InspectorRequest>) {
     heading(ui, false);
     for layer in Layer::ALL {
         let row = Row::allocate(ui, ROW + 8.0);
@@ -161,9 +161,15 @@ pub fn scene_switches(ui: &mut Ui, view: &View, requests: &mut Vec<Request>) {
     }
 }
 
-impl Subject<'_> {
+impl SelectedClip<'_> {
     /// Shows its containers' clocks, outermost first, and then its own layers.
-    pub fn show_layers(&self, ui: &mut Ui, form: &mut Form, tab: &mut Tab, requests: &mut Vec<Request>) {
+    pub fn show_layers(
+        &self,
+        ui: &mut Ui,
+        editor: &mut CallEditor,
+        tab: &mut EditorTab,
+        requests: &mut Vec<InspectorRequest>,
+    ) {
         heading(ui, true);
         let containers: Vec<_> = self.containers().collect();
         requests.extend(containers.into_iter().rev().filter_map(|container| self.container(ui, container)));
@@ -175,10 +181,10 @@ impl Subject<'_> {
             let mapping = |x| self.timing.trace(x, before(layer).collect()).after(layer);
             let trace = if layer == Layer::Allocation { &self.own_trace } else { &self.trace };
             row.paint(ui, title, mapping, flow(trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
-            controls::within(ui, row.controls, |ui| self.keys(ui, form, layer, tab));
+            controls::within(ui, row.controls, |ui| self.keys(ui, editor, layer, tab));
             let name = format!("{} for this clip", layer.name());
             if controls::switch(ui, row.clip_switch, &name, !own_mute.contains(layer)).clicked() {
-                requests.push(Request::ToggleClipMute(self.clip.key, layer));
+                requests.push(InspectorRequest::ToggleClipMute(self.clip.key, layer));
             }
             requests.extend(row.scene_switch(ui, self.view, layer));
             if layer == Layer::Allocation && self.mover != self.index {
@@ -190,7 +196,8 @@ impl Subject<'_> {
     /// The window of the share that the later layers are shown for.
     fn stagger(&self, ui: &mut Ui) {
         let row = Row::allocate(ui, ROW_HEIGHT);
-        let (clip, share) = (self.clip, &self.view.timeline.clips()[self.mover]);
+        let clip = self.clip;
+        let share = &self.view.timeline.clips()[self.mover];
         let [from, to] = clip.timing.slot.map(|part| clip.start.mix(&clip.end, part));
         let window =
             Timing { slot: [share.start, share.end].map(|time| (time - from) / (to - from)), ..Timing::default() };
@@ -202,7 +209,7 @@ impl Subject<'_> {
         controls::within(ui, row.controls.union(row.scene_switch), |ui| ui.add(name));
     }
 
-    fn container(&self, ui: &mut Ui, index: usize) -> Option<Request> {
+    fn container(&self, ui: &mut Ui, index: usize) -> Option<InspectorRequest> {
         let timeline = self.view.timeline;
         let row = Row::allocate(ui, ROW_HEIGHT);
         let trace = timeline.trace(index, self.view.time);
@@ -211,16 +218,16 @@ impl Subject<'_> {
         let name = &timeline.clips()[index].label;
         let button = controls::within(ui, row.controls.union(row.scene_switch), |ui| controls::chip(ui, name, false));
         let button = button.accessible_name(format!("Select the container {name}"));
-        button.on_hover_text("Select this container").clicked().then_some(Request::Select(index))
+        button.on_hover_text("Select this container").clicked().then_some(InspectorRequest::Select(index))
     }
 
     /// The controls for the keys of `layer`.
-    fn keys(&self, ui: &mut Ui, form: &mut Form, layer: Layer, tab: &mut Tab) {
+    fn keys(&self, ui: &mut Ui, editor: &mut CallEditor, layer: Layer, tab: &mut EditorTab) {
         ui.spacing_mut().item_spacing.x = 4.0;
         let timing = &self.timing;
-        let toggle = |ui: &mut Ui, form: &mut Form, name, on: bool| {
+        let toggle = |ui: &mut Ui, editor: &mut CallEditor, name, on: bool| {
             if controls::chip(ui, name, on).clicked() {
-                form.set(Change::new(&key(name), Literal::Bool(!on)));
+                editor.set(Change::new(&key(name), Literal::Bool(!on)));
             }
         };
         match layer {
@@ -230,7 +237,7 @@ impl Subject<'_> {
                 let ranges = [0.0..=(slot[1] - LEAST_SLOT).max(0.0), (slot[0] + LEAST_SLOT).min(1.0)..=1.0];
                 for (end, (name, range)) in ["slot start", "slot end"].into_iter().zip(ranges).enumerate() {
                     let number = Number::new(name, slot[end]).within(range).timed(self.clip.duration);
-                    form.number_field(ui, &number, |share| {
+                    editor.number_field(ui, &number, |share| {
                         let mut slot = slot;
                         slot[end] = controls::round(share, 1e-6);
                         let whole = Literal::List(slot.map(Literal::Number).into());
@@ -238,19 +245,19 @@ impl Subject<'_> {
                     });
                 }
             }
-            Layer::Direction => toggle(ui, form, "reverse", timing.reverse),
+            Layer::Direction => toggle(ui, editor, "reverse", timing.reverse),
             Layer::Repeat => {
                 ui.label(controls::caption("Times"));
                 let times = Number { step: 0.1, ..Number::new("times", timing.times).within(0.1..=1e6) };
-                form.number_field(ui, &times, |times| Ok(Change::number(&key("times"), times)));
-                toggle(ui, form, "alternate", timing.alternate);
+                editor.number_field(ui, &times, |times| Ok(Change::number(&key("times"), times)));
+                toggle(ui, editor, "alternate", timing.alternate);
             }
             Layer::Behavior | Layer::Easing | Layer::Effects => {
                 let text = curve_of(timing, layer).1.to_string();
                 let name = text.split('(').next().unwrap_or_default();
                 let button = controls::chip(ui, name, false).accessible_name(format!("Edit the {}", layer.name()));
                 if button.on_hover_text("Edit this curve above").clicked() {
-                    *tab = Tab::Curve(layer);
+                    *tab = EditorTab::Curve(layer);
                 }
             }
         }

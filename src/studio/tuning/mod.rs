@@ -5,10 +5,10 @@
 
 mod controls;
 mod curve_editor;
+mod editor;
 mod edits;
 mod fields;
 mod fit;
-mod form;
 mod history;
 mod inspector;
 mod keys;
@@ -19,7 +19,7 @@ mod plot;
 mod presets;
 mod quantity;
 mod save;
-mod subject;
+mod selected_clip;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -32,11 +32,11 @@ use egui::Ui;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::{ClipKey, Timeline};
 use crate::script::Source;
-use crate::script::edit::{Change, Step};
+use crate::script::edit::{Change, PathStep};
 use crate::timing::{Layer, Mute};
+use editor::Editors;
 use edits::{Edits, Gesture};
 use fields::Number;
-use form::Forms;
 use history::Direction;
 use inspector::Inspector;
 
@@ -59,7 +59,7 @@ pub struct View<'a> {
 
 /// What the inspector asks of the window. None of it is saved.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Request {
+pub enum InspectorRequest {
     /// Switch a layer for the whole scene.
     ToggleMute(Layer),
     /// Switch a layer for one clip.
@@ -73,7 +73,7 @@ pub enum Request {
 /// The edits in progress, the unsaved previews, the undo history and the inspector's state.
 #[derive(Default)]
 pub struct Tuner {
-    forms: Forms,
+    editors: Editors,
     inspector: Inspector,
     /// The revision at the end of the last pass.
     painted_revision: u64,
@@ -89,31 +89,31 @@ pub struct MissingEdit {
 
 impl Tuner {
     /// Shows the selected clip's curves and layers, or the scene's layer switches when nothing is selected.
-    pub fn inspector(&mut self, ui: &mut Ui, view: &View) -> Vec<Request> {
-        self.forms.edits.loaded(view.sources);
-        self.inspector.show(ui, view, &mut self.forms)
+    pub fn inspector(&mut self, ui: &mut Ui, view: &View) -> Vec<InspectorRequest> {
+        self.editors.edits.loaded(view.sources);
+        self.inspector.show(ui, view, &mut self.editors)
     }
 
     /// Shows a slider for each `value` that has a range.
     pub fn sliders(&mut self, ui: &mut Ui, view: &View) {
-        self.forms.edits.loaded(view.sources);
+        self.editors.edits.loaded(view.sources);
         for (index, slider) in view.timeline.sliders().iter().enumerate() {
-            let Some(mut form) = self.forms.open(view, slider.site) else { continue };
-            let path = [Step::Index(1)];
+            let Some(mut editor) = self.editors.open(view, slider.site) else { continue };
+            let path = [PathStep::Index(1)];
             let range = slider.range[0]..=slider.range[1];
-            let number = Number::new(&slider.label, form.number(&path, slider.value)).within(range.clone());
-            ui.push_id(index, |ui| form.slider(ui, number, range, |value| Ok(Change::number(&path, value))));
+            let number = Number::new(&slider.label, editor.number(&path, slider.value)).within(range.clone());
+            ui.push_id(index, |ui| editor.slider(ui, number, range, |value| Ok(Change::number(&path, value))));
         }
     }
 
     /// Call before any panel of a pass.
     pub fn begin_pass(&mut self, ui: &Ui) {
-        self.forms.typing.begin_pass(ui);
+        self.editors.typing.begin_pass(ui);
     }
 
     /// Call after every pass, whether or not it showed the tuner: ends the drags, hovers and typing that are over.
     pub fn end_pass(&mut self, ui: &Ui) {
-        self.forms.end_pass(ui.input(|input| input.pointer.any_down()));
+        self.editors.end_pass(ui.input(|input| input.pointer.any_down()));
         let revision = self.revision();
         if std::mem::replace(&mut self.painted_revision, revision) != revision {
             ui.ctx().request_repaint();
@@ -122,50 +122,50 @@ impl Tuner {
 
     /// Saves what has been typed into a field so far, as leaving that field would.
     pub fn finish_typing(&mut self) {
-        self.forms.typing.finish(&mut self.forms.edits);
+        self.editors.typing.finish(&mut self.editors.edits);
     }
 
     /// Previews `seconds` as the `duration` of the clip with this index. End with [`Self::commit`] or [`Self::cancel`].
     pub fn preview_duration(&mut self, view: &View, clip: usize, seconds: f64) {
-        if let Some(mut form) = view.timeline.clips().get(clip).and_then(|clip| self.forms.open(view, clip.site)) {
-            form.gesture = Gesture::Outside;
-            form.set(Change::number(&form.duration_path(), seconds));
+        if let Some(mut editor) = view.timeline.clips().get(clip).and_then(|clip| self.editors.open(view, clip.site)) {
+            editor.gesture = Gesture::Outside;
+            editor.set(Change::number(&editor.duration_path(), seconds));
         }
     }
 
     /// Saves the edit in progress as one undo step.
     pub fn commit(&mut self) {
-        self.forms.edits.commit();
+        self.editors.edits.commit();
     }
 
     /// Drops the edit in progress.
     pub fn cancel(&mut self) {
-        self.forms.interrupt(Edits::cancel);
+        self.editors.interrupt(Edits::cancel);
     }
 
     /// Takes back the last edit, unless an editor has changed that entry since.
     pub fn undo(&mut self) {
-        self.forms.interrupt(|edits| edits.travel(Direction::Undo));
+        self.editors.interrupt(|edits| edits.travel(Direction::Undo));
     }
 
     /// Makes the last undone edit again, unless an editor has changed that entry since.
     pub fn redo(&mut self) {
-        self.forms.interrupt(|edits| edits.travel(Direction::Redo));
+        self.editors.interrupt(|edits| edits.travel(Direction::Redo));
     }
 
     /// Whether there is an edit to take back.
     pub fn can_undo(&self) -> bool {
-        self.forms.edits.can_travel(Direction::Undo)
+        self.editors.edits.can_travel(Direction::Undo)
     }
 
     /// Whether there is an edit to make again.
     pub fn can_redo(&self) -> bool {
-        self.forms.edits.can_travel(Direction::Redo)
+        self.editors.edits.can_travel(Direction::Redo)
     }
 
     /// The edits that show in the picture but could not be saved.
     pub fn unsaved(&self) -> Vec<MissingEdit> {
-        let previews = self.forms.edits.unsaved().map(|(version, unsaved)| MissingEdit {
+        let previews = self.editors.edits.unsaved().map(|(version, unsaved)| MissingEdit {
             place: version.place_of(unsaved.edit.call),
             text: unsaved.edit.change.to_luau(),
         });
@@ -174,41 +174,45 @@ impl Tuner {
 
     /// The edits that were saved, and that an editor has since saved its older text over.
     pub fn overwritten(&self) -> Vec<MissingEdit> {
-        self.forms.edits.overwritten().map(|(place, rewrite)| MissingEdit { place, text: rewrite.describe() }).collect()
+        self.editors
+            .edits
+            .overwritten()
+            .map(|(place, rewrite)| MissingEdit { place, text: rewrite.describe() })
+            .collect()
     }
 
     /// Writes the [`overwritten`](Self::overwritten) edits again.
     pub fn apply_again(&mut self) {
-        self.forms.interrupt(Edits::apply_again);
+        self.editors.interrupt(Edits::apply_again);
     }
 
     /// Lets the editor's text stand in place of the [`overwritten`](Self::overwritten) edits.
     pub fn dismiss_overwritten(&mut self) {
-        self.forms.edits.dismiss_overwritten();
+        self.editors.edits.dismiss_overwritten();
     }
 
     /// Whether a drag or a hover is being previewed.
     pub fn is_editing(&self) -> bool {
-        self.forms.edits.gesture().is_some()
+        self.editors.edits.gesture().is_some()
     }
 
     /// Changes whenever the scene must be loaded again.
     pub fn revision(&self) -> u64 {
-        self.forms.edits.revision()
+        self.editors.edits.revision()
     }
 
     /// The texts to load in place of the files.
     pub fn overrides(&self) -> HashMap<PathBuf, String> {
-        self.forms.edits.overrides().clone()
+        self.editors.edits.overrides().clone()
     }
 
     /// Call when a file of the scene has been saved, by anyone.
     pub fn files_changed(&mut self) {
-        self.forms.interrupt(Edits::files_changed);
+        self.editors.interrupt(Edits::files_changed);
     }
 
     /// What the user has not been told yet: edits that were refused or dropped.
     pub fn take_messages(&mut self) -> Vec<Diagnostic> {
-        self.forms.edits.take_messages()
+        self.editors.edits.take_messages()
     }
 }

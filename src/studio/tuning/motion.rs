@@ -3,15 +3,15 @@
 use egui::{Align2, Sense, Ui, vec2};
 
 use super::plot::{self, Plot};
-use super::subject::Subject;
+use super::selected_clip::SelectedClip;
 use crate::studio::theme;
 
 /// Plots the selected clip.
-pub fn show(ui: &mut Ui, subject: &Subject) {
-    let view = subject.view;
+pub fn show(ui: &mut Ui, selected_clip: &SelectedClip) {
+    let view = selected_clip.view;
     let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), plot::height(ui, 92.0)), Sense::hover());
-    let [start, end] = subject.span();
-    let progress_at = |time| subject.trace_at(time).easing;
+    let [start, end] = selected_clip.span();
+    let progress_at = |time| selected_clip.trace_at(time).easing;
     let steps = frame.width().max(2.0) as usize;
     let step = (end - start) / steps as f64;
     let speed_at = |time: f64| (progress_at(time + step / 2.0) - progress_at(time - step / 2.0)) / step;

@@ -6,7 +6,7 @@ use crate::script::Source;
 use crate::script::edit::Rewrite;
 
 /// An entry that the studio wrote, and that no save by an editor has held yet.
-struct Written {
+struct WrittenEntry {
     file: PathBuf,
     latest: Rewrite,
     /// Every text that the entry had before, any of which an editor's buffer may still hold.
@@ -16,7 +16,7 @@ struct Written {
 
 #[derive(Default)]
 pub struct Overwrites {
-    written: Vec<Written>,
+    written: Vec<WrittenEntry>,
 }
 
 impl Overwrites {
@@ -25,10 +25,10 @@ impl Overwrites {
         // Whole entries of the call are compared, so that several edits within one add up.
         let entries = rewrites.iter().filter_map(|part| Rewrite::between(before, after, part.call, &part.path[..1]));
         for latest in entries {
-            let is_same = |old: &mut Written| old.latest.call == latest.call && old.latest.path == latest.path;
+            let is_same = |old: &mut WrittenEntry| old.latest.call == latest.call && old.latest.path == latest.path;
             let mut earlier: Vec<_> = self.written.extract_if(.., is_same).flat_map(|old| old.earlier).collect();
             earlier.push(latest.before.clone());
-            self.written.push(Written { file: after.path.clone(), latest, earlier, is_overwritten: false });
+            self.written.push(WrittenEntry { file: after.path.clone(), latest, earlier, is_overwritten: false });
         }
     }
 

@@ -63,7 +63,8 @@ impl Presets {
         }
 
         let side = (ui.available_width() - GAP * (COLUMNS - 1) as f32) / COLUMNS as f32;
-        let (mut hovered, mut chosen) = (None, None);
+        let mut hovered = None;
+        let mut chosen = None;
         ScrollArea::vertical().id_salt("presets").auto_shrink(false).show(ui, |ui| {
             // No gaps between the hit areas, so that the picture does not flash back between two presets.
             ui.spacing_mut().item_spacing = Vec2::ZERO;

@@ -103,8 +103,10 @@ mod tests {
     #[test]
     fn links_and_permissions_stay_and_a_reader_keeps_the_whole_old_text() {
         use std::os::unix::fs::{PermissionsExt, symlink};
-        let (here, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let (link, target) = (here.path().join("link.luau"), elsewhere.path().join("scene.luau"));
+        let here = tempfile::tempdir().unwrap();
+        let elsewhere = tempfile::tempdir().unwrap();
+        let link = here.path().join("link.luau");
+        let target = elsewhere.path().join("scene.luau");
         fs::write(&target, "old").unwrap();
         fs::set_permissions(&target, fs::Permissions::from_mode(0o754)).unwrap();
         symlink(&target, &link).unwrap();

@@ -1,7 +1,7 @@
 //! A file as the tuner has it: its saved text, and the edits that are only previewed on top of that.
 
 use crate::diagnostic::Place;
-use crate::script::edit::{self, Change, Step};
+use crate::script::edit::{self, Change, PathStep};
 use crate::script::{CallId, Source};
 
 /// A change to one call of a file.
@@ -12,7 +12,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    pub fn is_of(&self, call: CallId, path: &[Step]) -> bool {
+    pub fn is_of(&self, call: CallId, path: &[PathStep]) -> bool {
         self.call == call && self.change.path == path
     }
 

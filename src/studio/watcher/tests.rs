@@ -111,7 +111,8 @@ fn a_file_that_stays_away_is_reported_and_so_is_its_return() {
 #[test]
 fn a_replaced_folder_is_followed() {
     let desk = Desk::plain();
-    let (folder, new) = (desk.file.parent().unwrap(), desk.root.path().join("new"));
+    let folder = desk.file.parent().unwrap();
+    let new = desk.root.path().join("new");
     desk.notices_twice(|text| {
         fs::create_dir(&new).unwrap();
         fs::write(new.join("a.luau"), text).unwrap();

@@ -33,7 +33,9 @@ impl Cubic {
     /// The `s` at which this rising cubic is `value`. Newton's method from `guess`, kept inside a shrinking bracket.
     #[inline(never)]
     fn solve(self, value: f64, guess: f64) -> f64 {
-        let (mut low, mut high, mut s) = (0.0, 1.0, guess.clamp(0.0, 1.0));
+        let mut low = 0.0;
+        let mut high = 1.0;
+        let mut s = guess.clamp(0.0, 1.0);
         for _ in 0..64 {
             let error = self.at(s) - value;
             if error.abs() <= 1e-14 * value {
@@ -69,7 +71,8 @@ fn quintic([a, b, c, d, e, f]: [f64; 6], t: f64) -> f64 {
 
 impl Bezier {
     pub fn new([x1, y1, x2, y2]: [f64; 4]) -> Self {
-        let (x, y) = (Cubic::with_handles(x1, x2), Cubic::with_handles(y1, y2));
+        let x = Cubic::with_handles(x1, x2);
+        let y = Cubic::with_handles(y1, y2);
         let width = 1.0 / f64::from(CELLS);
         // y and its first two derivatives by the share of a cell.
         let jet = |s: f64| {
@@ -82,9 +85,12 @@ impl Bezier {
             let start = end;
             end = x.solve((cell + 1) as f64 * width, start + width / x.slope(start).max(0.25));
             // Hermite's polynomial, which shares both jets.
-            let ([a, b, bend], [end_y, end_slope, end_bend]) = (jet(start), jet(end));
+            let [a, b, bend] = jet(start);
+            let [end_y, end_slope, end_bend] = jet(end);
             let c = bend / 2.0;
-            let (p, q, r) = (end_y - a - b - c, end_slope - b - bend, (end_bend - bend) / 2.0);
+            let p = end_y - a - b - c;
+            let q = end_slope - b - bend;
+            let r = (end_bend - bend) / 2.0;
             let terms = [a, b, c, 10.0 * p - 4.0 * q + r, 7.0 * q - 15.0 * p - 2.0 * r, 6.0 * p - 3.0 * q + r];
             let fits = |share: f64| {
                 let s = start + share * (end - start);

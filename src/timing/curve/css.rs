@@ -24,8 +24,10 @@ pub fn easing(curve: &Curve) -> String {
 
 /// The cubic polynomial that meets `curve` at the thirds, which is a Bézier with its handles there.
 fn polynomial(curve: &Curve) -> Option<Curve> {
-    let (first, second) = (curve.at(1.0 / 3.0), curve.at(2.0 / 3.0));
-    let (y1, y2) = (3.0 * first - 1.5 * second + 1.0 / 3.0, 3.0 * second - 1.5 * first - 5.0 / 6.0);
+    let first = curve.at(1.0 / 3.0);
+    let second = curve.at(2.0 / 3.0);
+    let y1 = 3.0 * first - 1.5 * second + 1.0 / 3.0;
+    let y2 = 3.0 * second - 1.5 * first - 5.0 / 6.0;
     Curve::cubic_bezier([1.0 / 3.0, y1, 2.0 / 3.0, y2].map(|number| rounded(number, OUTPUT_DECIMALS))).ok()
 }
 

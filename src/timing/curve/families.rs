@@ -14,11 +14,11 @@ pub type Keyword = (&'static str, &'static Family, Arguments);
 pub struct Family {
     pub name: &'static str,
     pub slots: &'static [Slot],
-    pub kind: Kind,
+    pub kind: FamilyKind,
     pub rule: Option<Rule>,
 }
 
-pub enum Kind {
+pub enum FamilyKind {
     Plain(Function),
     /// With its CSS step position.
     Steps(&'static str, Function),
@@ -46,11 +46,11 @@ const fn slot(name: &'static str, default: Option<f64>, allowed: [f64; 2], slide
 }
 
 const fn plain(name: &'static str, slots: &'static [Slot], function: Function) -> Family {
-    Family { name, slots, kind: Kind::Plain(function), rule: None }
+    Family { name, slots, kind: FamilyKind::Plain(function), rule: None }
 }
 
 const fn steps(position: &'static str, slots: &'static [Slot], function: Function) -> Family {
-    Family { name: "steps", slots, kind: Kind::Steps(position, function), rule: None }
+    Family { name: "steps", slots, kind: FamilyKind::Steps(position, function), rule: None }
 }
 
 const OVERSHOOT: &[Slot] = &[slot("s", Some(1.70158), ANY, [0.0, 6.0])];
@@ -68,7 +68,7 @@ pub static CUBIC_BEZIER: Family = Family {
         slot("x2", None, UNIT, UNIT),
         slot("y2", None, ANY, [-1.0, 2.0]),
     ],
-    kind: Kind::Bezier,
+    kind: FamilyKind::Bezier,
     rule: None,
 };
 
@@ -126,7 +126,7 @@ static EASINGS: [Family; 3] = [
             slot("mass", Some(1.0), POSITIVE, [0.1, 10.0]),
             slot("velocity", Some(0.0), ANY, [-20.0, 20.0]),
         ],
-        kind: Kind::Spring,
+        kind: FamilyKind::Spring,
         rule: None,
     },
     Family {
@@ -171,7 +171,8 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn presets() -> Vec<&'static str> {
     let is_complete = |family: &&Family| family.slots.iter().all(|slot| slot.default.is_some());
     let named = |families: &'static [Family]| families.iter().filter(is_complete).map(|family| family.name);
-    let beziers = KEYWORDS.iter().filter(|keyword| matches!(keyword.1.kind, Kind::Bezier)).map(|keyword| keyword.0);
+    let beziers =
+        KEYWORDS.iter().filter(|keyword| matches!(keyword.1.kind, FamilyKind::Bezier)).map(|keyword| keyword.0);
     let easings = named(&EASINGS).chain(beziers).chain(named(PENNER.as_flattened()));
     ["linear"].into_iter().chain(easings).chain(["steps(5)"]).chain(named(&BEHAVIORS)).collect()
 }

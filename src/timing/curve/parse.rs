@@ -1,6 +1,6 @@
 //! The grammar of curves: stages joined by `|`, each a name with optional arguments. As in CSS, case does not matter.
 
-use super::families::{self, Family, KEYWORDS, Kind, STEPS, Slot};
+use super::families::{self, Family, FamilyKind, KEYWORDS, STEPS, Slot};
 use super::polyline::{Polyline, Stop};
 use super::stage::Stage;
 use crate::diagnostic::{Diagnostic, Result};
@@ -148,7 +148,7 @@ impl<'a> Reader<'a> {
         };
         self.require(")")?;
         let positions = STEPS.iter().filter_map(|family| match family.kind {
-            Kind::Steps(name, _) => Some((name, family)),
+            FamilyKind::Steps(name, _) => Some((name, family)),
             _ => None,
         });
         match positions.clone().find(|(name, _)| *name == position) {

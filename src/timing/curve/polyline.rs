@@ -50,7 +50,8 @@ impl Polyline {
                     point[0] = largest.mix(&input, (rank + 1) as f64 / (waiting + 1) as f64);
                 }
                 points.push([input, stop.output]);
-                (largest, waiting) = (input, 0);
+                largest = input;
+                waiting = 0;
             }
         }
         Self { points, written: Some(write_stops(stops)) }
@@ -82,7 +83,8 @@ impl Polyline {
 
     pub fn at(&self, t: f64) -> f64 {
         let next = self.points.partition_point(|point| point[0] <= t).clamp(1, self.points.len() - 1);
-        let ([from_t, from], [to_t, to]) = (self.points[next - 1], self.points[next]);
+        let [from_t, from] = self.points[next - 1];
+        let [to_t, to] = self.points[next];
         if from_t < to_t {
             from.mix(&to, (t - from_t) / (to_t - from_t))
         } else if t < from_t {

@@ -22,7 +22,8 @@ pub struct Spring {
 
 impl Spring {
     pub fn new([stiffness, damping, mass, velocity]: [f64; 4]) -> Self {
-        let (decay, tension) = (damping / (2.0 * mass), stiffness / mass);
+        let decay = damping / (2.0 * mass);
+        let tension = stiffness / mass;
         let excess = tension - decay * decay;
         // At this floor both formulas equal the critically damped one to rounding, so it needs no third.
         let frequency = excess.abs().sqrt().max(decay * 1e-9);
@@ -55,7 +56,8 @@ impl Spring {
 
     /// The last moment at which it turns round while not yet settled, or 0.
     fn last_wide_turn(&self) -> f64 {
-        let (rise, run) = (-self.velocity * self.frequency, self.tension - self.decay * self.velocity);
+        let rise = -self.velocity * self.frequency;
+        let run = self.tension - self.decay * self.velocity;
         let phase = if self.swings { rise.atan2(run).rem_euclid(PI) } else { (rise / run).atanh() };
         let first = phase / self.frequency;
         let reach = self.offset(first).abs();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::bezier::Bezier;
-use super::families::{self, Arguments, Family, Kind};
+use super::families::{self, Arguments, Family, FamilyKind};
 use super::polyline::Polyline;
 use super::spring::Spring;
 use crate::diagnostic::{Diagnostic, Result};
@@ -31,7 +31,8 @@ impl Stage {
     pub fn new(family: &'static Family, arguments: Arguments) -> Result<Self> {
         let refuse = |reason: &str| Diagnostic::error(format!("in the curve `{}`, {reason}", family.name));
         for (slot, value) in family.slots.iter().zip(arguments) {
-            let (name, [low, high]) = (slot.name, slot.allowed);
+            let name = slot.name;
+            let [low, high] = slot.allowed;
             if !(low..=high).contains(&value) {
                 return Err(refuse(&format!("`{name}` must be from {low} to {high}, not {value}")));
             }
@@ -43,9 +44,9 @@ impl Stage {
             return Err(refuse(reason));
         }
         let formula = match family.kind {
-            Kind::Plain(function) | Kind::Steps(_, function) => Formula::Plain(function),
-            Kind::Bezier => Formula::Bezier(Arc::new(Bezier::new(arguments))),
-            Kind::Spring => Formula::Spring(Spring::new(arguments)),
+            FamilyKind::Plain(function) | FamilyKind::Steps(_, function) => Formula::Plain(function),
+            FamilyKind::Bezier => Formula::Bezier(Arc::new(Bezier::new(arguments))),
+            FamilyKind::Spring => Formula::Spring(Spring::new(arguments)),
         };
         Ok(Self::with_formula(family, arguments, formula))
     }
@@ -86,7 +87,7 @@ impl Stage {
     pub fn is_css(&self) -> bool {
         match &self.formula {
             Formula::Polyline(points) => points.is_written(),
-            _ => matches!(self.family.kind, Kind::Bezier | Kind::Steps(..)),
+            _ => matches!(self.family.kind, FamilyKind::Bezier | FamilyKind::Steps(..)),
         }
     }
 }
@@ -111,8 +112,8 @@ impl fmt::Display for Stage {
             return f.write_str(name);
         }
         match family.kind {
-            Kind::Steps("jump-end", _) => return write!(f, "steps({})", arguments[0]),
-            Kind::Steps(position, _) => return write!(f, "steps({}, {position})", arguments[0]),
+            FamilyKind::Steps("jump-end", _) => return write!(f, "steps({})", arguments[0]),
+            FamilyKind::Steps(position, _) => return write!(f, "steps({}, {position})", arguments[0]),
             _ => f.write_str(family.name)?,
         }
         let last_given = family.slots.iter().zip(arguments).rposition(|(slot, value)| slot.default != Some(*value));

@@ -163,11 +163,15 @@ fn springs_follow_the_equation_and_last_until_they_settle() {
         let spring = curve(&format!("spring({stiffness}, {damping}, {mass}, {velocity})"));
         let duration = spring.natural_duration().unwrap();
         let step = duration / 100_000.0;
-        let (mut position, mut speed, mut last_wide) = (0.0_f64, velocity, 0.0);
+        let mut position = 0.0_f64;
+        let mut speed = velocity;
+        let mut last_wide = 0.0;
         for seconds in (1..200_000).map(|count| f64::from(count) * step) {
             let pull = |position: f64, speed: f64| (stiffness * (1.0 - position) - damping * speed) / mass;
-            let (halfway, halfway_speed) = (position + speed * step / 2.0, speed + pull(position, speed) * step / 2.0);
-            (position, speed) = (position + halfway_speed * step, speed + pull(halfway, halfway_speed) * step);
+            let halfway = position + speed * step / 2.0;
+            let halfway_speed = speed + pull(position, speed) * step / 2.0;
+            position = position + halfway_speed * step;
+            speed = speed + pull(halfway, halfway_speed) * step;
             if (position - 1.0).abs() > 0.001 {
                 last_wide = seconds;
             }
@@ -184,7 +188,8 @@ fn springs_follow_the_equation_and_last_until_they_settle() {
 fn css_is_close_and_short() {
     for text in examples() {
         let css = curve(text).to_css();
-        let (original, exported) = (curve(text), curve(&css));
+        let original = curve(text);
+        let exported = curve(&css);
         assert!(exported.stages().iter().all(Stage::is_css) && css.len() < 1600, "{text}: {css}");
         for t in grid(4000) {
             assert!((original.at(t) - exported.at(t)).abs() <= 0.002, "{text} at {t}: {css}");

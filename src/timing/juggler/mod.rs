@@ -194,7 +194,8 @@ impl<Target> Juggler<Target> {
     fn change(&mut self, id: ClipId, change: impl FnOnce(&mut Entry<Target>)) -> bool {
         let Some(index) = self.find(id) else { return false };
         let entry = &mut self.entries[index];
-        (entry.position, entry.since) = (entry.position_at(self.now), self.now);
+        entry.position = entry.position_at(self.now);
+        entry.since = self.now;
         change(entry);
         self.due[index] = entry.due();
         true
@@ -210,7 +211,8 @@ impl<Target> Juggler<Target> {
     /// A step that is negative or not finite counts as 0.
     pub fn advance(&mut self, seconds: f64, target: &mut Target) {
         self.now += if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
-        let (now, horizon) = (self.now, self.now + ROUNDING);
+        let now = self.now;
+        let horizon = self.now + ROUNDING;
         let due = self.due.iter().enumerate().filter(|&(_, &time)| time <= horizon);
         due.for_each(|(index, time)| self.events.push(Reverse((time.to_bits(), index))));
         while let Some(Reverse((time, index))) = self.events.pop() {
@@ -236,13 +238,16 @@ impl<Target> Juggler<Target> {
         let Some(clip) = &mut entry.clip else { return };
         let [first, last] = clip.animation.domain();
         if entry.phase == Phase::Delayed {
-            (entry.phase, entry.position, entry.since) = (Phase::Running, first, time);
+            entry.phase = Phase::Running;
+            entry.position = first;
+            entry.since = time;
             if let Some(on_start) = clip.extras.as_mut().and_then(|extras| extras.on_start.take()) {
                 on_start(target);
             }
         } else if let Some(follower) = clip.extras.as_mut().and_then(|extras| extras.followers.pop()) {
             if let Some(released) = self.find(follower.id) {
-                (self.entries[released].phase, self.entries[released].since) = (Phase::Delayed, time);
+                self.entries[released].phase = Phase::Delayed;
+                self.entries[released].since = time;
                 self.plan(released);
             }
         } else {

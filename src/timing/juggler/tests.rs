@@ -12,7 +12,8 @@ struct Stage {
 
 /// Takes value `slot` from 0 to 1, and logs as `name`.
 fn clip(name: impl ToString, slot: usize, seconds: f64) -> Clip<Stage> {
-    let (started, completed) = (format!("+{}", name.to_string()), format!("-{}", name.to_string()));
+    let started = format!("+{}", name.to_string());
+    let completed = format!("-{}", name.to_string());
     Clip::new(
         Curve::linear().with_domain([0.0, seconds]).drive(move |stage: &mut Stage, value| stage.values[slot] = value),
     )
@@ -22,7 +23,8 @@ fn clip(name: impl ToString, slot: usize, seconds: f64) -> Clip<Stage> {
 
 #[test]
 fn one_leap_runs_a_chain_in_order_of_time() {
-    let (mut juggler, mut stage) = (Juggler::new(), Stage::default());
+    let mut juggler = Juggler::new();
+    let mut stage = Stage::default();
     juggler.schedule(clip("late", 0, 1.0), Start::In(7.0));
     let a = juggler.schedule(clip("a", 1, 2.0), Start::In(1.0));
     let b = juggler.schedule(clip("b", 2, 0.0), Start::After(a, 0.0));
@@ -39,7 +41,9 @@ fn the_outcome_does_not_depend_on_the_steps() {
     for seed in 0..200 {
         let run = |steps: u32| {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (mut juggler, mut stage, mut ids) = (Juggler::new(), Stage::default(), Vec::new());
+            let mut juggler = Juggler::new();
+            let mut stage = Stage::default();
+            let mut ids = Vec::new();
             for index in 0..12 {
                 let offset = f64::from(random.i8(-4..8)) / 8.0;
                 let start = match (random.choice(&ids), random.u8(..3)) {
@@ -64,7 +68,8 @@ fn the_outcome_does_not_depend_on_the_steps() {
 
 #[test]
 fn many_short_steps_end_a_clip_on_time() {
-    let (mut juggler, mut stage) = (Juggler::new(), Stage::default());
+    let mut juggler = Juggler::new();
+    let mut stage = Stage::default();
     juggler.schedule(clip("a", 0, 1.0), Start::Now);
     (0..10).for_each(|_| juggler.advance(0.1, &mut stage));
     assert_eq!((stage.values[0], juggler.is_empty()), (1.0, true));
@@ -72,7 +77,8 @@ fn many_short_steps_end_a_clip_on_time() {
 
 #[test]
 fn pausing_and_speed_hold_up_what_follows() {
-    let (mut juggler, mut stage) = (Juggler::new(), Stage::default());
+    let mut juggler = Juggler::new();
+    let mut stage = Stage::default();
     let a = juggler.schedule(clip("a", 0, 4.0).on_update(|stage, key| stage.values[2] += key), Start::Now);
     juggler.schedule(clip("b", 1, 4.0), Start::After(a, 0.0));
     juggler.advance(1.0, &mut stage);
@@ -87,7 +93,8 @@ fn pausing_and_speed_hold_up_what_follows() {
 
 #[test]
 fn cancelling_drops_those_that_still_wait() {
-    let (mut juggler, mut stage) = (Juggler::new(), Stage::default());
+    let mut juggler = Juggler::new();
+    let mut stage = Stage::default();
     let a = juggler.schedule(clip("a", 0, 4.0), Start::Now);
     juggler.schedule(clip("begun", 1, 4.0), Start::With(a, 0.0));
     let b = juggler.schedule(clip("b", 2, 1.0), Start::After(a, 0.0));
@@ -101,7 +108,8 @@ fn cancelling_drops_those_that_still_wait() {
 
 #[test]
 fn odd_numbers_do_no_harm() {
-    let (mut juggler, mut stage) = (Juggler::new(), Stage::default());
+    let mut juggler = Juggler::new();
+    let mut stage = Stage::default();
     juggler.schedule(clip("stuck", 0, 1.0).with_speed(f64::NAN), Start::In(f64::NAN));
     juggler.schedule(clip("instant", 1, 1.0).with_speed(f64::INFINITY), Start::Now);
     juggler
@@ -131,7 +139,9 @@ unsafe impl GlobalAlloc for Counting {
 
 #[test]
 fn advancing_allocates_nothing() {
-    let (mut juggler, mut completed, mut leader) = (Juggler::new(), 0, None);
+    let mut juggler = Juggler::new();
+    let mut completed = 0;
+    let mut leader = None;
     for index in 0..3000 {
         let clip = Clip::new(Curve::smooth().drive(|_: &mut u32, _| ())).on_complete(|completed| *completed += 1);
         let start = leader.filter(|_| index % 3 > 0).map_or(Start::Now, |leader| Start::After(leader, 0.0));

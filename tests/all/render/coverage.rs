@@ -3,25 +3,33 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use inbetween::frame::{Copies, Placement};
+use inbetween::frame::{Instances, Placement};
 use inbetween::shape::Dash;
 
 use super::*;
 
 /// Compares the ink, both kept and volatile, with the reference.
 #[track_caller]
-fn check(canvas: &mut Canvas, ink: &Ink, most_mean: f64, most: f64) {
-    let shares = reference::coverage(ink);
-    for ink in [ink.clone(), volatile(ink)] {
-        let (mean, worst) = reference::errors(&canvas.show(vec![Item::Ink(ink.clone())]), &shares, ink.opacity);
+fn check(canvas: &mut Canvas, draw_path: &DrawPath, most_mean: f64, most: f64) {
+    let shares = reference::coverage(draw_path);
+    for draw_path in [draw_path.clone(), volatile(draw_path)] {
+        let (mean, worst) =
+            reference::errors(&canvas.show(vec![Item::Path(draw_path.clone())]), &shares, draw_path.opacity);
         // Where overlapping edges cross in one pixel, a volatile outline counts both.
-        let most = if ink.outline.is_volatile() && matches!(ink.marking, Marking::Stroke(_)) { 130.0 } else { most };
-        assert!(mean <= most_mean && worst <= most, "errors of {mean:.1} on average and {worst:.0} at most: {ink:?}");
+        let most = if draw_path.outline.is_volatile() && matches!(draw_path.style, DrawStyle::Stroke(_)) {
+            130.0
+        } else {
+            most
+        };
+        assert!(
+            mean <= most_mean && worst <= most,
+            "errors of {mean:.1} on average and {worst:.0} at most: {draw_path:?}"
+        );
     }
 }
 
 /// A ring with a stem and a bar, one unit high.
-fn letter() -> Ink {
+fn letter() -> DrawPath {
     fill(svg_path(
         "M.3 .3A.3 .35 0 1 0 .3 1A.3 .35 0 1 0 .3 .3ZM.3 .4A.2 .25 0 1 1 .3 .9A.2 .25 0 1 1 .3 .4Z\
          M.7 0V1H.8V.58H1V.5H.8V0Z",
@@ -83,46 +91,50 @@ fn stretched_skewed_and_mirrored_shapes_are_right() {
         [[200.0, 0.0, 0.0, 9.0], [30.0, 0.0, 25.0, 30.0], [-90.0, 20.0, 60.0, 90.0], [50.0, 0.0, 99.0, 8.0]]
     {
         let transform = DAffine2::from_cols_array(&[a, b, c, d, 100.2, 90.4]);
-        check(&mut canvas, &Ink { transform, ..letter() }, 7.0, 48.0);
-        check(&mut canvas, &Ink { transform, ..stroke(circle(0.5), round_pen(3.0)) }, 8.0, 48.0);
+        check(&mut canvas, &DrawPath { transform, ..letter() }, 7.0, 48.0);
+        check(&mut canvas, &DrawPath { transform, ..stroke(circle(0.5), round_pen(3.0)) }, 8.0, 48.0);
     }
 }
 
 #[test]
 fn both_fill_rules_hold_for_shapes_that_cross_themselves() {
-    let (mut canvas, mut random) = (Canvas::new(), fastrand::Rng::with_seed(1));
+    let mut canvas = Canvas::new();
+    let mut random = fastrand::Rng::with_seed(1);
     for round in 0..16 {
-        let marking = Marking::Fill([FillRule::NonZero, FillRule::EvenOdd][round % 2]);
-        let ink = Ink { marking, ..fill(scribble(&mut random, [50.0, 150.0, 300.0, 900.0][round / 4], 7)) };
-        let ink = placed(ink, 1.0, random.f64() * TAU, [128.0, 128.0]);
-        let shares = reference::coverage(&ink);
-        let (mean, worst) = reference::errors(&canvas.show(vec![Item::Ink(ink.clone())]), &shares, 1.0);
-        assert!(mean < 7.0 && worst < 64.0, "{mean} {worst} {ink:?}");
-        let (mean, _) = reference::errors(&canvas.show(vec![Item::Ink(volatile(&ink))]), &shares, 1.0);
-        assert!(mean < 10.0, "{mean} {ink:?}");
+        let style = DrawStyle::Fill([FillRule::NonZero, FillRule::EvenOdd][round % 2]);
+        let draw_path = DrawPath { style, ..fill(scribble(&mut random, [50.0, 150.0, 300.0, 900.0][round / 4], 7)) };
+        let draw_path = placed(draw_path, 1.0, random.f64() * TAU, [128.0, 128.0]);
+        let shares = reference::coverage(&draw_path);
+        let (mean, worst) = reference::errors(&canvas.show(vec![Item::Path(draw_path.clone())]), &shares, 1.0);
+        assert!(mean < 7.0 && worst < 64.0, "{mean} {worst} {draw_path:?}");
+        let (mean, _) = reference::errors(&canvas.show(vec![Item::Path(volatile(&draw_path))]), &shares, 1.0);
+        assert!(mean < 10.0, "{mean} {draw_path:?}");
     }
 }
 
 #[test]
 fn translucent_strokes_blend_once_and_have_no_spikes_or_holes() {
-    let (mut canvas, mut random) = (Canvas::new(), fastrand::Rng::with_seed(2));
+    let mut canvas = Canvas::new();
+    let mut random = fastrand::Rng::with_seed(2);
     for (size, width) in [(40.0, 1.0), (40.0, 9.0), (6.0, 30.0), (200.0, 0.5), (200.0, 4.0), (120.0, 40.0)] {
-        let ink = Ink { opacity: 0.5, ..stroke(scribble(&mut random, size, 4), round_pen(width)) };
-        check(&mut canvas, &placed(ink, 1.0, size, [128.0, 128.0]), 7.0, 40.0);
+        let draw_path = DrawPath { opacity: 0.5, ..stroke(scribble(&mut random, size, 4), round_pen(width)) };
+        check(&mut canvas, &placed(draw_path, 1.0, size, [128.0, 128.0]), 7.0, 40.0);
     }
     check(&mut canvas, &placed(stroke(circle(2.0), round_pen(40.0)), 1.0, 0.0, [99.0, 99.0]), 9.0, 40.0);
 }
 
 #[test]
 fn a_pen_that_scales_is_stretched_with_its_outline() {
-    let ink = stroke(rectangle([-1.0, -1.0, 1.0, 1.0]), Pen { scales: true, join: Join::Miter, ..round_pen(0.5) });
+    let draw_path =
+        stroke(rectangle([-1.0, -1.0, 1.0, 1.0]), StrokeStyle { scales: true, join: Join::Miter, ..round_pen(0.5) });
     let ring = fill(svg_path("M-1.25 -1.25H1.25V1.25H-1.25ZM-.75 -.75V.75H.75V-.75Z"));
     let mut canvas = Canvas::new();
     for scale in [DVec2::new(20.0, 7.0), DVec2::new(30.0, 90.0)] {
         let transform = DAffine2::from_scale_angle_translation(scale, 0.2, DVec2::splat(128.0));
-        let shares = reference::coverage(&Ink { transform, ..ring.clone() });
-        for ink in [ink.clone(), volatile(&ink)] {
-            let (mean, _) = reference::errors(&canvas.show(vec![Item::Ink(Ink { transform, ..ink })]), &shares, 1.0);
+        let shares = reference::coverage(&DrawPath { transform, ..ring.clone() });
+        for draw_path in [draw_path.clone(), volatile(&draw_path)] {
+            let (mean, _) =
+                reference::errors(&canvas.show(vec![Item::Path(DrawPath { transform, ..draw_path })]), &shares, 1.0);
             assert!(mean < 6.0, "{mean}");
         }
     }
@@ -146,7 +158,8 @@ fn a_very_long_path_is_rasterized_once_and_not_tessellated() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut path = svg_path("M0 128");
     (1..5000).for_each(|index| path.line_to((f64::from(index) / 20.0, 100.0 + random.f64() * 50.0)));
-    let (mut canvas, noise) = (Canvas::new(), Item::Ink(stroke(path, round_pen(2.0))));
+    let mut canvas = Canvas::new();
+    let noise = Item::Path(stroke(path, round_pen(2.0)));
     let drawing = canvas.draw(&frame(vec![noise.clone()]));
     assert_eq!((drawing.tessellated, drawing.rasterized), (0, 1));
     assert_pixel(&canvas.pixels(), [128, 125], [255; 4]);
@@ -159,20 +172,23 @@ fn a_path_that_crosses_itself_everywhere_is_rasterized() {
     let mut chords = svg_path("M100 0");
     (1..1000).for_each(|index| chords.line_to((kurbo::Vec2::from_angle(f64::from(index) * 2.9) * 100.0).to_point()));
     let mut canvas = Canvas::new();
-    let drawing = canvas.draw(&frame(vec![Item::Ink(placed(stroke(chords, round_pen(2.0)), 1.0, 0.0, [128.0; 2]))]));
+    let drawing = canvas.draw(&frame(vec![Item::Path(placed(stroke(chords, round_pen(2.0)), 1.0, 0.0, [128.0; 2]))]));
     assert_eq!((drawing.tessellated, drawing.rasterized), (0, 1));
     assert_pixel(&canvas.pixels(), [128, 128], [0, 0, 0, 255]);
     assert_pixel(&canvas.pixels(), [128, 90], [255; 4]);
 }
 
-fn dashed(path: BezPath, lengths: &[f64], even: bool, pen: Pen) -> Ink {
-    stroke(path, Pen { dash: Some(Arc::new(Dash { lengths: lengths.to_vec(), offset: 0.0, even })), ..pen })
+fn dashed(path: BezPath, lengths: &[f64], even: bool, stroke_style: StrokeStyle) -> DrawPath {
+    stroke(
+        path,
+        StrokeStyle { dash: Some(Arc::new(Dash { lengths: lengths.to_vec(), offset: 0.0, even })), ..stroke_style },
+    )
 }
 
 #[test]
 fn dashes_fit_a_closed_shape_evenly() {
-    let ink = dashed(circle(100.0), &[30.0, 20.0], true, Pen { cap: Cap::Butt, ..round_pen(8.0) });
-    let picture = Canvas::new().show(vec![Item::Ink(placed(ink, 1.0, 0.0, [128.0, 128.0]))]);
+    let draw_path = dashed(circle(100.0), &[30.0, 20.0], true, StrokeStyle { cap: Cap::Butt, ..round_pen(8.0) });
+    let picture = Canvas::new().show(vec![Item::Path(placed(draw_path, 1.0, 0.0, [128.0, 128.0]))]);
     // 628 pixels take 13 periods.
     for step in 0..130 {
         let at = (DVec2::from_angle((f64::from(step) + 0.5) / 130.0 * TAU) * 100.0 + 128.0).as_uvec2();
@@ -183,8 +199,8 @@ fn dashes_fit_a_closed_shape_evenly() {
 #[test]
 fn dashes_of_no_length_are_dots_and_dashes_too_fine_to_see_are_a_tone() {
     let dots = dashed(svg_path("M20 20H220"), &[0.0, 40.0], false, round_pen(10.0));
-    let tone = dashed(svg_path("M20 80H220"), &[1e-9, 3e-9], false, Pen { cap: Cap::Butt, ..round_pen(10.0) });
-    let picture = Canvas::new().show(vec![Item::Ink(dots), Item::Ink(tone)]);
+    let tone = dashed(svg_path("M20 80H220"), &[1e-9, 3e-9], false, StrokeStyle { cap: Cap::Butt, ..round_pen(10.0) });
+    let picture = Canvas::new().show(vec![Item::Path(dots), Item::Path(tone)]);
     for x in [20, 60, 180] {
         assert_pixel(&picture, [x, 22], [255; 4]);
         assert_pixel(&picture, [x + 20, 20], [0, 0, 0, 255]);
@@ -195,13 +211,13 @@ fn dashes_of_no_length_are_dots_and_dashes_too_fine_to_see_are_a_tone() {
 #[test]
 fn copies_are_their_inks_scaled_moved_and_faded() {
     let placements = [(40.0, 1.0, 1.0), (150.0, 4.0, 0.5)];
-    let inks = placements.map(|(at, scale, opacity): (f32, f32, f32)| {
-        let ink = Ink { opacity, ..stroke(circle(12.0), round_pen(3.0 * f64::from(scale))) };
-        Item::Ink(placed(ink, scale.into(), 0.0, [at.into(); 2]))
+    let draw_paths = placements.map(|(at, scale, opacity): (f32, f32, f32)| {
+        let draw_path = DrawPath { opacity, ..stroke(circle(12.0), round_pen(3.0 * f64::from(scale))) };
+        Item::Path(placed(draw_path, scale.into(), 0.0, [at.into(); 2]))
     });
     let placements = placements.map(|(at, scale, opacity)| Placement { at: [at; 2].into(), scale, opacity }).to_vec();
-    let copies = Copies { inks: vec![stroke(circle(12.0), round_pen(3.0))], placements };
-    let picture = Canvas::new().show(vec![Item::Copies(Box::new(copies))]);
+    let copies = Instances { draw_paths: vec![stroke(circle(12.0), round_pen(3.0))], placements };
+    let picture = Canvas::new().show(vec![Item::Instances(Box::new(copies))]);
     assert_pixel(&picture, [198, 150], [128, 128, 128, 255]);
-    assert!(picture == Canvas::new().show(inks.to_vec()));
+    assert!(picture == Canvas::new().show(draw_paths.to_vec()));
 }

@@ -16,10 +16,11 @@ fn random_item(random: &mut fastrand::Rng, depth: u32) -> Item {
         });
     }
     let path = if random.bool() { circle(1.0) } else { rectangle([-1.0, -random.f64(), 1.0, 0.5]) };
-    let ink = if random.bool() { fill(path) } else { stroke(path, round_pen(random.f64() * 6.0)) };
-    let ink = Ink { paint: Paint::Solid(Color::new(random.f32(), random.f32(), random.f32(), 0.7)), ..ink };
-    let ink = placed(ink, random.f64() * 60.0, random.f64(), [random.f64() * 256.0, random.f64() * 256.0]);
-    Item::Ink(if random.u32(..3) == 0 { volatile(&ink) } else { ink })
+    let draw_path = if random.bool() { fill(path) } else { stroke(path, round_pen(random.f64() * 6.0)) };
+    let draw_path =
+        DrawPath { paint: Paint::Solid(Color::new(random.f32(), random.f32(), random.f32(), 0.7)), ..draw_path };
+    let draw_path = placed(draw_path, random.f64() * 60.0, random.f64(), [random.f64() * 256.0, random.f64() * 256.0]);
+    Item::Path(if random.u32(..3) == 0 { volatile(&draw_path) } else { draw_path })
 }
 
 /// Replaces something in a layer or in its mask.
@@ -37,7 +38,8 @@ fn small_changes_far_apart_and_within_layers_redraw_little() {
         let faded = vec![block([0.0, 0.0, 256.0, 256.0], BLUE), block([x, 10.0, x + 9.0, 19.0], RED)];
         frame(vec![backdrop, layer(faded, |layer| layer.opacity = 0.5), block([220.0, 200.0 + x, 229.0, 240.0], RED)])
     };
-    let (mut canvas, mut whole) = (Canvas::new(), Canvas::new());
+    let mut canvas = Canvas::new();
+    let mut whole = Canvas::new();
     canvas.draw(&scene(20.0));
     assert!(canvas.draw(&scene(23.3)).pixels < 600);
     whole.draw(&scene(23.3));
@@ -48,7 +50,8 @@ fn small_changes_far_apart_and_within_layers_redraw_little() {
 fn redrawing_what_changed_gives_exactly_the_picture_of_a_whole_redraw() {
     let mut random = fastrand::Rng::with_seed(4);
     let mut scene = frame((0..25).map(|_| random_item(&mut random, 0)).collect());
-    let (mut canvas, mut whole) = (Canvas::new(), Canvas::new());
+    let mut canvas = Canvas::new();
+    let mut whole = Canvas::new();
     let mut partial = 0;
     for round in 0..100 {
         let index = random.usize(..scene.items.len());
@@ -84,8 +87,8 @@ fn a_list_long_enough_for_several_threads_is_drawn_like_short_ones() {
     let item = |index: usize| {
         let at = [random.f64() * 300.0, random.f64() * 256.0];
         let paint = Paint::Solid(Color::new(random.f32(), random.f32(), 0.5, 0.8));
-        let dot = Ink { paint, ..placed(dots[index % 2].clone(), 1.0 + index as f64 / 1000.0, 0.4, at) };
-        if index.is_multiple_of(499) { random_item(&mut random, 0) } else { Item::Ink(dot) }
+        let dot = DrawPath { paint, ..placed(dots[index % 2].clone(), 1.0 + index as f64 / 1000.0, 0.4, at) };
+        if index.is_multiple_of(499) { random_item(&mut random, 0) } else { Item::Path(dot) }
     };
     let items: Vec<_> = (0..6000).map(item).collect();
     let short_lists = items.chunks(1000).map(|items| layer(items.to_vec(), |_| ())).collect();
@@ -118,10 +121,10 @@ fn moving_turning_and_fading_tessellate_nothing() {
     let mut canvas = Canvas::new();
     for step in 0..20 {
         let time = f64::from(step) / 20.0;
-        let inks = [fill(circle(1.0)), stroke(rectangle([0.0, 0.0, 1.0, 1.0]), round_pen(4.0))];
+        let draw_paths = [fill(circle(1.0)), stroke(rectangle([0.0, 0.0, 1.0, 1.0]), round_pen(4.0))];
         let items = [17.0, 27.0, 32.0, 80.0, 128.0].into_iter().flat_map(|size| {
-            let ink = move |ink| placed(ink, size, time * 6.0, [100.0 + time * 50.0, 128.0]);
-            inks.clone().map(|own| Item::Ink(Ink { opacity: 1.0 - time as f32, ..ink(own) }))
+            let draw_path = move |draw_path| placed(draw_path, size, time * 6.0, [100.0 + time * 50.0, 128.0]);
+            draw_paths.clone().map(|own| Item::Path(DrawPath { opacity: 1.0 - time as f32, ..draw_path(own) }))
         });
         let drawing = canvas.draw(&frame(items.collect()));
         assert_eq!((drawing.tessellated, drawing.rasterized), (if step == 0 { 10 } else { 0 }, 0), "step {step}");
@@ -133,7 +136,7 @@ fn a_picture_is_the_same_after_the_atlas_has_overflowed() {
     // More distinct small shapes than one frame may keep as sprites.
     let crowd = |seed: u32| {
         let shape = |index: u32| fill(rectangle([0.0, 0.0, 1.0, 1.0 + f64::from(seed * 1000 + index) * 1e-6]));
-        let place = |index| Item::Ink(placed(shape(index), 70.0, f64::from(index), [f64::from(index * 2), 128.0]));
+        let place = |index| Item::Path(placed(shape(index), 70.0, f64::from(index), [f64::from(index * 2), 128.0]));
         (0..120).map(place).collect::<Vec<_>>()
     };
     let mut canvas = Canvas::new();

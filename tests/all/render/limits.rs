@@ -29,12 +29,13 @@ fn no_number_makes_the_renderer_fail() {
             path.close_path();
         }
         let dash = Dash { lengths: vec![number(), number()], offset: number(), even: random.bool() };
-        let (dash, join) =
-            ((random.u32(..4) == 0).then(|| Arc::new(dash)), [Join::Miter, Join::Round][random.usize(..2)]);
-        let pen = Pen { scales: random.bool(), miter_limit: number() as f32, dash, join, ..round_pen(number()) };
-        let ink = if random.bool() { fill(path) } else { stroke(path, pen) };
+        let dash = (random.u32(..4) == 0).then(|| Arc::new(dash));
+        let join = [Join::Miter, Join::Round][random.usize(..2)];
+        let stroke_style =
+            StrokeStyle { scales: random.bool(), miter_limit: number() as f32, dash, join, ..round_pen(number()) };
+        let draw_path = if random.bool() { fill(path) } else { stroke(path, stroke_style) };
         let transform = DAffine2::from_cols_array(&std::array::from_fn(|_| number()));
-        let mut item = Item::Ink(Ink { transform, opacity: number() as f32, ..ink });
+        let mut item = Item::Path(DrawPath { transform, opacity: number() as f32, ..draw_path });
         if random.u32(..4) == 0 {
             let shadow = Shadow { color: RED, blur: number(), offset: DVec2::new(number(), number()) };
             item = layer(vec![item], |layer| {

@@ -11,9 +11,9 @@ use std::sync::LazyLock;
 
 use glam::{DAffine2, DVec2};
 use image::RgbaImage;
-use inbetween::frame::{FRAME_HEIGHT, Frame, Ink, Item};
+use inbetween::frame::{DrawPath, FRAME_HEIGHT, Frame, Item};
 use inbetween::render::{Drawing, Gpu, Readback, Renderer};
-use inbetween::shape::{Cap, FillRule, Join, Marking, Outline, Paint, Pen};
+use inbetween::shape::{Cap, DrawStyle, FillRule, Join, Outline, Paint, StrokeStyle};
 use inbetween::timing::Color;
 use kurbo::{BezPath, Rect, Shape};
 
@@ -62,21 +62,22 @@ fn frame(items: Vec<Item>) -> Frame {
 }
 
 /// A white fill.
-fn fill(path: BezPath) -> Ink {
-    let (marking, paint) = (Marking::Fill(FillRule::NonZero), Paint::Solid(Color::WHITE));
-    Ink { outline: Outline::new(path), transform: DAffine2::IDENTITY, marking, paint, opacity: 1.0, owner: 0 }
+fn fill(path: BezPath) -> DrawPath {
+    let style = DrawStyle::Fill(FillRule::NonZero);
+    let paint = Paint::Solid(Color::WHITE);
+    DrawPath { outline: Outline::new(path), transform: DAffine2::IDENTITY, style, paint, opacity: 1.0, owner: 0 }
 }
 
-fn round_pen(width: f64) -> Pen {
-    Pen { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: 4.0, dash: None }
+fn round_pen(width: f64) -> StrokeStyle {
+    StrokeStyle { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: 4.0, dash: None }
 }
 
-fn stroke(path: BezPath, pen: Pen) -> Ink {
-    Ink { marking: Marking::Stroke(pen), ..fill(path) }
+fn stroke(path: BezPath, stroke_style: StrokeStyle) -> DrawPath {
+    DrawPath { style: DrawStyle::Stroke(stroke_style), ..fill(path) }
 }
 
 fn block(sides: [f64; 4], color: Color) -> Item {
-    Item::Ink(Ink { paint: Paint::Solid(color), ..fill(rectangle(sides)) })
+    Item::Path(DrawPath { paint: Paint::Solid(color), ..fill(rectangle(sides)) })
 }
 
 fn rectangle([left, top, right, bottom]: [f64; 4]) -> BezPath {
@@ -92,12 +93,12 @@ fn svg_path(data: &str) -> BezPath {
 }
 
 /// The same ink, not to be kept between frames.
-fn volatile(ink: &Ink) -> Ink {
-    Ink { outline: Outline::volatile(ink.outline.path().clone()), ..ink.clone() }
+fn volatile(draw_path: &DrawPath) -> DrawPath {
+    DrawPath { outline: Outline::volatile(draw_path.outline.path().clone()), ..draw_path.clone() }
 }
 
-fn placed(ink: Ink, scale: f64, angle: f64, at: [f64; 2]) -> Ink {
-    Ink { transform: DAffine2::from_scale_angle_translation(DVec2::splat(scale), angle, at.into()), ..ink }
+fn placed(draw_path: DrawPath, scale: f64, angle: f64, at: [f64; 2]) -> DrawPath {
+    DrawPath { transform: DAffine2::from_scale_angle_translation(DVec2::splat(scale), angle, at.into()), ..draw_path }
 }
 
 #[track_caller]

@@ -13,12 +13,13 @@ fn gradient(geometry: GradientGeometry, stops: &[(f32, Color)], spread: Spread) 
 }
 
 fn flooded(canvas: &mut Canvas, paint: Paint) -> RgbaImage {
-    canvas.show(vec![Item::Ink(Ink { paint, ..fill(rectangle([0.0, 0.0, 256.0, 256.0])) })])
+    canvas.show(vec![Item::Path(DrawPath { paint, ..fill(rectangle([0.0, 0.0, 256.0, 256.0])) })])
 }
 
 fn bitmap(key: u64, pixels: RgbaImage, side: f64) -> Item {
-    let ink = Ink { paint: Paint::Image(Arc::new(Bitmap { key, pixels })), ..fill(rectangle([0.0, 0.0, 1.0, 1.0])) };
-    Item::Ink(Ink { transform: DAffine2::from_cols_array(&[side, 0.0, 0.0, -side, 0.0, side]), ..ink })
+    let draw_path =
+        DrawPath { paint: Paint::Image(Arc::new(Bitmap { key, pixels })), ..fill(rectangle([0.0, 0.0, 1.0, 1.0])) };
+    Item::Path(DrawPath { transform: DAffine2::from_cols_array(&[side, 0.0, 0.0, -side, 0.0, side]), ..draw_path })
 }
 
 #[test]
@@ -53,7 +54,8 @@ fn stops_may_be_uneven_hard_and_translucent() {
 
 #[test]
 fn a_radial_gradient_runs_from_its_focus_to_its_circle() {
-    let (focus, center) = (DVec2::new(68.5, 128.5), DVec2::splat(128.5));
+    let focus = DVec2::new(68.5, 128.5);
+    let center = DVec2::splat(128.5);
     let geometry = GradientGeometry::Radial { focus, focal_radius: 0.0, center, radius: 100.0 };
     let picture = flooded(&mut Canvas::new(), gradient(geometry, &[(0.0, RED), (1.0, BLUE)], Spread::Pad));
     for (at, blue) in [([68, 128], 0), ([48, 128], 128), ([148, 128], 128), ([98, 178], 128), ([250, 250], 255)] {
@@ -64,11 +66,11 @@ fn a_radial_gradient_runs_from_its_focus_to_its_circle() {
 #[test]
 fn a_gradient_moves_with_its_outline_however_that_is_drawn() {
     let paint = gradient(LINE, &[(0.0, RED), (1.0, BLUE)], Spread::Pad);
-    let ink = Ink { paint, ..fill(rectangle([0.0, -50.0, 200.0, 50.0])) };
+    let draw_path = DrawPath { paint, ..fill(rectangle([0.0, -50.0, 200.0, 50.0])) };
     let mut canvas = Canvas::new();
-    for (ink, scale) in [(ink.clone(), 0.2), (ink.clone(), 1.0), (volatile(&ink), 1.0)] {
-        let turned = placed(ink, scale, std::f64::consts::FRAC_PI_2, [128.0, 120.5 - 75.5 * scale]);
-        assert_pixel(&canvas.show(vec![Item::Ink(turned)]), [128, 120], [191, 0, 64, 255]);
+    for (draw_path, scale) in [(draw_path.clone(), 0.2), (draw_path.clone(), 1.0), (volatile(&draw_path), 1.0)] {
+        let turned = placed(draw_path, scale, std::f64::consts::FRAC_PI_2, [128.0, 120.5 - 75.5 * scale]);
+        assert_pixel(&canvas.show(vec![Item::Path(turned)]), [128, 120], [191, 0, 64, 255]);
     }
 }
 

@@ -1,8 +1,8 @@
 //! Coverage by brute force, which shares no code with the renderer.
 
 use image::RgbaImage;
-use inbetween::frame::Ink;
-use inbetween::shape::{FillRule, Marking, to_affine};
+use inbetween::frame::DrawPath;
+use inbetween::shape::{DrawStyle, FillRule, to_affine};
 use kurbo::{Line, ParamCurve, ParamCurveNearest, PathEl, Point};
 
 use super::SIDE;
@@ -11,16 +11,16 @@ use super::SIDE;
 const SAMPLES: u32 = 16;
 
 /// The share of each pixel that a fill, or a stroke with a round pen that does not scale, covers.
-pub fn coverage(ink: &Ink) -> Vec<f64> {
+pub fn coverage(draw_path: &DrawPath) -> Vec<f64> {
     let mut elements = Vec::new();
-    kurbo::flatten(to_affine(ink.transform) * ink.outline.path(), 0.004, |element| elements.push(element));
+    kurbo::flatten(to_affine(draw_path.transform) * draw_path.outline.path(), 0.004, |element| elements.push(element));
     let contours = elements.chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
-    let closing = matches!(ink.marking, Marking::Fill(_)).then_some(PathEl::ClosePath);
+    let closing = matches!(draw_path.style, DrawStyle::Fill(_)).then_some(PathEl::ClosePath);
     let segments = contours.flat_map(|contour| kurbo::segments(contour.iter().copied().chain(closing)));
     let lines: Vec<_> = segments.map(|segment| Line::new(segment.start(), segment.end())).collect();
-    match &ink.marking {
-        Marking::Fill(rule) => filled(&lines, *rule),
-        Marking::Stroke(pen) => stroked(&lines, pen.width / 2.0),
+    match &draw_path.style {
+        DrawStyle::Fill(rule) => filled(&lines, *rule),
+        DrawStyle::Stroke(stroke_style) => stroked(&lines, stroke_style.width / 2.0),
     }
 }
 
@@ -82,12 +82,15 @@ fn stroked(lines: &[Line], radius: f64) -> Vec<f64> {
 
 /// The mean error over the pixels that an edge crosses, and the worst of all, out of 255, for white on black.
 pub fn errors(picture: &RgbaImage, shares: &[f64], opacity: f32) -> (f64, f64) {
-    let (mut sum, mut count, mut worst) = (0.0, 0.0, 0.0f64);
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    let mut worst = 0.0f64;
     for (pixel, share) in picture.pixels().zip(shares) {
         let error = (f64::from(pixel[0]) - share * 255.0 * f64::from(opacity)).abs();
         worst = worst.max(error);
         if (0.002..0.998).contains(share) {
-            (sum, count) = (sum + error, count + 1.0);
+            sum = sum + error;
+            count = count + 1.0;
         }
     }
     (sum / f64::max(count, 1.0), worst)

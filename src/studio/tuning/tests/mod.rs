@@ -11,7 +11,7 @@ use egui::{Key, Modifiers, OutputCommand, Pos2, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::{Request, Tuner, View};
+use super::{InspectorRequest, Tuner, View};
 use crate::scene::{Clip, ClipKey, Timeline};
 use crate::script::{self, LoadOptions, Source};
 use crate::studio::theme;
@@ -65,13 +65,13 @@ impl Desk {
         });
         for request in requests {
             match request {
-                Request::ToggleMute(layer) => self.mute = self.mute.toggled(layer),
-                Request::ToggleClipMute(key, layer) => {
+                InspectorRequest::ToggleMute(layer) => self.mute = self.mute.toggled(layer),
+                InspectorRequest::ToggleClipMute(key, layer) => {
                     let mute = self.clip_mutes.entry(key).or_default();
                     *mute = mute.toggled(layer);
                 }
-                Request::Select(index) => self.selected = Some(index),
-                Request::Loop => self.time = self.scene.timeline.clips()[self.selected.unwrap()].start,
+                InspectorRequest::Select(index) => self.selected = Some(index),
+                InspectorRequest::Loop => self.time = self.scene.timeline.clips()[self.selected.unwrap()].start,
             }
         }
         for command in ui.output(|output| output.commands.clone()) {

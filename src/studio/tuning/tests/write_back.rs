@@ -39,7 +39,8 @@ fn the_saved_files_sample_as_the_preview_did_and_undo_restores_every_byte() {
         let scene = format!(
             "-- shift{{ 日本語 }}\nlocal a, b = square{{ name = 'ä' }}, dot{{ name = 'b' }} play({first}, {second})\nplay(require('./lib')(a))"
         );
-        let (bom, line_end) = (random.choice(["", "\u{feff}"]).unwrap(), random.choice(["\n", "\r\n"]).unwrap());
+        let bom = random.choice(["", "\u{feff}"]).unwrap();
+        let line_end = random.choice(["\n", "\r\n"]).unwrap();
         let texts = [scene, format!("return function(it) return {third} end\n")];
         let texts = texts.map(|text| format!("{bom}{}", text.replace('\n', line_end)));
         let mut user = User::with_files(&[("scene.luau", &texts[0]), ("lib.luau", &texts[1])]);

@@ -12,13 +12,13 @@ use crate::diagnostic::{Diagnostic, Result};
 const WIDTH: u32 = 2048;
 
 /// An array whose new items are sent to the GPU on request.
-pub struct Tape<T> {
+pub struct DataTexture<T> {
     items: Vec<T>,
     sent: usize,
     view: wgpu::TextureView,
 }
 
-impl<T: Pod> Tape<T> {
+impl<T: Pod> DataTexture<T> {
     /// An item is a whole number of texels of this format.
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         Self { items: Vec::new(), sent: 0, view: Self::allocate(device, format, 1) }

@@ -9,13 +9,13 @@ const ZOOMS: std::ops::RangeInclusive<f64> = 0.1..=256.0;
 
 /// How the user has moved the picture from its fitted place.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lens {
+pub struct Viewport {
     zoom: f64,
     /// From the centre of the stage to that of the picture, in points.
     offset: DVec2,
 }
 
-impl Default for Lens {
+impl Default for Viewport {
     fn default() -> Self {
         Self { zoom: 1.0, offset: DVec2::ZERO }
     }
@@ -25,7 +25,7 @@ fn wide(vector: Vec2) -> DVec2 {
     DVec2::new(vector.x.into(), vector.y.into())
 }
 
-impl Lens {
+impl Viewport {
     pub fn zoom(&self) -> f64 {
         self.zoom
     }
@@ -45,21 +45,22 @@ impl Lens {
     }
 
     /// Where a picture of this aspect lies on `stage`; `None` if not a pixel of it does.
-    pub fn mount(&self, stage: Rect, margin: f32, aspect: f64, pixels_per_point: f32) -> Option<Mount> {
+    pub fn mount(&self, stage: Rect, margin: f32, aspect: f64, pixels_per_point: f32) -> Option<ViewportRect> {
         let scale = f64::from(pixels_per_point);
         let room = wide(stage.shrink(margin).size()) * scale;
         let height = (room.y.min(room.x / aspect) * self.zoom + 1e-6).floor();
         let size = DVec2::new((height * aspect).round(), height);
         let origin = ((wide(stage.center().to_vec2()) + self.offset) * scale - size / 2.0).round();
         let [low, high] = [stage.min, stage.max].map(|corner| (wide(corner.to_vec2()) * scale).round());
-        let (from, to) = (origin.max(low), (origin + size).min(high));
-        from.cmplt(to).all().then_some(Mount { origin, size, from, to, scale })
+        let from = origin.max(low);
+        let to = (origin + size).min(high);
+        from.cmplt(to).all().then_some(ViewportRect { origin, size, from, to, scale })
     }
 }
 
 /// The picture's place in the window, in whole pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mount {
+pub struct ViewportRect {
     /// The whole frame.
     origin: DVec2,
     size: DVec2,
@@ -70,7 +71,7 @@ pub struct Mount {
     scale: f64,
 }
 
-impl Mount {
+impl ViewportRect {
     /// The part in view, in points.
     pub fn shown(&self) -> Rect {
         let [min, max] = [self.from, self.to].map(|corner| (corner / self.scale).as_vec2());
@@ -118,19 +119,20 @@ mod tests {
 
     #[test]
     fn the_fitted_picture_has_the_screens_own_pixels() {
-        let mount = Lens::default().mount(STAGE, 0.0, 16.0 / 9.0, 2.0).unwrap();
+        let mount = Viewport::default().mount(STAGE, 0.0, 16.0 / 9.0, 2.0).unwrap();
         assert_eq!(mount.size(), [1600, 900]);
         assert_eq!(mount.shown(), Rect::from_min_max(pos2(10.0, 95.0), pos2(810.0, 545.0)));
-        assert_eq!(Lens::default().mount(STAGE, 400.0, 16.0 / 9.0, 2.0), None);
+        assert_eq!(Viewport::default().mount(STAGE, 400.0, 16.0 / 9.0, 2.0), None);
     }
 
     #[test]
     fn zooming_keeps_the_point_under_the_pointer_in_the_drawing_and_in_the_aids() {
         let frame = Frame { camera: DAffine2::from_angle_translation(0.3, DVec2::X), ..Frame::default() };
-        let (mut lens, pointer) = (Lens::default(), DVec2::new(610.0, 220.0));
-        let point = lens.mount(STAGE, 0.0, 1.5, 1.5).unwrap().to_screen(&frame).inverse().transform_point2(pointer);
-        lens.zoom_about(vec2(200.0, -100.0), 4.0);
-        let mount = lens.mount(STAGE, 0.0, 1.5, 1.5).unwrap();
+        let mut viewport = Viewport::default();
+        let pointer = DVec2::new(610.0, 220.0);
+        let point = viewport.mount(STAGE, 0.0, 1.5, 1.5).unwrap().to_screen(&frame).inverse().transform_point2(pointer);
+        viewport.zoom_about(vec2(200.0, -100.0), 4.0);
+        let mount = viewport.mount(STAGE, 0.0, 1.5, 1.5).unwrap();
         assert_eq!(mount.size(), [1200, 900]);
         assert!(mount.to_screen(&frame).transform_point2(point).distance(pointer) < 2.0);
         let drawn = Frame { camera: mount.reframe(frame.camera), ..Frame::default() }.to_pixels(mount.size());

@@ -17,13 +17,13 @@ const IDLE_FRAMES: u32 = 30;
 
 /// Lays rectangles out in rows.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Shelves {
+pub struct ShelfPacker {
     next: IVec2,
     /// Holds all that has been placed.
     pub size: IVec2,
 }
 
-impl Shelves {
+impl ShelfPacker {
     /// The corner for a rectangle; `None` if it needs another sheet. An empty sheet takes any size.
     pub fn place(&mut self, size: IVec2) -> Option<IVec2> {
         let at = if self.next.x + size.x > SHARED_SIDE { IVec2::new(0, self.size.y) } else { self.next };
@@ -36,7 +36,7 @@ impl Shelves {
 }
 
 /// A scratch texture.
-pub struct Sheet {
+pub struct ScratchTexture {
     pub view: wgpu::TextureView,
     pub source: wgpu::BindGroup,
     /// Powers of two, so that sampling gives the same result wherever in the sheet a layer lies.
@@ -47,13 +47,14 @@ pub struct Sheet {
 
 /// The scratch textures, which are reused within a frame and between frames.
 #[derive(Default)]
-pub struct Sheets(Vec<Sheet>);
+pub struct ScratchTextures(Vec<ScratchTexture>);
 
-impl Sheets {
+impl ScratchTextures {
     /// Frees every sheet, and drops those that have not been used for long.
     pub fn start_frame(&mut self) {
         self.0.retain_mut(|sheet| {
-            (sheet.is_taken, sheet.idle_frames) = (false, sheet.idle_frames + 1);
+            sheet.is_taken = false;
+            sheet.idle_frames = sheet.idle_frames + 1;
             sheet.idle_frames <= IDLE_FRAMES
         });
     }
@@ -70,11 +71,19 @@ impl Sheets {
                 return Err(Diagnostic::error("this frame's blurs, shadows, clips and fades are past the GPU's limit")
                     .with_hint("nest fewer of them, or draw a smaller picture"));
             }
-            let (format, usage) = (wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::RENDER_ATTACHMENT);
+            let format = wgpu::TextureFormat::Rgba8Unorm;
+            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
             let view = texture(device, size.as_uvec2().into(), format, 1, usage).create_view(&Default::default());
-            self.0.push(Sheet { source: pipelines.bind_source(&view), view, size, is_taken: true, idle_frames: 0 });
+            self.0.push(ScratchTexture {
+                source: pipelines.bind_source(&view),
+                view,
+                size,
+                is_taken: true,
+                idle_frames: 0,
+            });
         }
-        (self.0[index].is_taken, self.0[index].idle_frames) = (true, 0);
+        self.0[index].is_taken = true;
+        self.0[index].idle_frames = 0;
         Ok(index)
     }
 
@@ -82,7 +91,7 @@ impl Sheets {
         self.0[index].is_taken = false;
     }
 
-    pub fn get(&self, index: usize) -> &Sheet {
+    pub fn get(&self, index: usize) -> &ScratchTexture {
         &self.0[index]
     }
 }

@@ -22,7 +22,7 @@ struct Measured {
 }
 
 /// A drag in progress. Each step reloads the scene, so it keeps its own measures of how things stood at the start.
-pub struct Stretch {
+pub struct DurationDrag {
     key: ClipKey,
     grabbed_at: f32,
     end: f64,
@@ -40,7 +40,7 @@ pub struct Stretch {
     span: [f64; 2],
 }
 
-impl Stretch {
+impl DurationDrag {
     /// Whether its bar's length is its own to change.
     pub fn suits(clip: &Clip) -> bool {
         !clip.is_share && !clip.forever && clip.end > clip.start && clip.duration > 0.0
@@ -99,7 +99,8 @@ impl Stretch {
         if (x - self.grabbed_at).abs() < 2.0 {
             return self.duration;
         }
-        let (end, reach) = (self.end + axis.seconds(x - self.grabbed_at), axis.seconds(SNAP_REACH));
+        let end = self.end + axis.seconds(x - self.grabbed_at);
+        let reach = axis.seconds(SNAP_REACH);
         // The scene's own end, which is the last hold, may be moving with this very drag.
         let mark = |holds: &Moments| holds.snap(end, reach).filter(|&hold| holds.after(hold).is_some());
         let target =

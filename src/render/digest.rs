@@ -2,9 +2,9 @@
 
 /// A digest of the words added to it, in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Fingerprint(u64);
+pub struct Digest(u64);
 
-impl Fingerprint {
+impl Digest {
     #[inline]
     pub fn word(self, word: u64) -> Self {
         // Folding a wide product lets every bit of the word reach every bit of the digest.

@@ -1,6 +1,6 @@
 //! The selected clip as the inspector shows it.
 
-use super::form::Form;
+use super::editor::CallEditor;
 use super::{View, layers};
 use crate::scene::Clip;
 use crate::studio::scene::moving_span;
@@ -15,7 +15,7 @@ fn written(clips: &[Clip], mut index: usize) -> usize {
 }
 
 /// A written clip, with its newest layers and its numbers at the playhead.
-pub struct Subject<'a> {
+pub struct SelectedClip<'a> {
     pub view: &'a View<'a>,
     pub index: usize,
     pub clip: &'a Clip,
@@ -31,19 +31,19 @@ pub struct Subject<'a> {
     pub trace: Trace,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> SelectedClip<'a> {
     /// `form` is that of the `selected` clip's call. A clip with shares is followed in its first.
-    pub fn new(view: &'a View<'a>, selected: usize, form: &Form) -> Self {
+    pub fn new(view: &'a View<'a>, selected: usize, editor: &CallEditor) -> Self {
         let clips = view.timeline.clips();
         let index = written(clips, selected);
         let clip = &clips[index];
         let is_first_share = |next: &usize| clips[*next].is_share && clips[*next].parent == Some(next - 1);
         let mover = (selected + 1..clips.len()).take_while(is_first_share).last().unwrap_or(selected);
-        let timing = layers::newest(form, &clip.timing);
+        let timing = layers::newest(editor, &clip.timing);
         let mute = view.mute | view.clip_mutes.get(&clip.key).copied().unwrap_or_default();
         let own_trace = timing.trace(view.timeline.trace(index, view.time).clock, mute);
-        let subject = Self { view, index, clip, mover, timing, mute, own_trace, trace: own_trace };
-        Self { trace: subject.trace_at(view.time), ..subject }
+        let selected_clip = Self { view, index, clip, mover, timing, mute, own_trace, trace: own_trace };
+        Self { trace: selected_clip.trace_at(view.time), ..selected_clip }
     }
 
     /// The seconds in which it moves.
