@@ -60,6 +60,8 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// Where it is, when it is in a file.
     pub place: Option<Box<Place>>,
+    /// When it is in a function of a script: the calls that were running, innermost first, other than its place.
+    pub trace: Box<[Place]>,
 }
 
 /// A result whose failure is told to the user.
@@ -68,7 +70,7 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 impl Diagnostic {
     /// An error with no place yet.
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), hint: None, place: None }
+        Self { severity: Severity::Error, message: message.into(), hint: None, place: None, trace: Box::default() }
     }
 
     /// A warning with no place yet.
@@ -120,6 +122,9 @@ impl fmt::Display for Diagnostic {
             if !shown.trim().is_empty() {
                 write!(f, "\n   | {shown}\n   | {:>1$}", "^", place.column - skipped)?;
             }
+        }
+        for call in &self.trace {
+            write!(f, "\n  through {}:{}:{}", call.file.display(), call.line, call.column)?;
         }
         self.hint.iter().try_for_each(|hint| write!(f, "\n  hint: {hint}"))
     }

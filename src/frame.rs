@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DVec2, Vec2};
 
-use crate::shape::{DrawStyle, Outline, Paint};
+use crate::shape::{DrawStyle, LayerEffects, Outline, Paint};
 use crate::timing::Color;
 
 /// The height of the frame in scene units.
@@ -57,7 +57,7 @@ pub struct DrawPath {
     pub owner: u32,
 }
 
-/// The same inks many times over, as particles are.
+/// The same paths many times over, as particles are.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instances {
     /// One copy, about the scene's origin.
@@ -77,44 +77,18 @@ pub struct Placement {
     pub opacity: f32,
 }
 
-/// Items composited as one picture: blurred, given a shadow, masked and faded, in that order.
+/// Items composited as one picture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     /// Bottom first.
     pub items: Vec<Item>,
-    /// A Gaussian's standard deviation, in scene units.
-    pub blur: f64,
-    /// What it casts.
-    pub shadow: Option<Shadow>,
-    /// Where it shows.
-    pub mask: Option<Mask>,
-    /// From 0 to 1.
-    pub opacity: f32,
+    /// In scene units.
+    pub effects: LayerEffects<Vec<Item>>,
 }
 
 impl Layer {
     /// A layer that changes nothing yet.
     pub fn of(items: Vec<Item>) -> Self {
-        Self { items, blur: 0.0, shadow: None, mask: None, opacity: 1.0 }
+        Self { items, effects: LayerEffects::default() }
     }
-}
-
-/// A tinted, blurred copy of a layer, beneath it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shadow {
-    /// Its colour where the layer is opaque.
-    pub color: Color,
-    /// A Gaussian's standard deviation, in scene units.
-    pub blur: f64,
-    /// In scene units.
-    pub offset: DVec2,
-}
-
-/// A layer shows only where its mask is opaque.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mask {
-    /// Bottom first.
-    pub items: Vec<Item>,
-    /// Whether brightness counts as well as opacity.
-    pub luminance: bool,
 }

@@ -29,6 +29,7 @@ pub fn on_termination(stop: impl Fn() + Send + 'static) -> Result<()> {
 
 /// Ignores SIGHUP from now on, and says whether it was ignored already, as `nohup` arranges.
 #[cfg(unix)]
+#[allow(unsafe_code)]
 fn ignore_hangup() -> bool {
     // SAFETY: `SIG_IGN` installs no handler, so no code runs in a signal's context.
     unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN }

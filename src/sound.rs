@@ -3,14 +3,12 @@
 //! A sound keeps its own sample rate and is read by time, so a mix never drifts, however it is cut into blocks.
 
 use std::fmt;
-use std::fs::File;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use glam::Vec2;
 use rodio::{Decoder, Source};
 
+use crate::assets::Asset;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Frames a second of every mix.
@@ -31,40 +29,19 @@ pub struct Sound {
     peaks: Vec<Vec<u16>>,
 }
 
-/// What tells one saved state of a file from another.
-type Version = (PathBuf, u64, Option<SystemTime>);
-
-/// Recently loaded sounds, oldest first.
-static CACHE: Mutex<Vec<(Version, Arc<Sound>)>> = Mutex::new(Vec::new());
-
 impl Sound {
-    /// Reads a WAV, MP3, FLAC, Ogg Vorbis or M4A file. It is decoded again only when it has changed.
-    pub fn load(path: &Path) -> Result<Arc<Self>> {
-        let fault =
-            |why: &dyn fmt::Display| Diagnostic::error(format!("cannot read the sound `{}`: {why}", path.display()));
-        let metadata = path.metadata().map_err(|why| fault(&why))?;
-        if !metadata.is_file() {
-            return Err(fault(&"it is not a file"));
-        }
-        let version = (path.to_owned(), metadata.len(), metadata.modified().ok());
-        let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, sound)) = cache().iter().find(|(known, _)| *known == version) {
-            return Ok(sound.clone());
-        }
-
-        let decoder = Decoder::try_from(File::open(path).map_err(|why| fault(&why))?)
-            .map_err(|why| fault(&why).with_hint("a sound is a WAV, MP3, FLAC, Ogg Vorbis or M4A file"))?;
-        let sound = Self::decode(decoder, MOST_FRAMES)
-            .ok_or_else(|| fault(&format_args!("it is past the limit of {MOST_MINUTES} minutes at 48 kHz")))?;
-        let sound = Arc::new(sound);
-
-        let mut cache = cache();
-        cache.retain(|((known, ..), _)| known != path);
-        cache.push((version, sound.clone()));
-        while cache.iter().map(|(_, kept)| kept.frames.len()).sum::<usize>() > MOST_FRAMES {
-            cache.remove(0);
-        }
-        Ok(sound)
+    /// Decodes a WAV, MP3, FLAC, Ogg Vorbis or M4A file.
+    pub fn load(file: &Asset) -> Result<Arc<Self>> {
+        let fault = |why: &dyn fmt::Display| {
+            Diagnostic::error(format!("cannot read the sound `{}`: {why}", file.path().display()))
+        };
+        let decode = || {
+            let decoder = Decoder::try_from(file.stream()?)
+                .map_err(|why| fault(&why).with_hint("a sound is a WAV, MP3, FLAC, Ogg Vorbis or M4A file"))?;
+            let too_long = || fault(&format_args!("it is past the limit of {MOST_MINUTES} minutes at 48 kHz"));
+            Self::decode(decoder, MOST_FRAMES).map(Arc::new).ok_or_else(too_long)
+        };
+        file.cached("", |sound: &Arc<Self>| size_of_val(&*sound.frames), decode)
     }
 
     /// `None` when it has more than `most_frames`.
@@ -179,6 +156,10 @@ mod tests {
 
     use super::*;
 
+    fn load(path: &std::path::Path) -> Result<Arc<Sound>> {
+        Sound::load(&Asset::open(path)?)
+    }
+
     fn mono(rate: u32, samples: Vec<f32>) -> SamplesBuffer {
         SamplesBuffer::new(1.try_into().unwrap(), rate.try_into().unwrap(), samples)
     }
@@ -247,11 +228,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.wav");
         std::fs::write(&path, wav(&[1000; 4000])).unwrap();
-        let first = Sound::load(&path).unwrap();
+        let first = load(&path).unwrap();
         assert_eq!(first.duration(), 0.5);
-        assert!(Arc::ptr_eq(&first, &Sound::load(&path).unwrap()));
+        assert!(Arc::ptr_eq(&first, &load(&path).unwrap()));
         std::fs::write(&path, wav(&[1000; 8000])).unwrap();
-        assert_eq!(Sound::load(&path).unwrap().duration(), 1.0);
+        assert_eq!(load(&path).unwrap().duration(), 1.0);
     }
 
     #[test]
@@ -261,7 +242,7 @@ mod tests {
         for length in 0..whole.len() {
             let path = folder.path().join(format!("{length}.wav"));
             std::fs::write(&path, &whole[..length]).unwrap();
-            match Sound::load(&path) {
+            match load(&path) {
                 Ok(sound) => assert!(sound.duration() < 20.0 / 8000.0 && sound.peak(0.0, 1.0) < 0.1),
                 Err(error) => assert!(error.message.contains(&format!("{length}.wav"))),
             }

@@ -7,8 +7,8 @@ use inbetween::timing::Color;
 
 use crate::measure::{median, timed};
 
-fn filled(art: &Art) -> Vec<Piece> {
-    art.pieces.iter().map(|piece| Piece { fill: Some(Paint::Solid(Color::WHITE)), ..piece.clone() }).collect()
+fn filled(art: &Art) -> Art {
+    Art::new(art.pieces.iter().map(|piece| Piece { fill: Some(Paint::Solid(Color::WHITE)), ..piece.clone() }).collect())
 }
 
 fn report<T>(name: &str, runs: usize, work: impl Fn(usize) -> T) {

@@ -39,7 +39,7 @@ fn whole_if_possible(number: f64) -> Value {
 }
 
 fn named_clips(timeline: &Timeline) -> Vec<Value> {
-    let clips = timeline.clips().iter().enumerate().filter(|(_, clip)| !clip.is_share);
+    let clips = timeline.clips().iter().enumerate().filter(|(_, clip)| !clip.is_stagger_child);
     let entries = clips.filter_map(|(index, clip)| {
         let name = clip.name.as_deref()?;
         Some(

@@ -8,7 +8,8 @@ use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl};
 
 use super::pictures::encode_png;
-use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Mask};
+use crate::frame::{DrawPath, Frame, Instances, Item, Layer};
+use crate::shape::Mask;
 use crate::shape::{
     Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Spread, StrokeStyle, to_affine,
 };
@@ -130,14 +131,14 @@ impl Writer {
 
     /// SVG filters a group, then masks it, then fades it, as a layer is.
     fn layer(&mut self, layer: &Layer) -> String {
-        let mut attributes = opacity("opacity", layer.opacity);
-        if let Some(mask) = &layer.mask {
+        let mut attributes = opacity("opacity", layer.effects.opacity);
+        if let Some(mask) = &layer.effects.mask {
             attributes += &format!(" mask=\"url(#{})\"", self.mask(mask));
         }
         let outer_margin = self.margin;
-        let shadow_reach = layer.shadow.map_or(0.0, |shadow| BLUR_REACH * shadow.blur + shadow.offset.length());
-        self.margin += (BLUR_REACH * layer.blur + shadow_reach) * self.unit;
-        if layer.blur > 0.0 || layer.shadow.is_some() {
+        let shadow_reach = layer.effects.shadow.map_or(0.0, |shadow| BLUR_REACH * shadow.blur + shadow.offset.length());
+        self.margin += (BLUR_REACH * layer.effects.blur + shadow_reach) * self.unit;
+        if layer.effects.blur > 0.0 || layer.effects.shadow.is_some() {
             attributes += &format!(" filter=\"url(#{})\"", self.filter(layer));
         }
         let content = self.items(&layer.items);
@@ -145,9 +146,9 @@ impl Writer {
         format!("<g{attributes}>\n{content}</g>\n")
     }
 
-    fn mask(&mut self, mask: &Mask) -> String {
+    fn mask(&mut self, mask: &Mask<Vec<Item>>) -> String {
         let outer = std::mem::replace(&mut self.whiten, !mask.luminance);
-        let content = self.items(&mask.items);
+        let content = self.items(&mask.content);
         self.whiten = outer;
         let kind = if mask.luminance { "" } else { " style=\"mask-type:alpha\"" };
         self.define("mask", &(self.region("mask") + kind), &content)
@@ -159,8 +160,8 @@ impl Writer {
             pixels if pixels > 0.0 => format!("<feGaussianBlur stdDeviation=\"{}\"/>", Number(pixels)),
             _ => String::new(),
         };
-        let mut steps = blur(layer.blur);
-        if let Some(shadow) = layer.shadow {
+        let mut steps = blur(layer.effects.blur);
+        if let Some(shadow) = layer.effects.shadow {
             let [dx, dy] = self.view.transform_vector2(shadow.offset).to_array().map(Number);
             steps += &format!(
                 "<feOffset result=\"art\"/>{}<feOffset dx=\"{dx}\" dy=\"{dy}\" result=\"shape\"/><feFlood{}/>\

@@ -21,11 +21,11 @@ mod table;
 mod tests;
 mod xml;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::assets::{Asset, decode, unreadable};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::timing::{Track, Value};
 pub use convert::{Converted, convert};
@@ -46,6 +46,19 @@ pub enum Imported {
     Tracks(Tracks),
     /// The files of a zip, by name without folder or extension.
     Archive(Vec<(String, Tracks)>),
+}
+
+impl Imported {
+    /// Roughly the memory that its keys take.
+    pub(crate) fn bytes(&self) -> usize {
+        let of_tracks = |tracks: &Tracks| -> usize {
+            tracks.iter().map(|(_, track)| size_of_val(track.places()) + size_of_val(track.values())).sum()
+        };
+        match self {
+            Self::Tracks(tracks) => of_tracks(tracks),
+            Self::Archive(files) => files.iter().map(|(_, tracks)| of_tracks(tracks)).sum(),
+        }
+    }
 }
 
 /// The kinds of keyframe text.
@@ -92,23 +105,20 @@ pub fn load(path: &Path, options: &TableOptions) -> Result<Imported> {
         return Err(unreadable(path, "it is a link to a file of another kind")
             .with_hint("the file that it leads to must have the same extension"));
     }
-    let bytes = read(path).map_err(|error| unreadable(path, error))?;
-    match format {
-        Some(format) => parse(format, path, &bytes, options).map(Imported::Tracks),
-        None => archive::parse(path, &bytes, options).map(Imported::Archive),
-    }
+    let file = Asset::open(path)?;
+    file.cached(&format!("{options:?}"), Imported::bytes, || {
+        let bytes = file.bytes(LARGEST_BYTES >> 20)?;
+        match format {
+            Some(format) => parse(format, path, &bytes, options).map(Imported::Tracks),
+            None => archive::parse(path, &bytes, options).map(Imported::Archive),
+        }
+    })
 }
 
 /// Reads keyframe text that is already in memory: UTF-8, or UTF-16 with its byte order mark. `path` names it in messages.
 pub fn parse(format: Format, path: &Path, bytes: &[u8], options: &TableOptions) -> Result<Tracks> {
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = decode(path, bytes)?;
     let source = InputText { path, text: &text };
-    if is_malformed || text.contains('\0') {
-        let offset = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or(0);
-        return Err(source
-            .error(offset, format!("this is not {} text", encoding.name()))
-            .with_hint("save it as UTF-8"));
-    }
     let tracks = match format {
         Format::Table => table::parse(source, options),
         Format::AfterEffects => after_effects::parse(source),
@@ -120,14 +130,6 @@ pub fn parse(format: Format, path: &Path, bytes: &[u8], options: &TableOptions) 
     Ok(tracks)
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a file"));
-    }
-    read_at_most(File::open(path)?, LARGEST_BYTES)
-}
-
 /// `room` is what is left of the limit.
 fn read_at_most(reader: impl Read, room: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -135,10 +137,6 @@ fn read_at_most(reader: impl Read, room: u64) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("it holds more than the limit of {} MiB", LARGEST_BYTES >> 20)));
     }
     Ok(bytes)
-}
-
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
 }
 
 fn check_key_count(count: usize) -> Result<()> {

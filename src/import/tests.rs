@@ -179,7 +179,7 @@ fn faulty_after_effects_text_is_refused_at_its_line() {
 fn zipped(files: &[(&str, &[u8], usize)]) -> Result<Imported> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("all.ZIP");
-    let mut zip = zip::ZipWriter::new(File::create(&path).unwrap());
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(&path).unwrap());
     for &(name, content, times) in files {
         zip.start_file(name, zip::write::SimpleFileOptions::default().compression_level(Some(1))).unwrap();
         (0..times).for_each(|_| zip.write_all(content).unwrap());

@@ -76,12 +76,12 @@ impl<'a> FramePlan<'a> {
                 format!("this frame has more than the limit of {MOST_LAYERS} blurs, shadows, clips and fades");
             return Err(Diagnostic::error(message).with_hint("each shadow draws what is inside it once more"));
         }
-        let Some(color) = Shading::tint(Color::WHITE, layer.opacity) else { return Ok(()) };
+        let Some(color) = Shading::tint(Color::WHITE, layer.effects.opacity) else { return Ok(()) };
         let mut view = *view;
         let mut effect = Effect::None;
-        if let Some(mask) = &layer.mask {
+        if let Some(mask) = &layer.effects.mask {
             let mut nodes = Vec::new();
-            self.add_items(&mask.items, &view, &mut nodes)?;
+            self.add_items(&mask.content, &view, &mut nodes)?;
             view.clip = bounds_of(&nodes);
             effect = Effect::Mask { nodes, luminance: mask.luminance };
         }
@@ -89,8 +89,8 @@ impl<'a> FramePlan<'a> {
             return Ok(());
         }
         let mut nodes = Vec::new();
-        let blur = layer.blur.max(0.0);
-        if let Some(shadow) = layer.shadow {
+        let blur = layer.effects.blur.max(0.0);
+        if let Some(shadow) = layer.effects.shadow {
             let moved = RenderView { transform: view.transform * DAffine2::from_translation(shadow.offset), ..view };
             let blur = blur.hypot(shadow.blur.max(0.0));
             nodes.extend(self.blurred(&layer.items, &moved, blur, Some(shadow.color))?);
@@ -100,8 +100,8 @@ impl<'a> FramePlan<'a> {
         } else {
             nodes.extend(self.blurred(&layer.items, &view, blur, None)?);
         }
-        if matches!(effect, Effect::None) && (layer.opacity >= 1.0 || are_apart(&nodes)) {
-            nodes.iter_mut().for_each(|node| node.shading.fade(layer.opacity));
+        if matches!(effect, Effect::None) && (layer.effects.opacity >= 1.0 || are_apart(&nodes)) {
+            nodes.iter_mut().for_each(|node| node.shading.fade(layer.effects.opacity));
             parent.append(&mut nodes);
         } else if !nodes.is_empty() {
             let bounds = bounds_of(&nodes);

@@ -1,77 +1,106 @@
-//! What one operation does to one property.
+//! What one operation does to one property. Actions are plain data, so a timeline can be printed and inspected.
 
 use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::assignments::Assignments;
 use super::clip::Progress;
-use super::datum::{Presence, PropertyValue};
-use super::tie::Tie;
+use super::constraint::Constraint;
+use super::morph::{Morph, MorphStep};
+use super::motion::{Movement, Turning};
+use super::presence::{Arrival, Departure, Entrance, Presence, Shown};
+use super::space::Conversion;
+use super::value::{PropertyValue, Stored};
+use crate::timing::{ColorSpace, Curve, Mix, Track, Value};
 
-type Formula = dyn Fn(PropertyValue, Progress) -> PropertyValue + Send + Sync;
-
-/// The common actions are spelled out so that crowds sample quickly; the rest are formulas.
-#[derive(Clone, Default)]
+/// A function from a property's value so far, and an animation's progress `p`, to its new value.
+#[derive(Clone, Debug)]
 pub enum Action {
-    /// What is left of an action that was measured again.
-    #[default]
-    Nothing,
+    /// Nothing: what is left of an action whose animation was measured again.
+    Withdrawn,
     Set(PropertyValue),
     /// Assignments one after another, as a frame loop makes them.
     Assigned(Box<Assignments>),
+    /// Adds `p` times this.
     Add(DVec2),
+    /// Adds all of this, whatever `p` is.
+    Offset(DVec2),
+    /// Multiplies by a factor that goes from 1 to this.
     Multiply(DVec2),
+    /// Multiplies by a factor that reaches this half way through the effects' progress, and is 1 at both ends.
+    Swell(f64),
+    /// Multiplies by a factor that goes to this and back, as a [`pulse`].
+    Dip(f64),
     Mix {
         to: PropertyValue,
-        oklab: bool,
+        space: ColorSpace,
     },
-    ComeOn(Presence),
-    Formula(Arc<Formula>),
-    Tie(Box<Tie>),
+    Tween(Box<Tween>),
+    Track(Box<PlayedTrack>),
+    Move(Box<Movement>),
+    Turn(Box<Turning>),
+    /// Takes a zoom to the one at which the view is this many times its plain size.
+    FitZoom(f64),
+    /// Sets the fraction that is shown to `p`, in this manner.
+    Appear(Shown),
+    /// Multiplies the fraction that is shown by `1 − p`, in this manner.
+    Disappear(Shown),
+    /// Draws it on and off again, as a [`pulse`].
+    Flash,
+    Enter(Entrance),
+    Leave(Departure),
+    /// Keeps an object that belongs to an animation on screen between that animation's ends.
+    Accompany(Arrival),
+    Morph {
+        morph: Arc<Morph>,
+        is_drawn: bool,
+    },
+    /// The action once the clock has run out at 1, and nothing before.
+    WhenDone(Box<Action>),
+    /// The action until then, and nothing after.
+    UntilDone(Box<Action>),
+    /// The sampler applies a constraint itself, since it depends on other objects.
+    Constrain(Box<Constrained>),
 }
 
-impl std::fmt::Debug for Action {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::mem::discriminant(self).fmt(f)
-    }
+/// A mix that needs more than a goal.
+#[derive(Clone, Debug)]
+pub struct Tween {
+    /// As the script gave it.
+    pub to: PropertyValue,
+    pub conversion: Conversion,
+    /// What shows while the property is unset, and so what it mixes from.
+    pub fallback: Option<PropertyValue>,
+    pub space: ColorSpace,
+    /// Whether it goes there and back, as a [`pulse`].
+    pub pulses: bool,
 }
 
-impl Action {
-    pub fn formula(formula: impl Fn(PropertyValue, Progress) -> PropertyValue + Send + Sync + 'static) -> Self {
-        Self::Formula(Arc::new(formula))
-    }
+/// A track that is played in time.
+#[derive(Clone, Debug)]
+pub struct PlayedTrack {
+    pub track: Arc<Track<Value>>,
+    /// The key that progress 1 stands for.
+    pub seconds: f64,
+    /// The easing from the property's own value to the first key, if that is after 0.
+    pub lead_in: Curve,
+    pub conversion: Conversion,
+    /// As in [`Tween`].
+    pub fallback: Option<PropertyValue>,
+    pub space: ColorSpace,
+}
 
-    /// Adds to a number or a pair what `amount` gives.
-    pub fn adding(amount: impl Fn(Progress) -> DVec2 + Send + Sync + 'static) -> Self {
-        Self::formula(move |value, progress| changed(&value, |pair| pair + amount(progress)))
-    }
+#[derive(Clone, Debug)]
+pub struct Constrained {
+    pub constraint: Constraint,
+    /// The value that it left when it was stopped.
+    pub held: Option<PropertyValue>,
+}
 
-    /// Multiplies a number or a pair by what `factor` gives.
-    pub fn multiplying(factor: impl Fn(Progress) -> f64 + Send + Sync + 'static) -> Self {
-        Self::formula(move |value, progress| changed(&value, |pair| pair * factor(progress)))
-    }
-
-    /// The same while a morph runs, and nothing once it has handed over.
-    pub fn until_done(self) -> Self {
-        Self::formula(move |value, progress| if progress.done { value } else { self.apply(value, progress, 0.0) })
-    }
-
-    /// The value after it. A tie that still holds is the sampler's to apply.
-    #[inline]
-    pub fn apply(&self, value: PropertyValue, progress: Progress, time: f64) -> PropertyValue {
-        match self {
-            Self::Nothing => value,
-            Self::Set(datum) => datum.clone(),
-            Self::Assigned(assignments) => assignments.at(time),
-            Self::Add(by) => changed(&value, |pair| pair + *by * progress.p),
-            Self::Multiply(by) => changed(&value, |pair| pair * factor_at(*by, progress.p)),
-            Self::Mix { to, oklab } => value.mix(to, progress.p, *oklab),
-            Self::ComeOn(_) if matches!(value, PropertyValue::Presence(_)) => value,
-            Self::ComeOn(presence) => PropertyValue::Presence(*presence),
-            Self::Formula(formula) => formula(value, progress),
-            Self::Tie(tie) => tie.held.clone().unwrap_or(value),
-        }
-    }
+/// From 0 to 1 and back, resting at 1 long enough to be seen.
+pub fn pulse(p: f64) -> f64 {
+    (3.0 * p.min(1.0 - p)).clamp(0.0, 1.0)
 }
 
 /// `1 + p·(by − 1)`, exact at both ends.
@@ -79,77 +108,123 @@ pub fn factor_at(by: DVec2, p: f64) -> DVec2 {
     by * p + (1.0 - p)
 }
 
-/// A number counts for both axes, and stays a number while they agree.
-#[inline]
-pub fn changed(value: &PropertyValue, change: impl Fn(DVec2) -> DVec2) -> PropertyValue {
-    let pair = change(value.pair());
-    if matches!(value, PropertyValue::Number(_)) && pair.x == pair.y {
-        PropertyValue::Number(pair.x)
-    } else {
-        PropertyValue::Vec2(pair)
-    }
-}
-
-/// Assigned values by time, in columns as narrow as their type allows.
-#[derive(Clone, Debug)]
-pub struct Assignments {
-    times: Vec<f64>,
-    values: Column,
-}
-
-#[derive(Clone, Debug)]
-enum Column {
-    Numbers(Vec<f64>),
-    Pairs(Vec<DVec2>),
-    Any(Vec<PropertyValue>),
-}
-
-impl Assignments {
-    pub fn new(time: f64, first: PropertyValue) -> Self {
-        let values = match first {
-            PropertyValue::Number(number) => Column::Numbers(vec![number]),
-            PropertyValue::Vec2(pair) => Column::Pairs(vec![pair]),
-            other => Column::Any(vec![other]),
-        };
-        Self { times: vec![time], values }
+impl Action {
+    pub fn when_done(self) -> Self {
+        Self::WhenDone(Box::new(self))
     }
 
-    /// Adds one that is no earlier than the last, and gives the memory that it takes.
-    pub fn push(&mut self, time: f64, datum: PropertyValue) -> usize {
-        let index = self.times.len() - usize::from(self.times.last() == Some(&time));
-        put(&mut self.times, index, time)
-            + match (&mut self.values, datum) {
-                (Column::Numbers(numbers), PropertyValue::Number(number)) => put(numbers, index, number),
-                (Column::Pairs(pairs), PropertyValue::Vec2(pair)) => put(pairs, index, pair),
-                (Column::Any(data), datum) => datum.heap_bytes() + put(data, index, datum),
-                (_, datum) => {
-                    self.values = Column::Any((0..index).map(|earlier| self.value(earlier)).chain([datum]).collect());
-                    index * size_of::<PropertyValue>()
-                }
+    pub fn until_done(self) -> Self {
+        Self::UntilDone(Box::new(self))
+    }
+
+    /// The value after it, at `time` on the script's clock.
+    #[inline]
+    pub fn apply(&self, value: PropertyValue, progress: Progress, time: f64) -> PropertyValue {
+        let p = progress.eased;
+        match self {
+            Self::Withdrawn => value,
+            Self::Set(new) => new.clone(),
+            Self::Assigned(assignments) => assignments.at(time),
+            Self::Add(by) => value.plus(*by * p),
+            Self::Offset(by) => value.plus(*by),
+            Self::Multiply(by) => value.map_pair(|pair| pair * factor_at(*by, p)),
+            Self::Swell(peak) => {
+                let e = progress.effects.clamp(0.0, 1.0);
+                value.map_pair(|pair| pair * (1.0 - 4.0 * e * (1.0 - e) * (1.0 - peak)))
             }
+            Self::Dip(lowest) => value.map_pair(|pair| pair * (1.0 - (1.0 - lowest) * pulse(p))),
+            Self::Mix { to, space } => value.mix(to, p, *space),
+            Self::Tween(tween) => tween.apply(value, p),
+            Self::Track(track) => track.apply(value, p),
+            Self::Move(movement) => movement.apply(value.pair(), progress).into(),
+            Self::Turn(turning) => turning.apply(value.number(), progress).into(),
+            Self::FitZoom(view) => fit_zoom(value.number(), *view, p).into(),
+            Self::Appear(manner) => Shown { fraction: p, ..*manner }.to_value(),
+            Self::Disappear(_) if p == 0.0 => value,
+            Self::Disappear(manner) => {
+                Shown { fraction: Shown::from_value(value).fraction * (1.0 - p), ..*manner }.to_value()
+            }
+            Self::Flash => Shown { fraction: pulse(p), ..Shown::FULL }.to_value(),
+            Self::Enter(entrance) => entrance.apply(Presence::from_value(value)).to_value(),
+            Self::Leave(departure) => departure.apply(Presence::from_value(value)).to_value(),
+            // At rest it does nothing, which also lets an animation wait for its slot.
+            Self::Accompany(_) | Self::Morph { .. } if p == 0.0 || progress.is_done => value,
+            Self::Accompany(arrival) => Presence::On(*arrival).to_value(),
+            Self::Morph { morph, is_drawn } => MorphStep { morph: morph.clone(), p, is_drawn: *is_drawn }.to_value(),
+            Self::WhenDone(action) if progress.is_done => action.apply(value, progress, time),
+            Self::UntilDone(action) if !progress.is_done => action.apply(value, progress, time),
+            Self::WhenDone(_) | Self::UntilDone(_) => value,
+            Self::Constrain(constrained) => constrained.held.clone().unwrap_or(value),
+        }
     }
 
-    fn at(&self, time: f64) -> PropertyValue {
-        self.value(self.times.partition_point(|&assigned| assigned <= time).saturating_sub(1))
+    /// Whether, at a fixed progress, it is an affine map of a number or a pair. Only such actions are summed up.
+    pub fn is_affine(&self) -> bool {
+        match self {
+            Self::Withdrawn | Self::Set(_) | Self::Assigned(_) | Self::Constrain(_) => true,
+            Self::Add(_) | Self::Offset(_) | Self::Multiply(_) | Self::Swell(_) | Self::Dip(_) => true,
+            Self::Mix { .. } | Self::Tween(_) | Self::Track(_) | Self::Move(_) | Self::Turn(_) => true,
+            Self::WhenDone(action) | Self::UntilDone(action) => action.is_affine(),
+            Self::FitZoom(_) | Self::Appear(_) | Self::Disappear(_) | Self::Flash => false,
+            Self::Enter(_) | Self::Leave(_) | Self::Accompany(_) | Self::Morph { .. } => false,
+        }
     }
 
-    fn value(&self, index: usize) -> PropertyValue {
-        match &self.values {
-            Column::Numbers(numbers) => PropertyValue::Number(numbers[index]),
-            Column::Pairs(pairs) => PropertyValue::Vec2(pairs[index]),
-            Column::Any(data) => data[index].clone(),
+    /// Whether it changes the value so far, where others replace it.
+    pub fn is_relative(&self) -> bool {
+        match self {
+            Self::Withdrawn | Self::Add(_) | Self::Offset(_) | Self::Multiply(_) | Self::Swell(_) | Self::Dip(_) => {
+                true
+            }
+            Self::Move(movement) => movement.is_relative(),
+            Self::Turn(turning) => turning.is_relative(),
+            Self::WhenDone(action) | Self::UntilDone(action) => action.is_relative(),
+            Self::Disappear(_) => true,
+            Self::Set(_) | Self::Assigned(_) | Self::Mix { .. } | Self::Tween(_) | Self::Track(_) => false,
+            Self::FitZoom(_) | Self::Appear(_) | Self::Flash | Self::Constrain(_) => false,
+            Self::Enter(_) | Self::Leave(_) | Self::Accompany(_) | Self::Morph { .. } => false,
         }
     }
 }
 
-/// Makes `value` the last entry, at `index`, and gives the bytes that the column grew by.
-fn put<T>(column: &mut Vec<T>, index: usize, value: T) -> usize {
-    column.truncate(index);
-    let capacity = column.capacity();
-    if index == capacity {
-        // Doubling would leave a long recording half empty.
-        column.reserve_exact(8 + index / 4);
+/// `value`, or what shows in its place while it is unset.
+fn or_fallback(value: PropertyValue, fallback: Option<&PropertyValue>) -> PropertyValue {
+    fallback.filter(|_| value.is_unset()).cloned().unwrap_or(value)
+}
+
+impl Tween {
+    fn apply(&self, value: PropertyValue, p: f64) -> PropertyValue {
+        let fraction = if self.pulses { pulse(p) } else { p };
+        if fraction == 0.0 {
+            return value;
+        }
+        let to = self.conversion.apply(self.to.clone(), &value);
+        or_fallback(value, self.fallback.as_ref()).mix(&to, fraction, self.space)
     }
-    column.push(value);
-    (column.capacity() - capacity) * size_of::<T>()
+}
+
+impl PlayedTrack {
+    fn apply(&self, value: PropertyValue, p: f64) -> PropertyValue {
+        let key = p * self.seconds;
+        let keyed = self.conversion.apply(PropertyValue::Plain(self.track.at_in(key, self.space)), &value);
+        let first = self.track.from();
+        if key >= first || first <= 0.0 {
+            return keyed;
+        }
+        match self.lead_in.at(key.max(0.0) / first) {
+            0.0 => value,
+            fraction => or_fallback(value, self.fallback.as_ref()).mix(&keyed, fraction, self.space),
+        }
+    }
+}
+
+/// It is the view's size that mixes, and not the zoom, so that what is framed stays in sight all the way.
+fn fit_zoom(zoom: f64, view: f64, p: f64) -> f64 {
+    /// An easing that overshoots may shrink the view to no less than this part of the smaller of its two sizes.
+    const SMALLEST: f64 = 0.25;
+    if p == 0.0 || view <= 0.0 {
+        return zoom;
+    }
+    let before = zoom.recip();
+    before.mix(&view, p).max(view.min(before) * SMALLEST).recip()
 }

@@ -1,17 +1,74 @@
-//! Animations as values: what a script builds, before it is played.
+//! Animations as values: what a script builds, before it is played. Each verb is one file in `script/verbs`.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::fmt::Debug;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::DVec2;
+use rustc_hash::FxHashSet;
 
-use super::datum::{PropertyValue, Reveal};
+use super::build::Binder;
 use super::effects::Effects;
-use super::property::Property;
-use super::{CallStack, ClipTrack, ObjectId, Site};
-use crate::shape::morph::MorphStyle;
-use crate::timing::{Color, Timing};
+use super::presence::Reveal;
+use super::{CallStack, ClipTrack, ObjectId, Outcome, RunId, Sampler, Site};
+use crate::timing::{ColorSpace, Timing};
+
+/// What an animation does to its targets.
+pub trait Verb: Debug {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits::PLAIN
+    }
+
+    /// Measures the scene at the animation's start, and writes its operations.
+    ///
+    /// If the scene has changed by the time that the cursor gets there, those are withdrawn and this is called again.
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()>;
+
+    /// The tracks that it plays, for the studio.
+    fn tracks(&self) -> Vec<ClipTrack> {
+        Vec::new()
+    }
+}
+
+/// The rules of a verb. Write them as changes to [`VerbTraits::PLAIN`].
+#[derive(Clone, Copy, Debug)]
+pub struct VerbTraits {
+    pub targets: Targets,
+    pub entrance: EntranceRule,
+    /// Whether it is bound once for all its targets, however they are staggered, as a layout is.
+    pub is_joint: bool,
+    /// How it reveals or hides its target, if it does. It can then do so part by part, and it measures nothing.
+    pub reveal: Option<Reveal>,
+}
+
+impl VerbTraits {
+    /// It acts on each of some objects that have pictures, and puts them on screen as a side effect.
+    pub const PLAIN: Self =
+        Self { targets: Targets::Pictures, entrance: EntranceRule::Incidental, is_joint: false, reveal: None };
+
+    /// The same, for a verb that can move the camera too.
+    pub const MOVEMENT: Self = Self { targets: Targets::PicturesAndCamera, ..Self::PLAIN };
+}
+
+/// Which objects a verb can act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Targets {
+    Pictures,
+    PicturesAndCamera,
+    Any,
+}
+
+/// How a verb puts its targets on screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntranceRule {
+    /// Only when it is played, and not under `now`. Clip shapes, and members that are gone, stay off.
+    Incidental,
+    /// The same, but under `now` too.
+    Always,
+    /// As `add` does.
+    Deliberate,
+}
 
 /// One value for all targets, or one for each.
 #[derive(Clone, Debug)]
@@ -37,169 +94,38 @@ pub enum Spot {
     Screen,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Highlight {
-    Color,
-    Box,
-    Underline,
-    DimOthers,
+impl Spot {
+    /// Its scene point: an object's anchor, or the centre of the view.
+    pub fn point(self, scene: &Sampler<'_>) -> DVec2 {
+        match self {
+            Self::Point(point) => point,
+            Self::Object(id) => scene.position(id),
+            Self::Screen => scene.position(ObjectId::CAMERA),
+        }
+    }
 }
 
-/// A track on a property; `axis` picks one coordinate of `at`.
+/// What an animation is made of.
 #[derive(Clone, Debug)]
-pub struct Binding {
-    pub object: ObjectId,
-    pub prop: Property,
-    pub axis: Option<usize>,
-    pub track: ClipTrack,
-}
-
-/// An object's own figures in a physics world.
-#[derive(Clone, Debug)]
-pub struct BodySpec {
-    pub object: ObjectId,
-    pub density: f64,
-    pub friction: f64,
-    pub bounce: f64,
-    pub velocity: DVec2,
-    pub figure: Option<Arc<str>>,
-}
-
-/// A hinge between two bodies, or between one and the world.
-#[derive(Clone, Debug)]
-pub struct PinSpec {
-    pub a: ObjectId,
-    pub b: Option<ObjectId>,
-    pub at: DVec2,
-    pub limits: Option<[f64; 2]>,
-}
-
-/// What an animation does.
-#[derive(Clone, Debug)]
-pub enum Verb {
+pub enum Content {
+    Verb(Rc<dyn Verb>),
     Together(Vec<Rc<Animation>>),
-    Sequence {
-        children: Vec<Rc<Animation>>,
-        gap: f64,
-    },
+    Sequence { children: Vec<Rc<Animation>>, gap: f64 },
     Pause,
-    /// Of the run with this index.
-    Rewind(usize),
-    Shift(Each<DVec2>),
-    Rotate {
-        by: Each<f64>,
-        around: Option<Spot>,
-    },
-    Scale {
-        by: Each<DVec2>,
-        around: Option<Spot>,
-    },
-    Move(Each<Spot>),
-    /// The properties to reach, for each target.
-    Tween(Vec<Vec<(Property, PropertyValue)>>),
-    Stack {
-        to: Each<Spot>,
-        side: DVec2,
-        gap: f64,
-    },
-    Align {
-        to: Each<Spot>,
-        edge: DVec2,
-    },
-    /// `across_first` says which way a grid fills first.
-    Layout {
-        to: Option<Spot>,
-        side: DVec2,
-        across_first: bool,
-        gap: DVec2,
-        columns: Option<usize>,
-    },
-    Appear(Reveal),
-    Disappear(Reveal),
-    Highlight {
-        style: Highlight,
-        color: Color,
-    },
-    MoveIn(Each<DVec2>),
-    MoveOut(Each<DVec2>),
-    Morph {
-        to: Each<ObjectId>,
-        style: Option<MorphStyle>,
-        keep: bool,
-        map: Vec<(String, String)>,
-    },
-    Along {
-        path: ObjectId,
-        turn: bool,
-    },
-    Fit {
-        objects: Vec<ObjectId>,
-        x: Option<DVec2>,
-        y: Option<DVec2>,
-        margin: f64,
-    },
-    Keys {
-        bindings: Vec<Binding>,
-        seconds: f64,
-    },
-    Flick {
-        velocity: Each<DVec2>,
-        friction: f64,
-    },
-    Orbit {
-        around: Spot,
-        by: Each<f64>,
-        radius: Option<f64>,
-    },
-    Drop {
-        velocity: Each<DVec2>,
-        gravity: f64,
-        bounce: f64,
-        drag: f64,
-        floor: Option<f64>,
-    },
-    Flock {
-        separation: f64,
-        alignment: f64,
-        cohesion: f64,
-        speed: f64,
-    },
-    /// The first `dynamic` bodies move.
-    Physics {
-        bodies: Vec<BodySpec>,
-        dynamic: usize,
-        pins: Vec<PinSpec>,
-        gravity: DVec2,
-    },
+    Rewind(RunId),
 }
 
-impl Verb {
+impl Content {
+    /// `None` unless it is a container.
     pub fn children(&self) -> Option<&[Rc<Animation>]> {
         match self {
             Self::Together(children) | Self::Sequence { children, .. } => Some(children),
-            _ => None,
+            Self::Verb(_) | Self::Pause | Self::Rewind(_) => None,
         }
     }
 
-    /// Whether its targets are measured together, once, however they are staggered.
-    pub fn is_joint(&self) -> bool {
-        matches!(
-            self,
-            Self::Layout { .. }
-                | Self::Flock { .. }
-                | Self::Physics { .. }
-                | Self::Highlight { style: Highlight::DimOthers, .. }
-        )
-    }
-
-    /// Whether what it does can depend on where things are at its start.
-    pub fn measures(&self) -> bool {
-        !matches!(self, Self::Pause | Self::Rewind(_) | Self::Appear(_) | Self::Disappear(_))
-    }
-
-    /// Whether it puts its target on screen even under `now`.
-    pub fn introduces(&self) -> bool {
-        matches!(self, Self::Appear(_) | Self::MoveIn(_) | Self::Morph { .. })
+    pub fn verb(&self) -> Option<&dyn Verb> {
+        if let Self::Verb(verb) = self { Some(&**verb) } else { None }
     }
 }
 
@@ -211,8 +137,12 @@ pub struct Animation {
     pub stack: CallStack,
     /// If `:with` made it: the calls that made the animations that it takes its other keys from, nearest first.
     pub copy_of: Vec<Site>,
-    pub verb: Verb,
+    pub content: Content,
     pub targets: Vec<ObjectId>,
+    /// The object that the script named, if the targets are its parts, as a layout's are.
+    pub whole: Option<ObjectId>,
+    /// The targets as a set, made when it is first needed.
+    pub target_set: OnceCell<FxHashSet<ObjectId>>,
     /// `None` only for a container that takes its length from its children.
     pub duration: Option<f64>,
     pub timing: Arc<Timing>,
@@ -220,11 +150,19 @@ pub struct Animation {
     pub interval: Option<f64>,
     /// `None` if it takes none.
     pub effects: Option<Effects>,
-    pub oklab: bool,
+    /// `None` takes its container's.
+    pub color_space: Option<ColorSpace>,
     pub forever: bool,
-    /// How deep its tree is, and how many animations that holds.
+    /// How deep its tree is.
     pub depth: usize,
+    /// How many animations its tree holds.
     pub size: usize,
     /// Whether it was played, copied or put in a container.
-    pub used: Cell<bool>,
+    pub is_used: Cell<bool>,
+}
+
+impl Animation {
+    pub fn has_target(&self, id: ObjectId) -> bool {
+        self.target_set.get_or_init(|| self.targets.iter().copied().collect()).contains(&id)
+    }
 }

@@ -55,8 +55,8 @@ pub struct Clip {
     pub interval: Option<f64>,
     /// Whether it is a `together` or a `sequence`.
     pub is_container: bool,
-    /// Whether it is one target's or part's share of its parent, whose site and later layers it has.
-    pub is_share: bool,
+    /// Whether a stagger made it for one target or part of its parent, whose site and later layers it has.
+    pub is_stagger_child: bool,
     /// Whether `now` applied it, so that it takes no time and has no timing to tune.
     pub is_instant: bool,
     /// Whether it runs again and again.
@@ -69,18 +69,39 @@ pub struct Clip {
     pub(crate) clock: Clock,
 }
 
+/// The index of a clip in its timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ClipId(pub u32);
+
+impl ClipId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The index of a run in its timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RunId(pub u32);
+
+impl RunId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// How a clip's clock comes from its container's progress.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clock {
-    pub run: usize,
+    pub run: RunId,
+    /// The part of its container's progress, or of its run's, in which its own clock goes from 0 to 1.
     pub window: [f64; 2],
-    /// Whether it has not begun before its window, as in a sequence.
-    pub gated: bool,
-    /// Whether its children are shares, which go through its later layers themselves.
-    pub shared: bool,
+    /// Whether it has not begun before its window, as in a sequence. Otherwise it waits at 0.
+    pub waits_unbegun: bool,
+    /// Whether its children are a stagger's, which go through its later layers themselves.
+    pub is_staggered: bool,
 }
 
-/// One `play`, `start` or `now`: the clock of the clips that have no container.
+/// One `play`, `start` or `now`: the clock of the clips that have no container. Scripts call it a clip.
 #[derive(Clone, Debug)]
 pub(crate) struct Run {
     pub start: f64,
@@ -89,10 +110,20 @@ pub(crate) struct Run {
     pub forever: bool,
     pub stopped: Option<f64>,
     /// The clips that run this clock back.
-    pub rewinds: Vec<u32>,
+    pub rewinds: Vec<ClipId>,
 }
 
 impl Run {
+    /// The seconds that its clock has run through, in its last pass.
+    pub fn length(&self) -> f64 {
+        (self.finish().min(self.end) - self.start).max(0.0)
+    }
+
+    /// The same as [`Self::finish`], but no earlier than its start, though it was stopped before that.
+    pub fn finish_or_start(&self) -> f64 {
+        self.finish().max(self.start)
+    }
+
     /// When it comes to rest; never, for one that goes on for ever.
     pub fn finish(&self) -> f64 {
         let end = if self.forever { f64::INFINITY } else { self.end };
@@ -103,15 +134,16 @@ impl Run {
 /// Where an animation stands.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Progress {
-    pub p: f64,
-    /// The effects' progress.
-    pub e: f64,
+    /// What comes out of its five layers, called `p` in formulas.
+    pub eased: f64,
+    /// The same through `effect_ease`.
+    pub effects: f64,
     /// Whether its clock has run out and left it at 1.
-    pub done: bool,
+    pub is_done: bool,
 }
 
 impl Progress {
-    pub const COMPLETE: Self = Self { p: 1.0, e: 1.0, done: true };
+    pub const COMPLETE: Self = Self { eased: 1.0, effects: 1.0, is_done: true };
 }
 
 #[derive(Clone, Debug, Default)]
@@ -121,30 +153,38 @@ pub(crate) struct Clips {
 }
 
 impl Clips {
-    /// `None` if the clip has not begun. The containers of the `plain` run go straight forwards.
-    pub fn progress(&self, index: u32, time: f64, plain: Option<usize>) -> Option<Progress> {
-        let trace = self.trace(index as usize, time, plain)?;
-        let done = trace.allocation >= 1.0 && trace.easing > 1.0 - 1e-9;
-        Some(Progress { p: trace.easing, e: trace.effects, done })
+    pub fn run(&self, id: RunId) -> &Run {
+        &self.runs[id.index()]
     }
 
-    /// The number that comes out of each of its layers.
-    pub fn trace(&self, index: usize, time: f64, plain: Option<usize>) -> Option<Trace> {
+    pub fn run_mut(&mut self, id: RunId) -> &mut Run {
+        &mut self.runs[id.index()]
+    }
+
+    /// `None` if the clip has not begun. The containers of the run that is `measuring` go straight forwards.
+    pub fn progress(&self, clip: ClipId, time: f64, measuring: Option<RunId>) -> Option<Progress> {
+        let trace = self.trace(clip.index(), time, measuring)?;
+        let is_done = trace.allocation >= 1.0 && trace.easing > 1.0 - 1e-9;
+        Some(Progress { eased: trace.easing, effects: trace.effects, is_done })
+    }
+
+    /// The number that comes out of each of a clip's layers.
+    pub fn trace(&self, index: usize, time: f64, measuring: Option<RunId>) -> Option<Trace> {
         let clip = &self.list[index];
-        let run = &self.runs[clip.clock.run];
+        let run = self.run(clip.clock.run);
         let outer = match clip.parent {
             None => self.run_clock(run, time)?,
             Some(parent) => {
-                let trace = self.trace(parent, time, plain)?;
-                let straight = self.list[parent].clock.shared || plain == Some(clip.clock.run);
-                if straight { trace.allocation } else { trace.easing.clamp(0.0, 1.0) }
+                let trace = self.trace(parent, time, measuring)?;
+                let is_straight = self.list[parent].clock.is_staggered || measuring == Some(clip.clock.run);
+                if is_straight { trace.allocation } else { trace.easing.clamp(0.0, 1.0) }
             }
         };
         // Times lie on a grid, so an edge may be missed by a tick.
         let slack = (TICK / (run.end - run.start)).min(1e-6);
         let [from, to] = clip.clock.window;
         let clock = match outer {
-            _ if clip.clock.gated && outer < from - slack => return None,
+            _ if clip.clock.waits_unbegun && outer < from - slack => return None,
             _ if outer >= to - slack => 1.0,
             _ if outer <= from + slack => 0.0,
             _ => (outer - from) / (to - from),
@@ -157,11 +197,12 @@ impl Clips {
         let passes = (now - run.start) / (run.end - run.start);
         let clock = match now {
             _ if now < run.start => return None,
+            // The moment between two passes belongs to the end of the first.
             _ if run.forever => (passes - ((passes - 1e-8).ceil() - 1.0).max(0.0)).min(1.0),
             _ if now >= run.end => 1.0,
             _ => passes,
         };
         let rewind = run.rewinds.iter().rev().find_map(|&rewind| self.progress(rewind, time, None));
-        Some(rewind.map_or(clock, |rewind| (clock * (1.0 - rewind.p)).clamp(0.0, 1.0)))
+        Some(rewind.map_or(clock, |rewind| (clock * (1.0 - rewind.eased)).clamp(0.0, 1.0)))
     }
 }

@@ -1,35 +1,49 @@
 //! From a moment of the timeline to a display list.
 
+use std::sync::Arc;
+
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
-use super::datum::{Presence, Reveal};
-use super::form::{Crowd, Inking};
-use super::state::{Look, PIXEL};
-use super::walk::{Sink, Stamp, Walk};
+use super::object::Object;
+use super::paint::{MITER_LIMIT, Paints, PlacedPiece, ramp};
+use super::presence::{Depth, Reveal};
+use super::property::Pose;
+use super::state::PIXEL;
+use super::walk::{Sink, Walk, through_layers};
 use super::{ObjectId, Sampler};
-use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Mask, Placement, Shadow};
-use crate::shape::{self, Art, ArtLayer, Cap, DrawStyle, Join, Outline, Paint, Piece, StrokeStyle};
-use crate::timing::Color;
+use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Placement};
+use crate::shape::{self, Art, Cap, DrawStyle, Join, LayerEffects, Outline, Paint, StrokeStyle};
+use crate::simulate::ParticleField;
 
-/// Objects in one thread's share of a crowded frame.
+/// A crowded frame is drawn by several threads, each taking this many objects.
 const CHUNK: usize = 2048;
+/// How many outlines such a thread keeps copies of.
+const MOST_OWN_OUTLINES: usize = 8;
 
-/// An item's place in the drawing order.
-type Depth = (f64, Presence);
+/// In `"draw"`, the parts of the progress in which a filled shape is outlined and in which its fill fades in.
+const OUTLINING: [f64; 2] = [0.0, 0.6];
+const FILLING: [f64; 2] = [0.5, 1.0];
 
+/// Items, each with its place in the drawing order.
 struct Canvas<'w, 'a> {
     sampler: &'w Sampler<'a>,
     items: Vec<Item>,
     depths: Vec<Depth>,
-    /// This thread's own copies of a crowd's outlines: threads that count references to one would wait on each other.
+    /// This thread's own copies of a crowd's outlines. Threads that counted references to one would wait on each other.
     own_outlines: Vec<Outline>,
+}
+
+/// What one thread has drawn.
+struct Chunk {
+    items: Vec<Item>,
+    depths: Vec<Depth>,
+    is_sorted: bool,
 }
 
 impl Sampler<'_> {
     pub(super) fn draw(&self) -> Frame {
-        let timeline = self.timeline;
-        let time = self.time;
+        let Self { timeline, time, .. } = *self;
         let roots: Vec<ObjectId> =
             timeline.roots.iter().filter(|root| root.span.contains(&time)).map(|root| root.id).collect();
         let draw = |roots: &[ObjectId]| {
@@ -37,35 +51,34 @@ impl Sampler<'_> {
             let mut walk = Walk::new(&sampler, Canvas::new(&sampler, roots.len()), None);
             roots.iter().for_each(|&root| walk.root(root));
             let Canvas { items, depths, .. } = walk.sink;
-            (items, is_in_order(&depths), depths)
+            Chunk { is_sorted: is_in_order(&depths), items, depths }
         };
-        let chunks: Vec<_> =
+        let chunks: Vec<Chunk> =
             if roots.len() <= CHUNK { vec![draw(&roots)] } else { roots.par_chunks(CHUNK).map(draw).collect() };
-        let ends: Vec<Depth> =
-            chunks.iter().flat_map(|(_, _, depths)| [depths.first(), depths.last()]).flatten().copied().collect();
-        let is_sorted = chunks.iter().all(|chunk| chunk.1) && is_in_order(&ends);
-        let depths: Vec<Depth> = chunks.iter().filter(|_| !is_sorted).flat_map(|chunk| &chunk.2).copied().collect();
-        let mut items = Vec::with_capacity(chunks.iter().map(|chunk| chunk.0.len()).sum());
-        chunks.into_iter().for_each(|mut chunk| items.append(&mut chunk.0));
+
+        // A crowd is nearly always in order already, and then its depths need not be gathered.
+        let ends = chunks.iter().flat_map(|chunk| [chunk.depths.first(), chunk.depths.last()]);
+        let ends: Vec<Depth> = ends.flatten().copied().collect();
+        let is_sorted = chunks.iter().all(|chunk| chunk.is_sorted) && is_in_order(&ends);
+        let depths: Vec<Depth> =
+            chunks.iter().filter(|_| !is_sorted).flat_map(|chunk| &chunk.depths).copied().collect();
+        let mut items = Vec::with_capacity(chunks.iter().map(|chunk| chunk.items.len()).sum());
+        chunks.into_iter().for_each(|mut chunk| items.append(&mut chunk.items));
         Frame { background: timeline.settings.background, camera: self.camera(), items: in_order(items, &depths) }
     }
 }
 
-fn compare(a: &Depth, b: &Depth) -> std::cmp::Ordering {
-    (a.0 + 0.0).total_cmp(&(b.0 + 0.0)).then(a.1.since.total_cmp(&b.1.since)).then(a.1.rank.cmp(&b.1.rank))
-}
-
 fn is_in_order(depths: &[Depth]) -> bool {
-    depths.is_sorted_by(|a, b| compare(a, b).is_le())
+    depths.is_sorted_by(|a, b| a.compare(b).is_le())
 }
 
-/// Sorts items by their depths; with none given, they are in order already.
+/// Sorts items by their depths. With no depths given, they are in order already.
 fn in_order(items: Vec<Item>, depths: &[Depth]) -> Vec<Item> {
     if is_in_order(depths) {
         return items;
     }
     let mut order: Vec<usize> = (0..items.len()).collect();
-    order.sort_by(|&a, &b| compare(&depths[a], &depths[b]));
+    order.sort_by(|&a, &b| depths[a].compare(&depths[b]));
     let mut items: Vec<Option<Item>> = items.into_iter().map(Some).collect();
     order.into_iter().filter_map(|index| items[index].take()).collect()
 }
@@ -75,11 +88,12 @@ impl<'w, 'a> Canvas<'w, 'a> {
         Self { sampler, items: Vec::with_capacity(room), depths: Vec::with_capacity(room), own_outlines: Vec::new() }
     }
 
+    /// Another reference to `outline`, or in a crowd to this thread's copy of it.
     #[inline]
-    fn share(&mut self, outline: &Outline) -> Outline {
+    fn clone_outline(&mut self, outline: &Outline) -> Outline {
         match self.own_outlines.iter().find(|own| *own == outline) {
             Some(own) => own.clone(),
-            None if self.depths.capacity() >= CHUNK && self.own_outlines.len() < 8 => {
+            None if self.depths.capacity() >= CHUNK && self.own_outlines.len() < MOST_OWN_OUTLINES => {
                 self.own_outlines.push_mut(outline.unshared()).clone()
             }
             None => outline.clone(),
@@ -87,126 +101,112 @@ impl<'w, 'a> Canvas<'w, 'a> {
     }
 
     #[inline(always)]
-    fn draw_path(&mut self, stamp: &Stamp<'_>, outline: Outline, style: DrawStyle, paint: Paint, opacity: f64) {
-        let transform = stamp.transform;
-        let owner = stamp.owner.0;
-        let opacity = (stamp.opacity * opacity).min(1.0) as f32;
+    fn push(&mut self, placed: &PlacedPiece<'_>, outline: Outline, style: DrawStyle, paint: Paint, opacity: f64) {
+        let opacity = (placed.opacity * opacity).min(1.0) as f32;
         if opacity > 0.0 {
-            self.items.push(Item::Path(DrawPath { outline, transform, style, paint, opacity, owner }));
-            self.depths.push((stamp.z, stamp.presence.unwrap_or_default()));
+            let transform = placed.scene_from_outline;
+            self.items.push(Item::Path(DrawPath { outline, transform, style, paint, opacity, owner: placed.owner.0 }));
+            self.depths.push(placed.depth);
         }
     }
 
-    /// Strokes the share `span` of its outline.
-    fn stroke(&mut self, stamp: &Stamp<'_>, span: DVec2, (paint, stroke_style): (Paint, StrokeStyle), opacity: f64) {
-        if span.x < span.y && stroke_style.width > 0.0 {
-            let whole = &stamp.piece.outline;
-            let outline = if span == DVec2::Y { self.share(whole) } else { shape::trim(whole, span.to_array()) };
-            self.draw_path(stamp, outline, DrawStyle::Stroke(stroke_style), paint, opacity);
+    #[inline(always)]
+    fn fill(&mut self, placed: &PlacedPiece<'_>, paint: Paint, opacity: f64) {
+        let outline = self.clone_outline(&placed.piece.outline);
+        self.push(placed, outline, DrawStyle::Fill(placed.piece.rule), paint, opacity);
+    }
+
+    /// Strokes the part `span` of a piece's outline.
+    fn stroke(&mut self, placed: &PlacedPiece<'_>, span: DVec2, (paint, style): (Paint, StrokeStyle), opacity: f64) {
+        if span.x < span.y && style.width > 0.0 {
+            let whole = &placed.piece.outline;
+            let outline =
+                if span == DVec2::Y { self.clone_outline(whole) } else { shape::trim(whole, span.to_array()) };
+            self.push(placed, outline, DrawStyle::Stroke(style), paint, opacity);
         }
     }
 
-    /// Replaces the items since `mark` with the one that `wrap` makes of them.
+    /// Replaces the items since `mark` with the one that `wrap` makes of them, at the depth of the lowest.
     fn wrap(&mut self, mark: usize, wrap: impl FnOnce(Vec<Item>) -> Item) {
         let depths = self.depths.split_off(mark);
-        if let Some(&depth) = depths.iter().min_by(|a, b| compare(a, b)) {
+        if let Some(&depth) = depths.iter().min_by(|a, b| a.compare(b)) {
             let items = in_order(self.items.split_off(mark), &depths);
             self.items.push(wrap(items));
             self.depths.push(depth);
         }
     }
 
+    /// Makes the items since `mark` a layer, unless the effects do nothing or only fade a single path.
+    #[inline]
+    fn layer(&mut self, mark: usize, effects: LayerEffects<Vec<Item>>) {
+        match &mut self.items[mark..] {
+            _ if effects.only_fades() && effects.opacity >= 1.0 => {}
+            [Item::Path(only)] if effects.only_fades() => only.opacity *= effects.opacity,
+            _ => self.wrap(mark, |items| Item::Layer(Box::new(Layer { items, effects }))),
+        }
+    }
+
     /// The items of art that has its own paints.
-    fn art_items(&self, art: &Art, world: DAffine2) -> Vec<Item> {
+    fn items_of(&self, art: &Art, scene_from_art: DAffine2, owner: ObjectId) -> Vec<Item> {
         let mut canvas = Canvas::new(self.sampler, art.pieces.len());
-        super::walk::through_layers(
-            art,
-            world,
-            &mut canvas,
-            |canvas| canvas,
-            |canvas, index| {
-                let piece = &art.pieces[index];
-                let look = &Look::BARE;
-                let shown = super::datum::Shown::FULL;
-                let owner = ObjectId::CAMERA;
-                let transform = world * piece.transform;
-                canvas.stamp(Stamp {
-                    piece,
-                    transform,
-                    look,
-                    shown,
-                    opacity: 1.0,
-                    z: 0.0,
-                    presence: None,
-                    owner,
-                    source: None,
-                });
-            },
-        );
+        let draw = |canvas: &mut Canvas<'_, '_>, index: usize| {
+            canvas.piece(PlacedPiece::painted(&art.pieces[index], scene_from_art, owner));
+        };
+        through_layers(art, scene_from_art, &mut canvas, |canvas| canvas, draw);
         canvas.items
     }
 }
 
 /// The thin line that draws a shape which has only a fill.
-fn sketch_pen(stamp: &Stamp<'_>) -> StrokeStyle {
-    let size = stamp.piece.outline.bounds().size().max_side() * stamp.transform.matrix2.determinant().abs().sqrt();
-    let width = (size * 0.03).min(3.0 * PIXEL);
-    StrokeStyle { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: 4.0, dash: None }
-}
-
-/// How far `share` has come through `from..to`.
-fn ramp(share: f64, from: f64, to: f64) -> f64 {
-    ((share - from) / (to - from)).clamp(0.0, 1.0)
+fn sketch_stroke(placed: &PlacedPiece<'_>) -> StrokeStyle {
+    /// Its width is this part of the shape's size, up to so many pixels.
+    const THINNESS: f64 = 0.03;
+    const MOST_PIXELS: f64 = 3.0;
+    let scale = placed.scene_from_outline.matrix2.determinant().abs().sqrt();
+    let width = (placed.piece.outline.bounds().size().max_side() * scale * THINNESS).min(MOST_PIXELS * PIXEL);
+    StrokeStyle { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: MITER_LIMIT, dash: None }
 }
 
 impl Sink for Canvas<'_, '_> {
-    const ON_SCREEN: bool = true;
+    const IS_PICTURE: bool = true;
 
     #[inline]
-    fn stamp(&mut self, stamp: Stamp<'_>) {
-        if let Some(color) = stamp.lone_color() {
-            let outline = self.share(&stamp.piece.outline);
-            return self.draw_path(
-                &stamp,
-                outline,
-                DrawStyle::Fill(stamp.piece.rule),
-                Paint::Solid(color),
-                stamp.look.fill_opacity,
-            );
+    fn wants(&self, _: &Object, pose: &Pose) -> bool {
+        pose.presence.is_on() && pose.shown.fraction > 0.0
+    }
+
+    #[inline]
+    fn piece(&mut self, placed: PlacedPiece<'_>) {
+        if let Some(color) = placed.lone_color() {
+            return self.fill(&placed, Paint::Solid(color), placed.style.fill_opacity);
         }
-        let (fill, mut stroke) = stamp.paints();
-        let mut span = stamp.look.trim.clamp(DVec2::ZERO, DVec2::ONE);
-        let mut filled = 1.0;
-        let is_arrowhead = matches!(stamp.source, Some((_, 1, Inking::Line)));
-        if is_arrowhead {
-            filled = ramp(span.y, 0.85, 1.0);
-        }
-        let share = stamp.shown.share;
+        let Paints { fill, mut stroke } = placed.paints();
+        let mut span = placed.style.trim.clamp(DVec2::ZERO, DVec2::ONE);
+        let mut filled = placed.head_opacity(span.y);
         let mut sketch = None;
-        if stamp.shown.reveal == Reveal::Draw && share < 1.0 {
+        let shown = placed.shown.fraction;
+        if placed.shown.reveal == Reveal::Draw && shown < 1.0 {
             let (outlined, faded_in) = match &fill {
-                None => (share, 0.0),
-                Some(Paint::Image(_)) => (0.0, share),
-                Some(_) if is_arrowhead => (0.0, ramp(share, 0.85, 1.0)),
-                Some(_) => (ramp(share, 0.0, 0.6), ramp(share, 0.5, 1.0)),
+                None => (shown, 0.0),
+                Some(Paint::Image(_)) => (0.0, shown),
+                Some(_) if placed.is_line_end() => (0.0, placed.head_opacity(shown)),
+                Some(_) => (ramp(shown, OUTLINING), ramp(shown, FILLING)),
             };
             span.y = span.x + (span.y - span.x) * outlined;
             filled *= faded_in;
             sketch = fill.clone().filter(|_| stroke.is_none());
         }
-        if let Some(under) = stroke.take_if(|_| stamp.piece.stroke_first) {
-            self.stroke(&stamp, span, under, 1.0);
+        if let Some(under) = stroke.take_if(|_| placed.piece.stroke_first) {
+            self.stroke(&placed, span, under, 1.0);
         }
         if let Some(paint) = fill {
-            let Piece { outline, rule, .. } = stamp.piece;
-            let outline = self.share(outline);
-            self.draw_path(&stamp, outline, DrawStyle::Fill(*rule), paint, filled * stamp.look.fill_opacity);
+            self.fill(&placed, paint, filled * placed.fill_opacity());
         }
         if let Some(over) = stroke {
-            self.stroke(&stamp, span, over, 1.0);
+            self.stroke(&placed, span, over, 1.0);
         }
         if let Some(paint) = sketch {
-            self.stroke(&stamp, span, (paint, sketch_pen(&stamp)), 1.0 - filled);
+            self.stroke(&placed, span, (paint, sketch_stroke(&placed)), 1.0 - filled);
         }
     }
 
@@ -214,54 +214,40 @@ impl Sink for Canvas<'_, '_> {
         self.items.len()
     }
 
-    fn composite(&mut self, mark: usize, opacity: f64, look: &Look) {
-        let mask = look.clip.map(|clip| {
-            let draw_path = |piece: Piece| {
-                let style = DrawStyle::Fill(piece.rule);
-                let paint = Paint::Solid(Color::WHITE);
-                Item::Path(DrawPath {
-                    outline: piece.outline,
-                    transform: piece.transform,
-                    style,
-                    paint,
-                    opacity: 1.0,
-                    owner: clip.0,
-                })
-            };
-            Mask { items: self.sampler.pieces(clip).into_iter().map(draw_path).collect(), luminance: false }
-        });
-        let blur = look.blur.max(0.0);
-        let shadow = look.shadow.as_deref().copied();
-        let opacity = opacity as f32;
-        self.wrap(mark, |items| Item::Layer(Box::new(Layer { items, blur, shadow, mask, opacity })));
+    #[inline]
+    fn composite(&mut self, mark: usize, effects: LayerEffects<ObjectId>) {
+        let mask = |&shape: &ObjectId| self.items_of(&self.sampler.silhouette(shape), DAffine2::IDENTITY, shape);
+        self.layer(mark, effects.map_mask(mask));
     }
 
-    fn art_layer(&mut self, mark: usize, layer: &ArtLayer, world: DAffine2) {
-        let mask =
-            layer.mask.as_ref().map(|art| Mask { items: self.art_items(art, world), luminance: layer.luminance });
-        let unit = world.matrix2.determinant().abs().sqrt();
-        let shadow = (layer.shadow.as_ref()).map(|cast| Shadow {
-            color: cast.color,
-            blur: cast.blur * unit,
-            offset: world.matrix2 * cast.offset,
-        });
-        let blur = layer.blur * unit;
-        let opacity = layer.opacity;
-        self.wrap(mark, |items| Item::Layer(Box::new(Layer { items, blur, shadow, mask, opacity })));
+    fn art_layer(&mut self, mark: usize, effects: &LayerEffects<Arc<Art>>, scene_from_art: DAffine2) {
+        // Nothing is picked in a mask, so any owner will do.
+        let mask = |art: &Arc<Art>| self.items_of(art, scene_from_art, ObjectId::CAMERA);
+        self.layer(mark, effects.map_mask(mask).transformed(scene_from_art.matrix2));
     }
 
-    fn crowd(&mut self, mark: usize, crowd: &Crowd, age: f64, world: DAffine2) {
+    fn particles(&mut self, mark: usize, field: &ParticleField, age: f64, scene_from_object: DAffine2) {
         self.wrap(mark, |items| {
-            let draw_paths = items
-                .into_iter()
-                .filter_map(|item| if let Item::Path(draw_path) = item { Some(draw_path) } else { None });
-            let world = world.as_affine2();
-            let mut placements = Vec::with_capacity(crowd.field.len());
-            let size = world.matrix2.determinant().abs().sqrt();
-            crowd.field.each(age, |at, scale, opacity| {
-                placements.push(Placement { at: world.transform_point2(at), scale: scale * size, opacity });
+            let mut paths = Vec::new();
+            flatten(items, 1.0, &mut paths);
+            let transform = scene_from_object.as_affine2();
+            let size = transform.matrix2.determinant().abs().sqrt();
+            let mut placements = Vec::with_capacity(field.len());
+            field.each(age, |at, scale, opacity| {
+                placements.push(Placement { at: transform.transform_point2(at), scale: scale * size, opacity });
             });
-            Item::Instances(Box::new(Instances { draw_paths: draw_paths.collect(), placements }))
+            Item::Instances(Box::new(Instances { draw_paths: paths, placements }))
         });
+    }
+}
+
+/// Takes the paths out of their layers, since instances have none. Only the layers' opacity is kept.
+fn flatten(items: Vec<Item>, opacity: f32, paths: &mut Vec<DrawPath>) {
+    for item in items {
+        match item {
+            Item::Path(path) => paths.push(DrawPath { opacity: path.opacity * opacity, ..path }),
+            Item::Layer(layer) => flatten(layer.items, opacity * layer.effects.opacity, paths),
+            Item::Instances(_) => {}
+        }
     }
 }

@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use glam::DVec2;
 
-use super::action::Action;
 use super::animation::Each;
-use super::property::Property;
 use crate::timing::Curve;
 
 /// The way that a jump takes.
@@ -39,11 +37,10 @@ impl JumpPath {
         ("bounce2", Self::Bounce2),
     ];
 
-    /// How far a jump of `height` leaves a straight way of `length` at `e`: ahead, and to the left.
-    fn offset(self, e: f64, length: f64, height: f64) -> DVec2 {
+    /// How far a jump of `height` is from a straight way of `length` at progress `e`: ahead, and to the left.
+    pub fn offset(self, e: f64, length: f64, height: f64) -> DVec2 {
         static BOUNCES: LazyLock<[Curve; 2]> = LazyLock::new(|| {
-            ["back_and_forth_bounce1", "back_and_forth_bounce2"]
-                .map(|name| name.parse().unwrap_or_else(|_| Curve::linear()))
+            ["back_and_forth_bounce1", "back_and_forth_bounce2"].map(|name| name.parse().expect("a built-in curve"))
         });
         if e <= 0.0 || e >= 1.0 || height == 0.0 {
             return DVec2::ZERO;
@@ -90,42 +87,21 @@ impl Effect {
         ("turns", Self::Turns),
         ("angle", Self::Angle),
     ];
-
-    /// What it does to an object that travels `travel`; `to_offset` turns a scene vector into a change of its `at`.
-    pub(super) fn action(
-        self,
-        amount: f64,
-        path: JumpPath,
-        travel: DVec2,
-        to_offset: glam::DMat2,
-    ) -> (Property, Action) {
-        let swell = Action::multiplying(move |progress| {
-            let e = progress.e.clamp(0.0, 1.0);
-            1.0 - 4.0 * e * (1.0 - e) * (1.0 - amount)
-        });
-        let turn = |angle: f64| (Property::Rotation, Action::adding(move |progress| DVec2::splat(angle * progress.e)));
-        match self {
-            Self::Scale => (Property::Scale, swell),
-            Self::Alpha => (Property::Opacity, swell),
-            Self::Turns => turn(TAU * amount),
-            Self::Angle => turn(amount),
-            Self::Jump => {
-                let length = travel.length();
-                let heading = if length > 1e-9 { travel / length } else { DVec2::X };
-                (
-                    Property::At,
-                    Action::adding(move |progress| to_offset * heading.rotate(path.offset(progress.e, length, amount))),
-                )
-            }
-        }
-    }
 }
 
 /// An animation's `effects`.
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
-    pub amounts: Vec<(&'static str, Effect, Each<f64>)>,
+    pub amounts: Vec<EffectAmount>,
     pub path: Option<JumpPath>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EffectAmount {
+    /// Its key in `effects`.
+    pub name: &'static str,
+    pub effect: Effect,
+    pub amount: Each<f64>,
 }
 
 impl Effects {
@@ -135,7 +111,7 @@ impl Effects {
             Each::All(amount) => Some(*amount),
             Each::PerTarget(amounts) => amounts.first().copied(),
         };
-        self.amounts.iter().filter_map(|(name, _, amount)| Some((*name, first(amount)?))).collect()
+        self.amounts.iter().filter_map(|given| Some((given.name, first(&given.amount)?))).collect()
     }
 }
 

@@ -26,12 +26,17 @@ pub(crate) struct CallStack {
 pub(crate) struct Fault {
     pub diagnostic: Diagnostic,
     /// `None` is the call that is running.
-    pub site: Option<Site>,
+    pub stack: Option<Box<CallStack>>,
     /// A path of keys, joined by dots.
     pub key: Option<Box<str>>,
     /// A byte within the string that is the call's first entry.
     pub within: Option<u32>,
+    /// Whether it is a value that is wrong, which may have come from a caller, and not the way the call is written.
+    pub is_bad_value: bool,
 }
+
+/// A result whose failure is a mistake in the script.
+pub(crate) type Outcome<T> = Result<T, Fault>;
 
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
@@ -47,20 +52,24 @@ impl Fault {
         Self { key: self.key.or_else(|| Some(key.into())), ..self }
     }
 
+    pub fn bad_value(self) -> Self {
+        Self { is_bad_value: true, ..self }
+    }
+
     /// Points into the table that is the value of `key`.
     pub fn inside(self, key: &str) -> Self {
         Self { key: Some(self.key.map_or(key.into(), |inner| format!("{key}.{inner}").into())), ..self }
     }
 
     /// Points at this call, unless it points at one already.
-    pub fn at_site(self, site: Site) -> Self {
-        Self { site: self.site.or(Some(site)), ..self }
+    pub fn at_call(self, stack: &CallStack) -> Self {
+        Self { stack: self.stack.or_else(|| Some(Box::new(stack.clone()))), ..self }
     }
 }
 
 impl From<Diagnostic> for Fault {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic, site: None, key: None, within: None }
+        Self { diagnostic, stack: None, key: None, within: None, is_bad_value: false }
     }
 }
 

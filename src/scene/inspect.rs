@@ -7,13 +7,14 @@ use kurbo::Rect;
 use rustc_hash::FxBuildHasher;
 use serde_json::{Map, Value as Json, json};
 
-use super::datum::{PaintSlot, PropertyValue};
-use super::form::Kind;
+use super::kind::Role;
+use super::kind::builtin::{HELD_VALUE, ZOOM};
 use super::property::Property;
-use super::sampler::frame_of_pieces;
+use super::read::Part;
+use super::value::{PaintSlot, PropertyValue};
 use super::{ClipKey, ObjectId, ObjectKey, Sampler, Site, Timeline};
 use crate::shape::{Paint, to_vector};
-use crate::timing::{Curve, Trace};
+use crate::timing::{Curve, Trace, Value};
 
 /// An object at one moment, for people to read.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,11 +35,14 @@ impl Timeline {
         let sampler = self.at(time);
         let named = (self.objects.iter().zip(0..))
             .filter_map(|(object, index)| Some((object.name.as_deref()?.to_owned(), sampler.report(ObjectId(index)))));
-        let camera = sampler.fields(ObjectId::CAMERA, &[Property::At, Property::Zoom, Property::Rotation]);
+        let camera = [("at", Property::At), ("zoom", ZOOM), ("rotation", Property::Rotation)];
+        let camera = sampler.fields(ObjectId::CAMERA, &camera);
         json!({ "time": time, "camera": camera, "objects": named.collect::<Map<_, _>>() })
     }
 
     /// The number that comes out of each layer of a clip at `time`.
+    ///
+    /// This and the other methods that take the index of a clip panic if there is no such clip.
     pub fn trace(&self, clip: usize, time: f64) -> Trace {
         let trace = self.clips.trace(clip, self.at(time).time, None);
         trace.unwrap_or_else(|| self.clips.list[clip].timing.trace(0.0, self.clips.list[clip].mute))
@@ -53,7 +57,7 @@ impl Timeline {
     /// All of a clip's layers as one CSS easing.
     pub fn css(&self, clip: usize) -> String {
         let timing = &self.clips.list[clip].timing;
-        if timing.slot == [0.0, 1.0] && !timing.reverse && timing.times == 1.0 && timing.behavior.is_linear() {
+        if timing.slot == [0.0, 1.0] && timing.only_eases() {
             return timing.ease.to_css();
         }
         let combined: crate::diagnostic::Result<Curve> = Curve::sampled(|share| Ok(self.progress_at(clip, share)));
@@ -66,16 +70,22 @@ impl Timeline {
             return Vec::new();
         }
         let channels = self.ancestors(id).chain([id]).flat_map(|id| &self.objects[id.index()].channels);
-        let mut clips: Vec<usize> =
-            channels.flat_map(|channel| channel.ops()).filter_map(|op| Some(op.when.clip? as usize)).collect();
-        for clip in &mut clips {
-            while let Some(parent) = self.clips.list[*clip].parent.filter(|_| self.clips.list[*clip].is_share) {
-                *clip = parent;
-            }
-        }
+        let mut clips: Vec<usize> = channels
+            .flat_map(|channel| channel.operations())
+            .filter_map(|operation| operation.when.clip)
+            .map(|clip| self.written_clip(clip.index()))
+            .collect();
         clips.sort_unstable();
         clips.dedup();
         clips
+    }
+
+    /// The clip that the script wrote for this one: itself, or the one whose stagger made it.
+    pub fn written_clip(&self, mut clip: usize) -> usize {
+        while let Some(parent) = self.clips.list[clip].parent.filter(|_| self.clips.list[clip].is_stagger_child) {
+            clip = parent;
+        }
+        clip
     }
 
     /// The objects that a clip, or one inside it, animates.
@@ -84,7 +94,7 @@ impl Timeline {
         let inside = self.clips.list[clip + 1..].iter().take_while(|other| other.depth > depth);
         let mut targets: Vec<ObjectId> = [&self.clips.list[clip]]
             .into_iter()
-            .chain(inside.filter(|other| !other.is_share))
+            .chain(inside.filter(|other| !other.is_stagger_child))
             .flat_map(|clip| clip.targets.iter().copied())
             .collect();
         targets.sort_unstable();
@@ -133,17 +143,10 @@ impl Timeline {
     pub fn describe(&self, id: ObjectId, time: f64) -> Description {
         let Some(object) = self.objects.get(id.index()) else { return Description::default() };
         let sampler = self.at(time);
-        let common = [
-            Property::At,
-            Property::Rotation,
-            Property::Scale,
-            Property::Opacity,
-            Property::Shown,
-            Property::Fill,
-            Property::Stroke,
-        ];
-        let properties = (common.into_iter().chain(object.form.keys.iter().map(|key| key.0)))
-            .filter_map(|prop| Some((prop.name(), in_words(&to_json(&sampler.read(id, prop)))?)));
+        let own = object.spec.properties().map(|(property, key)| (key.name, property));
+        let properties = REPORTED.into_iter().chain(own);
+        let properties =
+            properties.filter_map(|(name, property)| Some((name, in_words(&to_json(&sampler.read(id, property)))?)));
         let whole = object.owner().map(|owner| &self.objects[owner.index()]);
         Description {
             label: match whole.filter(|_| object.name.is_none()) {
@@ -157,54 +160,60 @@ impl Timeline {
     }
 }
 
+/// The properties that are told of every object.
+const REPORTED: [(&str, Property); 7] = [
+    ("at", Property::At),
+    ("rotation", Property::Rotation),
+    ("scale", Property::Scale),
+    ("opacity", Property::Opacity),
+    ("shown", Property::Shown),
+    ("fill", Property::Fill),
+    ("stroke", Property::Stroke),
+];
+
 impl Sampler<'_> {
-    fn fields(&self, id: ObjectId, props: &[Property]) -> Map<String, Json> {
-        props.iter().map(|&prop| (prop.name().to_owned(), to_json(&self.read(id, prop)))).collect()
+    fn fields(&self, id: ObjectId, properties: &[(&str, Property)]) -> Map<String, Json> {
+        properties.iter().map(|&(name, property)| (name.to_owned(), to_json(&self.read(id, property)))).collect()
     }
 
     fn report(&self, id: ObjectId) -> Json {
-        if !self.object(id).form.kind.has_picture() {
-            return self.fields(id, &[Property::Value]).into();
+        let object = self.object(id);
+        if object.role() == Role::Value {
+            return self.fields(id, &[("value", HELD_VALUE)]).into();
         }
-        let props = [
-            Property::Shown,
-            Property::At,
-            Property::Rotation,
-            Property::Scale,
-            Property::Opacity,
-            Property::Fill,
-            Property::Stroke,
-            Property::Text,
-        ];
-        let mut fields = self.fields(id, &props);
-        let is_path = self.object(id).form.kind == Kind::Path;
-        fields.retain(|name, value| name != Property::Text.name() || !(value.is_null() || is_path));
+        let mut fields = self.fields(id, &REPORTED);
+        let text = match object.spec.own("text") {
+            Some((text, _)) if object.spec.traits.has_parts => self.value(id, text),
+            None if object.role() == Role::Part => self.text_of_part(id),
+            _ => PropertyValue::Nothing,
+        };
+        fields.extend(text.as_text().map(|text| ("text".to_owned(), text.into())));
         fields.insert("visible".into(), self.is_visible(id).into());
         fields.insert("bounds".into(), box_json(self.bounds(id)));
-        let parts = self
-            .parts(id)
-            .into_iter()
-            .map(|part| part.map_or_else(|piece| self.report_piece(id, piece), |part| self.report(part)));
-        fields.insert("parts".into(), parts.collect());
+        let report = |part| match part {
+            Part::Object(part) => self.report(part),
+            Part::Piece(piece) => self.report_piece(id, piece),
+        };
+        fields.insert("parts".into(), self.parts(id).into_iter().map(report).collect());
         fields.into()
     }
 
     /// A piece that the script never made a part of, in the form that the part would have.
     fn report_piece(&self, id: ObjectId, index: usize) -> Json {
         let state = self.state(id);
-        let world = self.world(id);
+        let scene_from_object = self.scene_from_object(id);
         let geometry = self.geometry(id, &state);
         let piece = &geometry.art.pieces[index];
         let paint =
-            |coat: &PaintSlot, own: Option<&Paint>| paint_json(own.filter(|_| coat.yields).or(coat.paint.as_ref()));
-        let center = world.transform_point2(to_vector(frame_of_pieces(&geometry, &[index]).center()));
+            |slot: &PaintSlot, own: Option<&Paint>| paint_json(own.filter(|_| slot.yields).or(slot.paint.as_ref()));
+        let center = scene_from_object.transform_point2(to_vector(geometry.frame_of_pieces(&[index]).center()));
         let mut report = json!({
-            "visible": state.pose.presence.is_some() && state.pose.shown.share > 0.0,
-            "shown": state.pose.shown.share,
+            "visible": state.pose.presence.is_on() && state.pose.shown.fraction > 0.0,
+            "shown": state.pose.shown.fraction,
             "at": center.to_array(), "rotation": 0.0, "scale": [1.0, 1.0], "opacity": 1.0,
-            "fill": paint(&state.look.fill, piece.fill.as_ref()),
-            "stroke": paint(&state.look.stroke, piece.stroke.as_ref().map(|stroke| &stroke.0)),
-            "bounds": box_json(piece.bounds_under(world * geometry.to_local()).unwrap_or_default()),
+            "fill": paint(&state.style.fill, piece.fill.as_ref()),
+            "stroke": paint(&state.style.stroke, piece.stroke.as_ref().map(|stroke| &stroke.0)),
+            "bounds": box_json(piece.bounds_under(scene_from_object * geometry.object_from_art()).unwrap_or_default()),
             "parts": [],
         });
         if let Some(token) = &piece.token {
@@ -226,16 +235,16 @@ fn paint_json(paint: Option<&Paint>) -> Json {
     })
 }
 
-fn to_json(datum: &PropertyValue) -> Json {
-    match datum {
-        PropertyValue::Number(number) => json!(number),
-        PropertyValue::Vec2(pair) => json!(pair.to_array()),
-        PropertyValue::Vec3(triple) => json!(triple.to_array()),
-        PropertyValue::Quat(turn) => json!(turn.to_array()),
-        PropertyValue::Color(color) => color.to_string().into(),
-        PropertyValue::Text(text) => json!(**text),
-        PropertyValue::Bool(flag) => json!(flag),
-        PropertyValue::PaintSlot(coat) => paint_json(coat.paint.as_ref()),
+fn to_json(value: &PropertyValue) -> Json {
+    match value {
+        PropertyValue::Plain(Value::Number(number)) => json!(number),
+        PropertyValue::Plain(Value::Vec2(pair)) => json!(pair.to_array()),
+        PropertyValue::Plain(Value::Vec3(triple)) => json!(triple.to_array()),
+        PropertyValue::Plain(Value::Quat(turn)) => json!(turn.to_array()),
+        PropertyValue::Plain(Value::Color(color)) => color.to_string().into(),
+        PropertyValue::Plain(Value::Text(text)) => json!(**text),
+        PropertyValue::Plain(Value::Bool(flag)) => json!(flag),
+        PropertyValue::Paint(slot) => paint_json(slot.paint.as_ref()),
         _ => Json::Null,
     }
 }

@@ -9,13 +9,9 @@ pub const TREE: usize = 5_000_000;
 pub const NESTING: usize = 200;
 pub const MEMORY: usize = 2 << 30;
 /// Corners of a polygon or star, and bars of an area.
-pub const CORNERS: f64 = 100_000.0;
+pub const CORNERS: u32 = 100_000;
 /// Bytes in one text, formula or listing.
 pub const TEXT: usize = 100_000;
-
-pub fn too_long() -> Fault {
-    Fault::new("the scene is longer than the limit of 4 hours")
-}
 
 pub fn too_deep(what: &str) -> Fault {
     Fault::new(format!("{what} go past the nesting limit of {NESTING}"))
@@ -23,4 +19,9 @@ pub fn too_deep(what: &str) -> Fault {
 
 pub fn too_much_memory() -> Fault {
     Fault::new("the scene needs more than the memory limit of 2 GiB")
+}
+
+/// `time`, if a scene may be so long.
+pub fn within_length(time: f64) -> Result<f64, Fault> {
+    if time <= SECONDS { Ok(time) } else { Err(Fault::new("the scene is longer than the limit of 4 hours")) }
 }

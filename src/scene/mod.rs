@@ -2,36 +2,49 @@
 //!
 //! Each property of each object is a list of operations, and its value at a time is their fold. Nothing is mutated or
 //! replayed to seek: what has settled is folded once, and a sample applies only what still moves.
+//!
+//! This module knows no particular shape and no particular animation. Those implement `Kind` and `Verb`, in
+//! `script/kinds` and `script/verbs`. `docs/architecture.md` has a tour and a glossary.
 
-mod action;
+pub(crate) mod action;
 pub(crate) mod animation;
+mod assignments;
 pub(crate) mod build;
-mod channel;
+pub(crate) mod channel;
 mod clip;
-pub(crate) mod datum;
+pub(crate) mod constraint;
 mod draw;
 pub(crate) mod effects;
 mod fault;
-pub(crate) mod form;
 mod inspect;
+pub(crate) mod kind;
 pub(crate) mod limits;
 mod measure;
+pub(crate) mod morph;
+pub(crate) mod morph_ends;
+pub(crate) mod motion;
 pub(crate) mod number_format;
-mod object;
+pub(crate) mod object;
+mod paint;
+pub(crate) mod presence;
 pub(crate) mod property;
+mod read;
 mod sampler;
+pub(crate) mod schema;
+pub(crate) mod snapshot;
+pub(crate) mod space;
 pub(crate) mod state;
 mod summary;
-mod tie;
 mod time;
 mod timeline;
+pub(crate) mod value;
 mod walk;
 
+pub(crate) use clip::RunId;
 pub use clip::{Clip, ClipKey, ClipTrack};
 pub use fault::Site;
-pub(crate) use fault::{CallStack, Fault};
+pub(crate) use fault::{CallStack, Fault, Outcome};
 pub use inspect::Description;
 pub use object::{ObjectId, ObjectKey};
 pub(crate) use sampler::Sampler;
-pub(crate) use tie::Link;
 pub use timeline::{Settings, Slider, Timeline};

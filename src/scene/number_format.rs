@@ -1,7 +1,7 @@
 //! The part of `string.format` that `drive` needs after the script has ended.
 
 use super::Fault;
-use super::datum::PropertyValue;
+use super::value::PropertyValue;
 
 /// Text with one `%` field for a value, such as `%.1f km/h`.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,14 +44,16 @@ impl NumberFormat {
         })
     }
 
-    pub fn print(&self, value: &PropertyValue) -> String {
-        let number = value.number();
+    /// `None` for a value that is neither a number nor text.
+    pub fn print(&self, value: &PropertyValue) -> Option<String> {
+        let text = value.as_text();
+        let number = if text.is_some() { 0.0 } else { value.as_number()? };
         let places = self.precision.unwrap_or(6);
         let size = number.abs();
-        let digits = match (value, self.conversion) {
-            (PropertyValue::Text(text), _) => text.to_string(),
+        let digits = match (text, self.conversion) {
+            (Some(text), _) => text.to_owned(),
             (_, 'f') => format!("{size:.places$}"),
-            (_, 'e') => format!("{size:.places$e}"),
+            (_, 'e') => as_in_c(&format!("{size:.places$e}")),
             (_, 'd' | 'i') => size.trunc().to_string(),
             _ => format!("{size:.*e}", places.saturating_sub(1)).parse().unwrap_or(size).to_string(),
         };
@@ -65,7 +67,15 @@ impl NumberFormat {
             _ if self.flags.contains('0') => format!("{sign}{digits:0>0$}", width.saturating_sub(sign.len())),
             signed => format!("{signed:>width$}"),
         };
-        format!("{}{field}{}", self.before, self.after)
+        Some(format!("{}{field}{}", self.before, self.after))
+    }
+}
+
+/// Gives an exponent its sign and two digits: `1.5e3` becomes `1.5e+03`.
+fn as_in_c(scientific: &str) -> String {
+    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
+        None => scientific.to_owned(),
     }
 }
 
@@ -80,10 +90,11 @@ mod tests {
             ("%d%%", 99.9, "99%"),
             ("%+06.1f°", 3.25001, "+003.3°"),
             ("%-4d|", -7.0, "-7  |"),
+            ("%.1e", 1500.0, "1.5e+03"),
             ("%.3g", 1234.5, "1230"),
             ("%.1f", -0.001, "0.0"),
         ] {
-            assert_eq!(NumberFormat::parse(format).unwrap().print(&PropertyValue::Number(number)), expected);
+            assert_eq!(NumberFormat::parse(format).unwrap().print(&number.into()).unwrap(), expected);
         }
     }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Site;
 use super::channel::Channel;
-use super::form::{Form, Geometry, Kind};
-use super::property::Property;
-use super::state::{Look, Pose, State};
+use super::kind::{Geometry, Origin, Role, ShapeSpec};
+use super::property::{Flag, Pose, Property, Style};
+use super::state::State;
 
 /// An object of a scene, numbered in the order of making.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,35 +27,42 @@ impl ObjectId {
 pub struct ObjectKey(pub(crate) u64);
 
 /// What an object is made of.
+///
+/// A part that stands for one piece of a shape is called a glyph, though it may be a bar of an area or an element of
+/// an SVG. A part that stands for several, such as `eq:part("x^2")`, is called a selection.
 #[derive(Clone, Debug, Default)]
 pub struct Family {
-    /// A group's members, or the glyphs that a selection picks.
+    /// A group's members, or the glyphs of a selection.
     pub members: Vec<ObjectId>,
-    /// The parts that stand for single pieces, by piece; each is made when it is first needed.
+    /// A shape's glyphs, by piece. Each is made when it is first needed.
     pub glyphs: Vec<Option<ObjectId>>,
-    /// The parts of several pieces, largest first.
+    /// A shape's selections, largest first.
     pub selections: Vec<ObjectId>,
     /// For a part, the pieces of its parent that it stands for, in order.
     pub pieces: Vec<usize>,
+    /// For a group, how many groups deep it is, itself included.
+    pub group_depth: u16,
 }
 
 static NO_FAMILY: Family =
-    Family { members: Vec::new(), glyphs: Vec::new(), selections: Vec::new(), pieces: Vec::new() };
+    Family { members: Vec::new(), glyphs: Vec::new(), selections: Vec::new(), pieces: Vec::new(), group_depth: 0 };
 
 #[derive(Clone, Debug)]
 pub struct Object {
     pub pose: Pose,
-    pub look: Arc<Look>,
-    pub form: Arc<Form>,
+    pub style: Arc<Style>,
+    pub spec: Arc<ShapeSpec>,
     /// The art of its first state.
     pub geometry: Geometry,
-    /// Sorted by property.
+    /// In the order in which they are sampled.
     pub channels: Vec<Channel>,
     pub family: Option<Box<Family>>,
-    /// Its group, or the object that it is a part of.
+    /// Its group, or the shape that it is a part of.
     pub parent: Option<ObjectId>,
-    /// The object in whose space it lies, as a plot lies in its axes'.
-    pub carrier: Option<ObjectId>,
+    /// The object in whose space it lies without belonging to it, as a plot lies in that of its axes.
+    pub coordinate_parent: Option<ObjectId>,
+    /// Whether it clips something. Then only a call that names it puts it on screen.
+    pub is_clip_shape: bool,
     /// The function that made it.
     pub maker: &'static str,
     pub name: Option<Arc<str>>,
@@ -65,18 +72,17 @@ pub struct Object {
 }
 
 impl Object {
-    pub fn new(maker: &'static str, look: Arc<Look>, form: Arc<Form>, geometry: Geometry) -> Self {
-        let pose = Pose::default();
-        let channels = Vec::new();
+    pub fn new(maker: &'static str, style: Arc<Style>, spec: Arc<ShapeSpec>, geometry: Geometry) -> Self {
         Self {
-            pose,
-            look,
-            form,
+            pose: Pose::DEFAULT,
+            style,
+            spec,
             geometry,
-            channels,
+            channels: Vec::new(),
             family: None,
             parent: None,
-            carrier: None,
+            coordinate_parent: None,
+            is_clip_shape: false,
             maker,
             name: None,
             site: None,
@@ -84,9 +90,19 @@ impl Object {
         }
     }
 
+    /// An object in the default style, for a `spec` that cannot fail to build.
+    pub fn plain(maker: &'static str, spec: ShapeSpec) -> Self {
+        let geometry = spec.geometry(0.0);
+        Self::new(maker, Arc::new(Style::DEFAULT), Arc::new(spec), geometry)
+    }
+
     #[inline]
     pub fn first_state(&self) -> State<'_> {
-        State { pose: self.pose, look: Cow::Borrowed(&self.look), form: Cow::Borrowed(&self.form), morph: None }
+        State { pose: self.pose, style: Cow::Borrowed(&self.style), spec: Cow::Borrowed(&self.spec) }
+    }
+
+    pub fn role(&self) -> Role {
+        self.spec.traits.role
     }
 
     pub fn family(&self) -> &Family {
@@ -97,35 +113,45 @@ impl Object {
         self.family.get_or_insert_default()
     }
 
-    /// The objects that take what is set on it and reaches parts.
-    pub fn heirs(&self) -> impl Iterator<Item = ObjectId> {
+    /// The objects directly inside it, which take the inherited properties that are set on it.
+    pub fn children(&self) -> impl Iterator<Item = ObjectId> {
         let family = self.family();
         family.members.iter().chain(family.glyphs.iter().flatten()).copied()
     }
 
-    /// Whether its `at` is kept in scene coordinates.
-    pub fn is_free(&self) -> bool {
-        self.parent.is_none()
-            && self.carrier.is_none()
-            && !self.form.kind.lies_at_its_points()
-            && !matches!(self.form.kind, Kind::Rider(_))
+    /// How high it stands in its family: a whole's level is above that of everything inside it.
+    pub fn level(&self) -> u16 {
+        let family = self.family();
+        match family.pieces.len() {
+            1 => 0,
+            2.. => 1,
+            0 => 2 + family.group_depth,
+        }
     }
 
-    /// For a part, the object whose pieces it stands for.
+    /// Whether its `at` is a scene point as it is kept.
+    pub fn is_free(&self) -> bool {
+        let is_at_its_origin = matches!(self.spec.traits.origin, Origin::BoxCenter | Origin::ArtOrigin);
+        is_at_its_origin && self.parent.is_none() && self.coordinate_parent.is_none()
+    }
+
+    /// For a part, the shape whose pieces it stands for.
     pub fn owner(&self) -> Option<ObjectId> {
         self.parent.filter(|_| !self.family().pieces.is_empty())
     }
 
-    pub fn channel(&self, prop: Property) -> Option<&Channel> {
-        self.channels.iter().find(|channel| channel.prop == prop)
+    pub fn channel(&self, property: Property) -> Option<&Channel> {
+        self.channels.iter().find(|channel| channel.property == property)
     }
 
-    pub fn channel_mut(&mut self, prop: Property) -> &mut Channel {
-        let index = self.channels.partition_point(|channel| channel.prop < prop);
-        if self.channels.get(index).is_none_or(|channel| channel.prop != prop) {
+    /// The channel of a property, which is made if there is none yet.
+    pub fn channel_mut(&mut self, property: Property) -> &mut Channel {
+        let index = self.channels.iter().position(|channel| channel.property == property).unwrap_or_else(|| {
+            let index = self.channels.partition_point(|channel| !channel.property.is(Flag::Position));
             self.channels.reserve_exact(1);
-            self.channels.insert(index, Channel::new(prop));
-        }
+            self.channels.insert(index, Channel::new(property));
+            index
+        });
         &mut self.channels[index]
     }
 

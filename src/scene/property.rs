@@ -1,41 +1,189 @@
-//! The properties that objects have.
+//! The table of the properties that every object has.
+//!
+//! One entry gives a property its field, its Rust type, its default, its flags, and the key that scripts know it by.
+//! Reading, assigning, tweening, keying, copying and documenting it all follow from that entry. A kind's own
+//! properties, such as a star's `inner`, are in that kind's file.
+
+use std::sync::Arc;
+
+use glam::{DMat2, DQuat, DVec2};
+
+use super::ObjectId;
+use super::morph::MorphStep;
+use super::presence::{Exit, Presence, Shown};
+use super::schema::{Key, ValueType, names, property};
+use super::value::{Anchor, CAPS, JOINS, PaintSlot, PropertyValue, Stored};
+use crate::shape::{Cap, Join, Shadow};
+
+/// The width of a stroke that nothing gives one, in pixels of a 1080-line frame.
+pub const STROKE_WIDTH: f64 = 4.0;
+
+/// How a property behaves.
+#[derive(Clone, Copy)]
+pub enum Flag {
+    /// Setting it on a whole sets it on each part, and not on the picture that they make together.
+    Inherited = 1,
+    /// It moves, turns or sizes the object, and with it whatever lies in the object's space.
+    Transform = 2,
+    /// It places the anchor, so it depends on every other property, and is sampled and assigned after them.
+    Position = 4,
+    /// It is held between 0 and 1, once all its operations have been applied.
+    Fraction = 8,
+    /// Relative animations pile up on it, so that settled runs of them are worth summing up: see `summary.rs`.
+    Summable = 16,
+}
 
 macro_rules! properties {
-    ($($variant:ident $name:literal)*) => {
-        /// In the order in which they are sampled: `At` is last because following needs all the others.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Property { $($variant),* }
+    ($(
+        $(#[$group_doc:meta])* $group:ident in $place:ident {$(
+            $(#[$doc:meta])* $variant:ident($field:ident: $type:ty = $default:expr) [$($flag:ident),*] $($key:expr)?;
+        )*}
+    )*) => {
+        /// Something about an object that can change with time.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Property {
+            $($($(#[$doc])* $variant,)*)*
+            /// The key with this index among those of the object's kind.
+            Own(u8),
+            /// `x` or `y`. Scripts name these, and what they do to them is written to `At`.
+            Coordinate(u8),
+        }
+
+        $(
+            $(#[$group_doc])*
+            pub struct $group { $($(#[$doc])* pub $field: $type,)* }
+
+            impl $group {
+                pub const DEFAULT: Self = Self { $($field: $default,)* };
+
+                /// What a part starts with: the inherited properties as they are here, and the others' defaults.
+                pub fn inherited(&self) -> Self {
+                    let is_inherited = |property: Property| property.is(Flag::Inherited);
+                    Self { $($field: if is_inherited(Property::$variant) { Clone::clone(&self.$field) } else { $default },)* }
+                }
+            }
+        )*
+
+        /// The properties of the table that scripts can name, with their keys.
+        pub static COMMON: &[(Property, Key)] = &[$($($((Property::$variant, $key),)?)*)*];
+
+        /// The same keys alone.
+        pub const COMMON_KEYS: &[Key] = &[$($($($key,)?)*)*];
 
         impl Property {
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
+            #[inline]
+            pub const fn is(self, flag: Flag) -> bool {
+                let flags = match self {
+                    $($(Self::$variant => 0 $(| Flag::$flag as u8)*,)*)*
+                    Self::Own(_) => 0,
+                    Self::Coordinate(_) => Flag::Position as u8 | Flag::Transform as u8,
+                };
+                flags & flag as u8 != 0
+            }
+        }
+
+        impl super::state::State<'_> {
+            pub fn get(&self, property: Property) -> PropertyValue {
+                match property {
+                    $($(Property::$variant => self.$place.$field.to_value(),)*)*
+                    Property::Own(index) => self.spec.values[usize::from(index)].clone(),
+                    Property::Coordinate(_) => unreachable!("a coordinate is kept in `at`"),
+                }
             }
 
-            pub fn named(name: &str) -> Option<Self> {
-                match name { $($name => Some(Self::$variant),)* _ => None }
+            #[inline]
+            pub fn set(&mut self, property: Property, mut value: PropertyValue) {
+                if property.is(Flag::Fraction) {
+                    value = value.number().clamp(0.0, 1.0).into();
+                }
+                match property {
+                    $($(Property::$variant => self.$place().$field = Stored::from_value(value),)*)*
+                    Property::Own(index) => self.set_own(index, value),
+                    Property::Coordinate(_) => unreachable!("a coordinate is kept in `at`"),
+                }
             }
         }
     };
 }
 
 properties! {
-    Presence "(presence)" Shown "shown" Morph "(morph)"
-    Size "size" Radius "radius" From "from" To "to" Sides "sides" Points "points" Inner "inner"
-    Text "text" Font "font" Weight "weight" Italic "italic" Align "align" Wrap "wrap" LetterSpacing "letter_spacing"
-    Language "language" Height "height" X "x" Y "y" Bars "bars" Length "length" Value "value" Zoom "zoom"
-    Fill "fill" FillOpacity "fill_opacity" Stroke "stroke" StrokeWidth "stroke_width" Dash "dash" Cap "cap" Join "join"
-    Trim "trim" Blur "blur" Shadow "shadow" Clip "clip"
-    Anchor "anchor" Opacity "opacity" Z "z" Orientation "orientation" Scale "scale" Rotation "rotation" At "at"
-}
-
-impl Property {
-    /// Whether setting it on a whole sets it on each part, rather than on the picture that they make together.
-    pub fn reaches_parts(self) -> bool {
-        matches!(self, Self::Presence | Self::Shown) || (Self::Fill..=Self::Trim).contains(&self)
+    /// The properties that most animations change.
+    #[derive(Clone, Copy, Debug)]
+    Pose in pose {
+        /// In its parent's space. For a shape that is given by points, this is an offset from where they lie.
+        At(at: DVec2 = DVec2::ZERO) [Position, Transform, Summable]
+            property("at", ValueType::Point, "", "where its anchor is; a shape given by points lies where they say");
+        Rotation(rotation: f64 = 0.0) [Transform, Summable]
+            property("rotation", ValueType::Number, "", "radians, counter-clockwise");
+        Scale(scale: DVec2 = DVec2::ONE) [Transform, Summable]
+            property("scale", ValueType::Pair, "", "a factor, or one for each axis");
+        Opacity(opacity: f64 = 1.0) [Fraction, Summable]
+            property("opacity", ValueType::Number, "", "from 0 to 1; the object fades as one picture");
+        Z(z: f64 = 0.0) []
+            property("z", ValueType::Number, "", "higher is drawn later; ties go by the order of coming on screen");
+        /// Whether it is on screen.
+        Presence(presence: Presence = Presence::Never) [Inherited];
+        /// How far it has appeared.
+        Shown(shown: Shown = Shown::FULL) [Inherited];
     }
 
-    /// Whether it is one of a kind's own keys.
-    pub fn is_own(self) -> bool {
-        (Self::Size..=Self::Zoom).contains(&self)
+    /// The properties that seldom change, which objects that look alike share.
+    #[derive(Clone, Debug, PartialEq)]
+    Style in style {
+        Fill(fill: PaintSlot = PaintSlot::UNSET) [Inherited]
+            property("fill", ValueType::Paint, "", "a colour or a gradient").or("none, or white for text and dots");
+        Stroke(stroke: PaintSlot = PaintSlot::UNSET) [Inherited]
+            property("stroke", ValueType::Paint, "", "the colour or gradient of its outline")
+                .or("white, if a shape is given no fill either");
+        /// This and the next three are `None` until they are given, so that an SVG keeps its own.
+        StrokeWidth(stroke_width: Option<f64> = None) [Inherited]
+            property("stroke_width", ValueType::Size, "", "in pixels at 1080p; it follows the camera's zoom, not `scale`")
+                .or("`4`, or an SVG's own");
+        Dash(dash: Option<Arc<[f64]>> = None) [Inherited]
+            property("dash", ValueType::Numbers, "", "lengths of dash and gap, in units");
+        Cap(cap: Option<Cap> = None) [Inherited]
+            property("cap", ValueType::Choice(|| names(&CAPS)), "", "the ends of its stroke").or("`\"round\"`");
+        Join(join: Option<Join> = None) [Inherited]
+            property("join", ValueType::Choice(|| names(&JOINS)), "", "the corners of its stroke").or("`\"miter\"`");
+        Trim(trim: DVec2 = DVec2::Y) [Inherited]
+            property("trim", ValueType::Range, "", "the part of the outline that is stroked, from 0 to 1");
+        FillOpacity(fill_opacity: f64 = 1.0) [Inherited, Fraction]
+            property("fill_opacity", ValueType::Number, "", "the opacity of the fill alone");
+        Anchor(anchor: Anchor = Anchor::CENTER) []
+            property(
+                "anchor",
+                ValueType::Anchor,
+                "",
+                "what stays put when it turns, scales or changes size: a side, a point from its centre, or \
+                 `\"baseline\"` (also with `_left` or `_right`)",
+            )
+            .or("`\"center\"`");
+        Orientation(orientation: DQuat = DQuat::IDENTITY) [Transform]
+            property("orientation", ValueType::Quat, "", "a quaternion that tilts it, seen without perspective");
+        Blur(blur: f64 = 0.0) []
+            property("blur", ValueType::Size, "", "how far it is blurred, in units");
+        Shadow(shadow: Option<Arc<Shadow>> = None) []
+            property("shadow", ValueType::Shadow, "", "`{ color, blur, offset }` in units, or `true`");
+        Clip(clip: Option<ObjectId> = None) []
+            property("clip", ValueType::Object, "", "a shape, which moves on its own, outside which nothing shows");
+        /// The slant of a copy that was taken out of a stretched group, which rotation and scale cannot express.
+        Skew(skew: Option<Arc<DMat2>> = None) [];
+        /// The morph that is drawn in its place.
+        Morph(morph: Option<MorphStep> = None) [];
+        /// How `move_out` took it away, for `move_in` to bring it back.
+        Exit(exit: Option<Arc<Exit>> = None) [];
+    }
+}
+
+/// `x` and `y`, which every object with a place has, unless its kind has keys of those names.
+pub static COORDINATES: [(Property, Key); 2] = [
+    (Property::Coordinate(0), property("x", ValueType::Number, "", "the x of `at`")),
+    (Property::Coordinate(1), property("y", ValueType::Number, "", "the y of `at`")),
+];
+
+impl Property {
+    /// The property of the table that scripts call `name`, and its key.
+    pub fn common(name: &str) -> Option<(Self, &'static Key)> {
+        COMMON.iter().find(|(_, key)| key.name == name).map(|(property, key)| (*property, key))
     }
 }

@@ -1,9 +1,12 @@
-//! Lets a sample leap over settled operations that lie behind one that still runs.
+//! Lets a sample skip settled operations that lie behind one that still runs.
 //!
-//! A channel's fold stops at its first unsettled operation, so an endless bobbing would make every later step cost for
-//! good. On `at`, `rotation`, `scale` and `opacity` each settled operation is an affine map, and maps compose.
+//! A channel's fold stops at its first unsettled operation, so under an endless bobbing every later operation would
+//! have to be applied at every sample. But most settled operations are affine maps, and maps compose. So blocks of them
+//! are summed up, and blocks of those blocks, as in a segment tree.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DMat2, DVec2};
+
+use super::value::PropertyValue;
 
 /// Each level's blocks hold this many of the level below.
 pub const BLOCK: usize = 16;
@@ -16,8 +19,13 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Of operations that together do this to a value.
-    pub fn probe(settled_by: f64, apply: impl Fn(DVec2) -> DVec2) -> Self {
+    /// Finds the affine map that `apply` is, by trying it on three values. `example` says whether it takes numbers or pairs.
+    pub fn probe(settled_by: f64, example: &PropertyValue, apply: impl Fn(PropertyValue) -> PropertyValue) -> Self {
+        if example.as_number().is_some() {
+            let [zero, one] = [0.0, 1.0].map(|number| DVec2::splat(apply(number.into()).number()));
+            return Self { settled_by, map: DAffine2::from_mat2_translation(DMat2::from_diagonal(one - zero), zero) };
+        }
+        let apply = |pair: DVec2| apply(pair.into()).pair();
         let origin = apply(DVec2::ZERO);
         Self { settled_by, map: DAffine2::from_cols(apply(DVec2::X) - origin, apply(DVec2::Y) - origin, origin) }
     }
@@ -50,7 +58,7 @@ impl Summaries {
     }
 
     /// The largest block that starts at `index`, ends by `valid` and has settled by `time`: its length and its map.
-    pub fn leap(&self, index: usize, valid: usize, time: f64) -> Option<(usize, DAffine2)> {
+    pub fn skip(&self, index: usize, valid: usize, time: f64) -> Option<(usize, DAffine2)> {
         let sizes = std::iter::successors(Some(BLOCK), |size| Some(size * BLOCK));
         let blocks = sizes.zip(&self.0).map_while(|(size, blocks)| {
             let summary = (*blocks.get(index / size)?)?;

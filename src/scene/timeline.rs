@@ -2,16 +2,18 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::DVec2;
 
 use super::clip::Clips;
 use super::object::Object;
+use super::space::inverse;
 use super::time::Cuts;
-use super::{Clip, ObjectId, Sampler, Site};
+use super::{Clip, ObjectId, RunId, Sampler, Site};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::Frame;
-use crate::sound::Cue;
+use crate::sound::{Cue, Sound};
 use crate::timing::Color;
 
 /// What `scene{}` sets.
@@ -44,15 +46,17 @@ pub struct Slider {
     pub range: [f64; 2],
 }
 
-/// The places that an object has been, at an even rate.
+/// The places that an object has been, at an even rate, in the space that its `trace` lies in.
 #[derive(Clone, Debug)]
-pub(super) struct Trail {
+pub(crate) struct Trail {
+    pub trace: ObjectId,
     pub of: ObjectId,
     pub start: f64,
     pub points: Vec<DVec2>,
 }
 
 impl Trail {
+    /// Points a second.
     const RATE: f64 = 120.0;
 
     /// The moment of the next point to record.
@@ -60,10 +64,24 @@ impl Trail {
         self.start + self.points.len() as f64 / Self::RATE
     }
 
+    /// Where the traced object is at the sampler's moment.
+    pub fn head(&self, scene: &Sampler<'_>) -> DVec2 {
+        let point = scene.position(scene.successor(self.of));
+        inverse(scene.scene_from_parent(self.trace)).transform_point2(point)
+    }
+
     pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = DVec2> {
         let [first, end] = [from, to].map(|time| ((time - self.start) * Self::RATE).ceil() as usize);
         self.points.iter().take(end).skip(first).copied()
     }
+}
+
+/// A sound, which plays for as long as its run.
+#[derive(Clone, Debug)]
+pub(super) struct PlacedSound {
+    pub run: RunId,
+    pub sound: Arc<Sound>,
+    pub volume: f64,
 }
 
 /// An object with no parent, and the times outside which nothing of it is on screen.
@@ -82,8 +100,11 @@ pub struct Timeline {
     pub(super) roots: Vec<Root>,
     pub(super) clips: Clips,
     pub(super) cuts: Cuts,
+    /// In the order of their traces' ids.
     pub(super) trails: Vec<Trail>,
     pub(super) marks: Vec<(String, f64)>,
+    pub(super) sounds: Vec<PlacedSound>,
+    /// What is heard of those, once the timeline is sealed.
     pub(super) cues: Vec<Cue>,
     pub(super) sliders: Vec<Slider>,
     pub(super) inputs: Vec<PathBuf>,
@@ -145,8 +166,12 @@ impl Timeline {
         Sampler::new(self, self.cuts.to_script(time.min(self.duration).max(0.0)), None)
     }
 
+    pub(super) fn trail(&self, trace: ObjectId) -> Option<&Trail> {
+        self.trails.binary_search_by_key(&trace, |trail| trail.trace).ok().map(|index| &self.trails[index])
+    }
+
     /// Its parent, that one's parent, and so on.
-    pub(super) fn ancestors(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+    pub(crate) fn ancestors(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
         std::iter::successors(self.objects[id.index()].parent, |parent| self.objects[parent.index()].parent)
     }
 }

@@ -1,169 +1,112 @@
-//! The one walk from objects down to their pieces, which drawing and measuring share.
+//! The one walk from objects down to their pieces, which drawing, measuring and taking snapshots share.
+//!
+//! The walk gives a [`Sink`] each piece at full opacity. Then it tells the sink what is done to the pieces of an object
+//! together: its opacity, blur, shadow and clip. So every object fades as one picture.
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::DAffine2;
 use kurbo::Rect;
 
-use super::datum::{MorphStep, PaintSlot, Presence, Reveal, Shown};
-use super::form::{Crowd, Geometry, Inking, Kind, center_and_half};
-use super::sampler::{frame_of_pieces, local, pivot};
-use super::state::{Look, PIXEL, Pose, State};
+use super::kind::{Geometry, PaintMode, Role};
+use super::morph::MorphStep;
+use super::object::Object;
+use super::paint::{PieceSource, PlacedPiece};
+use super::presence::{Depth, DrawOrder, Reveal, Shown};
+use super::property::{Pose, Style};
+use super::space::parent_from_object;
+use super::state::State;
 use super::{ObjectId, Sampler};
-use crate::shape::{Art, ArtLayer, Dash, Gradient, Paint, Piece, StrokeStyle};
-use crate::timing::Color;
-
-/// A piece in its place.
-#[derive(Clone, Copy)]
-pub struct Stamp<'s> {
-    pub piece: &'s Piece,
-    /// From its outline's space to the scene's.
-    pub transform: DAffine2,
-    pub look: &'s Look,
-    pub shown: Shown,
-    pub opacity: f64,
-    pub z: f64,
-    pub presence: Option<Presence>,
-    pub owner: ObjectId,
-    /// The art that it comes from, its index there, and how that takes paint.
-    pub source: Option<(&'s Geometry, usize, Inking)>,
-}
-
-impl Stamp<'_> {
-    /// Its colour, if all that it draws is one solid fill, as most of a crowd do.
-    #[inline]
-    pub fn lone_color(&self) -> Option<Color> {
-        match (self.source, &self.look.fill.paint, &self.look.stroke.paint, &self.piece.fill) {
-            (Some((geometry, _, Inking::Plain)), Some(Paint::Solid(color)), None, None)
-                if !geometry.art.painted && self.shown.share >= 1.0 =>
-            {
-                Some(*color)
-            }
-            _ => None,
-        }
-    }
-
-    /// Its fill and its stroke, from its own paints and its object's.
-    #[inline]
-    pub fn paints(&self) -> (Option<Paint>, Option<(Paint, StrokeStyle)>) {
-        let piece = self.piece;
-        let look = self.look;
-        let (painted, index, inking) = self
-            .source
-            .map_or((true, 0, Inking::Plain), |(geometry, index, inking)| (geometry.art.painted, index, inking));
-        let either = |first: &PaintSlot, second: &PaintSlot| self.paint_of(first).or_else(|| self.paint_of(second));
-        let stroke = match inking {
-            _ if look.stroke.yields && (painted || piece.stroke.is_some()) => piece.stroke.clone(),
-            Inking::Plain => self.paint_of(&look.stroke).map(|paint| (paint, self.stroke_style())),
-            Inking::Line if index == 0 => either(&look.stroke, &look.fill).map(|paint| (paint, self.stroke_style())),
-            Inking::Line | Inking::Solid => None,
-        };
-        let fill = match (&piece.fill, inking) {
-            (Some(own), _) if look.fill.yields || inking == Inking::Solid || matches!(own, Paint::Image(_)) => {
-                Some(own.clone())
-            }
-            (None, _) if painted => None,
-            (_, Inking::Plain) => self.paint_of(&look.fill),
-            (_, Inking::Line) if index == 0 => None,
-            (_, Inking::Line | Inking::Solid) => either(&look.stroke, &look.fill),
-        };
-        (fill, stroke)
-    }
-
-    fn stroke_style(&self) -> StrokeStyle {
-        let look = self.look;
-        if let Some((_, own)) = &self.piece.stroke {
-            return own.clone();
-        }
-        let dash = look.dash.as_ref().map(|lengths| {
-            let count = lengths.len() * (1 + lengths.len() % 2);
-            let lengths = lengths.iter().cycle().take(count).map(|length| length.max(0.0)).collect();
-            Arc::new(Dash { lengths, offset: 0.0, even: true })
-        });
-        StrokeStyle {
-            width: look.stroke_width * PIXEL,
-            scales: false,
-            cap: look.cap,
-            join: look.join,
-            miter_limit: 4.0,
-            dash,
-        }
-    }
-
-    /// A gradient spans the whole object, so each piece sees it from its own space.
-    #[inline]
-    fn paint_of(&self, coat: &PaintSlot) -> Option<Paint> {
-        let (Some(Paint::Gradient(gradient)), Some((geometry, ..))) = (&coat.paint, self.source) else {
-            return coat.paint.clone();
-        };
-        let (center, half) = center_and_half(geometry.frame());
-        let scale = if coat.stretches { half.max(DVec2::splat(1e-6)) } else { DVec2::ONE };
-        let to_local = DAffine2::from_scale_angle_translation(scale, 0.0, center);
-        let transform = super::sampler::inverse(geometry.to_local() * self.piece.transform) * to_local;
-        Some(Paint::Gradient(Arc::new(Gradient { transform, ..(**gradient).clone() })))
-    }
-}
+use crate::shape::morph::MorphEvent;
+use crate::shape::{Art, LayerEffects, Mask};
+use crate::simulate::ParticleField;
 
 /// Takes what a walk finds.
 pub trait Sink {
-    /// Whether only what is on screen counts, and only as far as it is shown.
-    const ON_SCREEN: bool;
+    /// Whether it wants the picture as the viewer sees it, with objects grown or faded as far as they are shown.
+    const IS_PICTURE: bool = false;
 
-    fn stamp(&mut self, stamp: Stamp<'_>);
-
-    /// A picture's box; gives whether its pieces are wanted too.
-    fn viewport(&mut self, _frame: Rect, _world: DAffine2) -> bool {
+    /// Whether the pieces of an object in this pose are wanted.
+    fn wants(&self, _object: &Object, _pose: &Pose) -> bool {
         true
     }
 
-    /// Where a run of stamps starts, for the calls below.
+    fn piece(&mut self, piece: PlacedPiece<'_>);
+
+    /// Takes the box of an object that is boxed by its frame, and says whether its pieces are wanted too.
+    fn frame(&mut self, _frame: Rect, _scene_from_object: DAffine2) -> bool {
+        true
+    }
+
+    /// Where a run of pieces starts, for the calls below.
     fn mark(&self) -> usize {
         0
     }
 
-    /// Makes the stamps since `mark` one picture with this opacity and this look's blur, shadow and clip.
-    fn composite(&mut self, _mark: usize, _opacity: f64, _look: &Look) {}
+    /// Makes the pieces since `mark` one picture with an object's effects.
+    fn composite(&mut self, _mark: usize, _effects: LayerEffects<ObjectId>) {}
 
-    /// Makes the stamps since `mark` one of their art's layers.
-    fn art_layer(&mut self, _mark: usize, _layer: &ArtLayer, _world: DAffine2) {}
+    /// Makes the pieces since `mark` one of the layers of some art.
+    fn art_layer(&mut self, _mark: usize, _effects: &LayerEffects<Arc<Art>>, _scene_from_art: DAffine2) {}
 
-    /// Repeats the stamps since `mark` as a crowd that is `age` seconds old.
-    fn crowd(&mut self, _mark: usize, _crowd: &Crowd, _age: f64, _world: DAffine2) {}
+    /// Repeats the pieces since `mark` as particles that are `age` seconds old.
+    fn particles(&mut self, _mark: usize, _field: &ParticleField, _age: f64, _scene_from_object: DAffine2) {}
 }
 
 /// What a whole hands down to what is in it.
 #[derive(Clone, Copy)]
 struct Inherited {
-    world: DAffine2,
-    opacity: f64,
+    scene_from_object: DAffine2,
     z: f64,
+}
+
+/// A part at this moment.
+struct PartState<'p> {
+    id: ObjectId,
+    pieces: &'p [usize],
+    state: State<'p>,
+    frame: Rect,
+}
+
+/// The shape whose pieces are being walked.
+#[derive(Clone, Copy)]
+struct Shape<'s> {
+    id: ObjectId,
+    state: &'s State<'s>,
+    geometry: &'s Geometry,
 }
 
 pub struct Walk<'w, 'a, S> {
     sampler: &'w Sampler<'a>,
     pub sink: S,
-    /// An object whose state is given, because it is still being worked out.
+    /// An object whose state is given, because the sampler is still working it out.
     known: Option<(ObjectId, &'w State<'w>)>,
+    /// The object that [`Self::contents_of`] was asked for.
+    subject: Option<ObjectId>,
 }
 
 impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
     pub fn new(sampler: &'w Sampler<'a>, sink: S, known: Option<(ObjectId, &'w State<'w>)>) -> Self {
-        Self { sampler, sink, known }
-    }
-
-    /// Walks any object, wherever it is in its family.
-    pub fn from(mut self, id: ObjectId) -> S {
-        let object = self.sampler.object(id);
-        let (top, only) = object.owner().map_or((id, None), |owner| (owner, Some(&object.family().pieces[..])));
-        let world = self.sampler.object(top).parent.map_or(DAffine2::IDENTITY, |parent| self.sampler.world(parent));
-        self.object(top, Inherited { world, opacity: 1.0, z: 0.0 }, only);
-        self.sink
+        Self { sampler, sink, known, subject: None }
     }
 
     /// Walks an object that has no parent.
     #[inline]
     pub fn root(&mut self, id: ObjectId) {
-        self.object(id, Inherited { world: DAffine2::IDENTITY, opacity: 1.0, z: 0.0 }, None);
+        self.object(id, Inherited { scene_from_object: DAffine2::IDENTITY, z: 0.0 }, None);
+    }
+
+    /// Walks any object, wherever it is in its family. Its own effects, and those of its wholes, are left out.
+    pub fn contents_of(mut self, id: ObjectId) -> S {
+        let sampler = self.sampler;
+        let object = sampler.object(id);
+        let top = object.owner().unwrap_or(id);
+        let only = object.owner().map(|_| &object.family().pieces[..]);
+        let parent = sampler.object(top).parent;
+        let scene_from_object = parent.map_or(DAffine2::IDENTITY, |parent| sampler.scene_from_object(parent));
+        self.subject = Some(id);
+        self.object(top, Inherited { scene_from_object, z: 0.0 }, only);
+        self.sink
     }
 
     #[inline]
@@ -174,160 +117,183 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         }
     }
 
-    fn is_hidden(pose: &Pose) -> bool {
-        S::ON_SCREEN && (pose.presence.is_none() || pose.shown.share <= 0.0)
-    }
-
-    /// Places an object in its whole, grown or faded as far as it is shown.
+    /// Places an object in its whole, and gives its opacity. In a picture it is grown or faded as far as it is shown.
     #[inline]
-    fn enter(id: ObjectId, state: &State<'_>, frame: Rect, outer: Inherited) -> Inherited {
-        // At zero it is the parts that hide, so that one of them can be shown again on its own.
-        let shown = Some(state.pose.shown).filter(|shown| S::ON_SCREEN && shown.by == Some(id) && shown.share > 0.0);
-        let Shown { share, reveal, .. } = shown.unwrap_or(Shown::FULL);
-        let growth = if reveal == Reveal::Grow { share } else { 1.0 };
-        let fade = if reveal == Reveal::Fade { share.min(1.0) } else { 1.0 };
-        let world = outer.world * local(state, frame, growth);
-        let opacity = outer.opacity * state.pose.opacity * fade;
-        Inherited { world, opacity, z: outer.z + state.pose.z }
+    fn enter(id: ObjectId, state: &State<'_>, frame: Rect, outer: Inherited) -> (Inherited, f64) {
+        // A whole that is not shown at all is hidden through its parts, so that one of them can appear again alone.
+        let reveals = |shown: &Shown| S::IS_PICTURE && shown.by == Some(id) && shown.fraction > 0.0;
+        let Shown { fraction, reveal, .. } = Some(state.pose.shown).filter(reveals).unwrap_or(Shown::FULL);
+        let growth = if reveal == Reveal::Grow { fraction } else { 1.0 };
+        let fade = if reveal == Reveal::Fade { fraction.min(1.0) } else { 1.0 };
+        let scene_from_object = outer.scene_from_object * parent_from_object(state, frame, growth);
+        (Inherited { scene_from_object, z: outer.z + state.pose.z }, state.pose.opacity * fade)
     }
 
+    /// `only` limits a shape to the pieces of one of its parts.
     fn object(&mut self, id: ObjectId, outer: Inherited, only: Option<&[usize]>) {
         let object = self.sampler.object(id);
         let state = self.state(id);
-        if Self::is_hidden(&state.pose) && object.family.is_none() {
+        if object.family.is_none() && !self.sink.wants(object, &state.pose) {
             return;
         }
         let geometry = self.sampler.geometry(id, &state);
-        let frame = geometry.frame_for(&state.look.anchor);
-        let mut inner =
-            Self::enter(id, &state, frame, Inherited { world: self.sampler.carried(id, outer.world), ..outer });
-        if S::ON_SCREEN && inner.opacity <= 0.0 {
+        let outer =
+            Inherited { scene_from_object: self.sampler.with_coordinate_parent(id, outer.scene_from_object), ..outer };
+        let (inner, opacity) = Self::enter(id, &state, geometry.frame_for(&state.style.anchor), outer);
+        if S::IS_PICTURE && opacity <= 0.0 {
             return;
         }
-        let kind = &state.form.kind;
-        let as_one =
-            S::ON_SCREEN && inner.opacity < 1.0 && matches!(kind, Kind::Group(_) | Kind::Picture(_) | Kind::Arrow);
-        let opacity = if as_one { std::mem::replace(&mut inner.opacity, 1.0) } else { 1.0 };
+        let traits = &state.spec.traits;
+        let shape = Shape { id, state: &state, geometry: &geometry };
         let mark = self.sink.mark();
-        match (&state.morph, kind) {
-            (Some(step), _) if only.is_none() => self.morph(id, &state, step, inner),
-            (_, Kind::Group(_)) => object.family().members.iter().for_each(|&member| self.object(member, inner, None)),
-            (_, Kind::Picture(_) | Kind::Particles(_))
-                if only.is_none() && !self.sink.viewport(geometry.frame(), inner.world) => {}
-            (_, Kind::Particles(crowd)) => {
-                self.pieces(id, &state, &geometry, Inherited { world: DAffine2::IDENTITY, ..inner }, None);
-                let age = state.pose.presence.map_or(0.0, |presence| self.sampler.time - presence.since);
-                self.sink.crowd(mark, crowd, age, inner.world);
-            }
-            _ => self.pieces(id, &state, &geometry, inner, only),
+        if let (Some(step), None) = (&state.style.morph, only) {
+            return self.morph(id, &state, step, [outer, inner], opacity);
+        } else if traits.role == Role::Group {
+            object.family().members.iter().for_each(|&member| self.object(member, inner, None));
+        } else if !traits.is_boxed_by_frame {
+            self.shape(shape, inner, only);
+        } else if only.is_some() || self.sink.frame(geometry.frame(), inner.scene_from_object) {
+            self.framed_shape(shape, inner, only);
         }
-        if as_one || state.look.needs_layer() {
-            self.sink.composite(mark, opacity, &state.look);
+        if self.subject != Some(id) && only.is_none() {
+            self.finish(mark, &state.style, opacity);
         }
     }
 
     #[inline]
-    fn pieces(
-        &mut self,
-        id: ObjectId,
-        state: &State<'_>,
-        geometry: &Geometry,
-        inner: Inherited,
-        only: Option<&[usize]>,
-    ) {
-        let art = &*geometry.art;
-        let family = self.sampler.object(id).family();
-        let cover = |walk: &Self, part: ObjectId| {
-            let pieces = &walk.sampler.object(part).family().pieces[..];
-            Cover { id: part, pieces, state: walk.state(part), frame: frame_of_pieces(geometry, pieces) }
-        };
-        let selections: Vec<_> = family.selections.iter().map(|&selection| cover(self, selection)).collect();
-        let inking = state.form.kind.inking();
-        through_layers(
-            art,
-            inner.world * geometry.to_local(),
-            self,
-            |walk| &mut walk.sink,
-            |walk, index| match family.glyphs.get(index) {
-                _ if only.is_some_and(|only| only.binary_search(&index).is_err()) => {}
-                Some(&Some(glyph)) => {
-                    // Pieces keep their order within their whole, whenever each came on screen.
-                    let mut own = cover(walk, glyph);
-                    own.state.pose.presence = own.state.pose.presence.map(|since| state.pose.presence.unwrap_or(since));
-                    walk.glyph(&selections, &own, (geometry, inking), inner);
-                }
-                _ => walk.stamp(id, state, (geometry, index, inking), inner),
-            },
-        );
+    fn finish(&mut self, mark: usize, style: &Style, opacity: f64) {
+        if opacity < 1.0 || style.has_effects() {
+            self.sink.composite(mark, style.effects(opacity));
+        }
     }
 
-    /// Stamps one glyph through each of the `selections` that picks it, and then through its own part.
-    fn glyph(&mut self, selections: &[Cover<'_>], own: &Cover<'_>, art: (&Geometry, Inking), outer: Inherited) {
-        let index = own.pieces[0];
+    fn framed_shape(&mut self, shape: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
+        let Some(field) = shape.state.spec.kind.particles() else { return self.shape(shape, inner, only) };
+        let mark = self.sink.mark();
+        self.pieces(shape, Inherited { scene_from_object: DAffine2::IDENTITY, ..inner }, None);
+        let age = shape.state.pose.presence.arrival().map_or(0.0, |arrival| self.sampler.time - arrival.since);
+        self.sink.particles(mark, field, age, inner.scene_from_object);
+    }
+
+    /// A line with a filled end is one shape. If its colour is translucent, it is drawn opaque and faded afterwards.
+    #[inline]
+    fn shape(&mut self, shape: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
+        if shape.state.spec.traits.paint_mode != PaintMode::Line || shape.geometry.art.pieces.len() < 2 {
+            return self.pieces(shape, inner, only);
+        }
+        let style = &shape.state.style;
+        let paint = style.stroke.paint.as_ref().or(style.fill.paint.as_ref());
+        let Some(alpha) = paint.map(|paint| paint.alpha()).filter(|&alpha| 0.0 < alpha && alpha < 1.0) else {
+            return self.pieces(shape, inner, only);
+        };
+        let mut opaque = shape.state.clone();
+        let style = opaque.style.to_mut();
+        for slot in [&mut style.stroke, &mut style.fill] {
+            slot.paint = slot.paint.take().map(|paint| paint.faded(alpha.recip()));
+        }
+        let mark = self.sink.mark();
+        self.pieces(Shape { state: &opaque, ..shape }, inner, only);
+        self.sink.composite(mark, LayerEffects::faded(alpha));
+    }
+
+    #[inline]
+    fn pieces(&mut self, shape: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
+        let family = self.sampler.object(shape.id).family();
+        let part_state = |walk: &Self, id: ObjectId| {
+            let pieces = &walk.sampler.object(id).family().pieces[..];
+            PartState { id, pieces, state: walk.state(id), frame: shape.geometry.frame_of_pieces(pieces) }
+        };
+        let selections: Vec<_> = family.selections.iter().map(|&selection| part_state(self, selection)).collect();
+        let scene_from_art = inner.scene_from_object * shape.geometry.object_from_art();
+        let visit = |walk: &mut Self, index: usize| match family.glyphs.get(index) {
+            _ if only.is_some_and(|only| only.binary_search(&index).is_err()) => {}
+            Some(&Some(glyph)) => walk.glyph(shape, &selections, &part_state(walk, glyph), inner),
+            _ => walk.place(shape, index, shape.id, shape.state, inner),
+        };
+        through_layers(&shape.geometry.art, scene_from_art, self, |walk| &mut walk.sink, visit);
+    }
+
+    /// Places one glyph: through each of the `selections` that has it, outermost first, and then through its own part.
+    fn glyph(&mut self, shape: Shape<'_>, selections: &[PartState<'_>], glyph: &PartState<'_>, outer: Inherited) {
+        let index = glyph.pieces[0];
         let next = selections.iter().position(|selection| selection.pieces.binary_search(&index).is_ok());
-        let cover = next.map_or(own, |next| &selections[next]);
-        let inner = Self::enter(cover.id, &cover.state, cover.frame, outer);
+        let part = next.map_or(glyph, |next| &selections[next]);
+        let (inner, opacity) = Self::enter(part.id, &part.state, part.frame, outer);
         let mark = self.sink.mark();
-        match (&cover.state.morph, next) {
-            (Some(step), _) if cover.pieces[0] == index => self.morph(cover.id, &cover.state, step, inner),
-            (Some(_), _) => {}
-            (None, Some(next)) => self.glyph(&selections[next + 1..], own, art, inner),
-            (None, None) => self.stamp(own.id, &own.state, (art.0, index, art.1), inner),
+        match (&part.state.style.morph, next) {
+            // A part that morphs is drawn once, where its first piece would be.
+            (Some(step), _) if part.pieces[0] == index => {
+                return self.morph(part.id, &part.state, step, [outer, inner], opacity);
+            }
+            (Some(_), _) => return,
+            (None, Some(next)) => self.glyph(shape, &selections[next + 1..], glyph, inner),
+            (None, None) => self.place(shape, index, glyph.id, &glyph.state, inner),
         }
-        if cover.state.look.needs_layer() {
-            self.sink.composite(mark, 1.0, &cover.state.look);
+        if self.subject != Some(part.id) {
+            self.finish(mark, &part.state.style, opacity);
         }
     }
 
+    /// Gives the sink one piece of a shape, in the `state` of its `owner`: that shape, or the piece's glyph.
     #[inline]
-    fn stamp(&mut self, owner: ObjectId, state: &State<'_>, source: (&Geometry, usize, Inking), inner: Inherited) {
-        if !Self::is_hidden(&state.pose) {
-            let piece = &source.0.art.pieces[source.1];
-            let Pose { shown, presence, .. } = state.pose;
-            let transform = inner.world * source.0.to_local() * piece.transform;
-            let look = &*state.look;
-            let source = Some(source);
-            let Inherited { opacity, z, .. } = inner;
-            self.sink.stamp(Stamp { piece, transform, look, shown, opacity, z, presence, owner, source });
-        }
-    }
-
-    fn morph(&mut self, owner: ObjectId, state: &State<'_>, MorphStep(morphing, p): &MorphStep, inner: Inherited) {
-        if Self::is_hidden(&state.pose) {
+    fn place(&mut self, shape: Shape<'_>, index: usize, owner: ObjectId, state: &State<'_>, inner: Inherited) {
+        if !self.sink.wants(self.sampler.object(owner), &state.pose) {
             return;
         }
-        let Pose { shown, presence, .. } = state.pose;
-        let mut stamp = |piece: &Piece, world: DAffine2, opacity: f64| {
-            let transform = world * piece.transform;
-            let look = &Look::BARE;
-            self.sink.stamp(Stamp {
-                piece,
-                transform,
-                look,
-                shown,
-                opacity,
-                z: inner.z,
-                presence,
-                owner,
-                source: None,
-            });
-        };
-        morphing.kept.iter().for_each(|piece| stamp(piece, DAffine2::IDENTITY, inner.opacity));
-        let world = inner.world * morphing.from_scene * DAffine2::from_translation(-morphing.travel * *p);
-        morphing
-            .plan
-            .at(*p, morphing.oklab, &mut |piece, opacity| stamp(piece, world, inner.opacity * f64::from(opacity)));
+        let Shape { geometry, .. } = shape;
+        let piece = &geometry.art.pieces[index];
+        // Pieces keep their order within their shape, whenever each of them came on screen.
+        let arrival = shape.state.pose.presence.arrival().or(state.pose.presence.arrival());
+        self.sink.piece(PlacedPiece {
+            piece,
+            scene_from_outline: inner.scene_from_object * geometry.object_from_art() * piece.transform,
+            style: &state.style,
+            shown: state.pose.shown,
+            opacity: 1.0,
+            depth: Depth { z: inner.z, order: arrival.map_or(DrawOrder::default(), |arrival| arrival.order) },
+            owner,
+            source: Some(PieceSource { geometry, index, paint_mode: shape.state.spec.traits.paint_mode }),
+        });
+    }
+
+    /// Walks the morph that stands in an object's place. `outer` is the space of its parent, and `inner` its own.
+    fn morph(&mut self, id: ObjectId, state: &State<'_>, step: &MorphStep, spaces: [Inherited; 2], opacity: f64) {
+        let MorphStep { morph, p, is_drawn } = step;
+        let pose = Pose { shown: if morph.is_partly_hidden { Shown::FULL } else { state.pose.shown }, ..state.pose };
+        if (S::IS_PICTURE && !is_drawn) || !self.sink.wants(self.sampler.object(id), &pose) {
+            return;
+        }
+        let [outer, inner] = spaces.map(|space| space.scene_from_object);
+        // What the target follows may be measuring this very morph, so only the picture follows the target.
+        let target = S::IS_PICTURE.then(|| self.sampler.scene_from_object(morph.target));
+        let scene_from_art = morph.scene_from_art(*p, outer, inner, target);
+        let start = self.sink.mark();
+        let mut open = Vec::new();
+        morph.at(*p, &mut |event| match event {
+            MorphEvent::Piece { piece, opacity, origin } => self.sink.piece(PlacedPiece {
+                shown: pose.shown,
+                opacity: opacity.into(),
+                depth: morph.depth(origin),
+                ..PlacedPiece::painted(piece, scene_from_art, id)
+            }),
+            MorphEvent::OpenLayer => open.push(self.sink.mark()),
+            MorphEvent::CloseLayer(effects) => {
+                self.sink.art_layer(open.pop().expect("a layer was opened"), effects, scene_from_art);
+            }
+        });
+        let mask = morph.shared_clip.map(|content| Mask { content, luminance: false });
+        self.sink.composite(start, LayerEffects { mask, ..LayerEffects::faded(morph.opacity(*p, opacity) as f32) });
     }
 }
 
-/// Calls `piece` for each of the art's pieces, and closes each of its layers in the sink after their last.
+/// Calls `visit` for each of the art's pieces, and closes each of its layers in the walker's sink after their last.
 #[inline]
 pub fn through_layers<W, S: Sink>(
     art: &Art,
-    world: DAffine2,
+    scene_from_art: DAffine2,
     walker: &mut W,
     sink: impl Fn(&mut W) -> &mut S,
-    piece: impl Fn(&mut W, usize),
+    visit: impl Fn(&mut W, usize),
 ) {
     let mut layers = art.layers.iter().peekable();
     let mut open = Vec::new();
@@ -335,26 +301,9 @@ pub fn through_layers<W, S: Sink>(
         while let Some(layer) = layers.next_if(|layer| layer.pieces.start == index) {
             open.push((layer, sink(walker).mark()));
         }
-        piece(walker, index);
+        visit(walker, index);
         while let Some((layer, mark)) = open.pop_if(|(layer, _)| layer.pieces.end == index + 1) {
-            sink(walker).art_layer(mark, layer, world);
+            sink(walker).art_layer(mark, &layer.effects, scene_from_art);
         }
-    }
-}
-
-/// A part, as it stands over its pieces.
-struct Cover<'c> {
-    id: ObjectId,
-    pieces: &'c [usize],
-    state: State<'c>,
-    frame: Rect,
-}
-
-impl Sampler<'_> {
-    /// Where the anchor of an object with nothing to draw is, as a box.
-    pub(super) fn empty_bounds(&self, id: ObjectId, state: &State<'_>) -> Rect {
-        let frame = self.frame(id, state);
-        let point = (self.space(id) * local(state, frame, 1.0)).transform_point2(pivot(state, frame));
-        Rect::new(point.x, point.y, point.x, point.y)
     }
 }

@@ -3,14 +3,20 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use mlua::chunk::{ChunkMode, Compiler};
+use mlua::chunk::Compiler;
 use mlua::{Lua, LuaOptions, MultiValue, StdLib, Table, Value, VmState};
 
 use super::catalog::{CONSTANTS, functions};
-use super::host::{Context, Host, Outcome, called};
-use super::{functions as scene_functions, members, values};
+use super::functions::setup;
+use super::methods;
+use super::runtime::host::{Context, Host, called};
+use super::runtime::{convert, cursor, hints, modules};
 use crate::diagnostic::Diagnostic;
-use crate::scene::{Fault, ObjectId, limits};
+use crate::scene::{Fault, ObjectId, Outcome, limits};
+
+/// Luau's own memory limit lies this far above ours. One allocation is at most 1 GiB, so our interrupt, which knows the
+/// line, comes first.
+const MEMORY_SLACK: usize = 1280 << 20;
 
 /// Runs a scene file to its end.
 pub fn run(host: &Rc<Host>, path: &Path) -> Outcome<()> {
@@ -18,8 +24,7 @@ pub fn run(host: &Rc<Host>, path: &Path) -> Outcome<()> {
         [StdLib::TABLE, StdLib::STRING, StdLib::MATH, StdLib::BIT, StdLib::UTF8, StdLib::VECTOR, StdLib::BUFFER];
     let lua = Lua::new_with(libraries.into_iter().fold(StdLib::COROUTINE, |all, one| all | one), LuaOptions::new())?;
     lua.set_app_data(host.clone());
-    // One allocation is at most 1 GiB, so the interrupt, which knows the line, comes first.
-    lua.set_memory_limit(limits::MEMORY + (5 << 28))?;
+    lua.set_memory_limit(limits::MEMORY + MEMORY_SLACK)?;
     // Otherwise Luau would read `scene.time` and `camera.zoom` once, at load.
     let compiler = Compiler::new().set_mutable_globals(["scene", "camera"]);
     // `vec` of plain numbers is then one instruction, and ours only reports mistakes.
@@ -28,9 +33,9 @@ pub fn run(host: &Rc<Host>, path: &Path) -> Outcome<()> {
     let watchdog = host.clone();
     lua.set_interrupt(move |lua| watchdog.check_limits(lua).map(|()| VmState::Continue).map_err(mlua::Error::external));
     let context = Context { lua: &lua, host };
-    scene_functions::setup::seed(context, 0)?;
-    run_file(context, path)?;
-    scene_functions::frames::run_out(context)
+    setup::seed(context, 0)?;
+    modules::run_file(context, path)?;
+    cursor::run_out(context)
 }
 
 fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
@@ -48,9 +53,9 @@ fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     for (name, value) in CONSTANTS {
         globals.raw_set(name, value)?;
     }
-    globals.raw_set("scene", scene_functions::setup::scene_global(lua, globals.raw_get("scene")?)?)?;
-    globals.raw_set("camera", values::object(ObjectId::CAMERA))?;
-    members::install(lua, host)?;
+    globals.raw_set("scene", setup::scene_global(lua, globals.raw_get("scene")?)?)?;
+    globals.raw_set("camera", convert::from_object(ObjectId::CAMERA))?;
+    methods::install(lua, host)?;
     let unknown = lua.create_function(|lua, (globals, name): (Table, String)| {
         called::<()>(lua, |context| Err(unknown_global(context, &globals, &name)))
     })?;
@@ -70,43 +75,5 @@ fn unknown_global(context: Context<'_>, globals: &Table, name: &str) -> Fault {
     let known = globals.pairs::<String, Value>().flatten().map(|global| global.0);
     let mut known: Vec<String> = known.chain(locals.map(|pair| pair[1].to_owned())).collect();
     known.sort_unstable();
-    super::hints::for_guess(Diagnostic::unknown("global", name, known), name)
-}
-
-/// Runs a file with globals of its own, and gives what it returns.
-fn run_file(context: Context<'_>, path: &Path) -> Outcome<Value> {
-    let lua = context.lua;
-    let (name, text) = context.host.sources.borrow_mut().add(path)?;
-    let environment = lua.create_table()?;
-    environment.set_metatable(Some(lua.create_table_from([("__index", lua.globals())])?))?;
-    environment.set_safeenv(true);
-    Ok(lua.load(text).set_name(name).set_mode(ChunkMode::Text).set_environment(environment).call(())?)
-}
-
-/// Runs a module once, however often it is required.
-pub fn require(context: Context<'_>, name: &str) -> Outcome<Value> {
-    let is_luau = |name: &str| name.ends_with(".luau") || name.ends_with(".lua");
-    let names = if is_luau(name) {
-        vec![name.to_owned()]
-    } else {
-        [".luau", ".lua", "/init.luau"].map(|ending| format!("{name}{ending}")).into()
-    };
-    let path = names.iter().map(|name| context.asset(name)).find(|path| path.is_file());
-    let real = path.as_ref().and_then(|path| path.canonicalize().ok()).filter(|real| is_luau(&real.to_string_lossy()));
-    let (Some(path), Some(real)) = (path, real) else {
-        return Err(Fault::new(format!("there is no Luau file `{}`", context.asset(&names[0]).display())).hint(
-            "`require` takes only Luau files, named from the file that requires them, as in require(\"./lib\")",
-        ));
-    };
-    let modules = &context.host.modules;
-    if let Some(known) = modules.borrow().get(&real) {
-        return known.clone().ok_or_else(|| Fault::new(format!("`{}` requires itself, in a cycle", path.display())));
-    }
-    modules.borrow_mut().insert(real.clone(), None);
-    let returned = run_file(context, &path);
-    match &returned {
-        Ok(value) => modules.borrow_mut().insert(real, Some(value.clone())),
-        Err(_) => modules.borrow_mut().remove(&real),
-    };
-    returned
+    hints::for_guess(Diagnostic::unknown("global", name, known), name)
 }

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::{FillRule, Outline, Paint, StrokeStyle, to_point, to_vector};
+use super::{FillRule, LayerEffects, Outline, Paint, StrokeStyle, to_point, to_vector};
 use crate::diagnostic::Diagnostic;
-use crate::timing::Color;
 
 /// One shape, glyph or SVG element.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,40 +42,30 @@ impl Piece {
     pub fn bounds_under(&self, transform: DAffine2) -> Option<Rect> {
         self.outline.bounds_under(transform * self.transform)
     }
-}
 
-/// A run of pieces that is composited as one picture: blurred, given a shadow, masked and faded, in that order.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ArtLayer {
-    /// Indices into the art's pieces.
-    pub pieces: Range<usize>,
-    /// A Gaussian's standard deviation, in the art's units.
-    pub blur: f64,
-    /// What it casts.
-    pub shadow: Option<ArtShadow>,
-    /// From 0 to 1.
-    pub opacity: f32,
-    /// The pieces show only where this art, in the same space, is opaque.
-    pub mask: Option<Arc<Art>>,
-    /// Whether the mask's brightness counts as well as its opacity.
-    pub luminance: bool,
-}
+    /// Multiplies the opacity of each of its paints.
+    pub fn fade(&mut self, opacity: f32) {
+        self.fill = self.fill.take().map(|paint| paint.faded(opacity));
+        self.stroke = self.stroke.take().map(|(paint, style)| (paint.faded(opacity), style));
+    }
 
-impl Default for ArtLayer {
-    fn default() -> Self {
-        Self { pieces: 0..0, blur: 0.0, shadow: None, opacity: 1.0, mask: None, luminance: false }
+    /// The same after `transform`, which scales even a stroke that keeps its width otherwise.
+    pub fn scaled_whole(&self, transform: DAffine2) -> Self {
+        let mut piece = Self { transform: transform * self.transform, ..self.clone() };
+        if let Some((_, style)) = piece.stroke.as_mut().filter(|(_, style)| !style.scales) {
+            *style = StrokeStyle { scales: true, ..style.clone() }.in_scene(transform);
+        }
+        piece
     }
 }
 
-/// A tinted, blurred copy of a layer beneath it, in the art's units.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ArtShadow {
-    /// Its colour where the layer is opaque.
-    pub color: Color,
-    /// A Gaussian's standard deviation.
-    pub blur: f64,
+/// A run of pieces that is composited as one picture.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ArtLayer {
+    /// Indices into the art's pieces.
+    pub pieces: Range<usize>,
     /// In the art's units.
-    pub offset: DVec2,
+    pub effects: LayerEffects<Arc<Art>>,
 }
 
 /// What an object looks like before it is placed and styled.
@@ -113,14 +102,46 @@ impl Art {
         art
     }
 
+    /// The same picture after `transform`.
+    pub fn transformed(&self, transform: DAffine2) -> Self {
+        let piece = |piece: &Piece| Piece { transform: transform * piece.transform, ..piece.clone() };
+        let layer = |layer: &ArtLayer| ArtLayer {
+            pieces: layer.pieces.clone(),
+            effects: Self::transform_effects(&layer.effects, transform),
+        };
+        Self {
+            layers: self.layers.iter().map(layer).collect(),
+            painted: self.painted,
+            ..Self::new(self.pieces.iter().map(piece).collect())
+        }
+    }
+
+    /// The effects of a layer, mask included, after `transform`.
+    pub fn transform_effects(effects: &LayerEffects<Arc<Self>>, transform: DAffine2) -> LayerEffects<Arc<Self>> {
+        effects.map_mask(|mask| Arc::new(mask.transformed(transform))).transformed(transform.matrix2)
+    }
+
+    /// Makes all of it one layer, unless the effects do nothing.
+    pub fn wrap(&mut self, effects: LayerEffects<Arc<Self>>) {
+        if !self.pieces.is_empty() && effects != LayerEffects::default() {
+            self.layers.insert(0, ArtLayer { pieces: 0..self.pieces.len(), effects });
+        }
+    }
+
+    /// Puts its layers in order, if they were added as each was closed, which is inner before outer.
+    pub fn sort_closed_layers(&mut self) {
+        self.layers.reverse();
+        self.layers.sort_by_key(|layer| layer.pieces.start);
+    }
+
     /// Roughly the memory that it holds, counting shared outlines once per use.
-    pub(super) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let own = self.pieces.iter().map(|piece| match &piece.fill {
             Some(Paint::Image(bitmap)) => bitmap.pixels.len(),
             _ if self.painted => size_of::<Piece>() + size_of_val(piece.outline.path().elements()),
             _ => size_of::<Piece>(),
         });
-        let masks = self.layers.iter().filter_map(|layer| layer.mask.as_ref()).map(|mask| mask.bytes());
+        let masks = self.layers.iter().filter_map(|layer| layer.effects.mask.as_ref()).map(|mask| mask.content.bytes());
         size_of::<Self>() + own.chain(masks).sum::<usize>()
     }
 }
@@ -132,4 +153,11 @@ pub struct Drawn {
     pub art: Arc<Art>,
     /// Missing glyphs, unsupported SVG features and the like.
     pub warnings: Vec<Diagnostic>,
+}
+
+impl Drawn {
+    /// Roughly the memory that it holds.
+    pub(super) fn bytes(&self) -> usize {
+        self.art.bytes()
+    }
 }

@@ -2,16 +2,14 @@
 
 use std::hash::Hasher;
 use std::io::Cursor;
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, ImageResult};
 use kurbo::{Rect, Shape};
 
-use super::asset::{Asset, unreadable};
-use super::cache::Cache;
 use super::{Art, Bitmap, Drawn, Outline, Paint, Piece};
+use crate::assets::Asset;
 use crate::diagnostic::Result;
 
 const FILE_LIMIT_MIB: u64 = 256;
@@ -19,11 +17,9 @@ const MOST_PIXELS: u64 = 100_000_000;
 const LONGEST_SIDE: u32 = 16_384;
 
 /// The picture in a file, one unit high and centred, the way up that its camera recorded.
-pub fn image(path: &Path) -> Result<Drawn> {
-    static IMAGES: Cache<Asset, Drawn> = Cache::new(256 << 20, |drawn| drawn.art.bytes());
-    let asset = Asset::open(path)?;
-    IMAGES.try_get(asset.clone(), || {
-        let bitmap = decode(&asset.read(FILE_LIMIT_MIB)?).map_err(|cause| unreadable(path, cause))?;
+pub fn image(file: &Asset) -> Result<Drawn> {
+    file.cached("image", Drawn::bytes, || {
+        let bitmap = decode(&file.bytes(FILE_LIMIT_MIB)?).map_err(|cause| file.unreadable(cause))?;
         let size = DVec2::new(f64::from(bitmap.pixels.width()) / f64::from(bitmap.pixels.height()), 1.0);
         let piece = picture(Arc::new(bitmap), DAffine2::from_scale_angle_translation(size, 0.0, -size / 2.0));
         Ok(Drawn { art: Arc::new(Art { painted: true, ..Art::new(vec![piece]) }), warnings: Vec::new() })
@@ -72,6 +68,7 @@ mod tests {
     fn a_picture_is_one_unit_high_and_follows_its_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.png");
+        let image = |path: &std::path::Path| image(&Asset::open(path)?);
         image::RgbaImage::new(4, 2).save(&path).unwrap();
         assert_eq!(image(&path).unwrap().art.frame, Rect::new(-1.0, -0.5, 1.0, 0.5));
         image::RgbaImage::new(LONGEST_SIDE + 1, 1).save(&path).unwrap();

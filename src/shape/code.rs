@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 use syntect::highlighting::{self, HighlightIterator, HighlightState, Highlighter, StyleModifier, Theme, ThemeItem};
 use syntect::parsing::{ParseState, ScopeStack, SyntaxReference, SyntaxSet};
 
-use super::cache::Cache;
 use super::text::{Typeset, typeset};
 use super::{Art, Drawn, Font, Paint, Piece, TextStyle};
+use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::timing::Color;
 

@@ -1,7 +1,10 @@
-//! The bundled fonts, and the way to others. The system's are listed only once something needs them.
+//! The bundled fonts, and the way to others.
+//!
+//! Once the system's fonts are listed, a layout falls back on them by itself. So they are kept in a second library,
+//! which only text that needs them uses. What a text looks like then does not depend on what was set before it.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use fontique::{
@@ -10,7 +13,7 @@ use fontique::{
 use parley::{FontContext, LayoutContext};
 use rustc_hash::FxHashMap;
 
-use super::asset::{Asset, unreadable};
+use crate::assets::Asset;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Inter, a variable font: the default for text.
@@ -26,6 +29,8 @@ pub(super) const BUNDLED: [&str; 4] = ["bundled sans", "bundled mono", "bundled 
 /// What authors call them.
 const ALIASES: [(&str, usize); 6] =
     [("Inter", 0), ("sans-serif", 0), ("JetBrains Mono", 1), ("monospace", 1), ("Computer Modern", 2), ("serif", 2)];
+/// The family of a font file is called this, with a number.
+const FILE_PREFIX: &str = "file ";
 const FILE_LIMIT_MIB: u64 = 256;
 
 /// A font family that is known to exist.
@@ -38,30 +43,34 @@ impl Font {
         if let Some(&(_, index)) = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)) {
             return Ok(Self(BUNDLED[index].into()));
         }
-        let mut library = library();
-        let collection = library.with_system();
+        let mut library = library(Fonts::Installed);
+        let collection = &mut library.fonts.collection;
         if let Some(family) = collection.family_by_name(name) {
             return Ok(Self(family.name().into()));
         }
-        let installed = collection.family_names().filter(|name| !BUNDLED.contains(name) && !name.starts_with("file "));
+        let installed = collection.family_names().filter(|name| !is_own(name));
         Err(Diagnostic::unknown("font", name, installed.chain(ALIASES.map(|(alias, _)| alias))))
     }
 
     /// The font in a TrueType or OpenType file.
-    pub fn file(path: &Path) -> Result<Self> {
-        let asset = Asset::open(path)?;
-        let mut library = library();
-        if let Some(font) = library.files.get(&asset) {
-            return Ok(font.clone());
-        }
-        let font = Self(format!("file {}", library.files.len()).into());
-        let data = Blob::from(asset.read(FILE_LIMIT_MIB)?);
-        let name = named(&font.0);
-        if library.fonts.collection.register_fonts(data, Some(name)).is_empty() {
-            return Err(unreadable(path, "it is not a TrueType or OpenType font"));
-        }
-        library.files.insert(asset, font.clone());
-        Ok(font)
+    pub fn file(file: &Asset) -> Result<Self> {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        // The libraries keep the font, so the cache holds only its name.
+        let register = || {
+            let font = Self(format!("{FILE_PREFIX}{}", COUNT.fetch_add(1, Ordering::Relaxed)).into());
+            let data = Blob::from(file.bytes(FILE_LIMIT_MIB)?);
+            if library(Fonts::Own).fonts.collection.register_fonts(data.clone(), Some(named(&font.0))).is_empty() {
+                return Err(file.unreadable("it is not a TrueType or OpenType font"));
+            }
+            lock(Fonts::Installed).fonts.collection.register_fonts(data, Some(named(&font.0)));
+            Ok(font)
+        };
+        file.cached("", |_| 0, register)
+    }
+
+    /// Whether it is bundled or comes from a file.
+    pub(super) fn is_own(&self) -> bool {
+        is_own(&self.0)
     }
 
     pub(super) fn mono() -> Self {
@@ -73,15 +82,35 @@ impl Font {
 pub(super) struct Library {
     pub fonts: FontContext,
     pub layouts: LayoutContext<()>,
-    files: FxHashMap<Asset, Font>,
     /// The installed family that has a character, if any has.
     providers: FxHashMap<char, Option<Font>>,
 }
 
-/// The one library, locked.
-pub(super) fn library() -> MutexGuard<'static, Library> {
-    static LIBRARY: LazyLock<Mutex<Library>> = LazyLock::new(|| Mutex::new(Library::bundled()));
-    LIBRARY.lock().unwrap_or_else(PoisonError::into_inner)
+/// Which fonts a library has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fonts {
+    /// The bundled ones, and those from files.
+    Own,
+    /// Those, and the system's.
+    Installed,
+}
+
+fn is_own(family: &str) -> bool {
+    BUNDLED.contains(&family) || family.starts_with(FILE_PREFIX)
+}
+
+fn lock(fonts: Fonts) -> MutexGuard<'static, Library> {
+    static LIBRARIES: [LazyLock<Mutex<Library>>; 2] = [const { LazyLock::new(|| Mutex::new(Library::bundled())) }; 2];
+    LIBRARIES[fonts as usize].lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A library, locked. The system's fonts are listed when they are first asked for.
+pub(super) fn library(fonts: Fonts) -> MutexGuard<'static, Library> {
+    let mut library = lock(fonts);
+    if fonts == Fonts::Installed {
+        library.fonts.collection.load_system_fonts();
+    }
+    library
 }
 
 /// One of the maths fonts, such as `Main-Regular`.
@@ -116,12 +145,7 @@ impl Library {
             collection.register_fonts(Blob::new(Arc::new(data.unwrap_or_default())), Some(face));
         }
         let fonts = FontContext { collection, source_cache: Default::default() };
-        Self { fonts, layouts: LayoutContext::new(), files: FxHashMap::default(), providers: FxHashMap::default() }
-    }
-
-    fn with_system(&mut self) -> &mut Collection {
-        self.fonts.collection.load_system_fonts();
-        &mut self.fonts.collection
+        Self { fonts, layouts: LayoutContext::new(), providers: FxHashMap::default() }
     }
 
     /// The face of the first of `families` that suits `attributes` and has `needed`.
@@ -141,7 +165,7 @@ impl Library {
     /// An installed family that has `needed`: a plain sans-serif one for choice.
     pub fn provider(&mut self, needed: char) -> Option<Font> {
         if !self.providers.contains_key(&needed) {
-            let names = self.with_system().family_names().filter(|name| !name.starts_with("file "));
+            let names = self.fonts.collection.family_names().filter(|name| !name.starts_with(FILE_PREFIX));
             let mut names: Vec<String> = names.map(str::to_owned).collect();
             names.sort_by_cached_key(|name| (!name.contains("Sans"), name.contains("Mono"), name.len(), name.clone()));
             let mut has = |name: &String| self.face(&[name], Attributes::default(), Some(needed)).is_some();

@@ -5,8 +5,8 @@ use skrifa::instance::{LocationRef, NormalizedCoord, Size};
 use skrifa::outline::{DrawSettings, OutlinePen};
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
-use super::cache::Cache;
 use super::{Outline, overlap};
+use crate::cache::Cache;
 
 /// One glyph of one face.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,10 +1,9 @@
 //! Paths, and everything that becomes paths: plain shapes, text, maths, SVG, plots and morphs.
 
 mod art;
-mod asset;
 mod bitmap;
-pub(crate) mod cache;
 mod code;
+mod effects;
 pub mod fonts;
 mod glyph;
 mod measure;
@@ -18,9 +17,10 @@ mod svg;
 mod tex;
 mod text;
 
-pub use art::{Art, ArtLayer, ArtShadow, Drawn, Piece};
+pub use art::{Art, ArtLayer, Drawn, Piece};
 pub use bitmap::image;
 pub use code::code;
+pub use effects::{LayerEffects, Mask, Shadow};
 pub use fonts::Font;
 pub use measure::{Measure, trim};
 pub use morph::{MorphStyle, mix_paint};

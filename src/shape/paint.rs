@@ -18,6 +18,29 @@ pub enum Paint {
     Image(Arc<Bitmap>),
 }
 
+impl Paint {
+    /// The opacity of its most opaque colour. A bitmap counts as opaque.
+    pub fn alpha(&self) -> f32 {
+        match self {
+            Self::Solid(color) => color.a,
+            Self::Gradient(gradient) => gradient.stops.iter().map(|stop| stop.1.a).fold(0.0, f32::max),
+            Self::Image(_) => 1.0,
+        }
+    }
+
+    /// The same with the opacity of its colours multiplied. A bitmap stays as it is, and needs a layer for that.
+    pub fn faded(self, opacity: f32) -> Self {
+        match self {
+            Self::Solid(color) => Self::Solid(color.faded(opacity)),
+            Self::Gradient(gradient) if opacity != 1.0 => {
+                let stops = gradient.stops.iter().map(|&(offset, color)| (offset, color.faded(opacity))).collect();
+                Self::Gradient(Arc::new(Gradient { stops, ..*gradient }))
+            }
+            unchanged => unchanged,
+        }
+    }
+}
+
 /// Colours that change across an area. Stops mix in sRGB with straight alpha, as in SVG.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradient {
@@ -151,6 +174,21 @@ pub struct StrokeStyle {
     pub miter_limit: f32,
     /// `None` for a solid line.
     pub dash: Option<Arc<Dash>>,
+}
+
+impl StrokeStyle {
+    /// The same with its width and its dashes in scene units, for an outline that lies under `transform`.
+    pub fn in_scene(&self, transform: DAffine2) -> Self {
+        if !self.scales {
+            return self.clone();
+        }
+        let scale = transform.matrix2.determinant().abs().sqrt();
+        let dash = self.dash.as_ref().map(|dash| {
+            let lengths = dash.lengths.iter().map(|length| length * scale).collect();
+            Arc::new(Dash { lengths, offset: dash.offset * scale, even: dash.even })
+        });
+        Self { width: self.width * scale, scales: false, dash, ..*self }
+    }
 }
 
 /// The area that an outline marks.

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use glam::{DAffine2, DVec2};
 use kurbo::{Affine, BezPath, Point};
 
-use super::cache::Cache;
 use super::{Art, Outline, Piece, to_affine, to_point};
+use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// More corners than this look no rounder.
@@ -80,14 +80,14 @@ pub fn arrow(from: DVec2, to: DVec2, stroke_width: f64) -> Art {
     Art::new(vec![shaft, Piece::new(HEAD.clone(), along(to - head, head))])
 }
 
-/// A curly brace to fill, with its ends at these points and its tip to the right of travel.
-pub fn brace(from: DVec2, to: DVec2) -> Art {
+/// A curly brace to fill, with its ends at these points and its tip to the right of travel. `weight` multiplies its thickness.
+pub fn brace(from: DVec2, to: DVec2, weight: f64) -> Art {
     let half = from.distance(to) / 2.0;
     let size = (half / 0.5).min(1.0);
     let curl = 0.24 * size;
     let depth = 0.28 * size;
-    let thick = 0.026 * size;
-    let thin = 0.007 * size;
+    let thick = 0.026 * size * weight;
+    let thin = 0.007 * size * weight;
     let mut path = BezPath::new();
     // Each edge runs from one end to the other by way of the tip; the second is the first turned about the middle.
     for side in [1.0, -1.0] {
@@ -135,7 +135,7 @@ pub fn path(data: &str) -> Result<Art> {
 }
 
 /// An open path through these points.
-pub(super) fn polyline(points: impl IntoIterator<Item = DVec2>) -> BezPath {
+pub fn polyline(points: impl IntoIterator<Item = DVec2>) -> BezPath {
     let mut path = BezPath::new();
     for (index, point) in points.into_iter().map(to_point).enumerate() {
         if index == 0 { path.move_to(point) } else { path.line_to(point) }
@@ -233,7 +233,7 @@ mod tests {
         assert_frame(&regular_polygon(4, 2.0), [-2.0, -2.0, 2.0, 2.0]);
         assert_frame(&line(DVec2::ONE, DVec2::new(3.0, -1.0)), [1.0, -1.0, 3.0, 1.0]);
         assert_eq!(arrow(DVec2::ZERO, DVec2::X * 3.0, 0.03).frame.x1, 3.0);
-        assert_frame(&brace(DVec2::ZERO, DVec2::X * 3.0), [-0.007, -0.28, 3.007, 0.0]);
+        assert_frame(&brace(DVec2::ZERO, DVec2::X * 3.0, 1.0), [-0.007, -0.28, 3.007, 0.0]);
     }
 
     #[test]
@@ -249,7 +249,7 @@ mod tests {
         for a in [0.0, -1.0, 1e-300, 1e300, f64::MAX] {
             let point = DVec2::new(a, -a);
             let shapes = [rect(point, a), ellipse(point), arc(a, -a, a), star(0, a, 1.0), polygon(&[])];
-            for art in shapes.into_iter().chain([arrow(point, -point, a), brace(point, -point)]) {
+            for art in shapes.into_iter().chain([arrow(point, -point, a), brace(point, -point, 1.0)]) {
                 assert!(art.pieces.iter().all(|piece| piece.outline.path().is_finite()));
             }
         }

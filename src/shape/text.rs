@@ -9,10 +9,10 @@ use parley::{
 };
 use skrifa::instance::NormalizedCoord;
 
-use super::cache::Cache;
-use super::fonts::{BUNDLED, Library, library};
+use super::fonts::{BUNDLED, Fonts, Library, library};
 use super::glyph::{Face, Glyph};
 use super::{Art, Drawn, Font, Piece};
+use crate::cache::Cache;
 use crate::diagnostic::Diagnostic;
 
 /// The size at which text is laid out; parley's tolerances are meant for pixels.
@@ -79,10 +79,11 @@ pub(super) struct Typeset {
 
 pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
     let source = &whole[..whole.floor_char_boundary(MOST_BYTES)];
-    let mut library = library();
+    let fonts = if style.font.as_ref().is_none_or(Font::is_own) { Fonts::Own } else { Fonts::Installed };
     let mut families: Vec<Font> = style.font.iter().cloned().chain(BUNDLED.map(|name| Font(name.into()))).collect();
-    let (mut set, mut missing) = place(&lay_out(&mut library, source, style, &families), source);
+    let (mut set, mut missing) = place(&lay_out(&mut library(fonts), source, style, &families), source);
     if !missing.is_empty() {
+        let mut library = library(Fonts::Installed);
         let mut searches = 0;
         for &c in &missing {
             let names: Vec<&str> = families.iter().map(|font| &*font.0).collect();
@@ -247,12 +248,18 @@ mod tests {
     fn missing_glyphs_and_fonts_are_reported() {
         assert!(plain("a\u{10FFF0}").warnings[0].message.contains("U+10FFF0"));
         assert_eq!(Font::family("JetBrains Monno").unwrap_err().hint.unwrap(), "did you mean `JetBrains Mono`?");
-        assert!(Font::file("Cargo.toml".as_ref()).unwrap_err().message.contains("not a TrueType"));
+        assert!(
+            Font::file(&crate::assets::Asset::open("Cargo.toml".as_ref()).unwrap())
+                .unwrap_err()
+                .message
+                .contains("not a TrueType")
+        );
     }
 
     #[test]
     fn a_font_file_is_used() {
-        let font = Font::file("assets/fonts/JetBrainsMono-Regular.ttf".as_ref()).ok();
+        let font =
+            Font::file(&crate::assets::Asset::open("assets/fonts/JetBrainsMono-Regular.ttf".as_ref()).unwrap()).ok();
         let art = text("iW", &TextStyle { font, ..TextStyle::default() }).art;
         assert!((art.pieces[1].transform.translation.x - art.pieces[0].transform.translation.x - 0.6).abs() < 1e-4);
     }

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::flock::{Flock, Flying};
 use super::physics::{Colliding, World};
 use super::recording::{Recording, Sample};
+use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shape::cache::Cache;
 
 const LONGEST_SECONDS: f64 = 4.0 * 3600.0;
 const LARGEST_BYTES: usize = 1 << 30;

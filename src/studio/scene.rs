@@ -27,7 +27,7 @@ impl Scene {
     pub fn new(timeline: Timeline, sources: Vec<Source>, toggled_folds: &HashSet<ClipKey>) -> Self {
         let clips = timeline.clips();
         let written: Vec<usize> =
-            (0..clips.len()).filter(|&index| !clips[index].is_share && !clips[index].is_instant).collect();
+            (0..clips.len()).filter(|&index| !clips[index].is_stagger_child && !clips[index].is_instant).collect();
         let holds = timeline.marks().iter().map(|(_, time)| *time).chain([0.0, timeline.duration()]);
         let ends = written.iter().flat_map(|&index| [clips[index].start, clips[index].end]);
         Self {

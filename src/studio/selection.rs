@@ -99,7 +99,8 @@ impl Selection {
 fn find_clip(scene: &Scene, bookmark: &Bookmark<ClipKey>) -> Option<usize> {
     let index = scene.timeline.clip_with(bookmark.key)?;
     let clips = scene.timeline.clips();
-    let is_only_one = || clips.iter().filter(|other| other.site == clips[index].site && !other.is_share).count() == 1;
+    let is_only_one =
+        || clips.iter().filter(|other| other.site == clips[index].site && !other.is_stagger_child).count() == 1;
     (!clips[index].is_instant && (clips[index].label == bookmark.label || is_only_one())).then_some(index)
 }
 

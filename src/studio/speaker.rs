@@ -120,7 +120,7 @@ mod tests {
     fn the_sound_is_heard_where_the_playhead_is_and_only_in_plain_play() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("tone.wav"), steady_wav()).unwrap();
-        let sound = Sound::load(&folder.path().join("tone.wav")).unwrap();
+        let sound = Sound::load(&crate::assets::Asset::open(&folder.path().join("tone.wav")).unwrap()).unwrap();
         let speaker = Speaker::default();
         speaker.tape.lock().unwrap().cues = vec![Cue { sound, start: 2.0, offset: 0.0, length: 1.0, volume: 1.0 }];
         let mut feed = Feed::new(speaker.tape.clone());

@@ -48,7 +48,6 @@ pub fn run(launch: Launch) -> Result<()> {
     let studio = Studio::new(launch, Arc::new(sender_of(Message::DocumentEvents)))?;
     let context = egui::Context::default();
     theme::apply(&context);
-    Screen::prepare(&context);
     // Quitting is in our own table of commands.
     context.options_mut(|options| options.quit_shortcuts.clear());
     let shell = Shell { pane: None, studio, context, fullscreen, due: None };

@@ -29,9 +29,8 @@ impl Color {
     }
 
     /// From red, green, blue and alpha bytes.
-    pub fn from_bytes(bytes: [u8; 4]) -> Self {
-        let [r, g, b, a] = bytes.map(|byte| f32::from(byte) / 255.0);
-        Self { r, g, b, a }
+    pub const fn from_bytes([r, g, b, a]: [u8; 4]) -> Self {
+        Self::new(r as f32 / 255.0, g as f32 / 255.0, b as f32 / 255.0, a as f32 / 255.0)
     }
 
     /// Red, green, blue and alpha bytes.
@@ -127,6 +126,26 @@ impl Mix for Color {
 
 fn premultiplied(color: DVec3, alpha: f32) -> [f64; 4] {
     (color.extend(1.0) * f64::from(alpha)).to_array()
+}
+
+/// The space in which colours mix.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ColorSpace {
+    /// As CSS and SVG mix them.
+    #[default]
+    Srgb,
+    /// Where equal steps look equal.
+    Oklab,
+}
+
+impl ColorSpace {
+    /// The colour at `t` of the way from one to another.
+    pub fn mix(self, from: Color, to: Color, t: f64) -> Color {
+        match self {
+            Self::Srgb => from.mix(&to, t),
+            Self::Oklab => from.mix_oklab(to, t),
+        }
+    }
 }
 
 /// Linear sRGB to Oklab's cone responses.

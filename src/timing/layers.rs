@@ -191,6 +191,16 @@ impl Timing {
         Self { ease, ..Self::default() }
     }
 
+    /// Whether layers 2 to 4 pass their input through, so that only its slot and its easing count.
+    pub fn only_eases(&self) -> bool {
+        !self.reverse && self.times == 1.0 && self.behavior.is_linear()
+    }
+
+    /// Whether, within its slot, its progress is its clock.
+    pub fn is_straight(&self) -> bool {
+        self.only_eases() && self.ease.is_linear()
+    }
+
     /// The progress at `clock`.
     #[inline]
     pub fn progress(&self, clock: f64) -> f64 {

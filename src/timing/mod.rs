@@ -1,4 +1,4 @@
-//! Curves, layers, tracks and the juggler: the engine that scenes run on, for any Rust program.
+//! Curves, layers, tracks and the juggler: timing for any Rust program. Scenes use the first three.
 //!
 //! A [`Signal`] is a value as a function of a key, which is usually time: a [`Curve`], a [`Track`], or one of those
 //! with its domain, range or [`Timing`] changed. Tied to a property of your own type, it becomes an [`Animation`].
@@ -37,7 +37,7 @@ mod track;
 mod value;
 
 pub use animation::{Animation, Collection, Driven, Properties};
-pub use color::Color;
+pub use color::{Color, ColorSpace};
 pub use curve::{Curve, Parameter};
 pub use juggler::{Clip, ClipId, Juggler, Start};
 pub use layers::{Layer, Mute, Stagger, Timing, Trace};

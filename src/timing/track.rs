@@ -1,6 +1,6 @@
 //! Keyframes on any key: time, speed, or whatever else drives a value.
 
-use super::{Curve, Mix, Neighbours};
+use super::{ColorSpace, Curve, Mix, Neighbours, Value};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// One keyframe.
@@ -197,6 +197,17 @@ impl<T: Mix> Track<T> {
         let indices = [next.saturating_sub(2), next - 1, next, (next + 1).min(self.len() - 1)];
         let [a, b, c, d] = indices.map(|index| self.places.at[index]);
         Neighbours { values: indices.map(|index| &self.values[index]), gaps: [b - a, c - b, d - c] }
+    }
+}
+
+impl Track<Value> {
+    /// Its value at `key`, with colours mixed in `space`.
+    pub fn at_in(&self, key: f64, space: ColorSpace) -> Value {
+        let is_default = space == ColorSpace::Srgb || !matches!(self.values[0], Value::Color(_));
+        let Some(Interval { next, start, end, ease, .. }) = self.interval(key).filter(|_| !is_default) else {
+            return self.at(key);
+        };
+        self.values[next - 1].mix_in(&self.values[next], ease.at((key - start) / (end - start)), space)
     }
 }
 

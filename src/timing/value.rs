@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::{Color, Mix, Neighbours};
+use super::{Color, ColorSpace, Mix, Neighbours};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Any of the things that a track can hold. Two of different kinds do not mix: the first holds until the second arrives.
@@ -37,6 +37,15 @@ impl Value {
             Self::Quat(_) => "quaternion",
             Self::Text(_) => "string",
             Self::Bool(_) => "boolean",
+        }
+    }
+
+    /// Like [`Mix::mix`], with colours mixed in `space`.
+    #[inline]
+    pub fn mix_in(&self, to: &Self, t: f64, space: ColorSpace) -> Self {
+        match (self, to) {
+            (Self::Color(from), Self::Color(to)) => space.mix(*from, *to, t).into(),
+            _ => self.mix(to, t),
         }
     }
 }

@@ -166,6 +166,11 @@ fn motion() {
 }
 
 #[test]
+fn laws() {
+    all_hold_in("laws");
+}
+
+#[test]
 fn bad_input() {
     all_hold_in("bad-input");
 }

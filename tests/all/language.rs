@@ -272,7 +272,7 @@ fn always_runs_once_a_frame_and_after_a_frame_loop_assigns() {
 #[test]
 fn skip_cuts_time_from_running_clips_and_marks() {
     let scene = abc("start(shift{ a, by = {10, 0}, duration = 10, ease = 'linear' }) wait(1)
-         skip(function() wait(2) mark('inside') wait(2) end) assert(scene.time == 1) wait_until(2) mark('after')");
+         skip(function() wait(2) mark('inside') wait(2) end) assert(scene.time == 5) wait_until(6) mark('after')");
     assert_eq!(scene.duration(), 6.0);
     assert_near(&scene, 1.5, "a.at", &[5.5, 0.0]);
     assert_eq!(scene.marks(), [("inside".to_owned(), 1.0), ("after".to_owned(), 2.0)]);

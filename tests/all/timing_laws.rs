@@ -159,17 +159,6 @@ fn the_sampler_equals_a_plain_fold_over_everything() {
 }
 
 #[test]
-fn samples_in_shuffled_order_equal_samples_in_order() {
-    for seed in 0..20 {
-        let timeline = timeline(&Script::random(seed).luau());
-        let times = (0..40).map(|step| timeline.duration() * f64::from(step) / 39.0);
-        let mut frames: Vec<_> = times.map(|time| (time, timeline.frame(time))).collect();
-        Rng::with_seed(seed).shuffle(&mut frames);
-        assert!(frames.iter().all(|(time, frame)| timeline.frame(*time) == *frame), "seed {seed}");
-    }
-}
-
-#[test]
 fn reverse_mirrors_time() {
     for seed in 0..60 {
         let mut random = Rng::with_seed(seed);

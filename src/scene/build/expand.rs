@@ -1,30 +1,48 @@
-//! From an animation to the tree of its clips: who gets which share of the time.
+//! From an animation to the tree of its clips, each with its window in the time of its parent.
+//!
+//! A container has a child clip for each of its animations. A staggered animation has one for each target or part.
 
+use std::collections::HashMap;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
 
-use super::Builder;
+use super::{Recorder, parts};
 use crate::diagnostic::Diagnostic;
-use crate::scene::animation::{Animation, Verb};
-use crate::scene::datum::Reveal;
-use crate::scene::{CallStack, Clip, ClipKey, Fault, ObjectId};
+use crate::scene::animation::{Animation, Content};
+use crate::scene::presence::Reveal;
+use crate::scene::{CallStack, Clip, ClipKey, Fault, ObjectId, Outcome};
 use crate::timing::{Layer, Mute, Stagger};
 
-pub(super) struct Tree {
+/// The timing layers that are switched off.
+#[derive(Default)]
+pub struct Mutes {
+    pub everywhere: Mute,
+    pub by_clip: HashMap<ClipKey, Mute>,
+}
+
+/// A target or a part of one, with the index of that target.
+#[derive(Clone, Copy)]
+pub(super) struct Actor {
+    pub index: usize,
+    pub id: ObjectId,
+}
+
+/// A clip that has no place in time yet.
+pub(super) struct ClipTree {
     pub animation: Rc<Animation>,
     pub key: ClipKey,
     pub label: String,
     pub mute: Mute,
     /// In seconds, before a container stretches it.
     pub length: f64,
-    /// What this clip acts on itself, each with the index of the target that it is or is a part of.
-    pub targets: Vec<(usize, ObjectId)>,
+    /// What this clip acts on itself.
+    pub actors: Vec<Actor>,
     /// With their windows in its progress.
-    pub children: Vec<([f64; 2], Tree)>,
+    pub children: Vec<([f64; 2], ClipTree)>,
     pub stagger: Option<f64>,
-    pub is_share: bool,
+    pub is_stagger_child: bool,
 }
 
 /// Windows for spans of seconds, and the seconds that they take together.
@@ -55,58 +73,59 @@ fn drawing_stagger(count: usize) -> f64 {
     lag / (1.0 + lag)
 }
 
-impl Builder {
-    pub(super) fn expand(&mut self, animation: &Rc<Animation>, played_at: &CallStack) -> Result<Tree, Fault> {
+/// Expands the animations of one `play`, `start` or `now`.
+pub(super) struct Expander<'e> {
+    pub recorder: &'e mut Recorder,
+    pub mutes: &'e Mutes,
+    pub played_at: &'e CallStack,
+}
+
+impl Expander<'_> {
+    pub fn expand(&mut self, animation: &Rc<Animation>) -> Outcome<ClipTree> {
         let label = match (&animation.name, &animation.targets[..]) {
             (Some(name), _) => name.to_string(),
             (None, []) => animation.maker.to_owned(),
-            (None, [target]) => format!("{} {}", animation.maker, self.object(*target).label()),
+            (None, [target]) => format!("{} {}", animation.maker, self.recorder.object(*target).label()),
             (None, targets) => format!("{} {} objects", animation.maker, targets.len()),
         };
-        let target = animation.targets.first().and_then(|&target| self.timeline.key_of(target));
-        let key = ClipKey(self.next_key((animation.stack.identity, played_at.identity, target)));
-        let mut tree = self.sprout(animation, key, label, self.mute)?;
-        let is_spread = animation.stagger.is_some_and(|stagger| stagger > 0.0) || animation.interval.is_some();
-        match &animation.verb {
-            Verb::Together(children) => self.contain(&mut tree, children, None, played_at)?,
-            Verb::Sequence { children, gap } => self.contain(&mut tree, children, Some(*gap), played_at)?,
-            _ => self.share_out(&mut tree, is_spread)?,
+        let target = animation.targets.first().and_then(|&target| self.recorder.timeline.key_of(target));
+        let key = ClipKey(self.recorder.next_key((animation.stack.identity, self.played_at.identity, target)));
+        let mut tree = self.childless(animation, key, label, self.mutes.everywhere)?;
+        let is_staggered = animation.stagger.is_some_and(|stagger| stagger > 0.0) || animation.interval.is_some();
+        match &animation.content {
+            Content::Together(children) => self.add_children(&mut tree, children, None)?,
+            Content::Sequence { children, gap } => self.add_children(&mut tree, children, Some(*gap))?,
+            Content::Verb(verb) => self.add_actors(&mut tree, verb.traits().reveal, is_staggered)?,
+            Content::Pause | Content::Rewind(_) => {}
         }
-        if is_spread && (tree.children.len() < 2 || matches!(animation.verb, Verb::Sequence { .. })) {
+        if is_staggered && (tree.children.len() < 2 || matches!(animation.content, Content::Sequence { .. })) {
             let key = if animation.interval.is_some() { "interval" } else { "stagger" };
             let warning =
-                Diagnostic::warning(format!("`{key}` is ignored: this `{}` has nothing to stagger", animation.maker));
-            let warning = self.warn(warning.with_hint("give it a list of targets, such as { a, b } or `g.parts`"));
-            warning.site = Some(animation.stack.site);
-            warning.key = Some(key.into());
+                Diagnostic::warning(format!("`{key}` is ignored: this `{}` has nothing to stagger", animation.maker))
+                    .with_hint("give it a list of targets, such as { a, b } or `g.parts`");
+            self.recorder.warnings.push(Fault::from(warning).at_key(key).at_call(&animation.stack));
         }
         Ok(tree)
     }
 
-    fn sprout(&mut self, animation: &Rc<Animation>, key: ClipKey, label: String, mute: Mute) -> Result<Tree, Fault> {
-        self.spend(2 * size_of::<Clip>() + size_of::<Tree>())?;
-        Ok(Tree {
+    fn childless(&mut self, animation: &Rc<Animation>, key: ClipKey, label: String, mute: Mute) -> Outcome<ClipTree> {
+        self.recorder.spend(2 * size_of::<Clip>() + size_of::<ClipTree>())?;
+        Ok(ClipTree {
             animation: animation.clone(),
             key,
             label,
-            mute: mute | self.clip_mutes.get(&key).copied().unwrap_or_default(),
+            mute: mute | self.mutes.by_clip.get(&key).copied().unwrap_or_default(),
             length: animation.duration.unwrap_or(0.0),
-            targets: Vec::new(),
+            actors: Vec::new(),
             children: Vec::new(),
             stagger: animation.stagger,
-            is_share: false,
+            is_stagger_child: false,
         })
     }
 
-    /// With a `gap`, the children go one after another.
-    fn contain(
-        &mut self,
-        tree: &mut Tree,
-        children: &[Rc<Animation>],
-        gap: Option<f64>,
-        played_at: &CallStack,
-    ) -> Result<(), Fault> {
-        let children = children.iter().map(|child| self.expand(child, played_at)).collect::<Result<Vec<_>, _>>()?;
+    /// Fills a container. With a `gap`, the children go one after another.
+    fn add_children(&mut self, tree: &mut ClipTree, children: &[Rc<Animation>], gap: Option<f64>) -> Outcome<()> {
+        let children = children.iter().map(|child| self.expand(child)).collect::<Outcome<Vec<_>>>()?;
         let lengths: Vec<f64> = children.iter().map(|child| child.length).collect();
         let (windows, total) = match gap {
             None => spread(&lengths, tree.stagger, tree.animation.interval, tree.mute),
@@ -124,51 +143,51 @@ impl Builder {
         Ok(())
     }
 
-    /// Gives each target or part a clip of its own, if their clocks differ.
-    fn share_out(&mut self, tree: &mut Tree, is_spread: bool) -> Result<(), Fault> {
-        let animation = tree.animation.clone();
-        let targets: Vec<(usize, ObjectId)> = animation.targets.iter().copied().enumerate().collect();
-        let draws_by_part = matches!(animation.verb, Verb::Appear(Reveal::Draw) | Verb::Disappear(Reveal::Draw))
-            && animation.stagger.is_none()
-            && !is_spread;
-        let reveals = matches!(animation.verb, Verb::Appear(_) | Verb::Disappear(_));
-        let has_parts = |target: &(usize, ObjectId)| self.part_count(target.1) > 1;
-        match targets[..] {
-            [whole] if reveals && (is_spread || draws_by_part) && has_parts(&whole) => {
-                self.share_parts(tree, whole, draws_by_part)
+    /// Gives a verb's clip its targets. If their clocks differ, each target or part gets a clip of its own.
+    fn add_actors(&mut self, tree: &mut ClipTree, reveal: Option<Reveal>, is_staggered: bool) -> Outcome<()> {
+        let actors: Vec<Actor> =
+            tree.animation.targets.iter().enumerate().map(|(index, &id)| Actor { index, id }).collect();
+        let draws_by_part = reveal == Some(Reveal::Draw) && tree.stagger.is_none() && !is_staggered;
+        match actors[..] {
+            [whole] if reveal.is_some() && (is_staggered || draws_by_part) && self.has_parts(whole) => {
+                self.stagger_parts(tree, whole, draws_by_part)
             }
-            [_, _, ..] if is_spread || (draws_by_part && targets.iter().any(has_parts)) => {
-                self.share(tree, targets, draws_by_part)
+            [_, _, ..] if is_staggered || (draws_by_part && actors.iter().any(|&actor| self.has_parts(actor))) => {
+                self.stagger(tree, actors, draws_by_part)
             }
             _ => {
-                tree.targets = targets;
+                tree.actors = actors;
                 Ok(())
             }
         }
     }
 
-    fn share_parts(&mut self, tree: &mut Tree, whole: (usize, ObjectId), by_default: bool) -> Result<(), Fault> {
-        let parts = self.parts(whole.1)?;
-        tree.targets = vec![whole];
-        if by_default {
-            tree.stagger = Some(drawing_stagger(parts.len()));
-        }
-        self.share(tree, parts.into_iter().map(|part| (whole.0, part)).collect(), by_default)
+    fn has_parts(&self, actor: Actor) -> bool {
+        parts::count(self.recorder, actor.id) > 1
     }
 
-    fn share(&mut self, tree: &mut Tree, targets: Vec<(usize, ObjectId)>, draws_by_part: bool) -> Result<(), Fault> {
+    fn stagger_parts(&mut self, tree: &mut ClipTree, whole: Actor, draws_by_part: bool) -> Outcome<()> {
+        let parts = parts::all(self.recorder, whole.id)?;
+        tree.actors = vec![whole];
+        if draws_by_part {
+            tree.stagger = Some(drawing_stagger(parts.len()));
+        }
+        self.stagger(tree, parts.into_iter().map(|id| Actor { id, ..whole }).collect(), draws_by_part)
+    }
+
+    fn stagger(&mut self, tree: &mut ClipTree, actors: Vec<Actor>, draws_by_part: bool) -> Outcome<()> {
         let (windows, total) =
-            spread(&vec![tree.length; targets.len()], tree.stagger, tree.animation.interval, tree.mute);
+            spread(&vec![tree.length; actors.len()], tree.stagger, tree.animation.interval, tree.mute);
         tree.length = total;
-        for (index, (window, target)) in windows.into_iter().zip(targets).enumerate() {
+        for (index, (window, actor)) in windows.into_iter().zip(actors).enumerate() {
             let key = ClipKey(FxBuildHasher.hash_one((tree.key, index)));
-            let label = format!("{} {}", self.object(target.1).label(), index + 1);
-            let share = self.sprout(&tree.animation, key, label, tree.mute)?;
-            let mut share = Tree { targets: vec![target], stagger: None, is_share: true, ..share };
-            if draws_by_part && self.part_count(target.1) > 1 {
-                self.share_parts(&mut share, target, true)?;
+            let label = format!("{} {}", self.recorder.object(actor.id).label(), index + 1);
+            let child = self.childless(&tree.animation, key, label, tree.mute)?;
+            let mut child = ClipTree { actors: vec![actor], stagger: None, is_stagger_child: true, ..child };
+            if draws_by_part && self.has_parts(actor) {
+                self.stagger_parts(&mut child, actor, true)?;
             }
-            tree.children.push((window, share));
+            tree.children.push((window, child));
         }
         Ok(())
     }

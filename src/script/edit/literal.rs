@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::script::lexer::{Token, TokenKind};
+use crate::script::syntax::lexer::{Token, TokenKind};
 
 /// A value that can be written into a script.
 #[derive(Clone, Debug, PartialEq)]

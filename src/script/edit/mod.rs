@@ -2,48 +2,19 @@
 
 mod literal;
 mod rewrite;
-mod table;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
 use super::catalog;
-use super::lexer::{Token, TokenKind, Tokens};
-use super::members::METHODS;
-use super::source::APPENDED;
+use super::methods::METHODS;
+use super::syntax::lexer::{Token, TokenKind, Tokens};
+pub use super::syntax::locate::locate;
+use super::syntax::locate::{call_table, descend, field_at};
+use super::syntax::source::APPENDED;
+pub use super::syntax::table::PathStep;
+use super::syntax::table::{Field, FieldKey, Table};
 pub use literal::Literal;
 pub use rewrite::{Rewrite, is_affected};
-use table::{Field, FieldKey, Table};
-
-/// One step from a table to an entry of it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum PathStep {
-    /// The entry with this key.
-    Key(String),
-    /// The entry at this position, from 1.
-    Index(usize),
-}
-
-/// Where an entry of a table is written, in bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// Where its key begins, or its value if it has no key.
-    pub start: usize,
-    /// Its value.
-    pub value: Range<usize>,
-}
-
-/// The table that the call at `offset` takes last, or else its argument list.
-fn call_table(text: &str, offset: usize) -> Option<Table<'_>> {
-    let name = Tokens::new(text, offset).next().filter(|token| token.kind == TokenKind::Name)?;
-    let arguments = Table::at(text, name.end())?;
-    if arguments.takes_keys() {
-        return Some(arguments);
-    }
-    let last = arguments.fields.last().and_then(|field| field.table(text)).filter(Table::takes_keys);
-    Some(last.unwrap_or(arguments))
-}
 
 /// Where each `with{ … }` that was appended to the call at `offset` begins and ends.
 fn appended_tables(text: &str, offset: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -52,29 +23,6 @@ fn appended_tables(text: &str, offset: usize) -> impl Iterator<Item = (usize, us
         text[end..].strip_prefix(':').filter(|rest| rest.starts_with(APPENDED)).and_then(|_| span(end + 1))
     };
     std::iter::successors(span(offset), next).skip(1)
-}
-
-/// Goes down `path` as far as it is written out. Gives the last table reached, and the steps left from it (not none).
-fn descend<'a, 'p>(text: &'a str, call_offset: usize, mut path: &'p [PathStep]) -> Option<(Table<'a>, &'p [PathStep])> {
-    let mut table = call_table(text, call_offset)?;
-    while let [step, rest @ ..] = path {
-        let inner = table.find(step).filter(|_| !rest.is_empty()).and_then(|index| table.fields[index].table(text));
-        let Some(inner) = inner else { return Some((table, path)) };
-        table = inner;
-        path = rest;
-    }
-    None
-}
-
-fn field_at<'a>(text: &'a str, call_offset: usize, path: &[PathStep]) -> Option<Field<'a>> {
-    let (mut table, [step]) = descend(text, call_offset, path)? else { return None };
-    table.find(step).map(|index| table.fields.swap_remove(index))
-}
-
-/// The entry at `path` in the table of the call whose name begins at `call_offset`: `f{ … }` or `f(…, { … })`.
-/// The arguments of a call with no table are its entries.
-pub fn locate(text: &str, call_offset: usize, path: &[PathStep]) -> Option<Entry> {
-    field_at(text, call_offset, path).map(|field| Entry { start: field.start, value: field.range() })
 }
 
 /// For each positional entry of the table at `path`, the number that it begins with, if that is written out.

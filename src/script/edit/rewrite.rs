@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::table::Table;
 use super::{PathStep, add_key, descend, field_at};
-use crate::script::lexer::{TokenKind, Tokens};
+use crate::script::syntax::lexer::{TokenKind, Tokens};
+use crate::script::syntax::table::Table;
 use crate::script::{CallId, Source};
 
 /// An entry's text before and after an edit. `None` is an entry that is not written.

@@ -1,6 +1,6 @@
 use super::*;
 use crate::script::Source;
-use crate::script::lexer::tests::random_text;
+use crate::script::syntax::lexer::tests::random_text;
 
 fn path(dotted: &str) -> Vec<PathStep> {
     dotted.split('.').map(|step| step.parse().map_or_else(|_| PathStep::Key(step.into()), PathStep::Index)).collect()

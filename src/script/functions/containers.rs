@@ -1,105 +1,92 @@
 //! Animations that are made of others, or of time alone.
 
-use std::rc::Rc;
-
 use mlua::Value;
 
-use crate::scene::Fault;
-use crate::scene::animation::{Animation, Verb};
-use crate::script::animation::{Draft, animation, build, forever};
-use crate::script::call::Call;
-use crate::script::catalog::{Body, Function, Type, function, key};
-use crate::script::host::{Context, Outcome};
-use crate::script::members::argument;
-use crate::script::read;
-use crate::script::values::{self, AnimationValue, ClipValue};
+use crate::scene::animation::Content;
+use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::{Outcome, RunId};
+use crate::script::runtime::animation::{Draft, Maker, finite};
+use crate::script::runtime::animation::{animation, forever};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::convert;
+use crate::script::runtime::convert::{argument, held};
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::host::Context;
+use crate::script::runtime::values::ClipValue;
+
+const GAP: Key = key("gap", ValueType::Size, "0", "seconds between them");
 
 pub const FUNCTIONS: &[Function] = &[
-    function(
-        "together",
-        "Runs animations at once, for as long as the longest. With a `duration` it stretches them in proportion.",
-        Body::Animation(animation(&[]).with_entries("Animations", usize::MAX), |call| {
-            Ok(Draft::new(Verb::Together(finite("together", &call.entries)?), Vec::new()).linear(None))
-        }),
-    ),
-    function(
-        "sequence",
-        "Runs animations one after another. With a `duration` it stretches them, and the gaps, in proportion.",
-        Body::Animation(
-            animation(&[key("gap", Type::Size, "0", "seconds between them")]).with_entries("Animations", usize::MAX),
-            |call| {
-                Ok(Draft::new(
-                    Verb::Sequence { children: finite("sequence", &call.entries)?, gap: call.number("gap")? },
-                    Vec::new(),
-                )
-                .linear(None))
-            },
-        ),
-    ),
-    function(
-        "pause",
-        "Nothing, for so many seconds: `pause(0.5)`.",
-        Body::Animation(animation(&[]).with_entries("number", 1), |call| {
-            let seconds = call.entries.first().map(|seconds| read::size("a pause's duration", seconds)).transpose()?;
-            Ok(Draft::new(Verb::Pause, Vec::new()).linear(seconds))
-        }),
-    ),
-    function(
-        "forever",
-        "An animation again and again, until the scene ends or its clip is stopped; for `start` only.",
-        Body::Plain("(animation: Animation): Animation", forever),
-    ),
-    function(
-        "rewind",
-        "An animation that runs a finished clip's own clock back, and so undoes it. It takes the timing keys.",
-        Body::Plain("(clip: Clip, keys: TimingKeys?): Animation", rewind),
-    ),
+    Function {
+        name: "together",
+        help: "Runs animations at once, for as long as the longest. With a `duration` it stretches them in proportion.",
+        body: Body::Verb {
+            signature: animation(&[]).with_entries("Animations", usize::MAX),
+            example: "together{ shift{ obj, by = {1, 0} }, rotate{ obj, by = 1 } }",
+            draft: |call| Ok(Draft::without_targets(Content::Together(finite(call.name, &call.entries)?))),
+        },
+    },
+    Function {
+        name: "sequence",
+        help: "Runs animations one after another. With a `duration` it stretches them, and the gaps, in proportion.",
+        body: Body::Verb {
+            signature: animation(&[GAP]).with_entries("Animations", usize::MAX),
+            example: "sequence{ shift{ obj, by = {1, 0} }, rotate{ obj, by = 1 } }",
+            draft: sequence,
+        },
+    },
+    Function {
+        name: "pause",
+        help: "Nothing, for so many seconds.",
+        body: Body::Verb { signature: animation(&[]).with_entries("number", 1), example: "pause(0.5)", draft: pause },
+    },
+    Function {
+        name: "forever",
+        help: "An animation again and again, until the scene ends or its clip is stopped; for `start` only.",
+        body: Body::Plain {
+            luau_type: "(animation: Animation): Animation",
+            run: |context, arguments| forever(context, argument(arguments, 0)),
+        },
+    },
+    Function {
+        name: "rewind",
+        help: "An animation that runs a finished clip's own clock back, and so undoes it. It takes the timing keys.",
+        body: Body::Plain { luau_type: "(clip: Clip, keys: TimingKeys?): Animation", run: rewind },
+    },
 ];
 
-/// What `rewind` makes, and `:with` makes again.
-static REWIND: Function = function(
-    "rewind",
-    "",
-    Body::Animation(animation(&[]), |call| {
-        let run = clip("what is rewound", call.first("a clip")?)?;
-        let length = call.context.builder().run_length(run);
-        Ok(Draft::new(Verb::Rewind(run), Vec::new()).linear(Some(length)))
-    }),
-);
-
-pub fn clip(name: &str, value: &Value) -> Outcome<usize> {
-    values::held(value, |clip: &ClipValue| clip.0)
-        .ok_or_else(|| read::mismatch(name, "a clip, which `play` and `start` give", value))
+fn sequence(call: &Call<'_>) -> Outcome<Draft> {
+    Ok(Draft::without_targets(Content::Sequence {
+        children: finite(call.name, &call.entries)?,
+        gap: call.number(&GAP)?,
+    }))
 }
 
-/// The animations among these values, which count as used from now on.
-pub fn gather(function: &str, values: &[Value]) -> Outcome<Vec<Rc<Animation>>> {
-    read::flattened(values, &|value| {
-        let animation = values::held(value, |held: &AnimationValue| held.animation.clone()).ok_or_else(|| {
-            let fault = read::mismatch(&format!("what `{function}` takes"), "an animation", value);
-            if value.is_light_userdata() {
-                fault.hint("`appear{ obj }` animates an object, and `add(obj)` shows it at once")
-            } else {
-                fault
-            }
-        })?;
-        animation.used.set(true);
-        Ok(animation)
+fn pause(call: &Call<'_>) -> Outcome<Draft> {
+    let draft = Draft::without_targets(Content::Pause);
+    Ok(match call.entries.first() {
+        Some(seconds) => draft.lasting(convert::size("a pause's duration", seconds)?),
+        None => draft,
     })
 }
 
-/// The same, for a function that needs them to end.
-pub fn finite(function: &str, values: &[Value]) -> Outcome<Vec<Rc<Animation>>> {
-    let animations = gather(function, values)?;
-    if animations.iter().any(|animation| animation.forever) {
-        return Err(Fault::new(format!("`{function}` cannot take `forever`, which never ends"))
-            .hint("write `start(forever(…))`"));
-    }
-    Ok(animations)
+/// The run that a script's clip stands for.
+pub fn run_of(name: &str, value: &Value) -> Outcome<RunId> {
+    held(value, |clip: &ClipValue| clip.0)
+        .ok_or_else(|| convert::mismatch(name, "a clip, which `play` and `start` give", value))
 }
 
+/// `rewind(clip, keys)` is built as if it were `rewind{ clip, keys… }`, so that `:with` can build it again.
 fn rewind(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    const MAKER: Maker = Maker {
+        name: "rewind",
+        signature: animation(&[]),
+        draft: |call| {
+            let run = run_of("what is rewound", call.first("a clip")?)?;
+            Ok(Draft::without_targets(Content::Rewind(run)).lasting(call.context.recorder().run(run).length()))
+        },
+    };
     let keys = arguments.get(1..).unwrap_or_default();
-    let call = Call::from_arguments(context, REWIND.name, &animation(&[]).with_entries("", 0), keys)?;
-    build(&REWIND, &Call { entries: vec![argument(arguments, 0).clone()], ..call }, Vec::new())
+    let call = Call::from_arguments(context, MAKER.name, &MAKER.signature.with_entries("", 0), keys)?;
+    MAKER.build(&Call { entries: vec![argument(arguments, 0).clone()], ..call }, Vec::new())
 }

@@ -6,103 +6,131 @@ use glam::{DAffine2, DQuat, DVec2};
 use mlua::{IntoLua, Value};
 
 use crate::frame::FRAME_HEIGHT;
-use crate::scene::Fault;
-use crate::scene::datum::{PaintSlot, PropertyValue};
-use crate::script::animation::COLOR_SPACE;
-use crate::script::call::Call;
-use crate::script::catalog::{Body, Function, Shape, Type, function, key};
-use crate::script::host::{Context, Outcome};
-use crate::script::members::argument;
-use crate::script::read;
-use crate::script::values::{self, ColorValue, CurveValue, GradientValue, QuatValue};
+use crate::scene::schema::{Key, ValueType, chosen, key};
+use crate::scene::value::{PaintSlot, PropertyValue};
+use crate::scene::{Fault, Outcome};
+use crate::script::runtime::animation::{COLOR_SPACE, COLOR_SPACES};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::convert::argument;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::host::Context;
+use crate::script::runtime::signature::Signature;
+use crate::script::runtime::values::{ColorValue, CurveValue, GradientValue, QuatValue, to_lua};
+use crate::script::runtime::{convert, read};
 use crate::shape::{Gradient, GradientGeometry, Paint, Spread};
-use crate::timing::Value as Keyed;
+use crate::timing;
+
+const FROM: Key = key(
+    "from",
+    ValueType::Other("Side | Point"),
+    "",
+    "where it starts: a side of the object, or a point from its centre",
+)
+.or("the left, or with `radius` the centre");
+const TO: Key = key("to", ValueType::Other("Side | Point"), "", "where it ends").or("opposite `from`");
+const RADIUS: Key = key("radius", ValueType::Positive, "", "makes it radial, this many units across from its centre");
 
 pub const FUNCTIONS: &[Function] = &[
-    function(
-        "vec",
-        "A vector, with `+`, `*`, `.x` and `.y`.",
-        Body::Plain("(x: number, y: number, z: number?): vector", |_, arguments| {
-            let z = arguments.get(2).map(|z| read::number("z", z)).transpose()?;
-            Ok(values::vector(DVec2::from_array(named_numbers(["x", "y"], arguments)?).extend(z.unwrap_or(0.0))))
-        }),
-    ),
-    function(
-        "rel",
-        "A point as a share of the camera's view, from its lower left.",
-        Body::Plain("(x: number, y: number): vector", |context, arguments| {
-            let share = DVec2::from_array(named_numbers(["x", "y"], arguments)?);
-            let builder = context.builder();
-            let sampler = builder.sampler();
-            Ok(values::point(sampler.camera().inverse().transform_point2((share - 0.5) * sampler.frame_size())))
-        }),
-    ),
-    function(
-        "px",
-        "So many pixels of the scene's size, in units.",
-        Body::Plain("(pixels: number): number", |context, arguments| {
-            let [pixels] = named_numbers(["pixels"], arguments)?;
-            Ok(Value::Number(pixels * FRAME_HEIGHT / f64::from(context.builder().settings().size[1])))
-        }),
-    ),
-    function("mix", "The value `t` of the way from `a` to `b`. Two strings that name colours mix as colours.", Body::Plain("(a: any, b: any, t: number, color_space: (\"srgb\" | \"oklab\")?): any", mix)),
-    function(
-        "color",
-        "A colour from a CSS colour string, with `.r`, `.g`, `.b` and `.a`.",
-        Body::Plain("(css: string): Color", |context, arguments| {
-            Ok(ColorValue(read::color(context, "the colour", argument(arguments, 0))?).into_lua(context.lua)?)
-        }),
-    ),
-    function(
-        "gradient",
-        "A fill or stroke that goes through these colours; `{0.25, \"red\"}` places one. It moves with its object.",
-        Body::Table(
-            Shape::of(&[
-                key("from", Type::Other("Side | Point"), "", "where it starts: a side of the object, or a point from its centre; the left, or with `radius` the centre"),
-                key("to", Type::Other("Side | Point"), "", "where it ends; opposite `from`"),
-                key("radius", Type::Positive, "", "makes it radial, this many units across from its centre"),
-            ])
-            .with_entries("Color | string | { any }", 256),
-            "Gradient",
-            gradient,
-        ),
-    ),
-    function("quat", "A quaternion, for `orientation`; `*` combines two.", Body::Plain("(x: number, y: number, z: number, w: number): Quat", quat)),
-    function(
-        "curve",
-        "A curve that can be called with a number.",
-        Body::Plain("(curve: Curve): (number) -> number", |context, arguments| {
-            Ok(CurveValue(read::curve(context, "the curve", argument(arguments, 0))?).into_lua(context.lua)?)
-        }),
-    ),
+    Function {
+        name: "vec",
+        help: "A vector, with `+`, `*`, `.x` and `.y`.",
+        body: Body::Plain { luau_type: "(x: number, y: number, z: number?): vector", run: vec },
+    },
+    Function {
+        name: "rel",
+        help: "A point as a fraction of the camera's view, from its lower left.",
+        body: Body::Plain { luau_type: "(x: number, y: number): vector", run: rel },
+    },
+    Function {
+        name: "px",
+        help: "So many pixels of the scene's size, in units.",
+        body: Body::Plain { luau_type: "(pixels: number): number", run: px },
+    },
+    Function {
+        name: "mix",
+        help: "The value `t` of the way from `a` to `b`. Two strings that name colours mix as colours.",
+        body: Body::Plain {
+            luau_type: "(a: any, b: any, t: number, color_space: (\"srgb\" | \"oklab\")?): any",
+            run: mix,
+        },
+    },
+    Function {
+        name: "color",
+        help: "A colour from a CSS colour string, with `.r`, `.g`, `.b` and `.a`.",
+        body: Body::Plain { luau_type: "(css: string): Color", run: color },
+    },
+    Function {
+        name: "gradient",
+        help: "A fill or stroke that goes through these colours; `{0.25, \"red\"}` places one. It moves with its object.",
+        body: Body::Table {
+            signature: Signature::of(&[FROM, TO, RADIUS]).with_entries("Color | string | { any }", 256),
+            result: "Gradient",
+            run: gradient,
+        },
+    },
+    Function {
+        name: "quat",
+        help: "A quaternion, for `orientation`; `*` combines two.",
+        body: Body::Plain { luau_type: "(x: number, y: number, z: number, w: number): Quat", run: quat },
+    },
+    Function {
+        name: "curve",
+        help: "A curve that can be called with a number.",
+        body: Body::Plain { luau_type: "(curve: Curve): (number) -> number", run: curve },
+    },
 ];
 
 fn named_numbers<const N: usize>(names: [&str; N], arguments: &[Value]) -> Outcome<[f64; N]> {
     let mut numbers = [0.0; N];
     for (index, name) in names.into_iter().enumerate() {
-        numbers[index] = read::number(name, argument(arguments, index))?;
+        numbers[index] = convert::number(name, argument(arguments, index))?;
     }
     Ok(numbers)
 }
 
+fn vec(_: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    let z = arguments.get(2).map(|z| convert::number("z", z)).transpose()?;
+    Ok(convert::from_vector(DVec2::from_array(named_numbers(["x", "y"], arguments)?).extend(z.unwrap_or(0.0))))
+}
+
+fn rel(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    let fraction = DVec2::from_array(named_numbers(["x", "y"], arguments)?);
+    let recorder = context.recorder();
+    let scene = recorder.sampler();
+    Ok(convert::from_point(scene.camera().inverse().transform_point2((fraction - 0.5) * scene.frame_size())))
+}
+
+fn px(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    let [pixels] = named_numbers(["pixels"], arguments)?;
+    Ok(Value::Number(pixels * FRAME_HEIGHT / f64::from(context.recorder().settings().size[1])))
+}
+
+fn color(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    Ok(ColorValue(read::color(context, "the colour", argument(arguments, 0))?).into_lua(context.lua)?)
+}
+
+fn curve(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    Ok(CurveValue(read::curve(context, "the curve", argument(arguments, 0))?).into_lua(context.lua)?)
+}
+
 fn mix(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    let mut ends = [read::keyed("a", argument(arguments, 0))?, read::keyed("b", argument(arguments, 1))?];
-    if let [Ok(a), Ok(b)] = [0, 1].map(|index| match &ends[index] {
-        Keyed::Text(_) | Keyed::Color(_) => read::color(context, "a colour", &arguments[index]).map_err(drop),
-        _ => Err(()),
-    }) {
-        ends = [Keyed::Color(a), Keyed::Color(b)];
+    let mut ends = [read::plain("a", argument(arguments, 0))?, read::plain("b", argument(arguments, 1))?];
+    let as_color = |index: usize| {
+        let may_be_one = matches!(ends[index], timing::Value::Text(_) | timing::Value::Color(_));
+        may_be_one.then(|| read::color(context, "a colour", &arguments[index]).ok()).flatten()
+    };
+    if let [Some(a), Some(b)] = [0, 1].map(as_color) {
+        ends = [a.into(), b.into()];
     }
-    let is_vector = |end: &Keyed| matches!(end, Keyed::Vec2(_) | Keyed::Vec3(_));
+    let is_vector = |end: &timing::Value| matches!(end, timing::Value::Vec2(_) | timing::Value::Vec3(_));
     if ends[0].kind_name() != ends[1].kind_name() && !ends.iter().all(is_vector) {
         return Err(Fault::new(format!("`mix` cannot mix {} with {}", ends[0].kind_name(), ends[1].kind_name())));
     }
     let [a, b] = ends.map(PropertyValue::from);
-    let space = arguments.get(3).map(|space| read::datum(context, "color_space", COLOR_SPACE, space)).transpose()?;
-    values::to_lua(
-        context.lua,
-        a.mix(&b, read::number("t", argument(arguments, 2))?, space.is_some_and(|space| space.text() == "oklab")),
-    )
+    let space =
+        arguments.get(3).map(|space| read::typed(context, COLOR_SPACE.name, COLOR_SPACE.takes, space)).transpose()?;
+    let space = space.map(|space| chosen(&COLOR_SPACES, space.text())).unwrap_or_default();
+    to_lua(context.lua, PropertyValue::mix(&a, &b, convert::number("t", argument(arguments, 2))?, space))
 }
 
 fn quat(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
@@ -115,28 +143,34 @@ fn quat(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
 
 fn gradient(call: &Call<'_>) -> Outcome<Value> {
     call.first("a colour")?;
+    call.either(&RADIUS, &TO)?;
     let last = (call.entries.len() - 1).max(1) as f32;
     let mut stops = Vec::new();
     for (index, entry) in call.entries.iter().enumerate() {
         let (offset, color) = match entry {
-            Value::Table(placed) => (read::number("a colour's place", &placed.raw_get(1)?)? as f32, placed.raw_get(2)?),
+            Value::Table(placed) => {
+                (convert::number("a colour's place", &placed.raw_get(1)?)? as f32, placed.raw_get(2)?)
+            }
             color => (index as f32 / last, color.clone()),
         };
         let earliest = stops.last().map_or(0.0, |&(earlier, _)| earlier);
         stops.push((offset.clamp(earliest, 1.0), read::color(call.context, "each entry of `gradient`", &color)?));
     }
-    let end = |name: &str| {
-        call.optional(name, |_, end| if end.is_string() { read::side(name, end) } else { read::point(name, end) })
+    let end = |key: &Key| {
+        call.optional(
+            key,
+            |end| if end.is_string() { convert::side(key.name, end) } else { convert::point(key.name, end) },
+        )
     };
-    let from = end("from")?;
-    let to = end("to")?;
-    let radius = call.maybe("radius", PropertyValue::number)?;
-    let is_point = ["from", "to"].map(|name| call.given(name).map(|end| !end.is_string()));
+    let from = end(&FROM)?;
+    let to = end(&TO)?;
+    let radius = call.maybe(&RADIUS, PropertyValue::number)?;
+    let is_point = [FROM, TO].map(|key| call.given(&key).map(|end| !end.is_string()));
     if is_point.contains(&Some(false)) && (is_point.contains(&Some(true)) || radius.is_some()) {
         return Err(Fault::new(
             "a gradient goes between two sides, or between two points; a radial one starts at a point",
         )
-        .at_key("from"));
+        .at_key(FROM.name));
     }
     let geometry = match radius {
         Some(radius) => {

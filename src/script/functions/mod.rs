@@ -1,12 +1,8 @@
-//! The scene functions, each beside its description.
+//! The scene functions that are neither kinds nor verbs, each beside its description.
 
-pub mod animations;
 pub mod containers;
 pub mod frames;
-mod graphs;
 pub mod helpers;
 pub mod keyframes;
-pub mod motion;
-pub mod objects;
 pub mod scheduling;
 pub mod setup;

@@ -1,208 +1,215 @@
 //! Playing animations, moving the cursor, and what is on screen.
 
+use std::rc::Rc;
+
+use glam::DVec2;
 use mlua::{IntoLua, Value};
 
-use super::containers::{clip, finite, gather};
-use super::frames::{check_may_move, move_cursor};
+use super::containers::run_of;
 use crate::diagnostic::Diagnostic;
 use crate::scene::animation::Animation;
-use crate::scene::build::{Builder, Scheduling};
-use crate::scene::datum::PropertyValue;
+use crate::scene::build::{Model, Scheduling};
+use crate::scene::constraint::Constraint;
 use crate::scene::property::Property;
-use crate::scene::{Fault, Link, ObjectId};
-use crate::script::call::Call;
-use crate::script::catalog::{Body, Function, REQUIRED, Shape, Type, function, key};
-use crate::script::host::{Context, Outcome};
-use crate::script::members::argument;
-use crate::script::read;
-use crate::script::values::{ClipValue, Handle};
+use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome, RunId};
+use crate::script::runtime::animation::{finite, gather};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::convert::argument;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::host::Context;
+use crate::script::runtime::signature::Signature;
+use crate::script::runtime::values::{ClipValue, Handle};
+use crate::script::runtime::{convert, cursor, read};
 use crate::sound::Sound;
 
-pub const START: Shape = Shape::of(&[
-    key("at", Type::Number, "", "a time; the cursor"),
-    key("after", Type::Other("Clip"), "", "a clip at whose finish it starts"),
-    key("with", Type::Other("Clip"), "", "a clip at whose start it starts"),
-    key("offset", Type::Number, "0", "seconds added to that"),
-]);
+const AT: Key = key("at", ValueType::Number, "", "a time").or("the cursor");
+const AFTER: Key = key("after", ValueType::Other("Clip"), "", "a clip at whose finish it starts");
+const WITH: Key = key("with", ValueType::Other("Clip"), "", "a clip at whose start it starts");
+const OFFSET: Key = key("offset", ValueType::Number, "0", "seconds added to that");
+pub const START: Signature = Signature::of(&[AT, AFTER, WITH, OFFSET]);
+
+const LEADER: Key = key("to", ValueType::Object, REQUIRED, "the object to stay beside");
+const SIDE: Key = key("side", ValueType::Side, "\"up\"", "on which side or corner; the camera stays on its centre");
+const GAP: Key = key("gap", ValueType::Number, "0.1", "the room between them");
+
+const VOLUME: Key = key("volume", ValueType::Size, "1", "a factor");
 
 pub const FUNCTIONS: &[Function] = &[
-    function(
-        "play",
-        "Plays animations together, and moves the cursor to their end.",
-        Body::Plain("(...: Animations): Clip", play),
-    ),
-    function(
-        "start",
-        "Schedules an animation, at the cursor or later, and leaves the cursor where it is.",
-        Body::Plain("(animation: Animations, when: StartKeys?): Clip", start),
-    ),
-    function(
-        "now",
-        "Gives objects these animations' end state at once. Only `appear`, `move_in` and `morph` put anything on screen.",
-        Body::Plain("(...: Animations): ()", |context, arguments| {
-            context.host.hooks.borrow_mut().note_change();
-            schedule(context, &finite("now", arguments)?, Scheduling::Now).map(|_| Value::Nil)
-        }),
-    ),
-    function(
-        "wait",
-        "Moves the cursor on by some seconds (1), or to a clip's finish.",
-        Body::Plain("(seconds: (number | Clip)?): ()", wait),
-    ),
-    function(
-        "wait_until",
-        "Moves the cursor to a time, and warns if that has passed.",
-        Body::Plain("(time: number): ()", wait_until),
-    ),
-    function(
-        "add",
-        "Puts objects on screen, shown in full.",
-        Body::Plain("(...: Objects): ()", |context, arguments| {
-            for_each_object(context, "what `add` takes", arguments, Builder::add)
-        }),
-    ),
-    function(
-        "remove",
-        "Takes objects off the screen.",
-        Body::Plain("(...: Objects): ()", |context, arguments| {
-            for_each_object(context, "what `remove` takes", arguments, Builder::remove)
-        }),
-    ),
-    function(
-        "clear",
-        "Takes everything off the screen.",
-        Body::Plain("(): ()", |context, _| context.builder().clear().map(|()| Value::Nil)),
-    ),
-    function(
-        "follow",
-        "Keeps an object beside another from the cursor on.",
-        Body::Table(
-            Shape::of(&[
-                key("to", Type::Object, REQUIRED, "the object to stay beside"),
-                key("side", Type::Side, "\"up\"", "on which side or corner; the camera stays on its centre"),
-                key("gap", Type::Number, "0.1", "the room between them"),
-            ])
-            .with_entries("Objects", usize::MAX),
-            "Handle",
-            follow,
-        ),
-    ),
-    function(
-        "mark",
-        "Names the cursor's time, for the timeline, `--at` and `present`.",
-        Body::Plain("(name: string): ()", |context, arguments| {
-            let name = read::text("a mark's name", argument(arguments, 0))?;
-            context.builder().mark(&name).map(|()| Value::Nil)
-        }),
-    ),
-    function(
-        "audio",
-        "Starts a sound file at the cursor.",
-        Body::Table(
-            Shape::of(&[key("volume", Type::Size, "1", "a factor")]).with_entries("string", 1),
-            "Clip",
-            |call| {
-                let context = call.context;
-                let volume = call.number("volume")?;
-                let path = context.asset(&read::text("its file", call.first("a file's name")?)?);
-                let sound = context.host.unhurried(|| Sound::load(&path))?;
-                let run = context.builder().audio(sound, volume)?;
-                Ok(ClipValue(run).into_lua(context.lua)?)
-            },
-        ),
-    ),
+    Function {
+        name: "play",
+        help: "Plays animations together, and moves the cursor to their end. A nil among them is passed over.",
+        body: Body::Plain { luau_type: "(...: Animations?): Clip", run: play },
+    },
+    Function {
+        name: "start",
+        help: "Schedules an animation, at the cursor or later, and leaves the cursor where it is.",
+        body: Body::Plain { luau_type: "(animation: Animations, when: StartKeys?): Clip", run: start },
+    },
+    Function {
+        name: "now",
+        help: "Gives objects these animations' end state at once. Only `appear`, `move_in` and `morph` put anything on screen.",
+        body: Body::Plain { luau_type: "(...: Animations?): ()", run: now },
+    },
+    Function {
+        name: "wait",
+        help: "Moves the cursor on by some seconds (1), or to a clip's finish.",
+        body: Body::Plain { luau_type: "(seconds: (number | Clip)?): ()", run: wait },
+    },
+    Function {
+        name: "wait_until",
+        help: "Moves the cursor to a time, and warns if that has passed.",
+        body: Body::Plain { luau_type: "(time: number): ()", run: wait_until },
+    },
+    Function {
+        name: "add",
+        help: "Puts objects on screen, shown in full.",
+        body: Body::Plain {
+            luau_type: "(...: Objects): ()",
+            run: |context, arguments| for_each_picture(context, "add", arguments, Model::add),
+        },
+    },
+    Function {
+        name: "remove",
+        help: "Takes objects off the screen.",
+        body: Body::Plain {
+            luau_type: "(...: Objects): ()",
+            run: |context, arguments| for_each_picture(context, "remove", arguments, Model::remove),
+        },
+    },
+    Function {
+        name: "clear",
+        help: "Takes everything off the screen.",
+        body: Body::Plain { luau_type: "(): ()", run: |context, _| context.model().clear().map(|()| Value::Nil) },
+    },
+    Function {
+        name: "follow",
+        help: "Keeps an object beside another from the cursor on.",
+        body: Body::Table {
+            signature: Signature::of(&[LEADER, SIDE, GAP]).with_entries("Objects", usize::MAX),
+            result: "Handle",
+            run: follow,
+        },
+    },
+    Function {
+        name: "mark",
+        help: "Names the cursor's time, for the timeline, `--at` and `present`.",
+        body: Body::Plain { luau_type: "(name: string): ()", run: mark },
+    },
+    Function {
+        name: "audio",
+        help: "Starts a sound file at the cursor.",
+        body: Body::Table { signature: Signature::of(&[VOLUME]).with_entries("string", 1), result: "Clip", run: audio },
+    },
 ];
 
-fn schedule(context: Context<'_>, animations: &[std::rc::Rc<Animation>], scheduling: Scheduling) -> Outcome<usize> {
+fn schedule(context: Context<'_>, animations: &[Rc<Animation>], how: Scheduling) -> Outcome<RunId> {
     let stack = context.call_stack();
-    context.host.unhurried(|| context.builder().schedule(animations, scheduling, &stack))
+    context.host.unhurried(|| context.builder().schedule(animations, how, &stack))
 }
 
 fn play(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    check_may_move(context)?;
+    cursor::check_may_move(context)?;
     let run = schedule(context, &finite("play", arguments)?, Scheduling::Play)?;
-    let (_, finish) = context.builder().run(run);
-    move_cursor(context, finish)?;
+    cursor::move_to(context, finish_of(context, run)?)?;
     Ok(ClipValue(run).into_lua(context.lua)?)
 }
 
+fn now(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    context.host.hooks.borrow_mut().note_change();
+    schedule(context, &finite("now", arguments)?, Scheduling::Now).map(|_| Value::Nil)
+}
+
 fn start(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    let (animations, keys) = match arguments.split_last() {
-        Some((Value::Table(keys), animations)) if !animations.is_empty() && keys.raw_len() == 0 => {
-            arguments.split_at(animations.len())
-        }
-        _ => (arguments, &[][..]),
-    };
+    let has_keys = matches!(arguments, [_, .., Value::Table(last)] if last.raw_len() == 0);
+    let (animations, keys) = arguments.split_at(arguments.len() - usize::from(has_keys));
     let animations = gather("start", animations)?;
     let call = Call::from_arguments(context, "start", &START, keys)?;
     if animations.len() > 1 && animations.iter().any(|animation| animation.forever) {
         return Err(Fault::new("`forever` needs a `start` of its own"));
     }
-    let of_clip = |name: &str| call.optional(name, |_, value| Ok(context.builder().run(clip(name, value)?)));
-    let at = call.maybe("at", PropertyValue::number)?;
-    let time = match (at, of_clip("after")?, of_clip("with")?) {
-        (None, None, None) => context.builder().cursor(),
-        (Some(at), None, None) => context.builder().to_script(at),
-        (None, Some((_, finish)), None) => ending(finish)?,
-        (None, None, Some((start, _))) => start,
+    let run_in = |key: &Key| call.optional(key, |clip| run_of(key.name, clip));
+    let time = match (call.maybe(&AT, PropertyValue::number)?, run_in(&AFTER)?, run_in(&WITH)?) {
+        (None, None, None) => context.recorder().cursor(),
+        (Some(at), None, None) => at,
+        (None, Some(after), None) => finish_of(context, after)?,
+        (None, None, Some(with)) => context.recorder().run(with).start,
         _ => return Err(Fault::new("give only one of `at`, `after` and `with`")),
     };
-    let run = schedule(context, &animations, Scheduling::Start(time + call.number("offset")?))?;
+    let run = schedule(context, &animations, Scheduling::Start(time + call.number(&OFFSET)?))?;
     Ok(ClipValue(run).into_lua(context.lua)?)
 }
 
-fn ending(finish: f64) -> Outcome<f64> {
-    if finish.is_finite() {
-        Ok(finish)
-    } else {
-        Err(Fault::new("this clip goes on forever, so it has no finish").hint("`clip:stop()` ends it"))
-    }
+fn finish_of(context: Context<'_>, run: RunId) -> Outcome<f64> {
+    Some(context.recorder().run(run).finish_or_start())
+        .filter(|finish| finish.is_finite())
+        .ok_or_else(|| Fault::new("this clip goes on forever, so it has no finish").hint("`clip:stop()` ends it"))
 }
 
 fn wait(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    check_may_move(context)?;
+    cursor::check_may_move(context)?;
     let to = match argument(arguments, 0) {
-        Value::Nil => context.builder().step(1.0)?,
-        other @ Value::UserData(_) => ending(context.builder().run(clip("what `wait` takes", other)?).1)?,
-        seconds => context.builder().step(read::size("the seconds to `wait`", seconds)?)?,
+        Value::Nil => context.recorder().step(1.0)?,
+        clip @ Value::UserData(_) => finish_of(context, run_of("what `wait` takes", clip)?)?,
+        seconds => context.recorder().step(convert::size("the seconds to `wait`", seconds)?)?,
     };
-    move_cursor(context, to).map(|()| Value::Nil)
+    cursor::move_to(context, to).map(|()| Value::Nil)
 }
 
 fn wait_until(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    check_may_move(context)?;
-    let time = read::number("the time", argument(arguments, 0))?;
-    let (to, now) = {
-        let builder = context.builder();
-        (builder.to_script(time), builder.to_shown(builder.cursor()))
-    };
+    cursor::check_may_move(context)?;
+    let time = convert::number("the time", argument(arguments, 0))?;
+    let now = context.recorder().cursor();
     if time < now - 1e-6 {
         context.warn(
             Diagnostic::warning(format!("{time} s has passed: the cursor is at {now} s"))
                 .with_hint("shorten what comes before"),
         );
     }
-    move_cursor(context, to).map(|()| Value::Nil)
+    cursor::move_to(context, time).map(|()| Value::Nil)
 }
 
-fn for_each_object(
+fn for_each_picture(
     context: Context<'_>,
-    name: &str,
+    function: &str,
     arguments: &[Value],
-    act: fn(&mut Builder, ObjectId) -> Outcome<()>,
+    act: fn(&mut Model, ObjectId) -> Outcome<()>,
 ) -> Outcome<Value> {
-    read::objects(name, arguments)?.into_iter().try_for_each(|id| act(&mut context.builder(), id))?;
+    for id in convert::objects(&format!("what `{function}` takes"), arguments)? {
+        if !context.recorder().object(id).spec.traits.has_picture() {
+            let maker = context.recorder().object(id).maker;
+            return Err(Fault::new(format!("`{function}` cannot act on a `{maker}`, which has no picture")).bad_value());
+        }
+        act(&mut context.model(), id)?;
+    }
     Ok(Value::Nil)
 }
 
 fn follow(call: &Call<'_>) -> Outcome<Value> {
-    let to = call.read("to", |_, to| read::object("to", to))?;
-    let side = call.pair("side")?;
-    let gap = call.number("gap")?;
-    let side = |id| if id == ObjectId::CAMERA && call.given("side").is_none() { glam::DVec2::ZERO } else { side };
-    let knots = call
-        .targets()?
-        .into_iter()
-        .map(|id| call.context.builder().tie(id, Property::At, Link::Follow { to, side: side(id), gap }));
-    Ok(Handle::Ties(knots.collect::<Outcome<_>>()?).into_lua(call.context.lua)?)
+    let context = call.context;
+    let to = call.object(&LEADER)?;
+    let side = call.pair(&SIDE)?;
+    let gap = call.number(&GAP)?;
+    let constrain = |id: ObjectId| {
+        read::placed_object(context, "the target of `follow`", &convert::from_object(id))?;
+        let side = if id == ObjectId::CAMERA && !call.has(&SIDE) { DVec2::ZERO } else { side };
+        context.model().constrain(id, Property::At, Constraint::Follow { to, side, gap })
+    };
+    Ok(Handle::Constraints(call.targets()?.into_iter().map(constrain).collect::<Outcome<_>>()?)
+        .into_lua(context.lua)?)
+}
+
+fn mark(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    let name = convert::text("a mark's name", argument(arguments, 0))?;
+    context.recorder().mark(&name).map(|()| Value::Nil)
+}
+
+fn audio(call: &Call<'_>) -> Outcome<Value> {
+    let context = call.context;
+    let volume = call.number(&VOLUME)?;
+    let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
+    let sound = context.host.unhurried(|| Sound::load(&file))?;
+    let run = context.builder().play_sound(sound, volume)?;
+    Ok(ClipValue(run).into_lua(context.lua)?)
 }

@@ -1,72 +1,76 @@
 //! `scene`, `require` and `print`.
 
-use mlua::{Function as LuaFunction, Lua, MultiValue, Table, Value};
+use mlua::Value;
+use mlua::{Function as LuaFunction, Lua, MultiValue, Table};
 
 use crate::diagnostic::Diagnostic;
-use crate::scene::{Fault, Settings};
-use crate::script::call::Call;
-use crate::script::catalog::{Body, CURVE, Function, Shape, Type, function, key};
-use crate::script::host::{Context, Outcome, called};
-use crate::script::members::argument;
-use crate::script::{read, sandbox, values};
+use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::{Fault, Outcome, Settings};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::convert::argument;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::host::{Context, called};
+use crate::script::runtime::signature::{CURVE, Signature};
+use crate::script::runtime::{convert, modules, read};
 
 /// The largest picture that any device draws.
 const LARGEST_SIDE: f64 = 32768.0;
 
+const SIZE: Key =
+    key("size", ValueType::Range, "{1920, 1080}", "width and height in pixels; the frame is 9 units high");
+const FPS: Key = key("fps", ValueType::Positive, "60", "frames a second");
+const BACKGROUND: Key = key("background", ValueType::Color, "\"#14161c\"", "the colour under everything");
+const EASE: Key = key("ease", CURVE, "\"smooth\"", "the easing of animations that name none");
+const SEED: Key = key(
+    "seed",
+    ValueType::Count(0, i32::MAX as u32),
+    "0",
+    "seeds `math.random`, `\"random\"` colours, flocks and particles",
+);
+
 pub const FUNCTIONS: &[Function] = &[
-    function(
-        "scene",
-        "Sets the scene up; it comes first. `scene.time` is the cursor, `scene.dt` one frame, and `scene.fps` and `scene.size` can be read too.",
-        Body::Table(
-            Shape::of(&[
-                key("size", Type::Range, "{1920, 1080}", "width and height in pixels; the frame is 9 units high"),
-                key("fps", Type::Positive, "60", "frames a second"),
-                key("background", Type::Color, "\"#14161c\"", "the colour under everything"),
-                key("ease", CURVE, "\"smooth\"", "the easing of animations that name none"),
-                key(
-                    "seed",
-                    Type::Count(0, i32::MAX as u32),
-                    "0",
-                    "seeds `math.random`, `\"random\"` colours, flocks and particles",
-                ),
-            ]),
-            "()",
-            scene,
-        ),
-    ),
-    function(
-        "require",
-        "Runs another Luau file, named from this one, once, and gives what it returns.",
-        Body::Plain("(path: string): any", |context, arguments| {
-            sandbox::require(context, &read::text("the path", argument(arguments, 0))?)
-        }),
-    ),
-    function("print", "Writes to standard error, or to the studio's console.", Body::Plain("(...: any): ()", print)),
+    Function {
+        name: "scene",
+        help: "Sets the scene up; it comes first. `scene.time` is the cursor, `scene.dt` one frame, and `scene.fps` and `scene.size` can be read too.",
+        body: Body::Table { signature: Signature::of(&[SIZE, FPS, BACKGROUND, EASE, SEED]), result: "()", run: scene },
+    },
+    Function {
+        name: "require",
+        help: "Runs another Luau file, named from this one, once, and gives what it returns.",
+        body: Body::Plain {
+            luau_type: "(path: string): any",
+            run: |context, arguments| modules::require(context, &convert::text("the path", argument(arguments, 0))?),
+        },
+    },
+    Function {
+        name: "print",
+        help: "Writes to standard error, or to the studio's console.",
+        body: Body::Plain { luau_type: "(...: any): ()", run: print },
+    },
 ];
 
 fn scene(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
-    if !context.builder().is_blank() {
+    if !context.recorder().is_blank() {
         return Err(Fault::new("`scene{}` must come first, before any object or animation"));
     }
-    let size = call.pair("size")?.to_array();
+    let size = call.pair(&SIZE)?.to_array();
     if size.iter().any(|side| side.fract() != 0.0 || !(1.0..=LARGEST_SIDE).contains(side)) {
         return Err(
-            Fault::new(format!("`size` must be whole pixels, from 1 to the limit of {LARGEST_SIDE}")).at_key("size")
+            Fault::new(format!("`size` must be whole pixels, from 1 to the limit of {LARGEST_SIDE}")).at_key(SIZE.name)
         );
     }
-    let fps = call.read("fps", |_, fps| {
-        read::number_that("fps", "from 0.01 to the limit of 1000", fps, |fps| (0.01..=1000.0).contains(&fps))
-    })?;
-    let background = call.read("background", |_, color| read::color(context, "background", color))?;
-    *context.builder().settings() = Settings { size: size.map(|side| side as u32), fps, background };
-    context.host.ease.replace(call.read("ease", |_, ease| read::curve(context, "ease", ease))?);
-    seed(context, call.number("seed")? as u32)?;
+    let is_rate = |fps| (0.01..=1000.0).contains(&fps);
+    let fps = call.read(&FPS, |fps| convert::number_that(FPS.name, "from 0.01 to the limit of 1000", fps, is_rate))?;
+    let background = call.color(&BACKGROUND)?;
+    *context.recorder().settings() = Settings { size: size.map(|side| side as u32), fps, background };
+    context.host.ease.replace(call.read(&EASE, |ease| read::curve(context, EASE.name, ease))?);
+    seed(context, call.number(&SEED)? as u32)?;
     Ok(Value::Nil)
 }
 
 pub fn seed(context: Context<'_>, seed: u32) -> Outcome<()> {
-    context.builder().seed = seed.into();
+    context.model().seed = seed.into();
     context.host.random.borrow_mut().seed(seed.into());
     Ok(context.lua.globals().get::<Table>("math")?.get::<LuaFunction>("randomseed")?.call(seed)?)
 }
@@ -76,19 +80,21 @@ pub fn scene_global(lua: &Lua, set_up: LuaFunction) -> mlua::Result<Table> {
     let call = lua.create_function(move |_, (_, arguments): (Value, MultiValue)| set_up.call::<()>(arguments))?;
     let index = lua.create_function(|lua, (_, name): (Value, String)| {
         called(lua, |context| {
-            let mut builder = context.builder();
-            let Settings { size, fps, .. } = *builder.settings();
+            let mut recorder = context.recorder();
+            let Settings { size, fps, .. } = *recorder.settings();
             match name.as_str() {
-                "time" => Ok(Value::Number(builder.to_shown(builder.cursor()))),
+                "time" => Ok(Value::Number(recorder.cursor())),
                 "dt" => Ok(Value::Number(fps.recip())),
                 "fps" => Ok(Value::Number(fps)),
-                "size" => Ok(values::point(size.map(f64::from).into())),
+                "size" => Ok(convert::from_point(size.map(f64::from).into())),
                 _ => Err(Diagnostic::unknown("field of `scene`", &name, ["time", "dt", "fps", "size"]).into()),
             }
         })
     })?;
     let scene = lua.create_table()?;
-    scene.set_metatable(Some(lua.create_table_from([("__call", call), ("__index", index)])?))?;
+    let metatable = lua.create_table_from([("__call", call), ("__index", index)])?;
+    metatable.raw_set("__type", "scene")?;
+    scene.set_metatable(Some(metatable))?;
     Ok(scene)
 }
 

@@ -141,22 +141,27 @@ pub(super) struct Blend {
     /// Both ends of each segment, and whether both are straight.
     segments: Vec<(CubicBez, CubicBez, bool)>,
     closed: bool,
+    /// Where the source starts, and where the target does.
+    own_starts: [Point; 2],
+    /// The segment that it is drawn from, in the first half of the morph and in the second.
+    first_segments: [usize; 2],
 }
 
 impl Blend {
     pub fn new(from: &Contour, to: &Contour) -> Self {
         // One graph becomes another by moving up and down only.
-        let graphs = from.over_x().zip(to.over_x());
+        let runs_right = |graph: &Contour| graph.point(0.0).x < graph.point(1.0).x;
+        let graphs = from.over_x().zip(to.over_x()).filter(|(from, to)| runs_right(from) == runs_right(to));
         let (from, to) = graphs.as_ref().map_or((from, to), |(from, to)| (from, to));
-        // Closed contours run the same way round already. An open one may be drawn from either end.
-        let turned = (!to.closed).then(|| to.reversed());
+        // Two open contours go start to start, and two closed ones run the same way round already. An open one that
+        // becomes a closed one, or the reverse, may be taken from either end.
+        let turned_to = (from.closed && !to.closed).then(|| to.reversed());
         let turned_from = (to.closed && !from.closed).then(|| from.reversed());
-        let ways =
-            [Some((from, to)), turned.as_ref().map(|to| (from, to)), turned_from.as_ref().map(|from| (from, to))];
-        let aligned = ways.into_iter().flatten().map(|(from, to)| (from, to, align(from, to)));
-        let (from, to, (_, starts)) = aligned
-            .reduce(|best, other| if other.2.0 > best.2.0 + 1e-9 { other } else { best })
-            .unwrap_or((from, to, (0.0, [0.0; 2])));
+        let turned = turned_to.as_ref().map(|to| (from, to)).or(turned_from.as_ref().map(|from| (from, to)));
+        let agreement = |(from, to): (&Contour, &Contour)| align(from, to).0;
+        let (from, to) =
+            turned.filter(|&turned| agreement(turned) > agreement((from, to)) + 1e-9).unwrap_or((from, to));
+        let (_, starts) = align(from, to);
 
         let mut segments = Vec::with_capacity(from.segments.len() + to.segments.len());
         let pins = if graphs.is_some() { vec![[0.0; 2], [1.0; 2]] } else { pins(from, to, starts) };
@@ -174,15 +179,27 @@ impl Blend {
                 segments.push((cubic(old), cubic(new), matches!((old, new), (PathSeg::Line(_), PathSeg::Line(_)))));
             }
         }
-        Self { segments, closed: from.closed && to.closed }
+        let own_starts = [from, to].map(|contour| contour.segments[0].start());
+        Self { segments, closed: from.closed && to.closed, own_starts, first_segments: [0; 2] }
+    }
+
+    /// If `is_wanted`, a loop starts where its nearer end does, so that its dashes do not jump when it hands over.
+    pub fn keeping_starts(mut self, is_wanted: bool) -> Self {
+        for end in (0..2).filter(|_| is_wanted && self.closed) {
+            let distances = self.segments.iter().map(|(old, new, _)| [old, new][end].p0.distance(self.own_starts[end]));
+            self.first_segments[end] =
+                distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0);
+        }
+        self
     }
 
     /// Adds the contour at progress `p`, moved by `offset`.
     pub fn add_to(&self, path: &mut BezPath, p: f64, offset: Vec2) {
         let mix = |a: Point, b: Point| a.lerp(b, p) + offset;
-        let Some(start) = self.segments.first().map(|(old, new, _)| mix(old.p0, new.p0)) else { return };
+        let (tail, head) = self.segments.split_at(self.first_segments[usize::from(p >= 0.5)]);
+        let Some(start) = head.first().map(|(old, new, _)| mix(old.p0, new.p0)) else { return };
         path.move_to(start);
-        for (index, (old, new, straight)) in self.segments.iter().enumerate() {
+        for (index, (old, new, straight)) in head.iter().chain(tail).enumerate() {
             // Exactly closed, or a stroke would join across the rounding error.
             let end = if self.closed && index + 1 == self.segments.len() { start } else { mix(old.p3, new.p3) };
             if *straight { path.line_to(end) } else { path.curve_to(mix(old.p1, new.p1), mix(old.p2, new.p2), end) }

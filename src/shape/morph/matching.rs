@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 
 use super::step::PieceMorph;
-use super::{assign, bounds, flow};
-use crate::shape::{Piece, tex, to_vector};
+use super::{Numbered, assign, bounds, flow};
+use crate::shape::{tex, to_vector};
 
 /// A run of this many equal units stays together, whatever nearer partners its members have.
 const PHRASE: usize = 3;
@@ -15,7 +15,7 @@ const MOST_DIFFED: usize = 4000;
 
 /// What travels as one: a glyph, or a word of code.
 struct Unit<'a> {
-    pieces: &'a [Piece],
+    pieces: &'a [Numbered],
     centre: DVec2,
     paired: bool,
 }
@@ -28,8 +28,8 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn units(pieces: &[Piece]) -> Vec<Unit<'_>> {
-    let is_one = |a: &Piece, b: &Piece| {
+fn units(pieces: &[Numbered]) -> Vec<Unit<'_>> {
+    let is_one = |a: &Numbered, b: &Numbered| {
         let is_in_word = a.token.as_ref().is_some_and(|token| token.len() > a.source.len());
         a.token == b.token && !a.source.is_empty() && is_in_word && a.source.end == b.source.start
     };
@@ -41,12 +41,12 @@ fn units(pieces: &[Piece]) -> Vec<Unit<'_>> {
 struct Matcher<'a> {
     old: Vec<Unit<'a>>,
     new: Vec<Unit<'a>>,
-    pairs: Vec<[Vec<&'a Piece>; 2]>,
+    pairs: Vec<[Vec<&'a Numbered>; 2]>,
     /// Where each pair starts among the old and the new units.
     places: Vec<[usize; 2]>,
 }
 
-pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> Vec<PieceMorph> {
+pub(super) fn steps(from: &[Numbered], to: &[Numbered], map: &[(String, String)]) -> Vec<PieceMorph> {
     let mut matcher = Matcher { old: units(from), new: units(to), pairs: Vec::new(), places: Vec::new() };
     let mut map: Vec<_> = map.iter().collect();
     map.sort_by_key(|entry| (std::cmp::Reverse(entry.0.len()), *entry));
@@ -54,7 +54,7 @@ pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> V
     matcher.pair_phrases();
     matcher.pair_nearest();
 
-    let travel = |[old, new]: &[Vec<&Piece>; 2]| {
+    let travel = |[old, new]: &[Vec<&Numbered>; 2]| {
         to_vector(bounds(new.iter().copied()).center()) - to_vector(bounds(old.iter().copied()).center())
     };
     let travels: Vec<DVec2> = matcher.pairs.iter().map(travel).collect();
@@ -66,7 +66,7 @@ pub(super) fn steps(from: &[Piece], to: &[Piece], map: &[(String, String)]) -> V
     let glyph = median(from.iter().map(|piece| bounds([piece]).size().max_side()));
     let common = DVec2::from([0, 1].map(|axis| median(travels.iter().map(|travel| travel[axis]))));
 
-    let unpaired = |units: &[Unit<'_>], step: fn(&Piece, DVec2) -> PieceMorph| -> Vec<PieceMorph> {
+    let unpaired = |units: &[Unit<'_>], step: fn(&Numbered, DVec2) -> PieceMorph| -> Vec<PieceMorph> {
         units.iter().filter(|unit| !unit.paired).flat_map(|unit| unit.pieces).map(|piece| step(piece, drift)).collect()
     };
     let mut steps = unpaired(&matcher.old, PieceMorph::leave);

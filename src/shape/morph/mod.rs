@@ -5,17 +5,22 @@
 mod assign;
 mod contour;
 mod correspond;
+mod layers;
 mod matching;
 mod paint;
 mod region;
 mod step;
 
 use std::f64::consts::PI;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::{Paint, Piece, to_vector};
+use super::{Art, LayerEffects, Paint, Piece, to_vector};
+use crate::timing::ColorSpace;
+use layers::{LayerMorph, OpenLayers};
 pub use paint::mix_paint;
 use step::PieceMorph;
 
@@ -31,70 +36,153 @@ pub enum MorphStyle {
     Match,
 }
 
-/// A morph, worked out.
-#[derive(Debug)]
-pub struct MorphPlan {
-    from: Vec<Piece>,
-    to: Vec<Piece>,
-    way: Way,
+/// What a moment of a morph is drawn with, bottom first.
+pub enum MorphEvent<'a> {
+    /// One piece.
+    Piece {
+        /// With its paints in full.
+        piece: &'a Piece,
+        /// Multiplies its paints.
+        opacity: f32,
+        /// What it comes from.
+        origin: PieceOrigin,
+    },
+    /// The pieces from here to the matching `CloseLayer` are one picture.
+    OpenLayer,
+    /// Ends a layer, and says what is done to it.
+    CloseLayer(&'a LayerEffects<Arc<Art>>),
 }
 
+/// A piece of one of a morph's two ends.
+#[derive(Clone, Copy, Debug)]
+pub struct PieceOrigin {
+    /// 0 for the source and 1 for the target.
+    pub end: usize,
+    /// Among the pieces of that end.
+    pub index: usize,
+}
+
+/// A morph, worked out. Where an array has two entries, the first is the source's and the second the target's.
 #[derive(Debug)]
-enum Way {
-    Steps(Vec<PieceMorph>),
-    Flip { from: Rect, to: Rect },
+pub struct MorphPlan {
+    ends: [Art; 2],
+    /// `None` for a flip, which shows one end or the other.
+    steps: Option<Vec<PieceMorph>>,
+    /// The indices of the steps that come from each end, in that end's drawing order.
+    orders: [Vec<usize>; 2],
+    /// One for each layer of each end.
+    layers: [Vec<LayerMorph>; 2],
+}
+
+/// A piece with its index in its art.
+#[derive(Clone)]
+struct Numbered {
+    index: usize,
+    piece: Piece,
+}
+
+impl Deref for Numbered {
+    type Target = Piece;
+
+    fn deref(&self) -> &Piece {
+        &self.piece
+    }
 }
 
 impl MorphPlan {
-    /// Pairs up two sets of pieces, which are in scene coordinates and have their paints in full.
+    /// Pairs up two pictures, which are in scene coordinates and have their paints in full.
     ///
     /// For [`MorphStyle::Match`], each entry of `map` sends a run of source text to another.
-    pub fn new(from: Vec<Piece>, to: Vec<Piece>, style: MorphStyle, map: &[(String, String)]) -> Self {
-        let (old, new): (Vec<&Piece>, Vec<&Piece>) = (from.iter().collect(), to.iter().collect());
-        let way = match style {
-            MorphStyle::Auto => Way::Steps(flow(&old, &new)),
-            MorphStyle::Match => Way::Steps(matching::steps(&from, &to, map)),
-            MorphStyle::Flip => Way::Flip { from: bounds(old), to: bounds(new) },
+    pub fn new(from: Art, to: Art, style: MorphStyle, map: &[(String, String)]) -> Self {
+        let number = |(index, piece): (usize, &Piece)| Numbered { index, piece: piece.clone() };
+        let [old, new] = [&from, &to].map(|art| art.pieces.iter().enumerate().map(number).collect::<Vec<_>>());
+        let steps = match style {
+            MorphStyle::Auto => Some(flow(&Vec::from_iter(&old), &Vec::from_iter(&new))),
+            MorphStyle::Match => Some(matching::steps(&old, &new, map)),
+            MorphStyle::Flip => None,
         };
-        Self { from, to, way }
+        Self::of_steps([from, to], steps)
     }
 
-    /// Gives `draw` each piece of the picture at progress `p`, bottom first, with an opacity to multiply its paints.
-    pub fn at(&self, p: f64, oklab: bool, draw: &mut dyn FnMut(&Piece, f32)) {
-        match &self.way {
-            _ if p == 0.0 => self.from.iter().for_each(|piece| draw(piece, 1.0)),
-            _ if p == 1.0 => self.to.iter().for_each(|piece| draw(piece, 1.0)),
-            Way::Steps(steps) => steps.iter().for_each(|step| step.at(p, oklab, draw)),
-            Way::Flip { from, to } => {
-                let (pieces, own) = if p < 0.5 { (&self.from, from) } else { (&self.to, to) };
-                let centre = to_vector(from.center().lerp(to.center(), p));
-                // The heights meet, so that the edge-on card does not jump.
-                let height = (from.height() + (to.height() - from.height()) * p.clamp(0.0, 1.0)) / own.height();
-                let height = if height.is_finite() { height.min(4.0) } else { 1.0 };
-                let scale = DVec2::new((PI * p).cos().abs(), 1.0) * height;
-                let turn = DAffine2::from_scale_angle_translation(scale, 0.0, centre)
-                    * DAffine2::from_translation(-to_vector(own.center()));
-                pieces
-                    .iter()
-                    .for_each(|piece| draw(&Piece { transform: turn * piece.transform, ..piece.clone() }, 1.0));
+    /// Pairs each piece with the one of the same index. It mixes only their paints, and [`Self::at`] is given the outlines.
+    pub fn paired(from: Art, to: Art) -> Self {
+        let pairs = from.pieces.iter().zip(&to.pieces).enumerate();
+        let steps = pairs.map(|(index, (old, new))| PieceMorph::given(index, [old, new])).collect();
+        Self::of_steps([from, to], Some(steps))
+    }
+
+    fn of_steps(ends: [Art; 2], steps: Option<Vec<PieceMorph>>) -> Self {
+        let all = steps.as_deref().unwrap_or_default();
+        let orders = [0, 1].map(|end| {
+            let mut order: Vec<usize> = (0..all.len()).filter(|&step| all[step].origins[end].is_some()).collect();
+            order.sort_by_key(|&step| all[step].origins[end]);
+            order
+        });
+        Self { layers: layers::pair(&ends, all, &orders), ends, steps, orders }
+    }
+
+    /// Gives `visit` the picture at progress `p`, which is then moved by [`Self::turn`].
+    ///
+    /// The first half has the drawing order and the layers of the source, and the second half those of the target.
+    pub fn at(&self, p: f64, space: ColorSpace, given: Option<&[Piece]>, visit: &mut dyn FnMut(MorphEvent<'_>)) {
+        let nearer = usize::from(p >= 0.5);
+        let Some(steps) = self.steps.as_ref().filter(|_| p != 0.0 && p != 1.0) else {
+            let art = &self.ends[nearer];
+            let mut open = OpenLayers::new(art, |layer| art.layers[layer].effects.clone());
+            for (index, piece) in art.pieces.iter().enumerate() {
+                open.move_to(index, visit);
+                visit(MorphEvent::Piece { piece, opacity: 1.0, origin: PieceOrigin { end: nearer, index } });
             }
+            return open.close_all(visit);
+        };
+        // What only the farther end has is still fading, and lies beneath the rest.
+        for end in [1 - nearer, nearer] {
+            let mut open = OpenLayers::new(&self.ends[end], |layer| self.layers[end][layer].at(p, space));
+            for step in self.orders[end].iter().map(|&step| &steps[step]) {
+                let Some(index) = step.origins[end].filter(|_| end == nearer || step.origins[nearer].is_none()) else {
+                    continue;
+                };
+                open.move_to(index, visit);
+                step.at(p, space, given.unwrap_or_default(), &mut |piece, opacity| {
+                    visit(MorphEvent::Piece { piece, opacity, origin: PieceOrigin { end, index } });
+                });
+            }
+            open.close_all(visit);
         }
+    }
+
+    /// How a flip has turned the picture at `p`. Other morphs do not turn.
+    pub fn turn(&self, p: f64) -> DAffine2 {
+        /// The most that a side is enlarged to meet the height of the other.
+        const MOST_GROWTH: f64 = 4.0;
+        if self.steps.is_some() || p == 0.0 || p == 1.0 {
+            return DAffine2::IDENTITY;
+        }
+        let [from, to] = self.ends.each_ref().map(|art| art.frame);
+        let own = if p < 0.5 { from } else { to };
+        let center = to_vector(from.center().lerp(to.center(), p));
+        // The heights meet, so that the edge-on card does not jump.
+        let growth = (from.height() + (to.height() - from.height()) * p.clamp(0.0, 1.0)) / own.height();
+        let growth = if growth.is_finite() { growth.min(MOST_GROWTH) } else { 1.0 };
+        let scale = DVec2::new((PI * p).cos().abs(), 1.0) * growth;
+        DAffine2::from_scale_angle_translation(scale, 0.0, center)
+            * DAffine2::from_translation(-to_vector(own.center()))
     }
 }
 
 /// The steps by which outlines flow into outlines. Bitmaps cannot flow: they travel if both ends are one, else fade.
-fn flow(from: &[&Piece], to: &[&Piece]) -> Vec<PieceMorph> {
+fn flow(from: &[&Numbered], to: &[&Numbered]) -> Vec<PieceMorph> {
     if let ([a], [b]) = (from, to)
         && let Some(step) = PieceMorph::carry(a, b, DVec2::ZERO)
     {
         return vec![step];
     }
     let is_bitmap = |piece: &Piece| matches!(piece.fill, Some(Paint::Image(_)));
-    let regions = |pieces: &[&Piece]| -> Vec<region::Region> {
+    let regions = |pieces: &[&Numbered]| -> Vec<region::Region> {
         pieces.iter().filter(|piece| !is_bitmap(piece)).flat_map(|piece| region::regions(piece)).collect()
     };
     let mut steps = region::steps(&regions(from), &regions(to));
-    let fades = |piece: &&&Piece| is_bitmap(piece) || steps.is_empty();
+    let fades = |piece: &&&Numbered| is_bitmap(piece) || steps.is_empty();
     let drift = to_vector(bounds(to.iter().copied()).center()) - to_vector(bounds(from.iter().copied()).center());
     let drift = if from.is_empty() || to.is_empty() { DVec2::ZERO } else { drift };
     let leaving = from.iter().filter(fades).map(|piece| PieceMorph::leave(piece, drift));
@@ -104,7 +192,7 @@ fn flow(from: &[&Piece], to: &[&Piece]) -> Vec<PieceMorph> {
     all
 }
 
-fn bounds<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> Rect {
+fn bounds<'a>(pieces: impl IntoIterator<Item = &'a Numbered>) -> Rect {
     let each = pieces.into_iter().filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY));
     each.reduce(|a, b| a.union(b)).unwrap_or_default()
 }

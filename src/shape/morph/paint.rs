@@ -1,11 +1,11 @@
-//! Mixing the paints and pens of two pieces.
+//! Mixing the fills and strokes of two pieces.
 
 use std::sync::Arc;
 
 use glam::DAffine2;
 
-use crate::shape::{Dash, FillRule, Gradient, GradientGeometry, Paint, Piece, StrokeStyle};
-use crate::timing::{Color, Mix};
+use crate::shape::{FillRule, Gradient, GradientGeometry, Paint, Piece, StrokeStyle};
+use crate::timing::{Color, ColorSpace, Mix};
 
 /// All of a piece but its geometry.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl PiecePaints {
         }
     }
 
-    /// The look that gives the same picture once the piece's transform has been applied to its outline.
+    /// The paints that give the same picture once the piece's transform has been applied to its outline.
     pub fn in_scene(piece: &Piece) -> Self {
         let moved = |paint: &Paint| match paint {
             Paint::Gradient(gradient) => Paint::Gradient(Arc::new(Gradient {
@@ -35,18 +35,11 @@ impl PiecePaints {
             })),
             other => other.clone(),
         };
-        let stroke = piece.stroke.as_ref().map(|(paint, stroke_style)| {
-            let scale = if stroke_style.scales { piece.transform.matrix2.determinant().abs().sqrt() } else { 1.0 };
-            let dash = stroke_style.dash.as_ref().map(|dash| {
-                let lengths = dash.lengths.iter().map(|length| length * scale).collect();
-                Arc::new(Dash { lengths, offset: dash.offset * scale, even: dash.even })
-            });
-            (moved(paint), StrokeStyle { width: stroke_style.width * scale, scales: false, dash, ..*stroke_style })
-        });
+        let stroke = piece.stroke.as_ref().map(|(paint, style)| (moved(paint), style.in_scene(piece.transform)));
         Self { fill: piece.fill.as_ref().map(moved), stroke, ..Self::of(piece) }
     }
 
-    pub fn mix_onto(&self, to: &Self, p: f64, oklab: bool, piece: &mut Piece) {
+    pub fn mix_onto(&self, to: &Self, p: f64, space: ColorSpace, piece: &mut Piece) {
         let nearer = if p < 0.5 { self } else { to };
         let old = self.stroke.as_ref();
         let new = to.stroke.as_ref();
@@ -57,10 +50,14 @@ impl PiecePaints {
             }),
             _ => old.or(new).map(|(_, stroke_style)| stroke_style.clone()),
         };
-        piece.fill = mix_paint(self.fill.as_ref(), to.fill.as_ref(), p, oklab);
-        piece.stroke = mix_paint(old.map(|stroke| &stroke.0), new.map(|stroke| &stroke.0), p, oklab).zip(stroke_style);
+        piece.fill = mix_paint(self.fill.as_ref(), to.fill.as_ref(), p, space);
+        piece.stroke = mix_paint(old.map(|stroke| &stroke.0), new.map(|stroke| &stroke.0), p, space).zip(stroke_style);
         piece.stroke_first = nearer.stroke_first;
         piece.rule = nearer.rule;
+    }
+
+    pub fn is_dashed(&self) -> bool {
+        self.stroke.as_ref().is_some_and(|(_, style)| style.dash.is_some())
     }
 
     pub fn same_bitmap(a: &Paint, b: &Paint) -> bool {
@@ -69,8 +66,8 @@ impl PiecePaints {
 }
 
 /// The paint `p` of the way from one to another. No paint is a transparent one; bitmaps switch halfway.
-pub fn mix_paint(from: Option<&Paint>, to: Option<&Paint>, p: f64, oklab: bool) -> Option<Paint> {
-    let color = |a: Color, b: Color| if oklab { a.mix_oklab(b, p) } else { a.mix(&b, p) };
+pub fn mix_paint(from: Option<&Paint>, to: Option<&Paint>, p: f64, space: ColorSpace) -> Option<Paint> {
+    let color = |a: Color, b: Color| space.mix(a, b, p);
     let clear = Paint::Solid(Color::TRANSPARENT);
     let (old, new) = match (from.unwrap_or(&clear), to.unwrap_or(&clear)) {
         _ if p == 0.0 || from.is_none() && to.is_none() => return from.cloned(),

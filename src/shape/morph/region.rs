@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::DVec2;
 use kurbo::{Line, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, TranslateScale};
 
-use super::assign;
 use super::contour::{Blend, Contour};
 use super::paint::PiecePaints;
 use super::step::{Fade, Flow, PieceMorph};
+use super::{Numbered, assign};
 use crate::shape::{FillRule, Piece, to_affine, to_point, to_vector};
 
 /// Finding holes is quadratic; a piece with more contours than this keeps them as separate outlines.
@@ -22,7 +22,9 @@ pub(super) struct Region {
     holes: Vec<Contour>,
     paints: Arc<PiecePaints>,
     /// The piece, if this is all of it.
-    whole: Option<Piece>,
+    whole: Option<Numbered>,
+    /// Of the piece that it is a region of.
+    index: usize,
 }
 
 impl Region {
@@ -37,11 +39,11 @@ impl Region {
         let by = TranslateScale::new(to_point(shift).to_vec2(), scale);
         let whole = self.whole.clone().filter(|_| scale == 1.0);
         let holes = self.holes.iter().map(|hole| hole.placed(by)).collect();
-        Self { outer: self.outer.placed(by), holes, paints: self.paints.clone(), whole }
+        Self { outer: self.outer.placed(by), holes, paints: self.paints.clone(), whole, index: self.index }
     }
 }
 
-pub(super) fn regions(piece: &Piece) -> Vec<Region> {
+pub(super) fn regions(piece: &Numbered) -> Vec<Region> {
     let path = to_affine(piece.transform) * piece.outline.path();
     let contours: Vec<Contour> = path.subpaths().filter_map(|elements| contour(elements, piece)).collect();
     let parents = hole_parents(&contours, piece.rule);
@@ -54,7 +56,13 @@ pub(super) fn regions(piece: &Piece) -> Vec<Region> {
     let paints = Arc::new(PiecePaints::in_scene(piece));
     let is_whole = parents.iter().filter(|parent| parent.is_none()).count() == 1;
     let outers = contours.iter().zip(holes).zip(&parents).filter(|(_, parent)| parent.is_none());
-    let region = |outer, holes| Region { outer, holes, paints: paints.clone(), whole: is_whole.then(|| piece.clone()) };
+    let region = |outer, holes| Region {
+        outer,
+        holes,
+        paints: paints.clone(),
+        whole: is_whole.then(|| piece.clone()),
+        index: piece.index,
+    };
     outers.map(|((outer, holes), _)| region(turned(outer, 1.0), holes)).collect()
 }
 
@@ -131,9 +139,13 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
         let step = carried.unwrap_or_else(|| {
             let blends = blends(from, to);
             let cuts_holes = is_small && blends.len() > 1 && from.outer.closed && to.outer.closed;
-            PieceMorph::flow(Flow { blends, cuts_holes }, [from.paints.clone(), to.paints.clone()])
+            PieceMorph::flow(
+                Flow { blends, cuts_holes },
+                [from.paints.clone(), to.paints.clone()],
+                [from.index, to.index],
+            )
         });
-        step.with_presence(if is_surplus { surplus } else { Fade::Always })
+        step.with_fade(if is_surplus { surplus } else { Fade::Always })
     };
     pairs.into_iter().map(step).collect()
 }
@@ -142,9 +154,11 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
 fn blends(from: &Region, to: &Region) -> Vec<Blend> {
     let [old, new] = [from, to].map(|region| Spots::new(region.holes.iter(), region.outer.bounds));
     let pairs = assign::pairs(&old.places, &new.places, &|a, b| old.cost(a, &new, b));
-    let mut blends = vec![Blend::new(&from.outer, &to.outer)];
+    let mut blends =
+        vec![Blend::new(&from.outer, &to.outer).keeping_starts(from.paints.is_dashed() || to.paints.is_dashed())];
     blends.extend(pairs.iter().map(|&(a, b)| Blend::new(&from.holes[a], &to.holes[b])));
-    let (mut old_paired, mut new_paired) = (vec![false; from.holes.len()], vec![false; to.holes.len()]);
+    let mut old_paired = vec![false; from.holes.len()];
+    let mut new_paired = vec![false; to.holes.len()];
     pairs.into_iter().for_each(|(a, b)| (old_paired[a], new_paired[b]) = (true, true));
     for (hole, _) in from.holes.iter().zip(old_paired).filter(|(_, paired)| !paired) {
         blends.push(Blend::new(hole, &hole.collapsed(seed(hole, &from.outer, &to.outer))));

@@ -6,14 +6,18 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, Vec2};
 
+use super::Numbered;
 use super::contour::Blend;
 use super::paint::PiecePaints;
 use crate::shape::{FillRule, Outline, Paint, Piece, overlap};
+use crate::timing::ColorSpace;
 
 #[derive(Debug)]
 pub(super) struct PieceMorph {
     motion: Motion,
     paints: [Arc<PiecePaints>; 2],
+    /// The piece of the source, and that of the target, that it comes from.
+    pub origins: [Option<usize>; 2],
     fade: Fade,
     /// How far it swings aside halfway.
     swing: DVec2,
@@ -27,6 +31,8 @@ enum Motion {
         transforms: [DAffine2; 2],
     },
     Flow(Flow),
+    /// The caller gives the outline at each moment: that of its piece with this index.
+    Given(usize),
 }
 
 /// An outline and its holes, changing shape.
@@ -73,7 +79,7 @@ impl Fade {
 
 impl PieceMorph {
     /// `None` unless the pieces have one outline, and mixing their transforms would neither shrink nor mirror it.
-    pub fn carry(from: &Piece, to: &Piece, swing: DVec2) -> Option<Self> {
+    pub fn carry(from: &Numbered, to: &Numbered, swing: DVec2) -> Option<Self> {
         let old = from.transform.matrix2;
         let new = to.transform.matrix2;
         let agree = |a: DVec2, b: DVec2| {
@@ -85,33 +91,40 @@ impl PieceMorph {
         (from.outline == to.outline && is_upright && strokes_agree && is_bitmap(from) == is_bitmap(to)).then(|| Self {
             motion: Motion::Carry { outline: from.outline.clone(), transforms: [from.transform, to.transform] },
             paints: [from, to].map(|piece| Arc::new(PiecePaints::of(piece))),
+            origins: [Some(from.index), Some(to.index)],
             fade: Fade::Always,
             swing,
         })
     }
 
-    pub fn flow(flow: Flow, paints: [Arc<PiecePaints>; 2]) -> Self {
-        Self { motion: Motion::Flow(flow), paints, fade: Fade::Always, swing: DVec2::ZERO }
+    pub fn flow(flow: Flow, paints: [Arc<PiecePaints>; 2], origins: [usize; 2]) -> Self {
+        Self { motion: Motion::Flow(flow), paints, origins: origins.map(Some), fade: Fade::Always, swing: DVec2::ZERO }
+    }
+
+    /// Mixes only the paints of the two pieces with this index.
+    pub fn given(index: usize, ends: [&Piece; 2]) -> Self {
+        let paints = ends.map(|piece| Arc::new(PiecePaints::of(piece)));
+        Self { motion: Motion::Given(index), paints, origins: [Some(index); 2], fade: Fade::Always, swing: DVec2::ZERO }
     }
 
     /// Fades out while it moves by `drift`.
-    pub fn leave(piece: &Piece, drift: DVec2) -> Self {
-        Self::fade(piece, [DVec2::ZERO, drift], Fade::Leaves)
+    pub fn leave(piece: &Numbered, drift: DVec2) -> Self {
+        Self { origins: [Some(piece.index), None], ..Self::fade(piece, [DVec2::ZERO, drift], Fade::Leaves) }
     }
 
     /// Fades in while it moves by `drift` into its place.
-    pub fn arrive(piece: &Piece, drift: DVec2) -> Self {
-        Self::fade(piece, [-drift, DVec2::ZERO], Fade::Arrives)
+    pub fn arrive(piece: &Numbered, drift: DVec2) -> Self {
+        Self { origins: [None, Some(piece.index)], ..Self::fade(piece, [-drift, DVec2::ZERO], Fade::Arrives) }
     }
 
     fn fade(piece: &Piece, offsets: [DVec2; 2], fade: Fade) -> Self {
         let transforms = offsets.map(|offset| DAffine2::from_translation(offset) * piece.transform);
         let motion = Motion::Carry { outline: piece.outline.clone(), transforms };
         let paints = Arc::new(PiecePaints::of(piece));
-        Self { motion, paints: [paints.clone(), paints], fade, swing: DVec2::ZERO }
+        Self { motion, paints: [paints.clone(), paints], origins: [None; 2], fade, swing: DVec2::ZERO }
     }
 
-    pub fn with_presence(self, fade: Fade) -> Self {
+    pub fn with_fade(self, fade: Fade) -> Self {
         Self { fade, ..self }
     }
 
@@ -119,7 +132,7 @@ impl PieceMorph {
         Self { swing, ..self }
     }
 
-    pub fn at(&self, p: f64, oklab: bool, draw: &mut dyn FnMut(&Piece, f32)) {
+    pub fn at(&self, p: f64, space: ColorSpace, given: &[Piece], draw: &mut dyn FnMut(&Piece, f32)) {
         let opacity = self.fade.opacity(p);
         if opacity == 0.0 {
             return;
@@ -133,16 +146,20 @@ impl PieceMorph {
                 Piece::new(outline.clone(), DAffine2::from_mat2_translation(matrix, place))
             }
             Motion::Flow(flow) => Piece::new(Outline::volatile(flow.path(p, aside)), DAffine2::IDENTITY),
+            Motion::Given(index) => match given.get(*index) {
+                Some(piece) => piece.clone(),
+                None => return,
+            },
         };
-        from.mix_onto(to, p, oklab, &mut piece);
+        from.mix_onto(to, p, space, &mut piece);
         match (&self.motion, &from.fill, &to.fill) {
             // Holes were turned to run against their outline.
             (Motion::Flow(flow), ..) if flow.blends.len() > 1 => piece.rule = FillRule::NonZero,
             // Two bitmaps do not mix, so the new one fades in over the old.
             (_, Some(old @ Paint::Image(_)), Some(new @ Paint::Image(_))) if !PiecePaints::same_bitmap(old, new) => {
-                let share = p.clamp(0.0, 1.0) as f32;
-                draw(&Piece { fill: Some(old.clone()), ..piece.clone() }, opacity * (1.0 - share.powi(4)));
-                return draw(&Piece { fill: Some(new.clone()), ..piece }, opacity * share);
+                let fraction = p.clamp(0.0, 1.0) as f32;
+                draw(&Piece { fill: Some(old.clone()), ..piece.clone() }, opacity * (1.0 - fraction.powi(4)));
+                return draw(&Piece { fill: Some(new.clone()), ..piece }, opacity * fraction);
             }
             _ => {}
         }

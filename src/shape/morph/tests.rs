@@ -22,9 +22,17 @@ fn letters(source: &str) -> Vec<Piece> {
     filled(&text(source, &TextStyle::default()).art)
 }
 
+fn plan_of(from: Vec<Piece>, to: Vec<Piece>, style: MorphStyle, map: &[(String, String)]) -> MorphPlan {
+    MorphPlan::new(Art::new(from), Art::new(to), style, map)
+}
+
 fn moment(plan: &MorphPlan, p: f64) -> Vec<(Piece, f32)> {
     let mut seen = Vec::new();
-    plan.at(p, false, &mut |piece, opacity| seen.push((piece.clone(), opacity)));
+    plan.at(p, ColorSpace::Srgb, None, &mut |event| {
+        if let MorphEvent::Piece { piece, opacity, .. } = event {
+            seen.push((Piece { transform: plan.turn(p) * piece.transform, ..piece.clone() }, opacity));
+        }
+    });
     seen
 }
 
@@ -33,7 +41,7 @@ fn placed(piece: &Piece) -> kurbo::BezPath {
 }
 
 fn halfway(from: Vec<Piece>, to: Vec<Piece>) -> Vec<kurbo::BezPath> {
-    moment(&MorphPlan::new(from, to, MorphStyle::Auto, &[]), 0.5).iter().map(|(piece, _)| placed(piece)).collect()
+    moment(&plan_of(from, to, MorphStyle::Auto, &[]), 0.5).iter().map(|(piece, _)| placed(piece)).collect()
 }
 
 #[test]
@@ -54,9 +62,9 @@ fn holes_stay_open() {
 }
 
 #[test]
-fn an_open_path_takes_the_shorter_way_and_stays_open() {
-    let [middle] = &halfway(stroked("M0 0 H4"), stroked("M4 2 L0 2"))[..] else { panic!("one outline") };
-    assert_eq!(middle.to_svg(), "M0,1 L4,1");
+fn open_paths_go_start_to_start_and_stay_open() {
+    let [middle] = &halfway(stroked("M0 0 H4"), stroked("M6 2 L0 2"))[..] else { panic!("one outline") };
+    assert_eq!(middle.to_svg(), "M3,1 L2,1");
 }
 
 #[test]
@@ -86,7 +94,7 @@ fn any_morph_leaves_one_picture_and_reaches_the_other_without_a_jump() {
         })
     };
     for (from, to) in pictures.iter().flat_map(|from| pictures.iter().map(move |to| (from, to))) {
-        let plan = MorphPlan::new(from.clone(), to.clone(), MorphStyle::Auto, &[]);
+        let plan = plan_of(from.clone(), to.clone(), MorphStyle::Auto, &[]);
         for (p, end) in [(1e-7, from), (1.0 - 1e-7, to)] {
             let near: Vec<_> =
                 moment(&plan, p).iter().filter(|seen| seen.1 > 0.01).map(|(piece, _)| placed(piece)).collect();
@@ -103,7 +111,7 @@ fn degenerate_pictures_morph_to_finite_ones() {
         [Vec::new(), path("M1 1"), path("M1 1 L1 1 Z"), filled(&primitive::ellipse(DVec2::ZERO)), huge, letters("aB")];
     for style in [MorphStyle::Auto, MorphStyle::Flip, MorphStyle::Match] {
         for (from, to) in pictures.iter().flat_map(|from| pictures.iter().map(move |to| (from, to))) {
-            let plan = MorphPlan::new(from.clone(), to.clone(), style, &[]);
+            let plan = plan_of(from.clone(), to.clone(), style, &[]);
             let seen = [-0.2, 0.3, 1.2].into_iter().flat_map(|p| moment(&plan, p));
             assert!(
                 seen.into_iter()
@@ -117,7 +125,7 @@ fn degenerate_pictures_morph_to_finite_ones() {
 fn matched_glyphs_keep_their_outlines_pass_each_other_and_stand_still_if_they_can() {
     let formula = |source: &str| filled(&tex(source).unwrap().art);
     let from = formula("1+2=c");
-    let seen = moment(&MorphPlan::new(from.clone(), formula("2+1=c"), MorphStyle::Match, &[]), 0.5);
+    let seen = moment(&plan_of(from.clone(), formula("2+1=c"), MorphStyle::Match, &[]), 0.5);
     let rise = |index: usize| {
         let (piece, opacity) = seen.iter().find(|(piece, _)| piece.outline == from[index].outline).unwrap();
         assert_eq!(*opacity, 1.0);
@@ -131,15 +139,15 @@ fn the_map_overrides_and_words_of_code_match_whole() {
     let solid = |plan: MorphPlan| moment(&plan, 0.5).iter().filter(|(_, opacity)| *opacity == 1.0).count();
     let from = filled(&tex(r"\alpha+x").unwrap().art);
     let to = filled(&tex("z-y").unwrap().art);
-    assert_eq!(solid(MorphPlan::new(from.clone(), to.clone(), MorphStyle::Match, &[])), 0);
-    assert_eq!(solid(MorphPlan::new(from, to, MorphStyle::Match, &[(r"\alpha".into(), "y".into())])), 1);
+    assert_eq!(solid(plan_of(from.clone(), to.clone(), MorphStyle::Match, &[])), 0);
+    assert_eq!(solid(plan_of(from, to, MorphStyle::Match, &[(r"\alpha".into(), "y".into())])), 1);
     let listing = |source: &str| filled(&code(source, "text").unwrap().art);
-    assert_eq!(solid(MorphPlan::new(listing("sum = act"), listing("cat + sum"), MorphStyle::Match, &[])), 3);
+    assert_eq!(solid(plan_of(listing("sum = act"), listing("cat + sum"), MorphStyle::Match, &[])), 3);
 }
 
 #[test]
 fn a_flip_is_edge_on_halfway() {
-    let plan = MorphPlan::new(path("M0 0 H2 V2 H0 Z"), path("M4 0 H6 V2 Z"), MorphStyle::Flip, &[]);
+    let plan = plan_of(path("M0 0 H2 V2 H0 Z"), path("M4 0 H6 V2 Z"), MorphStyle::Flip, &[]);
     let edge = placed(&moment(&plan, 0.5)[0].0).bounding_box();
     assert!(edge.width() < 1e-9 && (edge.x0 - 3.0).abs() < 1e-9 && edge.height() == 2.0);
 }
@@ -147,6 +155,9 @@ fn a_flip_is_edge_on_halfway() {
 #[test]
 fn a_missing_paint_fades_without_darkening() {
     let red = Paint::Solid(Color::new(1.0, 0.0, 0.0, 1.0));
-    assert_eq!(mix_paint(Some(&red), None, 0.75, false), Some(Paint::Solid(Color::new(1.0, 0.0, 0.0, 0.25))));
-    assert_eq!(mix_paint(Some(&red), None, 1.0, false), None);
+    assert_eq!(
+        mix_paint(Some(&red), None, 0.75, ColorSpace::Srgb),
+        Some(Paint::Solid(Color::new(1.0, 0.0, 0.0, 0.25)))
+    );
+    assert_eq!(mix_paint(Some(&red), None, 1.0, ColorSpace::Srgb), None);
 }

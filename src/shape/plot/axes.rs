@@ -52,8 +52,9 @@ impl Axes {
         DAffine2::from_scale(scale) * DAffine2::from_translation(-from.midpoint(to))
     }
 
-    /// The grid, then each axis with its ticks and labels, all as pieces to fill.
-    pub fn art(&self) -> Result<Art> {
+    /// The grid, then each axis with its ticks and labels, all as pieces to fill. `weight` multiplies the lines' width.
+    pub fn art(&self, weight: f64) -> Result<Art> {
+        let thickness = LINE * weight;
         let ranges = [self.x, self.y];
         let crossing = DVec2::from(ranges.map(|[from, to, _]| 0f64.max(from.min(to)).min(from.max(to))));
         let origin = self.to_art().transform_point2(crossing);
@@ -67,7 +68,7 @@ impl Axes {
                 block(Rect::from_center_size(to_point(centre), (size.x, size.y)))
             };
             let place = |value: f64| self.to_art().transform_point2(along * value + across * crossing);
-            pieces.push(bar(origin * across, self.size[axis].abs() + LINE, LINE));
+            pieces.push(bar(origin * across, self.size[axis].abs() + thickness, thickness));
 
             let step = ranges[axis][2].abs();
             let ticks = ticks(name, ranges[axis])?;
@@ -85,11 +86,11 @@ impl Axes {
                 let at = place(tick * step);
                 let on_other_axis = at.distance(origin) < LINE;
                 if self.grid && !on_other_axis {
-                    let line = bar(at * along, GRID_LINE, self.size.dot(across));
+                    let line = bar(at * along, GRID_LINE * weight, self.size.dot(across));
                     grid.push(Piece { fill: Some(Paint::Solid(GRID_COLOR)), ..line });
                 }
                 if !(on_other_axis && is_crossed) {
-                    pieces.push(bar(at, LINE, TICK));
+                    pieces.push(bar(at, thickness, TICK));
                     if self.labels && tick % stride == 0.0 {
                         pieces.extend(beside(&set(tick / stride, step * stride), at, across));
                     }
@@ -173,22 +174,22 @@ mod tests {
 
     #[test]
     fn crowded_labels_are_thinned() {
-        let art = axes([0.0, 100.0, 1.0]).art().unwrap();
+        let art = axes([0.0, 100.0, 1.0]).art(1.0).unwrap();
         let glyphs = art.pieces.iter().filter(|piece| piece.token.is_some()).count();
         assert_eq!(glyphs, "0 10 20 30 40 50 60 70 80 90 100 0 1 2 3 4".replace(' ', "").len());
     }
 
     #[test]
     fn thinned_labels_have_no_needless_decimals() {
-        let art = axes([0.0, 10.0, 0.5]).art().unwrap();
+        let art = axes([0.0, 10.0, 0.5]).art(1.0).unwrap();
         assert!(art.pieces.iter().all(|piece| piece.token.as_deref() != Some(".")));
     }
 
     #[test]
     fn impossible_ticks_are_refused() {
         for x in [[0.0, 1.0, 0.0], [0.0, 1e9, 1.0]] {
-            assert!(axes(x).art().unwrap_err().message.contains("limit"));
+            assert!(axes(x).art(1.0).unwrap_err().message.contains("limit"));
         }
-        assert!(axes([2.0, 2.0, 1.0]).art().is_err());
+        assert!(axes([2.0, 2.0, 1.0]).art(1.0).is_err());
     }
 }

@@ -7,10 +7,11 @@ use glam::{DAffine2, DVec2};
 use kurbo::{Affine, Rect, Size};
 use usvg::{BlendMode, ClipPath, Group, ImageKind, Node, Tree};
 
+use super::Effects;
 use super::style::{affine, outline, paint, stroke_style};
 use super::{Shortfalls, filter};
 use crate::shape::primitive::block;
-use crate::shape::{Art, ArtLayer, Bitmap, FillRule, Paint, Piece, bitmap, to_vector};
+use crate::shape::{Art, ArtLayer, Bitmap, FillRule, Mask, Paint, Piece, bitmap, to_vector};
 use crate::timing::Color;
 
 /// Counting each use of a clip or a mask, which multiply.
@@ -75,7 +76,7 @@ impl Converter<'_> {
         match layers.first_mut() {
             _ if self.clipping || opacity == 1.0 => {}
             Some(layer) => layer.opacity = opacity,
-            None => layers.push(ArtLayer { opacity, ..ArtLayer::default() }),
+            None => layers.push(Effects::faded(opacity)),
         }
         for effect in group.filters().iter().rev() {
             match filter::apply(effect, transform, window(rect(effect.rect()), transform)) {
@@ -161,7 +162,7 @@ impl Converter<'_> {
             return Ok(());
         }
         let to_art = area.transform * to_area;
-        let within = ArtLayer { opacity, ..masked(Art { painted: true, ..Art::new(vec![area]) }, false) };
+        let within = Effects { opacity, ..masked(Art { painted: true, ..Art::new(vec![area]) }, false) };
         layered(art, vec![within], |art| {
             (0..cells.area() as usize).try_for_each(|index| {
                 let columns = cells.width() as usize;
@@ -197,10 +198,10 @@ impl Converter<'_> {
 }
 
 /// Puts what `draw` adds into `layers`, outermost first.
-fn layered(art: &mut Art, layers: Vec<ArtLayer>, draw: impl FnOnce(&mut Art) -> Converted) -> Converted {
+fn layered(art: &mut Art, layers: Vec<Effects>, draw: impl FnOnce(&mut Art) -> Converted) -> Converted {
     let start = art.pieces.len();
     let added = art.layers.len()..art.layers.len() + layers.len();
-    art.layers.extend(layers);
+    art.layers.extend(layers.into_iter().map(|effects| ArtLayer { pieces: 0..0, effects }));
     draw(art)?;
     if art.pieces.len() == start {
         art.layers.truncate(added.start);
@@ -210,12 +211,12 @@ fn layered(art: &mut Art, layers: Vec<ArtLayer>, draw: impl FnOnce(&mut Art) -> 
     Ok(())
 }
 
-fn masked(mask: Art, luminance: bool) -> ArtLayer {
-    ArtLayer { mask: Some(Arc::new(mask)), luminance, ..ArtLayer::default() }
+fn masked(mask: Art, luminance: bool) -> Effects {
+    Effects { mask: Some(Mask { content: Arc::new(mask), luminance }), ..Effects::default() }
 }
 
 /// A layer that shows only `area`.
-fn window(area: Rect, transform: DAffine2) -> ArtLayer {
+fn window(area: Rect, transform: DAffine2) -> Effects {
     let block = block(area);
     let piece = Piece { fill: Some(Paint::Solid(Color::WHITE)), transform: transform * block.transform, ..block };
     masked(Art { painted: true, ..Art::new(vec![piece]) }, false)

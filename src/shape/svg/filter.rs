@@ -4,11 +4,12 @@ use glam::{DAffine2, DVec2};
 use usvg::filter::Filter;
 use usvg::filtra_types::{Input, Primitive};
 
-use crate::shape::{ArtLayer, ArtShadow};
+use super::Effects;
+use crate::shape::Shadow;
 use crate::timing::Color;
 
 /// `layer` with the effect of `filter`, or else the names of the filter's elements.
-pub(super) fn apply(filter: &Filter, transform: DAffine2, layer: ArtLayer) -> Result<ArtLayer, String> {
+pub(super) fn apply(filter: &Filter, transform: DAffine2, layer: Effects) -> Result<Effects, String> {
     let scale = transform.matrix2.determinant().abs().sqrt();
     let deviation = |x: f32, y: f32| f64::from(x.midpoint(y)) * scale;
     let steps: Vec<_> = filter.nodes().iter().map(|node| (&node.primitive, &node.inputs[..])).collect();
@@ -24,15 +25,15 @@ pub(super) fn apply(filter: &Filter, transform: DAffine2, layer: ArtLayer) -> Re
     };
     match effect {
         Some(Primitive::GaussianBlur(blur)) if (blur.std_dev_x - blur.std_dev_y).abs() <= blur.std_dev_x / 4.0 => {
-            Ok(ArtLayer { blur: deviation(blur.std_dev_x, blur.std_dev_y), ..layer })
+            Ok(Effects { blur: deviation(blur.std_dev_x, blur.std_dev_y), ..layer })
         }
         Some(Primitive::DropShadow(cast)) => {
-            let shadow = ArtShadow {
+            let shadow = Shadow {
                 color: Color::new(cast.color.r, cast.color.g, cast.color.b, cast.color.a * cast.opacity),
                 blur: deviation(cast.std_dev_x, cast.std_dev_y),
                 offset: transform.transform_vector2(DVec2::new(cast.dx.into(), cast.dy.into())),
             };
-            Ok(ArtLayer { shadow: Some(shadow), ..layer })
+            Ok(Effects { shadow: Some(shadow), ..layer })
         }
         _ => {
             let mut names: Vec<&str> = steps.iter().map(|step| element(step.0)).collect();

@@ -12,20 +12,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 use kurbo::Rect;
 use usvg::{ImageHrefResolver, Options, Resolvers, Tree};
 
-use super::asset::{Asset, read_within, unreadable};
-use super::cache::Cache;
-use super::{Art, Drawn};
+use super::{Art, Drawn, LayerEffects};
+use crate::assets::{Asset, decode, read_within, unreadable};
 use crate::diagnostic::{Diagnostic, Place, Result};
+
+type Effects = LayerEffects<Arc<Art>>;
 
 const LIMIT_MIB: u64 = 64;
 const DEEPEST: u32 = 200;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// The drawing in an SVG or SVGZ file, with its viewport one unit high and centred.
-pub fn svg(path: &Path) -> Result<Drawn> {
-    static DRAWINGS: Cache<Asset, Drawn> = Cache::new(128 << 20, |drawn| drawn.art.bytes());
-    let asset = Asset::open(path)?;
-    DRAWINGS.try_get(asset.clone(), || read(path, asset.read(LIMIT_MIB)?))
+pub fn svg(file: &Asset) -> Result<Drawn> {
+    file.cached("svg", Drawn::bytes, || read(file.path(), file.bytes(LIMIT_MIB)?))
 }
 
 /// What could not be drawn as the file asks, each thing once.
@@ -39,7 +38,7 @@ impl Shortfalls {
 }
 
 fn read(path: &Path, bytes: Vec<u8>) -> Result<Drawn> {
-    let text = unpack(bytes).map_err(|cause| unreadable(path, cause))?;
+    let text = decode(path, &unpack(bytes).map_err(|cause| unreadable(path, cause))?)?;
     let shortfalls = Shortfalls::default();
     let art = match parse(&text, &shortfalls) {
         Ok(tree) => convert::art(&tree, &shortfalls).map_err(|cause| unreadable(path, cause))?,
@@ -55,14 +54,9 @@ fn read(path: &Path, bytes: Vec<u8>) -> Result<Drawn> {
     Ok(Drawn { art: Arc::new(art), warnings: shortfalls.into_iter().map(warn).collect() })
 }
 
-/// The XML in a file's bytes, whether compressed or in an older encoding.
-fn unpack(mut bytes: Vec<u8>) -> Result<String, String> {
-    if bytes.starts_with(&GZIP) {
-        bytes = read_within(flate2::read::GzDecoder::new(&bytes[..]), LIMIT_MIB)?;
-    }
-    let encoding = encoding_rs::Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-    let usual = if str::from_utf8(&bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-    Ok(encoding.unwrap_or(usual).decode(&bytes).0.into_owned())
+/// The bytes of an SVGZ file uncompressed, and any others as they are.
+fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
+    if bytes.starts_with(&GZIP) { read_within(flate2::read::GzDecoder::new(&bytes[..]), LIMIT_MIB) } else { Ok(bytes) }
 }
 
 fn parse(text: &str, shortfalls: &Shortfalls) -> Result<Tree, usvg::Error> {
@@ -71,7 +65,7 @@ fn parse(text: &str, shortfalls: &Shortfalls) -> Result<Tree, usvg::Error> {
         resolve_data: Box::new(move |mime, mut data, options, resolvers| {
             if data.starts_with(&GZIP) {
                 let note = |cause: &String| shortfalls.note(format!("an embedded drawing is left out: {cause}"));
-                data = Arc::new(unpack(data.to_vec()).inspect_err(note).ok()?.into_bytes());
+                data = Arc::new(unpack(data.to_vec()).inspect_err(note).ok()?);
             }
             let image = embedded(mime, data, options, resolvers);
             if image.is_none() {

@@ -38,8 +38,11 @@ fn groups_give_ids_and_nested_layers() {
     );
     let art = drawing(&body).unwrap().art;
     assert_eq!(art.ids, [("one".into(), 2..3), ("pair".into(), 1..3)]);
-    let layers: Vec<_> =
-        art.layers.iter().map(|layer| (layer.pieces.clone(), layer.opacity, layer.mask.is_some())).collect();
+    let layers: Vec<_> = art
+        .layers
+        .iter()
+        .map(|layer| (layer.pieces.clone(), layer.effects.opacity, layer.effects.mask.is_some()))
+        .collect();
     assert_eq!(layers, [(1..3, 0.5, false), (2..3, 1.0, true)]);
 }
 
@@ -82,7 +85,7 @@ fn blurs_shadows_and_patterns_are_drawn() {
     );
     let Drawn { art, warnings } = drawn.unwrap();
     assert_eq!(warnings, []);
-    assert_eq!((art.layers[0].shadow.unwrap().offset.y, art.layers[1].blur), (-0.05, 0.02));
+    assert_eq!((art.layers[0].effects.shadow.unwrap().offset.y, art.layers[1].effects.blur), (-0.05, 0.02));
     assert_eq!(art.layers[2].pieces, 1..7, "three tiles by two");
 }
 

@@ -7,7 +7,7 @@ use usvg::{FontData, FontFamily, FontKey, FontResolver};
 
 use super::Shortfalls;
 use crate::shape::Font;
-use crate::shape::fonts::{BUNDLED, library};
+use crate::shape::fonts::{BUNDLED, Fonts, library};
 
 pub(super) struct Typefaces<'a> {
     /// A key is an index in this.
@@ -23,7 +23,8 @@ impl<'a> Typefaces<'a> {
     fn key(&self, families: &[&str], font: &usvg::Font, needed: Option<char>) -> Option<FontKey> {
         let style = if font.style() == usvg::FontStyle::Normal { FontStyle::Normal } else { FontStyle::Italic };
         let attributes = Attributes { weight: FontWeight::new(font.weight().into()), style, ..Attributes::default() };
-        let found = library().face(families, attributes, needed)?;
+        let is_own = families.iter().all(|family| BUNDLED.contains(family));
+        let found = library(if is_own { Fonts::Own } else { Fonts::Installed }).face(families, attributes, needed)?;
         let mut faces = self.faces.lock().unwrap_or_else(PoisonError::into_inner);
         let known = faces.iter().position(|(data, index)| data.id() == found.blob.id() && *index == found.index);
         let key = known.unwrap_or_else(|| {
@@ -52,7 +53,7 @@ impl FontResolver for Typefaces<'_> {
 
     fn select_fallback(&self, c: char, font: &usvg::Font, used: &[FontKey]) -> Option<FontKey> {
         let key = self.key(&BUNDLED, font, Some(c)).or_else(|| {
-            let provider = library().provider(c)?;
+            let provider = library(Fonts::Installed).provider(c)?;
             self.key(&[&provider.0], font, Some(c))
         });
         if key.is_none() {

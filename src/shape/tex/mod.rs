@@ -10,8 +10,8 @@ use std::sync::Arc;
 use ratex_parser::{ParseError, ParseNode};
 use serde_json::Value;
 
-use super::cache::Cache;
 use super::{Art, Drawn};
+use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 pub use part::tex_part;
 

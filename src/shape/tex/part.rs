@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices_by_key};
 
 use super::{draw, from_tree, kind, parse, tex, to_tree};
+use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shape::cache::Cache;
 
 /// The red byte of a tag's colour; green and blue hold the occurrence.
 const TAG: u8 = 0x01;

@@ -22,7 +22,7 @@ fn each_path(items: &[Item], opacity: f32, visit: &mut impl FnMut(&DrawPath, f32
     for item in items {
         match item {
             Item::Path(draw_path) => visit(draw_path, opacity),
-            Item::Layer(layer) => each_path(&layer.items, opacity * layer.opacity, visit),
+            Item::Layer(layer) => each_path(&layer.items, opacity * layer.effects.opacity, visit),
             Item::Instances(_) => {}
         }
     }

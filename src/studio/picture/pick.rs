@@ -33,8 +33,8 @@ fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
             copies.draw_paths.iter().find(|draw_path| probe.hits(draw_path)).map(|draw_path| draw_path.owner)
         }),
         Item::Layer(layer) => {
-            let is_masked = || layer.mask.as_ref().is_some_and(|mask| topmost(&mask.items, probe).is_none());
-            topmost(&layer.items, probe).filter(|_| layer.opacity >= FAINTEST && !is_masked())
+            let is_masked = || layer.effects.mask.as_ref().is_some_and(|mask| topmost(&mask.content, probe).is_none());
+            topmost(&layer.items, probe).filter(|_| layer.effects.opacity >= FAINTEST && !is_masked())
         }
     })
 }

@@ -1,6 +1,6 @@
 //! The window's pixels: the scene through the real renderer, and the panels around it.
 
-mod compositor;
+mod canvas;
 mod damage;
 
 use std::sync::{Arc, OnceLock};
@@ -13,9 +13,9 @@ use wgpu::{CurrentSurfaceTexture, TextureUsages};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use self::compositor::Compositor;
+use self::canvas::Canvas;
 use self::damage::Area;
-use super::picture::{self, RenderRequest};
+use super::picture::RenderRequest;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::{Gpu, Renderer};
 
@@ -34,14 +34,14 @@ pub struct Screen {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    /// Whether the window shows the compositor's canvas as it now is.
+    /// Whether the window shows the canvas as it now is.
     is_painted: bool,
     gpu: Gpu,
     /// The first error of the device, on which wgpu would otherwise panic.
     fault: Arc<OnceLock<String>>,
     renderer: Renderer,
     picture: Option<wgpu::Texture>,
-    compositor: Compositor,
+    canvas: Canvas,
     /// The shapes and scale that the canvas was drawn from, unless a texture has changed since.
     drawn: Option<(Vec<ClippedShape>, f32)>,
     /// For a surface that cannot be copied to, as OpenGL's cannot.
@@ -49,11 +49,6 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// Sets `context` up to give meshes that a screen can draw.
-    pub fn prepare(context: &egui::Context) {
-        Compositor::prepare(context);
-    }
-
     pub fn new(window: Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
@@ -73,7 +68,7 @@ impl Screen {
         config.desired_maximum_frame_latency = 1;
         Ok(Self {
             renderer: Renderer::new(&gpu.device, &gpu.queue),
-            compositor: Compositor::new(&gpu, config.format),
+            canvas: Canvas::new(&gpu, config.format),
             blitter: (!usages.contains(TextureUsages::COPY_DST))
                 .then(|| TextureBlitter::new(&gpu.device, config.format)),
             picture: None,
@@ -95,7 +90,7 @@ impl Screen {
     /// Gives a new screen the glyphs that `context` had sent to a lost one.
     pub fn restore_fonts(&mut self, context: &egui::Context) {
         let glyphs = ImageDelta::full(context.fonts(|fonts| fonts.image()), TextureOptions::NEAREST);
-        self.compositor.write(TextureId::default(), &glyphs);
+        self.canvas.write(TextureId::default(), &glyphs);
     }
 
     fn window_size(&self) -> [u32; 2] {
@@ -115,7 +110,7 @@ impl Screen {
         } else if !self.is_configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
             self.surface.configure(&self.gpu.device, &self.config);
-            self.compositor.resize(size.into());
+            self.canvas.resize(size.into());
             self.is_configured = true;
             self.drawn = None;
         }
@@ -126,11 +121,11 @@ impl Screen {
     pub fn draw_picture(&mut self, &RenderRequest { ref frame, size, corner }: &RenderRequest) -> Result<()> {
         let picture = match self.picture.take().filter(|picture| size == [picture.width(), picture.height()]) {
             Some(picture) => picture,
-            None => self.renderer.target(size).inspect(|new| self.compositor.bind(picture::TEXTURE, new.clone()))?,
+            None => self.renderer.target(size).inspect(|new| self.canvas.set_picture(new))?,
         };
         self.drawn = None;
         let rows = self.renderer.draw(frame, self.picture.insert(picture))?.rows;
-        self.compositor
+        self.canvas
             .damage(Area { from: corner + UVec2::new(0, rows.start), to: corner + UVec2::new(size[0], rows.end) });
         Ok(())
     }
@@ -138,21 +133,21 @@ impl Screen {
     /// Draws a pass of the panels, and says whether the window does not yet look like it.
     pub fn draw_panels(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> bool {
         for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| self.compositor.write(id, change));
+            changes.iter().for_each(|change| self.canvas.write(id, change));
             self.drawn = None;
         }
         let pass = (output.shapes, output.pixels_per_point);
         if self.drawn.as_ref() != Some(&pass) {
             let (shapes, pixels_per_point) = self.drawn.insert(pass).clone();
-            self.is_painted &= !self.compositor.draw(&context.tessellate(shapes, pixels_per_point), pixels_per_point);
+            self.is_painted &= !self.canvas.draw(&context.tessellate(shapes, pixels_per_point), pixels_per_point);
         }
-        output.textures_delta.free.drain().for_each(|id| self.compositor.free(id));
+        output.textures_delta.free.drain().for_each(|id| self.canvas.free(id));
         !self.is_painted || self.is_lost()
     }
 
     /// Whether the device has failed, so that [`Self::paint`] will say so.
     pub fn is_lost(&self) -> bool {
-        self.gpu.is_lost() || self.fault.get().is_some()
+        self.gpu.is_lost() || self.canvas.has_failed() || self.fault.get().is_some()
     }
 
     /// Shows the latest pass in the window.
@@ -174,7 +169,7 @@ impl Screen {
             CurrentSurfaceTexture::Lost => return Painted::Lost(cannot_draw("its surface was lost")),
         };
         let Gpu { device, queue, .. } = &self.gpu;
-        let canvas = self.compositor.canvas();
+        let canvas = self.canvas.texture();
         let mut encoder = device.create_command_encoder(&Default::default());
         if let Some(blitter) = &self.blitter {
             let [from, to] = [canvas, &target.texture].map(|texture| texture.create_view(&Default::default()));

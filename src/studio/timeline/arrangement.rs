@@ -48,7 +48,7 @@ impl Arrangement {
         for (index, (clip, place)) in clips.iter().zip(&mut places).enumerate().rev() {
             blocks[index] = Block { span: [clip.start, clip.end], height: 1, offset: 0 };
             let Some(&first) = place.children.first() else { continue };
-            let inner = (!clips[first].is_share).then(|| pack(&place.children, &mut blocks));
+            let inner = (!clips[first].is_stagger_child).then(|| pack(&place.children, &mut blocks));
             place.is_folded = inner.is_none_or(|height| height > TALLEST_UNFOLDED) != toggled.contains(&clip.key);
             if !place.is_folded {
                 let height = 1 + inner.unwrap_or_else(|| pack(&place.children, &mut blocks));

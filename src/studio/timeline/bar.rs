@@ -76,7 +76,7 @@ impl Bar<'_> {
             let ink = fill.lerp_to_gamma(if self.is_selected { ACCENT } else { MUTED }, 0.3);
             if is_folded {
                 self.miniatures(painter, ink);
-            } else if !is_heading || !is_plain(clip) {
+            } else if !is_heading || !clip.timing.is_straight() {
                 self.curve(painter, ink);
             }
             self.passes(painter);
@@ -199,10 +199,4 @@ impl Bar<'_> {
             widgets::fit_text(painter, room, &text, theme::SMALL, color);
         }
     }
-}
-
-/// Whether its progress is simply its clock.
-fn is_plain(clip: &Clip) -> bool {
-    let timing = &clip.timing;
-    timing.ease.is_linear() && timing.behavior.is_linear() && timing.times == 1.0 && !timing.reverse
 }

@@ -43,7 +43,7 @@ pub struct DurationDrag {
 impl DurationDrag {
     /// Whether its bar's length is its own to change.
     pub fn suits(clip: &Clip) -> bool {
-        !clip.is_share && !clip.forever && clip.end > clip.start && clip.duration > 0.0
+        !clip.is_stagger_child && !clip.forever && clip.end > clip.start && clip.duration > 0.0
     }
 
     pub fn new(clip: &Clip, row: usize, grabbed_at: f32, span: [f64; 2]) -> Self {

@@ -185,7 +185,7 @@ fn header(
         None => ("", theme::MUTED),
     };
     let mut place = short_place(&Place::in_text(&editor.source.path, &editor.source.text, editor.offset));
-    let makes = view.timeline.clips().iter().filter(|other| other.site == clip.site && !other.is_share).count();
+    let makes = view.timeline.clips().iter().filter(|other| other.site == clip.site && !other.is_stagger_child).count();
     if makes > 1 {
         place += &format!(" · this line makes {makes} clips");
     }

@@ -6,14 +6,6 @@ use crate::scene::Clip;
 use crate::studio::scene::moving_span;
 use crate::timing::{Layer, Mute, Timing, Trace};
 
-/// The clip that the script wrote for the one at `index`: itself, or the one that it is a share of.
-fn written(clips: &[Clip], mut index: usize) -> usize {
-    while let Some(parent) = clips[index].parent.filter(|_| clips[index].is_share) {
-        index = parent;
-    }
-    index
-}
-
 /// A written clip, with its newest layers and its numbers at the playhead.
 pub struct SelectedClip<'a> {
     pub view: &'a View<'a>,
@@ -35,9 +27,9 @@ impl<'a> SelectedClip<'a> {
     /// `form` is that of the `selected` clip's call. A clip with shares is followed in its first.
     pub fn new(view: &'a View<'a>, selected: usize, editor: &CallEditor) -> Self {
         let clips = view.timeline.clips();
-        let index = written(clips, selected);
+        let index = view.timeline.written_clip(selected);
         let clip = &clips[index];
-        let is_first_share = |next: &usize| clips[*next].is_share && clips[*next].parent == Some(next - 1);
+        let is_first_share = |next: &usize| clips[*next].is_stagger_child && clips[*next].parent == Some(next - 1);
         let mover = (selected + 1..clips.len()).take_while(is_first_share).last().unwrap_or(selected);
         let timing = layers::newest(editor, &clip.timing);
         let mute = view.mute | view.clip_mutes.get(&clip.key).copied().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! What is kept between frames saves work and never shows.
 
-use inbetween::frame::{Mask, Shadow};
+use inbetween::shape::{Mask, Shadow};
 
 use super::layers::layer;
 use super::*;
@@ -9,10 +9,12 @@ fn random_item(random: &mut fastrand::Rng, depth: u32) -> Item {
     if depth < 2 && random.u32(..4) == 0 {
         let items = (0..3).map(|_| random_item(random, depth + 1)).collect();
         return layer(items, |layer| match random.u32(..4) {
-            0 => layer.opacity = random.f32(),
-            1 => layer.blur = random.f64() * 12.0,
-            2 => layer.shadow = Some(Shadow { color: BLUE, blur: random.f64() * 6.0, offset: DVec2::splat(4.0) }),
-            _ => layer.mask = Some(Mask { items: vec![random_item(random, 2)], luminance: random.bool() }),
+            0 => layer.effects.opacity = random.f32(),
+            1 => layer.effects.blur = random.f64() * 12.0,
+            2 => {
+                layer.effects.shadow = Some(Shadow { color: BLUE, blur: random.f64() * 6.0, offset: DVec2::splat(4.0) })
+            }
+            _ => layer.effects.mask = Some(Mask { content: vec![random_item(random, 2)], luminance: random.bool() }),
         });
     }
     let path = if random.bool() { circle(1.0) } else { rectangle([-1.0, -random.f64(), 1.0, 0.5]) };
@@ -26,7 +28,8 @@ fn random_item(random: &mut fastrand::Rng, depth: u32) -> Item {
 /// Replaces something in a layer or in its mask.
 fn change_within(item: &mut Item, random: &mut fastrand::Rng) {
     if let Item::Layer(layer) = item {
-        let items = layer.mask.as_mut().filter(|_| random.bool()).map_or(&mut layer.items, |mask| &mut mask.items);
+        let items =
+            layer.effects.mask.as_mut().filter(|_| random.bool()).map_or(&mut layer.items, |mask| &mut mask.content);
         items[0] = random_item(random, 1);
     }
 }
@@ -34,9 +37,13 @@ fn change_within(item: &mut Item, random: &mut fastrand::Rng) {
 #[test]
 fn small_changes_far_apart_and_within_layers_redraw_little() {
     let scene = |x: f64| {
-        let backdrop = layer(vec![block([30.0, 30.0, 220.0, 220.0], RED)], |layer| layer.blur = 9.0);
+        let backdrop = layer(vec![block([30.0, 30.0, 220.0, 220.0], RED)], |layer| layer.effects.blur = 9.0);
         let faded = vec![block([0.0, 0.0, 256.0, 256.0], BLUE), block([x, 10.0, x + 9.0, 19.0], RED)];
-        frame(vec![backdrop, layer(faded, |layer| layer.opacity = 0.5), block([220.0, 200.0 + x, 229.0, 240.0], RED)])
+        frame(vec![
+            backdrop,
+            layer(faded, |layer| layer.effects.opacity = 0.5),
+            block([220.0, 200.0 + x, 229.0, 240.0], RED),
+        ])
     };
     let mut canvas = Canvas::new();
     let mut whole = Canvas::new();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use inbetween::frame::Shadow;
 use inbetween::shape::Dash;
+use inbetween::shape::Shadow;
 
 use super::layers::layer;
 use super::*;
@@ -39,7 +39,8 @@ fn no_number_makes_the_renderer_fail() {
         if random.u32(..4) == 0 {
             let shadow = Shadow { color: RED, blur: number(), offset: DVec2::new(number(), number()) };
             item = layer(vec![item], |layer| {
-                (layer.blur, layer.shadow, layer.opacity) = (number(), Some(shadow), number() as f32)
+                (layer.effects.blur, layer.effects.shadow, layer.effects.opacity) =
+                    (number(), Some(shadow), number() as f32)
             });
         }
         canvas.draw(&frame(vec![item, block([0.0, 0.0, 9.0, 9.0], BLUE)]));
@@ -61,9 +62,9 @@ fn layers_nest_deeply_but_shadows_within_shadows_meet_a_limit() {
         frame(vec![(0..depth).fold(square.clone(), |inner, _| layer(vec![square.clone(), inner], change))])
     };
     let mut canvas = Canvas::new();
-    let shadows = nest(60, |layer| layer.shadow = Some(Shadow { color: BLUE, blur: 1.0, offset: DVec2::ZERO }));
+    let shadows = nest(60, |layer| layer.effects.shadow = Some(Shadow { color: BLUE, blur: 1.0, offset: DVec2::ZERO }));
     assert!(canvas.renderer.draw(&shadows, &canvas.target).unwrap_err().message.contains("limit"));
-    canvas.draw(&nest(200, |layer| layer.opacity = 0.99));
+    canvas.draw(&nest(200, |layer| layer.effects.opacity = 0.99));
     assert_pixel(&canvas.pixels(), [4, 4], [252, 0, 0, 255]);
 }
 

@@ -1,0 +1,187 @@
+//! Copies. A copy looks and behaves as its original would, and is not on screen.
+//!
+//! Whatever a copied object refers to, such as an arrow's ends, a plot's axes, a clip shape or a leader, is replaced by
+//! its copy if that was copied along with it.
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DMat2, DQuat};
+use rustc_hash::FxHashMap;
+
+use super::constraints::InForce;
+use super::{Model, Recorder};
+use crate::scene::action::Action;
+use crate::scene::constraint::Constraint;
+use crate::scene::kind::builtin::{HEIGHT, Picture};
+use crate::scene::kind::{Role, ShapeSpec};
+use crate::scene::object::Object;
+use crate::scene::presence::{Departure, Presence, Shown};
+use crate::scene::property::{Pose, Property, Style};
+use crate::scene::space::{Extent, inverse};
+use crate::scene::timeline::Trail;
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome, Sampler, Site};
+
+/// A new object in the state that this one has at the cursor. The `overridden` properties, which the caller is about
+/// to assign, do not take over the original's `follow` or `drive`.
+pub fn copy(model: &mut Model, id: ObjectId, site: Site, overridden: &[Property]) -> Outcome<ObjectId> {
+    let recorder = &mut model.recorder;
+    match recorder.object(id).role() {
+        Role::Camera => return Err(Fault::new("the camera cannot be copied")),
+        Role::Part => return recorder.push(Object { site: Some(site), ..picture_of_part(&recorder.sampler(), id) }),
+        Role::Shape | Role::Group | Role::Value => {}
+    }
+
+    let originals = family_of(recorder, id);
+    let first = recorder.timeline.objects.len() as u32;
+    let copies: FxHashMap<ObjectId, ObjectId> = originals.iter().copied().zip((first..).map(ObjectId)).collect();
+    let replace = |id: ObjectId| copies.get(&id).copied().unwrap_or(id);
+    let scene = recorder.sampler();
+    let is_visible = scene.is_visible(id);
+    let duplicates: Vec<Object> =
+        originals.iter().map(|&one| duplicate(&scene, one, id, is_visible, &replace)).collect();
+    for (&original, duplicate) in originals.iter().zip(duplicates) {
+        let trace = recorder.push(Object { site: Some(site), ..duplicate })?;
+        if let Some(trail) = recorder.timeline.trail(original).cloned() {
+            recorder.spend(size_of_val(&*trail.points))?;
+            recorder.timeline.trails.push(Trail { trace, of: replace(trail.of), ..trail });
+        }
+    }
+    leave_group(recorder, id, replace(id));
+    for &original in &originals {
+        let overridden = if original == id { overridden } else { &[] };
+        copy_constraints(model, original, overridden, &replace)?;
+    }
+    Ok(replace(id))
+}
+
+/// The object, and everything in it, selections included. Each comes once, and after its parent.
+fn family_of(recorder: &Recorder, id: ObjectId) -> Vec<ObjectId> {
+    let tree = recorder.tree(id, &|_| true);
+    let selections = tree.iter().flat_map(|&id| &recorder.object(id).family().selections);
+    tree.iter().chain(selections).copied().collect()
+}
+
+/// A part cannot live apart from its shape, so its copy is a picture of it.
+fn picture_of_part(scene: &Sampler<'_>, id: ObjectId) -> Object {
+    let state = scene.state(id);
+    let art = scene.snapshot(id).art;
+    let at = Extent::from(art.frame).center;
+    let height = Some(art.frame.height()).filter(|height| height.is_normal()).unwrap_or(1.0);
+    let spec = ShapeSpec::new(Picture { art: Arc::new(art), height }, &[HEIGHT]).with(&HEIGHT, height);
+    let style =
+        Style { blur: state.style.blur, shadow: state.style.shadow.clone(), clip: state.style.clip, ..Style::DEFAULT };
+    let pose = Pose { at, opacity: state.pose.opacity, z: state.pose.z, ..Pose::DEFAULT };
+    Object { pose, style: Arc::new(style), ..Object::plain("copy", spec) }
+}
+
+/// The copy of one object in the family of `top`. `is_visible` says whether any of that family shows.
+fn duplicate(
+    scene: &Sampler<'_>,
+    id: ObjectId,
+    top: ObjectId,
+    is_visible: bool,
+    replace: &impl Fn(ObjectId) -> ObjectId,
+) -> Object {
+    let object = scene.object(id);
+    let state = scene.state(id);
+    let geometry =
+        if object.role() == Role::Part { object.geometry.clone() } else { scene.geometry(id, &state).into_owned() };
+    // What was removed from the whole, or hidden in it, is so in the copy.
+    let presence = match state.pose.presence {
+        Presence::Gone(gone) if gone.cause.level < scene.object(top).level() => {
+            Presence::Gone(Departure { successor: None, ..gone })
+        }
+        _ => Presence::Never,
+    };
+    let is_hidden = is_visible && state.pose.shown.fraction <= 0.0;
+    let shown = if is_hidden { Shown { fraction: 0.0, ..Shown::FULL } } else { Shown::FULL };
+
+    let style = Style { clip: state.style.clip.map(replace), morph: None, exit: None, ..state.style.into_owned() };
+    let mut spec = state.spec.into_owned();
+    for value in &mut spec.values {
+        if let PropertyValue::Object(named) = value {
+            *named = replace(*named);
+        }
+    }
+    let mut family = object.family.clone();
+    if let Some(family) = &mut family {
+        let children = family.members.iter_mut().chain(family.glyphs.iter_mut().flatten());
+        children.chain(&mut family.selections).for_each(|child| *child = replace(*child));
+    }
+    Object {
+        pose: Pose { presence, shown, ..state.pose },
+        family,
+        parent: object.parent.filter(|_| id != top).map(replace),
+        coordinate_parent: object.coordinate_parent.map(replace),
+        is_clip_shape: object.is_clip_shape && id != top,
+        ..Object::new(object.maker, Arc::new(style), Arc::new(spec), geometry)
+    }
+}
+
+/// The copy is in no group, so it takes on itself what the original's groups did to that.
+fn leave_group(recorder: &mut Recorder, original: ObjectId, copy: ObjectId) {
+    let scene = recorder.sampler();
+    let change = inverse(scene.scene_from_parent(copy)) * scene.scene_from_parent(original);
+    if recorder.object(original).parent.is_none() || !change.matrix2.determinant().is_normal() {
+        return;
+    }
+    let position = scene.position(original);
+    let is_attached = recorder.object(copy).spec.attachments().next().is_some();
+    if let Some(trail) = recorder.timeline.trails.last_mut().filter(|trail| trail.trace == copy) {
+        trail.points.iter_mut().for_each(|point| *point = change.transform_point2(*point));
+    } else if is_attached && recorder.object(copy).spec.traits.is_live {
+        // Its shape is worked out in its parent's space, so only the ends that are points need to move.
+        let spec = Arc::make_mut(&mut recorder.object_mut(copy).spec);
+        for (end, point) in spec.loose_ends().collect::<Vec<_>>() {
+            let Property::Own(index) = end else { continue };
+            spec.values[usize::from(index)] = change.transform_point2(point).into();
+        }
+    } else if change.matrix2 != DMat2::IDENTITY {
+        absorb(recorder.object_mut(copy), change.matrix2);
+    }
+    let scene = recorder.sampler();
+    recorder.object_mut(copy).pose.at = scene.placement(copy, &scene.state(copy)).at_of(position);
+}
+
+/// Applies a matrix to an object: as its scale and rotation if those can express the result, or else as its skew.
+fn absorb(object: &mut Object, outer: DMat2) {
+    let whole = outer * object.first_state().matrix();
+    let is_square = whole.x_axis.normalize_or_zero().dot(whole.y_axis.normalize_or_zero()).abs() < 1e-9;
+    let is_plain = object.style.orientation == DQuat::IDENTITY && object.style.skew.is_none();
+    if is_square && is_plain && whole.determinant().is_normal() {
+        (object.pose.scale, object.pose.rotation, _) = DAffine2::from_mat2(whole).to_scale_angle_translation();
+    } else {
+        let turn = DMat2::from_angle(object.pose.rotation);
+        let style = Arc::make_mut(&mut object.style);
+        let earlier = style.skew.as_deref().copied().unwrap_or(DMat2::IDENTITY);
+        style.skew = Some(Arc::new(turn.transpose() * outer * turn * earlier));
+    }
+}
+
+/// Gives the copy of `original` the constraints that are in force on that, and keeps it where that is.
+fn copy_constraints(
+    model: &mut Model,
+    original: ObjectId,
+    overridden: &[Property],
+    replace: &impl Fn(ObjectId) -> ObjectId,
+) -> Outcome<()> {
+    let Model { recorder, constraints, .. } = model;
+    let copy = replace(original);
+    for InForce { id, property, mut constraint } in constraints.in_force(recorder, original, recorder.cursor) {
+        if overridden.contains(&property) && !matches!(constraint, Constraint::Ride(_)) {
+            continue;
+        }
+        let source = constraint.source_mut();
+        *source = replace(*source);
+        let new = constraints.add(recorder, copy, property, constraint)?;
+        constraints.link(id, new);
+        if property == Property::At {
+            // The original may have been shifted away from where its constraint puts it.
+            let offset = recorder.object(copy).pose.at - recorder.sampler().state(copy).pose.at;
+            let when = recorder.instant();
+            recorder.write(copy, property, when, Action::Add(offset))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! The objects of a scene while it is recorded: all that a constructor, an assignment or a verb can change.
+
+use std::sync::Arc;
+
+use super::constraints::{ConstraintId, Constraints, check_dependencies};
+use super::stage::Stage;
+use super::store::{Blueprint, ObjectStore};
+use super::{Recorder, assign, parts};
+use crate::scene::constraint::Constraint;
+use crate::scene::property::Property;
+use crate::scene::{ObjectId, Outcome};
+
+#[derive(Default)]
+pub struct Model {
+    pub recorder: Recorder,
+    pub stage: Stage,
+    pub(super) constraints: Constraints,
+    store: ObjectStore,
+    /// The scene's, for simulations.
+    pub seed: u64,
+}
+
+impl Model {
+    pub fn create(&mut self, blueprint: Blueprint) -> Outcome<ObjectId> {
+        let at = blueprint.given.iter().find(|given| given.0 == Property::At).map(|given| given.1.clone());
+        let id = self.store.create(&mut self.recorder, blueprint)?;
+        match (self.recorder.object(id).spec.ride(), at) {
+            (Some(ride), at) => {
+                self.constrain(id, Property::At, Constraint::Ride(ride))?;
+                at.into_iter().try_for_each(|at| assign::assign(&mut self.recorder, id, Property::At, at))?;
+            }
+            (None, Some(at)) if !self.recorder.object(id).is_free() => {
+                let scene = self.recorder.sampler();
+                self.recorder.object_mut(id).pose.at = scene.placement(id, &scene.state(id)).at_of(at.pair());
+            }
+            (None, _) => {}
+        }
+        Ok(id)
+    }
+
+    /// A group's keys take effect at the cursor, because its members may have been on screen before.
+    pub fn create_group(&mut self, mut blueprint: Blueprint, members: Vec<ObjectId>) -> Outcome<ObjectId> {
+        parts::check_members(&self.recorder, &members)?;
+        let given = std::mem::take(&mut blueprint.given);
+        let id = self.create(blueprint)?;
+        parts::adopt(&mut self.recorder, id, members);
+        check_dependencies(&self.recorder, id)?;
+        assign::assign_all(&mut self.recorder, id, given)?;
+        Ok(id)
+    }
+
+    pub fn set_name(&mut self, id: ObjectId, name: Option<Arc<str>>) -> Outcome<()> {
+        self.store.set_name(&mut self.recorder, id, name)
+    }
+
+    pub fn add(&mut self, id: ObjectId) -> Outcome<()> {
+        self.stage.add(&mut self.recorder, id)
+    }
+
+    pub fn remove(&mut self, id: ObjectId) -> Outcome<()> {
+        Stage::remove(&mut self.recorder, id)
+    }
+
+    pub fn clear(&mut self) -> Outcome<()> {
+        self.stage.clear(&mut self.recorder)
+    }
+
+    pub fn constrain(&mut self, id: ObjectId, property: Property, constraint: Constraint) -> Outcome<ConstraintId> {
+        self.constraints.add(&mut self.recorder, id, property, constraint)
+    }
+
+    pub fn release(&mut self, constraint: ConstraintId) {
+        self.constraints.release(&mut self.recorder, constraint);
+    }
+}

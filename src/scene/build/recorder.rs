@@ -1,0 +1,271 @@
+//! The timeline so far and the cursor: the writing of objects and operations, within the limits.
+
+use std::hash::{BuildHasher, Hash};
+
+use glam::DVec2;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::scene::action::Action;
+use crate::scene::channel::{Channel, Operation, When};
+use crate::scene::clip::Run;
+use crate::scene::kind::builtin;
+use crate::scene::object::Object;
+use crate::scene::property::{Flag, Property};
+use crate::scene::time::snap;
+use crate::scene::timeline::Trail;
+use crate::scene::value::PropertyValue;
+use crate::scene::{
+    CallStack, Fault, ObjectId, ObjectKey, Outcome, RunId, Sampler, Settings, Slider, Timeline, limits,
+};
+
+pub struct Recorder {
+    pub(super) timeline: Timeline,
+    /// On the script's clock, which counts skipped spans.
+    pub(super) cursor: f64,
+    /// What rounding the cursor to the grid has left over, so that short steps do not drift.
+    carry: f64,
+    /// Counts the calls and clips that write, which gives each its [`When::written`].
+    written: u32,
+    /// Counts changes to operations.
+    revision: u64,
+    bytes: usize,
+    pub warnings: Vec<Fault>,
+    /// How many keys have been made from each identity.
+    key_counts: FxHashMap<u64, u64>,
+    /// The objects that the animation being bound has written to.
+    pub(super) touched: Vec<ObjectId>,
+}
+
+impl Default for Recorder {
+    fn default() -> Self {
+        let camera = Object { key: Some(ObjectKey(0)), ..Object::plain("camera", builtin::camera()) };
+        Self {
+            timeline: Timeline { objects: vec![camera], ..Timeline::default() },
+            cursor: 0.0,
+            carry: 0.0,
+            written: 0,
+            revision: 0,
+            bytes: 0,
+            warnings: Vec::new(),
+            key_counts: FxHashMap::default(),
+            touched: Vec::new(),
+        }
+    }
+}
+
+impl Recorder {
+    pub fn settings(&mut self) -> &mut Settings {
+        &mut self.timeline.settings
+    }
+
+    /// Whether nothing has been made or played yet.
+    pub fn is_blank(&self) -> bool {
+        self.timeline.objects.len() == 1 && self.cursor == 0.0 && self.timeline.clips.runs.is_empty()
+    }
+
+    /// Reads the scene at the cursor.
+    pub fn sampler(&self) -> Sampler<'_> {
+        Sampler::new(&self.timeline, self.cursor, None)
+    }
+
+    pub fn cursor(&self) -> f64 {
+        self.cursor
+    }
+
+    /// A number that changes whenever an operation does.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// A time of the script's clock on the viewer's, which leaves out skipped spans.
+    pub fn to_shown(&self, time: f64) -> f64 {
+        self.timeline.cuts.to_shown(time)
+    }
+
+    /// The time `seconds` after the cursor, which must then be moved there.
+    pub fn step(&mut self, seconds: f64) -> Outcome<f64> {
+        let wanted = seconds + self.carry;
+        let step = if seconds > 0.0 { snap(wanted).max(0.0) } else { 0.0 };
+        self.carry = wanted - step;
+        limits::within_length(snap(self.cursor + step))
+    }
+
+    /// Where the last clip that ends does so, or the cursor if that is later.
+    pub fn end(&self) -> f64 {
+        let finishes = self.timeline.clips.runs.iter().map(Run::finish);
+        finishes.filter(|finish| finish.is_finite()).fold(self.cursor, f64::max)
+    }
+
+    pub fn run(&self, id: RunId) -> &Run {
+        self.timeline.clips.run(id)
+    }
+
+    pub fn mark(&mut self, name: &str) -> Outcome<()> {
+        if name == "end" || self.timeline.marks.iter().any(|mark| mark.0 == name) {
+            return Err(Fault::new(format!("there is already a mark called `{name}`")));
+        }
+        self.timeline.marks.push((name.to_owned(), self.cursor));
+        self.spend(name.len())
+    }
+
+    pub fn add_slider(&mut self, slider: Slider) {
+        self.timeline.sliders.push(slider);
+    }
+
+    /// Records where `of` goes from the cursor on, for `trace` to draw, which is the newest object.
+    pub fn add_trail(&mut self, trace: ObjectId, of: ObjectId) {
+        self.timeline.trails.push(Trail { trace, of, start: self.cursor, points: Vec::new() });
+    }
+
+    /// Records each trail's points that lie before `time`.
+    pub(super) fn extend_trails(&mut self, time: f64) -> Outcome<()> {
+        for index in 0..self.timeline.trails.len() {
+            while self.timeline.trails[index].next_time() < time {
+                let trail = &self.timeline.trails[index];
+                let point = trail.head(&Sampler::new(&self.timeline, snap(trail.next_time()), None));
+                self.timeline.trails[index].points.push(point);
+                self.spend(2 * size_of::<DVec2>())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The memory that the timeline takes, roughly.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Counts memory towards the limit.
+    pub fn spend(&mut self, bytes: usize) -> Outcome<()> {
+        self.bytes += bytes;
+        if self.bytes > limits::MEMORY { Err(limits::too_much_memory()) } else { Ok(()) }
+    }
+
+    pub fn object(&self, id: ObjectId) -> &Object {
+        &self.timeline.objects[id.index()]
+    }
+
+    pub(super) fn object_mut(&mut self, id: ObjectId) -> &mut Object {
+        &mut self.timeline.objects[id.index()]
+    }
+
+    /// Every named object.
+    pub fn named(&self) -> impl Iterator<Item = (&str, ObjectId)> {
+        let objects = self.timeline.objects.iter().zip(0..);
+        objects.filter_map(|(object, index)| Some((object.name.as_deref()?, ObjectId(index))))
+    }
+
+    pub fn push(&mut self, object: Object) -> Outcome<ObjectId> {
+        if self.timeline.objects.len() > limits::OBJECTS {
+            return Err(Fault::new("the scene has more than the limit of a million objects"));
+        }
+        self.spend(2 * size_of::<Object>())?;
+        self.timeline.objects.push(object);
+        Ok(ObjectId(self.timeline.objects.len() as u32 - 1))
+    }
+
+    /// Notes that a shape clips something, so that moving it does not put it on screen.
+    pub fn mark_clip_shape(&mut self, id: ObjectId) {
+        self.object_mut(id).is_clip_shape = true;
+    }
+
+    /// A key for the next of the things that share an `identity`, such as those that a loop makes.
+    pub(super) fn next_key(&mut self, identity: impl Hash) -> u64 {
+        let identity = FxBuildHasher.hash_one(identity);
+        let earlier = *self.key_counts.entry(identity).and_modify(|count| *count += 1).or_default();
+        FxBuildHasher.hash_one((identity, earlier))
+    }
+
+    /// Gives an object its key, as one that the call at `stack` has made.
+    pub fn identify(&mut self, id: ObjectId, stack: &CallStack) {
+        self.object_mut(id).key = Some(ObjectKey(self.next_key(stack.identity)));
+    }
+
+    pub(super) fn next_written(&mut self) -> u32 {
+        self.written += 1;
+        self.written
+    }
+
+    /// The place of a new operation of no length at the cursor.
+    pub(super) fn instant(&mut self) -> When {
+        When::instant(self.cursor, self.next_written())
+    }
+
+    /// Adds an operation to one object.
+    pub fn write(&mut self, id: ObjectId, property: Property, when: When, action: Action) -> Outcome<()> {
+        self.change(id, property, when.opens, |channel| channel.insert(when, action));
+        if when.clip.is_some() && self.touched.last() != Some(&id) {
+            self.touched.push(id);
+        }
+        self.spend(2 * size_of::<Operation>())
+    }
+
+    /// Adds an operation to an object, and to all that is in it if the property is inherited.
+    pub fn write_through(&mut self, id: ObjectId, property: Property, when: When, action: &Action) -> Outcome<()> {
+        let inheritors = self.inheritors(id, property);
+        inheritors.into_iter().try_for_each(|inheritor| self.write(inheritor, property, when, action.clone()))
+    }
+
+    /// Joins a value to the assignments that a channel ends with at the cursor. Says whether it has such an end.
+    pub(super) fn extend_assignments(
+        &mut self,
+        id: ObjectId,
+        property: Property,
+        value: &PropertyValue,
+    ) -> Outcome<bool> {
+        let cursor = self.cursor;
+        let Some(bytes) = self.object_mut(id).channel_mut(property).extend_assignments(cursor, value) else {
+            return Ok(false);
+        };
+        self.revision += 1;
+        self.spend(bytes).map(|()| true)
+    }
+
+    /// Changes a channel, and folds it again up to `time`.
+    fn change(&mut self, id: ObjectId, property: Property, time: f64, change: impl FnOnce(&mut Channel)) {
+        let object = &mut self.timeline.objects[id.index()];
+        let first = object.first_state().get(property);
+        let channel = object.channel_mut(property);
+        change(channel);
+        channel.fold(time, &first, &self.timeline.clips);
+        self.revision += 1;
+    }
+
+    /// The object, and all that is in it if `property` is inherited, in drawing order.
+    pub fn inheritors(&self, id: ObjectId, property: Property) -> Vec<ObjectId> {
+        if property.is(Flag::Inherited) { self.tree(id, &|_| true) } else { vec![id] }
+    }
+
+    /// The object and all that is in it, in drawing order. A child that is not `is_wanted` is left out with its own.
+    pub fn tree(&self, id: ObjectId, is_wanted: &dyn Fn(&Object) -> bool) -> Vec<ObjectId> {
+        let mut found = vec![id];
+        self.gather(id, is_wanted, &mut found);
+        found
+    }
+
+    fn gather(&self, id: ObjectId, is_wanted: &dyn Fn(&Object) -> bool, found: &mut Vec<ObjectId>) {
+        for child in self.object(id).children().filter(|&child| is_wanted(self.object(child))) {
+            found.push(child);
+            self.gather(child, is_wanted, found);
+        }
+    }
+
+    /// Lets `change` revise these objects' operations that open within `from..=to`. It says whether it did.
+    pub(super) fn revise(
+        &mut self,
+        objects: &[ObjectId],
+        [from, to]: [f64; 2],
+        mut change: impl FnMut(&mut Operation) -> bool,
+    ) {
+        for &object in objects {
+            // Glyphs made since then have copies of the operations.
+            let glyphs: Vec<ObjectId> = self.object(object).family().glyphs.iter().flatten().copied().collect();
+            for id in glyphs.into_iter().chain([object]) {
+                for index in 0..self.object(id).channels.len() {
+                    let property = self.object(id).channels[index].property;
+                    self.change(id, property, self.cursor, |channel| channel.revise(from, to, &mut change));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Making objects and naming them.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Recorder;
+use crate::scene::kind::{Built, DefaultPaint, Geometry, ShapeSpec};
+use crate::scene::object::Object;
+use crate::scene::property::{Pose, Property, Style};
+use crate::scene::state::{PIXEL, State};
+use crate::scene::value::{PaintSlot, PropertyValue};
+use crate::scene::{Fault, ObjectId, Outcome, Site};
+use crate::shape::{Art, Piece};
+use crate::timing::Color;
+
+/// The objects of a crowd share their styles and their art, if they have one of the last so many.
+const REMEMBERED: usize = 16;
+
+/// What a constructor was given.
+pub struct Blueprint {
+    pub maker: &'static str,
+    pub site: Option<Site>,
+    pub name: Option<Arc<str>>,
+    pub spec: ShapeSpec,
+    /// Values for properties of the common table.
+    pub given: Vec<(Property, PropertyValue)>,
+    pub coordinate_parent: Option<ObjectId>,
+}
+
+#[derive(Clone)]
+struct BuiltSpec {
+    spec: Arc<ShapeSpec>,
+    stroke_width: f64,
+    geometry: Geometry,
+}
+
+#[derive(Default)]
+pub struct ObjectStore {
+    names: FxHashSet<Arc<str>>,
+    recent_styles: VecDeque<Arc<Style>>,
+    recent_specs: VecDeque<BuiltSpec>,
+}
+
+fn remember<T: Clone>(recent: &mut VecDeque<T>, value: T) -> T {
+    recent.truncate(REMEMBERED - 1);
+    recent.push_front(value.clone());
+    value
+}
+
+/// The pose and the style that a blueprint gives. Its `at` is still a scene point.
+fn first_look(blueprint: &Blueprint) -> (Pose, Style) {
+    let Blueprint { spec, given, .. } = blueprint;
+    let is_painted = given.iter().any(|(property, _)| matches!(property, Property::Fill | Property::Stroke));
+    let mut style = Style::DEFAULT;
+    match spec.traits.default_paint {
+        DefaultPaint::Outline if !is_painted => style.stroke = PaintSlot::solid(Color::WHITE),
+        DefaultPaint::Fill(color) if !is_painted => style.fill = PaintSlot { yields: true, ..PaintSlot::solid(color) },
+        _ => {}
+    }
+    let mut state = State { pose: Pose::DEFAULT, style: Cow::Owned(style), spec: Cow::Borrowed(spec) };
+    given.iter().for_each(|(property, value)| state.set(*property, value.clone()));
+    let mut style = state.style.into_owned();
+    style.fill.yields |= spec.traits.keeps_own_colors;
+    (state.pose, style)
+}
+
+impl ObjectStore {
+    /// Adds the object, with the `at` that it was given as it is.
+    pub(super) fn create(&mut self, recorder: &mut Recorder, blueprint: Blueprint) -> Outcome<ObjectId> {
+        let (pose, style) = first_look(&blueprint);
+        let Blueprint { maker, site, name, spec, coordinate_parent, .. } = blueprint;
+        let style = match self.recent_styles.iter().find(|known| ***known == style) {
+            Some(known) => known.clone(),
+            None => remember(&mut self.recent_styles, Arc::new(style)),
+        };
+        let BuiltSpec { spec, geometry, .. } = self.build(recorder, spec, style.stroke_pixels() * PIXEL)?;
+        style.clip.into_iter().for_each(|shape| recorder.mark_clip_shape(shape));
+        let id =
+            recorder.push(Object { pose, site, coordinate_parent, ..Object::new(maker, style, spec, geometry) })?;
+        self.set_name(recorder, id, name)?;
+        Ok(id)
+    }
+
+    /// Makes a spec's art, and so reports at once whatever is wrong with it.
+    fn build(&mut self, recorder: &mut Recorder, spec: ShapeSpec, stroke_width: f64) -> Outcome<BuiltSpec> {
+        let is_same = |known: &&BuiltSpec| known.stroke_width == stroke_width && known.spec.is_equal(&spec);
+        if let Some(known) = self.recent_specs.iter().find(is_same) {
+            return Ok(known.clone());
+        }
+        let Built { geometry, warnings } = spec.build(stroke_width)?;
+        recorder.warnings.extend(warnings.into_iter().map(Fault::from));
+        let pieces = &geometry.art.pieces;
+        let outline = pieces.first().map_or(0, |piece| size_of_val(piece.outline.path().elements()));
+        recorder.spend(size_of::<Art>() + pieces.len() * size_of::<Piece>() + outline)?;
+        Ok(remember(&mut self.recent_specs, BuiltSpec { spec: Arc::new(spec), stroke_width, geometry }))
+    }
+
+    pub(super) fn set_name(&mut self, recorder: &mut Recorder, id: ObjectId, name: Option<Arc<str>>) -> Outcome<()> {
+        if recorder.object(id).name == name {
+            return Ok(());
+        }
+        if let Some(name) = name.as_ref().filter(|&name| !self.names.insert(name.clone())) {
+            return Err(Fault::new(format!("there is already an object called `{name}`")).at_key("name"));
+        }
+        if let Some(old) = std::mem::replace(&mut recorder.object_mut(id).name, name) {
+            self.names.remove(&old);
+        }
+        Ok(())
+    }
+}

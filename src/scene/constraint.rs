@@ -1,0 +1,91 @@
+//! Properties that depend on other objects, and so are worked out at every sample.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::kind::Ride;
+use super::kind::builtin::HELD_VALUE;
+use super::number_format::NumberFormat;
+use super::property::Property;
+use super::space::{Conversion, Extent};
+use super::state::State;
+use super::value::PropertyValue;
+use super::{ObjectId, Sampler};
+use crate::timing::{Track, Value};
+
+/// What a property depends on.
+#[derive(Clone, Debug)]
+pub enum Constraint {
+    /// Keeps its box beside that of another object.
+    Follow { to: ObjectId, side: DVec2, gap: f64 },
+    /// Keeps its anchor on a plot.
+    Ride(Ride),
+    /// Takes its value from a track, whose key is the number that a `value` holds.
+    Drive { by: ObjectId, track: Arc<Track<Value>>, conversion: Conversion },
+    /// Writes out what a `value` holds.
+    Print { by: ObjectId, format: NumberFormat },
+}
+
+impl Constraint {
+    /// The object that it depends on.
+    pub fn source_mut(&mut self) -> &mut ObjectId {
+        match self {
+            Self::Follow { to, .. } => to,
+            Self::Ride(ride) => &mut ride.plot,
+            Self::Drive { by, .. } | Self::Print { by, .. } => by,
+        }
+    }
+
+    /// The object whose movements it passes on, if any.
+    pub fn leader(&self) -> Option<ObjectId> {
+        match self {
+            Self::Follow { to, .. } => Some(*to),
+            Self::Ride(ride) => Some(ride.plot),
+            Self::Drive { .. } | Self::Print { .. } => None,
+        }
+    }
+
+    /// The value that it gives `property` of the object `id`, whose `state` is complete up to this constraint.
+    pub fn value(&self, scene: &Sampler<'_>, id: ObjectId, property: Property, state: &State<'_>) -> PropertyValue {
+        let value = scene.dependent(id, property, || match self {
+            Self::Follow { to, side, gap } => {
+                // The camera follows as the point at the centre of its view.
+                let is_camera = id == ObjectId::CAMERA;
+                let own = if is_camera { Extent::point(state.pose.at) } else { scene.bounds_in(id, state).into() };
+                let leader = Some(scene.successor(*to)).filter(|&leader| leader != id).unwrap_or(*to);
+                let other = Extent::from(scene.bounds(leader));
+                let by = other.center + *side * (other.half + own.half + *gap) - own.center;
+                (state.pose.at + scene.placement(id, state).parent_from_scene() * by).into()
+            }
+            Self::Ride(ride) => {
+                // A plot that is morphing has no graph to ride, so the rider moves from one graph to the other.
+                let x = state.get(ride.x).number();
+                let is_plot = |plot: &ObjectId| scene.object(*plot).spec.kind.plot().is_some();
+                let plot = Some(scene.successor(ride.plot)).filter(is_plot).unwrap_or(ride.plot);
+                let mut point = scene.point_on(plot, x);
+                if let Some(step) = scene.state(plot).style.morph.as_ref().filter(|step| is_plot(&step.morph.target)) {
+                    point = point.lerp(scene.point_on(step.morph.target, x), step.p);
+                }
+                scene.placement(id, state).at_of(point).into()
+            }
+            Self::Drive { by, track, conversion } => {
+                // The object's group may have moved since the constraint was made.
+                let conversion = match *conversion {
+                    Conversion::Coordinate(_, axis) => Conversion::Coordinate(scene.placement(id, state), axis),
+                    _ if property == Property::At => Conversion::Position(scene.placement(id, state)),
+                    fixed => fixed,
+                };
+                // A `value` can be assigned anything. While it holds no number, it drives nothing.
+                let key = scene.value(*by, HELD_VALUE).as_number();
+                let current = state.get(property);
+                key.map(|key| conversion.apply(PropertyValue::Plain(track.at(key)), &current)).unwrap_or(current)
+            }
+            Self::Print { by, format } => match format.print(&scene.value(*by, HELD_VALUE)) {
+                Some(text) => Arc::<str>::from(text).into(),
+                None => state.get(property),
+            },
+        });
+        value.unwrap_or_else(|| state.get(property))
+    }
+}

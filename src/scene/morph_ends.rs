@@ -1,0 +1,139 @@
+//! Measures the two ends of a morph, and plans it from them.
+
+use glam::{DAffine2, DVec2};
+
+use super::morph::{LikeShape, Morph, StartTransforms};
+use super::presence::{Depth, DrawOrder};
+use super::snapshot::{MOST_PARTICLES, Snapshot};
+use super::space::inverse;
+use super::state::PIXEL;
+use super::{Fault, ObjectId, Outcome, Sampler};
+use crate::shape::morph::MorphPlan;
+use crate::shape::{LayerEffects, MorphStyle};
+use crate::timing::ColorSpace;
+
+/// The source and the target, as they look at the morph's start.
+pub struct MorphEnds {
+    ids: [ObjectId; 2],
+    /// Each is wrapped in the effects that the object which draws the morph does not give it.
+    snapshots: [Snapshot; 2],
+    shared_clip: Option<ObjectId>,
+    /// Whether an object in no group draws the morph. Otherwise the source does.
+    has_stand_in: bool,
+}
+
+fn effects_of(scene: &Sampler<'_>, id: ObjectId) -> LayerEffects<ObjectId> {
+    let state = scene.state(id);
+    state.style.effects(state.pose.opacity)
+}
+
+/// The wholes that `id` is in and `other` is not, innermost first.
+fn unshared_wholes(scene: &Sampler<'_>, id: ObjectId, other: ObjectId) -> Vec<ObjectId> {
+    scene.ancestors(id).take_while(|&whole| !scene.ancestors(other).any(|shared| shared == whole)).collect()
+}
+
+impl MorphEnds {
+    /// Whether the source is in a group that fades, blurs, shadows or clips it, and the target is not.
+    pub fn leaves_effects(scene: &Sampler<'_>, source: ObjectId, target: ObjectId) -> bool {
+        unshared_wholes(scene, source, target)
+            .into_iter()
+            .any(|whole| effects_of(scene, whole) != LayerEffects::default())
+    }
+
+    pub fn measure(scene: &Sampler<'_>, ids: [ObjectId; 2], has_stand_in: bool) -> Outcome<Self> {
+        let clips = ids.map(|id| scene.state(id).style.clip);
+        let shared_clip = clips[0].filter(|_| clips[0] == clips[1]);
+        let snapshots = [0, 1].map(|end| {
+            let id = ids[end];
+            let mut snapshot = scene.snapshot(id);
+            let own = effects_of(scene, id);
+            let own = LayerEffects { opacity: 1.0, mask: own.mask.filter(|_| shared_clip.is_none()), ..own };
+            let wholes =
+                if has_stand_in { scene.ancestors(id).collect() } else { unshared_wholes(scene, id, ids[1 - end]) };
+            for effects in [own].into_iter().chain(wholes.into_iter().map(|whole| effects_of(scene, whole))) {
+                snapshot.art.wrap(scene.frozen_effects(&effects));
+            }
+            let outer_z: f64 =
+                scene.ancestors(scene.object(id).owner().unwrap_or(id)).map(|whole| scene.state(whole).pose.z).sum();
+            snapshot.depths.iter_mut().for_each(|depth| depth.z += outer_z);
+            snapshot
+        });
+        if snapshots.iter().any(|snapshot| snapshot.is_cut_short) {
+            return Err(Fault::new(format!("a morph takes particles up to the limit of {MOST_PARTICLES}")));
+        }
+        Ok(Self { ids, snapshots, shared_clip, has_stand_in })
+    }
+
+    /// Whether both have text, maths or code.
+    pub fn are_written(&self) -> bool {
+        self.snapshots.iter().all(|snapshot| snapshot.art.pieces.iter().any(|piece| piece.token.is_some()))
+    }
+
+    /// The place in the drawing order that the target takes over.
+    pub fn source_order(&self) -> DrawOrder {
+        let orders = self.snapshots[0].depths.iter().map(|depth| Depth { z: 0.0, ..*depth });
+        orders.min_by(Depth::compare).unwrap_or_default().order
+    }
+
+    /// Roughly the memory that its plan takes.
+    pub fn bytes(&self) -> usize {
+        let pieces = self.snapshots.iter().flat_map(|snapshot| &snapshot.art.pieces);
+        pieces.map(|piece| 4 * size_of_val(piece.outline.path().elements())).sum()
+    }
+
+    pub fn plan(self, scene: &Sampler<'_>, style: MorphStyle, map: &[(String, String)], space: ColorSpace) -> Morph {
+        let [source, target] = self.ids;
+        let like = self.like_shapes(scene).filter(|_| style == MorphStyle::Auto);
+        let order = self.source_order();
+        let [from, mut to] = self.snapshots;
+        if !scene.presence(target).is_on() {
+            to.depths.iter_mut().for_each(|depth| depth.order = order);
+        }
+        let opacities = self.ids.map(|id| scene.state(id).pose.opacity);
+        let anchor = scene.position(source);
+        let scene_travel = scene.position(target) - anchor;
+        let [scene_from_parent, scene_from_drawer] = if self.has_stand_in {
+            [DAffine2::IDENTITY, DAffine2::from_translation(anchor)]
+        } else {
+            [scene.scene_from_parent(source), scene.scene_from_object(source)]
+        };
+        Morph {
+            plan: if like.is_some() {
+                MorphPlan::paired(from.art, to.art)
+            } else {
+                MorphPlan::new(from.art, to.art, style, map)
+            },
+            like,
+            target,
+            depths: [from.depths, to.depths],
+            opacities,
+            drawer_opacity: if self.has_stand_in { 1.0 } else { opacities[0] },
+            fades_in: false,
+            is_partly_hidden: from.is_partly_hidden,
+            shared_clip: self.shared_clip,
+            travel: inverse(scene.scene_from_parent(source)).matrix2 * scene_travel,
+            start: StartTransforms {
+                scene_from_drawer,
+                scene_from_parent,
+                scene_from_target: scene.scene_from_object(target),
+                scene_travel,
+            },
+            space,
+        }
+    }
+
+    /// What both are built from, if they are of one kind that mixes its keys, and each shows just that shape.
+    fn like_shapes(&self, scene: &Sampler<'_>) -> Option<[LikeShape; 2]> {
+        let [from, to] = [0, 1].map(|end| {
+            let id = self.ids[end];
+            let state = scene.state(id);
+            let spec = state.spec.kind.keys_to_mix(scene, id, &state)?;
+            let is_whole = state.style.trim == DVec2::Y
+                && state.style.morph.is_none()
+                && self.snapshots[end].art.pieces.len() == scene.geometry(id, &state).art.pieces.len();
+            let stroke_width = state.style.stroke_pixels() * PIXEL;
+            is_whole.then(|| LikeShape { spec, scene_from_object: scene.scene_from_object(id), stroke_width })
+        });
+        from.zip(to).filter(|(from, to)| from.spec.is_same_kind(&to.spec)).map(<[LikeShape; 2]>::from)
+    }
+}

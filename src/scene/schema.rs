@@ -1,0 +1,109 @@
+//! How the keys of properties, kinds and verbs are described. Checks, hints, type definitions and the reference page
+//! all come from these descriptions.
+
+/// What a key takes.
+#[derive(Clone, Copy, Debug)]
+pub enum ValueType {
+    Number,
+    /// From 0 up.
+    Size,
+    /// A size that a constructor takes as it is. Later it stands for the height of the object's box in the scene.
+    BoxHeight,
+    /// Above 0.
+    Positive,
+    /// A whole number within these.
+    Count(u32, u32),
+    Flag,
+    Text,
+    Point,
+    /// Two numbers.
+    Range,
+    /// One number for both axes, or two.
+    Pair,
+    Numbers,
+    Points,
+    Color,
+    Paint,
+    /// An object that has a place, which a `value` has not.
+    Object,
+    /// An object, or a scene point, which is kept in the object's own space.
+    End,
+    Side,
+    Anchor,
+    Quat,
+    Shadow,
+    Font,
+    Weight,
+    /// Anything that a track can hold.
+    Any,
+    Choice(fn() -> Vec<&'static str>),
+    /// This, or a function that gives one for each target.
+    Each(&'static ValueType),
+    /// Read by the function itself; this is its Luau type.
+    Other(&'static str),
+}
+
+/// What becomes of a key's value once the call that took it has returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    /// Nothing: only that call reads it.
+    Setting,
+    /// The object keeps it, to be read, assigned and animated.
+    Property,
+    /// A property that the constructor takes as its first entry, without the key.
+    Entry,
+    /// The object keeps it, and it never changes.
+    Fixed,
+}
+
+/// One key of a call's table.
+#[derive(Clone, Copy, Debug)]
+pub struct Key {
+    pub name: &'static str,
+    pub takes: ValueType,
+    /// Its value when it is left out, in Luau; [`REQUIRED`], or empty for none.
+    pub default: &'static str,
+    /// What happens without it, in words, where that is no plain value.
+    pub implied: &'static str,
+    pub help: &'static str,
+    pub usage: Usage,
+}
+
+/// The default of a key that must be given.
+pub const REQUIRED: &str = "(required)";
+
+/// A key that only its call reads.
+pub const fn key(name: &'static str, takes: ValueType, default: &'static str, help: &'static str) -> Key {
+    Key { name, takes, default, implied: "", help, usage: Usage::Setting }
+}
+
+/// A key that is also a property of the object that it makes.
+pub const fn property(name: &'static str, takes: ValueType, default: &'static str, help: &'static str) -> Key {
+    key(name, takes, default, help).used_as(Usage::Property)
+}
+
+impl Key {
+    /// Says in words what happens when it is left out.
+    pub const fn or(self, implied: &'static str) -> Self {
+        Self { implied, ..self }
+    }
+
+    pub const fn used_as(self, usage: Usage) -> Self {
+        Self { usage, ..self }
+    }
+
+    pub fn is_property(&self) -> bool {
+        matches!(self.usage, Usage::Property | Usage::Entry)
+    }
+}
+
+/// The names of a table of choices.
+pub fn names<T>(choices: &[(&'static str, T)]) -> Vec<&'static str> {
+    choices.iter().map(|choice| choice.0).collect()
+}
+
+/// The choice called `name`, which was checked against [`names`] when it was read.
+#[track_caller]
+pub fn chosen<T: Copy>(choices: &[(&str, T)], name: &str) -> T {
+    choices.iter().find(|choice| choice.0 == name).unwrap_or_else(|| unreachable!("`{name}` is not a choice")).1
+}

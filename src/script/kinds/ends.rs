@@ -1,0 +1,104 @@
+//! What lines, arrows and braces share: two ends, each of which is a point or an object.
+
+use std::fmt::Debug;
+
+use glam::{DAffine2, DVec2};
+
+use crate::scene::kind::{Built, Geometry, Kind, Origin, ShapeSpec, Traits};
+use crate::scene::schema::{Key, REQUIRED, ValueType, property};
+use crate::scene::space::{Extent, inverse};
+use crate::scene::state::{PIXEL, State};
+use crate::scene::value::PropertyValue;
+use crate::scene::{ObjectId, Outcome, Sampler};
+use crate::shape::Art;
+
+pub const FROM: Key = property("from", ValueType::End, REQUIRED, "a point, or an object that it then follows");
+pub const TO: Key = property("to", ValueType::End, REQUIRED, "a point, or an object that it then follows");
+pub const KEYS: &[Key] = &[FROM, TO];
+
+/// A shape between two points.
+pub trait Connector: Debug + Send + Sync + 'static {
+    const TRAITS: Traits;
+    /// Whether it stops at the edge of an object. Otherwise it goes to the centre.
+    const STOPS_AT_EDGE: bool = false;
+
+    /// `stroke_width` is in scene units.
+    fn art(from: DVec2, to: DVec2, stroke_width: f64) -> Art;
+}
+
+/// The kind that a [`Connector`] is.
+#[derive(Debug)]
+pub struct Between<C>(pub C);
+
+impl<C: Connector> Kind for Between<C> {
+    fn traits(&self) -> Traits {
+        Traits { origin: Origin::Points, is_live: true, ..C::TRAITS }
+    }
+
+    /// An end that is an object has a place only in a sampled scene, so here it counts as the origin.
+    fn build(&self, spec: &ShapeSpec, stroke_width: f64) -> Outcome<Built> {
+        let [from, to] = [FROM, TO].map(|end| spec.get(&end).as_point().unwrap_or_default());
+        Ok(C::art(from, to, stroke_width).into())
+    }
+
+    fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
+        let [from, to] = attached_ends(scene, id, &state.spec, C::STOPS_AT_EDGE)?;
+        Some(C::art(from, to, state.style.stroke_pixels() * PIXEL).into())
+    }
+
+    fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {
+        let spec = state.spec.clone().into_owned();
+        Some(match attached_ends(scene, id, &spec, C::STOPS_AT_EDGE) {
+            Some([from, to]) => spec.with(&FROM, from).with(&TO, to),
+            None => spec,
+        })
+    }
+}
+
+/// The ends in the parent's space; `None` if both are points already.
+fn attached_ends(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec, stops_at_edge: bool) -> Option<[DVec2; 2]> {
+    let given = [FROM, TO].map(|end| spec.get(&end));
+    if given.iter().all(|end| end.as_point().is_some()) {
+        return None;
+    }
+    let ends = scene.dependent(id, spec.property_of(&FROM), || {
+        let resolver = Resolver { scene, id, scene_from_parent: scene.scene_from_parent(id) };
+        let centers = given.map(|end| resolver.point(end, None));
+        let end = |index: usize| {
+            if stops_at_edge { resolver.point(given[index], Some(centers[1 - index])) } else { centers[index] }
+        };
+        PropertyValue::Points(
+            [0, 1].map(|index| inverse(resolver.scene_from_parent).transform_point2(end(index))).into(),
+        )
+    });
+    // There are none in a cycle, which the sampler reports.
+    Some(ends.map_or([DVec2::ZERO; 2], |ends| [ends.points()[0], ends.points()[1]]))
+}
+
+struct Resolver<'r, 'a> {
+    scene: &'r Sampler<'a>,
+    id: ObjectId,
+    scene_from_parent: DAffine2,
+}
+
+impl Resolver<'_, '_> {
+    /// The scene point of an end. An object's is its centre or, with `facing`, its edge on the way to that point.
+    fn point(&self, end: &PropertyValue, facing: Option<DVec2>) -> DVec2 {
+        let object = match end {
+            PropertyValue::Object(object) => {
+                Some(self.scene.successor(*object)).filter(|&next| next != self.id).unwrap_or(*object)
+            }
+            PropertyValue::Between(mix) => {
+                return self.point(&mix.from, facing).lerp(self.point(&mix.to, facing), mix.fraction);
+            }
+            point => return self.scene_from_parent.transform_point2(point.pair()),
+        };
+        let Extent { center, half } = self.scene.bounds(object).into();
+        let Some(way) = facing.map(|other| other - center) else { return center };
+        let in_halves = way / half.max(DVec2::splat(1e-9));
+        let is_round = self.scene.object(object).spec.traits.is_round;
+        let to_edge = if is_round { in_halves.length() } else { in_halves.abs().max_element() }.recip();
+        // Objects that overlap would turn the arrow round.
+        center + way * to_edge.min(0.5)
+    }
+}

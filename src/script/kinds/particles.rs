@@ -1,0 +1,146 @@
+//! A crowd of small copies.
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+use kurbo::Rect;
+use mlua::Value;
+
+use crate::scene::kind::{Built, DefaultPaint, Geometry, Kind, Origin, ShapeSpec, Traits};
+use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::space::Extent;
+use crate::scene::value::PropertyValue;
+use crate::scene::{ObjectId, Outcome};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::construct::{make, object};
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::host::Context;
+use crate::script::runtime::{convert, read};
+use crate::shape::{Art, LayerEffects, primitive};
+use crate::simulate::{ParticleField, Particles};
+use crate::timing::Color;
+
+/// The width of a particle of a plain shape, unless `size` is given.
+const SPECK: f64 = 0.06;
+/// What `depth = true` means.
+const USUAL_DEPTH: f64 = 0.8;
+
+const COUNT: Key = key("count", ValueType::Count(0, 2_000_000), "200", "the number of particles");
+const SHAPE: Key =
+    key("shape", ValueType::Other("Object | \"circle\" | \"square\" | \"star\""), "\"circle\"", "what each looks like");
+const AREA: Key =
+    key("area", ValueType::Other("Point | Object"), "", "a width and height, or an object whose box they start in")
+        .or("the view");
+const VELOCITY: Key = key("velocity", ValueType::Point, "{0, 0}", "units a second");
+const SPREAD: Key = key("spread", ValueType::Size, "0", "the most extra speed, in any direction");
+const SIZE: Key =
+    key("size", ValueType::Pair, "", "its width in units, or the least and the most").or("`0.06`, or the shape's own");
+const DEPTH: Key = key(
+    "depth",
+    ValueType::Other("number | boolean"),
+    "0",
+    "from 0 to 1: how much smaller and slower the far ones are",
+);
+const WRAP: Key = key("wrap", ValueType::Flag, "true", "whether those that leave the area come back on its other side");
+const GRAVITY: Key = key("gravity", ValueType::Other("number | Point"), "{0, 0}", "a vector, or a pull downwards");
+const LIFE: Key = key("life", ValueType::Positive, "", "the seconds after which each fades and starts again");
+
+pub const PARTICLES: Function = Function {
+    name: "particles",
+    help: "A crowd of small copies that moves by itself while it is on screen.",
+    body: Body::Kind {
+        signature: object(&[COUNT, SHAPE, AREA, VELOCITY, SPREAD, SIZE, DEPTH, WRAP, GRAVITY, LIFE]),
+        example: "particles{ count = 12, area = {3, 2}, size = 0.3 }",
+        make: particles,
+    },
+};
+
+fn particles(call: &Call<'_>) -> Outcome<ObjectId> {
+    let context = call.context;
+    let (art, width) = call.read(&SHAPE, |shape| particle(context, shape))?;
+    let area = call.optional(&AREA, |area| match area {
+        Value::LightUserData(_) => {
+            read::placed_object(context, AREA.name, area).map(|id| context.recorder().sampler().bounds(id))
+        }
+        _ => {
+            convert::point(AREA.name, area).map(|size| Rect::from_center_size((0.0, 0.0), (size.x.abs(), size.y.abs())))
+        }
+    })?;
+    let area = area.unwrap_or_else(|| context.recorder().sampler().view());
+    let depth = call.read(&DEPTH, |depth| match depth {
+        Value::Boolean(is_deep) => Ok(if *is_deep { USUAL_DEPTH } else { 0.0 }),
+        _ => convert::fraction(DEPTH.name, depth),
+    })?;
+    let gravity = call.read(&GRAVITY, |gravity| match convert::any_number(gravity) {
+        Some(_) => Ok(DVec2::NEG_Y * convert::number(GRAVITY.name, gravity)?),
+        None => convert::point(GRAVITY.name, gravity),
+    })?;
+    let particles = Particles {
+        count: call.number(&COUNT)? as usize,
+        area,
+        velocity: call.pair(&VELOCITY)?,
+        spread: call.number(&SPREAD)?,
+        size: call.maybe(&SIZE, |size| size.pair().to_array())?.unwrap_or([width; 2]),
+        depth,
+        wrap: call.flag(&WRAP)?,
+        gravity,
+        life: call.maybe(&LIFE, PropertyValue::number)?,
+        seed: context.host.random.borrow_mut().u64(..),
+    };
+    context.recorder().spend(particles.count * 64)?;
+    make(call, Crowd { field: particles.field(), art: Arc::new(Art { frame: area, ..art }) })
+}
+
+/// One particle, a unit wide about the origin, and the width that it had.
+fn particle(context: Context<'_>, shape: &Value) -> Outcome<(Art, f64)> {
+    if !shape.is_light_userdata() {
+        let art = match read::typed(context, SHAPE.name, ValueType::Choice(|| vec!["circle", "square", "star"]), shape)?
+            .text()
+        {
+            "square" => primitive::rect(DVec2::ONE, 0.0),
+            "star" => primitive::star(5, 0.5, 0.2),
+            _ => primitive::ellipse(DVec2::splat(0.5)),
+        };
+        return Ok((art, SPECK));
+    }
+    let id = read::placed_object(context, SHAPE.name, shape)?;
+    let recorder = context.recorder();
+    let mut art = recorder.sampler().snapshot(id).art;
+    art.wrap(LayerEffects::faded(recorder.sampler().state(id).pose.opacity as f32));
+    let Extent { center, half } = art.frame.into();
+    let width = (2.0 * half.max_element()).max(1e-6);
+    let unit_from_scene = DAffine2::from_scale(DVec2::splat(width.recip())) * DAffine2::from_translation(-center);
+    let pieces = art.pieces.iter().map(|piece| piece.scaled_whole(unit_from_scene)).collect();
+    Ok((Art { pieces, ..art.transformed(unit_from_scene) }, width))
+}
+
+struct Crowd {
+    field: ParticleField,
+    /// One particle, framed by the crowd's area.
+    art: Arc<Art>,
+}
+
+impl std::fmt::Debug for Crowd {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} particles", self.field.len())
+    }
+}
+
+impl Kind for Crowd {
+    fn traits(&self) -> Traits {
+        Traits {
+            origin: Origin::Points,
+            default_paint: DefaultPaint::Fill(Color::WHITE),
+            is_boxed_by_frame: true,
+            ..Traits::SHAPE
+        }
+    }
+
+    fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
+        Ok(Built { geometry: Geometry { art: self.art.clone(), unit: 1.0 }, warnings: Vec::new() })
+    }
+
+    fn particles(&self) -> Option<&ParticleField> {
+        Some(&self.field)
+    }
+}

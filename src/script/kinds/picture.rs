@@ -1,0 +1,48 @@
+//! SVG files and images. Both are a [`Picture`], as the copy of a part is.
+
+use crate::assets::Asset;
+use crate::scene::kind::ShapeSpec;
+use crate::scene::kind::builtin::{HEIGHT, Picture};
+use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::value::PropertyValue;
+use crate::scene::{ObjectId, Outcome};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::construct::{create, object};
+use crate::script::runtime::convert;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::signature::Signature;
+use crate::shape::{self, Drawn};
+
+const FIT: Key = key("fit", ValueType::Choice(|| vec!["frame"]), "", "makes it as large as fits in the frame");
+const SIGNATURE: Signature = object(&[HEIGHT, FIT]).with_entries("string", 1);
+
+pub const SVG: Function = Function {
+    name: "svg",
+    help: "An SVG file. Its parts are its shapes.",
+    body: Body::Kind {
+        signature: SIGNATURE,
+        example: "svg{ \"logo.svg\", height = 2 }",
+        make: |call| picture(call, shape::svg),
+    },
+};
+
+pub const IMAGE: Function = Function {
+    name: "image",
+    help: "A PNG, JPEG, GIF or WebP file.",
+    body: Body::Kind {
+        signature: SIGNATURE,
+        example: "image{ \"photo.png\", height = 2 }",
+        make: |call| picture(call, shape::image),
+    },
+};
+
+/// `load` gives art that is one unit high.
+fn picture(call: &Call<'_>, load: fn(&Asset) -> crate::diagnostic::Result<Drawn>) -> Outcome<ObjectId> {
+    let context = call.context;
+    call.either(&HEIGHT, &FIT)?;
+    let Drawn { art, warnings } = load(&context.asset(&convert::text("its file", call.first("a file's name")?)?)?)?;
+    warnings.into_iter().for_each(|warning| context.warn(warning));
+    let frame = context.recorder().sampler().frame_size();
+    let fitted = call.maybe(&FIT, |_| PropertyValue::from(frame.y.min(frame.x / art.frame.width())))?;
+    create(call, ShapeSpec::new(Picture { art, height: 1.0 }, SIGNATURE.keys).with(&HEIGHT, fitted.unwrap_or_default()))
+}

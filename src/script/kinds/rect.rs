@@ -1,0 +1,53 @@
+//! Squares and rectangles.
+
+use glam::DVec2;
+
+use crate::scene::Outcome;
+use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
+use crate::scene::schema::{Key, ValueType, property};
+use crate::script::runtime::construct::{make, object};
+use crate::script::runtime::function::{Body, Function};
+use crate::shape::primitive;
+
+const SIDE: Key = property("size", ValueType::Pair, "1", "its side");
+const SIZE: Key = property("size", ValueType::Pair, "{2, 1}", "its width and height");
+const RADIUS: Key = property("radius", ValueType::Size, "0", "the radius of its corners");
+const KEYS: &[Key] = &[SIZE, RADIUS];
+
+pub const SQUARE: Function = Function {
+    name: "square",
+    help: "A square.",
+    body: Body::Kind {
+        signature: object(&[SIDE, RADIUS]),
+        example: "square{ size = 2 }",
+        make: |call| make(call, Rectangle),
+    },
+};
+
+pub const RECT: Function = Function {
+    name: "rect",
+    help: "A rectangle.",
+    body: Body::Kind {
+        signature: object(KEYS),
+        example: "rect{ size = {3, 1.5}, radius = 0.2 }",
+        make: |call| make(call, Rectangle),
+    },
+};
+
+#[derive(Debug)]
+struct Rectangle;
+
+impl Kind for Rectangle {
+    fn traits(&self) -> Traits {
+        Traits { is_volatile: true, ..Traits::SHAPE }
+    }
+
+    fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
+        Ok(primitive::rect(spec.get(&SIZE).pair(), spec.get(&RADIUS).number()).into())
+    }
+}
+
+/// A rectangle that an animation makes for itself.
+pub fn spec(size: DVec2, radius: f64) -> ShapeSpec {
+    ShapeSpec::new(Rectangle, KEYS).with(&SIZE, size).with(&RADIUS, radius)
+}

@@ -1,0 +1,47 @@
+//! A star.
+
+use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
+use crate::scene::schema::{Key, ValueType, property};
+use crate::scene::value::PropertyValue;
+use crate::scene::{ObjectId, Outcome, Sampler, limits};
+use crate::script::runtime::construct::{make, object};
+use crate::script::runtime::function::{Body, Function};
+use crate::shape::primitive;
+
+/// The radius between the points, as a fraction of `radius`, unless `inner` is given.
+const NOTCH: f64 = 0.4;
+
+const POINTS: Key = property("points", ValueType::Count(2, limits::CORNERS), "5", "the number of its points");
+const RADIUS: Key = property("radius", ValueType::Size, "0.5", "from its centre to a point");
+const INNER: Key = property("inner", ValueType::Size, "", "the radius between the points").or("0.4 of `radius`");
+
+pub const STAR: Function = Function {
+    name: "star",
+    help: "A star with its first point up.",
+    body: Body::Kind {
+        signature: object(&[POINTS, RADIUS, INNER]),
+        example: "star{ points = 7, radius = 1.2 }",
+        make: |call| make(call, Star),
+    },
+};
+
+#[derive(Debug)]
+struct Star;
+
+fn inner(spec: &ShapeSpec) -> f64 {
+    spec.get(&INNER).as_number().unwrap_or_else(|| spec.get(&RADIUS).number() * NOTCH)
+}
+
+impl Kind for Star {
+    fn traits(&self) -> Traits {
+        Traits { origin: Origin::ArtOrigin, is_volatile: true, ..Traits::SHAPE }
+    }
+
+    fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
+        Ok(primitive::star(spec.get(&POINTS).number().round() as u32, spec.get(&RADIUS).number(), inner(spec)).into())
+    }
+
+    fn implied(&self, scene: &Sampler<'_>, id: ObjectId, key: &Key) -> Option<PropertyValue> {
+        (key.name == INNER.name).then(|| inner(&scene.state(id).spec).into())
+    }
+}

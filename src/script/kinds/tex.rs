@@ -1,0 +1,47 @@
+//! LaTeX maths.
+
+use super::text;
+use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
+use crate::scene::schema::{Key, Usage, ValueType, property};
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, Outcome};
+use crate::script::runtime::construct::object;
+use crate::script::runtime::function::{Body, Function};
+use crate::shape::{self, Art};
+
+const FORMULA: Key = property("text", ValueType::Text, "", "a formula").used_as(Usage::Entry);
+const SIZE: Key = property("size", ValueType::Size, "0.8", "the em, in units");
+
+pub const TEX: Function = Function {
+    name: "tex",
+    help: "LaTeX maths. Its parts are its glyphs.",
+    body: Body::Kind {
+        signature: object(&[FORMULA, SIZE]).with_entries("string", 1),
+        example: "tex{ \"x^2 + y\", size = 1.2 }",
+        make: |call| text::make_written(call, Tex, &FORMULA),
+    },
+};
+
+#[derive(Debug)]
+struct Tex;
+
+impl Kind for Tex {
+    fn traits(&self) -> Traits {
+        Traits::WRITING
+    }
+
+    fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
+        let drawn = shape::tex(spec.get(&FORMULA).text()).map_err(|error| {
+            Fault { within: error.offset.map(|offset| offset as u32), ..error.diagnostic.into() }.bad_value()
+        })?;
+        Ok(text::at_size(drawn, spec.get(&SIZE).number()))
+    }
+
+    fn may_refuse(&self, value: &PropertyValue) -> bool {
+        value.as_text().is_some()
+    }
+
+    fn find_parts(&self, spec: &ShapeSpec, _: &Art, what: &str) -> Option<Outcome<Vec<Vec<usize>>>> {
+        Some(shape::tex_part(spec.get(&FORMULA).text(), what).map_err(Fault::from))
+    }
+}

@@ -1,0 +1,89 @@
+//! Text, and what formulas and listings have in common with it.
+
+use std::ops::Range;
+
+use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
+use crate::scene::schema::{Key, Usage, ValueType, chosen, names, property};
+use crate::scene::value::PropertyValue;
+use crate::scene::{ObjectId, Outcome};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::construct::{create, object};
+use crate::script::runtime::convert;
+use crate::script::runtime::function::{Body, Function};
+use crate::shape::{self, Align, Art, Drawn, Piece, TextStyle};
+
+const ALIGNMENTS: [(&str, Align); 3] = [("left", Align::Left), ("center", Align::Center), ("right", Align::Right)];
+
+const WORDS: Key = property("text", ValueType::Text, "", "its text").used_as(Usage::Entry);
+const SIZE: Key = property("size", ValueType::Size, "0.6", "the em, in units");
+const FONT: Key = property("font", ValueType::Font, "", "a family, or a font file").or("Inter");
+const WEIGHT: Key = property("weight", ValueType::Weight, "400", "from 100 to 900, or `\"bold\"`");
+const ITALIC: Key = property("italic", ValueType::Flag, "false", "whether it slants");
+const ALIGN: Key = property("align", ValueType::Choice(|| names(&ALIGNMENTS)), "\"left\"", "how its lines line up");
+const WRAP: Key = property("wrap", ValueType::Size, "", "the width at which lines break, in units")
+    .or("only where the text has a line end");
+const LETTER_SPACING: Key = property("letter_spacing", ValueType::Number, "0", "extra room between letters, in ems");
+
+pub const TEXT: Function = Function {
+    name: "text",
+    help: "Text. Its parts are its glyphs, and `.text` can be assigned.",
+    body: Body::Kind {
+        signature: object(&[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING])
+            .with_entries("string | number", 1),
+        example: "text{ \"Hello\", size = 1.2 }",
+        make: |call| make_written(call, Text, &WORDS),
+    },
+};
+
+#[derive(Debug)]
+struct Text;
+
+impl Kind for Text {
+    fn traits(&self) -> Traits {
+        Traits::WRITING
+    }
+
+    fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
+        let size = spec.get(&SIZE).number();
+        let style = TextStyle {
+            font: if let PropertyValue::Font(named) = spec.get(&FONT) { Some(named.font.clone()) } else { None },
+            weight: spec.get(&WEIGHT).number() as f32,
+            italic: spec.get(&ITALIC).flag(),
+            align: chosen(&ALIGNMENTS, spec.get(&ALIGN).text()),
+            wrap: spec.get(&WRAP).as_number().map(|width| width / size).filter(|ems| ems.is_normal()),
+            letter_spacing: spec.get(&LETTER_SPACING).number(),
+        };
+        Ok(at_size(shape::text(spec.get(&WORDS).text(), &style), size))
+    }
+
+    /// A counting label is assigned at every frame, and the bundled fonts have all of ASCII.
+    fn may_refuse(&self, value: &PropertyValue) -> bool {
+        matches!(value, PropertyValue::Font(_)) || value.as_text().is_some_and(|text| !text.is_ascii())
+    }
+
+    fn find_parts(&self, spec: &ShapeSpec, art: &Art, what: &str) -> Option<Outcome<Vec<Vec<usize>>>> {
+        Some(Ok(occurrences(spec.get(&WORDS).text(), art, what)))
+    }
+}
+
+/// Makes an object whose first entry is the text for its key `entry`.
+pub fn make_written(call: &Call<'_>, kind: impl Kind, entry: &Key) -> Outcome<ObjectId> {
+    let text = convert::text(entry.help, call.first(entry.help)?)?;
+    create(call, ShapeSpec::new(kind, call.signature.keys).with(entry, text))
+}
+
+/// Writing that was set at one unit to the em.
+pub fn at_size(Drawn { art, warnings }: Drawn, size: f64) -> Built {
+    Built { geometry: Geometry { art, unit: size }, warnings }
+}
+
+/// The pieces that show each occurrence of `what` in the `source` of some art.
+pub fn occurrences(source: &str, art: &Art, what: &str) -> Vec<Vec<usize>> {
+    source.match_indices(what).map(|(at, _)| pieces_showing(art, at..at + what.len())).collect()
+}
+
+/// The pieces that show these bytes of the source.
+pub fn pieces_showing(art: &Art, bytes: Range<usize>) -> Vec<usize> {
+    let shows = |piece: &Piece| piece.source.start < bytes.end && bytes.start < piece.source.end;
+    (0..art.pieces.len()).filter(|&index| shows(&art.pieces[index])).collect()
+}

@@ -1,0 +1,59 @@
+//! The trail that an object leaves.
+
+use glam::{DAffine2, DVec2};
+
+use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
+use crate::scene::schema::{Key, ValueType, property};
+use crate::scene::state::State;
+use crate::scene::value::PropertyValue;
+use crate::scene::{ObjectId, Outcome, Sampler};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::construct::{make, object};
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::read;
+use crate::shape::{Art, Outline, Piece, primitive};
+
+const LENGTH: Key = property("length", ValueType::Size, "", "the seconds of it that stay").or("all");
+
+pub const TRACE: Function = Function {
+    name: "trace",
+    help: "The trail that an object leaves from the cursor on.",
+    body: Body::Kind {
+        signature: object(&[LENGTH]).with_entries("Object", 1),
+        example: "trace{ other, length = 20 }",
+        make: trace,
+    },
+};
+
+fn trace(call: &Call<'_>) -> Outcome<ObjectId> {
+    let of = read::placed_object(call.context, "what `trace` follows", call.first("an object")?)?;
+    let id = make(call, Trace)?;
+    call.context.recorder().add_trail(id, of);
+    Ok(id)
+}
+
+#[derive(Debug)]
+struct Trace;
+
+impl Kind for Trace {
+    fn traits(&self) -> Traits {
+        Traits { is_live: true, ..Traits::LINE }
+    }
+
+    fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
+        Ok(Art::default().into())
+    }
+
+    fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
+        let trail = scene.trail(id)?;
+        let since = state.spec.get(&LENGTH).as_number().map_or(0.0, |length| scene.time() - length);
+        let head = scene.dependent(id, state.spec.property_of(&LENGTH), || trail.head(scene).into());
+        let mut points: Vec<DVec2> = trail.between(since, scene.time()).chain(head.map(|head| head.pair())).collect();
+        points.dedup();
+        Some(Art::new(vec![Piece::new(Outline::volatile(primitive::polyline(points)), DAffine2::IDENTITY)]).into())
+    }
+
+    fn implied(&self, scene: &Sampler<'_>, id: ObjectId, _: &Key) -> Option<PropertyValue> {
+        Some((scene.time() - scene.trail(id)?.start).into())
+    }
+}

@@ -1,0 +1,40 @@
+//! A value with no picture.
+
+use crate::scene::kind::builtin::Empty;
+use crate::scene::kind::{Role, ShapeSpec};
+use crate::scene::schema::{Key, Usage, ValueType, key, property};
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome, Slider};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::construct::create;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::properties::NAME;
+use crate::script::runtime::read;
+use crate::script::runtime::signature::Signature;
+
+/// It comes first, as [`crate::scene::kind::builtin::HELD_VALUE`] says.
+const HELD: Key = property("value", ValueType::Any, "", "what it holds").used_as(Usage::Entry);
+const RANGE: Key = key("range", ValueType::Range, "", "makes it a slider in the studio");
+
+pub const VALUE: Function = Function {
+    name: "value",
+    help: "A number, vector, colour, quaternion or string in `.value`, with no picture.",
+    body: Body::Kind {
+        signature: Signature::of(&[HELD, NAME, RANGE]).with_entries("any", 1),
+        example: "value{ 0.5, range = {0, 1} }",
+        make: value,
+    },
+};
+
+fn value(call: &Call<'_>) -> Outcome<ObjectId> {
+    let first = PropertyValue::from(read::plain("a value", call.first(HELD.help)?)?);
+    if let Some(range) = call.maybe(&RANGE, |range| range.pair().to_array())? {
+        let Some(value) = first.as_number().filter(|_| range[0] < range[1]) else {
+            return Err(Fault::new("`range` is for a number, and goes from less to more").at_key(RANGE.name));
+        };
+        let label = call.maybe(&NAME, |name| name.text().to_owned())?.unwrap_or("value".to_owned());
+        let site = call.context.site();
+        call.context.recorder().add_slider(Slider { label, site, value, range });
+    }
+    create(call, ShapeSpec::new(Empty(Role::Value), call.signature.keys).with(&HELD, first))
+}

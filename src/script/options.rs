@@ -1,0 +1,61 @@
+//! What goes into a load, and what comes out.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::syntax::source::Source;
+use crate::diagnostic::Diagnostic;
+use crate::scene::{ClipKey, Timeline};
+use crate::timing::Mute;
+
+/// How far a slow simulation has come.
+#[derive(Debug)]
+pub struct Progress {
+    /// The fraction of it that is recorded.
+    pub share: f64,
+    /// The time up to which the scene can be shown.
+    pub ready_until: f64,
+    /// With the first report, the scene so far; it fills in as the simulation runs.
+    pub timeline: Option<Timeline>,
+    /// The files of that scene.
+    pub sources: Vec<Source>,
+}
+
+/// Takes a line that the script prints.
+pub type Printer = Box<dyn Fn(&str)>;
+
+/// How to load a scene.
+#[derive(Default)]
+pub struct LoadOptions {
+    /// Text to run in place of the file at that [`Source::path`].
+    pub sources: HashMap<PathBuf, String>,
+    /// The [`Loaded::sources`] of an earlier load. Clips and objects whose calls are still there keep their keys.
+    pub previous: Vec<Source>,
+    /// Folders outside the scene's project whose files `code{ file = … }` may show.
+    pub allowed_folders: Vec<PathBuf>,
+    /// The layers to mute in every clip.
+    pub mute: Mute,
+    /// The layers to mute in single clips.
+    pub clip_mutes: HashMap<ClipKey, Mute>,
+    /// Set it to stop the script at once.
+    pub cancel: Arc<AtomicBool>,
+    /// Where `print` goes; standard error if `None`.
+    pub on_print: Option<Printer>,
+    /// Told about slow simulations.
+    pub on_progress: Option<Box<dyn Fn(Progress)>>,
+}
+
+/// What came of loading a scene.
+#[derive(Debug)]
+pub struct Loaded {
+    /// `None` if there was an error.
+    pub timeline: Option<Timeline>,
+    /// The warnings, and then the error.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The Luau files that ran, which a [`Site`](crate::scene::Site) indexes.
+    pub sources: Vec<Source>,
+    /// Every file that it read or tried to: a change to one can change the scene.
+    pub files: Vec<PathBuf>,
+}

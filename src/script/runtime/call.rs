@@ -1,0 +1,186 @@
+//! The table of a call, checked against its signature. `read.rs` gives its keys' values their types.
+
+use mlua::{Table, Value};
+
+use super::convert::{self, mismatch};
+use super::hints;
+use super::host::Context;
+use super::signature::Signature;
+use crate::diagnostic::Diagnostic;
+use crate::scene::schema::{Key, REQUIRED};
+use crate::scene::{Fault, ObjectId, Outcome};
+
+pub struct Call<'c> {
+    pub context: Context<'c>,
+    /// Of the function.
+    pub name: &'static str,
+    pub signature: Signature,
+    /// The entries without a key.
+    pub entries: Vec<Value>,
+    /// The keys that the signature describes.
+    pub given: Vec<(&'static Key, Value)>,
+    /// The other keys, by name, if the signature is open.
+    pub others: Vec<(String, Value)>,
+}
+
+impl<'c> Call<'c> {
+    pub fn from_arguments(
+        context: Context<'c>,
+        name: &'static str,
+        signature: &Signature,
+        arguments: &[Value],
+    ) -> Outcome<Self> {
+        let call = Self::empty(context, name, signature);
+        match arguments {
+            [] => Ok(call),
+            [Value::Table(table)] if table.metatable().is_none() || !table.is_empty() => call.with(table),
+            // `text "hello"` and `appear(sq)` leave no doubt.
+            [entry] if signature.most_entries > 0 => Ok(Self { entries: vec![entry.clone()], ..call }),
+            _ => {
+                Err(Fault::new(format!("`{name}` takes one table"))
+                    .hint(format!("write it with braces: {name}{{ … }}")))
+            }
+        }
+    }
+
+    pub fn empty(context: Context<'c>, name: &'static str, signature: &Signature) -> Self {
+        Self { context, name, signature: *signature, entries: Vec::new(), given: Vec::new(), others: Vec::new() }
+    }
+
+    /// A table that is the value of a key, or an argument.
+    pub fn nested(context: Context<'c>, name: &'static str, signature: &Signature, value: &Value) -> Outcome<Self> {
+        Self::empty(context, name, signature).with(value.as_table().ok_or_else(|| mismatch(name, "a table", value))?)
+    }
+
+    /// The same with this table's keys, and with its entries if it has any.
+    pub fn with(mut self, table: &Table) -> Outcome<Self> {
+        let mut entries = Vec::new();
+        let mut rest = Vec::new();
+        table.for_each(|key: Value, value: Value| {
+            match &key {
+                Value::Integer(index) if *index == entries.len() as i64 + 1 => entries.push(value),
+                Value::String(text) if let Some(key) = self.signature.key(&text.to_str()?) => self.set(key, value),
+                _ => rest.push((key, value)),
+            }
+            Ok(())
+        })?;
+        // Luau may give entries out of order.
+        rest.sort_by_key(|(key, _)| key.as_integer());
+        for (key, value) in rest {
+            match key {
+                Value::Integer(index) if index == entries.len() as i64 + 1 => entries.push(value),
+                Value::String(key) if self.signature.open_type.is_some() => {
+                    let key = key.to_string_lossy();
+                    self.others.retain(|known| known.0 != key);
+                    self.others.push((key, value));
+                }
+                Value::String(key) => return Err(self.unknown_key(&key.to_string_lossy(), [])),
+                _ => return Err(self.nil_entry(entries.len() + 1)),
+            }
+        }
+        self.others.sort_by(|a, b| a.0.cmp(&b.0));
+        if entries.len() > self.signature.most_entries {
+            return Err(self.too_many_entries(entries.len()));
+        }
+        if !entries.is_empty() {
+            self.entries = entries;
+        }
+        Ok(self)
+    }
+
+    fn set(&mut self, key: &'static Key, value: Value) {
+        self.given.retain(|given| given.0.name != key.name);
+        self.given.push((key, value));
+    }
+
+    fn nil_entry(&self, number: usize) -> Fault {
+        let fault = Fault::new(format!("entry {number} of `{}` is nil", self.name));
+        let takes_animations = self.signature.entry_type == "Animations";
+        if takes_animations { fault.hint("`wait` moves the cursor; a gap here is `pause(1)`") } else { fault }
+    }
+
+    fn too_many_entries(&self, count: usize) -> Fault {
+        let most = self.signature.most_entries;
+        Fault::new(format!("`{}` takes {most} entries without a key, and this has {count}", self.name)).hint(
+            "give each other value its key, as in `by = {1, 0}`; several targets go in a list, as in { {a, b}, … }",
+        )
+    }
+
+    /// The error for a key that is neither in the signature nor among `others`.
+    pub fn unknown_key(&self, key: &str, others: impl IntoIterator<Item = &'static str>) -> Fault {
+        let known = self.signature.all_keys().map(|key| key.name).chain(others);
+        let unknown = Diagnostic::unknown(&format!("key of `{}`", self.name), key, known);
+        // The guesses are about objects and animations, which are what has shared keys.
+        if self.signature.shared.is_empty() { unknown.into() } else { hints::for_guess(unknown, key) }.at_key(key)
+    }
+
+    /// The value that the script wrote for a key.
+    pub fn given(&self, key: &Key) -> Option<&Value> {
+        self.given.iter().find(|given| given.0.name == key.name).map(|given| &given.1)
+    }
+
+    pub fn has(&self, key: &Key) -> bool {
+        self.given(key).is_some()
+    }
+
+    /// Fails if both keys are given, since one of them would then do nothing.
+    pub fn either(&self, first: &Key, second: &Key) -> Outcome<()> {
+        if self.has(first) && self.has(second) {
+            return Err(Fault::new(format!("give `{}` or `{}`, not both", first.name, second.name)).at_key(second.name));
+        }
+        Ok(())
+    }
+
+    /// Fails if a key is given though it `is_dead`. `why` goes on from "`key` does nothing".
+    pub fn refuse(&self, key: &Key, is_dead: bool, why: &str) -> Outcome<()> {
+        if is_dead && self.has(key) {
+            return Err(Fault::new(format!("`{}` does nothing {why}", key.name)).at_key(key.name));
+        }
+        Ok(())
+    }
+
+    /// What `read` makes of a key's value or its default; `None` if it has neither.
+    pub fn optional<T>(&self, key: &Key, read: impl FnOnce(&Value) -> Outcome<T>) -> Outcome<Option<T>> {
+        let value = match (self.given(key), key.default) {
+            (Some(value), _) => value.clone(),
+            (None, "") => return Ok(None),
+            (None, REQUIRED) => return Err(self.missing(key)),
+            (None, default) => self.default(default)?,
+        };
+        read(&value).map(Some).map_err(|fault| fault.at_key(key.name).bad_value())
+    }
+
+    /// What `read` makes of the value of a key that has a default or is required.
+    pub fn read<T>(&self, key: &Key, read: impl FnOnce(&Value) -> Outcome<T>) -> Outcome<T> {
+        Ok(self.optional(key, read)?.unwrap_or_else(|| unreachable!("`{}` is optional", key.name)))
+    }
+
+    fn missing(&self, key: &Key) -> Fault {
+        Fault::new(format!("`{}` needs `{}`", self.name, key.name)).hint(format!("`{}` is {}", key.name, key.help))
+    }
+
+    /// The value of a default, which is Luau text.
+    fn default(&self, text: &'static str) -> Outcome<Value> {
+        if let Ok(number) = text.parse() {
+            return Ok(Value::Number(number));
+        }
+        let defaults = &self.context.host.defaults;
+        if let Some(known) = defaults.borrow().get(text) {
+            return Ok(known.clone());
+        }
+        let value: Value = self.context.lua.load(format!("return {text}")).call(())?;
+        defaults.borrow_mut().insert(text, value.clone());
+        Ok(value)
+    }
+
+    /// Its first entry, which is `what`.
+    pub fn first(&self, what: &str) -> Outcome<&Value> {
+        self.entries.first().ok_or_else(|| Fault::new(format!("`{}` needs {what} as its first entry", self.name)))
+    }
+
+    /// The objects among its entries, of which there must be one at least.
+    pub fn targets(&self) -> Outcome<Vec<ObjectId>> {
+        self.first("an object, or a list of objects,")?;
+        convert::objects(&format!("the target of `{}`", self.name), &self.entries)
+    }
+}

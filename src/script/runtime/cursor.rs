@@ -1,0 +1,109 @@
+//! Moves the cursor, and runs the `always` bodies on the way.
+
+use mlua::{Function, IntoLuaMulti};
+
+use super::hooks::Always;
+use super::host::Context;
+use crate::scene::{Fault, Outcome};
+
+/// A time this near to a frame, in frames, counts as that frame.
+pub const FRAME_SLACK: f64 = 1e-6;
+
+pub fn check_may_move(context: Context<'_>) -> Outcome<()> {
+    if is_in_body(context) {
+        return Err(
+            Fault::new("a body that runs at each frame may not move the cursor").hint("`start` and `now` work here")
+        );
+    }
+    Ok(())
+}
+
+fn is_in_body(context: Context<'_>) -> bool {
+    context.host.hooks.borrow().is_stopping.is_some()
+}
+
+/// Calls a body that runs at each frame, and gives whether it called `stop()`.
+pub fn run_body(context: Context<'_>, body: &Function, arguments: impl IntoLuaMulti) -> Outcome<bool> {
+    let outer = context.host.hooks.borrow_mut().is_stopping.replace(false);
+    let ran = body.call::<()>(arguments);
+    let is_stopping = std::mem::replace(&mut context.host.hooks.borrow_mut().is_stopping, outer);
+    Ok(ran.map(|()| is_stopping == Some(true))?)
+}
+
+/// Starts an `always`, and gives its index.
+pub fn add_always(context: Context<'_>, body: Function) -> Outcome<usize> {
+    let hooks = &context.host.hooks;
+    if !is_in_body(context) {
+        come_to_rest(context)?;
+    }
+    let index = hooks.borrow().always.len();
+    hooks.borrow_mut().always.push(Some(Always { body, called_at: context.recorder().cursor() }));
+    if !is_in_body(context) {
+        run_always(context, index)?;
+    }
+    Ok(index)
+}
+
+/// Runs the `always` bodies from the one with this index.
+fn run_always(context: Context<'_>, first: usize) -> Outcome<()> {
+    let hooks = &context.host.hooks;
+    let time = context.recorder().cursor();
+    let count = hooks.borrow().always.len();
+    for index in first..count {
+        let before = hooks.borrow_mut().always[index].as_mut().map(|always| Always {
+            body: always.body.clone(),
+            called_at: std::mem::replace(&mut always.called_at, time),
+        });
+        let Some(Always { body, called_at }) = before else { continue };
+        if run_body(context, &body, (time, time - called_at))? {
+            hooks.borrow_mut().always[index] = None;
+        }
+    }
+    hooks.borrow_mut().ran_at = Some(time);
+    Ok(())
+}
+
+/// Runs the `always` bodies, unless they have seen the scene as it is at the cursor.
+pub fn come_to_rest(context: Context<'_>) -> Outcome<()> {
+    let is_current = context.host.hooks.borrow().ran_at == Some(context.recorder().cursor());
+    if is_current { Ok(()) } else { run_always(context, 0) }
+}
+
+/// Takes the cursor to `to`, with the `always` bodies at each frame before it.
+fn travel(context: Context<'_>, to: f64) -> Outcome<()> {
+    let advance_to = |time: f64| -> Outcome<()> {
+        context.host.unhurried(|| context.builder().advance_to(time))?;
+        context.host.cursor_moved(time);
+        Ok(())
+    };
+    let cursor = context.recorder().cursor();
+    if to > cursor && context.host.hooks.borrow().always.iter().any(Option::is_some) {
+        come_to_rest(context)?;
+        // Frames lie on the viewer's clock.
+        let fps = context.recorder().settings().fps;
+        let shown = context.recorder().to_shown(cursor);
+        let frames = ((shown * fps + FRAME_SLACK) as u64 + 1..).map(|frame| cursor - shown + frame as f64 / fps);
+        for time in frames.take_while(|time| *time < to - FRAME_SLACK / fps) {
+            advance_to(time)?;
+            run_always(context, 0)?;
+        }
+    }
+    advance_to(to)
+}
+
+pub fn move_to(context: Context<'_>, to: f64) -> Outcome<()> {
+    travel(context, to)?;
+    come_to_rest(context)
+}
+
+/// A step of a frame loop. The `always` bodies wait for what the loop assigns at the next frame.
+pub fn step(context: Context<'_>, seconds: f64) -> Outcome<()> {
+    let to = context.recorder().step(seconds)?;
+    travel(context, to)
+}
+
+/// When the script has ended, the cursor runs on to the last clip's end.
+pub fn run_out(context: Context<'_>) -> Outcome<()> {
+    let end = context.recorder().end();
+    move_to(context, end)
+}

@@ -1,0 +1,256 @@
+//! What the scene functions share while a script runs.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use mlua::{Lua, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::diagnose::diagnose;
+use super::hooks::Hooks;
+use super::sources::Sources;
+use crate::assets::{Asset, Assets};
+use crate::diagnostic::Diagnostic;
+use crate::scene::animation::Animation;
+use crate::scene::build::{Builder, Model, Mutes, ProgressCallback, Recorder};
+use crate::scene::property::Property;
+use crate::scene::{CallStack, Fault, ObjectId, Outcome, Site, limits};
+use crate::script::options::{LoadOptions, Loaded, Printer, Progress};
+use crate::timing::Curve;
+
+/// How long a script may run while its cursor stands still.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// A cursor that creeps by less than this counts as standing still.
+const LEAST_STEP: f64 = 1e-3;
+const MOST_WARNINGS: usize = 200;
+
+/// The values that the script has read from objects since the scene last changed: see `properties::is_unchanged`.
+#[derive(Default)]
+pub struct Readings {
+    /// The recorder's revision, and the cursor.
+    pub moment: (u64, f64),
+    pub values: FxHashMap<(ObjectId, Property), Value>,
+}
+
+pub struct Host {
+    builder: RefCell<Builder>,
+    pub sources: Rc<RefCell<Sources>>,
+    pub assets: RefCell<Assets>,
+    /// Lists the keys of all kinds, which a `style` may hold.
+    pub object_key_names: fn() -> Vec<&'static str>,
+    pub readings: RefCell<Readings>,
+    /// See [`LoadOptions::allowed_folders`].
+    pub allowed_folders: Vec<PathBuf>,
+    pub hooks: RefCell<Hooks>,
+    /// The scene's default easing.
+    pub ease: RefCell<Curve>,
+    pub random: RefCell<fastrand::Rng>,
+    /// Every animation that was built, to find those that are never played.
+    pub animations: RefCell<Vec<Rc<Animation>>>,
+    pub curves: RefCell<FxHashMap<String, Curve>>,
+    /// The values of keys' defaults, by their Luau text.
+    pub defaults: RefCell<FxHashMap<&'static str, Value>>,
+    /// What each required file gave; `None` while it runs.
+    pub modules: RefCell<FxHashMap<PathBuf, Option<Value>>>,
+    pub print: Printer,
+    warnings: RefCell<Vec<Fault>>,
+    /// The same, without their callers.
+    warned: RefCell<FxHashSet<Fault>>,
+    cancel: Arc<AtomicBool>,
+    /// When the cursor last moved, and to where.
+    moved: Cell<(Instant, f64)>,
+    /// Counts the calls of [`Self::check_limits`], only some of which read the clock.
+    checks: Cell<u32>,
+    /// A limit that was passed; it is raised again and again, so that `pcall` cannot swallow it.
+    exceeded: RefCell<Option<Fault>>,
+}
+
+impl Host {
+    pub fn new(options: LoadOptions, object_key_names: fn() -> Vec<&'static str>) -> Rc<Self> {
+        let LoadOptions { sources, previous, allowed_folders, mute, clip_mutes, cancel, on_print, on_progress } =
+            options;
+        let sources = Rc::new(RefCell::new(Sources::new(sources, previous)));
+        let report_progress: ProgressCallback = {
+            let sources = sources.clone();
+            let cancel = cancel.clone();
+            Box::new(move |share, ready_until, timeline| {
+                if let Some(report) = &on_progress {
+                    report(Progress { share, ready_until, timeline, sources: sources.borrow().list.clone() });
+                }
+                !cancel.load(Ordering::Relaxed)
+            })
+        };
+        Rc::new(Self {
+            builder: RefCell::new(Builder::new(Mutes { everywhere: mute, by_clip: clip_mutes }, report_progress)),
+            sources,
+            assets: RefCell::default(),
+            object_key_names,
+            readings: RefCell::default(),
+            allowed_folders,
+            hooks: RefCell::default(),
+            ease: RefCell::new(Curve::smooth()),
+            random: RefCell::new(fastrand::Rng::with_seed(0)),
+            animations: RefCell::default(),
+            curves: RefCell::default(),
+            defaults: RefCell::default(),
+            modules: RefCell::default(),
+            print: on_print.unwrap_or_else(|| Box::new(print_to_standard_error)),
+            warnings: RefCell::default(),
+            warned: RefCell::default(),
+            cancel,
+            moved: Cell::new((Instant::now(), 0.0)),
+            checks: Cell::new(0),
+            exceeded: RefCell::default(),
+        })
+    }
+
+    /// Each warning is given once, however often its line runs.
+    pub fn warn(&self, warning: Fault) {
+        let mut warnings = self.warnings.borrow_mut();
+        let stack =
+            warning.stack.as_ref().map(|stack| Box::new(CallStack { site: stack.site, ..CallStack::default() }));
+        if warnings.len() < MOST_WARNINGS && self.warned.borrow_mut().insert(Fault { stack, ..warning.clone() }) {
+            warnings.push(warning);
+        }
+    }
+
+    pub fn cursor_moved(&self, to: f64) {
+        if to - self.moved.get().1 >= LEAST_STEP {
+            self.moved.set((Instant::now(), to));
+        }
+    }
+
+    /// Does work that is not the script's own, such as a simulation, off the script's time limit.
+    pub fn unhurried<T>(&self, work: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let result = work();
+        let taken = began.elapsed();
+        if taken > Duration::from_millis(100) {
+            self.moved.update(|(moved, to)| (moved + taken, to));
+        }
+        result
+    }
+
+    /// Luau calls this at every loop and call.
+    pub fn check_limits(&self, lua: &Lua) -> Outcome<()> {
+        if let Some(fault) = &*self.exceeded.borrow() {
+            return Err(fault.clone());
+        }
+        self.checks.update(|checks| checks.wrapping_add(1));
+        let recorded = self.builder.try_borrow().map_or(0, |builder| builder.model.recorder.bytes());
+        let fault = if self.cancel.load(Ordering::Relaxed) {
+            Fault::new("the script was cancelled")
+        } else if lua.used_memory() + recorded > limits::MEMORY {
+            limits::too_much_memory()
+        } else if self.checks.get().is_multiple_of(16) && self.moved.get().0.elapsed() > PATIENCE {
+            Fault::new("the script ran for the limit of 10 s without moving the cursor")
+                .hint("is there a loop that never ends?")
+        } else {
+            return Ok(());
+        };
+        Err(self.exceeded.borrow_mut().insert(fault.at_call(&self.sources.borrow().call_stack(lua))).clone())
+    }
+
+    pub fn conclude(&self, outcome: Outcome<()>) -> Loaded {
+        let outcome = self.exceeded.take().map_or(outcome, Err);
+        let blank = Builder::new(Mutes::default(), Box::new(|_, _, _| true));
+        let mut builder = self.builder.replace(blank);
+        builder.model.recorder.warnings.drain(..).for_each(|warning| self.warn(warning));
+        for unplayed in self.animations.take().iter().filter(|animation| outcome.is_ok() && !animation.is_used.get()) {
+            let warning = Diagnostic::warning(format!("this `{}` is built but never played", unplayed.maker));
+            self.warn(Fault::from(warning.with_hint("pass it to `play`, `start` or `now`")).at_call(&unplayed.stack));
+        }
+        let sources = self.sources.take();
+        let files = self.assets.borrow().paths().to_vec();
+        let faults = self.warnings.take().into_iter().chain(outcome.clone().err());
+        Loaded {
+            timeline: outcome.is_ok().then(|| builder.finish(files.clone())),
+            diagnostics: faults.map(|fault| diagnose(&sources, &fault)).collect(),
+            sources: sources.list,
+            files,
+        }
+    }
+}
+
+/// Unlike `eprintln!`, this does not panic on a closed pipe.
+fn print_to_standard_error(line: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// The host, with the Luau that is calling it.
+#[derive(Clone, Copy)]
+pub struct Context<'c> {
+    pub lua: &'c Lua,
+    pub host: &'c Host,
+}
+
+impl<'c> Context<'c> {
+    /// Never hold this, or either of the next two, while Luau runs.
+    pub fn builder(&self) -> RefMut<'c, Builder> {
+        self.host.builder.borrow_mut()
+    }
+
+    pub fn model(&self) -> RefMut<'c, Model> {
+        RefMut::map(self.builder(), |builder| &mut builder.model)
+    }
+
+    pub fn recorder(&self) -> RefMut<'c, Recorder> {
+        RefMut::map(self.model(), |model| &mut model.recorder)
+    }
+
+    /// What to call an object in a message.
+    pub fn label(&self, id: ObjectId) -> String {
+        self.recorder().object(id).label().to_owned()
+    }
+
+    /// The call that is running.
+    pub fn site(&self) -> Site {
+        self.host.sources.borrow().running(self.lua).unwrap_or_default()
+    }
+
+    /// The call that is running, and the calls that led to it.
+    pub fn call_stack(&self) -> CallStack {
+        self.host.sources.borrow().call_stack(self.lua)
+    }
+
+    pub fn warn(&self, warning: impl Into<Fault>) {
+        self.host.warn(warning.into().at_call(&self.call_stack()));
+    }
+
+    /// See [`called`].
+    #[inline]
+    pub fn run<T>(self, body: impl FnOnce(Self) -> Outcome<T>) -> mlua::Result<T> {
+        let outcome = body(self);
+        if !self.recorder().warnings.is_empty() {
+            let warnings = std::mem::take(&mut self.recorder().warnings);
+            warnings.into_iter().for_each(|warning| self.warn(warning));
+        }
+        outcome.map_err(|fault| mlua::Error::external(fault.at_call(&self.call_stack())))
+    }
+
+    /// A path as the running file names it. It is watched from now on.
+    pub fn path(&self, name: &str) -> PathBuf {
+        let site = self.site();
+        let sources = self.host.sources.borrow();
+        let named_by = &sources.list[site.file as usize].path;
+        let path = named_by.parent().unwrap_or(named_by).join(name.strip_prefix("./").unwrap_or(name));
+        self.host.assets.borrow_mut().watch(&path);
+        path
+    }
+
+    /// The file at that path.
+    pub fn asset(&self, name: &str) -> Outcome<Asset> {
+        Asset::open(&self.path(name)).map_err(|error| Fault::from(error).bad_value())
+    }
+}
+
+/// Runs the body of a function that Luau calls, and gives its warnings and its error the place of that call.
+pub fn called<T>(lua: &Lua, body: impl FnOnce(Context<'_>) -> Outcome<T>) -> mlua::Result<T> {
+    let host = lua.app_data_ref::<Rc<Host>>().map(|host| host.clone()).ok_or(mlua::Error::CallbackDestructed)?;
+    Context { lua, host: &host }.run(body)
+}

@@ -1,0 +1,29 @@
+//! What the scene functions are built on. Each file uses only those above it:
+//!
+//! | File | Job |
+//! |---|---|
+//! | `hints`, `sources`, `diagnose` | The files that run, and the way from a mistake to its place in them |
+//! | `hooks`, `host` | What the functions share while a script runs |
+//! | `convert`, `values` | Luau's values as ours, and ours as Luau's |
+//! | `signature`, `call`, `read` | What a call's table may hold, and reading it |
+//! | `modules`, `cursor` | Running files, and moving the cursor |
+//! | `properties`, `construct`, `animation`, `tracks` | What all kinds share, and what all verbs do |
+//! | `function` | The description of one function, and calling it |
+
+pub mod animation;
+pub mod call;
+pub mod construct;
+pub mod convert;
+pub mod cursor;
+mod diagnose;
+pub mod function;
+pub mod hints;
+mod hooks;
+pub mod host;
+pub mod modules;
+pub mod properties;
+pub mod read;
+pub mod signature;
+mod sources;
+pub mod tracks;
+pub mod values;

@@ -1,0 +1,195 @@
+//! Which properties an object has for a script, and the values that a call gives them.
+
+use mlua::Value;
+
+use super::call::Call;
+use super::convert;
+use super::host::Context;
+use super::read;
+use super::signature::Signature;
+use crate::diagnostic::Diagnostic;
+use crate::scene::build::{Recorder, parts};
+use crate::scene::kind::{Origin, Role, ShapeSpec};
+use crate::scene::property::{COMMON, COORDINATES, Flag, Property};
+use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome};
+
+pub const NAME: Key = key("name", ValueType::Text, "", "a unique name, for the studio, `sample` and keyframe files");
+pub const STYLE: Key = key(
+    "style",
+    ValueType::Other("{ [string]: any }"),
+    "",
+    "a table that gives any of these keys; those that this kind lacks are passed over",
+);
+
+/// A property, and the key that a script knows it by.
+pub type Named = (Property, &'static Key);
+/// Values for some properties.
+pub type Given = Vec<(Property, PropertyValue)>;
+
+/// Every property of an object with this spec. Its own come first, and so hide common ones of the same name.
+pub fn all(spec: &ShapeSpec) -> impl Iterator<Item = Named> + use<> {
+    let role = spec.traits.role;
+    let common = COMMON.iter().chain(&COORDINATES).filter(move |(property, _)| match role {
+        Role::Value => false,
+        Role::Camera => matches!(property, Property::At | Property::Rotation | Property::Coordinate(_)),
+        Role::Shape | Role::Group | Role::Part => true,
+    });
+    spec.properties().chain(common.map(|(property, key)| (*property, key)))
+}
+
+pub fn find(context: Context<'_>, id: ObjectId, name: &str) -> Option<Named> {
+    all(&context.recorder().object(id).spec).find(|(_, key)| key.name == name)
+}
+
+pub fn names(context: Context<'_>, id: ObjectId) -> Vec<&'static str> {
+    all(&context.recorder().object(id).spec).map(|(_, key)| key.name).collect()
+}
+
+/// The property that a key of this call names.
+pub fn find_for_call(call: &Call<'_>, id: ObjectId, name: &str) -> Outcome<Named> {
+    find(call.context, id, name).ok_or_else(|| call.unknown_key(name, names(call.context, id)))
+}
+
+/// Whether a new value of this property could change nothing on such an object.
+pub fn is_dead(spec: &ShapeSpec, property: Property) -> bool {
+    spec.traits.unused.contains(&property)
+        || (spec.traits.origin == Origin::OnPlot && property == Property::Coordinate(1))
+}
+
+/// Fails if a property [`is_dead`] on an object that `maker` made.
+pub fn check_alive(spec: &ShapeSpec, maker: &str, (property, key): Named) -> Outcome<()> {
+    if is_dead(spec, property) {
+        return Err(Fault::new(format!("`{}` does nothing on this `{maker}`", key.name)).at_key(key.name));
+    }
+    Ok(())
+}
+
+/// The same, for an object that has been made.
+pub fn check_alive_on(context: Context<'_>, id: ObjectId, named: Named) -> Outcome<()> {
+    let recorder = context.recorder();
+    check_alive(&recorder.object(id).spec, recorder.object(id).maker, named)
+}
+
+/// Reads a new value for a property of an object. A key of its kind that may be left out takes nil too.
+pub fn read_value(context: Context<'_>, id: ObjectId, (property, key): Named, value: &Value) -> Outcome<PropertyValue> {
+    if !property.is(Flag::Summable) {
+        check_alive_on(context, id, (property, key))?;
+    }
+    if value.is_nil() && matches!(property, Property::Own(_)) && key.default.is_empty() && !key.implied.is_empty() {
+        return Ok(PropertyValue::Nothing);
+    }
+    read::typed(context, key.name, key.takes, value).map_err(Fault::bad_value)
+}
+
+fn moment(recorder: &Recorder) -> (u64, f64) {
+    (recorder.revision(), recorder.cursor())
+}
+
+/// Notes what the script has read, for [`is_unchanged`].
+pub fn note_reading(context: Context<'_>, id: ObjectId, property: Property, value: &Value) {
+    let recorder = context.recorder();
+    // Frame loops read these all the time, and they mean the same when they are assigned.
+    let is_plain = property.is(Flag::Summable) || property.is(Flag::Position);
+    if is_plain && recorder.object(id).spec.traits.origin != Origin::OnPlot {
+        return;
+    }
+    let mut readings = context.host.readings.borrow_mut();
+    if readings.moment != moment(&recorder) {
+        readings.moment = moment(&recorder);
+        readings.values.clear();
+    }
+    readings.values.insert((id, property), value.clone());
+}
+
+/// Whether this is the very value that the script read from this property, with nothing changed since.
+///
+/// Assigning it then does nothing. A whole has one `fill` to read though its parts may differ, and writing that back
+/// must not paint them all alike.
+pub fn is_unchanged(context: Context<'_>, id: ObjectId, property: Property, value: &Value) -> bool {
+    let readings = context.host.readings.borrow();
+    // A table may have been edited since.
+    !value.is_table()
+        && readings.values.get(&(id, property)) == Some(value)
+        && readings.moment == moment(&context.recorder())
+}
+
+/// The values in a `style` table for the properties of this spec. A key that no object has is an error.
+pub fn style(context: Context<'_>, style: &Value, spec: &ShapeSpec) -> Outcome<Given> {
+    const ANY: Signature = Signature::of(&[]).open_to("any");
+    let mut given = Vec::new();
+    for (name, value) in Call::nested(context, "style", &ANY, style)?.others {
+        let in_style = |fault: Fault| fault.at_key(&name).inside("style");
+        match all(spec).find(|(_, key)| key.name == name) {
+            Some((property, _)) if is_dead(spec, property) => {}
+            Some((property, key)) => {
+                given.push((property, read::typed(context, &name, key.takes, &value).map_err(in_style)?))
+            }
+            None if (context.host.object_key_names)().contains(&&*name) => {}
+            None => {
+                return Err(in_style(
+                    Diagnostic::unknown("key of a style", &name, (context.host.object_key_names)()).into(),
+                ));
+            }
+        }
+    }
+    Ok(given)
+}
+
+/// The values that a call gives this object's properties, by key or in `style`. `resolve` is given each key's value first.
+pub fn given_by(call: &Call<'_>, id: ObjectId, resolve: impl Fn(&Value) -> Outcome<Value>) -> Outcome<Given> {
+    let context = call.context;
+    let spec = context.recorder().object(id).spec.clone();
+    let mut given = call.optional(&STYLE, |table| style(context, table, &spec))?.unwrap_or_default();
+    for (name, value) in &call.others {
+        let named = find_for_call(call, id, name)?;
+        given.retain(|given| given.0 != named.0);
+        let value = resolve(value).map_err(|fault| fault.at_key(name))?;
+        if !is_unchanged(context, id, named.0, &value) {
+            given.push((named.0, read_value(context, id, named, &value).map_err(|fault| fault.at_key(name))?));
+        }
+    }
+    Ok(given)
+}
+
+/// The part of this object that has that text, id or name. `which` picks one occurrence, from 1.
+pub fn find_part(context: Context<'_>, id: ObjectId, what: &str, which: Option<usize>) -> Outcome<ObjectId> {
+    let mut recorder = context.recorder();
+    let object = recorder.object(id);
+    let owner = object.owner().unwrap_or(id);
+    let scene = recorder.sampler();
+    let state = scene.state(owner);
+    let Some(found) = state.spec.kind.find_parts(&state.spec, &scene.geometry(owner, &state).art, what) else {
+        let named = || {
+            object
+                .family()
+                .members
+                .iter()
+                .filter_map(|&member| Some((recorder.object(member).name.as_deref()?, member)))
+        };
+        let found = named().find(|(name, _)| *name == what).map(|(_, member)| member);
+        return found.ok_or_else(|| Diagnostic::unknown("part", what, named().map(|(name, _)| name)).into());
+    };
+    let mut found = found?;
+    let is_within = |piece: &usize| owner == id || object.family().pieces.contains(piece);
+    found.retain(|pieces| !pieces.is_empty() && pieces.iter().all(is_within));
+    let pieces = match which {
+        _ if found.is_empty() => return Err(Fault::new(format!("there is no `{what}` in `{}`", object.label()))),
+        Some(which) if which > found.len() => {
+            return Err(Fault::new(format!("there is no occurrence {which} of `{what}`, only {}", found.len())));
+        }
+        Some(which) => found.swap_remove(which - 1),
+        None => found.concat(),
+    };
+    drop(state);
+    drop(scene);
+    parts::select(&mut recorder, owner, pieces)
+}
+
+/// A whole number from 1 among the arguments, if it is given.
+pub fn ordinal(name: &str, arguments: &[Value], index: usize) -> Outcome<Option<usize>> {
+    let is_ordinal = |number: f64| number >= 1.0 && number.fract() == 0.0;
+    let read = |value| convert::number_that(name, "a whole number from 1", value, is_ordinal);
+    Ok(arguments.get(index).filter(|value| !value.is_nil()).map(read).transpose()?.map(|number| number as usize))
+}

@@ -1,0 +1,8 @@
+//! Reads Luau text without running it: its tokens, its calls and their tables.
+
+pub mod blame;
+mod call_diff;
+pub mod lexer;
+pub mod locate;
+pub mod source;
+pub mod table;

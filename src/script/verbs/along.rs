@@ -1,0 +1,77 @@
+//! Moves along a shape.
+
+use std::sync::Arc;
+
+use kurbo::BezPath;
+
+use crate::scene::action::Action;
+use crate::scene::animation::{Verb, VerbTraits};
+use crate::scene::build::Binder;
+use crate::scene::kind::PaintMode;
+use crate::scene::motion::{Movement, Turning};
+use crate::scene::property::Property;
+use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::scene::{Fault, ObjectId, Outcome, Sampler};
+use crate::script::runtime::animation::{Draft, animation, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+use crate::shape::{Measure, to_affine};
+
+const PATH: Key = key("path", ValueType::Object, REQUIRED, "the shape to go along");
+const TURN: Key = key("turn", ValueType::Flag, "false", "turns it with the way");
+
+pub const ALONG: Function = Function {
+    name: "along",
+    help: "Moves along a shape at even speed.",
+    body: Body::Verb { signature: animation(&[PATH, TURN]), example: "along{ obj, path = other, turn = true }", draft },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    on_targets(call, |_| Ok(Along { path: call.object(&PATH)?, turns: call.flag(&TURN)? }))
+}
+
+#[derive(Debug)]
+struct Along {
+    path: ObjectId,
+    turns: bool,
+}
+
+impl Verb for Along {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits::MOVEMENT
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        let path = Arc::new(Measure::new(way(&binder.scene(), self.path)?));
+        binder.each(|binder, target| {
+            let scene = binder.scene();
+            let placement = scene.placement(target.id, &scene.state(target.id));
+            if self.turns {
+                let turning =
+                    Turning::WithPath { path: path.clone(), parent_from_scene: placement.parent_from_scene() };
+                binder.write(target, Property::Rotation, Action::Turn(Box::new(turning)))?;
+            }
+            binder.write(
+                target,
+                Property::At,
+                Action::Move(Box::new(Movement::Along { path: path.clone(), placement })),
+            )
+        })
+    }
+}
+
+/// A shape's outline in the scene. An arrow's head is no part of its way.
+fn way(scene: &Sampler<'_>, id: ObjectId) -> Outcome<BezPath> {
+    let shape = scene.object(id);
+    let count = if shape.spec.traits.paint_mode == PaintMode::Line { 1 } else { usize::MAX };
+    let way: BezPath = scene
+        .outlines(id)
+        .iter()
+        .take(count)
+        .flat_map(|piece| to_affine(piece.transform) * piece.outline.path())
+        .collect();
+    if way.segments().next().is_none() {
+        return Err(Fault::new(format!("`{}` has no outline to go along", shape.label())).at_key(PATH.name));
+    }
+    Ok(way)
+}

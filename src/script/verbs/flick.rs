@@ -1,0 +1,51 @@
+//! Slides and slows down.
+
+use glam::DVec2;
+
+use crate::scene::Outcome;
+use crate::scene::animation::{Each, Verb, VerbTraits};
+use crate::scene::build::Binder;
+use crate::scene::motion::Displacement;
+use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::scene::value::PropertyValue;
+use crate::script::runtime::animation::{Draft, animation};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+use crate::simulate::flick_rest_time;
+
+const VELOCITY: Key = key("velocity", ValueType::Each(&ValueType::Point), REQUIRED, "units a second, such as {8, 0}");
+const FRICTION: Key = key("friction", ValueType::Positive, "4", "how soon it slows");
+
+pub const FLICK: Function = Function {
+    name: "flick",
+    help: "Slides and slows down; by default until it rests.",
+    body: Body::Verb { signature: animation(&[VELOCITY, FRICTION]), example: "flick{ obj, velocity = {4, 2} }", draft },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    let targets = call.targets()?;
+    let velocity = call.each(&VELOCITY, &targets, PropertyValue::pair)?;
+    let friction = call.number(&FRICTION)?;
+    let fastest = (0..targets.len()).map(|index| velocity.of(index).length()).fold(0.0, f64::max);
+    Ok(Draft::new(Flick { velocity, friction }, targets).linear().lasting(flick_rest_time(fastest, friction)))
+}
+
+#[derive(Debug)]
+struct Flick {
+    velocity: Each<DVec2>,
+    friction: f64,
+}
+
+impl Verb for Flick {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits::MOVEMENT
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(|binder, target| {
+            let velocity = self.velocity.of(target.index);
+            binder
+                .displace(target, Displacement::Flick { velocity, friction: self.friction, seconds: binder.seconds() })
+        })
+    }
+}

@@ -1,0 +1,151 @@
+//! Turns one object into another.
+//!
+//! While it runs, the morph is drawn in the source's place. At the end the source leaves and the target comes on, with
+//! the source's place in the drawing order.
+
+use std::sync::Arc;
+
+use crate::scene::action::Action;
+use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
+use crate::scene::build::{Binder, Stage, Target};
+use crate::scene::effects::JumpPath;
+use crate::scene::kind::builtin::Empty;
+use crate::scene::kind::{Role, ShapeSpec};
+use crate::scene::morph::Morph;
+use crate::scene::morph_ends::MorphEnds;
+use crate::scene::object::Object;
+use crate::scene::presence::{Arrival, DrawOrder, Entrance, Shown};
+use crate::scene::property::{Pose, Property};
+use crate::scene::schema::{Key, REQUIRED, ValueType, key, names};
+use crate::scene::value::Stored;
+use crate::scene::{Fault, ObjectId, Outcome};
+use crate::script::runtime::animation::{Draft, movement, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::convert;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::signature::Signature;
+use crate::shape::MorphStyle;
+
+const MANNERS: [(&str, MorphStyle); 3] =
+    [("auto", MorphStyle::Auto), ("flip", MorphStyle::Flip), ("match", MorphStyle::Match)];
+
+const TO: Key = key("to", ValueType::Each(&ValueType::Object), REQUIRED, "the object that it becomes");
+const MANNER: Key =
+    key("style", ValueType::Choice(|| names(&MANNERS)), "", "outlines flow, it turns over, or equal symbols travel")
+        .or("`\"match\"` between formulas, text and code, else `\"auto\"`");
+const KEEP: Key = key("keep", ValueType::Flag, "false", "leaves the first object where it is");
+const MAP: Key =
+    key("map", ValueType::Other("{ [string]: string }"), "", "for `\"match\"`: which symbols become which");
+
+pub const MORPH: Function = Function {
+    name: "morph",
+    help: "Turns it into another object. At the end it leaves the screen and the other comes on.",
+    body: Body::Verb {
+        signature: movement(&[TO, MANNER, KEEP, MAP]),
+        example: "morph{ obj, to = star{ at = {2, 1} } }",
+        draft,
+    },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    const PAIRS: Signature = Signature::of(&[]).open_to("string");
+    let style = call.maybe_choice(&MANNER, &MANNERS)?;
+    call.refuse(&MAP, style.is_some_and(|style| style != MorphStyle::Match), "unless `style` is `\"match\"`")?;
+    let map = call.optional(&MAP, |map| {
+        let pairs = Call::nested(call.context, MAP.name, &PAIRS, map)?.others.into_iter();
+        pairs.map(|(from, to)| Ok((from, convert::text("each value of `map`", &to)?.to_string()))).collect()
+    })?;
+    on_targets(call, |targets| {
+        let to = call.each_with(&TO, targets, |to| convert::object(TO.name, to))?;
+        let has_picture = |id| call.context.recorder().object(id).spec.traits.has_picture();
+        if !targets.iter().enumerate().all(|(index, &source)| to.of(index) != source && has_picture(to.of(index))) {
+            return Err(Fault::new("`to` must be another object, with a picture").at_key(TO.name));
+        }
+        Ok(Morphing { to, style, keep: call.flag(&KEEP)?, map: map.unwrap_or_default() })
+    })
+}
+
+#[derive(Debug)]
+struct Morphing {
+    to: Each<ObjectId>,
+    style: Option<MorphStyle>,
+    keep: bool,
+    map: Vec<(String, String)>,
+}
+
+impl Verb for Morphing {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits { entrance: EntranceRule::Always, ..VerbTraits::PLAIN }
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(|binder, source| self.morph(binder, source, self.to.of(source.index)))
+    }
+}
+
+impl Morphing {
+    fn morph(&self, binder: &mut Binder<'_>, source: &Target, to: ObjectId) -> Outcome<()> {
+        let scene = binder.scene();
+        let is_on = scene.presence(source.id).is_on();
+        // The source draws the morph, unless it must go on drawing itself, or its groups' effects must wear off.
+        let needs_stand_in = is_on && (self.keep || MorphEnds::leaves_effects(&scene, source.id, to));
+        let ends = MorphEnds::measure(&scene, [source.id, to], needs_stand_in)?;
+        let style = self.style.unwrap_or(if ends.are_written() { MorphStyle::Match } else { MorphStyle::Auto });
+        if style != MorphStyle::Match && !self.map.is_empty() {
+            return Err(Fault::new("`map` does nothing here: it is for formulas, text and code").at_key(MAP.name));
+        }
+        let order = ends.source_order();
+        let bytes = ends.bytes();
+        let morph =
+            Arc::new(Morph { fades_in: self.keep, ..ends.plan(&scene, style, &self.map, binder.color_space()) });
+        binder.model.recorder.spend(bytes)?;
+
+        let step = |is_drawn| Action::Morph { morph: morph.clone(), is_drawn };
+        let drawer = if needs_stand_in { stand_in(binder, source)? } else { source.id };
+        binder.write_at(drawer, Property::Morph, source.when, step(true))?;
+        let usual_path = if style == MorphStyle::Match { JumpPath::Semicircle } else { JumpPath::Parabola };
+        for (property, action) in binder.effect_actions(&source.with_id(drawer), morph.start.scene_travel, usual_path) {
+            binder.write_at(drawer, property, source.when, action.until_done())?;
+        }
+        if !self.keep {
+            if needs_stand_in {
+                binder.write_at(source.id, Property::Morph, source.when, step(false))?;
+            }
+            binder.leave_when_done(source, Some(to))?;
+        }
+        if is_on {
+            bring_on_when_done(binder, source, to, order)?;
+        }
+        if binder.model.recorder.object(source.id).is_clip_shape && !self.keep {
+            binder.model.recorder.mark_clip_shape(to);
+        }
+        Ok(())
+    }
+}
+
+/// An object in no group, at the source's anchor, that is on screen while the morph runs.
+fn stand_in(binder: &mut Binder<'_>, source: &Target) -> Outcome<ObjectId> {
+    let pose = Pose { at: binder.scene().position(source.id), ..Pose::DEFAULT };
+    let blank = Object::plain("morph", ShapeSpec::new(Empty(Role::Shape), &[]));
+    let id = binder.model.recorder.push(Object { pose, site: Some(binder.animation().stack.site), ..blank })?;
+    binder.accompany(id, source)?;
+    Ok(id)
+}
+
+/// Puts the target on screen as the morph has shown it, at the source's place in the drawing `order`.
+fn bring_on_when_done(binder: &mut Binder<'_>, source: &Target, to: ObjectId, order: DrawOrder) -> Outcome<()> {
+    let when = binder.at_end(source);
+    let is_hidden = binder.scene().shown(to) <= 0.0;
+    for id in Stage::entering(&binder.model.recorder, to, to, false) {
+        let arrival = Arrival { order, ..binder.model.stage.arrival(&binder.model.recorder, id, when, when.opens) };
+        let entrance =
+            Entrance { arrival, cause: binder.cause(source, to), run_start: binder.run_start(), is_deliberate: true };
+        binder.write_at(id, Property::Presence, when, Action::Enter(entrance).when_done())?;
+        // Parts that are hidden stay so, unless all are.
+        let shown = Shown::from_value(binder.scene().value(id, Property::Shown)).fraction;
+        if is_hidden || (0.0 < shown && shown < 1.0) {
+            binder.write_at(id, Property::Shown, when, Action::Set(Shown::FULL.to_value()).when_done())?;
+        }
+    }
+    Ok(())
+}

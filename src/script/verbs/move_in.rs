@@ -1,0 +1,73 @@
+//! Brings an object from beyond a side of the view.
+
+use glam::DVec2;
+
+use super::boxes::way_out;
+use crate::scene::Outcome;
+use crate::scene::action::Action;
+use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
+use crate::scene::build::{Binder, Target};
+use crate::scene::motion::Displacement;
+use crate::scene::presence::Shown;
+use crate::scene::property::Property;
+use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::value::{PropertyValue, Stored};
+use crate::script::runtime::animation::{Draft, movement, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+
+const FROM: Key = key("from", ValueType::Each(&ValueType::Side), "\"left\"", "the side");
+
+pub const MOVE_IN: Function = Function {
+    name: "move_in",
+    help: "Brings it from beyond a side of the view. What `move_out` took comes back to where it was.",
+    body: Body::Verb { signature: movement(&[FROM]), example: "move_in{ obj, from = \"down\" }", draft },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    on_targets(call, |targets| Ok(MoveIn { from: call.each(&FROM, targets, PropertyValue::pair)? }))
+}
+
+#[derive(Debug)]
+struct MoveIn {
+    from: Each<DVec2>,
+}
+
+impl Verb for MoveIn {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits { entrance: EntranceRule::Deliberate, ..VerbTraits::PLAIN }
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(undo_exits)?;
+        // All are measured before any is moved, since a follower lies wherever its leader has been put.
+        let targets = binder.targets().iter();
+        let outside: Vec<DVec2> =
+            targets.map(|target| way_out(binder, target.id, self.from.of(target.index))).collect();
+        for (target, outside) in binder.targets().iter().zip(outside) {
+            binder.displace(target, Displacement::Entry(outside))?;
+            binder.model.recorder.write_through(
+                target.id,
+                Property::Shown,
+                target.when,
+                &Action::Set(Shown::FULL.to_value()),
+            )?;
+            binder.add_effects(target, -outside)?;
+        }
+        Ok(())
+    }
+}
+
+/// Puts back whatever `move_out` has left outside: the target, what is in it, and the groups that it is in.
+fn undo_exits(binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
+    let mut family = binder.model.recorder.tree(target.id, &|_| true);
+    family.extend(binder.scene().ancestors(target.id));
+    for id in family {
+        let state = binder.scene().state(id);
+        if let Some(back) = state.style.exit.as_ref().and_then(|exit| exit.way_back(state.pose.at)) {
+            binder.write_at(id, Property::At, target.when, Action::Offset(back))?;
+            binder.write_at(id, Property::Exit, target.when, Action::Set(PropertyValue::Nothing))?;
+        }
+    }
+    Ok(())
+}

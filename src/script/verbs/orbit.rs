@@ -1,0 +1,58 @@
+//! Circles a point without turning.
+
+use glam::DVec2;
+
+use crate::scene::Outcome;
+use crate::scene::animation::{Each, Spot, Verb, VerbTraits};
+use crate::scene::build::Binder;
+use crate::scene::motion::Displacement;
+use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::value::PropertyValue;
+use crate::script::runtime::animation::{AMOUNT, Draft, animation, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::read;
+use crate::script::runtime::signature::SPOT;
+
+const AROUND: Key = key("around", SPOT, "{0, 0}", "the point or object to circle");
+const BY: Key = key("by", AMOUNT, "TAU", "radians, counter-clockwise");
+const RADIUS: Key = key("radius", ValueType::Size, "", "a distance to spiral to");
+
+pub const ORBIT: Function = Function {
+    name: "orbit",
+    help: "Circles a point without turning.",
+    body: Body::Verb {
+        signature: animation(&[AROUND, BY, RADIUS]),
+        example: "orbit{ obj, around = {1, 1}, by = PI / 2 }",
+        draft,
+    },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    let around = call.read(&AROUND, |around| read::spot(call.context, AROUND.name, around))?;
+    let radius = call.maybe(&RADIUS, PropertyValue::number)?;
+    on_targets(call, |targets| Ok(Orbit { around, by: call.each(&BY, targets, PropertyValue::number)?, radius }))
+        .map(Draft::linear)
+}
+
+#[derive(Debug)]
+struct Orbit {
+    around: Spot,
+    by: Each<f64>,
+    radius: Option<f64>,
+}
+
+impl Verb for Orbit {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits::MOVEMENT
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(|binder, target| {
+            let scene = binder.scene();
+            let arm = scene.position(target.id) - self.around.point(&scene);
+            let final_arm = self.radius.map_or(arm, |radius| arm.normalize_or(DVec2::X) * radius);
+            binder.displace(target, Displacement::Orbit { arm, final_arm, angle: self.by.of(target.index) })
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Scales by a factor, or zooms the camera.
+
+use glam::DVec2;
+
+use super::around::{AROUND, move_anchor};
+use crate::scene::action::Action;
+use crate::scene::animation::{Each, Spot, Verb, VerbTraits};
+use crate::scene::build::Binder;
+use crate::scene::kind::builtin::ZOOM;
+use crate::scene::motion::ArmChange;
+use crate::scene::property::Property;
+use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome};
+use crate::script::runtime::animation::{Draft, animation, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+
+const BY: Key = key("by", ValueType::Each(&ValueType::Pair), REQUIRED, "the factor, or one for each axis");
+
+pub const SCALE: Function = Function {
+    name: "scale",
+    help: "Scales by a factor; on the camera, zooms.",
+    body: Body::Verb { signature: animation(&[BY, AROUND]), example: "scale{ obj, by = 1.5 }", draft },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    on_targets(call, |targets| {
+        let by = call.each(&BY, targets, PropertyValue::pair)?;
+        let zoom = targets.iter().position(|&id| id == ObjectId::CAMERA).map(|camera| by.of(camera));
+        if zoom.is_some_and(|zoom| zoom.x != zoom.y) {
+            return Err(Fault::new("the camera zooms by one factor, not one for each axis").at_key(BY.name));
+        }
+        Ok(Scale { by, around: call.spot(&AROUND)? })
+    })
+}
+
+#[derive(Debug)]
+struct Scale {
+    by: Each<DVec2>,
+    around: Option<Spot>,
+}
+
+impl Verb for Scale {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits::MOVEMENT
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(|binder, target| {
+            let by = self.by.of(target.index);
+            let is_zoom = target.id == ObjectId::CAMERA;
+            binder.write(target, if is_zoom { ZOOM } else { Property::Scale }, Action::Multiply(by))?;
+            move_anchor(binder, target, self.around, if is_zoom { ArmChange::Zoom(by.x) } else { ArmChange::Scale(by) })
+        })
+    }
+}

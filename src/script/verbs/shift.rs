@@ -1,0 +1,39 @@
+//! Moves by a vector.
+
+use glam::DVec2;
+
+use crate::scene::Outcome;
+use crate::scene::animation::{Each, Verb, VerbTraits};
+use crate::scene::build::Binder;
+use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::scene::value::PropertyValue;
+use crate::script::runtime::animation::{Draft, movement, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+
+const BY: Key = key("by", ValueType::Each(&ValueType::Point), REQUIRED, "the vector, such as {1, 0}");
+
+pub const SHIFT: Function = Function {
+    name: "shift",
+    help: "Moves by a vector.",
+    body: Body::Verb { signature: movement(&[BY]), example: "shift{ obj, by = {1, 0.5} }", draft },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    on_targets(call, |targets| Ok(Shift { by: call.each(&BY, targets, PropertyValue::pair)? }))
+}
+
+#[derive(Debug)]
+struct Shift {
+    by: Each<DVec2>,
+}
+
+impl Verb for Shift {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits::MOVEMENT
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(|binder, target| binder.travel(target, self.by.of(target.index)))
+    }
+}

@@ -1,0 +1,55 @@
+//! Moves beside an object, or inside an edge of the screen.
+
+use glam::DVec2;
+
+use super::boxes::Ruler;
+use crate::scene::Outcome;
+use crate::scene::animation::{Each, Spot, Verb};
+use crate::scene::build::Binder;
+use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::script::runtime::animation::{Draft, movement, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::signature::SPOT;
+
+const TO: Key = key("to", ValueType::Each(&SPOT), REQUIRED, "the object or point to go beside, or \"screen\"");
+const SIDE: Key = key("side", ValueType::Side, "\"right\"", "on which side or corner");
+const GAP: Key = key("gap", ValueType::Number, "0.1", "the room between them");
+
+pub const STACK: Function = Function {
+    name: "stack",
+    help: "Moves beside an object, or inside an edge of the screen.",
+    body: Body::Verb {
+        signature: movement(&[TO, SIDE, GAP]),
+        example: "stack{ obj, to = other, side = \"left\" }",
+        draft,
+    },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    on_targets(call, |targets| {
+        Ok(Stack { to: call.each_spot(&TO, targets)?, side: call.pair(&SIDE)?, gap: call.number(&GAP)? })
+    })
+}
+
+#[derive(Debug)]
+struct Stack {
+    to: Each<Spot>,
+    side: DVec2,
+    gap: f64,
+}
+
+impl Verb for Stack {
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(|binder, target| {
+            let to = self.to.of(target.index);
+            let scene = binder.scene();
+            let ruler = Ruler::by(&scene, to);
+            let own = ruler.extent(Spot::Object(target.id));
+            let other = ruler.extent(to);
+            let clearance = (own.half + self.gap) * if to == Spot::Screen { -1.0 } else { 1.0 };
+            let by = ruler.to_scene(other.center + self.side * (other.half + clearance) - own.center);
+            binder.travel(target, by)
+        })
+    }
+}

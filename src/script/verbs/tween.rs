@@ -1,0 +1,70 @@
+//! Mixes properties to new values.
+
+use mlua::Value;
+
+use crate::scene::animation::{Targets, Verb, VerbTraits};
+use crate::scene::build::Binder;
+use crate::scene::kind::Role;
+use crate::scene::kind::builtin::HELD_VALUE;
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome, Sampler};
+use crate::script::runtime::animation::{Draft, animation, on_targets};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::properties::{Given, STYLE};
+use crate::script::runtime::{convert, properties};
+use crate::timing::{self, Color};
+
+pub const TWEEN: Function = Function {
+    name: "tween",
+    help: "Mixes any of its target's properties to new values. Strings switch at the end.",
+    body: Body::Verb {
+        signature: animation(&[STYLE]).open_to("any"),
+        example: "tween{ obj, opacity = 0.5, stroke = \"red\" }",
+        draft,
+    },
+};
+
+fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    if call.others.is_empty() && !call.has(&STYLE) {
+        return Err(Fault::new("`tween` needs a property to change").hint("as in tween{ sq, fill = \"red\" }"));
+    }
+    let goals_of = |(&target, number): (&ObjectId, usize)| {
+        properties::given_by(call, target, |value| match value {
+            Value::Function(each) => Ok(each.call((number, convert::from_object(target)))?),
+            value => Ok(value.clone()),
+        })
+    };
+    on_targets(call, |targets| Ok(Tween { goals: targets.iter().zip(1..).map(goals_of).collect::<Outcome<_>>()? }))
+}
+
+#[derive(Debug)]
+struct Tween {
+    /// For each target.
+    goals: Vec<Given>,
+}
+
+impl Verb for Tween {
+    fn traits(&self) -> VerbTraits {
+        VerbTraits { targets: Targets::Any, ..VerbTraits::PLAIN }
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
+        binder.each(|binder, target| {
+            self.goals[target.index].iter().try_for_each(|(property, goal)| {
+                let goal = color_for_color(&binder.scene(), target.id, goal)?.unwrap_or_else(|| goal.clone());
+                binder.tween(target, *property, goal)
+            })
+        })
+    }
+}
+
+/// A string is the name of a colour, if it is the goal of a `value` that holds a colour.
+fn color_for_color(scene: &Sampler<'_>, id: ObjectId, goal: &PropertyValue) -> Outcome<Option<PropertyValue>> {
+    let holds_color = || {
+        scene.object(id).role() == Role::Value
+            && matches!(scene.value(id, HELD_VALUE), PropertyValue::Plain(timing::Value::Color(_)))
+    };
+    let color = goal.as_text().filter(|_| holds_color()).map(Color::parse).transpose();
+    Ok(color.map_err(|error| Fault::from(error).at_key("value"))?.map(PropertyValue::from))
+}
