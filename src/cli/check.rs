@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{Access, Muting};
 use super::{CommandResult, Failure, load, print};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::Timeline;
 use crate::script::{self, LoadOptions};
 
@@ -51,6 +51,8 @@ fn named_clips(timeline: &Timeline) -> Vec<Value> {
 
 fn diagnostic(diagnostic: &Diagnostic) -> Value {
     let place = diagnostic.place.as_deref();
+    let call =
+        |place: &Place| json!({ "file": place.file.to_string_lossy(), "line": place.line, "column": place.column });
     json!({
         "severity": diagnostic.severity.to_string(),
         "message": diagnostic.message,
@@ -58,5 +60,6 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
         "file": place.map(|place| place.file.to_string_lossy()),
         "line": place.map(|place| place.line),
         "column": place.map(|place| place.column),
+        "trace": diagnostic.trace.iter().map(call).collect::<Value>(),
     })
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::object::Object;
 use super::paint::{MITER_LIMIT, Paints, PlacedPiece, ramp};
-use super::presence::{Depth, Reveal};
+use super::presence::{Depth, Reveal, Shown};
 use super::property::Pose;
 use super::state::PIXEL;
 use super::walk::{Sink, Walk, through_layers};
@@ -117,7 +117,14 @@ impl<'w, 'a> Canvas<'w, 'a> {
     }
 
     /// Strokes the part `span` of a piece's outline.
-    fn stroke(&mut self, placed: &PlacedPiece<'_>, span: DVec2, (paint, style): (Paint, StrokeStyle), opacity: f64) {
+    fn stroke(
+        &mut self,
+        placed: &PlacedPiece<'_>,
+        span: DVec2,
+        (paint, mut style): (Paint, StrokeStyle),
+        opacity: f64,
+    ) {
+        style.width *= swelling(placed.shown);
         if span.x < span.y && style.width > 0.0 {
             let whole = &placed.piece.outline;
             let outline =
@@ -157,6 +164,16 @@ impl<'w, 'a> Canvas<'w, 'a> {
     }
 }
 
+/// The fraction of its width that a stroke has. It swells from nothing, or it would come on as a dot of its full width.
+#[inline]
+fn swelling(shown: Shown) -> f64 {
+    match shown.reveal {
+        Reveal::Draw => ramp(shown.fraction, [0.0, 0.01]),
+        Reveal::Grow => ramp(shown.fraction, [0.0, 0.1]),
+        Reveal::Fade => 1.0,
+    }
+}
+
 /// The thin line that draws a shape which has only a fill.
 fn sketch_stroke(placed: &PlacedPiece<'_>) -> StrokeStyle {
     /// Its width is this part of the shape's size, up to so many pixels.
@@ -188,13 +205,13 @@ impl Sink for Canvas<'_, '_> {
         if placed.shown.reveal == Reveal::Draw && shown < 1.0 {
             let (outlined, faded_in) = match &fill {
                 None => (shown, 0.0),
-                Some(Paint::Image(_)) => (0.0, shown),
+                Some(Paint::Image(_)) => (shown, shown),
                 Some(_) if placed.is_line_end() => (0.0, placed.head_opacity(shown)),
                 Some(_) => (ramp(shown, OUTLINING), ramp(shown, FILLING)),
             };
             span.y = span.x + (span.y - span.x) * outlined;
             filled *= faded_in;
-            sketch = fill.clone().filter(|_| stroke.is_none());
+            sketch = fill.clone().filter(|fill| stroke.is_none() && !matches!(fill, Paint::Image(_)));
         }
         if let Some(under) = stroke.take_if(|_| placed.piece.stroke_first) {
             self.stroke(&placed, span, under, 1.0);

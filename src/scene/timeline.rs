@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 
 use super::clip::Clips;
 use super::object::Object;
@@ -46,7 +46,7 @@ pub struct Slider {
     pub range: [f64; 2],
 }
 
-/// The places that an object has been, at an even rate, in the space that its `trace` lies in.
+/// The places that an object has been, at an even rate, in the space of [`Self::scene_from_trail`].
 #[derive(Clone, Debug)]
 pub(crate) struct Trail {
     pub trace: ObjectId,
@@ -67,7 +67,14 @@ impl Trail {
     /// Where the traced object is at the sampler's moment.
     pub fn head(&self, scene: &Sampler<'_>) -> DVec2 {
         let point = scene.position(scene.successor(self.of));
-        inverse(scene.scene_from_parent(self.trace)).transform_point2(point)
+        inverse(self.scene_from_trail(scene)).transform_point2(point)
+    }
+
+    /// The space of the innermost group that holds both the trace and the traced object, or else the scene's. That
+    /// group moves the trail already, so its movement must not be recorded too.
+    pub fn scene_from_trail(&self, scene: &Sampler<'_>) -> DAffine2 {
+        let shared = scene.ancestors(self.trace).find(|&group| scene.ancestors(self.of).any(|other| other == group));
+        shared.map_or(DAffine2::IDENTITY, |group| scene.scene_from_object(group))
     }
 
     pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = DVec2> {

@@ -197,6 +197,16 @@ mod tests {
         text(source, &TextStyle::default())
     }
 
+    #[test]
+    fn listing_the_systems_fonts_changes_no_text_that_does_not_need_them() {
+        // Each of these is in a bundled font, and may have another form in an installed one.
+        let set = || typeset("→ ∑ ☀ ✓ ♥ 1\u{fe0f} é", &TextStyle::default()).pieces;
+        let before = set();
+        assert!(Font::family("no such family").is_err());
+        assert_eq!(set(), before);
+        assert!(library(Fonts::Own).fonts.collection.family_names().all(|name| Font(name.into()).is_own()));
+    }
+
     fn tokens(drawn: &Drawn) -> String {
         drawn.art.pieces.iter().filter_map(|piece| piece.token.as_deref()).collect()
     }

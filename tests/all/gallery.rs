@@ -7,6 +7,7 @@ use inbetween::diagnostic::Severity;
 use inbetween::render::{self, Gpu};
 
 use crate::common::repository;
+use crate::references::assert_matches;
 use crate::scenes::load_as;
 
 /// Places within lines at which each example is cut, beside every line's end.
@@ -30,19 +31,20 @@ fn every_example_starts_with_one_sentence() {
 }
 
 #[test]
-fn every_example_loads_cleanly_and_shows_a_moving_picture() {
+fn every_example_loads_cleanly_and_looks_as_its_reference_does() {
+    const FRACTIONS: [f64; 3] = [0.2, 0.45, 0.7];
+    const SIZE: [u32; 2] = [320, 180];
     let gpu = Gpu::headless().unwrap();
     for (path, source) in examples() {
         let loaded = load_as(&path, &source);
         assert!(loaded.diagnostics.is_empty(), "{}", loaded.diagnostics[0]);
         let timeline = loaded.timeline.unwrap();
-        let pictures = [0.2, 0.45, 0.7]
-            .map(|share| render::still(&gpu, &timeline.frame(share * timeline.duration()), [192, 108]).unwrap());
-        for picture in &pictures {
-            let inked = picture.pixels().filter(|pixel| *pixel != picture.get_pixel(0, 0)).count();
-            assert!(inked > 50, "{} has a blank frame", path.display());
+        let mut strip = image::RgbaImage::new(SIZE[0] * FRACTIONS.len() as u32, SIZE[1]);
+        for (fraction, left) in FRACTIONS.into_iter().zip((0..).step_by(SIZE[0] as usize)) {
+            let picture = render::still(&gpu, &timeline.frame(fraction * timeline.duration()), SIZE).unwrap();
+            image::imageops::replace(&mut strip, &picture, left, 0);
         }
-        assert!(pictures.windows(2).all(|pair| pair[0] != pair[1]), "{} stands still", path.display());
+        assert_matches(&strip, &repository("tests/gallery").join(path.file_name().unwrap()).with_extension("png"));
     }
 }
 

@@ -94,12 +94,15 @@ fn every_luau_block_is_a_scene_with_nothing_to_report() {
 }
 
 #[test]
-fn every_picture_has_the_size_that_its_scene_gives() {
+fn every_picture_is_what_its_scene_draws_at_its_end() {
+    let gpu = inbetween::render::Gpu::headless().unwrap();
     let scenes = files_in("docs/pictures", "luau");
     assert!(!scenes.is_empty());
     for scene in scenes {
-        let size = crate::scenes::timeline(&fs::read_to_string(&scene).unwrap()).settings().size;
-        assert_eq!(image::image_dimensions(scene.with_extension("png")).unwrap(), size.into(), "{}", scene.display());
+        let timeline = crate::scenes::timeline(&fs::read_to_string(&scene).unwrap());
+        let picture =
+            inbetween::render::still(&gpu, &timeline.frame(timeline.duration()), timeline.settings().size).unwrap();
+        crate::references::assert_matches(&picture, &scene.with_extension("png"));
     }
 }
 

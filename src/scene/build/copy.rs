@@ -128,8 +128,10 @@ fn leave_group(recorder: &mut Recorder, original: ObjectId, copy: ObjectId) {
     }
     let position = scene.position(original);
     let is_attached = recorder.object(copy).spec.attachments().next().is_some();
-    if let Some(trail) = recorder.timeline.trails.last_mut().filter(|trail| trail.trace == copy) {
-        trail.points.iter_mut().for_each(|point| *point = change.transform_point2(*point));
+    if let Some(scene_from_trail) = scene.trail(original).map(|trail| trail.scene_from_trail(&scene)) {
+        let trail = recorder.timeline.trails.last_mut().expect("the copy has a trail too");
+        trail.points.iter_mut().for_each(|point| *point = scene_from_trail.transform_point2(*point));
+        absorb(recorder.object_mut(copy), (change * inverse(scene_from_trail)).matrix2);
     } else if is_attached && recorder.object(copy).spec.traits.is_live {
         // Its shape is worked out in its parent's space, so only the ends that are points need to move.
         let spec = Arc::make_mut(&mut recorder.object_mut(copy).spec);

@@ -6,7 +6,7 @@ use crate::scene::schema::{Key, ValueType};
 use crate::script::kinds::KINDS;
 
 /// A look in which every property can show.
-const STYLE: &str = "fill = 'teal', stroke = 'gold', stroke_width = 40, z = -1, anchor = 'left'";
+const STYLE: &str = "fill = 'teal', stroke = 'gold', stroke_width = 10, z = -1, anchor = 'left'";
 
 /// A value in Luau that differs from any default, and from the examples' own.
 fn new_value(key: &Key) -> String {
@@ -39,7 +39,7 @@ fn needs(key: &str) -> [&'static str; 2] {
     match key {
         "z" => ["add(square{ size = 9, fill = 'black' })", ""],
         "anchor" => ["", "obj.rotation += 1"],
-        "cap" => ["obj.style = { dash = {0.3, 1} }", ""],
+        "cap" => ["obj.style = { dash = {0.3, 1}, stroke_width = 40 }", ""],
         "align" => ["obj.text = 'Hello\\nI'", ""],
         "length" => ["obj.length = 9", ""],
         _ => ["", ""],
@@ -50,11 +50,24 @@ fn needs(key: &str) -> [&'static str; 2] {
 fn every_property_that_is_accepted_changes_the_picture_by_assignment_and_by_tween() {
     let mut judge = Judge::new();
     for (name, example) in kinds() {
-        let own = KINDS.iter().find(|kind| example.starts_with(&format!("{}{{", kind.name))).unwrap().signature().unwrap().keys;
+        let own = KINDS
+            .iter()
+            .find(|kind| example.starts_with(&format!("{}{{", kind.name)))
+            .unwrap()
+            .signature()
+            .unwrap()
+            .keys;
         // `join` shows only on corners, which depend on the other keys.
         for key in COMMON_KEYS.iter().chain(own).filter(|key| key.is_property() && key.name != "join") {
             let [before, with] = needs(key.name);
-            let source = |change: &str| scene(example, STYLE, SETTINGS[0].1, &format!("{before} {change} {with}"));
+            let source = |change: &str| {
+                scene(
+                    example,
+                    if key.name == "language" { "" } else { STYLE },
+                    SETTINGS[0].1,
+                    &format!("{before} {change} {with}"),
+                )
+            };
             let unchanged = timeline(&source(""));
             let entry = format!("{} = {}", key.name, new_value(key));
             for change in [format!("obj.{entry}"), format!("now(tween{{ obj, {entry} }})")] {
@@ -63,7 +76,9 @@ fn every_property_that_is_accepted_changes_the_picture_by_assignment_and_by_twee
                         let shows = judge.picture(&unchanged, START + 0.4) != judge.picture(&changed, START + 0.4);
                         judge.expect(shows, || format!("{name}: {change}"));
                     }
-                    Err(error) => judge.expect(error.contains(&format!("`{}`", key.name)), || format!("{name}: {error}")),
+                    Err(error) => {
+                        judge.expect(error.contains(&format!("`{}`", key.name)), || format!("{name}: {error}"))
+                    }
                 }
             }
         }

@@ -8,7 +8,8 @@ use crate::scene::property::COMMON_KEYS;
 use crate::script::kinds::KINDS;
 use crate::script::runtime::function::Function;
 
-const PLAIN: &str = "stroke_width = 20";
+/// The point of a mitred corner is there only once the outline is closed, so these have round ones.
+const PLAIN: &str = "stroke_width = 20, join = 'round'";
 /// All that a morph or a copy could lose.
 const RICH: &str = "fill = 'teal', stroke = 'gold', stroke_width = 30, opacity = 0.7, rotation = 0.4, trim = {0, 0.8}, \
                     shadow = { color = 'red', blur = 0, offset = {0.2, -0.2} }, clip = circle{ radius = 1.7 }";
@@ -44,7 +45,13 @@ impl Case {
     }
 
     fn name(&self) -> String {
-        format!("{} {} {}, {}", if self.style == RICH { "rich" } else { "plain" }, self.kind.0, self.setting.0, self.verb.1)
+        format!(
+            "{} {} {}, {}",
+            if self.style == RICH { "rich" } else { "plain" },
+            self.kind.0,
+            self.setting.0,
+            self.verb.1
+        )
     }
 }
 
@@ -104,8 +111,11 @@ fn a_copy_behaves_as_its_original_would() {
 #[test]
 fn a_copy_of_a_member_or_a_part_looks_as_that_does() {
     let mut judge = Judge::new();
-    for (kind, setting) in kinds().into_iter().flat_map(|kind| SETTINGS.map(|setting| (kind, setting))) {
-        let body = "local one = obj[1] or obj local twin = one:copy{} remove(world) add(one) wait(1) remove(one) add(twin)";
+    // The copy of an arrow to an object has the same ends, but its head is no longer stretched.
+    let rigid = kinds().into_iter().filter(|kind| kind.0 != "attached arrow");
+    for (kind, setting) in rigid.flat_map(|kind| SETTINGS.map(|setting| (kind, setting))) {
+        let body =
+            "local one = obj[1] or obj local twin = one:copy{} remove(world) add(one) wait(1) remove(one) add(twin)";
         let scene = timeline(&scene(kind.1, "stroke_width = 20, rotation = 0.3", setting.1, body));
         judge.expect_same((&scene, START + 0.5), (&scene, START + 1.2), &format!("{} {}", kind.0, setting.0));
     }
@@ -118,9 +128,13 @@ fn what_is_gone_stays_gone() {
     let is_visible = |scene: &Timeline| scene.report(scene.duration())["objects"]["it"]["visible"] == true;
     for case in Case::all().filter(|case| case.setting == SETTINGS[0]) {
         for leaving in ["remove(it)", "play(morph{ it, to = square{} })", "play(move_out{ it })"] {
-            let of_group = case.with(&format!("local it = obj it.name = 'it' obj = group{{ it, dot{{}} }} add(obj) {leaving} play(VERB)"));
+            let of_group = case.with(&format!(
+                "local it = obj it.name = 'it' obj = group{{ it, dot{{}} }} add(obj) {leaving} play(VERB)"
+            ));
             let comes_back = case.is(&["appear", "move_in"]);
-            judge.expect(is_visible(&of_group) == comes_back, || format!("{} of its group after {leaving}", case.name()));
+            judge.expect(is_visible(&of_group) == comes_back, || {
+                format!("{} of its group after {leaving}", case.name())
+            });
         }
         let running = case.with("obj.name = 'it' start(sequence{ pause(1), VERB }) wait(0.5) remove(obj) wait(3)");
         judge.expect(!is_visible(&running), || format!("{} in a running sequence", case.name()));
@@ -137,7 +151,11 @@ fn move_in_returns_what_move_out_took() {
                 "play(move_out{{ {out} }}) local at = camera.at camera.x += 30 play(move_in{{ {back}, from = 'up' }}) camera.at = at"
             );
             let scene = timeline(&scene(kind.1, RICH, setting.1, &body));
-            judge.expect_same((&scene, START - 0.1), (&scene, scene.duration()), &format!("{} {}: {body}", kind.0, setting.0));
+            judge.expect_same(
+                (&scene, START - 0.1),
+                (&scene, scene.duration()),
+                &format!("{} {}: {body}", kind.0, setting.0),
+            );
         }
     }
     judge.conclude();
@@ -178,13 +196,18 @@ fn places_mean_the_same_in_any_group_and_by_any_camera() {
             let scene = after(verb);
             let found = anchor(&scene, scene.duration());
             let expected = goal(anchor(&scene, START));
-            judge.expect(found.distance(expected) < 1e-6, || format!("{} {}, {verb}: {found}, not {expected}", kind.0, setting.0));
+            judge.expect(found.distance(expected) < 1e-6, || {
+                format!("{} {}, {verb}: {found}, not {expected}", kind.0, setting.0)
+            });
         }
         // The box of the ink ends a unit, 12 rows, below the top. A picture's or a crowd's ink may lie further in.
         let scene = after("together{ stack{ obj, to = 'screen', side = 'up', gap = 1 }, tween{ other, opacity = 0 } }");
-        let top = judge.picture(&scene, scene.duration()).rows().position(|mut row| row.any(|pixel| pixel.0[..3] != [0; 3]));
+        let top =
+            judge.picture(&scene, scene.duration()).rows().position(|mut row| row.any(|pixel| pixel.0[..3] != [0; 3]));
         let lowest = if ["svg", "particles"].contains(&kind.0) { 24 } else { 12 };
-        judge.expect(top.is_some_and(|top| (8..=lowest).contains(&top)), || format!("{} {} starts in row {top:?}", kind.0, setting.0));
+        judge.expect(top.is_some_and(|top| (8..=lowest).contains(&top)), || {
+            format!("{} {} starts in row {top:?}", kind.0, setting.0)
+        });
     }
     judge.conclude();
 }
@@ -207,7 +230,8 @@ fn opacity_fades_an_object_as_one_picture() {
 fn assigning_what_was_read_changes_no_pixel() {
     let mut judge = Judge::new();
     let own = KINDS.iter().filter_map(Function::signature).flat_map(|signature| signature.keys);
-    let names: Vec<String> = COMMON_KEYS.iter().chain(own).filter(|key| key.is_property()).map(|key| format!("'{}'", key.name)).collect();
+    let names: Vec<String> =
+        COMMON_KEYS.iter().chain(own).filter(|key| key.is_property()).map(|key| format!("'{}'", key.name)).collect();
     // The first part differs from the rest. Reading fails only for the keys of other kinds.
     let body = format!(
         "if obj[1] then obj[1].stroke = 'red' obj[1].stroke_width = 9 end wait(1)
@@ -220,7 +244,11 @@ fn assigning_what_was_read_changes_no_pixel() {
     for (kind, setting) in kinds().into_iter().flat_map(|kind| SETTINGS.map(|setting| (kind, setting))) {
         for style in [PLAIN, RICH, "scale = {1.5, 0.8}, anchor = 'up_left', dash = {0.4, 0.2}"] {
             let scene = timeline(&scene(kind.1, style, setting.1, &body));
-            judge.expect_same((&scene, START + 0.5), (&scene, START + 1.2), &format!("{} {} with {style}", kind.0, setting.0));
+            judge.expect_same(
+                (&scene, START + 0.5),
+                (&scene, START + 1.2),
+                &format!("{} {} with {style}", kind.0, setting.0),
+            );
         }
     }
     judge.conclude();

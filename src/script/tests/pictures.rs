@@ -80,7 +80,9 @@ pub const SETTINGS: [Example; 3] = [
 
 /// A scene in which `obj` is made by `kind`, is styled, is put in its `setting` and is on screen at [`START`].
 pub fn scene(kind: &str, style: &str, setting: &str, body: &str) -> String {
-    format!("{PRELUDE}local obj = {kind}\nobj.style = {{ {style} }}\n{SETTLE}{setting}\nadd(world) wait(0.5)\n{body}\nwait(0.5)")
+    format!(
+        "{PRELUDE}local obj = {kind}\nobj.style = {{ {style} }}\n{SETTLE}{setting}\nadd(world) wait(0.5)\n{body}\nwait(0.5)"
+    )
 }
 
 /// The scene, or its error.

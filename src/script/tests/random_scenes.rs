@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use crate::render::{Gpu, still};
+use super::pictures::{Judge, try_load};
 use crate::scene::property::COMMON_KEYS;
 use crate::scene::schema::{Key, REQUIRED, ValueType};
 use crate::script::catalog::functions;
@@ -150,7 +150,7 @@ impl Writer {
 
 #[test]
 fn random_scenes_give_a_picture_or_a_diagnostic() {
-    let gpu = Gpu::headless().unwrap();
+    let mut judge = Judge::new();
     let path = std::path::Path::new("random.luau");
     let count = std::env::var("RANDOM_SCENES").map_or(60, |count| count.parse().unwrap());
     let mut clips = 0;
@@ -166,11 +166,14 @@ fn random_scenes_give_a_picture_or_a_diagnostic() {
         assert!(loaded.diagnostics.iter().all(|diagnostic| diagnostic.place.is_some()), "{:?}", loaded.diagnostics);
         let Some(timeline) = loaded.timeline else { continue };
         clips += timeline.clips().len() as u64;
-        for time in (0..=8).map(|step| timeline.duration() * f64::from(step) / 8.0) {
-            // Compared as text, since overflow leaves numbers that equal nothing.
-            assert_eq!(format!("{:?}", timeline.frame(time)), format!("{:?}", timeline.clone().frame(time)));
+        // What lies before the cursor is final, so the first half of the script gives the same start.
+        let half = try_load(&format!("{PRELUDE}{}mark('cut')", statements[..12].concat())).unwrap();
+        let cut = half.time_of("cut").unwrap();
+        for time in (0..4).map(|step| cut * (f64::from(step) + 0.43) / 4.0).filter(|_| cut > 1e-3) {
+            judge.expect_same((&half, time), (&timeline, time), &format!("seed {seed} at {time}"));
         }
-        still(&gpu, &timeline.frame(timeline.duration() * writer.0.f64()), [96, 54]).unwrap();
+        judge.picture(&timeline, timeline.duration() * writer.0.f64());
     }
+    judge.conclude();
     assert!(clips > 2 * count, "too few of the scenes load: {clips} clips");
 }

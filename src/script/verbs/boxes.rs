@@ -58,5 +58,6 @@ pub fn way_out(binder: &Binder<'_>, id: ObjectId, side: DVec2) -> DVec2 {
 /// How far an object's stroke, blur and shadow can show outside its box.
 fn overhang(style: &Style) -> f64 {
     let shadow = style.shadow.as_ref().map_or(0.0, |shadow| shadow.offset.length() + BLUR_REACH * shadow.blur);
-    style.stroke_pixels() * PIXEL + BLUR_REACH * style.blur + shadow
+    // The point of a corner reaches up to two widths.
+    2.0 * style.stroke_pixels() * PIXEL + BLUR_REACH * style.blur + shadow
 }

@@ -34,7 +34,7 @@ pub const KEYS: Function = Function {
     help: "Plays tracks, or lists of keys, on properties, with seconds as the key. With no key at 0 it starts from the property's value.",
     body: Body::Verb {
         signature: animation(&[TRACKS, AFTER_EFFECTS]).open_to("Track | { [any]: any }"),
-        example: "keys{ obj, rotation = { {0.5, 1}, {1, 0.5} } }",
+        example: "keys{ obj, scale = { {0.5, 2}, {1, 0.5} } }",
         draft,
     },
 };

@@ -118,10 +118,17 @@ pub fn show(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut 
     });
 }
 
+/// More would crowd out the message. The terminal has them all.
+const MOST_CALLS_SHOWN: usize = 2;
+
 fn line(ui: &mut Ui, diagnostic: &Diagnostic, controls: &mut Controls) {
     let (icon, color) = widgets::look_of(diagnostic.severity);
     widgets::sign(ui, icon, color);
     diagnostic.place.iter().for_each(|place| controls.source_link(ui, place));
+    for call in diagnostic.trace.iter().take(MOST_CALLS_SHOWN) {
+        ui.weak("through");
+        controls.source_link(ui, call);
+    }
     ui.add(Label::new(message(diagnostic, color)).truncate().selectable(true));
 }
 
