@@ -7,28 +7,28 @@
 const OVERLAP = 0.08;
 
 @vertex
-fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Ink {
+fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Fragment {
     let quad = load_quad(instance);
-    let sides = bitcast<vec4f>(textureLoad(cells, tape(vertex / 6u * 2u), 0));
-    let cell = textureLoad(cells, tape(vertex / 6u * 2u + 1u), 0);
+    let sides = bitcast<vec4f>(textureLoad(cells, texel_of(vertex / 6u * 2u), 0));
+    let cell = textureLoad(cells, texel_of(vertex / 6u * 2u + 1u), 0);
     let grown = sides + vec4f(-OVERLAP, -OVERLAP, OVERLAP, OVERLAP);
-    var ink = ink_vertex(quad, transform(quad.form, corner(grown, vertex)));
+    var fragment = path_vertex(quad, transform(quad.form, corner(grown, vertex)));
     let across = length(quad.form.xy);
     let shear = dot(quad.form.xy, quad.form.zw) / across;
     let down = abs(quad.form.x * quad.form.w - quad.form.y * quad.form.z) / across;
     // From pixels to the mesh; the cell's sides; from the mesh to turned pixels, and the winding; the edges.
-    ink.first = invert(quad.form);
-    ink.second = sides;
-    ink.third = vec4f(across, shear, down, bitcast<f32>(cell.z));
-    ink.indices = vec2u(cell.x, cell.x + cell.y);
-    ink.texel_size = texel_size(edges);
-    return ink;
+    fragment.first = invert(quad.form);
+    fragment.second = sides;
+    fragment.third = vec4f(across, shear, down, bitcast<f32>(cell.z));
+    fragment.indices = vec2u(cell.x, cell.x + cell.y);
+    fragment.texel_size = texel_size(edges);
+    return fragment;
 }
 
 // The pixel's centre in the mesh. It is rounded so that the two pipelines agree, however each was compiled.
-fn mesh_point(ink: Ink) -> vec2f {
-    let point = ink_point(ink);
-    return (round(ink.first.xy * (point.x * 1024.0)) + round(ink.first.zw * (point.y * 1024.0))) / 1024.0;
+fn mesh_point(fragment: Fragment) -> vec2f {
+    let point = path_point(fragment);
+    return (round(fragment.first.xy * (point.x * 1024.0)) + round(fragment.first.zw * (point.y * 1024.0))) / 1024.0;
 }
 
 // The signed areas of the pixel at `at` that lie to the right of two edges. `stretch` leads to turned pixels.
@@ -49,24 +49,24 @@ fn areas(first: vec4f, second: vec4f, at: vec2f, stretch: vec3f) -> vec2f {
 }
 
 @fragment
-fn edged(ink: Ink) -> @location(0) vec4f {
-    let at = mesh_point(ink);
-    var winding = ink.third.w;
-    var index = ink.indices.x;
+fn edged(fragment: Fragment) -> @location(0) vec4f {
+    let at = mesh_point(fragment);
+    var winding = fragment.third.w;
+    var index = fragment.indices.x;
     loop {
-        let first = fetch(edges, ink.texel_size, tape(index));
-        let second = fetch(edges, ink.texel_size, tape(index + 1u));
-        let pair = areas(first, second, at, ink.third.xyz);
-        winding += select(0.0, pair.x + pair.y, index < ink.indices.y);
+        let first = fetch(edges, fragment.texel_size, texel_of(index));
+        let second = fetch(edges, fragment.texel_size, texel_of(index + 1u));
+        let pair = areas(first, second, at, fragment.third.xyz);
+        winding += select(0.0, pair.x + pair.y, index < fragment.indices.y);
         continuing {
             index += 2u;
-            break if index >= ink.indices.y;
+            break if index >= fragment.indices.y;
         }
     }
-    return ink_color(ink) * select(0.0, min(abs(winding), 1.0), is_within(ink.second, at));
+    return path_color(fragment) * select(0.0, min(abs(winding), 1.0), is_within(fragment.second, at));
 }
 
 @fragment
-fn solid(ink: Ink) -> @location(0) vec4f {
-    return ink_color(ink) * f32(is_within(ink.second, mesh_point(ink)));
+fn solid(fragment: Fragment) -> @location(0) vec4f {
+    return path_color(fragment) * f32(is_within(fragment.second, mesh_point(fragment)));
 }

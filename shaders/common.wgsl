@@ -13,11 +13,11 @@
 @group(0) @binding(9) var linear: sampler;
 @group(0) @binding(10) var trilinear: sampler;
 
-// An image, or a sheet of layers.
+// An image, or a scratch texture of layers.
 @group(1) @binding(0) var source: texture_2d<f32>;
 
 // The place of a texel in an array that is stored row after row.
-fn tape(index: u32) -> vec2u {
+fn texel_of(index: u32) -> vec2u {
     return vec2u(index & 2047u, index >> 11u);
 }
 
@@ -49,9 +49,9 @@ struct Quad {
 }
 
 fn load_quad(index: u32) -> Quad {
-    let first = textureLoad(quads, tape(index * 3u), 0);
-    let form = textureLoad(quads, tape(index * 3u + 1u), 0);
-    let last = textureLoad(quads, tape(index * 3u + 2u), 0);
+    let first = textureLoad(quads, texel_of(index * 3u), 0);
+    let form = textureLoad(quads, texel_of(index * 3u + 1u), 0);
+    let last = textureLoad(quads, texel_of(index * 3u + 2u), 0);
     let color = vec4f(unpack_pair(first.z), unpack_pair(first.w)) / 65535.0;
     return Quad(bitcast<vec2f>(first.xy), color, bitcast<vec4f>(form), last.xy, last.z, unpack_pair(last.w));
 }

@@ -1,4 +1,4 @@
-// Layers, which have been drawn in a sheet. To composite one, the quad's first detail is its corner in the sheet.
+// Layers, which have been drawn in a scratch texture. To composite one, the quad's first detail is its corner in the scratch texture.
 
 struct Layer {
     @builtin(position) position: vec4f,
@@ -19,7 +19,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> Layer {
     return Layer(position, quad.color, quad.origin, quad.form, quad.details, quad.paint, texel_size(source), scale);
 }
 
-// This pixel of the rectangle whose corner in the sheet is packed in `detail`.
+// This pixel of the rectangle whose corner in the scratch texture is packed in `detail`.
 fn texel(layer: Layer, detail: u32) -> vec4f {
     return textureSampleLevel(source, nearest, (layer.position.xy - layer.origin + unpack_pair(detail)) * layer.texel_size, 0.0);
 }
@@ -42,14 +42,14 @@ fn masked(layer: Layer) -> @location(0) vec4f {
 @fragment
 fn soft(layer: Layer) -> @location(0) vec4f {
     let place = (layer.position.xy - layer.origin) * layer.scale;
-    // Rounded, it is the same wherever in the sheet the layer lies.
+    // Rounded, it is the same wherever in the scratch texture the layer lies.
     let inside = round(clamp(place, vec2f(0.5), unpack_pair(layer.details.y) - 0.5) * 256.0) / 256.0;
     let at = (inside + unpack_pair(layer.details.x)) * layer.texel_size;
     let color = textureSampleLevel(source, linear, at, 0.0);
     return select(color, color.aaaa, (layer.mode & 1u) == 1u) * layer.color;
 }
 
-// Blurs the quad's own rectangle of the sheet. The details are the standard deviation and the direction.
+// Blurs the quad's own rectangle of the scratch texture. The details are the standard deviation and the direction.
 @fragment
 fn blur(layer: Layer) -> @location(0) vec4f {
     let deviation = bitcast<f32>(layer.details.x);

@@ -20,10 +20,10 @@ fn load_paint(index: u32) -> Paint {
         return Paint();
     }
     return Paint(
-        bitcast<vec4f>(textureLoad(paints, tape(index * 4u), 0)),
-        bitcast<vec4f>(textureLoad(paints, tape(index * 4u + 1u), 0)),
-        bitcast<vec4f>(textureLoad(paints, tape(index * 4u + 2u), 0)),
-        textureLoad(paints, tape(index * 4u + 3u), 0).x,
+        bitcast<vec4f>(textureLoad(paints, texel_of(index * 4u), 0)),
+        bitcast<vec4f>(textureLoad(paints, texel_of(index * 4u + 1u), 0)),
+        bitcast<vec4f>(textureLoad(paints, texel_of(index * 4u + 2u), 0)),
+        textureLoad(paints, texel_of(index * 4u + 3u), 0).x,
     );
 }
 
@@ -52,7 +52,7 @@ fn ramp(paint: Paint, along: f32) -> vec4f {
     let before = min(floor(place), paint.terms.z - 2.0);
     let index = paint.ramp + u32(before);
     let size = texel_size(ramps);
-    let color = mix(fetch(ramps, size, tape(index)), fetch(ramps, size, tape(index + 1u)), place - before);
+    let color = mix(fetch(ramps, size, texel_of(index)), fetch(ramps, size, texel_of(index + 1u)), place - before);
     return vec4f(color.rgb, 1.0) * color.a;
 }
 
@@ -71,8 +71,8 @@ fn radial(circles: vec4f, at: vec2f) -> vec2f {
     return select(vec2f(0.0), vec2f(offset, 1.0), exists);
 }
 
-// What the vertex shaders of inks hand on. Each technique says what `first` to `third` hold.
-struct Ink {
+// What the vertex shaders of paths hand on. Each technique says what `first` to `third` hold.
+struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat, either) color: vec4f,
     @location(1) @interpolate(flat, either) paint_matrix: vec4f,
@@ -88,25 +88,25 @@ struct Ink {
 }
 
 // A vertex at `point`, in pixels from the quad's origin.
-fn ink_vertex(quad: Quad, point: vec2f) -> Ink {
+fn path_vertex(quad: Quad, point: vec2f) -> Fragment {
     let paint = load_paint(quad.paint);
-    var ink: Ink;
-    ink.position = project(quad, point);
-    ink.color = quad.color;
-    ink.paint_matrix = paint.matrix;
-    ink.paint_terms = paint.terms;
-    ink.paint_circles = paint.circles;
-    ink.paint_ramp = paint.ramp;
-    ink.origin = quad.origin;
-    return ink;
+    var fragment: Fragment;
+    fragment.position = project(quad, point);
+    fragment.color = quad.color;
+    fragment.paint_matrix = paint.matrix;
+    fragment.paint_terms = paint.terms;
+    fragment.paint_circles = paint.circles;
+    fragment.paint_ramp = paint.ramp;
+    fragment.origin = quad.origin;
+    return fragment;
 }
 
 // The pixel's centre, from the quad's origin.
-fn ink_point(ink: Ink) -> vec2f {
-    return ink.position.xy - ink.origin;
+fn path_point(fragment: Fragment) -> vec2f {
+    return fragment.position.xy - fragment.origin;
 }
 
-fn ink_color(ink: Ink) -> vec4f {
-    let paint = Paint(ink.paint_matrix, ink.paint_terms, ink.paint_circles, ink.paint_ramp);
-    return shade(ink.color, paint, ink_point(ink));
+fn path_color(fragment: Fragment) -> vec4f {
+    let paint = Paint(fragment.paint_matrix, fragment.paint_terms, fragment.paint_circles, fragment.paint_ramp);
+    return shade(fragment.color, paint, path_point(fragment));
 }

@@ -5,26 +5,26 @@
 const STRIP = 16u;
 
 @vertex
-fn vertex(@builtin(vertex_index) vertex: u32) -> Ink {
+fn vertex(@builtin(vertex_index) vertex: u32) -> Fragment {
     let quad = load_quad(vertex / 6u);
-    var ink = ink_vertex(quad, corner(quad.form, vertex));
+    var fragment = path_vertex(quad, corner(quad.form, vertex));
     // The first byte, and the bytes to a column, as if the span began at the origin.
     let stride = quad.details.y * STRIP;
-    ink.indices = vec2u(quad.details.x * STRIP - u32(quad.form.x) * stride, stride);
-    ink.texel_size = texel_size(columns);
-    return ink;
+    fragment.indices = vec2u(quad.details.x * STRIP - u32(quad.form.x) * stride, stride);
+    fragment.texel_size = texel_size(columns);
+    return fragment;
 }
 
 @fragment
-fn span(ink: Ink) -> @location(0) vec4f {
-    let pixel = vec2u(vec2i(ink_point(ink)));
-    let byte = ink.indices.x + pixel.x * ink.indices.y + (pixel.y & (STRIP - 1u));
-    let texel = fetch(columns, ink.texel_size, tape(byte >> 2u));
+fn span(fragment: Fragment) -> @location(0) vec4f {
+    let pixel = vec2u(vec2i(path_point(fragment)));
+    let byte = fragment.indices.x + pixel.x * fragment.indices.y + (pixel.y & (STRIP - 1u));
+    let texel = fetch(columns, fragment.texel_size, texel_of(byte >> 2u));
     let pair = select(texel.xy, texel.zw, (byte & 2u) != 0u);
-    return ink_color(ink) * select(pair.x, pair.y, (byte & 1u) != 0u);
+    return path_color(fragment) * select(pair.x, pair.y, (byte & 1u) != 0u);
 }
 
 @fragment
-fn block(ink: Ink) -> @location(0) vec4f {
-    return ink_color(ink);
+fn block(fragment: Fragment) -> @location(0) vec4f {
+    return path_color(fragment);
 }

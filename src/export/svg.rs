@@ -227,7 +227,7 @@ impl Writer {
     }
 }
 
-/// `unit` takes the pen's lengths to the path's.
+/// `unit` takes the stroke's lengths to the path's.
 fn stroke(path: &BezPath, stroke_style: &StrokeStyle, unit: f64, style: &str) -> String {
     let cap = match stroke_style.cap {
         Cap::Butt => "butt",

@@ -10,7 +10,7 @@ const FINEST_PERIOD: f64 = 0.5;
 /// The most dashes on one outline.
 const MOST_DASHES: f64 = 100_000.0;
 
-/// How a pen's dashes are drawn.
+/// How a stroke's dashes are drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dashing {
     /// One by one; there are at most about this many.
@@ -19,7 +19,7 @@ pub enum Dashing {
     Tone(f32),
 }
 
-/// Chooses by the pixels to one of the pen's units, and to one of the outline's.
+/// Chooses by the pixels to one of the stroke's units, and to one of the outline's.
 pub fn dashing(
     stroke_style: &StrokeStyle,
     pattern: &Dash,

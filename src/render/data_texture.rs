@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use super::gpu::{largest_side, texture, write_texels};
 use crate::diagnostic::{Diagnostic, Result};
 
-/// Texels in a row; `tape` in common.wgsl agrees.
+/// Texels in a row; `texel_of` in common.wgsl agrees.
 const WIDTH: u32 = 2048;
 
 /// An array whose new items are sent to the GPU on request.

@@ -1,4 +1,4 @@
-//! Quick 64-bit digests, which stand for geometry in caches and for ink in comparing frames.
+//! Quick 64-bit digests, which stand for geometry in caches and for paths in comparing frames.
 
 /// A digest of the words added to it, in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -40,7 +40,7 @@ pub struct PlacedGeometry<'a> {
     pub style: &'a DrawStyle,
     /// From the outline's space to pixels.
     pub transform: DAffine2,
-    /// Pixels to one unit of a pen that does not scale.
+    /// Pixels to one unit of a stroke that does not scale.
     pub stroke_unit: f64,
     /// About how many dashes are drawn, if any are.
     pub dashes: Option<usize>,
@@ -106,7 +106,7 @@ impl<'a> PlacedGeometry<'a> {
     #[inline]
     pub fn cache_kind(&self, stretch: Anisotropy) -> Option<(CacheKind, f64)> {
         let segments = self.outline.path().elements().len() + self.dashes.unwrap_or(0);
-        let skew = if self.has_fixed_pen() { 0.0 } else { stretch.shear.abs() };
+        let skew = if self.has_fixed_stroke() { 0.0 } else { stretch.shear.abs() };
         if self.outline.is_volatile() || segments > MOST_MESH_SEGMENTS || skew > MOST_MESH_SKEW * stretch.down {
             return None;
         }
@@ -129,7 +129,7 @@ impl<'a> PlacedGeometry<'a> {
     }
 
     #[inline]
-    fn has_fixed_pen(&self) -> bool {
+    fn has_fixed_stroke(&self) -> bool {
         matches!(self.style, DrawStyle::Stroke(stroke_style) if !stroke_style.scales)
     }
 
@@ -138,7 +138,7 @@ impl<'a> PlacedGeometry<'a> {
     pub fn fit(&self, Anisotropy { across, shear, down }: Anisotropy, cache_kind: CacheKind) -> Option<QuantizedScale> {
         let bits = if cache_kind == CacheKind::Sprite { 3 } else { 1 };
         let fit = match self.style {
-            // Such a pen is round in pixels, so the geometry must keep the outline's proportions.
+            // Such a stroke is round in pixels, so the geometry must keep the outline's proportions.
             DrawStyle::Stroke(stroke_style) if !stroke_style.scales => {
                 let kept = rounded(across, bits);
                 let ratio = f64::from(kept) / across;
@@ -182,7 +182,7 @@ impl<'a> PlacedGeometry<'a> {
         }
     }
 
-    /// The recipe for the ink exactly where it is, in pixels from `origin`.
+    /// The recipe for the path exactly where it is, in pixels from `origin`.
     pub fn recipe_from(&self, origin: DVec2) -> PolygonSpec<'a> {
         let width =
             if let DrawStyle::Stroke(stroke_style) = self.style { stroke_style.width * self.stroke_unit } else { 0.0 };

@@ -214,7 +214,7 @@ impl Renderer {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for pass in passes {
             let (view, color) = match pass.target {
-                Some(sheet) => (&self.scratch.get(sheet).view, wgpu::Color::TRANSPARENT),
+                Some(texture) => (&self.scratch.get(texture).view, wgpu::Color::TRANSPARENT),
                 None => (&picture, wgpu::Color { r, g, b, a }),
             };
             let load = if pass.clears { wgpu::LoadOp::Clear(color) } else { wgpu::LoadOp::Load };
@@ -224,7 +224,7 @@ impl Renderer {
                 wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
             let mut commands = encoder.begin_render_pass(&descriptor);
             commands.set_bind_group(0, tables, &[]);
-            let layers = pass.source.map_or(&no_source, |sheet| &self.scratch.get(sheet).source);
+            let layers = pass.source.map_or(&no_source, |texture| &self.scratch.get(texture).source);
             let mut last_scissor = None;
             for draw in &pass.draws {
                 // wgpu skips the pipelines and groups that are set already.

@@ -54,9 +54,9 @@ pub struct Draw {
 /// Draws into one texture.
 #[derive(Debug)]
 pub struct Pass {
-    /// A sheet, or the picture.
+    /// A scratch texture, or the picture.
     pub target: Option<usize>,
-    /// The sheet that its layers come from.
+    /// The scratch texture that its layers come from.
     pub source: Option<usize>,
     /// Whether the target is cleared first.
     pub clears: bool,
@@ -87,17 +87,17 @@ impl Batch {
     }
 }
 
-/// Layers that are drawn together in a sheet before the pass that composites them.
+/// Layers that are drawn together in a scratch texture before the pass that composites them.
 #[derive(Default)]
 struct PassLayout<'a> {
     shelves: ShelfPacker,
     areas: Vec<TargetArea<'a>>,
-    /// Parts of the sheet, with their standard deviations.
+    /// Parts of the scratch texture, with their standard deviations.
     blurs: Vec<(Bounds, f32)>,
 }
 
 impl<'a> PassLayout<'a> {
-    /// Makes room for these pixels of a layer. Gives their corner and that of the mask; `None` if the sheet is full.
+    /// Makes room for these pixels of a layer. Gives their corner and that of the mask; `None` if the scratch texture is full.
     fn add(&mut self, layer: &'a PlannedLayer, bounds: Bounds) -> Option<[IVec2; 2]> {
         let size = bounds.size();
         let to_mask = match layer.effect {
@@ -158,12 +158,12 @@ impl<'a> Recorder<'a> {
     /// Ends a pass, after those that draw its layers. The batch goes on with the same target.
     fn flush(&mut self, batch: &mut Batch, layout: PassLayout<'a>) -> Result<()> {
         if !layout.areas.is_empty() {
-            let sheet = self.scratch.take(self.device, self.pipelines, layout.shelves.size)?;
-            let size = self.scratch.get(sheet).size;
-            self.record(Batch::new(Some(sheet), size, true), &layout.areas)?;
+            let texture = self.scratch.take(self.device, self.pipelines, layout.shelves.size)?;
+            let size = self.scratch.get(texture).size;
+            self.record(Batch::new(Some(texture), size, true), &layout.areas)?;
             if !layout.blurs.is_empty() {
                 let spare = self.scratch.take(self.device, self.pipelines, size)?;
-                for (direction, source, target) in [(IVec2::X, sheet, spare), (IVec2::Y, spare, sheet)] {
+                for (direction, source, target) in [(IVec2::X, texture, spare), (IVec2::Y, spare, texture)] {
                     let mut blurring = Batch::new(Some(target), size, false);
                     for &(bounds, deviation) in &layout.blurs {
                         let (shading, details) = (Shading::solid([0; 4]), [deviation.to_bits(), pack(direction)]);
@@ -173,8 +173,8 @@ impl<'a> Recorder<'a> {
                 }
                 self.scratch.free(spare);
             }
-            self.scratch.free(sheet);
-            batch.pass.source = Some(sheet);
+            self.scratch.free(texture);
+            batch.pass.source = Some(texture);
         }
         let next = Batch::new(batch.pass.target, batch.size, false).pass;
         self.passes.push(std::mem::replace(&mut batch.pass, next));

@@ -123,7 +123,7 @@ impl Pipelines {
         self.bind(&self.tables, &[quads, paints, sprites, cells, edges, columns, ramps, atlas], &self.samplers)
     }
 
-    /// Binds an image or a sheet of layers.
+    /// Binds an image or a scratch texture of layers.
     pub fn bind_source(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
         self.bind(&self.source, &[view], &[])
     }

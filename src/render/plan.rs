@@ -16,14 +16,14 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{DrawPath, Frame, Instances, Item};
 use crate::shape::Paint;
 
-/// The most inks and layers in a frame, counting each time that a shadow repeats one.
+/// The most paths and layers in a frame, counting each time that a shadow repeats one.
 const MOST_STEPS: usize = 8_000_000;
 
-/// A list longer than this is planned by several threads, once its first inks have named the usual geometry.
+/// A list longer than this is planned by several threads, once its first paths have named the usual geometry.
 const LONG_LIST: usize = 4096;
 const FIRST_INKS: usize = 256;
 
-/// The inks that those threads plan at a time, and the fewest for one of them.
+/// The paths that those threads plan at a time, and the fewest for one of them.
 const WAVE: usize = 32_768;
 const SHARE: usize = 1024;
 
@@ -103,7 +103,7 @@ impl<'a> FramePlan<'a> {
     pub(super) fn add_items(&mut self, items: &'a [Item], view: &RenderView, nodes: &mut Vec<Node>) -> Result<()> {
         let is_volatile =
             |index| matches!(items.get(index), Some(Item::Path(draw_path)) if draw_path.outline.is_volatile());
-        // Between two rasterized inks, rasterizing costs less than changing pipeline twice.
+        // Between two rasterized paths, rasterizing costs less than changing pipeline twice.
         let may_keep = |index: usize| !(is_volatile(index.wrapping_sub(1)) && is_volatile(index + 1));
         let recall = |plan: &Self, index: usize| match &items[index] {
             Item::Path(draw_path) if may_keep(index) => plan.recall(draw_path, view, 1.0),
@@ -179,7 +179,7 @@ impl<'a> FramePlan<'a> {
         Ok(())
     }
 
-    /// The node of an ink of one colour whose geometry the plan has already.
+    /// The node of a path of one colour whose geometry the plan has already.
     #[inline(always)]
     fn recall(&self, draw_path: &DrawPath, view: &RenderView, opacity: f32) -> Recalled {
         let Some(seen) = VisibleDraw::of(draw_path, view, opacity) else { return Recalled::Hidden };

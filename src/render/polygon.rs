@@ -28,10 +28,10 @@ pub struct PolygonSpec<'a> {
     pub style: &'a DrawStyle,
     /// From the outline's space to the polygon's pixels.
     pub transform: DAffine2,
-    /// For a pen that does not scale: its width in the polygon's pixels, and the pixels to a unit of its dashes.
+    /// For a stroke that does not scale: its width in the polygon's pixels, and the pixels to a unit of its dashes.
     pub width: f64,
     pub dash_unit: f64,
-    /// Whether to draw the pen's dashes, if it has any.
+    /// Whether to draw the stroke's dashes, if it has any.
     pub dashed: bool,
 }
 
@@ -64,7 +64,7 @@ impl PolygonSpec<'_> {
     }
 
     fn stroke(&self, stroke_style: &StrokeStyle, transform: Affine, window: Option<Rect>) -> Option<Polygon> {
-        // The pen's space is the one in which it is round; its unit is about a pixel.
+        // The stroke's space is the one in which it is round; its unit is about a pixel.
         let (to_stroke_space, from_stroke_space, width, dash_unit) = if stroke_style.scales {
             let matrix = self.transform.matrix2;
             let scale = matrix.x_axis.length().max(matrix.y_axis.length());
@@ -124,12 +124,12 @@ impl PolygonSpec<'_> {
 }
 
 /// The path with lines in place of the curves that the stroker gets wrong: it leaves holes inside a path that is
-/// tighter than the pen, and takes a long, gentle curve for a straight line.
+/// tighter than the stroke, and takes a long, gentle curve for a straight line.
 fn straightened(path: &BezPath, width: f64) -> BezPath {
     let size = path.control_box().size();
     let is_tight = size.min_side() < 2.0 * width;
     let size = size.max_side();
-    // So fine that a pen of this width shows no corners.
+    // So fine that a stroke of this width shows no corners.
     let tolerance = (f64::from(TOLERANCE) * size / (size + width)).max(size * 1e-6).max(1e-9);
     let mut result = BezPath::with_capacity(path.elements().len());
     for element in path {

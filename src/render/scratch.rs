@@ -6,13 +6,13 @@ use super::gpu::{largest_side, texture};
 use super::pipelines::Pipelines;
 use crate::diagnostic::{Diagnostic, Result};
 
-/// Layers share a sheet as long as it stays within this many pixels each way.
+/// Layers share a scratch texture as long as it stays within this many pixels each way.
 const SHARED_SIDE: i32 = 2048;
 
-/// The most bytes in sheets.
+/// The most bytes in scratch textures.
 const MOST_BYTES: i64 = 2 << 30;
 
-/// A sheet that no frame has used for this many is dropped.
+/// A scratch texture that no frame has used for this many is dropped.
 const IDLE_FRAMES: u32 = 30;
 
 /// Lays rectangles out in rows.
@@ -24,7 +24,7 @@ pub struct ShelfPacker {
 }
 
 impl ShelfPacker {
-    /// The corner for a rectangle; `None` if it needs another sheet. An empty sheet takes any size.
+    /// The corner for a rectangle; `None` if it needs another scratch texture. An empty scratch texture takes any size.
     pub fn place(&mut self, size: IVec2) -> Option<IVec2> {
         let at = if self.next.x + size.x > SHARED_SIDE { IVec2::new(0, self.size.y) } else { self.next };
         if self.size != IVec2::ZERO && (at + size).max_element() > SHARED_SIDE {
@@ -39,7 +39,7 @@ impl ShelfPacker {
 pub struct ScratchTexture {
     pub view: wgpu::TextureView,
     pub source: wgpu::BindGroup,
-    /// Powers of two, so that sampling gives the same result wherever in the sheet a layer lies.
+    /// Powers of two, so that sampling gives the same result wherever in the scratch texture a layer lies.
     pub size: IVec2,
     is_taken: bool,
     idle_frames: u32,
@@ -50,21 +50,21 @@ pub struct ScratchTexture {
 pub struct ScratchTextures(Vec<ScratchTexture>);
 
 impl ScratchTextures {
-    /// Frees every sheet, and drops those that have not been used for long.
+    /// Frees every scratch texture, and drops those that have not been used for long.
     pub fn start_frame(&mut self) {
-        self.0.retain_mut(|sheet| {
-            sheet.is_taken = false;
-            sheet.idle_frames = sheet.idle_frames + 1;
-            sheet.idle_frames <= IDLE_FRAMES
+        self.0.retain_mut(|texture| {
+            texture.is_taken = false;
+            texture.idle_frames = texture.idle_frames + 1;
+            texture.idle_frames <= IDLE_FRAMES
         });
     }
 
-    /// The index of a free sheet of at least this size.
+    /// The index of a free scratch texture of at least this size.
     pub fn take(&mut self, device: &wgpu::Device, pipelines: &Pipelines, size: IVec2) -> Result<usize> {
         let size = size.map(|side| (side as u32).next_power_of_two().max(128) as i32);
-        let index = self.0.iter().position(|sheet| !sheet.is_taken && sheet.size == size).unwrap_or(self.0.len());
+        let index = self.0.iter().position(|texture| !texture.is_taken && texture.size == size).unwrap_or(self.0.len());
         if index == self.0.len() {
-            let sizes = self.0.iter().map(|sheet| sheet.size).chain([size]);
+            let sizes = self.0.iter().map(|texture| texture.size).chain([size]);
             let bytes: i64 = sizes.map(|size| size.as_i64vec2().element_product() * 4).sum();
             if size.max_element() as u32 > largest_side(device) || bytes > MOST_BYTES {
                 self.0.clear();

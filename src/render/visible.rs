@@ -1,4 +1,4 @@
-//! Where an ink falls in the picture.
+//! Where a path falls in the picture.
 
 use glam::{DAffine2, DVec2};
 
@@ -26,7 +26,7 @@ impl RenderView {
     }
 }
 
-/// An ink that can be seen.
+/// A path that can be seen.
 pub struct VisibleDraw<'a> {
     pub placed: PlacedGeometry<'a>,
     pub stretch: Anisotropy,
@@ -37,7 +37,7 @@ pub struct VisibleDraw<'a> {
 }
 
 impl<'a> VisibleDraw<'a> {
-    /// `None` if the ink is out of the view, transparent or degenerate.
+    /// `None` if the path is out of the view, transparent or degenerate.
     #[inline(always)]
     pub fn of(draw_path: &'a DrawPath, view: &RenderView, opacity: f32) -> Option<Self> {
         let transform = view.transform * draw_path.transform;

@@ -18,7 +18,7 @@ const SLACK: f64 = 0.08;
 /// The sound device, opened when a scene first has something to play.
 #[derive(Default)]
 pub struct Speaker {
-    tape: Arc<Mutex<SampleSource>>,
+    source: Arc<Mutex<SampleSource>>,
     /// Dropping it closes the device.
     device: Option<Sender<()>>,
 }
@@ -34,12 +34,12 @@ struct SampleSource {
 impl Speaker {
     /// Takes the sounds of a newly loaded scene.
     pub fn set_cues(&mut self, cues: &[Cue]) {
-        if let Ok(mut tape) = self.tape.lock() {
-            tape.cues = cues.to_vec();
+        if let Ok(mut source) = self.source.lock() {
+            source.cues = cues.to_vec();
         }
         if self.device.is_none() && !cues.is_empty() {
             let (device, closed) = mpsc::channel();
-            let feed = Feed::new(self.tape.clone());
+            let feed = Feed::new(self.source.clone());
             // Opening a device can take longer than a frame.
             std::thread::spawn(move || {
                 if let Ok(mut sink) = DeviceSinkBuilder::open_default_sink() {
@@ -54,24 +54,24 @@ impl Speaker {
 
     /// Keeps the sound with the playhead. Only play forwards at full speed is heard.
     pub fn follow(&self, transport: &Transport) {
-        let Ok(mut tape) = self.tape.lock() else { return };
+        let Ok(mut source) = self.source.lock() else { return };
         let playhead = transport.position();
-        let in_step = tape.ahead.map(|[next, _]| next).filter(|next| (next - playhead).abs() <= SLACK);
-        tape.ahead =
+        let in_step = source.ahead.map(|[next, _]| next).filter(|next| (next - playhead).abs() <= SLACK);
+        source.ahead =
             (transport.rate() == Some(1.0)).then(|| [in_step.unwrap_or(playhead), transport.played_range()[1]]);
     }
 }
 
-/// The tape as an endless stream of samples.
+/// The source as an endless stream of samples.
 struct Feed {
-    tape: Arc<Mutex<SampleSource>>,
+    source: Arc<Mutex<SampleSource>>,
     block: [f32; BLOCK],
     taken: usize,
 }
 
 impl Feed {
-    fn new(tape: Arc<Mutex<SampleSource>>) -> Self {
-        Self { tape, block: [0.0; BLOCK], taken: BLOCK }
+    fn new(source: Arc<Mutex<SampleSource>>) -> Self {
+        Self { source, block: [0.0; BLOCK], taken: BLOCK }
     }
 }
 
@@ -81,7 +81,7 @@ impl Iterator for Feed {
     fn next(&mut self) -> Option<f32> {
         if self.taken == BLOCK {
             (self.block, self.taken) = ([0.0; BLOCK], 0);
-            let SampleSource { cues, ahead } = &mut *self.tape.lock().ok()?;
+            let SampleSource { cues, ahead } = &mut *self.source.lock().ok()?;
             if let Some([next, _]) = ahead.as_mut().filter(|[next, end]| next < end) {
                 sound::mix(cues, *next, &mut self.block);
                 *next += (BLOCK / 2) as f64 / f64::from(sound::RATE);
@@ -122,8 +122,8 @@ mod tests {
         std::fs::write(folder.path().join("tone.wav"), steady_wav()).unwrap();
         let sound = Sound::load(&crate::assets::Asset::open(&folder.path().join("tone.wav")).unwrap()).unwrap();
         let speaker = Speaker::default();
-        speaker.tape.lock().unwrap().cues = vec![Cue { sound, start: 2.0, offset: 0.0, length: 1.0, volume: 1.0 }];
-        let mut feed = Feed::new(speaker.tape.clone());
+        speaker.source.lock().unwrap().cues = vec![Cue { sound, start: 2.0, offset: 0.0, length: 1.0, volume: 1.0 }];
+        let mut feed = Feed::new(speaker.source.clone());
         let mut is_heard = |transport: &Transport| {
             speaker.follow(transport);
             feed.by_ref().take(BLOCK).sum::<f32>() > 1.0

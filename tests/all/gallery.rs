@@ -39,9 +39,12 @@ fn every_example_loads_cleanly_and_looks_as_its_reference_does() {
         let loaded = load_as(&path, &source);
         assert!(loaded.diagnostics.is_empty(), "{}", loaded.diagnostics[0]);
         let timeline = loaded.timeline.unwrap();
+        // A flock or a pile is chaotic, so another processor's rounding would show if it ran for long.
+        let is_chaotic = source.contains("flock{") || source.contains("physics{");
+        let length = if is_chaotic { 2.0 } else { timeline.duration() };
         let mut strip = image::RgbaImage::new(SIZE[0] * FRACTIONS.len() as u32, SIZE[1]);
         for (fraction, left) in FRACTIONS.into_iter().zip((0..).step_by(SIZE[0] as usize)) {
-            let picture = render::still(&gpu, &timeline.frame(fraction * timeline.duration()), SIZE).unwrap();
+            let picture = render::still(&gpu, &timeline.frame(fraction * length), SIZE).unwrap();
             image::imageops::replace(&mut strip, &picture, left, 0);
         }
         assert_matches(&strip, &repository("tests/gallery").join(path.file_name().unwrap()).with_extension("png"));

@@ -17,7 +17,7 @@ fn abc(rest: &str) -> Timeline {
 /// The colours that are drawn, bottom first.
 fn colors(timeline: &Timeline, time: f64) -> Vec<String> {
     let color = |item: &Item| match item {
-        Item::Path(ink) if let Paint::Solid(color) = ink.paint => color.to_string()[..7].to_owned(),
+        Item::Path(path) if let Paint::Solid(color) = path.paint => color.to_string()[..7].to_owned(),
         _ => "layer".to_owned(),
     };
     timeline.frame(time).items.iter().map(color).collect()
@@ -410,8 +410,8 @@ fn a_matching_morph_keeps_the_longest_phrase_together_and_in_line() {
             .frame(time)
             .items
             .into_iter()
-            .filter_map(|item| if let Item::Path(ink) = item { Some(ink) } else { None });
-        inks.filter(|ink| ink.opacity == 1.0).map(|ink| ink.transform.translation).collect()
+            .filter_map(|item| if let Item::Path(path) = item { Some(path) } else { None });
+        inks.filter(|path| path.opacity == 1.0).map(|path| path.transform.translation).collect()
     };
     let half_way = opaque(0.5);
     let end = opaque(1.0);
@@ -455,8 +455,8 @@ fn exponents_travel_with_their_bases() {
             .frame(time)
             .items
             .into_iter()
-            .filter_map(|item| if let Item::Path(ink) = item { Some(ink) } else { None });
-        inks.map(|ink| ink.transform.translation).collect()
+            .filter_map(|item| if let Item::Path(path) = item { Some(path) } else { None });
+        inks.map(|path| path.transform.translation).collect()
     };
     let start = places(0.0);
     let half_way = places(0.5);

@@ -13,8 +13,6 @@ const PLAIN: &str = "stroke_width = 20, join = 'round'";
 /// All that a morph or a copy could lose.
 const RICH: &str = "fill = 'teal', stroke = 'gold', stroke_width = 30, opacity = 0.7, rotation = 0.4, trim = {0, 0.8}, \
                     shadow = { color = 'red', blur = 0, offset = {0.2, -0.2} }, clip = circle{ radius = 1.7 }";
-/// Less than any motion needs to show.
-const MOMENT: f64 = 2e-5;
 
 /// A kind under a verb.
 struct Case {
@@ -76,7 +74,7 @@ fn no_verb_pops_at_its_start_or_its_end() {
         // These bring an object on, or are told where to start.
         let edges = [(!case.is(&["appear", "move_in", "along"])).then_some(START), Some(end_of(&scene))];
         for edge in edges.into_iter().flatten() {
-            judge.expect_same((&scene, edge - MOMENT), (&scene, edge + MOMENT), &format!("{} at {edge}", case.name()));
+            judge.expect_continuous(&scene, edge, &case.name());
         }
     }
     judge.conclude();

@@ -139,6 +139,18 @@ impl Judge {
         self.expect(count == 0, || format!("{what}: {count} pixels differ"));
     }
 
+    /// An outline that changes is rasterized in another way than one that rests, so a few edge pixels may differ a little.
+    pub fn expect_continuous(&mut self, timeline: &Timeline, time: f64, what: &str) {
+        /// Less than any motion needs to show.
+        const MOMENT: f64 = 2e-5;
+        const FEW: usize = 12;
+        let [before, after] = [time - MOMENT, time + MOMENT].map(|time| self.picture(timeline, time));
+        let [slightly, clearly] = [NOISE, 3 * NOISE].map(|noise| differing_by(&before, &after, noise));
+        self.expect(slightly <= FEW && clearly == 0, || {
+            format!("{what} at {time}: {slightly} pixels differ, {clearly} clearly")
+        });
+    }
+
     #[track_caller]
     pub fn conclude(self) {
         assert_ne!(self.checks, 0);
@@ -147,5 +159,9 @@ impl Judge {
 }
 
 pub fn differing(a: &RgbaImage, b: &RgbaImage) -> usize {
-    a.pixels().zip(b.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > NOISE)).count()
+    differing_by(a, b, NOISE)
+}
+
+fn differing_by(a: &RgbaImage, b: &RgbaImage, noise: u8) -> usize {
+    a.pixels().zip(b.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > noise)).count()
 }

@@ -53,7 +53,7 @@ pub struct RenderRequest {
 struct PictureInputs {
     version: u64,
     time: f64,
-    mount: ViewportRect,
+    placement: ViewportRect,
     onion_skin: bool,
 }
 
@@ -95,9 +95,9 @@ impl Picture {
 
     /// The picture that the latest pass needs, unless it is the one that was last given.
     pub fn next_request(&mut self, session: &Session) -> Option<RenderRequest> {
-        let (mount, onion_skin) = self.mounted?;
+        let (placement, onion_skin) = self.mounted?;
         let time = session.transport.time();
-        let recipe = Some(PictureInputs { version: session.document.version, time, mount, onion_skin });
+        let recipe = Some(PictureInputs { version: session.document.version, time, placement, onion_skin });
         if std::mem::replace(&mut self.request, recipe) == recipe {
             return None;
         }
@@ -106,8 +106,8 @@ impl Picture {
         if onion_skin {
             onion::add(&mut frame, &session.document.scene.as_ref()?.timeline, time);
         }
-        frame.camera = mount.reframe(frame.camera);
-        Some(RenderRequest { frame, size: mount.size(), corner: mount.corner() })
+        frame.camera = placement.reframe(frame.camera);
+        Some(RenderRequest { frame, size: placement.size(), corner: placement.corner() })
     }
 
     fn sample(&mut self, session: &Session) -> Option<&Frame> {
@@ -120,10 +120,10 @@ impl Picture {
 
     /// Fills `stage` with the picture alone.
     pub fn present(&mut self, ui: &Ui, stage: Rect, session: &Session) {
-        let mount =
-            aspect(session).and_then(|aspect| Viewport::default().mount(stage, 0.0, aspect, ui.pixels_per_point()));
-        self.mounted = mount.map(|mount| (mount, false));
-        paint(ui.painter(), stage, mount, session, Color32::BLACK);
+        let placement =
+            aspect(session).and_then(|aspect| Viewport::default().placement(stage, 0.0, aspect, ui.pixels_per_point()));
+        self.mounted = placement.map(|placement| (placement, false));
+        paint(ui.painter(), stage, placement, session, Color32::BLACK);
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
@@ -132,13 +132,13 @@ impl Picture {
         let stage = response.rect;
         let painter = ui.painter_at(response.rect);
         self.steer(ui, &response);
-        let mount =
-            aspect(session).and_then(|aspect| self.viewport.mount(stage, MARGIN, aspect, ui.pixels_per_point()));
-        self.mounted = mount.map(|mount| (mount, self.aids.onion_skin));
+        let placement =
+            aspect(session).and_then(|aspect| self.viewport.placement(stage, MARGIN, aspect, ui.pixels_per_point()));
+        self.mounted = placement.map(|placement| (placement, self.aids.onion_skin));
         self.pointer = None;
-        paint(&painter, stage, mount, session, theme::BACKDROP);
-        if let Some(mount) = mount {
-            self.inspect(&painter, &response, mount, session, commands);
+        paint(&painter, stage, placement, session, theme::BACKDROP);
+        if let Some(placement) = placement {
+            self.inspect(&painter, &response, placement, session, commands);
         } else if session.document.scene.is_none() && session.document.error().is_some() {
             let text = "The picture will appear when the scene is saved without this error.";
             painter.text(stage.center(), Align2::CENTER_CENTER, text, theme::BODY, theme::MUTED);
@@ -175,7 +175,7 @@ impl Picture {
         &mut self,
         painter: &Painter,
         response: &Response,
-        mount: ViewportRect,
+        placement: ViewportRect,
         session: &Session,
         commands: &mut Vec<Command>,
     ) {
@@ -186,10 +186,10 @@ impl Picture {
             return;
         }
         let Some(frame) = self.sample(session) else { return };
-        let to_screen: DAffine2 = mount.to_screen(frame);
+        let to_screen: DAffine2 = placement.to_screen(frame);
         let point = pointer.map(|at| to_screen.inverse().transform_point2(DVec2::new(at.x.into(), at.y.into())));
         if let Some(point) = point.filter(|_| response.clicked()) {
-            let is_inside = pointer.is_some_and(|at| mount.shown().contains(at));
+            let is_inside = pointer.is_some_and(|at| placement.shown().contains(at));
             let owner = is_inside.then(|| pick::owner_at(frame, point, REACH / to_screen.x_axis.length())).flatten();
             // A glyph stands for its whole text, until that or one of its parts is selected.
             let whole_of = |id| scene.timeline.whole_of(id).unwrap_or(id);
@@ -200,7 +200,7 @@ impl Picture {
 
         let overlay = Overlay { painter, to_screen };
         if self.aids.grid {
-            overlay.grid(mount.shown(), scene.timeline.settings().background);
+            overlay.grid(placement.shown(), scene.timeline.settings().background);
         }
         if let Some(id) = selected {
             let time = session.transport.time();
@@ -218,9 +218,10 @@ fn aspect(session: &Session) -> Option<f64> {
 }
 
 /// Paints the picture, and `surround` about it but not under it, unless it shows through.
-fn paint(painter: &Painter, stage: Rect, mount: Option<ViewportRect>, session: &Session, surround: Color32) {
+fn paint(painter: &Painter, stage: Rect, placement: Option<ViewportRect>, session: &Session, surround: Color32) {
     let is_opaque = session.document.scene.as_ref().is_some_and(|scene| scene.timeline.settings().background.a >= 1.0);
-    let hole = mount.filter(|_| is_opaque).map_or(Rect::from_min_max(stage.min, stage.min), |mount| mount.shown());
+    let hole =
+        placement.filter(|_| is_opaque).map_or(Rect::from_min_max(stage.min, stage.min), |placement| placement.shown());
     let band = stage.with_min_y(hole.top()).with_max_y(hole.bottom());
     let mut mesh = egui::Mesh::default();
     let sides = [band.with_max_x(hole.left()), band.with_min_x(hole.right())];
@@ -228,10 +229,10 @@ fn paint(painter: &Painter, stage: Rect, mount: Option<ViewportRect>, session: &
         mesh.add_colored_rect(side, surround);
     }
     painter.add(mesh);
-    if let Some(mount) = mount {
-        painter.image(TEXTURE, mount.shown(), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+    if let Some(placement) = placement {
+        painter.image(TEXTURE, placement.shown(), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         if surround == theme::BACKDROP {
-            painter.rect_stroke(mount.shown(), 0, (1.0, theme::RAISED), egui::StrokeKind::Outside);
+            painter.rect_stroke(placement.shown(), 0, (1.0, theme::RAISED), egui::StrokeKind::Outside);
         }
     }
 }

@@ -10,14 +10,14 @@ const SPACING: f64 = 0.1;
 /// The ghosts' opacities on each side, farthest first.
 const OPACITIES: [f32; 3] = [0.08, 0.16, 0.28];
 
-/// An ink's owner, shape and place. A ghost with the same as one in the frame would only thicken its edges.
+/// A path's owner, shape and place. A ghost with the same as one in the frame would only thicken its edges.
 type Snapshot = (u32, u64, [u64; 6]);
 
 fn pose(draw_path: &DrawPath) -> Snapshot {
     (draw_path.owner, draw_path.outline.key(), draw_path.transform.to_cols_array().map(f64::to_bits))
 }
 
-/// Calls `visit` with each ink and the opacity of the layers that it is in.
+/// Calls `visit` with each path and the opacity of the layers that it is in.
 fn each_path(items: &[Item], opacity: f32, visit: &mut impl FnMut(&DrawPath, f32)) {
     for item in items {
         match item {

@@ -9,7 +9,7 @@ use crate::shape::{DrawStyle, FillRule, Paint, to_affine, to_point};
 /// Fainter than this, a mark is not seen and so not picked.
 const FAINTEST: f32 = 0.02;
 
-/// The owner of the topmost ink within `reach` of `point`, or else of the topmost outline that encloses it.
+/// The owner of the topmost path within `reach` of `point`, or else of the topmost outline that encloses it.
 pub fn owner_at(frame: &Frame, point: DVec2, reach: f64) -> Option<u32> {
     let topmost = |hollow| topmost(&frame.items, Probe { point, reach, hollow });
     topmost(false).or_else(|| topmost(true))

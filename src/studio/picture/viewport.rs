@@ -45,7 +45,7 @@ impl Viewport {
     }
 
     /// Where a picture of this aspect lies on `stage`; `None` if not a pixel of it does.
-    pub fn mount(&self, stage: Rect, margin: f32, aspect: f64, pixels_per_point: f32) -> Option<ViewportRect> {
+    pub fn placement(&self, stage: Rect, margin: f32, aspect: f64, pixels_per_point: f32) -> Option<ViewportRect> {
         let scale = f64::from(pixels_per_point);
         let room = wide(stage.shrink(margin).size()) * scale;
         let height = (room.y.min(room.x / aspect) * self.zoom + 1e-6).floor();
@@ -119,10 +119,10 @@ mod tests {
 
     #[test]
     fn the_fitted_picture_has_the_screens_own_pixels() {
-        let mount = Viewport::default().mount(STAGE, 0.0, 16.0 / 9.0, 2.0).unwrap();
-        assert_eq!(mount.size(), [1600, 900]);
-        assert_eq!(mount.shown(), Rect::from_min_max(pos2(10.0, 95.0), pos2(810.0, 545.0)));
-        assert_eq!(Viewport::default().mount(STAGE, 400.0, 16.0 / 9.0, 2.0), None);
+        let placement = Viewport::default().placement(STAGE, 0.0, 16.0 / 9.0, 2.0).unwrap();
+        assert_eq!(placement.size(), [1600, 900]);
+        assert_eq!(placement.shown(), Rect::from_min_max(pos2(10.0, 95.0), pos2(810.0, 545.0)));
+        assert_eq!(Viewport::default().placement(STAGE, 400.0, 16.0 / 9.0, 2.0), None);
     }
 
     #[test]
@@ -130,12 +130,13 @@ mod tests {
         let frame = Frame { camera: DAffine2::from_angle_translation(0.3, DVec2::X), ..Frame::default() };
         let mut viewport = Viewport::default();
         let pointer = DVec2::new(610.0, 220.0);
-        let point = viewport.mount(STAGE, 0.0, 1.5, 1.5).unwrap().to_screen(&frame).inverse().transform_point2(pointer);
+        let point =
+            viewport.placement(STAGE, 0.0, 1.5, 1.5).unwrap().to_screen(&frame).inverse().transform_point2(pointer);
         viewport.zoom_about(vec2(200.0, -100.0), 4.0);
-        let mount = viewport.mount(STAGE, 0.0, 1.5, 1.5).unwrap();
-        assert_eq!(mount.size(), [1200, 900]);
-        assert!(mount.to_screen(&frame).transform_point2(point).distance(pointer) < 2.0);
-        let drawn = Frame { camera: mount.reframe(frame.camera), ..Frame::default() }.to_pixels(mount.size());
+        let placement = viewport.placement(STAGE, 0.0, 1.5, 1.5).unwrap();
+        assert_eq!(placement.size(), [1200, 900]);
+        assert!(placement.to_screen(&frame).transform_point2(point).distance(pointer) < 2.0);
+        let drawn = Frame { camera: placement.reframe(frame.camera), ..Frame::default() }.to_pixels(placement.size());
         assert!(drawn.transform_point2(point).distance((pointer - DVec2::new(10.0, 20.0)) * 1.5) < 3.0);
     }
 }

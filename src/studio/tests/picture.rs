@@ -103,7 +103,7 @@ fn onion_skin_ghosts_only_what_moves() {
     rig.press(Modifiers::SHIFT, Key::ArrowRight);
     rig.click("Onion skin");
     let ghost = |item: &Item| match item {
-        Item::Path(ink) if ink.opacity < 1.0 => Some((ink.transform.translation.x * 10.0).round() as i32),
+        Item::Path(path) if path.opacity < 1.0 => Some((path.transform.translation.x * 10.0).round() as i32),
         _ => None,
     };
     let ghosts: Vec<i32> = rig.request().unwrap().frame.items.iter().filter_map(ghost).collect();

@@ -73,11 +73,11 @@ impl Bar<'_> {
         let is_slotted = from > clip.start || to < clip.end;
         painter.rect_filled(if is_slotted { Rect::from_x_y_ranges(slot, rect.y_range()) } else { rect }, RADIUS, fill);
         if rect.width() >= NARROWEST_DETAILED {
-            let ink = fill.lerp_to_gamma(if self.is_selected { ACCENT } else { MUTED }, 0.3);
+            let color = fill.lerp_to_gamma(if self.is_selected { ACCENT } else { MUTED }, 0.3);
             if is_folded {
-                self.miniatures(painter, ink);
+                self.miniatures(painter, color);
             } else if !is_heading || !clip.timing.is_straight() {
-                self.curve(painter, ink);
+                self.curve(painter, color);
             }
             self.passes(painter);
             self.keys(painter);
