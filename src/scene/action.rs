@@ -56,9 +56,9 @@ pub enum Action {
         morph: Arc<Morph>,
         is_drawn: bool,
     },
-    /// The action once the clock has run out at 1, and nothing before.
+    /// Does nothing while the animation runs, and applies the action once it is done.
     WhenDone(Box<Action>),
-    /// The action until then, and nothing after.
+    /// Applies the action while the animation runs, and does nothing once it is done.
     UntilDone(Box<Action>),
     /// The sampler applies a constraint itself, since it depends on other objects.
     Constrain(Box<Constrained>),
@@ -136,6 +136,8 @@ impl Action {
             Self::Mix { to, space } => value.mix(to, p, *space),
             Self::Tween(tween) => tween.apply(value, p),
             Self::Track(track) => track.apply(value, p),
+            // The end of a line may have come to be held by an object.
+            Self::Move(_) if matches!(value, PropertyValue::Object(_) | PropertyValue::Between(_)) => value,
             Self::Move(movement) => movement.apply(value.pair(), progress).into(),
             Self::Turn(turning) => turning.apply(value.number(), progress).into(),
             Self::FitZoom(view) => fit_zoom(value.number(), *view, p).into(),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::DVec2;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::build::Binder;
 use super::effects::Effects;
@@ -47,7 +47,7 @@ impl VerbTraits {
     pub const PLAIN: Self =
         Self { targets: Targets::Pictures, entrance: EntranceRule::Incidental, is_joint: false, reveal: None };
 
-    /// The same, for a verb that can move the camera too.
+    /// Like [`Self::PLAIN`], for a verb that can move the camera too.
     pub const MOVEMENT: Self = Self { targets: Targets::PicturesAndCamera, ..Self::PLAIN };
 }
 
@@ -64,7 +64,7 @@ pub enum Targets {
 pub enum EntranceRule {
     /// Only when it is played, and not under `now`. Clip shapes, and members that are gone, stay off.
     Incidental,
-    /// The same, but under `now` too.
+    /// Like `Incidental`, but under `now` too.
     Always,
     /// As `add` does.
     Deliberate,
@@ -141,8 +141,8 @@ pub struct Animation {
     pub targets: Vec<ObjectId>,
     /// The object that the script named, if the targets are its parts, as a layout's are.
     pub whole: Option<ObjectId>,
-    /// The targets as a set, made when it is first needed.
-    pub target_set: OnceCell<FxHashSet<ObjectId>>,
+    /// The index of each target, made when it is first needed.
+    pub target_indices: OnceCell<FxHashMap<ObjectId, usize>>,
     /// `None` only for a container that takes its length from its children.
     pub duration: Option<f64>,
     pub timing: Arc<Timing>,
@@ -162,7 +162,8 @@ pub struct Animation {
 }
 
 impl Animation {
-    pub fn has_target(&self, id: ObjectId) -> bool {
-        self.target_set.get_or_init(|| self.targets.iter().copied().collect()).contains(&id)
+    /// `None` if the object is no target.
+    pub fn index_of(&self, id: ObjectId) -> Option<usize> {
+        self.target_indices.get_or_init(|| self.targets.iter().copied().zip(0..).collect()).get(&id).copied()
     }
 }

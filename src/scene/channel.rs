@@ -29,18 +29,18 @@ pub struct When {
     /// It does the same at every moment from this on.
     pub settles: f64,
     /// Orders the operations that open together, as the script wrote them.
-    pub written: u32,
+    pub script_order: u32,
     /// The clip that gives its progress. With none it is complete at once.
     pub clip: Option<ClipId>,
 }
 
 impl When {
-    pub fn instant(time: f64, written: u32) -> Self {
-        Self { opens: time, begins: time, settles: time, written, clip: None }
+    pub fn instant(time: f64, script_order: u32) -> Self {
+        Self { opens: time, begins: time, settles: time, script_order, clip: None }
     }
 
     pub fn rank(&self) -> (f64, u32) {
-        (self.opens, self.written)
+        (self.opens, self.script_order)
     }
 }
 

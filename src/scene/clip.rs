@@ -19,7 +19,7 @@ pub struct ClipTrack {
     /// Its key is seconds of the clip's own duration.
     pub track: Arc<Track<Value>>,
     /// The call whose table lists the keys, and the field that holds them if they are not its own entries.
-    pub written: Option<(Site, Option<&'static str>)>,
+    pub keys_site: Option<(Site, Option<&'static str>)>,
 }
 
 /// An animation in its place on the timeline.
@@ -96,7 +96,7 @@ pub(crate) struct Clock {
     /// The part of its container's progress, or of its run's, in which its own clock goes from 0 to 1.
     pub window: [f64; 2],
     /// Whether it has not begun before its window, as in a sequence. Otherwise it waits at 0.
-    pub waits_unbegun: bool,
+    pub is_inactive_before_window: bool,
     /// Whether its children are a stagger's, which go through its later layers themselves.
     pub is_staggered: bool,
 }
@@ -114,12 +114,12 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// The seconds that its clock has run through, in its last pass.
+    /// The seconds that it ran before it ended or was stopped; at most one pass.
     pub fn length(&self) -> f64 {
         (self.finish().min(self.end) - self.start).max(0.0)
     }
 
-    /// The same as [`Self::finish`], but no earlier than its start, though it was stopped before that.
+    /// Like [`Self::finish`], but no earlier than its start, though it was stopped before that.
     pub fn finish_or_start(&self) -> f64 {
         self.finish().max(self.start)
     }
@@ -136,7 +136,7 @@ impl Run {
 pub(crate) struct Progress {
     /// What comes out of its five layers, called `p` in formulas.
     pub eased: f64,
-    /// The same through `effect_ease`.
+    /// The same clock through `effect_ease`, for the effects.
     pub effects: f64,
     /// Whether its clock has run out and left it at 1.
     pub is_done: bool,
@@ -184,7 +184,7 @@ impl Clips {
         let slack = (TICK / (run.end - run.start)).min(1e-6);
         let [from, to] = clip.clock.window;
         let clock = match outer {
-            _ if clip.clock.waits_unbegun && outer < from - slack => return None,
+            _ if clip.clock.is_inactive_before_window && outer < from - slack => return None,
             _ if outer >= to - slack => 1.0,
             _ if outer <= from + slack => 0.0,
             _ => (outer - from) / (to - from),
@@ -197,12 +197,19 @@ impl Clips {
         let passes = (now - run.start) / (run.end - run.start);
         let clock = match now {
             _ if now < run.start => return None,
-            // The moment between two passes belongs to the end of the first.
-            _ if run.forever => (passes - ((passes - 1e-8).ceil() - 1.0).max(0.0)).min(1.0),
+            _ if run.forever => fraction_of_current_pass(passes),
             _ if now >= run.end => 1.0,
             _ => passes,
         };
         let rewind = run.rewinds.iter().rev().find_map(|&rewind| self.progress(rewind, time, None));
         Some(rewind.map_or(clock, |rewind| (clock * (1.0 - rewind.eased)).clamp(0.0, 1.0)))
     }
+}
+
+/// How far an endless run has come through the pass that it is in. The moment between two passes is the end of the first.
+fn fraction_of_current_pass(passes: f64) -> f64 {
+    /// Rounding may put that moment this far into the second.
+    const SLACK: f64 = 1e-8;
+    let finished = ((passes - SLACK).ceil() - 1.0).max(0.0);
+    (passes - finished).min(1.0)
 }

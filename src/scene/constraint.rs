@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::channel::When;
 use super::kind::Ride;
 use super::kind::builtin::HELD_VALUE;
 use super::number_format::NumberFormat;
@@ -11,7 +12,7 @@ use super::property::Property;
 use super::space::{Conversion, Extent};
 use super::state::State;
 use super::value::PropertyValue;
-use super::{ObjectId, Sampler};
+use super::{Dependent, ObjectId, Sampler};
 use crate::timing::{Track, Value};
 
 /// What a property depends on.
@@ -37,6 +38,11 @@ impl Constraint {
         }
     }
 
+    /// Whether it sets only one coordinate, and so leaves an earlier constraint to set the other.
+    pub fn is_partial(&self) -> bool {
+        matches!(self, Self::Drive { conversion: Conversion::Coordinate(..), .. })
+    }
+
     /// The object whose movements it passes on, if any.
     pub fn leader(&self) -> Option<ObjectId> {
         match self {
@@ -47,8 +53,15 @@ impl Constraint {
     }
 
     /// The value that it gives `property` of the object `id`, whose `state` is complete up to this constraint.
-    pub fn value(&self, scene: &Sampler<'_>, id: ObjectId, property: Property, state: &State<'_>) -> PropertyValue {
-        let value = scene.dependent(id, property, || match self {
+    pub fn value(
+        &self,
+        scene: &Sampler<'_>,
+        id: ObjectId,
+        property: Property,
+        when: When,
+        state: &State<'_>,
+    ) -> PropertyValue {
+        let value = scene.dependent(Dependent::Constraint(id, when.script_order), || match self {
             Self::Follow { to, side, gap } => {
                 // The camera follows as the point at the centre of its view.
                 let is_camera = id == ObjectId::CAMERA;
@@ -62,7 +75,7 @@ impl Constraint {
                 // A plot that is morphing has no graph to ride, so the rider moves from one graph to the other.
                 let x = state.get(ride.x).number();
                 let is_plot = |plot: &ObjectId| scene.object(*plot).spec.kind.plot().is_some();
-                let plot = Some(scene.successor(ride.plot)).filter(is_plot).unwrap_or(ride.plot);
+                let plot = scene.current_plot(ride.plot);
                 let mut point = scene.point_on(plot, x);
                 if let Some(step) = scene.state(plot).style.morph.as_ref().filter(|step| is_plot(&step.morph.target)) {
                     point = point.lerp(scene.point_on(step.morph.target, x), step.p);

@@ -30,8 +30,9 @@ struct Canvas<'w, 'a> {
     sampler: &'w Sampler<'a>,
     items: Vec<Item>,
     depths: Vec<Depth>,
-    /// This thread's own copies of a crowd's outlines. Threads that counted references to one would wait on each other.
+    /// In a crowd, this thread's copies of outlines, so that threads do not contend on one reference count.
     own_outlines: Vec<Outline>,
+    is_crowd: bool,
 }
 
 /// What one thread has drawn.
@@ -85,7 +86,13 @@ fn in_order(items: Vec<Item>, depths: &[Depth]) -> Vec<Item> {
 
 impl<'w, 'a> Canvas<'w, 'a> {
     fn new(sampler: &'w Sampler<'a>, room: usize) -> Self {
-        Self { sampler, items: Vec::with_capacity(room), depths: Vec::with_capacity(room), own_outlines: Vec::new() }
+        Self {
+            sampler,
+            items: Vec::with_capacity(room),
+            depths: Vec::with_capacity(room),
+            own_outlines: Vec::new(),
+            is_crowd: room >= CHUNK,
+        }
     }
 
     /// Another reference to `outline`, or in a crowd to this thread's copy of it.
@@ -93,7 +100,7 @@ impl<'w, 'a> Canvas<'w, 'a> {
     fn clone_outline(&mut self, outline: &Outline) -> Outline {
         match self.own_outlines.iter().find(|own| *own == outline) {
             Some(own) => own.clone(),
-            None if self.depths.capacity() >= CHUNK && self.own_outlines.len() < MOST_OWN_OUTLINES => {
+            None if self.is_crowd && self.own_outlines.len() < MOST_OWN_OUTLINES => {
                 self.own_outlines.push_mut(outline.unshared()).clone()
             }
             None => outline.clone(),
@@ -133,23 +140,23 @@ impl<'w, 'a> Canvas<'w, 'a> {
         }
     }
 
-    /// Replaces the items since `mark` with the one that `wrap` makes of them, at the depth of the lowest.
-    fn wrap(&mut self, mark: usize, wrap: impl FnOnce(Vec<Item>) -> Item) {
-        let depths = self.depths.split_off(mark);
+    /// Replaces the items since `start` with the one that `wrap` makes of them, at the depth of the lowest.
+    fn wrap(&mut self, start: usize, wrap: impl FnOnce(Vec<Item>) -> Item) {
+        let depths = self.depths.split_off(start);
         if let Some(&depth) = depths.iter().min_by(|a, b| a.compare(b)) {
-            let items = in_order(self.items.split_off(mark), &depths);
+            let items = in_order(self.items.split_off(start), &depths);
             self.items.push(wrap(items));
             self.depths.push(depth);
         }
     }
 
-    /// Makes the items since `mark` a layer, unless the effects do nothing or only fade a single path.
+    /// Makes the items since `start` a layer, unless the effects do nothing or only fade a single path.
     #[inline]
-    fn layer(&mut self, mark: usize, effects: LayerEffects<Vec<Item>>) {
-        match &mut self.items[mark..] {
+    fn layer(&mut self, start: usize, effects: LayerEffects<Vec<Item>>) {
+        match &mut self.items[start..] {
             _ if effects.only_fades() && effects.opacity >= 1.0 => {}
             [Item::Path(only)] if effects.only_fades() => only.opacity *= effects.opacity,
-            _ => self.wrap(mark, |items| Item::Layer(Box::new(Layer { items, effects }))),
+            _ => self.wrap(start, |items| Item::Layer(Box::new(Layer { items, effects }))),
         }
     }
 
@@ -227,24 +234,24 @@ impl Sink for Canvas<'_, '_> {
         }
     }
 
-    fn mark(&self) -> usize {
+    fn item_count(&self) -> usize {
         self.items.len()
     }
 
     #[inline]
-    fn composite(&mut self, mark: usize, effects: LayerEffects<ObjectId>) {
+    fn composite(&mut self, start: usize, effects: LayerEffects<ObjectId>) {
         let mask = |&shape: &ObjectId| self.items_of(&self.sampler.silhouette(shape), DAffine2::IDENTITY, shape);
-        self.layer(mark, effects.map_mask(mask));
+        self.layer(start, effects.map_mask(mask));
     }
 
-    fn art_layer(&mut self, mark: usize, effects: &LayerEffects<Arc<Art>>, scene_from_art: DAffine2) {
+    fn art_layer(&mut self, start: usize, effects: &LayerEffects<Arc<Art>>, scene_from_art: DAffine2) {
         // Nothing is picked in a mask, so any owner will do.
         let mask = |art: &Arc<Art>| self.items_of(art, scene_from_art, ObjectId::CAMERA);
-        self.layer(mark, effects.map_mask(mask).transformed(scene_from_art.matrix2));
+        self.layer(start, effects.map_mask(mask).transformed(scene_from_art.matrix2));
     }
 
-    fn particles(&mut self, mark: usize, field: &ParticleField, age: f64, scene_from_object: DAffine2) {
-        self.wrap(mark, |items| {
+    fn particles(&mut self, start: usize, field: &ParticleField, age: f64, scene_from_object: DAffine2) {
+        self.wrap(start, |items| {
             let mut paths = Vec::new();
             flatten(items, 1.0, &mut paths);
             let transform = scene_from_object.as_affine2();

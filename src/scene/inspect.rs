@@ -206,7 +206,7 @@ impl Sampler<'_> {
         let piece = &geometry.art.pieces[index];
         let paint =
             |slot: &PaintSlot, own: Option<&Paint>| paint_json(own.filter(|_| slot.yields).or(slot.paint.as_ref()));
-        let center = scene_from_object.transform_point2(to_vector(geometry.frame_of_pieces(&[index]).center()));
+        let center = scene_from_object.transform_point2(to_vector(geometry.bounds_of_pieces(&[index]).center()));
         let mut report = json!({
             "visible": state.pose.presence.is_on() && state.pose.shown.fraction > 0.0,
             "shown": state.pose.shown.fraction,

@@ -40,14 +40,14 @@ impl Sampler<'_> {
         self.bounds_in(id, &self.state(id))
     }
 
-    /// The same, for an object whose state is given. One with nothing to draw is a point at its anchor.
+    /// Like [`Self::bounds`], for an object whose state is given. One with nothing to draw is a point at its anchor.
     pub(super) fn bounds_in(&self, id: ObjectId, state: &State<'_>) -> Rect {
         if id == ObjectId::CAMERA {
             return self.view();
         }
         let sink = Bounds { box_from_scene: DAffine2::IDENTITY, bounds: None };
         Walk::new(self, sink, Some((id, state))).contents_of(id).bounds.unwrap_or_else(|| {
-            let frame = self.frame(id, state);
+            let frame = self.local_bounds(id, state);
             let scene_from_object = self.scene_from_parent(id) * parent_from_object(state, frame, 1.0);
             let anchor = to_point(scene_from_object.transform_point2(pivot(state, frame)));
             Rect::from_points(anchor, anchor)
@@ -71,7 +71,7 @@ impl Sampler<'_> {
         self.view_through(DAffine2::IDENTITY)
     }
 
-    /// The same in another space.
+    /// Like [`Self::view`], in another space.
     pub fn view_through(&self, box_from_scene: DAffine2) -> Rect {
         let half = self.frame_size() / 2.0;
         let frame = Rect::new(-half.x, -half.y, half.x, half.y);

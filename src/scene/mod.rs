@@ -46,5 +46,5 @@ pub use fault::Site;
 pub(crate) use fault::{CallStack, Fault, Outcome};
 pub use inspect::Description;
 pub use object::{ObjectId, ObjectKey};
-pub(crate) use sampler::Sampler;
+pub(crate) use sampler::{Dependent, Sampler};
 pub use timeline::{Settings, Slider, Timeline};

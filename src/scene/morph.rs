@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DMat2, DVec2};
 
-use super::ObjectId;
 use super::kind::ShapeSpec;
 use super::presence::Depth;
 use super::schema::ValueType;
 use super::space::inverse;
+use super::state::PIXEL;
+use super::{ObjectId, Sampler};
 use crate::shape::Piece;
 use crate::shape::morph::{MorphEvent, MorphPlan, PieceOrigin};
 use crate::timing::{ColorSpace, Mix};
@@ -24,33 +25,42 @@ pub struct Morph {
     pub plan: MorphPlan,
     /// For like objects, such as two arrows: what their shapes are built from at each moment.
     pub like: Option<[LikeShape; 2]>,
+    pub source: ObjectId,
     pub target: ObjectId,
     /// Of each piece of the plan's two ends.
     pub depths: [Vec<Depth>; 2],
     pub opacities: [f64; 2],
     /// The opacity that the object which draws it had at the start, so that later changes to that can be told.
     pub drawer_opacity: f64,
-    /// Whether it fades in, because it leaves from a source that stays.
+    /// Whether it fades in, because its source is drawn already: that stays, or has another morph.
     pub fades_in: bool,
-    /// Whether some parts of the source show, though the source as a whole is hidden.
+    /// Whether some parts of the source show, although the source itself is hidden.
     pub is_partly_hidden: bool,
     /// A shape that clips both ends, and so goes on clipping as it moves.
     pub shared_clip: Option<ObjectId>,
     /// The way from the source's anchor to the target's, as a change of the source's `at`.
     pub travel: DVec2,
-    pub start: StartTransforms,
+    pub start: MorphStart,
     pub space: ColorSpace,
 }
 
 /// Where things were at the start of a morph. What has changed since was done by other animations.
 #[derive(Debug)]
-pub struct StartTransforms {
-    /// Of the object that draws the morph, and of the space that it lies in.
-    pub scene_from_drawer: DAffine2,
-    pub scene_from_parent: DAffine2,
-    pub scene_from_target: DAffine2,
-    /// The way from the source's anchor to the target's.
-    pub scene_travel: DVec2,
+pub struct MorphStart {
+    /// Of the source and the target.
+    pub anchors: [DVec2; 2],
+    pub transforms: MorphTransforms,
+}
+
+/// The transforms into the scene that a morph depends on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MorphTransforms {
+    pub source: DAffine2,
+    pub target: DAffine2,
+    /// Of the object that draws the morph: the source, or a stand-in.
+    pub drawer: DAffine2,
+    /// Of the space that the drawer lies in.
+    pub drawer_parent: DAffine2,
 }
 
 /// One end of a morph between like objects.
@@ -78,9 +88,9 @@ impl PartialEq for MorphStep {
 }
 
 impl Morph {
-    /// Gives `visit` the picture at progress `p`.
-    pub fn at(&self, p: f64, visit: &mut dyn FnMut(MorphEvent<'_>)) {
-        let shapes = self.like.as_ref().map(|[from, to]| from.pieces_towards(to, p));
+    /// Gives `visit` the picture at progress `p`. `like` takes the place of the shapes that it has from its start.
+    pub fn at(&self, p: f64, like: Option<&[LikeShape; 2]>, visit: &mut dyn FnMut(MorphEvent<'_>)) {
+        let shapes = like.or(self.like.as_ref()).map(|[from, to]| from.pieces_towards(to, p));
         self.plan.at(p, self.space, shapes.as_deref(), visit);
     }
 
@@ -98,32 +108,37 @@ impl Morph {
         (from.mix(&to, p) * change * fade).clamp(0.0, 1.0)
     }
 
-    /// Moves the picture as other animations have moved its ends since the start, given where those are now.
+    /// Moves the picture as other animations have moved its ends since the start.
     ///
-    /// The source's own animations act about its travelling anchor. The target's count for more as the morph goes on,
-    /// so that it ends on the target.
-    pub fn scene_from_art(
-        &self,
-        p: f64,
-        scene_from_parent: DAffine2,
-        scene_from_drawer: DAffine2,
-        scene_from_target: Option<DAffine2>,
-    ) -> DAffine2 {
-        let start = &self.start;
-        let change = |now: DAffine2, then: DAffine2| if now == then { DAffine2::IDENTITY } else { now * inverse(then) };
-        let parent_change = change(scene_from_parent, start.scene_from_parent);
-        let travelled = start.scene_travel * p;
-        let source_change = DAffine2::from_translation(parent_change.matrix2 * travelled)
-            * change(scene_from_drawer, start.scene_from_drawer)
-            * DAffine2::from_translation(-travelled);
-        let target_change = scene_from_target.map_or(DAffine2::IDENTITY, |now| {
-            mix_transforms(DAffine2::IDENTITY, inverse(parent_change) * change(now, start.scene_from_target), p)
-        });
-        source_change * target_change * self.plan.turn(p)
+    /// Its anchor stays at `p` of the way between theirs. About that, it turns and scales as the drawer does, and more and
+    /// more as the target does.
+    pub fn scene_from_art(&self, p: f64, now: &MorphTransforms) -> DAffine2 {
+        let MorphStart { anchors: [from, to], transforms: then } = self.start;
+        if *now == then {
+            return self.plan.turn(p);
+        }
+        let [source, target] = [now.source * inverse(then.source), now.target * inverse(then.target)];
+        let anchor = source.transform_point2(from).lerp(target.transform_point2(to), p);
+        // A group that holds both has turned the drawer already.
+        let shared = now.drawer_parent * inverse(then.drawer_parent);
+        let towards_target = mix_transforms(DAffine2::IDENTITY, inverse(shared) * target, p).matrix2;
+        let matrix = (now.drawer * inverse(then.drawer)).matrix2 * towards_target;
+        DAffine2::from_mat2_translation(matrix, anchor - matrix * from.lerp(to, p)) * self.plan.turn(p)
     }
 }
 
 impl LikeShape {
+    /// An object as it is now, if its kind mixes its keys.
+    pub fn of(scene: &Sampler<'_>, id: ObjectId) -> Option<Self> {
+        let state = scene.state(id);
+        let spec = state.spec.kind.keys_to_mix(scene, id, &state)?;
+        Some(Self {
+            spec,
+            scene_from_object: scene.scene_from_object(id),
+            stroke_width: state.style.stroke_pixels() * PIXEL,
+        })
+    }
+
     /// The pieces of the shape whose keys are at `p` of the way to those of `to`.
     fn pieces_towards(&self, to: &Self, p: f64) -> Vec<Piece> {
         let scene_from_object = mix_transforms(self.scene_from_object, to.scene_from_object, p);

@@ -2,11 +2,10 @@
 
 use glam::{DAffine2, DVec2};
 
-use super::morph::{LikeShape, Morph, StartTransforms};
+use super::morph::{LikeShape, Morph, MorphStart, MorphTransforms};
 use super::presence::{Depth, DrawOrder};
 use super::snapshot::{MOST_PARTICLES, Snapshot};
 use super::space::inverse;
-use super::state::PIXEL;
 use super::{Fault, ObjectId, Outcome, Sampler};
 use crate::shape::morph::MorphPlan;
 use crate::shape::{LayerEffects, MorphStyle};
@@ -20,6 +19,8 @@ pub struct MorphEnds {
     shared_clip: Option<ObjectId>,
     /// Whether an object in no group draws the morph. Otherwise the source does.
     has_stand_in: bool,
+    /// The [`Cause::level`](super::presence::Cause::level) with which the target comes on.
+    pub target_level: u16,
 }
 
 fn effects_of(scene: &Sampler<'_>, id: ObjectId) -> LayerEffects<ObjectId> {
@@ -33,19 +34,26 @@ fn unshared_wholes(scene: &Sampler<'_>, id: ObjectId, other: ObjectId) -> Vec<Ob
 }
 
 impl MorphEnds {
-    /// Whether the source is in a group that fades, blurs, shadows or clips it, and the target is not.
+    /// Whether the source is in a group, or a layer of an SVG, that fades, blurs, shadows or clips it and not the target.
     pub fn leaves_effects(scene: &Sampler<'_>, source: ObjectId, target: ObjectId) -> bool {
-        unshared_wholes(scene, source, target)
-            .into_iter()
-            .any(|whole| effects_of(scene, whole) != LayerEffects::default())
+        let owner = scene.object(source).owner();
+        owner.is_some_and(|owner| !scene.geometry(owner, &scene.state(owner)).art.layers.is_empty())
+            || unshared_wholes(scene, source, target)
+                .into_iter()
+                .any(|whole| effects_of(scene, whole) != LayerEffects::default())
     }
 
     pub fn measure(scene: &Sampler<'_>, ids: [ObjectId; 2], has_stand_in: bool) -> Outcome<Self> {
         let clips = ids.map(|id| scene.state(id).style.clip);
         let shared_clip = clips[0].filter(|_| clips[0] == clips[1]);
+        // A target of which every member is gone would show nothing, so then the morph brings them all back.
+        let own_level = scene.object(ids[1]).level();
+        let has_members = scene.object(ids[1]).family.is_some();
+        let target_level = if has_members && scene.snapshot(ids[1]).art.pieces.is_empty() { 0 } else { own_level };
         let snapshots = [0, 1].map(|end| {
             let id = ids[end];
-            let mut snapshot = scene.snapshot(id);
+            let mut snapshot =
+                scene.snapshot_at_level(id, if end == 1 { target_level } else { scene.object(id).level() });
             let own = effects_of(scene, id);
             let own = LayerEffects { opacity: 1.0, mask: own.mask.filter(|_| shared_clip.is_none()), ..own };
             let wholes =
@@ -61,11 +69,11 @@ impl MorphEnds {
         if snapshots.iter().any(|snapshot| snapshot.is_cut_short) {
             return Err(Fault::new(format!("a morph takes particles up to the limit of {MOST_PARTICLES}")));
         }
-        Ok(Self { ids, snapshots, shared_clip, has_stand_in })
+        Ok(Self { ids, snapshots, shared_clip, has_stand_in, target_level })
     }
 
     /// Whether both have text, maths or code.
-    pub fn are_written(&self) -> bool {
+    pub fn are_text(&self) -> bool {
         self.snapshots.iter().all(|snapshot| snapshot.art.pieces.iter().any(|piece| piece.token.is_some()))
     }
 
@@ -90,12 +98,17 @@ impl MorphEnds {
             to.depths.iter_mut().for_each(|depth| depth.order = order);
         }
         let opacities = self.ids.map(|id| scene.state(id).pose.opacity);
-        let anchor = scene.position(source);
-        let scene_travel = scene.position(target) - anchor;
-        let [scene_from_parent, scene_from_drawer] = if self.has_stand_in {
-            [DAffine2::IDENTITY, DAffine2::from_translation(anchor)]
+        let anchors = self.ids.map(|id| scene.position(id));
+        let [drawer_parent, drawer] = if self.has_stand_in {
+            [DAffine2::IDENTITY, DAffine2::from_translation(anchors[0])]
         } else {
             [scene.scene_from_parent(source), scene.scene_from_object(source)]
+        };
+        let transforms = MorphTransforms {
+            source: scene.scene_from_object(source),
+            target: scene.scene_from_object(target),
+            drawer,
+            drawer_parent,
         };
         Morph {
             plan: if like.is_some() {
@@ -104,6 +117,7 @@ impl MorphEnds {
                 MorphPlan::new(from.art, to.art, style, map)
             },
             like,
+            source,
             target,
             depths: [from.depths, to.depths],
             opacities,
@@ -111,13 +125,8 @@ impl MorphEnds {
             fades_in: false,
             is_partly_hidden: from.is_partly_hidden,
             shared_clip: self.shared_clip,
-            travel: inverse(scene.scene_from_parent(source)).matrix2 * scene_travel,
-            start: StartTransforms {
-                scene_from_drawer,
-                scene_from_parent,
-                scene_from_target: scene.scene_from_object(target),
-                scene_travel,
-            },
+            travel: inverse(scene.scene_from_parent(source)).matrix2 * (anchors[1] - anchors[0]),
+            start: MorphStart { anchors, transforms },
             space,
         }
     }
@@ -127,12 +136,10 @@ impl MorphEnds {
         let [from, to] = [0, 1].map(|end| {
             let id = self.ids[end];
             let state = scene.state(id);
-            let spec = state.spec.kind.keys_to_mix(scene, id, &state)?;
             let is_whole = state.style.trim == DVec2::Y
                 && state.style.morph.is_none()
                 && self.snapshots[end].art.pieces.len() == scene.geometry(id, &state).art.pieces.len();
-            let stroke_width = state.style.stroke_pixels() * PIXEL;
-            is_whole.then(|| LikeShape { spec, scene_from_object: scene.scene_from_object(id), stroke_width })
+            LikeShape::of(scene, id).filter(|_| is_whole)
         });
         from.zip(to).filter(|(from, to)| from.spec.is_same_kind(&to.spec)).map(<[LikeShape; 2]>::from)
     }

@@ -129,7 +129,7 @@ impl Object {
         }
     }
 
-    /// Whether its `at` is a scene point as it is kept.
+    /// Whether its stored `at` is already a scene point, and needs no conversion.
     pub fn is_free(&self) -> bool {
         let is_at_its_origin = matches!(self.spec.traits.origin, Origin::BoxCenter | Origin::ArtOrigin);
         is_at_its_origin && self.parent.is_none() && self.coordinate_parent.is_none()

@@ -158,10 +158,11 @@ impl<'p> PlacedPiece<'p> {
         let (Some(Paint::Gradient(gradient)), Some(PieceSource { geometry, .. })) = (&slot.paint, self.source) else {
             return slot.paint.clone();
         };
-        let Extent { center, half } = geometry.frame().into();
+        let Extent { center, half } = geometry.bounds().into();
         let scale = if slot.stretches { half.max(DVec2::splat(1e-6)) } else { DVec2::ONE };
         let object_from_gradient = DAffine2::from_scale_angle_translation(scale, 0.0, center);
-        let transform = inverse(geometry.object_from_art() * self.piece.transform) * object_from_gradient;
+        let transform =
+            inverse(geometry.object_from_art() * self.piece.transform) * object_from_gradient * gradient.transform;
         Some(Paint::Gradient(Arc::new(Gradient { transform, ..(**gradient).clone() })))
     }
 }

@@ -69,7 +69,7 @@ pub struct Cause {
     /// It is 0 for `add`, `appear` and `move_in`, which bring back whatever is in that whole.
     pub level: u16,
     /// Its place among all that the script wrote.
-    pub written: u32,
+    pub script_order: u32,
     /// The run that it is a part of; `None` for `add`, `remove` and `clear`.
     pub run: Option<RunId>,
 }
@@ -117,15 +117,18 @@ impl Entrance {
     }
 
     fn is_later_than(&self, departure: &Departure) -> bool {
-        let is_written_later = self.cause.written > departure.cause.written;
+        let is_written_later = self.cause.script_order > departure.cause.script_order;
         if self.cause.run.is_none() {
+            // `remove(a) add(a)`.
             true
         } else if self.cause.run == departure.cause.run {
+            // `sequence{ move_out{ a }, shift{ a, … } }`. In one run, the order of writing decides.
             is_written_later || self.is_deliberate
         } else if self.run_start < departure.time - 2.0 * TICK {
-            // Its run, such as a sequence, was under way when the object left.
+            // `start(sequence{ pause(1), appear{ a } }) wait(0.5) remove(a)`. Its run was under way when the object left.
             false
         } else {
+            // `remove(a) play(shift{ a, … })`; or an `appear` that was scheduled, before the removal, to start after it.
             is_written_later || (self.is_deliberate && self.run_start > departure.time)
         }
     }
@@ -160,9 +163,9 @@ pub struct Exit {
 }
 
 impl Exit {
-    /// The change of `at` that undoes it, if the object is still out there. One that has been placed since stays placed.
-    pub fn way_back(&self, at: DVec2) -> Option<DVec2> {
+    /// Whether an object at `at` is still out there. One that has been placed since stays where it was placed.
+    pub fn is_still_outside(&self, at: DVec2) -> bool {
         const ALMOST: f64 = 0.999;
-        ((at - self.from).dot(self.by) >= ALMOST * self.by.length_squared()).then_some(-self.by)
+        (at - self.from).dot(self.by) >= ALMOST * self.by.length_squared()
     }
 }

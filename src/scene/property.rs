@@ -31,6 +31,8 @@ pub enum Flag {
     Fraction = 8,
     /// Relative animations pile up on it, so that settled runs of them are worth summing up: see `summary.rs`.
     Summable = 16,
+    /// It is kept just as a script gives it, on any object, and is never unset. Assigning it takes a short cut.
+    Plain = 32,
 }
 
 macro_rules! properties {
@@ -67,7 +69,7 @@ macro_rules! properties {
         /// The properties of the table that scripts can name, with their keys.
         pub static COMMON: &[(Property, Key)] = &[$($($((Property::$variant, $key),)?)*)*];
 
-        /// The same keys alone.
+        /// The keys of [`COMMON`] alone.
         pub const COMMON_KEYS: &[Key] = &[$($($($key,)?)*)*];
 
         impl Property {
@@ -113,13 +115,13 @@ properties! {
         /// In its parent's space. For a shape that is given by points, this is an offset from where they lie.
         At(at: DVec2 = DVec2::ZERO) [Position, Transform, Summable]
             property("at", ValueType::Point, "", "where its anchor is; a shape given by points lies where they say");
-        Rotation(rotation: f64 = 0.0) [Transform, Summable]
+        Rotation(rotation: f64 = 0.0) [Transform, Summable, Plain]
             property("rotation", ValueType::Number, "", "radians, counter-clockwise");
-        Scale(scale: DVec2 = DVec2::ONE) [Transform, Summable]
+        Scale(scale: DVec2 = DVec2::ONE) [Transform, Summable, Plain]
             property("scale", ValueType::Pair, "", "a factor, or one for each axis");
-        Opacity(opacity: f64 = 1.0) [Fraction, Summable]
+        Opacity(opacity: f64 = 1.0) [Fraction, Summable, Plain]
             property("opacity", ValueType::Number, "", "from 0 to 1; the object fades as one picture");
-        Z(z: f64 = 0.0) []
+        Z(z: f64 = 0.0) [Plain]
             property("z", ValueType::Number, "", "higher is drawn later; ties go by the order of coming on screen");
         /// Whether it is on screen.
         Presence(presence: Presence = Presence::Never) [Inherited];
@@ -170,6 +172,8 @@ properties! {
         Skew(skew: Option<Arc<DMat2>> = None) [];
         /// The morph that is drawn in its place.
         Morph(morph: Option<MorphStep> = None) [];
+        /// The scene vector by which a jump takes that morph aside.
+        Swing(swing: DVec2 = DVec2::ZERO) [];
         /// How `move_out` took it away, for `move_in` to bring it back.
         Exit(exit: Option<Arc<Exit>> = None) [];
     }

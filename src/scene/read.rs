@@ -87,7 +87,7 @@ impl Sampler<'_> {
         }
     }
 
-    /// The same, where `fill` and `stroke` both mean the colour of an object that has only one.
+    /// Like [`Self::read`], where `fill` and `stroke` both mean the colour of an object that has only one.
     pub fn read_named(&self, id: ObjectId, property: Property) -> PropertyValue {
         let is_paint = matches!(property, Property::Fill | Property::Stroke);
         self.read(id, if is_paint { self.paint_slot(id, property) } else { property })

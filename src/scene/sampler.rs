@@ -35,6 +35,15 @@ struct KnownProgress {
     progress: Option<Progress>,
 }
 
+/// A value that is worked out from other objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dependent {
+    /// The art of this object.
+    Geometry(ObjectId),
+    /// What the constraint with this [`When::script_order`](super::channel::When::script_order) gives this object.
+    Constraint(ObjectId, u32),
+}
+
 /// Reads a timeline at one moment of the script's clock.
 pub struct Sampler<'a> {
     pub(super) timeline: &'a Timeline,
@@ -45,7 +54,7 @@ pub struct Sampler<'a> {
     /// The progress of the last few clips, since a crowd shares one clip.
     recent: [Cell<Option<KnownProgress>>; 4],
     /// The results of [`Self::dependent`]. `None` stands for one that is still being worked out.
-    dependents: RefCell<FxHashMap<(ObjectId, Property), Option<PropertyValue>>>,
+    dependents: RefCell<FxHashMap<Dependent, Option<PropertyValue>>>,
     dependency_depth: Cell<usize>,
     pub(super) dependency_error: Cell<Option<DependencyError>>,
 }
@@ -124,7 +133,7 @@ impl<'a> Sampler<'a> {
                 (Property::Rotation, Action::Add(by), None) => state.pose.rotation += by.x * progress.eased,
                 (_, Action::Constrain(constrained), _) if self.time < operation.when.settles => {
                     value.into_iter().for_each(|before| state.set(property, before));
-                    value = Some(constrained.constraint.value(self, id, property, state));
+                    value = Some(constrained.constraint.value(self, id, property, operation.when, state));
                 }
                 (_, action, _) => {
                     value = Some(action.apply(value.unwrap_or_else(|| state.get(property)), progress, self.time));
@@ -163,17 +172,12 @@ impl<'a> Sampler<'a> {
         std::iter::successors(Some(id), next).take(limits::NESTING).last().unwrap_or(id)
     }
 
-    /// Runs `work`, which finds a property of `id` from other objects, and remembers its result.
+    /// Runs `work`, which finds a value from other objects, and remembers its result.
     ///
     /// A chain of followers is therefore walked once. It gives `None`, and notes a [`DependencyError`], if the work
-    /// comes back to the same property or goes too deep.
-    pub fn dependent(
-        &self,
-        id: ObjectId,
-        property: Property,
-        work: impl FnOnce() -> PropertyValue,
-    ) -> Option<PropertyValue> {
-        if let Some(known) = self.dependents.borrow().get(&(id, property)) {
+    /// comes back to the same value or goes too deep.
+    pub fn dependent(&self, what: Dependent, work: impl FnOnce() -> PropertyValue) -> Option<PropertyValue> {
+        if let Some(known) = self.dependents.borrow().get(&what) {
             if known.is_none() {
                 self.dependency_error.set(Some(DependencyError::Cycle));
             }
@@ -183,11 +187,11 @@ impl<'a> Sampler<'a> {
             self.dependency_error.set(Some(DependencyError::TooDeep));
             return None;
         }
-        self.dependents.borrow_mut().insert((id, property), None);
+        self.dependents.borrow_mut().insert(what, None);
         self.dependency_depth.update(|depth| depth + 1);
         let value = work();
         self.dependency_depth.update(|depth| depth - 1);
-        self.dependents.borrow_mut().insert((id, property), Some(value.clone()));
+        self.dependents.borrow_mut().insert(what, Some(value.clone()));
         Some(value)
     }
 

@@ -24,7 +24,7 @@ pub struct Snapshot {
     pub art: Art,
     /// For each piece. Its `z` counts from the object's parent.
     pub depths: Vec<Depth>,
-    /// Whether pieces were left out because they are not shown, while others are.
+    /// Whether some parts show, although the object itself is hidden.
     pub is_partly_hidden: bool,
     /// Whether particles were left out because there are too many.
     pub is_cut_short: bool,
@@ -58,9 +58,13 @@ impl Sampler<'_> {
     ///
     /// Members that are gone are left out. So are parts that are hidden, unless all of them are.
     pub fn snapshot(&self, id: ObjectId) -> Snapshot {
+        self.snapshot_at_level(id, self.object(id).level())
+    }
+
+    /// Like [`Self::snapshot`], with the members that an entrance of this level would bring back.
+    pub(super) fn snapshot_at_level(&self, id: ObjectId, level: u16) -> Snapshot {
         let object = self.object(id);
-        let wanted =
-            |skips_hidden| Wanted::Picture { level: object.level(), is_clip_shape: object.is_clip_shape, skips_hidden };
+        let wanted = |skips_hidden| Wanted::Picture { level, is_clip_shape: object.is_clip_shape, skips_hidden };
         let shown = self.record(id, wanted(true));
         if shown.art.pieces.is_empty() {
             return self.record(id, wanted(false));
@@ -92,16 +96,16 @@ impl ArtRecorder<'_, '_> {
         self.snapshot.depths.push(depth);
     }
 
-    /// Makes the pieces since `mark` a layer. A single paint that only fades takes the opacity itself.
-    fn layer(&mut self, mark: usize, effects: LayerEffects<Arc<Art>>) {
+    /// Makes the pieces since `start` a layer. A single paint that only fades takes the opacity itself.
+    fn layer(&mut self, start: usize, effects: LayerEffects<Arc<Art>>) {
         let art = &mut self.snapshot.art;
         let is_one_paint =
             |piece: &Piece| !matches!((&piece.fill, &piece.stroke), (Some(Paint::Image(_)), _) | (Some(_), Some(_)));
-        match &mut art.pieces[mark..] {
+        match &mut art.pieces[start..] {
             [] => {}
             _ if effects.only_fades() && effects.opacity >= 1.0 => {}
             [only] if effects.only_fades() && is_one_paint(only) => only.fade(effects.opacity),
-            pieces => art.layers.push(ArtLayer { pieces: mark..mark + pieces.len(), effects }),
+            pieces => art.layers.push(ArtLayer { pieces: start..start + pieces.len(), effects }),
         }
     }
 }
@@ -120,7 +124,7 @@ impl Sink for ArtRecorder<'_, '_> {
 
     fn piece(&mut self, placed: PlacedPiece<'_>) {
         let Paints { fill, stroke } = placed.paints();
-        let mark = self.mark();
+        let start = self.item_count();
         let mut piece = Piece { transform: placed.scene_from_outline, fill, stroke, ..placed.piece.clone() };
         let trim = placed.style.trim.clamp(DVec2::ZERO, DVec2::ONE);
         if matches!(self.wanted, Wanted::Outlines) {
@@ -140,33 +144,33 @@ impl Sink for ArtRecorder<'_, '_> {
             self.push(piece, placed.depth);
         }
         if is_bitmap {
-            self.layer(mark, LayerEffects::faded(fill_opacity as f32));
+            self.layer(start, LayerEffects::faded(fill_opacity as f32));
         }
         stroke_piece.into_iter().for_each(|stroke| self.push(stroke, placed.depth));
-        self.layer(mark, LayerEffects::faded(placed.opacity as f32));
+        self.layer(start, LayerEffects::faded(placed.opacity as f32));
     }
 
-    fn mark(&self) -> usize {
+    fn item_count(&self) -> usize {
         self.snapshot.art.pieces.len()
     }
 
-    fn composite(&mut self, mark: usize, effects: LayerEffects<ObjectId>) {
+    fn composite(&mut self, start: usize, effects: LayerEffects<ObjectId>) {
         // Outlines need no effects, and a clip shape's own clip could lead back to it.
         if !matches!(self.wanted, Wanted::Outlines) {
-            self.layer(mark, self.sampler.frozen_effects(&effects));
+            self.layer(start, self.sampler.frozen_effects(&effects));
         }
     }
 
-    fn art_layer(&mut self, mark: usize, effects: &LayerEffects<Arc<Art>>, scene_from_art: DAffine2) {
+    fn art_layer(&mut self, start: usize, effects: &LayerEffects<Arc<Art>>, scene_from_art: DAffine2) {
         if !matches!(self.wanted, Wanted::Outlines) {
-            self.layer(mark, Art::transform_effects(effects, scene_from_art));
+            self.layer(start, Art::transform_effects(effects, scene_from_art));
         }
     }
 
-    fn particles(&mut self, mark: usize, field: &ParticleField, age: f64, scene_from_object: DAffine2) {
+    fn particles(&mut self, start: usize, field: &ParticleField, age: f64, scene_from_object: DAffine2) {
         let Snapshot { art, depths, .. } = &mut self.snapshot;
-        let particle: Vec<(Piece, Depth)> = art.pieces.drain(mark..).zip(depths.drain(mark..)).collect();
-        art.layers.retain(|layer| layer.pieces.start < mark);
+        let particle: Vec<(Piece, Depth)> = art.pieces.drain(start..).zip(depths.drain(start..)).collect();
+        art.layers.retain(|layer| layer.pieces.start < start);
         let size = scene_from_object.matrix2.determinant().abs().sqrt();
         let mut count = 0;
         field.each(age, |at, scale, opacity| {

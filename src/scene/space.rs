@@ -7,7 +7,7 @@ use glam::{DAffine2, DMat2, DVec2};
 use kurbo::Rect;
 
 use super::kind::builtin::ZOOM;
-use super::kind::{Origin, PaintMode};
+use super::kind::{Origin, PaintMode, Ride};
 use super::property::Property;
 use super::schema::ValueType;
 use super::state::State;
@@ -121,7 +121,7 @@ pub fn pivot(state: &State<'_>, frame: Rect) -> DVec2 {
 }
 
 /// The transform of an object whose box is `frame`, with its size multiplied by `growth`.
-#[inline]
+#[inline(always)]
 pub fn parent_from_object(state: &State<'_>, frame: Rect, growth: f64) -> DAffine2 {
     let pivot = pivot(state, frame);
     let matrix = state.matrix() * growth;
@@ -131,11 +131,11 @@ pub fn parent_from_object(state: &State<'_>, frame: Rect, growth: f64) -> DAffin
 
 impl Sampler<'_> {
     /// The box that its anchor refers to, in its own space.
-    pub fn frame(&self, id: ObjectId, state: &State<'_>) -> Rect {
+    pub fn local_bounds(&self, id: ObjectId, state: &State<'_>) -> Rect {
         let object = self.object(id);
         match object.owner() {
-            Some(owner) => self.geometry(owner, &self.state(owner)).frame_of_pieces(&object.family().pieces),
-            None => self.geometry(id, state).frame_for(&state.style.anchor),
+            Some(owner) => self.geometry(owner, &self.state(owner)).bounds_of_pieces(&object.family().pieces),
+            None => self.geometry(id, state).bounds_for(&state.style.anchor),
         }
     }
 
@@ -143,18 +143,21 @@ impl Sampler<'_> {
     pub fn scene_from_parent(&self, id: ObjectId) -> DAffine2 {
         let object = self.object(id);
         let mut transform = object.parent.map_or(DAffine2::IDENTITY, |parent| self.scene_from_object(parent));
-        if let Some(owner) = object.owner() {
-            // A part also lies in each larger selection that has all its pieces.
-            let pieces = &object.family().pieces;
-            for &selection in self.object(owner).family().selections.iter().take_while(|&&selection| selection != id) {
-                let selected = &self.object(selection).family().pieces;
-                if pieces.iter().all(|piece| selected.binary_search(piece).is_ok()) {
-                    let state = self.state(selection);
-                    transform *= parent_from_object(&state, self.frame(selection, &state), 1.0);
-                }
-            }
+        for selection in self.selections_around(id) {
+            let state = self.state(selection);
+            transform *= parent_from_object(&state, self.local_bounds(selection, &state), 1.0);
         }
         self.with_coordinate_parent(id, transform)
+    }
+
+    /// The larger selections that have all the pieces of this part, outermost first. The part lies in their spaces.
+    pub fn selections_around(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let object = self.object(id);
+        let selections = object.owner().map_or(&[][..], |owner| &self.object(owner).family().selections);
+        selections.iter().copied().take_while(move |&selection| selection != id).filter(move |&selection| {
+            let selected = &self.object(selection).family().pieces;
+            object.family().pieces.iter().all(|piece| selected.binary_search(piece).is_ok())
+        })
     }
 
     /// [`Self::scene_from_parent`], given the transform of the object's group.
@@ -172,11 +175,21 @@ impl Sampler<'_> {
 
     pub fn scene_from_object(&self, id: ObjectId) -> DAffine2 {
         let state = self.state(id);
-        self.scene_from_parent(id) * parent_from_object(&state, self.frame(id, &state), 1.0)
+        self.scene_from_parent(id) * parent_from_object(&state, self.local_bounds(id, &state), 1.0)
+    }
+
+    /// The plot that the riders of this one are on: itself, or the plot that it has morphed into.
+    pub fn current_plot(&self, plot: ObjectId) -> ObjectId {
+        Some(self.successor(plot)).filter(|&next| self.object(next).spec.kind.plot().is_some()).unwrap_or(plot)
+    }
+
+    /// From the scene to the units of the plot that an object rides.
+    pub fn units_from_scene(&self, ride: Ride) -> DAffine2 {
+        inverse(self.scene_from_units(self.current_plot(ride.plot)))
     }
 
     /// From a plot's units to the scene.
-    pub fn scene_from_units(&self, plot: ObjectId) -> DAffine2 {
+    fn scene_from_units(&self, plot: ObjectId) -> DAffine2 {
         let drawn = self.object(plot).spec.kind.plot().expect("only a plot is ridden");
         self.scene_from_object(plot) * drawn.art_from_units
     }
@@ -189,7 +202,7 @@ impl Sampler<'_> {
 
     pub fn placement(&self, id: ObjectId, state: &State<'_>) -> Placement {
         let lies_at_points = state.spec.traits.origin == Origin::Points;
-        let home = if lies_at_points { pivot(state, self.frame(id, state)) } else { DVec2::ZERO };
+        let home = if lies_at_points { pivot(state, self.local_bounds(id, state)) } else { DVec2::ZERO };
         Placement { scene_from_parent: self.scene_from_parent(id), home }
     }
 
@@ -197,7 +210,7 @@ impl Sampler<'_> {
     pub fn position(&self, id: ObjectId) -> DVec2 {
         let state = self.state(id);
         let at = state.style.morph.as_ref().map_or(state.pose.at, |step| state.pose.at + step.morph.travel * step.p);
-        if self.object(id).is_free() { at } else { self.placement(id, &state).point_of(at) }
+        state.style.swing + if self.object(id).is_free() { at } else { self.placement(id, &state).point_of(at) }
     }
 
     /// From the scene to the frame.
@@ -222,7 +235,7 @@ impl Sampler<'_> {
         match property {
             Property::At => match object.spec.ride() {
                 Some(ride) => {
-                    let conversion = Conversion::PlotX(inverse(self.scene_from_units(ride.plot)));
+                    let conversion = Conversion::PlotX(self.units_from_scene(ride));
                     Destination { property: ride.x, conversion }
                 }
                 None if object.is_free() => kept(Conversion::None),
@@ -257,7 +270,7 @@ impl Sampler<'_> {
 
     /// The change of `at` that keeps the rest of an object where it is, when a new value moves its anchor within it.
     pub fn anchor_correction(&self, id: ObjectId, property: Property, value: PropertyValue) -> DVec2 {
-        let origin = |state: &State<'_>| parent_from_object(state, self.frame(id, state), 1.0).translation;
+        let origin = |state: &State<'_>| parent_from_object(state, self.local_bounds(id, state), 1.0).translation;
         let mut state = self.state(id);
         let before = origin(&state);
         state.set(property, value);

@@ -44,7 +44,7 @@ impl State<'_> {
     }
 
     /// Its scale, tilt, skew and rotation, applied in that order.
-    #[inline]
+    #[inline(always)]
     pub fn matrix(&self) -> DMat2 {
         let mut matrix = DMat2::from_diagonal(self.pose.scale);
         if self.style.orientation != DQuat::IDENTITY {

@@ -29,13 +29,13 @@ impl Cuts {
         count.checked_sub(1).map_or(0.0, |last| self.cuts[last].1)
     }
 
-    pub fn to_script(&self, shown: f64) -> f64 {
+    pub fn to_script_time(&self, shown: f64) -> f64 {
         let shown = snap(shown);
         snap(shown + self.total_of(self.cuts.partition_point(|cut| cut.0 <= shown)))
     }
 
     /// A moment inside a cut lands on the cut.
-    pub fn to_shown(&self, script: f64) -> f64 {
+    pub fn to_viewer_time(&self, script: f64) -> f64 {
         let passed = self.cuts.partition_point(|cut| snap(cut.0 + cut.1) <= script);
         let shown = snap(script - self.total_of(passed));
         self.cuts.get(passed).map_or(shown, |next| shown.min(next.0))
@@ -61,8 +61,8 @@ mod tests {
         let mut cuts = Cuts::default();
         cuts.add(1.0, 3.0);
         cuts.add(4.0, 5.0);
-        assert_eq!([0.5, 1.0, 1.5, 2.0, 3.0].map(|t| cuts.to_script(t)), [0.5, 3.0, 3.5, 5.0, 6.0]);
-        assert_eq!([0.5, 2.0, 3.5, 4.5, 6.0].map(|t| cuts.to_shown(t)), [0.5, 1.0, 1.5, 2.0, 3.0]);
+        assert_eq!([0.5, 1.0, 1.5, 2.0, 3.0].map(|t| cuts.to_script_time(t)), [0.5, 3.0, 3.5, 5.0, 6.0]);
+        assert_eq!([0.5, 2.0, 3.5, 4.5, 6.0].map(|t| cuts.to_viewer_time(t)), [0.5, 1.0, 1.5, 2.0, 3.0]);
         assert_eq!(cuts.kept(0.5, 4.5).collect::<Vec<_>>(), [(0.5, 1.0), (3.0, 4.0)]);
     }
 }

@@ -170,7 +170,7 @@ impl Timeline {
     }
 
     pub(super) fn at(&self, time: f64) -> Sampler<'_> {
-        Sampler::new(self, self.cuts.to_script(time.min(self.duration).max(0.0)), None)
+        Sampler::new(self, self.cuts.to_script_time(time.min(self.duration).max(0.0)), None)
     }
 
     pub(super) fn trail(&self, trace: ObjectId) -> Option<&Trail> {

@@ -81,7 +81,9 @@ impl PaintSlot {
     }
 
     fn mix(&self, to: &Self, fraction: f64, space: ColorSpace) -> Self {
-        let gradient = if matches!(to.paint, Some(Paint::Gradient(_))) { to } else { self };
+        // Between two gradients, the layout is the nearer one's.
+        let is_gradient = |slot: &Self| matches!(slot.paint, Some(Paint::Gradient(_)));
+        let gradient = if is_gradient(to) && (fraction >= 0.5 || !is_gradient(self)) { to } else { self };
         let paint = mix_paint(self.paint.as_ref(), to.paint.as_ref(), fraction, space);
         Self { paint, yields: false, stretches: gradient.stretches }
     }

@@ -9,12 +9,12 @@ use glam::DAffine2;
 use kurbo::Rect;
 
 use super::kind::{Geometry, PaintMode, Role};
-use super::morph::MorphStep;
+use super::morph::{LikeShape, MorphStep, MorphTransforms};
 use super::object::Object;
 use super::paint::{PieceSource, PlacedPiece};
 use super::presence::{Depth, DrawOrder, Reveal, Shown};
 use super::property::{Pose, Style};
-use super::space::parent_from_object;
+use super::space::{inverse, parent_from_object};
 use super::state::State;
 use super::{ObjectId, Sampler};
 use crate::shape::morph::MorphEvent;
@@ -38,18 +38,18 @@ pub trait Sink {
         true
     }
 
-    /// Where a run of pieces starts, for the calls below.
-    fn mark(&self) -> usize {
+    /// How many items it has, which is the `start` of the run of pieces that comes next.
+    fn item_count(&self) -> usize {
         0
     }
 
-    /// Makes the pieces since `mark` one picture with an object's effects.
+    /// Makes the pieces since `start` one picture with an object's effects.
     fn composite(&mut self, _mark: usize, _effects: LayerEffects<ObjectId>) {}
 
-    /// Makes the pieces since `mark` one of the layers of some art.
+    /// Makes the pieces since `start` one of the layers of some art.
     fn art_layer(&mut self, _mark: usize, _effects: &LayerEffects<Arc<Art>>, _scene_from_art: DAffine2) {}
 
-    /// Repeats the pieces since `mark` as particles that are `age` seconds old.
+    /// Repeats the pieces since `start` as particles that are `age` seconds old.
     fn particles(&mut self, _mark: usize, _field: &ParticleField, _age: f64, _scene_from_object: DAffine2) {}
 }
 
@@ -118,7 +118,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
     }
 
     /// Places an object in its whole, and gives its opacity. In a picture it is grown or faded as far as it is shown.
-    #[inline]
+    #[inline(always)]
     fn enter(id: ObjectId, state: &State<'_>, frame: Rect, outer: Inherited) -> (Inherited, f64) {
         // A whole that is not shown at all is hidden through its parts, so that one of them can appear again alone.
         let reveals = |shown: &Shown| S::IS_PICTURE && shown.by == Some(id) && shown.fraction > 0.0;
@@ -139,40 +139,40 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let geometry = self.sampler.geometry(id, &state);
         let outer =
             Inherited { scene_from_object: self.sampler.with_coordinate_parent(id, outer.scene_from_object), ..outer };
-        let (inner, opacity) = Self::enter(id, &state, geometry.frame_for(&state.style.anchor), outer);
+        let (inner, opacity) = Self::enter(id, &state, geometry.bounds_for(&state.style.anchor), outer);
         if S::IS_PICTURE && opacity <= 0.0 {
             return;
         }
         let traits = &state.spec.traits;
         let shape = Shape { id, state: &state, geometry: &geometry };
-        let mark = self.sink.mark();
+        let start = self.sink.item_count();
         if let (Some(step), None) = (&state.style.morph, only) {
             return self.morph(id, &state, step, [outer, inner], opacity);
         } else if traits.role == Role::Group {
             object.family().members.iter().for_each(|&member| self.object(member, inner, None));
         } else if !traits.is_boxed_by_frame {
             self.shape(shape, inner, only);
-        } else if only.is_some() || self.sink.frame(geometry.frame(), inner.scene_from_object) {
+        } else if only.is_some() || self.sink.frame(geometry.bounds(), inner.scene_from_object) {
             self.framed_shape(shape, inner, only);
         }
         if self.subject != Some(id) && only.is_none() {
-            self.finish(mark, &state.style, opacity);
+            self.finish(start, &state.style, opacity);
         }
     }
 
     #[inline]
-    fn finish(&mut self, mark: usize, style: &Style, opacity: f64) {
+    fn finish(&mut self, start: usize, style: &Style, opacity: f64) {
         if opacity < 1.0 || style.has_effects() {
-            self.sink.composite(mark, style.effects(opacity));
+            self.sink.composite(start, style.effects(opacity));
         }
     }
 
     fn framed_shape(&mut self, shape: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
         let Some(field) = shape.state.spec.kind.particles() else { return self.shape(shape, inner, only) };
-        let mark = self.sink.mark();
+        let start = self.sink.item_count();
         self.pieces(shape, Inherited { scene_from_object: DAffine2::IDENTITY, ..inner }, None);
         let age = shape.state.pose.presence.arrival().map_or(0.0, |arrival| self.sampler.time - arrival.since);
-        self.sink.particles(mark, field, age, inner.scene_from_object);
+        self.sink.particles(start, field, age, inner.scene_from_object);
     }
 
     /// A line with a filled end is one shape. If its colour is translucent, it is drawn opaque and faded afterwards.
@@ -191,19 +191,28 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         for slot in [&mut style.stroke, &mut style.fill] {
             slot.paint = slot.paint.take().map(|paint| paint.faded(alpha.recip()));
         }
-        let mark = self.sink.mark();
+        let start = self.sink.item_count();
         self.pieces(Shape { state: &opaque, ..shape }, inner, only);
-        self.sink.composite(mark, LayerEffects::faded(alpha));
+        self.sink.composite(start, LayerEffects::faded(alpha));
     }
 
     #[inline]
     fn pieces(&mut self, shape: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
         let family = self.sampler.object(shape.id).family();
+        // Most of a crowd are a single piece.
+        if family.glyphs.is_empty() && shape.geometry.art.pieces.len() == 1 && shape.geometry.art.layers.is_empty() {
+            return self.place(shape, 0, shape.id, shape.state, inner);
+        }
         let part_state = |walk: &Self, id: ObjectId| {
             let pieces = &walk.sampler.object(id).family().pieces[..];
-            PartState { id, pieces, state: walk.state(id), frame: shape.geometry.frame_of_pieces(pieces) }
+            PartState { id, pieces, state: walk.state(id), frame: shape.geometry.bounds_of_pieces(pieces) }
         };
-        let selections: Vec<_> = family.selections.iter().map(|&selection| part_state(self, selection)).collect();
+        // One selection may follow another, so measuring one must not sample those that it shares no piece with.
+        let is_needed = |selection: &&ObjectId| {
+            let pieces = &self.sampler.object(**selection).family().pieces;
+            only.is_none_or(|only| only.iter().any(|piece| pieces.binary_search(piece).is_ok()))
+        };
+        let selections: Vec<_> = family.selections.iter().filter(is_needed).map(|&one| part_state(self, one)).collect();
         let scene_from_art = inner.scene_from_object * shape.geometry.object_from_art();
         let visit = |walk: &mut Self, index: usize| match family.glyphs.get(index) {
             _ if only.is_some_and(|only| only.binary_search(&index).is_err()) => {}
@@ -219,7 +228,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let next = selections.iter().position(|selection| selection.pieces.binary_search(&index).is_ok());
         let part = next.map_or(glyph, |next| &selections[next]);
         let (inner, opacity) = Self::enter(part.id, &part.state, part.frame, outer);
-        let mark = self.sink.mark();
+        let start = self.sink.item_count();
         match (&part.state.style.morph, next) {
             // A part that morphs is drawn once, where its first piece would be.
             (Some(step), _) if part.pieces[0] == index => {
@@ -230,12 +239,12 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             (None, None) => self.place(shape, index, glyph.id, &glyph.state, inner),
         }
         if self.subject != Some(part.id) {
-            self.finish(mark, &part.state.style, opacity);
+            self.finish(start, &part.state.style, opacity);
         }
     }
 
     /// Gives the sink one piece of a shape, in the `state` of its `owner`: that shape, or the piece's glyph.
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, shape: Shape<'_>, index: usize, owner: ObjectId, state: &State<'_>, inner: Inherited) {
         if !self.sink.wants(self.sampler.object(owner), &state.pose) {
             return;
@@ -263,20 +272,36 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         if (S::IS_PICTURE && !is_drawn) || !self.sink.wants(self.sampler.object(id), &pose) {
             return;
         }
-        let [outer, inner] = spaces.map(|space| space.scene_from_object);
-        // What the target follows may be measuring this very morph, so only the picture follows the target.
-        let target = S::IS_PICTURE.then(|| self.sampler.scene_from_object(morph.target));
-        let scene_from_art = morph.scene_from_art(*p, outer, inner, target);
-        let start = self.sink.mark();
+        let sampler = self.sampler;
+        let [drawer_parent, drawer] = spaces.map(|space| space.scene_from_object);
+        let source = if id == morph.source { drawer } else { sampler.scene_from_object(morph.source) };
+        // What the target follows may be measuring this very morph, so only the picture asks where the target is now.
+        let target = if S::IS_PICTURE {
+            sampler.scene_from_object(morph.target)
+        } else {
+            drawer_parent * inverse(morph.start.transforms.drawer_parent) * morph.start.transforms.target
+        };
+        // Lines keep to the objects that they are drawn to, wherever those go.
+        let ends = [morph.source, morph.target];
+        let is_attached = || ends.iter().any(|&end| sampler.state(end).spec.attachments().next().is_some());
+        let like = (S::IS_PICTURE && morph.like.is_some() && is_attached())
+            .then(|| Some([LikeShape::of(sampler, ends[0])?, LikeShape::of(sampler, ends[1])?]))
+            .flatten();
+        let moved = match like {
+            Some(_) => DAffine2::IDENTITY,
+            None => morph.scene_from_art(*p, &MorphTransforms { source, target, drawer, drawer_parent }),
+        };
+        let scene_from_art = DAffine2::from_translation(state.style.swing) * moved;
+        let start = self.sink.item_count();
         let mut open = Vec::new();
-        morph.at(*p, &mut |event| match event {
+        morph.at(*p, like.as_ref(), &mut |event| match event {
             MorphEvent::Piece { piece, opacity, origin } => self.sink.piece(PlacedPiece {
                 shown: pose.shown,
                 opacity: opacity.into(),
                 depth: morph.depth(origin),
                 ..PlacedPiece::painted(piece, scene_from_art, id)
             }),
-            MorphEvent::OpenLayer => open.push(self.sink.mark()),
+            MorphEvent::OpenLayer => open.push(self.sink.item_count()),
             MorphEvent::CloseLayer(effects) => {
                 self.sink.art_layer(open.pop().expect("a layer was opened"), effects, scene_from_art);
             }
@@ -299,11 +324,11 @@ pub fn through_layers<W, S: Sink>(
     let mut open = Vec::new();
     for index in 0..art.pieces.len() {
         while let Some(layer) = layers.next_if(|layer| layer.pieces.start == index) {
-            open.push((layer, sink(walker).mark()));
+            open.push((layer, sink(walker).item_count()));
         }
         visit(walker, index);
-        while let Some((layer, mark)) = open.pop_if(|(layer, _)| layer.pieces.end == index + 1) {
-            sink(walker).art_layer(mark, &layer.effects, scene_from_art);
+        while let Some((layer, start)) = open.pop_if(|(layer, _)| layer.pieces.end == index + 1) {
+            sink(walker).art_layer(start, &layer.effects, scene_from_art);
         }
     }
 }

@@ -194,7 +194,8 @@ pub fn definitions() -> String {
 
 /// A key's default for the reference. That of a common property is its value in the table of properties.
 fn default_in_words(key: &Key) -> String {
-    let common = Property::common(key.name).filter(|(_, common)| common.help == key.help);
+    // No kind has a property of its own with a common one's name.
+    let common = Property::common(key.name).filter(|_| key.is_property());
     let value = common
         .map(|(property, _)| Object::plain("", builtin::camera()).first_state().get(property))
         .unwrap_or_default();

@@ -179,11 +179,11 @@ fn measure(scene: &Sampler<'_>, id: ObjectId, name: &str) -> Option<PropertyValu
 fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Value) -> Outcome<()> {
     context.host.hooks.borrow_mut().note_change();
     if let Some(named @ (property, _)) = properties::find(context, id, name) {
-        if properties::is_unchanged(context, id, property, value) {
+        if properties::is_unchanged(context, id, named, value) {
             return Ok(());
         }
         let value = properties::read_value(context, id, named, value)?;
-        // The text of a formula that is assigned is no first entry, for an error to point into.
+        // Drop any offset into a formula: an assignment has no first entry to point into.
         return assign::assign(&mut context.recorder(), id, property, value)
             .map_err(|fault| Fault { within: None, ..fault });
     }

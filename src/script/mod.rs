@@ -1,10 +1,12 @@
 //! Runs scene files, and edits their source. The only module that knows Luau.
 //!
-//! | Folder | Holds |
+//! | Module | Holds |
 //! |---|---|
 //! | `syntax` | Reading Luau text without running it |
+//! | `options` | What goes into a load, and what comes out |
 //! | `runtime` | What all scene functions are built on |
 //! | `kinds`, `verbs`, `functions` | The scene functions: a file for each kind of object, one for each animation, and the rest |
+//! | `methods` | What Luau does with an object: its properties, parts and methods |
 //! | `catalog` | The list of all those, from which `sandbox` makes the globals and `documents` the reference |
 //! | `edit` | Changing literals in a script, for the studio |
 //!

@@ -108,3 +108,88 @@ local function wrong(obj) return scale{ obj, bye = obj } end\n";
     let thrown = load("local function fail()\n error('no') end\nfail()").diagnostics.remove(0);
     assert_eq!((thrown.place.unwrap().line, thrown.trace[0].line), (2, 3));
 }
+
+#[test]
+fn several_constraints_share_a_property_and_a_copy_takes_them_all() {
+    let scene = timeline(
+        "local a, v = square{ name = 'a' }, value{ 0 }
+         drive{ a, by = v, x = { {0, 0}, {1, 3} }, y = { {0, 0}, {1, 2} } } a:copy{ name = 'c' }
+         local b = dot{ name = 'b' } follow{ b, to = dot{ at = {-5, 0} }, side = 'center' }
+         play(tween{ v, value = 1 }) follow{ b, to = a, side = 'center' } wait(1)",
+    );
+    for path in ["a.at", "c.at", "b.at"] {
+        assert_near(&scene, 2.0, path, &[3.0, 2.0]);
+    }
+}
+
+#[test]
+fn a_tween_goes_back_to_a_value_that_was_read_and_a_round_trip_spares_members() {
+    let scene = timeline(
+        "local a = square{ name = 'a', fill = 'blue', dash = {1, 2} } local g = group{ a }
+         play(sequence{ tween{ a, fill = 'red' }, tween{ a, fill = a.fill } })
+         g.dash = {3, 4} a.dash = {1, 2} g.dash = g.dash assert(a.dash[1] == 1)
+         local edited = g.dash edited[1] = 5 g.dash = edited assert(a.dash[1] == 5)
+         start(morph{ a, to = circle{ at = {4, 0} } }) wait(0.5) a.at = a.at",
+    );
+    assert_eq!(sampled(&scene, 2.0, "a.fill"), "#0000ffff");
+    assert_near(&scene, 2.5, "a.at", &[2.0, 0.0]);
+}
+
+#[test]
+fn a_morph_brings_back_a_whole_whose_members_have_all_left() {
+    let scene = timeline(
+        "local a, b, s = square{ name = 'a' }, circle{}, star{}
+         play(morph{ { a, b }, to = s }) play(morph{ s, to = group{ a, b } })",
+    );
+    assert_eq!([1.5, 2.0].map(|time| scene.frame(time).items.len()), [2, 2]);
+}
+
+#[test]
+fn move_out_and_move_in_take_all_of_a_list_out_of_sight_and_back() {
+    let diagram = "local a, t = square{}, text{ 'a long label', name = 't' } follow{ t, to = a, side = 'left' }
+                   local r = arrow{ from = {-3, -3}, to = a, name = 'r' } add(a, t, r) wait(1)";
+    for rest in [
+        "play(move_out{ { a, t, r } }) play(move_in{ { a, t, r }, from = 'right' })",
+        "play(move_out{ a }, move_out{ t }, move_out{ r }) play(move_in{ a, from = 'right' }, move_in{ t, from = 'right' }, move_in{ r, from = 'right' })",
+    ] {
+        let scene = timeline(&format!("{diagram} {rest}"));
+        for path in ["t.bounds", "r.bounds"] {
+            assert!([1.99999, 2.00001].iter().all(|&time| numbers(&scene, time, path)[0] > 8.0), "{path} in {rest}");
+            assert_near(&scene, 3.0, path, &numbers(&scene, 0.0, path));
+        }
+    }
+}
+
+#[test]
+fn what_is_carried_still_ends_where_its_own_keys_say() {
+    let scene = timeline(
+        "local ax = axes{} local p = plot{ function() return 0 end, axes = ax, name = 'p' }
+         play(shift{ { ax, p }, by = function(i) return {0, if i == 1 then -1 else 2} end })
+         play(shift{ { ax, group{ p, area{ p } } }, by = {3, 0} })
+         local a = dot{ at = {1, 0} } local l = line{ from = {-1, 0}, to = a, name = 'l' }
+         play(rotate{ { a, l }, by = PI / 2, around = {0, 1} })",
+    );
+    assert_near(&scene, 1.0, "p.at", &[0.0, 2.0]);
+    assert_near(&scene, 2.0, "p.at", &[3.0, 2.0]);
+    assert_near(&scene, 3.0, "l.bounds", &[1.0, 0.0, 1.0, 2.0]);
+}
+
+#[test]
+fn a_rider_is_placed_in_the_units_of_the_plot_that_its_own_became() {
+    let scene = timeline(
+        "local function diagonal(size) return plot{ function(x) return x end, axes = axes{ x = {-4, 4}, y = {-4, 4}, size = size } } end
+         local p = diagonal{4, 4} local d = dot{ on = p, name = 'd' }
+         play(morph{ p, to = diagonal{8, 8} }) play(move{ d, to = {2, 2} })",
+    );
+    assert_near(&scene, 2.0, "d.at", &[2.0, 2.0]);
+}
+
+#[test]
+fn one_part_can_follow_another_and_a_refused_cycle_leaves_nothing_behind() {
+    let scene = timeline(
+        "local t = text{ 'abcd' } follow{ t:part('ab'), to = t:part('cd') }
+         local a, b = dot{ name = 'a' }, dot{} follow{ b, to = a }
+         assert(not pcall(follow, { a, to = b })) a.at = {1, 0} play(shift{ b, by = {0, 1} })",
+    );
+    assert_near(&scene, 1.0, "a.at", &[1.0, 0.0]);
+}

@@ -17,7 +17,7 @@ use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 /// Assigns a value as a script gives it.
 pub fn assign(recorder: &mut Recorder, id: ObjectId, property: Property, given: PropertyValue) -> Outcome<()> {
     // What frame loops assign most needs no conversion and no check.
-    if property.is(Flag::Summable) && (property != Property::At || recorder.object(id).is_free()) {
+    if property.is(Flag::Plain) || (property == Property::At && recorder.object(id).is_free()) {
         return set(recorder, id, property, given);
     }
     prepare(recorder, id, property, &given)?;

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DMat2, DVec2};
 
+use super::carry::{Carried, Carrying};
 use super::{Model, assign, parts, seal};
 use crate::scene::action::{Action, Tween};
 use crate::scene::animation::Animation;
@@ -21,7 +22,7 @@ use crate::scene::presence::{Cause, Departure};
 use crate::scene::property::{Flag, Property};
 use crate::scene::space::{Conversion, Destination, inverse};
 use crate::scene::value::PropertyValue;
-use crate::scene::{Fault, ObjectId, Outcome, RunId, Sampler, Timeline, limits};
+use crate::scene::{Fault, ObjectId, Outcome, RunId, Sampler, Timeline};
 use crate::shape::Piece;
 use crate::simulate::SimulationRun;
 use crate::timing::{ColorSpace, Layer, Mix, Mute};
@@ -48,13 +49,6 @@ pub struct Target {
     pub has_staggered_parts: bool,
 }
 
-impl Target {
-    /// Another object with the same timing.
-    pub fn with_id(&self, id: ObjectId) -> Self {
-        Self { id, ..*self }
-    }
-}
-
 /// A clip that is no container, with the targets that are measured together.
 pub(super) struct LeafClip {
     pub animation: Rc<Animation>,
@@ -69,16 +63,6 @@ pub(super) struct LeafClip {
     pub touched: Vec<ObjectId>,
     /// The recorder's revision when it was measured.
     pub revision_seen: u64,
-}
-
-/// How much of an object's movement another target of the same animation gives it already.
-#[derive(PartialEq)]
-enum Carried {
-    No,
-    /// It follows that target, or rides it.
-    Position,
-    /// It lies in that target's space, or is drawn to it.
-    Wholly,
 }
 
 pub struct Binder<'b> {
@@ -131,7 +115,11 @@ impl<'b> Binder<'b> {
 
     /// Turns scene vectors into changes of an object's `at`.
     pub fn parent_from_scene(&self, id: ObjectId) -> DMat2 {
-        inverse(self.scene().scene_from_parent(id)).matrix2
+        if self.model.recorder.object(id).is_free() {
+            DMat2::IDENTITY
+        } else {
+            inverse(self.scene().scene_from_parent(id)).matrix2
+        }
     }
 
     /// Adds an operation to any one object.
@@ -141,71 +129,76 @@ impl<'b> Binder<'b> {
 
     /// Adds an operation to a target. It is left out if it would move what another target moves already.
     pub fn write(&mut self, target: &Target, property: Property, action: Action) -> Outcome<()> {
-        if self.moves_twice(target.id, property) {
-            return Ok(());
+        if !self.moves_twice(target.id, property) {
+            self.write_at(target.id, property, target.when, action)
+        } else if property == Property::At && self.is_stretched(target.id) {
+            self.move_loose_ends(target, action)
+        } else {
+            Ok(())
         }
-        self.write_at(target.id, property, target.when, action)
+    }
+
+    /// Asks what the objects that `is_mover` picks take along.
+    pub fn carrying<'c>(&'c self, is_mover: &'c dyn Fn(ObjectId) -> bool) -> Carrying<'c> {
+        Carrying { model: self.model, scene: self.scene(), is_mover }
+    }
+
+    /// How another target of the animation moves this object.
+    pub fn carried(&self, id: ObjectId) -> Option<Carried> {
+        let object = self.model.recorder.object(id);
+        // A crowd's objects stand alone, and are worth telling at a glance.
+        let stands_alone = object.is_free() && !self.model.constraints.has_had_any(id);
+        if stands_alone || self.leaf.animation.targets.len() < 2 {
+            return None;
+        }
+        self.carrying(&|other| self.leaf.animation.index_of(other).is_some()).of(id)
+    }
+
+    /// Whether an object follows or rides another at the animation's start.
+    pub fn is_following(&self, id: ObjectId) -> bool {
+        self.model.constraints.leader_of(&self.model.recorder, id, self.leaf.when.opens).is_some()
+    }
+
+    /// See [`Carrying::is_stretched`].
+    pub fn is_stretched(&self, id: ObjectId) -> bool {
+        self.carrying(&|other| self.leaf.animation.index_of(other).is_some()).is_stretched(id)
     }
 
     /// Whether changing this property would move an object that another target of the animation carries along.
     pub fn moves_twice(&self, id: ObjectId, property: Property) -> bool {
-        if self.leaf.animation.targets.len() < 2 {
-            return false;
-        }
         let ride = self.model.recorder.object(id).spec.ride();
         let is_position = property.is(Flag::Position) || ride.is_some_and(|ride| ride.x == property);
         (is_position || property.is(Flag::Transform))
-            && match self.carried(id, &|other| self.leaf.animation.has_target(other), 0) {
-                Carried::No => false,
-                Carried::Position => is_position,
-                Carried::Wholly => true,
-            }
+            && self.carried(id).is_some_and(|carried| carried.is_whole || is_position)
     }
 
-    /// Whether an object moves along with those that `is_mover` picks.
-    pub fn is_carried(&self, id: ObjectId, is_mover: &dyn Fn(ObjectId) -> bool) -> bool {
-        self.carried(id, is_mover, 0) != Carried::No
-    }
-
-    fn carried(&self, id: ObjectId, is_mover: &dyn Fn(ObjectId) -> bool, depth: usize) -> Carried {
-        let Model { recorder, constraints, .. } = &*self.model;
-        let object = recorder.object(id);
-        let moves = |other: ObjectId| {
-            is_mover(other) || (depth < limits::NESTING && self.carried(other, is_mover, depth + 1) != Carried::No)
-        };
-        let is_moved_end = || object.spec.traits.is_live && self.scene().state(id).spec.attachments().any(moves);
-        let traced = || recorder.timeline.trail(id).map(|trail| trail.of);
-        if object.parent.into_iter().chain(object.coordinate_parent).any(moves) || is_moved_end() {
-            Carried::Wholly
-        } else if constraints.leader_of(recorder, id, self.leaf.when.opens).or_else(traced).is_some_and(moves) {
-            Carried::Position
-        } else {
-            Carried::No
+    /// A line moves with the targets that it is drawn to. Its ends that are points take the `action` that was for its `at`.
+    fn move_loose_ends(&mut self, target: &Target, mut action: Action) -> Outcome<()> {
+        let scene = self.scene();
+        let state = scene.state(target.id);
+        if let Action::Move(movement) = &mut action
+            && let Movement::Around { center, .. } = &mut **movement
+        {
+            *center += scene.placement(target.id, &state).home;
         }
+        let ends: Vec<_> = state.spec.loose_ends().filter(|_| action.is_relative()).collect();
+        ends.into_iter().try_for_each(|(end, _)| self.write_at(target.id, end, target.when, action.clone()))
     }
 
     /// Moves a target by a scene vector, with the animation's effects. A dot that rides a plot moves along that.
     pub fn travel(&mut self, target: &Target, by: DVec2) -> Outcome<()> {
-        let scene = self.scene();
-        let object = scene.object(target.id);
-        if let Some(ride) = object.spec.ride() {
-            let along = inverse(scene.scene_from_units(ride.plot)).transform_vector2(by).x;
+        if let Some(ride) = self.model.recorder.object(target.id).spec.ride() {
+            let along = self.scene().units_from_scene(ride).transform_vector2(by).x;
             self.write(target, ride.x, Action::Add(DVec2::splat(along)))?;
-        } else if object.spec.traits.is_live && self.moves_twice(target.id, Property::At) {
-            self.move_loose_ends(target, by)?;
         } else {
             self.write(target, Property::At, Action::Add(self.parent_from_scene(target.id) * by))?;
         }
         self.add_effects(target, by)
     }
 
-    /// A line that is drawn to another target moves with that one. An end that is a point must be moved by itself.
-    fn move_loose_ends(&mut self, target: &Target, by: DVec2) -> Outcome<()> {
-        let scene = self.scene();
-        let is_in_moved_group = scene.ancestors(target.id).any(|group| self.leaf.animation.has_target(group));
-        let ends: Vec<_> = scene.state(target.id).spec.loose_ends().filter(|_| !is_in_moved_group).collect();
-        let by = self.parent_from_scene(target.id) * by;
-        ends.into_iter().try_for_each(|(end, _)| self.write_at(target.id, end, target.when, Action::Add(by)))
+    /// 1, or −1 in a mirrored group, where an object's own turn goes the other way on screen.
+    pub fn turn_sense(&self, id: ObjectId) -> f64 {
+        self.parent_from_scene(id).determinant().signum()
     }
 
     /// Moves a target by a scene vector that changes with the progress.
@@ -216,23 +209,27 @@ impl<'b> Binder<'b> {
 
     /// Adds the animation's effects to a target that goes the way `travel`.
     pub fn add_effects(&mut self, target: &Target, travel: DVec2) -> Outcome<()> {
-        let actions = self.effect_actions(target, travel, JumpPath::Parabola);
+        let actions = self.effect_actions(target.id, target.index, travel, JumpPath::Parabola);
         actions.into_iter().try_for_each(|(property, action)| self.write(target, property, action))
     }
 
-    /// What those effects do. A jump takes the `usual_path` unless the script names one.
-    pub fn effect_actions(&self, target: &Target, travel: DVec2, usual_path: JumpPath) -> Vec<(Property, Action)> {
+    /// What the effects of the target at `index` do to the object `id`. A jump takes the `usual_path` unless the script names one.
+    pub fn effect_actions(
+        &self,
+        id: ObjectId,
+        index: usize,
+        travel: DVec2,
+        usual_path: JumpPath,
+    ) -> Vec<(Property, Action)> {
         let Some(effects) = self.leaf.animation.effects.as_ref().filter(|_| !self.leaf.mute.contains(Layer::Effects))
         else {
             return Vec::new();
         };
         let action = |effect: Effect, amount: f64| {
-            let parent_from_scene = self.parent_from_scene(target.id);
-            // In a mirrored group, a turn of its own goes the other way on screen.
-            let spin =
-                |angle: f64| Action::Turn(Box::new(Turning::Spin(angle * parent_from_scene.determinant().signum())));
+            let parent_from_scene = self.parent_from_scene(id);
+            let spin = |angle: f64| Action::Turn(Box::new(Turning::Spin(angle * self.turn_sense(id))));
             match effect {
-                Effect::Scale if target.id == ObjectId::CAMERA => (ZOOM, Action::Swell(amount)),
+                Effect::Scale if id == ObjectId::CAMERA => (ZOOM, Action::Swell(amount)),
                 Effect::Scale => (Property::Scale, Action::Swell(amount)),
                 Effect::Alpha => (Property::Opacity, Action::Swell(amount)),
                 Effect::Turns => (Property::Rotation, spin(TAU * amount)),
@@ -243,7 +240,7 @@ impl<'b> Binder<'b> {
                 }
             }
         };
-        effects.amounts.iter().map(|given| action(given.effect, given.amount.of(target.index))).collect()
+        effects.amounts.iter().map(|given| action(given.effect, given.amount.of(index))).collect()
     }
 
     /// Mixes a property of a target to a value as a script gives it.
@@ -281,7 +278,7 @@ impl<'b> Binder<'b> {
         when: When,
         action: impl Fn(Option<PropertyValue>) -> Action,
     ) -> Outcome<()> {
-        if property.is(Flag::Summable) {
+        if property.is(Flag::Plain) || property.is(Flag::Position) {
             return self.write_at(id, property, when, action(None));
         }
         for inheritor in self.inheritors_with_own_paints(id, property)? {
@@ -317,7 +314,7 @@ impl<'b> Binder<'b> {
     /// This animation as the cause of an object's coming or going.
     pub fn cause(&self, target: &Target, named: ObjectId) -> Cause {
         let level = self.model.recorder.object(named).level();
-        Cause { level, written: target.when.written, run: Some(self.leaf.run) }
+        Cause { level, script_order: target.when.script_order, run: Some(self.leaf.run) }
     }
 
     /// Takes a target off the screen when the animation has ended. `successor` is what it has become, if anything.
@@ -344,7 +341,7 @@ impl<'b> Binder<'b> {
             }
             let is_first = !std::mem::replace(&mut has_reported, true);
             let so_far = is_first.then(|| seal::seal(recorder.timeline.clone(), recorder.end()));
-            (self.on_progress)(fraction, recorder.to_shown(when.opens.mix(&end, fraction)), so_far)
+            (self.on_progress)(fraction, recorder.to_viewer_time(when.opens.mix(&end, fraction)), so_far)
         });
         // The operations were folded while the recording was still empty.
         recorder.revise(&recorder.touched.clone(), [when.opens, end], |_| true);

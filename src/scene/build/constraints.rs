@@ -4,13 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Recorder;
 use crate::scene::action::{Action, Constrained};
-use crate::scene::channel::When;
+use crate::scene::channel::{Operation, When};
 use crate::scene::constraint::Constraint;
 use crate::scene::property::Property;
 use crate::scene::sampler::DependencyError;
 use crate::scene::{Fault, ObjectId, Outcome, limits};
 
-/// Names a constraint: the [`When::written`] of its operation.
+/// Names a constraint: the [`When::script_order`] of its operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ConstraintId(u32);
 
@@ -50,7 +50,7 @@ impl Constraints {
         constraint: Constraint,
     ) -> Outcome<ConstraintId> {
         let when = When { settles: f64::INFINITY, ..recorder.instant() };
-        let id = ConstraintId(when.written);
+        let id = ConstraintId(when.script_order);
         let action = Action::Constrain(Box::new(Constrained { constraint: constraint.clone(), held: None }));
         recorder.write_through(object, property, when, &action)?;
         self.constrained.extend(recorder.inheritors(object, property));
@@ -58,11 +58,13 @@ impl Constraints {
             self.followers.entry(leader).or_default().insert(id);
         }
         self.active.insert(id, Active { object, property, when, constraint, copies: Vec::new() });
-        check_dependencies(recorder, object)?;
-        if self.chain_behind(object) + self.chain_ahead(recorder, object) > limits::NESTING {
-            return Err(too_deep());
+        let is_too_deep = self.chain_behind(object) + self.chain_ahead(recorder, object) > limits::NESTING;
+        let checked = check_dependencies(recorder, object).and(if is_too_deep { Err(too_deep()) } else { Ok(()) });
+        if checked.is_err() {
+            // The script may catch the error and go on.
+            self.release(recorder, id);
         }
-        Ok(id)
+        checked.map(|()| id)
     }
 
     /// Notes that `copy` is released with `original`.
@@ -80,7 +82,8 @@ impl Constraints {
                 followers.remove(&id);
             }
             let scene = recorder.sampler();
-            let held = constraint.value(&scene, object, property, &scene.state(object));
+            // Sampling the state has worked the constraint out, from the operations that come before it.
+            let held = constraint.value(&scene, object, property, when, &scene.state(object));
             let cursor = recorder.cursor;
             recorder.revise(&recorder.inheritors(object, property), [when.opens; 2], |operation| {
                 let is_own = operation.when == when;
@@ -93,20 +96,30 @@ impl Constraints {
         }
     }
 
-    /// The constraints of an object that nothing has released or overridden by `time`.
+    /// The constraints of an object that nothing has released or overridden by `time`, oldest first.
     pub fn in_force(&self, recorder: &Recorder, id: ObjectId, time: f64) -> Vec<InForce> {
-        let channels = if self.constrained.contains(&id) { &recorder.object(id).channels[..] } else { &[] };
-        let in_force = channels.iter().filter_map(|channel| {
-            let mut opened = channel.operations().iter().rev().skip_while(|operation| operation.when.opens > time);
-            let deciding = opened.find(|operation| !operation.action.is_relative())?;
-            let Action::Constrain(constrained) = &deciding.action else { return None };
-            (deciding.when.settles > time).then(|| InForce {
-                id: ConstraintId(deciding.when.written),
-                property: channel.property,
-                constraint: constrained.constraint.clone(),
-            })
-        });
-        in_force.collect()
+        let channels = if self.has_had_any(id) { &recorder.object(id).channels[..] } else { &[] };
+        let mut in_force = Vec::new();
+        for channel in channels {
+            let opened = channel.operations().iter().rev().skip_while(|operation| operation.when.opens > time);
+            for Operation { when, action, .. } in opened.filter(|operation| !operation.action.is_relative()) {
+                let Action::Constrain(constrained) = action else { break };
+                let constraint = &constrained.constraint;
+                if when.settles > time {
+                    let id = ConstraintId(when.script_order);
+                    in_force.push(InForce { id, property: channel.property, constraint: constraint.clone() });
+                }
+                if when.settles <= time || !constraint.is_partial() {
+                    break;
+                }
+            }
+        }
+        in_force.reverse();
+        in_force
+    }
+
+    pub fn has_had_any(&self, id: ObjectId) -> bool {
+        self.constrained.contains(&id)
     }
 
     /// The object that this one follows or rides at `time`.

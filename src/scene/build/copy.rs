@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DMat2, DQuat};
+use glam::{DAffine2, DMat2, DQuat, DVec2};
 use rustc_hash::FxHashMap;
 
 use super::constraints::InForce;
@@ -97,7 +97,13 @@ fn duplicate(
     let is_hidden = is_visible && state.pose.shown.fraction <= 0.0;
     let shown = if is_hidden { Shown { fraction: 0.0, ..Shown::FULL } } else { Shown::FULL };
 
-    let style = Style { clip: state.style.clip.map(replace), morph: None, exit: None, ..state.style.into_owned() };
+    let style = Style {
+        clip: state.style.clip.map(replace),
+        morph: None,
+        swing: DVec2::ZERO,
+        exit: None,
+        ..state.style.into_owned()
+    };
     let mut spec = state.spec.into_owned();
     for value in &mut spec.values {
         if let PropertyValue::Object(named) = value {
@@ -119,7 +125,7 @@ fn duplicate(
     }
 }
 
-/// The copy is in no group, so it takes on itself what the original's groups did to that.
+/// The copy has no group, so the transforms of the original's groups are baked into it.
 fn leave_group(recorder: &mut Recorder, original: ObjectId, copy: ObjectId) {
     let scene = recorder.sampler();
     let change = inverse(scene.scene_from_parent(copy)) * scene.scene_from_parent(original);
@@ -178,12 +184,12 @@ fn copy_constraints(
         *source = replace(*source);
         let new = constraints.add(recorder, copy, property, constraint)?;
         constraints.link(id, new);
-        if property == Property::At {
-            // The original may have been shifted away from where its constraint puts it.
-            let offset = recorder.object(copy).pose.at - recorder.sampler().state(copy).pose.at;
-            let when = recorder.instant();
-            recorder.write(copy, property, when, Action::Add(offset))?;
-        }
+    }
+    // The original may have been shifted away from where its constraints put it.
+    if recorder.object(copy).channel(Property::At).is_some() {
+        let offset = recorder.object(copy).pose.at - recorder.sampler().state(copy).pose.at;
+        let when = recorder.instant();
+        recorder.write(copy, Property::At, when, Action::Add(offset))?;
     }
     Ok(())
 }

@@ -6,14 +6,15 @@
 //! |---|---|
 //! | `recorder` | The timeline so far, the cursor, and the writing of operations |
 //! | `parts`, `stage`, `constraints`, `store` | Families; what is on screen; what depends on what; new objects |
-//! | `model` | Holds those together |
-//! | `assign`, `copy` | Changes at the cursor |
+//! | `assign` | Assignments |
+//! | `model` | Holds all those together |
+//! | `copy`, `carry`, `seal` | Copies; what moves with what; making the timeline ready to be sampled |
 //! | `binder` | What a verb writes its operations with |
 //! | `expand`, `place`, `scheduler` | From animations to clips, and when each is bound |
-//! | `seal` | Makes the timeline ready to be sampled |
 
 pub mod assign;
 mod binder;
+mod carry;
 mod constraints;
 pub mod copy;
 mod expand;
@@ -34,7 +35,7 @@ pub use binder::{Binder, ProgressCallback, Target};
 pub use constraints::ConstraintId;
 pub use expand::Mutes;
 pub use model::Model;
-pub use recorder::Recorder;
+pub use recorder::{Moment, Recorder};
 pub use scheduler::Scheduling;
 pub use stage::Stage;
 pub use store::Blueprint;

@@ -54,7 +54,12 @@ pub fn all(recorder: &mut Recorder, id: ObjectId) -> Outcome<Vec<ObjectId>> {
 }
 
 pub fn count(recorder: &Recorder, id: ObjectId) -> usize {
-    recorder.object(id).family().members.len() + recorder.sampler().glyph_count(id)
+    // A loop over the parts asks at every index, and counting may have to build the object's art.
+    let moment = recorder.moment();
+    let known = recorder.last_glyph_count.get().filter(|known| (known.0, known.1) == (id, moment));
+    let glyphs = known.map_or_else(|| recorder.sampler().glyph_count(id), |known| known.2);
+    recorder.last_glyph_count.set(Some((id, moment, glyphs)));
+    recorder.object(id).family().members.len() + glyphs
 }
 
 /// Its part at `index`, from 0.

@@ -99,7 +99,7 @@ pub(super) fn place(
         opens: snap(span[0]),
         begins: if begins_late { outer.begins.max(snap(bar[0]) - MARGIN) } else { outer.begins },
         settles: outer.nonlinear_until.unwrap_or((snap(span[1]) + MARGIN).min(recorder.run(outer.run).end)),
-        written: recorder.next_written(),
+        script_order: recorder.next_script_order(),
         clip: Some(ClipId(index as u32)),
     };
     let inner = Container {
@@ -115,7 +115,7 @@ pub(super) fn place(
         color_space: animation.color_space.unwrap_or(outer.color_space),
         ..*outer
     };
-    let clock = Clock { run: outer.run, window, waits_unbegun: outer.is_sequence, is_staggered };
+    let clock = Clock { run: outer.run, window, is_inactive_before_window: outer.is_sequence, is_staggered };
     recorder.timeline.clips.list.push(describe(&mut tree, outer, bar, timing, clock));
 
     let targets = tree.actors.iter().map(|actor| Target {
@@ -150,11 +150,11 @@ pub(super) fn place(
 /// The clip at the top of a tree, as the timeline lists it.
 fn describe(tree: &mut ClipTree, outer: &Container, bar: [f64; 2], timing: Arc<Timing>, clock: Clock) -> Clip {
     let animation = &tree.animation;
-    let is_written = !tree.is_stagger_child;
+    let is_from_script = !tree.is_stagger_child;
     Clip {
         key: tree.key,
         label: std::mem::take(&mut tree.label),
-        name: animation.name.clone().filter(|_| is_written),
+        name: animation.name.clone().filter(|_| is_from_script),
         site: animation.stack.site,
         copy_of: animation.copy_of.clone(),
         is_instant: outer.is_instant,
@@ -166,13 +166,13 @@ fn describe(tree: &mut ClipTree, outer: &Container, bar: [f64; 2], timing: Arc<T
         timing,
         mute: tree.mute,
         stagger: tree.stagger,
-        interval: animation.interval.filter(|_| is_written),
+        interval: animation.interval.filter(|_| is_from_script),
         is_container: animation.content.children().is_some(),
         is_stagger_child: tree.is_stagger_child,
-        forever: animation.forever && is_written,
+        forever: animation.forever && is_from_script,
         effects: animation.effects.as_ref().map(|effects| effects.numbers()),
-        tracks: animation.content.verb().filter(|_| is_written).map(Verb::tracks).unwrap_or_default(),
-        targets: if is_written {
+        tracks: animation.content.verb().filter(|_| is_from_script).map(Verb::tracks).unwrap_or_default(),
+        targets: if is_from_script {
             animation.targets.clone()
         } else {
             tree.actors.iter().map(|actor| actor.id).collect()

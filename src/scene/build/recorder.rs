@@ -1,5 +1,6 @@
 //! The timeline so far and the cursor: the writing of objects and operations, within the limits.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 
 use glam::DVec2;
@@ -18,14 +19,21 @@ use crate::scene::{
     CallStack, Fault, ObjectId, ObjectKey, Outcome, RunId, Sampler, Settings, Slider, Timeline, limits,
 };
 
+/// Equal for two readings of the scene between which nothing has changed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Moment {
+    revision: u64,
+    cursor: f64,
+}
+
 pub struct Recorder {
     pub(super) timeline: Timeline,
     /// On the script's clock, which counts skipped spans.
     pub(super) cursor: f64,
     /// What rounding the cursor to the grid has left over, so that short steps do not drift.
     carry: f64,
-    /// Counts the calls and clips that write, which gives each its [`When::written`].
-    written: u32,
+    /// Counts the calls and clips that write, which gives each its [`When::script_order`].
+    script_order: u32,
     /// Counts changes to operations.
     revision: u64,
     bytes: usize,
@@ -34,6 +42,8 @@ pub struct Recorder {
     key_counts: FxHashMap<u64, u64>,
     /// The objects that the animation being bound has written to.
     pub(super) touched: Vec<ObjectId>,
+    /// The object whose glyphs were counted last, when, and how many it had.
+    pub(super) last_glyph_count: Cell<Option<(ObjectId, Moment, usize)>>,
 }
 
 impl Default for Recorder {
@@ -43,12 +53,13 @@ impl Default for Recorder {
             timeline: Timeline { objects: vec![camera], ..Timeline::default() },
             cursor: 0.0,
             carry: 0.0,
-            written: 0,
+            script_order: 0,
             revision: 0,
             bytes: 0,
             warnings: Vec::new(),
             key_counts: FxHashMap::default(),
             touched: Vec::new(),
+            last_glyph_count: Cell::new(None),
         }
     }
 }
@@ -72,14 +83,18 @@ impl Recorder {
         self.cursor
     }
 
+    pub fn moment(&self) -> Moment {
+        Moment { revision: self.revision, cursor: self.cursor }
+    }
+
     /// A number that changes whenever an operation does.
     pub fn revision(&self) -> u64 {
         self.revision
     }
 
     /// A time of the script's clock on the viewer's, which leaves out skipped spans.
-    pub fn to_shown(&self, time: f64) -> f64 {
-        self.timeline.cuts.to_shown(time)
+    pub fn to_viewer_time(&self, time: f64) -> f64 {
+        self.timeline.cuts.to_viewer_time(time)
     }
 
     /// The time `seconds` after the cursor, which must then be moved there.
@@ -176,19 +191,20 @@ impl Recorder {
         FxBuildHasher.hash_one((identity, earlier))
     }
 
-    /// Gives an object its key, as one that the call at `stack` has made.
+    /// Gives an object its key and its site, as one that the call at `stack` has made.
     pub fn identify(&mut self, id: ObjectId, stack: &CallStack) {
+        self.object_mut(id).site = Some(stack.site);
         self.object_mut(id).key = Some(ObjectKey(self.next_key(stack.identity)));
     }
 
-    pub(super) fn next_written(&mut self) -> u32 {
-        self.written += 1;
-        self.written
+    pub(super) fn next_script_order(&mut self) -> u32 {
+        self.script_order += 1;
+        self.script_order
     }
 
     /// The place of a new operation of no length at the cursor.
     pub(super) fn instant(&mut self) -> When {
-        When::instant(self.cursor, self.next_written())
+        When::instant(self.cursor, self.next_script_order())
     }
 
     /// Adds an operation to one object.
@@ -206,7 +222,7 @@ impl Recorder {
         inheritors.into_iter().try_for_each(|inheritor| self.write(inheritor, property, when, action.clone()))
     }
 
-    /// Joins a value to the assignments that a channel ends with at the cursor. Says whether it has such an end.
+    /// Appends a value to the channel's last operation, if that is an assignment. Gives false otherwise.
     pub(super) fn extend_assignments(
         &mut self,
         id: ObjectId,

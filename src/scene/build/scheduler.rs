@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::binder::{Binder, LeafClip, ProgressCallback, Target};
 use super::expand::{Expander, Mutes, windows};
 use super::place::{Container, place};
-use super::stage::{Entry, Stage};
+use super::stage::{EntranceRequest, Stage};
 use super::{Model, Recorder};
 use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
@@ -60,8 +60,8 @@ pub(super) struct Scheduler {
     pending: BTreeMap<(u64, u32), Waiting>,
 }
 
-fn pending_key(time: f64, written: u32) -> (u64, u32) {
-    (time.to_bits(), written)
+fn pending_key(time: f64, script_order: u32) -> (u64, u32) {
+    (time.to_bits(), script_order)
 }
 
 impl Scheduler {
@@ -108,8 +108,8 @@ impl Scheduler {
         for (window, tree) in windows.zip(trees) {
             place(recorder, tree, window, &container, &mut leaves);
         }
-        match leaves.last().filter(|_| start > cursor).map(|last| last.when.written) {
-            Some(written) => _ = self.pending.insert(pending_key(start, written), Waiting::Run(leaves)),
+        match leaves.last().filter(|_| start > cursor).map(|last| last.when.script_order) {
+            Some(script_order) => _ = self.pending.insert(pending_key(start, script_order), Waiting::Run(leaves)),
             None => self.bind_run(model, leaves, how == Scheduling::Now)?,
         }
         Ok(run)
@@ -137,7 +137,7 @@ impl Scheduler {
         let measures =
             |leaf: &LeafClip| leaf.animation.content.verb().is_some_and(|verb| verb.traits().reveal.is_none());
         for leaf in leaves.into_iter().filter(|leaf| leaf.when.opens > model.recorder.cursor && measures(leaf)) {
-            let key = pending_key(leaf.when.opens, leaf.when.written);
+            let key = pending_key(leaf.when.opens, leaf.when.script_order);
             self.pending.insert(key, Waiting::Clip(LeafClip { revision_seen: model.recorder.revision(), ..leaf }));
         }
         Ok(())
@@ -149,11 +149,12 @@ impl Scheduler {
         if leaf.revision_seen == recorder.revision() || recorder.run(leaf.run).stopped.is_some() {
             return Ok(());
         }
-        let own = leaf.when.written..=leaf.targets.last().map_or(leaf.when.written, |last| last.when.written);
+        let own =
+            leaf.when.script_order..=leaf.targets.last().map_or(leaf.when.script_order, |last| last.when.script_order);
         recorder.revise(&leaf.touched, [leaf.when.opens, leaf.end], |operation| {
-            let When { clip, written, .. } = operation.when;
+            let When { clip, script_order, .. } = operation.when;
             let is_withdrawn =
-                clip.is_some() && own.contains(&written) && !matches!(operation.action, Action::Enter(_));
+                clip.is_some() && own.contains(&script_order) && !matches!(operation.action, Action::Enter(_));
             if is_withdrawn {
                 operation.action = Action::Withdrawn;
             }
@@ -247,7 +248,7 @@ fn bring_on(model: &mut Model, leaf: &LeafClip, target: &Target, is_instant: boo
     // the entrance needs no clock. Later animations can then tell that it is on screen, and write no entrance.
     let is_certain = !target.is_in_sequence && target.enters <= recorder.cursor;
     let when = if is_certain {
-        When::instant(target.enters, target.when.written)
+        When::instant(target.enters, target.when.script_order)
     } else {
         When { opens: target.enters, ..target.when }
     };
@@ -261,9 +262,12 @@ fn bring_on(model: &mut Model, leaf: &LeafClip, target: &Target, is_instant: boo
         && matches!(presence(recorder), Presence::Gone(Departure { successor: Some(_), .. }));
 
     let mut entering = Stage::entering(recorder, target.id, named, is_deliberate);
-    entering.truncate(if target.has_staggered_parts { 1 } else { usize::MAX });
+    if target.has_staggered_parts {
+        // Its parts enter by their own clips.
+        entering.truncate(1);
+    }
     for id in entering {
-        stage.enter(recorder, id, Entry { named, when, run: Some(leaf.run), is_deliberate })?;
+        stage.enter(recorder, id, EntranceRequest { named, when, run: Some(leaf.run), is_deliberate })?;
     }
     if has_morphed && presence(recorder).is_on() {
         let label = recorder.object(target.id).label();

@@ -19,21 +19,21 @@ pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
     for clip in &mut clips.list {
         let finish = clips.runs[clip.clock.run.index()].finish().min(end).max(clip.start);
         let bar_end = if clip.forever { finish } else { clip.end.min(finish) };
-        clip.start = cuts.to_shown(clip.start);
-        clip.end = cuts.to_shown(bar_end);
+        clip.start = cuts.to_viewer_time(clip.start);
+        clip.end = cuts.to_viewer_time(bar_end);
     }
-    marks.iter_mut().for_each(|mark| mark.1 = cuts.to_shown(mark.1));
+    marks.iter_mut().for_each(|mark| mark.1 = cuts.to_viewer_time(mark.1));
     for PlacedSound { run, sound, volume } in sounds.drain(..) {
         let run = clips.run(run);
         cues.extend(cuts.kept(run.start, run.finish()).map(|(from, to)| Cue {
             sound: sound.clone(),
-            start: cuts.to_shown(from),
+            start: cuts.to_viewer_time(from),
             offset: from - run.start,
             length: to - from,
             volume,
         }));
     }
-    timeline.duration = timeline.cuts.to_shown(end);
+    timeline.duration = timeline.cuts.to_viewer_time(end);
     timeline.roots = roots(&timeline);
     timeline
 }

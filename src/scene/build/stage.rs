@@ -18,7 +18,7 @@ pub struct Stage {
 
 /// A call that tries to put an object on screen.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct EntranceRequest {
     /// The object that the call named: the one that enters, or a whole that it is in.
     pub named: ObjectId,
     pub when: When,
@@ -32,7 +32,7 @@ impl Stage {
         self.objects.iter().copied()
     }
 
-    /// The same by the outermost group that each is in, in the order of making.
+    /// The outermost group of each object that may be on screen, or the object itself, in the order of making.
     pub fn roots(&self, recorder: &Recorder) -> Vec<ObjectId> {
         let root = |id| recorder.timeline.ancestors(id).last().unwrap_or(id);
         let mut roots: Vec<ObjectId> = self.objects().map(root).collect();
@@ -58,7 +58,7 @@ impl Stage {
     pub fn arrival(&mut self, recorder: &Recorder, id: ObjectId, when: When, since: f64) -> Arrival {
         self.objects.insert(recorder.object(id).owner().unwrap_or(id));
         // One call brings on many objects, which the count of writes keeps in order.
-        let rank = u64::from(when.written) << 32 | (recorder.revision() & u64::from(u32::MAX));
+        let rank = u64::from(when.script_order) << 32 | (recorder.revision() & u64::from(u32::MAX));
         Arrival { since, order: DrawOrder { time: since, rank } }
     }
 
@@ -71,8 +71,8 @@ impl Stage {
     }
 
     /// Tries to put one object on screen.
-    pub(super) fn enter(&mut self, recorder: &mut Recorder, id: ObjectId, entry: Entry) -> Outcome<()> {
-        let Entry { named, when, run, is_deliberate } = entry;
+    pub(super) fn enter(&mut self, recorder: &mut Recorder, id: ObjectId, entry: EntranceRequest) -> Outcome<()> {
+        let EntranceRequest { named, when, run, is_deliberate } = entry;
         let is_needless = when.opens <= recorder.cursor && Self::is_certainly_on(recorder, id);
         if is_needless || !recorder.object(id).spec.traits.has_picture() {
             return Ok(());
@@ -80,7 +80,7 @@ impl Stage {
         let level = if is_deliberate { 0 } else { recorder.object(named).level() };
         let entrance = Entrance {
             arrival: self.arrival(recorder, id, when, when.opens),
-            cause: Cause { level, written: when.written, run },
+            cause: Cause { level, script_order: when.script_order, run },
             run_start: run.map_or(when.opens, |run| recorder.run(run).start),
             is_deliberate,
         };
@@ -91,7 +91,7 @@ impl Stage {
     pub fn add(&mut self, recorder: &mut Recorder, id: ObjectId) -> Outcome<()> {
         let when = recorder.instant();
         for entering in Self::entering(recorder, id, id, true) {
-            self.enter(recorder, entering, Entry { named: id, when, run: None, is_deliberate: true })?;
+            self.enter(recorder, entering, EntranceRequest { named: id, when, run: None, is_deliberate: true })?;
             let object = recorder.object(entering);
             let may_be_hidden = object.channel(Property::Shown).is_some() || object.pose.shown != Shown::FULL;
             let full = Shown::FULL.to_value();
@@ -105,7 +105,7 @@ impl Stage {
     /// Takes an object off the screen at the cursor.
     pub fn remove(recorder: &mut Recorder, id: ObjectId) -> Outcome<()> {
         let when = recorder.instant();
-        let cause = Cause { level: recorder.object(id).level(), written: when.written, run: None };
+        let cause = Cause { level: recorder.object(id).level(), script_order: when.script_order, run: None };
         let departure = Departure { time: when.opens, cause, successor: None };
         recorder.write_through(id, Property::Presence, when, &Action::Leave(departure))
     }

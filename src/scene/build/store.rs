@@ -22,6 +22,7 @@ const REMEMBERED: usize = 16;
 /// What a constructor was given.
 pub struct Blueprint {
     pub maker: &'static str,
+    /// `None` for an object that a script makes, which gets it from [`Recorder::identify`].
     pub site: Option<Site>,
     pub name: Option<Arc<str>>,
     pub spec: ShapeSpec,

@@ -221,7 +221,7 @@ impl ShapeSpec {
         Self { traits: kind.traits(), kind: Arc::new(kind), keys, values: vec![PropertyValue::Nothing; keys.len()] }
     }
 
-    /// The same with a value for one key.
+    /// This spec with a value for one key.
     pub fn with(mut self, key: &Key, value: impl Into<PropertyValue>) -> Self {
         let index = self.index_of(key);
         self.values[index] = value.into();
@@ -337,7 +337,7 @@ impl Geometry {
         DAffine2::from_scale(DVec2::splat(self.unit))
     }
 
-    /// The same, for one frame only. An outline that others share, such as a plain rectangle's, stays as it is.
+    /// This geometry, marked as needed for one frame only. An outline that others share, such as a plain rectangle's, stays as it is.
     pub fn volatile(mut self) -> Self {
         for piece in &mut Arc::make_mut(&mut self.art).pieces {
             piece.outline.mark_volatile();
@@ -346,14 +346,14 @@ impl Geometry {
     }
 
     /// The art's box in the object's space.
-    pub fn frame(&self) -> Rect {
+    pub fn bounds(&self) -> Rect {
         self.art.frame.scale_from_origin(self.unit)
     }
 
     /// The box that this anchor refers to. On a baseline it has no height.
     #[inline]
-    pub fn frame_for(&self, anchor: &Anchor) -> Rect {
-        let frame = self.frame();
+    pub fn bounds_for(&self, anchor: &Anchor) -> Rect {
+        let frame = self.bounds();
         if anchor.baseline == 0.0 {
             return frame;
         }
@@ -362,7 +362,7 @@ impl Geometry {
     }
 
     /// The box around some of its pieces, in the object's space.
-    pub fn frame_of_pieces(&self, pieces: &[usize]) -> Rect {
+    pub fn bounds_of_pieces(&self, pieces: &[usize]) -> Rect {
         let boxes = pieces.iter().filter_map(|&piece| self.art.pieces.get(piece)?.bounds_under(self.object_from_art()));
         boxes.reduce(|a, b| a.union(b)).unwrap_or_default()
     }

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{PathStep, add_key, descend, field_at};
+use super::add_key::add_key;
 use crate::script::syntax::lexer::{TokenKind, Tokens};
-use crate::script::syntax::table::Table;
-use crate::script::{CallId, Source};
+use crate::script::syntax::locate::{descend, field_at};
+use crate::script::syntax::source::{CallId, Source};
+use crate::script::syntax::table::{PathStep, Table};
 
 /// An entry's text before and after an edit. `None` is an entry that is not written.
 #[derive(Clone, Debug, PartialEq, Eq)]

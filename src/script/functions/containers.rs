@@ -9,10 +9,10 @@ use crate::script::runtime::animation::{Draft, Maker, finite};
 use crate::script::runtime::animation::{animation, forever};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert;
-use crate::script::runtime::convert::{argument, held};
+use crate::script::runtime::convert::{argument, with_userdata};
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
-use crate::script::runtime::values::ClipValue;
+use crate::script::runtime::values::RunHandle;
 
 const GAP: Key = key("gap", ValueType::Size, "0", "seconds between them");
 
@@ -72,7 +72,7 @@ fn pause(call: &Call<'_>) -> Outcome<Draft> {
 
 /// The run that a script's clip stands for.
 pub fn run_of(name: &str, value: &Value) -> Outcome<RunId> {
-    held(value, |clip: &ClipValue| clip.0)
+    with_userdata(value, |clip: &RunHandle| clip.0)
         .ok_or_else(|| convert::mismatch(name, "a clip, which `play` and `start` give", value))
 }
 

@@ -8,6 +8,7 @@ use crate::scene::{Fault, Outcome};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert::argument;
 use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::hooks::BodyState;
 use crate::script::runtime::host::Context;
 use crate::script::runtime::signature::{CURVE, Signature};
 use crate::script::runtime::values::{Handle, to_lua};
@@ -107,7 +108,7 @@ fn each_frame(call: &Call<'_>) -> Outcome<Value> {
     let body = body("the body", call.first("a function")?)?;
     let dt = frame_seconds(context);
     frame_loop(call, |tick| cursor::run_body(context, body, (tick.t, dt, tick.index)))?;
-    cursor::come_to_rest(context).map(|()| Value::Nil)
+    cursor::run_always_if_stale(context).map(|()| Value::Nil)
 }
 
 fn sweep(call: &Call<'_>) -> Outcome<Value> {
@@ -124,7 +125,7 @@ fn sweep(call: &Call<'_>) -> Outcome<Value> {
     if !frame_loop(call, |tick| at(tick.progress))? {
         at(1.0)?;
     }
-    cursor::come_to_rest(context).map(|()| Value::Nil)
+    cursor::run_always_if_stale(context).map(|()| Value::Nil)
 }
 
 fn always(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
@@ -134,11 +135,11 @@ fn always(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
 
 fn stop(context: Context<'_>, _: &[Value]) -> Outcome<Value> {
     let mut hooks = context.host.hooks.borrow_mut();
-    let Some(is_stopping) = &mut hooks.is_stopping else {
+    if hooks.body == BodyState::Outside {
         return Err(Fault::new("`stop()` belongs in the body of `each_frame`, `sweep` or `always`")
             .hint("a clip stops with `clip:stop()`"));
-    };
-    *is_stopping = true;
+    }
+    hooks.body = BodyState::Stopping;
     Ok(Value::Nil)
 }
 

@@ -58,6 +58,11 @@ fn drive(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
     let targets = convert::objects("the target of `drive`", &call.entries)?;
     let by = call.read(&BY, |by| convert::object(BY.name, by))?;
+    if call.others.is_empty() && !call.has(&TRACKS) {
+        return Err(
+            Fault::new("`drive` needs a property to drive").hint("as in drive{ sq, by = v, x = { {0, 0}, {1, 2} } }")
+        );
+    }
     let is_format = |name: &str, value: &Value| name == "text" && value.is_string();
     let bindings = tracks::bindings(call, &targets, is_format)?;
     let is_value = context.recorder().object(by).role() == Role::Value;
@@ -97,12 +102,12 @@ fn load_tracks(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         scale: call.number(&SCALE)?,
         zero: call.flag(&ZERO)?,
     };
-    let imported = context.host.unhurried(|| import::load(&path, &options))?;
+    let imported = context.host.without_time_limit(|| import::load(&path, &options))?;
     context.recorder().spend(imported.bytes())?;
     let table = |tracks: Tracks| {
         context
             .lua
-            .create_table_from(tracks.into_iter().map(|(name, track)| (name, TrackValue { track, written: None })))
+            .create_table_from(tracks.into_iter().map(|(name, track)| (name, TrackValue { track, keys_site: None })))
     };
     Ok(Value::Table(match imported {
         Imported::Tracks(tracks) => table(tracks)?,

@@ -20,7 +20,7 @@ use crate::script::runtime::convert::argument;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
 use crate::script::runtime::signature::Signature;
-use crate::script::runtime::values::{ClipValue, Handle};
+use crate::script::runtime::values::{Handle, RunHandle};
 use crate::script::runtime::{convert, cursor, read};
 use crate::sound::Sound;
 
@@ -81,7 +81,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "clear",
         help: "Takes everything off the screen.",
-        body: Body::Plain { luau_type: "(): ()", run: |context, _| context.model().clear().map(|()| Value::Nil) },
+        body: Body::Plain { luau_type: "(): ()", run: clear },
     },
     Function {
         name: "follow",
@@ -106,14 +106,14 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn schedule(context: Context<'_>, animations: &[Rc<Animation>], how: Scheduling) -> Outcome<RunId> {
     let stack = context.call_stack();
-    context.host.unhurried(|| context.builder().schedule(animations, how, &stack))
+    context.host.without_time_limit(|| context.builder().schedule(animations, how, &stack))
 }
 
 fn play(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     cursor::check_may_move(context)?;
     let run = schedule(context, &finite("play", arguments)?, Scheduling::Play)?;
     cursor::move_to(context, finish_of(context, run)?)?;
-    Ok(ClipValue(run).into_lua(context.lua)?)
+    Ok(RunHandle(run).into_lua(context.lua)?)
 }
 
 fn now(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
@@ -138,7 +138,7 @@ fn start(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         _ => return Err(Fault::new("give only one of `at`, `after` and `with`")),
     };
     let run = schedule(context, &animations, Scheduling::Start(time + call.number(&OFFSET)?))?;
-    Ok(ClipValue(run).into_lua(context.lua)?)
+    Ok(RunHandle(run).into_lua(context.lua)?)
 }
 
 fn finish_of(context: Context<'_>, run: RunId) -> Outcome<f64> {
@@ -176,6 +176,7 @@ fn for_each_picture(
     arguments: &[Value],
     act: fn(&mut Model, ObjectId) -> Outcome<()>,
 ) -> Outcome<Value> {
+    context.host.hooks.borrow_mut().note_change();
     for id in convert::objects(&format!("what `{function}` takes"), arguments)? {
         if !context.recorder().object(id).spec.traits.has_picture() {
             let maker = context.recorder().object(id).maker;
@@ -184,6 +185,11 @@ fn for_each_picture(
         act(&mut context.model(), id)?;
     }
     Ok(Value::Nil)
+}
+
+fn clear(context: Context<'_>, _: &[Value]) -> Outcome<Value> {
+    context.host.hooks.borrow_mut().note_change();
+    context.model().clear().map(|()| Value::Nil)
 }
 
 fn follow(call: &Call<'_>) -> Outcome<Value> {
@@ -209,7 +215,7 @@ fn audio(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
     let volume = call.number(&VOLUME)?;
     let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
-    let sound = context.host.unhurried(|| Sound::load(&file))?;
+    let sound = context.host.without_time_limit(|| Sound::load(&file))?;
     let run = context.builder().play_sound(sound, volume)?;
-    Ok(ClipValue(run).into_lua(context.lua)?)
+    Ok(RunHandle(run).into_lua(context.lua)?)
 }

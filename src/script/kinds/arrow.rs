@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::ends::{self, Between, Connector};
+use super::ends::{self, Connector, ConnectorKind};
 use crate::scene::kind::Traits;
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
@@ -14,7 +14,7 @@ pub const ARROW: Function = Function {
     body: Body::Kind {
         signature: object(ends::KEYS),
         example: "arrow{ from = {-1, 0}, to = {2, 1} }",
-        make: |call| make(call, Between(Arrow)),
+        make: |call| make(call, ConnectorKind(Arrow)),
     },
 };
 

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::ends::{self, Between, Connector};
+use super::ends::{self, Connector, ConnectorKind};
 use crate::scene::kind::Traits;
 use crate::scene::property::STROKE_WIDTH;
 use crate::scene::state::PIXEL;
@@ -16,7 +16,7 @@ pub const BRACE: Function = Function {
     body: Body::Kind {
         signature: object(ends::KEYS),
         example: "brace{ from = {-1.5, 0}, to = {1.5, 0.5} }",
-        make: |call| make(call, Between(Brace)),
+        make: |call| make(call, ConnectorKind(Brace)),
     },
 };
 

@@ -9,7 +9,7 @@ use crate::scene::schema::{Key, REQUIRED, ValueType, property};
 use crate::scene::space::{Extent, inverse};
 use crate::scene::state::{PIXEL, State};
 use crate::scene::value::PropertyValue;
-use crate::scene::{ObjectId, Outcome, Sampler};
+use crate::scene::{Dependent, ObjectId, Outcome, Sampler};
 use crate::shape::Art;
 
 pub const FROM: Key = property("from", ValueType::End, REQUIRED, "a point, or an object that it then follows");
@@ -28,9 +28,9 @@ pub trait Connector: Debug + Send + Sync + 'static {
 
 /// The kind that a [`Connector`] is.
 #[derive(Debug)]
-pub struct Between<C>(pub C);
+pub struct ConnectorKind<C>(pub C);
 
-impl<C: Connector> Kind for Between<C> {
+impl<C: Connector> Kind for ConnectorKind<C> {
     fn traits(&self) -> Traits {
         Traits { origin: Origin::Points, is_live: true, ..C::TRAITS }
     }
@@ -61,7 +61,7 @@ fn attached_ends(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec, stops_at_e
     if given.iter().all(|end| end.as_point().is_some()) {
         return None;
     }
-    let ends = scene.dependent(id, spec.property_of(&FROM), || {
+    let ends = scene.dependent(Dependent::Geometry(id), || {
         let resolver = Resolver { scene, id, scene_from_parent: scene.scene_from_parent(id) };
         let centers = given.map(|end| resolver.point(end, None));
         let end = |index: usize| {

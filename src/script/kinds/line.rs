@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::ends::{self, Between, Connector};
+use super::ends::{self, Connector, ConnectorKind};
 use crate::scene::kind::{ShapeSpec, Traits};
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
@@ -14,7 +14,7 @@ pub const LINE: Function = Function {
     body: Body::Kind {
         signature: object(ends::KEYS),
         example: "line{ from = {-1, -1}, to = {2, 1} }",
-        make: |call| make(call, Between(Line)),
+        make: |call| make(call, ConnectorKind(Line)),
     },
 };
 
@@ -31,5 +31,5 @@ impl Connector for Line {
 
 /// A line that an animation makes for itself.
 pub fn spec(from: DVec2, to: DVec2) -> ShapeSpec {
-    ShapeSpec::new(Between(Line), ends::KEYS).with(&ends::FROM, from).with(&ends::TO, to)
+    ShapeSpec::new(ConnectorKind(Line), ends::KEYS).with(&ends::FROM, from).with(&ends::TO, to)
 }

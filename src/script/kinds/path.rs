@@ -17,7 +17,7 @@ pub const PATH: Function = Function {
     body: Body::Kind {
         signature: object(&[DATA]).with_entries("string", 1),
         example: "path{ \"M-1 -1 Q0 2 2 0 Z\" }",
-        make: |call| text::make_written(call, Path, &DATA),
+        make: |call| text::make_from_string(call, Path, &DATA),
     },
 };
 

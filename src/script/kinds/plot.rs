@@ -12,7 +12,7 @@ use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create_in, object};
-use crate::script::runtime::convert::held;
+use crate::script::runtime::convert::with_userdata;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::values::{TrackValue, to_lua};
 use crate::script::runtime::{convert, read};
@@ -67,7 +67,7 @@ fn graph(call: &Call<'_>, axes: Option<&Axes>) -> Outcome<Graph> {
             let range = axes.map_or([view.x0, view.x1], |axes| [axes.x[0], axes.x[1]]);
             sample(range, &|x| point_from(x, function.call(x)?))
         }
-        other if let Some(track) = held(other, |track: &TrackValue| track.track.clone()) => {
+        other if let Some(track) = with_userdata(other, |track: &TrackValue| track.track.clone()) => {
             let point = |key: f64| point_from(key, (to_lua(context.lua, track.at(key).into())?, Value::Nil));
             let is_straight = track.ease().is_linear()
                 && track.interpolation() == Default::default()

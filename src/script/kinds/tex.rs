@@ -18,7 +18,7 @@ pub const TEX: Function = Function {
     body: Body::Kind {
         signature: object(&[FORMULA, SIZE]).with_entries("string", 1),
         example: "tex{ \"x^2 + y\", size = 1.2 }",
-        make: |call| text::make_written(call, Tex, &FORMULA),
+        make: |call| text::make_from_string(call, Tex, &FORMULA),
     },
 };
 

@@ -31,7 +31,7 @@ pub const TEXT: Function = Function {
         signature: object(&[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING])
             .with_entries("string | number", 1),
         example: "text{ \"Hello\", size = 1.2 }",
-        make: |call| make_written(call, Text, &WORDS),
+        make: |call| make_from_string(call, Text, &WORDS),
     },
 };
 
@@ -56,7 +56,7 @@ impl Kind for Text {
         Ok(at_size(shape::text(spec.get(&WORDS).text(), &style), size))
     }
 
-    /// A counting label is assigned at every frame, and the bundled fonts have all of ASCII.
+    /// The bundled fonts have all of ASCII, so that needs no trial build. A counter assigns its text at every frame.
     fn may_refuse(&self, value: &PropertyValue) -> bool {
         matches!(value, PropertyValue::Font(_)) || value.as_text().is_some_and(|text| !text.is_ascii())
     }
@@ -67,7 +67,7 @@ impl Kind for Text {
 }
 
 /// Makes an object whose first entry is the text for its key `entry`.
-pub fn make_written(call: &Call<'_>, kind: impl Kind, entry: &Key) -> Outcome<ObjectId> {
+pub fn make_from_string(call: &Call<'_>, kind: impl Kind, entry: &Key) -> Outcome<ObjectId> {
     let text = convert::text(entry.help, call.first(entry.help)?)?;
     create(call, ShapeSpec::new(kind, call.signature.keys).with(entry, text))
 }

@@ -6,7 +6,7 @@ use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
 use crate::scene::state::State;
 use crate::scene::value::PropertyValue;
-use crate::scene::{ObjectId, Outcome, Sampler};
+use crate::scene::{Dependent, ObjectId, Outcome, Sampler};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
@@ -47,7 +47,7 @@ impl Kind for Trace {
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
         let trail = scene.trail(id)?;
         let since = state.spec.get(&LENGTH).as_number().map_or(0.0, |length| scene.time() - length);
-        let head = scene.dependent(id, state.spec.property_of(&LENGTH), || trail.head(scene).into());
+        let head = scene.dependent(Dependent::Geometry(id), || trail.head(scene).into());
         let mut points: Vec<DVec2> = trail.between(since, scene.time()).chain(head.map(|head| head.pair())).collect();
         points.dedup();
         Some(Art::new(vec![Piece::new(Outline::volatile(primitive::polyline(points)), DAffine2::IDENTITY)]).into())

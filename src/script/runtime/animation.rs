@@ -7,7 +7,7 @@ use std::sync::Arc;
 use mlua::{UserData, UserDataFields, UserDataMethods, Value};
 
 use super::call::Call;
-use super::convert::{self, held, mismatch};
+use super::convert::{self, mismatch, with_userdata};
 use super::host::{Context, called};
 use super::signature::{CURVE, Signature};
 use super::values::declare;
@@ -74,7 +74,7 @@ pub const fn animation(keys: &'static [Key]) -> Signature {
     Signature { shared: &[TIMING], ..Signature::of(keys) }.with_entries("Objects", usize::MAX)
 }
 
-/// The same with `effects`.
+/// Like [`animation`], with `effects`.
 pub const fn movement(keys: &'static [Key]) -> Signature {
     Signature { shared: &[TIMING, &[WITH_EFFECTS]], ..animation(keys) }
 }
@@ -100,17 +100,17 @@ impl Draft {
         Self { content, targets: Vec::new(), whole: None, seconds: None, is_linear: true }
     }
 
-    /// The same, with time that runs evenly unless the script gives an easing.
+    /// This draft, with time that runs evenly unless the script gives an easing.
     pub fn linear(self) -> Self {
         Self { is_linear: true, ..self }
     }
 
-    /// The same, taking this long unless the script gives a duration.
+    /// This draft, taking this long unless the script gives a duration.
     pub fn lasting(self, seconds: f64) -> Self {
         Self { seconds: Some(seconds), ..self }
     }
 
-    /// The same on the parts of its target, if it has one target and that has parts.
+    /// This draft on the parts of its target, if it has one target and that has parts.
     pub fn on_parts(self, context: Context<'_>) -> Outcome<Self> {
         let [whole] = self.targets[..] else { return Ok(self) };
         let parts = parts::all(&mut context.recorder(), whole)?;
@@ -168,7 +168,7 @@ impl Maker {
             is_used: Cell::new(false),
             targets,
             whole,
-            target_set: OnceCell::new(),
+            target_indices: OnceCell::new(),
             content,
         };
         if animation.depth > limits::NESTING + 1 {
@@ -272,7 +272,7 @@ impl UserData for AnimationValue {
 
 /// An animation, which counts as used from now on, and the keys that it was made from.
 fn open(name: &str, value: &Value) -> Outcome<(AnimationValue, Value)> {
-    let found = held(value, AnimationValue::clone).zip(value.as_userdata());
+    let found = with_userdata(value, AnimationValue::clone).zip(value.as_userdata());
     let (opened, data) = found.ok_or_else(|| mismatch(name, "an animation", value))?;
     opened.animation.is_used.set(true);
     Ok((opened, data.user_value()?))
@@ -300,7 +300,7 @@ pub fn forever(context: Context<'_>, once: &Value) -> Outcome<Value> {
 pub fn gather(function: &str, values: &[Value]) -> Outcome<Vec<Rc<Animation>>> {
     let values: Vec<Value> = values.iter().filter(|value| !value.is_nil()).cloned().collect();
     convert::flattened(&values, &|value| {
-        let animation = held(value, |held: &AnimationValue| held.animation.clone()).ok_or_else(|| {
+        let animation = with_userdata(value, |held: &AnimationValue| held.animation.clone()).ok_or_else(|| {
             let fault = mismatch(&format!("what `{function}` takes"), "an animation", value);
             let hint = "`appear{ obj }` animates an object, and `add(obj)` shows it at once";
             if value.is_light_userdata() { fault.hint(hint) } else { fault }
@@ -310,7 +310,7 @@ pub fn gather(function: &str, values: &[Value]) -> Outcome<Vec<Rc<Animation>>> {
     })
 }
 
-/// The same, for a function that needs them to end.
+/// Like [`gather`], for a function that needs them to end.
 pub fn finite(function: &str, values: &[Value]) -> Outcome<Vec<Rc<Animation>>> {
     let animations = gather(function, values)?;
     if animations.iter().any(|animation| animation.forever) {

@@ -52,7 +52,7 @@ impl<'c> Call<'c> {
         Self::empty(context, name, signature).with(value.as_table().ok_or_else(|| mismatch(name, "a table", value))?)
     }
 
-    /// The same with this table's keys, and with its entries if it has any.
+    /// This call with the table's keys added, and with the table's entries if it has any.
     pub fn with(mut self, table: &Table) -> Outcome<Self> {
         let mut entries = Vec::new();
         let mut rest = Vec::new();
@@ -110,7 +110,7 @@ impl<'c> Call<'c> {
     pub fn unknown_key(&self, key: &str, others: impl IntoIterator<Item = &'static str>) -> Fault {
         let known = self.signature.all_keys().map(|key| key.name).chain(others);
         let unknown = Diagnostic::unknown(&format!("key of `{}`", self.name), key, known);
-        // The guesses are about objects and animations, which are what has shared keys.
+        // Only calls of kinds and verbs, which have shared keys, get the hints for common guesses.
         if self.signature.shared.is_empty() { unknown.into() } else { hints::for_guess(unknown, key) }.at_key(key)
     }
 
@@ -131,7 +131,7 @@ impl<'c> Call<'c> {
         Ok(())
     }
 
-    /// Fails if a key is given though it `is_dead`. `why` goes on from "`key` does nothing".
+    /// Fails if `key` is given while `is_dead`. `why` completes the message "`key` does nothing …".
     pub fn refuse(&self, key: &Key, is_dead: bool, why: &str) -> Outcome<()> {
         if is_dead && self.has(key) {
             return Err(Fault::new(format!("`{}` does nothing {why}", key.name)).at_key(key.name));

@@ -25,7 +25,7 @@ pub fn create(call: &Call<'_>, spec: ShapeSpec) -> Outcome<ObjectId> {
     create_in(call, spec, None)
 }
 
-/// The same, in the space of another object.
+/// Like [`create`], in the space of another object.
 pub fn create_in(call: &Call<'_>, spec: ShapeSpec, coordinate_parent: Option<ObjectId>) -> Outcome<ObjectId> {
     let blueprint = Blueprint { coordinate_parent, ..blueprint(call, spec)? };
     call.context.model().create(blueprint)
@@ -52,7 +52,7 @@ pub fn blueprint(call: &Call<'_>, mut spec: ShapeSpec) -> Outcome<Blueprint> {
         check_one_color(call, &given)?;
     }
     let name = call.maybe(&NAME, |name| name.text().into())?;
-    Ok(Blueprint { maker: call.name, site: Some(call.context.site()), name, spec, given, coordinate_parent: None })
+    Ok(Blueprint { maker: call.name, site: None, name, spec, given, coordinate_parent: None })
 }
 
 /// An object that has one colour would show only its `stroke`, if it were given two.

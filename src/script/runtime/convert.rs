@@ -47,7 +47,7 @@ pub fn from_point(pair: DVec2) -> Value {
 }
 
 /// What `take` gets from a value that is a `T`.
-pub fn held<T: 'static, R>(value: &Value, take: impl FnOnce(&T) -> R) -> Option<R> {
+pub fn with_userdata<T: 'static, R>(value: &Value, take: impl FnOnce(&T) -> R) -> Option<R> {
     value.as_userdata()?.borrow::<T>().ok().map(|held| take(&held))
 }
 
@@ -56,7 +56,12 @@ pub fn argument(arguments: &[Value], index: usize) -> &Value {
     arguments.get(index).unwrap_or(&mlua::Nil)
 }
 
-/// "`name` must be `wanted`, not …". A name with a space in it is a phrase, and is not quoted.
+/// A key's name in backticks. A name with a space in it is a phrase, and stays as it is.
+pub fn quoted(name: &str) -> String {
+    if name.contains(' ') { name.to_owned() } else { format!("`{name}`") }
+}
+
+/// "`name` must be `wanted`, not …".
 #[cold]
 pub fn mismatch(name: &str, wanted: &str, value: &Value) -> Fault {
     let found = match value {
@@ -74,8 +79,7 @@ pub fn mismatch(name: &str, wanted: &str, value: &Value) -> Fault {
         }
         other => format!("a {}", other.type_name()),
     };
-    let quote = if name.contains(' ') { "" } else { "`" };
-    Fault::new(format!("{quote}{name}{quote} must be {wanted}, not {found}")).bad_value()
+    Fault::new(format!("{} must be {wanted}, not {found}", quoted(name))).bad_value()
 }
 
 /// A number that may not be finite.

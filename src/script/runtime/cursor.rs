@@ -2,7 +2,7 @@
 
 use mlua::{Function, IntoLuaMulti};
 
-use super::hooks::Always;
+use super::hooks::{Always, BodyState};
 use super::host::Context;
 use crate::scene::{Fault, Outcome};
 
@@ -19,25 +19,26 @@ pub fn check_may_move(context: Context<'_>) -> Outcome<()> {
 }
 
 fn is_in_body(context: Context<'_>) -> bool {
-    context.host.hooks.borrow().is_stopping.is_some()
+    context.host.hooks.borrow().body != BodyState::Outside
 }
 
 /// Calls a body that runs at each frame, and gives whether it called `stop()`.
 pub fn run_body(context: Context<'_>, body: &Function, arguments: impl IntoLuaMulti) -> Outcome<bool> {
-    let outer = context.host.hooks.borrow_mut().is_stopping.replace(false);
+    let outer = std::mem::replace(&mut context.host.hooks.borrow_mut().body, BodyState::Running);
     let ran = body.call::<()>(arguments);
-    let is_stopping = std::mem::replace(&mut context.host.hooks.borrow_mut().is_stopping, outer);
-    Ok(ran.map(|()| is_stopping == Some(true))?)
+    let state = std::mem::replace(&mut context.host.hooks.borrow_mut().body, outer);
+    Ok(ran.map(|()| state == BodyState::Stopping)?)
 }
 
 /// Starts an `always`, and gives its index.
 pub fn add_always(context: Context<'_>, body: Function) -> Outcome<usize> {
     let hooks = &context.host.hooks;
     if !is_in_body(context) {
-        come_to_rest(context)?;
+        run_always_if_stale(context)?;
     }
-    let index = hooks.borrow().always.len();
-    hooks.borrow_mut().always.push(Some(Always { body, called_at: context.recorder().cursor() }));
+    let index = hooks.borrow().always_count;
+    hooks.borrow_mut().always_count += 1;
+    hooks.borrow_mut().always.insert(index, Always { body, called_at: context.recorder().cursor() });
     if !is_in_body(context) {
         run_always(context, index)?;
     }
@@ -48,15 +49,15 @@ pub fn add_always(context: Context<'_>, body: Function) -> Outcome<usize> {
 fn run_always(context: Context<'_>, first: usize) -> Outcome<()> {
     let hooks = &context.host.hooks;
     let time = context.recorder().cursor();
-    let count = hooks.borrow().always.len();
-    for index in first..count {
-        let before = hooks.borrow_mut().always[index].as_mut().map(|always| Always {
+    let indices: Vec<usize> = hooks.borrow().always.range(first..).map(|(&index, _)| index).collect();
+    for index in indices {
+        let before = hooks.borrow_mut().always.get_mut(&index).map(|always| Always {
             body: always.body.clone(),
             called_at: std::mem::replace(&mut always.called_at, time),
         });
         let Some(Always { body, called_at }) = before else { continue };
         if run_body(context, &body, (time, time - called_at))? {
-            hooks.borrow_mut().always[index] = None;
+            hooks.borrow_mut().always.remove(&index);
         }
     }
     hooks.borrow_mut().ran_at = Some(time);
@@ -64,7 +65,7 @@ fn run_always(context: Context<'_>, first: usize) -> Outcome<()> {
 }
 
 /// Runs the `always` bodies, unless they have seen the scene as it is at the cursor.
-pub fn come_to_rest(context: Context<'_>) -> Outcome<()> {
+pub fn run_always_if_stale(context: Context<'_>) -> Outcome<()> {
     let is_current = context.host.hooks.borrow().ran_at == Some(context.recorder().cursor());
     if is_current { Ok(()) } else { run_always(context, 0) }
 }
@@ -72,16 +73,16 @@ pub fn come_to_rest(context: Context<'_>) -> Outcome<()> {
 /// Takes the cursor to `to`, with the `always` bodies at each frame before it.
 fn travel(context: Context<'_>, to: f64) -> Outcome<()> {
     let advance_to = |time: f64| -> Outcome<()> {
-        context.host.unhurried(|| context.builder().advance_to(time))?;
+        context.host.without_time_limit(|| context.builder().advance_to(time))?;
         context.host.cursor_moved(time);
         Ok(())
     };
     let cursor = context.recorder().cursor();
-    if to > cursor && context.host.hooks.borrow().always.iter().any(Option::is_some) {
-        come_to_rest(context)?;
+    if to > cursor && !context.host.hooks.borrow().always.is_empty() {
+        run_always_if_stale(context)?;
         // Frames lie on the viewer's clock.
         let fps = context.recorder().settings().fps;
-        let shown = context.recorder().to_shown(cursor);
+        let shown = context.recorder().to_viewer_time(cursor);
         let frames = ((shown * fps + FRAME_SLACK) as u64 + 1..).map(|frame| cursor - shown + frame as f64 / fps);
         for time in frames.take_while(|time| *time < to - FRAME_SLACK / fps) {
             advance_to(time)?;
@@ -93,7 +94,7 @@ fn travel(context: Context<'_>, to: f64) -> Outcome<()> {
 
 pub fn move_to(context: Context<'_>, to: f64) -> Outcome<()> {
     travel(context, to)?;
-    come_to_rest(context)
+    run_always_if_stale(context)
 }
 
 /// A step of a frame loop. The `always` bodies wait for what the loop assigns at the next frame.

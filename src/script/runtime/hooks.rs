@@ -1,5 +1,7 @@
 //! The state of the bodies that run as the cursor moves. `cursor.rs` runs them.
 
+use std::collections::BTreeMap;
+
 use mlua::Function;
 
 /// One `always`.
@@ -10,14 +12,25 @@ pub struct Always {
     pub called_at: f64,
 }
 
+/// Whether a body is running.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum BodyState {
+    #[default]
+    Outside,
+    Running,
+    /// It has called `stop()`.
+    Stopping,
+}
+
 #[derive(Default)]
 pub struct Hooks {
-    /// `None` once stopped.
-    pub always: Vec<Option<Always>>,
+    /// Those that have not been stopped, by their number.
+    pub always: BTreeMap<usize, Always>,
+    /// How many have been made.
+    pub always_count: usize,
     /// Where they last ran, unless the script has changed the scene there since.
     pub ran_at: Option<f64>,
-    /// While a body runs, whether it has called `stop()`.
-    pub is_stopping: Option<bool>,
+    pub body: BodyState,
 }
 
 impl Hooks {

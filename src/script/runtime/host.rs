@@ -16,11 +16,11 @@ use super::sources::Sources;
 use crate::assets::{Asset, Assets};
 use crate::diagnostic::Diagnostic;
 use crate::scene::animation::Animation;
-use crate::scene::build::{Builder, Model, Mutes, ProgressCallback, Recorder};
+use crate::scene::build::{Builder, Model, Moment, Mutes, ProgressCallback, Recorder};
 use crate::scene::property::Property;
 use crate::scene::{CallStack, Fault, ObjectId, Outcome, Site, limits};
 use crate::script::options::{LoadOptions, Loaded, Printer, Progress};
-use crate::timing::Curve;
+use crate::timing::{Color, Curve};
 
 /// How long a script may run while its cursor stands still.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -31,8 +31,7 @@ const MOST_WARNINGS: usize = 200;
 /// The values that the script has read from objects since the scene last changed: see `properties::is_unchanged`.
 #[derive(Default)]
 pub struct Readings {
-    /// The recorder's revision, and the cursor.
-    pub moment: (u64, f64),
+    pub moment: Moment,
     pub values: FxHashMap<(ObjectId, Property), Value>,
 }
 
@@ -40,7 +39,7 @@ pub struct Host {
     builder: RefCell<Builder>,
     pub sources: Rc<RefCell<Sources>>,
     pub assets: RefCell<Assets>,
-    /// Lists the keys of all kinds, which a `style` may hold.
+    /// Lists the keys of all kinds, which a `style` may hold. It is handed in, since the kinds are built on this module.
     pub object_key_names: fn() -> Vec<&'static str>,
     pub readings: RefCell<Readings>,
     /// See [`LoadOptions::allowed_folders`].
@@ -51,6 +50,8 @@ pub struct Host {
     pub random: RefCell<fastrand::Rng>,
     /// Every animation that was built, to find those that are never played.
     pub animations: RefCell<Vec<Rc<Animation>>>,
+    /// What has been parsed, by its text.
+    pub colors: RefCell<FxHashMap<String, Color>>,
     pub curves: RefCell<FxHashMap<String, Curve>>,
     /// The values of keys' defaults, by their Luau text.
     pub defaults: RefCell<FxHashMap<&'static str, Value>>,
@@ -58,7 +59,7 @@ pub struct Host {
     pub modules: RefCell<FxHashMap<PathBuf, Option<Value>>>,
     pub print: Printer,
     warnings: RefCell<Vec<Fault>>,
-    /// The same, without their callers.
+    /// The warnings so far, without their callers.
     warned: RefCell<FxHashSet<Fault>>,
     cancel: Arc<AtomicBool>,
     /// When the cursor last moved, and to where.
@@ -95,6 +96,7 @@ impl Host {
             ease: RefCell::new(Curve::smooth()),
             random: RefCell::new(fastrand::Rng::with_seed(0)),
             animations: RefCell::default(),
+            colors: RefCell::default(),
             curves: RefCell::default(),
             defaults: RefCell::default(),
             modules: RefCell::default(),
@@ -125,7 +127,7 @@ impl Host {
     }
 
     /// Does work that is not the script's own, such as a simulation, off the script's time limit.
-    pub fn unhurried<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn without_time_limit<T>(&self, work: impl FnOnce() -> T) -> T {
         let began = Instant::now();
         let result = work();
         let taken = began.elapsed();

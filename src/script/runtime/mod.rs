@@ -18,7 +18,7 @@ pub mod cursor;
 mod diagnose;
 pub mod function;
 pub mod hints;
-mod hooks;
+pub mod hooks;
 pub mod host;
 pub mod modules;
 pub mod properties;

@@ -8,7 +8,7 @@ use super::host::Context;
 use super::read;
 use super::signature::Signature;
 use crate::diagnostic::Diagnostic;
-use crate::scene::build::{Recorder, parts};
+use crate::scene::build::parts;
 use crate::scene::kind::{Origin, Role, ShapeSpec};
 use crate::scene::property::{COMMON, COORDINATES, Flag, Property};
 use crate::scene::schema::{Key, ValueType, key};
@@ -66,7 +66,7 @@ pub fn check_alive(spec: &ShapeSpec, maker: &str, (property, key): Named) -> Out
     Ok(())
 }
 
-/// The same, for an object that has been made.
+/// Like [`check_alive`], for an object that has been made.
 pub fn check_alive_on(context: Context<'_>, id: ObjectId, named: Named) -> Outcome<()> {
     let recorder = context.recorder();
     check_alive(&recorder.object(id).spec, recorder.object(id).maker, named)
@@ -74,7 +74,7 @@ pub fn check_alive_on(context: Context<'_>, id: ObjectId, named: Named) -> Outco
 
 /// Reads a new value for a property of an object. A key of its kind that may be left out takes nil too.
 pub fn read_value(context: Context<'_>, id: ObjectId, (property, key): Named, value: &Value) -> Outcome<PropertyValue> {
-    if !property.is(Flag::Summable) {
+    if !property.is(Flag::Plain) && property != Property::At {
         check_alive_on(context, id, (property, key))?;
     }
     if value.is_nil() && matches!(property, Property::Own(_)) && key.default.is_empty() && !key.implied.is_empty() {
@@ -83,21 +83,18 @@ pub fn read_value(context: Context<'_>, id: ObjectId, (property, key): Named, va
     read::typed(context, key.name, key.takes, value).map_err(Fault::bad_value)
 }
 
-fn moment(recorder: &Recorder) -> (u64, f64) {
-    (recorder.revision(), recorder.cursor())
-}
-
 /// Notes what the script has read, for [`is_unchanged`].
 pub fn note_reading(context: Context<'_>, id: ObjectId, property: Property, value: &Value) {
     let recorder = context.recorder();
+    let object = recorder.object(id);
     // Frame loops read these all the time, and they mean the same when they are assigned.
-    let is_plain = property.is(Flag::Summable) || property.is(Flag::Position);
-    if is_plain && recorder.object(id).spec.traits.origin != Origin::OnPlot {
+    let is_place_plain = || object.spec.traits.origin != Origin::OnPlot && object.channel(Property::Morph).is_none();
+    if property.is(Flag::Plain) || (property.is(Flag::Position) && is_place_plain()) {
         return;
     }
     let mut readings = context.host.readings.borrow_mut();
-    if readings.moment != moment(&recorder) {
-        readings.moment = moment(&recorder);
+    if readings.moment != recorder.moment() {
+        readings.moment = recorder.moment();
         readings.values.clear();
     }
     readings.values.insert((id, property), value.clone());
@@ -107,12 +104,16 @@ pub fn note_reading(context: Context<'_>, id: ObjectId, property: Property, valu
 ///
 /// Assigning it then does nothing. A whole has one `fill` to read though its parts may differ, and writing that back
 /// must not paint them all alike.
-pub fn is_unchanged(context: Context<'_>, id: ObjectId, property: Property, value: &Value) -> bool {
+pub fn is_unchanged(context: Context<'_>, id: ObjectId, (property, key): Named, value: &Value) -> bool {
     let readings = context.host.readings.borrow();
+    let was_read =
+        readings.values.get(&(id, property)) == Some(value) && readings.moment == context.recorder().moment();
     // A table may have been edited since.
-    !value.is_table()
-        && readings.values.get(&(id, property)) == Some(value)
-        && readings.moment == moment(&context.recorder())
+    let is_intact = || {
+        let current = context.recorder().sampler().read_named(id, property);
+        read::typed(context, key.name, key.takes, value).is_ok_and(|given| given == current)
+    };
+    was_read && (!value.is_table() || is_intact())
 }
 
 /// The values in a `style` table for the properties of this spec. A key that no object has is an error.
@@ -146,9 +147,7 @@ pub fn given_by(call: &Call<'_>, id: ObjectId, resolve: impl Fn(&Value) -> Outco
         let named = find_for_call(call, id, name)?;
         given.retain(|given| given.0 != named.0);
         let value = resolve(value).map_err(|fault| fault.at_key(name))?;
-        if !is_unchanged(context, id, named.0, &value) {
-            given.push((named.0, read_value(context, id, named, &value).map_err(|fault| fault.at_key(name))?));
-        }
+        given.push((named.0, read_value(context, id, named, &value).map_err(|fault| fault.at_key(name))?));
     }
     Ok(given)
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 use mlua::Value;
 
 use super::call::Call;
-use super::convert::{self, BASELINES, any_number, held, mismatch, number, number_that, point, text, vector};
+use super::convert::{self, BASELINES, any_number, mismatch, number, number_that, point, text, vector, with_userdata};
 use super::host::Context;
 use super::signature::Signature;
 use super::values::{ColorValue, CurveValue, GradientValue, QuatValue};
@@ -24,18 +24,29 @@ const SHADOW_BLUR: Key = key("blur", ValueType::Size, "0.1", "how far it spreads
 const SHADOW_OFFSET: Key = key("offset", ValueType::Point, "{0.05, -0.08}", "where it falls");
 pub const SHADOW: Signature = Signature::of(&[SHADOW_COLOR, SHADOW_BLUR, SHADOW_OFFSET]);
 
+/// A crowd names a few colours many times over, so this many are kept once they are parsed.
+const MOST_COLORS: usize = 256;
+
 pub fn color_named(context: Context<'_>, name: &str) -> Outcome<Color> {
     if name == "random" {
         let hue = context.host.random.borrow_mut().u32(0..360);
         return Ok(Color::parse(&format!("oklch(0.75 0.12 {hue})"))?);
     }
-    Ok(Color::parse(name)?)
+    let mut colors = context.host.colors.borrow_mut();
+    if let Some(&known) = colors.get(name) {
+        return Ok(known);
+    }
+    let color = Color::parse(name)?;
+    if colors.len() < MOST_COLORS {
+        colors.insert(name.to_owned(), color);
+    }
+    Ok(color)
 }
 
 pub fn color(context: Context<'_>, name: &str, value: &Value) -> Outcome<Color> {
     match value {
-        Value::String(text) => color_named(context, &text.to_string_lossy()),
-        _ => held(value, |color: &ColorValue| color.0).ok_or_else(|| mismatch(name, "a colour", value)),
+        Value::String(text) => color_named(context, &String::from_utf8_lossy(&text.as_bytes())),
+        _ => with_userdata(value, |color: &ColorValue| color.0).ok_or_else(|| mismatch(name, "a colour", value)),
     }
 }
 
@@ -54,7 +65,7 @@ pub fn curve(context: Context<'_>, name: &str, value: &Value) -> Outcome<Curve> 
         Value::Function(function) => {
             Curve::sampled(|t| number(&format!("the value of `{name}` at {t}"), &function.call(t)?))
         }
-        _ => held(value, |curve: &CurveValue| curve.0.clone())
+        _ => with_userdata(value, |curve: &CurveValue| curve.0.clone())
             .ok_or_else(|| mismatch(name, "a curve, such as \"smooth\", or a function", value)),
     }
 }
@@ -63,8 +74,7 @@ pub fn curve(context: Context<'_>, name: &str, value: &Value) -> Outcome<Curve> 
 pub fn placed_object(context: Context<'_>, name: &str, value: &Value) -> Outcome<ObjectId> {
     let id = convert::object(name, value)?;
     if context.recorder().object(id).role() == Role::Value {
-        let quote = if name.contains(' ') { "" } else { "`" };
-        return Err(Fault::new(format!("{quote}{name}{quote} must have a place, and a `value` has none"))
+        return Err(Fault::new(format!("{} must have a place, and a `value` has none", convert::quoted(name)))
             .hint("`.value` is what it holds")
             .bad_value());
     }
@@ -86,8 +96,8 @@ pub fn plain(name: &str, value: &Value) -> Outcome<timing::Value> {
         Value::Integer(_) | Value::Number(_) => timing::Value::Number(number(name, value)?),
         Value::Boolean(flag) => timing::Value::Bool(*flag),
         Value::String(_) => timing::Value::Text(text(name, value)?),
-        Value::UserData(_) => (held(value, |color: &ColorValue| timing::Value::Color(color.0)))
-            .or_else(|| held(value, |turn: &QuatValue| timing::Value::Quat(turn.0)))
+        Value::UserData(_) => (with_userdata(value, |color: &ColorValue| timing::Value::Color(color.0)))
+            .or_else(|| with_userdata(value, |turn: &QuatValue| timing::Value::Quat(turn.0)))
             .ok_or_else(|| mismatch(name, WANTED, value))?,
         _ => match vector(name, WANTED, value)? {
             (triple, true) => timing::Value::Vec3(triple),
@@ -160,16 +170,16 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
         }
         Takes::Color => color(context, name, value)?.into(),
         Takes::Paint if is_off => PropertyValue::Paint(PaintSlot::default()),
-        Takes::Paint if let Some(slot) = held(value, |gradient: &GradientValue| gradient.0.clone()) => {
+        Takes::Paint if let Some(slot) = with_userdata(value, |gradient: &GradientValue| gradient.0.clone()) => {
             PropertyValue::Paint(slot)
         }
         Takes::Paint => PropertyValue::Paint(PaintSlot::solid(color(context, name, value)?)),
         Takes::Object => PropertyValue::Object(placed_object(context, name, value)?),
         Takes::Side => convert::side(name, value)?.into(),
         Takes::Anchor => PropertyValue::Anchor(anchor(name, value)?),
-        Takes::Quat => {
-            held(value, |turn: &QuatValue| turn.0).ok_or_else(|| mismatch(name, "a quat(x, y, z, w)", value))?.into()
-        }
+        Takes::Quat => with_userdata(value, |turn: &QuatValue| turn.0)
+            .ok_or_else(|| mismatch(name, "a quat(x, y, z, w)", value))?
+            .into(),
         Takes::Shadow => PropertyValue::Shadow(Arc::new(shadow(context, value).map_err(|fault| fault.inside(name))?)),
         Takes::Font => PropertyValue::Font(Arc::new(font(context, text(name, value)?)?)),
         Takes::Weight => weight(name, value)?.into(),
@@ -252,7 +262,7 @@ impl Call<'_> {
         })
     }
 
-    /// The same, for a key whose type says how to read it.
+    /// Like [`Self::each_with`], for a key whose type says how to read it.
     pub fn each<T>(&self, key: &Key, targets: &[ObjectId], convert: fn(&PropertyValue) -> T) -> Outcome<Each<T>> {
         self.each_with(key, targets, |value| Ok(convert(&typed(self.context, key.name, key.takes, value)?)))
     }

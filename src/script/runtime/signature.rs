@@ -26,7 +26,7 @@ impl Signature {
         Self { entry_type, most_entries, ..self }
     }
 
-    /// The same, taking any other key with a value of this Luau type.
+    /// This signature, taking any other key with a value of this Luau type.
     pub const fn open_to(self, open_type: &'static str) -> Self {
         Self { open_type: Some(open_type), ..self }
     }

@@ -81,7 +81,7 @@ impl Sources {
         let frame = |debug: &mlua::debug::Debug| {
             let line = debug.current_line()?;
             let file =
-                if self.list.len() == 1 { 0 } else { debug.source().source?.split_once(CHUNK)?.1.parse().ok()? };
+                if self.list.len() == 1 { 0 } else { debug.source().source?.rsplit_once('#')?.1.parse().ok()? };
             self.site_of(file, line)
         };
         (0..).map_while(move |level| lua.inspect_stack(level, frame)).flatten()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mlua::Value;
 
 use super::call::Call;
-use super::convert::{self, argument, held, mismatch};
+use super::convert::{self, argument, mismatch, with_userdata};
 use super::host::Context;
 use super::properties::{self, Named};
 use super::read;
@@ -57,7 +57,7 @@ fn listed_keys(call: &Call<'_>) -> Outcome<Option<Vec<Value>>> {
 /// The track that a call of `track` describes.
 pub fn of_call(call: &Call<'_>) -> Outcome<TrackValue> {
     let is_written_out = !call.has(&VALUES) && listed_keys(call)?.is_none();
-    Ok(TrackValue { track: Arc::new(track(call)?), written: is_written_out.then(|| (call.context.site(), None)) })
+    Ok(TrackValue { track: Arc::new(track(call)?), keys_site: is_written_out.then(|| (call.context.site(), None)) })
 }
 
 fn keys(call: &Call<'_>) -> Outcome<Vec<timing::Key<timing::Value>>> {
@@ -110,11 +110,11 @@ fn track(call: &Call<'_>) -> Outcome<Track<timing::Value>> {
 /// A track, or a list of keys that is written as the `field` of the running call.
 fn track_of(context: Context<'_>, name: &str, field: Option<&'static str>, value: &Value) -> Outcome<TrackValue> {
     if !value.is_table() {
-        return held(value, TrackValue::clone)
+        return with_userdata(value, TrackValue::clone)
             .ok_or_else(|| mismatch(name, "a track, or a list of keys such as { {0, 1}, {2, 3} }", value));
     }
     let track = track(&Call::nested(context, "track", &TRACK, value)?).map_err(|fault| Fault { key: None, ..fault })?;
-    Ok(TrackValue { track: Arc::new(track), written: field.map(|field| (context.site(), Some(field))) })
+    Ok(TrackValue { track: Arc::new(track), keys_site: field.map(|field| (context.site(), Some(field))) })
 }
 
 /// Fits a track called `name` to a property. Strings become colours where that takes colours, and any misfit is an error.
@@ -123,7 +123,7 @@ pub fn bind(context: Context<'_>, object: ObjectId, name: &str, named: Named, gi
     use timing::Value::{Bool, Color, Number, Quat, Text, Vec2, Vec3};
     properties::check_alive_on(context, object, named)?;
     let (property, key) = named;
-    let TrackValue { mut track, written } = given;
+    let TrackValue { mut track, keys_site } = given;
     match (key.takes, &track.values()[0]) {
         (Takes::Paint, Text(_)) => {
             let color =
@@ -155,7 +155,7 @@ pub fn bind(context: Context<'_>, object: ObjectId, name: &str, named: Named, gi
             return Err(Fault::new(format!("`{name}` cannot take a track whose keys are each {}", first.kind_name())));
         }
     }
-    Ok(Binding { object, property, track: ClipTrack { name: name.to_owned(), track, written }, is_by_path: false })
+    Ok(Binding { object, property, track: ClipTrack { name: name.to_owned(), track, keys_site }, is_by_path: false })
 }
 
 /// The tracks in the table that is a key's value, by name.
@@ -178,7 +178,7 @@ fn named_object(context: Context<'_>, name: &str) -> Outcome<ObjectId> {
 /// The object and property that a path such as `gauge.needle.rotation` names, from `start` or from the named objects.
 fn resolve(context: Context<'_>, start: Option<ObjectId>, path: &str) -> Outcome<(ObjectId, Named)> {
     let (owner, property) = path.rsplit_once('.').unwrap_or(if start.is_some() { ("", path) } else { (path, "value") });
-    let mut steps: Vec<&str> = owner.split('.').filter(|step| !step.is_empty()).collect();
+    let steps: Vec<&str> = owner.split('.').filter(|step| !step.is_empty()).collect();
     let (mut object, taken) = match start {
         Some(start) => (
             start,
@@ -190,7 +190,7 @@ fn resolve(context: Context<'_>, start: Option<ObjectId>, path: &str) -> Outcome
         None if let Ok(whole) = named_object(context, owner) => (whole, steps.len()),
         None => (named_object(context, steps.first().unwrap_or(&""))?, 1),
     };
-    for step in steps.split_off(taken) {
+    for step in steps.into_iter().skip(taken) {
         let index = step.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let numbered = index.map(|index| parts::nth(&mut context.recorder(), object, index)).transpose()?.flatten();
         object = numbered.map_or_else(|| properties::find_part(context, object, step, None), Ok)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DQuat, DVec2};
 use mlua::{IntoLua, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value};
 
-use super::convert::{self, from_object, from_point, from_vector, held};
+use super::convert::{self, from_object, from_point, from_vector, with_userdata};
 use super::host::called;
 use crate::diagnostic::Diagnostic;
 use crate::scene::build::ConstraintId;
@@ -87,7 +87,7 @@ impl UserData for ColorValue {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::ToString, |_, Self(color), ()| Ok(color.to_string()));
         methods.add_meta_method(MetaMethod::Eq, |_, Self(color), other: Value| {
-            Ok(held(&other, |Self(other)| other == color))
+            Ok(with_userdata(&other, |Self(other)| other == color))
         });
     }
 }
@@ -105,7 +105,7 @@ impl UserData for QuatValue {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_meta_method(MetaMethod::Mul, |lua, Self(turn), other: Value| {
             called(lua, |_| {
-                held(&other, |Self(other)| Self(*turn * *other))
+                with_userdata(&other, |Self(other)| Self(*turn * *other))
                     .ok_or_else(|| convert::mismatch("the other factor", "a quaternion", &other))
             })
         });
@@ -131,7 +131,7 @@ impl UserData for CurveValue {
 pub struct TrackValue {
     pub track: Arc<Track<timing::Value>>,
     /// Where its keys are written, if that is in the script.
-    pub written: Option<(Site, Option<&'static str>)>,
+    pub keys_site: Option<(Site, Option<&'static str>)>,
 }
 
 impl UserData for TrackValue {
@@ -159,9 +159,9 @@ impl UserData for TrackValue {
 }
 
 /// What `play` and `start` give, which scripts call a clip.
-pub struct ClipValue(pub RunId);
+pub struct RunHandle(pub RunId);
 
-impl UserData for ClipValue {
+impl UserData for RunHandle {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         declare(fields, "clip", &["start", "finish", "stop"]);
         fields.add_field_method_get("start", |lua, Self(run)| {
@@ -199,7 +199,7 @@ impl UserData for Handle {
             called(lua, |context| {
                 match this {
                     Self::Constraints(all) => all.iter().for_each(|&one| context.model().release(one)),
-                    Self::Always(index) => context.host.hooks.borrow_mut().always[*index] = None,
+                    Self::Always(index) => _ = context.host.hooks.borrow_mut().always.remove(index),
                 }
                 Ok(())
             })

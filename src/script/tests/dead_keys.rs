@@ -110,6 +110,8 @@ fn keys_and_targets_that_could_do_nothing_are_errors() {
         ("move{ square{}, to = value{ 1 } }", "must have a place"),
         ("follow{ value{ 1 }, to = square{} }", "must have a place"),
         ("physics{ dynamic = { value{ 1 } } }", "cannot act"),
+        ("keys{ square{} }", "needs a track"),
+        ("drive{ square{}, by = value{ 1 } }", "needs a property"),
         ("appear(scene)", "`scene`"),
     ];
     for (source, words) in dead {

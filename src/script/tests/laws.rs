@@ -81,6 +81,33 @@ fn no_verb_pops_at_its_start_or_its_end() {
 }
 
 #[test]
+fn animations_that_run_at_once_do_not_pop() {
+    let mut judge = Judge::new();
+    let label = "local t, u = text{ 'one' }, text{ 'two' } follow{ t, to = obj } follow{ u, to = obj } add(t)";
+    let arrow = "local r = arrow{ from = obj, to = other } add(r)";
+    let cases = [
+        ("square{}", label, "morph{ t, to = u }, shift{ obj, by = {5, 0} }"),
+        ("square{}", "", "morph{ obj, to = star{}, effects = { jump = 1 } }, shift{ obj, by = {0, 3} }"),
+        ("square{}", arrow, "morph{ r, to = arrow{ from = obj, to = {3, -3} } }, shift{ obj, by = {-5, -2} }"),
+        ("square{}", "", "morph{ obj, to = star{ at = {3, 0} } }, morph{ obj, to = circle{ at = {0, -3} } }"),
+        ("svg{ 'logo.svg' }", "", "morph{ obj[2], to = star{ at = {6, 0} } }"),
+        ("text{ 'Hello', size = 3 }", "obj.fill = gradient{ 'red', 'cyan' }", "highlight{ obj }"),
+        (
+            "square{ size = 4 }",
+            "obj.fill = gradient{ 'red', 'blue' }",
+            "tween{ obj, fill = gradient{ 'lime', 'white', radius = 1 } }",
+        ),
+    ];
+    for (kind, before, verbs) in cases {
+        let scene = timeline(&scene(kind, "", SETTINGS[0].1, &format!("{before} wait(1) play({verbs})")));
+        for edge in [START + 1.0, end_of(&scene)] {
+            judge.expect_continuous(&scene, edge, verbs);
+        }
+    }
+    judge.conclude();
+}
+
+#[test]
 fn every_verb_has_an_effect_on_every_kind() {
     let mut judge = Judge::new();
     for case in Case::all().filter(|case| case.style == PLAIN) {

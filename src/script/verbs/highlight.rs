@@ -72,7 +72,7 @@ impl Verb for Highlight {
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         match self.manner {
             Manner::Tint => binder.each(|binder, target| self.tint(binder, target)),
-            Manner::Box | Manner::Underline => binder.each(|binder, target| self.mark(binder, target)),
+            Manner::Box | Manner::Underline => binder.each(|binder, target| self.draw_outline(binder, target)),
             Manner::DimOthers => dim_others(binder),
         }
     }
@@ -98,7 +98,7 @@ impl Highlight {
     }
 
     /// Draws a box or a line on and off again, above all else.
-    fn mark(&self, binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
+    fn draw_outline(&self, binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
         let Extent { center, half } = binder.scene().bounds(target.id).into();
         let mut given = vec![(Property::Stroke, self.paint.clone()), (Property::Z, f64::from(f32::MAX).into())];
         let spec = if self.manner == Manner::Box {

@@ -40,6 +40,9 @@ pub const KEYS: Function = Function {
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
+    if call.others.is_empty() && !call.has(&TRACKS) && !call.has(&AFTER_EFFECTS) {
+        return Err(Fault::new("`keys` needs a track to play").hint("as in keys{ sq, x = { {0, 0}, {1, 2} } }"));
+    }
     let mut targets = convert::objects("the target of `keys`", &call.entries)?;
     let mut bindings = tracks::bindings(call, &targets, |_, _| false)?;
     bindings.extend(from_after_effects(call, &targets)?);
@@ -82,7 +85,7 @@ fn from_after_effects(call: &Call<'_>, targets: &[ObjectId]) -> Outcome<Vec<Bind
                 continue;
             }
         };
-        let track = TrackValue { track: Arc::new(track), written: None };
+        let track = TrackValue { track: Arc::new(track), keys_site: None };
         for &object in targets {
             if let Some(named) = properties::find(context, object, property) {
                 bindings.push(tracks::bind(context, object, property, named, track.clone())?);

@@ -16,6 +16,7 @@ mod morph;
 mod move_in;
 mod move_out;
 mod move_to;
+mod offstage;
 mod orbit;
 mod physics;
 mod rotate;

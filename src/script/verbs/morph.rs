@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use glam::DMat2;
+
 use crate::scene::action::Action;
 use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
 use crate::scene::build::{Binder, Stage, Target};
@@ -13,12 +15,13 @@ use crate::scene::kind::builtin::Empty;
 use crate::scene::kind::{Role, ShapeSpec};
 use crate::scene::morph::Morph;
 use crate::scene::morph_ends::MorphEnds;
+use crate::scene::motion::Movement;
 use crate::scene::object::Object;
-use crate::scene::presence::{Arrival, DrawOrder, Entrance, Shown};
+use crate::scene::presence::{Arrival, Cause, DrawOrder, Entrance, Shown};
 use crate::scene::property::{Pose, Property};
 use crate::scene::schema::{Key, REQUIRED, ValueType, key, names};
 use crate::scene::value::Stored;
-use crate::scene::{Fault, ObjectId, Outcome};
+use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, movement, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert;
@@ -87,40 +90,63 @@ impl Morphing {
     fn morph(&self, binder: &mut Binder<'_>, source: &Target, to: ObjectId) -> Outcome<()> {
         let scene = binder.scene();
         let is_on = scene.presence(source.id).is_on();
-        // The source draws the morph, unless it must go on drawing itself, or its groups' effects must wear off.
-        let needs_stand_in = is_on && (self.keep || MorphEnds::leaves_effects(&scene, source.id, to));
+        let is_second = is_morphing_already(&scene, source);
+        // The source draws the morph, unless it draws itself or another morph, or its groups' effects must wear off.
+        let needs_stand_in = is_on && (self.keep || is_second || MorphEnds::leaves_effects(&scene, source.id, to));
         let ends = MorphEnds::measure(&scene, [source.id, to], needs_stand_in)?;
-        let style = self.style.unwrap_or(if ends.are_written() { MorphStyle::Match } else { MorphStyle::Auto });
+        let style = self.style.unwrap_or(if ends.are_text() { MorphStyle::Match } else { MorphStyle::Auto });
         if style != MorphStyle::Match && !self.map.is_empty() {
             return Err(Fault::new("`map` does nothing here: it is for formulas, text and code").at_key(MAP.name));
         }
         let order = ends.source_order();
+        let level = ends.target_level;
         let bytes = ends.bytes();
-        let morph =
-            Arc::new(Morph { fades_in: self.keep, ..ends.plan(&scene, style, &self.map, binder.color_space()) });
+        let morph = Arc::new(Morph {
+            fades_in: self.keep || is_second,
+            ..ends.plan(&scene, style, &self.map, binder.color_space())
+        });
         binder.model.recorder.spend(bytes)?;
 
         let step = |is_drawn| Action::Morph { morph: morph.clone(), is_drawn };
         let drawer = if needs_stand_in { stand_in(binder, source)? } else { source.id };
         binder.write_at(drawer, Property::Morph, source.when, step(true))?;
         let usual_path = if style == MorphStyle::Match { JumpPath::Semicircle } else { JumpPath::Parabola };
-        for (property, action) in binder.effect_actions(&source.with_id(drawer), morph.start.scene_travel, usual_path) {
+        let [from, goal] = morph.start.anchors;
+        for (mut property, mut action) in binder.effect_actions(drawer, source.index, goal - from, usual_path) {
+            // The source's own movements count for less as the morph goes on, which a jump must not.
+            if let Action::Move(movement) = &mut action
+                && let Movement::Displace { parent_from_scene, .. } = &mut **movement
+            {
+                *parent_from_scene = DMat2::IDENTITY;
+                property = Property::Swing;
+            }
             binder.write_at(drawer, property, source.when, action.until_done())?;
         }
         if !self.keep {
-            if needs_stand_in {
+            if needs_stand_in && !is_second {
                 binder.write_at(source.id, Property::Morph, source.when, step(false))?;
             }
             binder.leave_when_done(source, Some(to))?;
         }
         if is_on {
-            bring_on_when_done(binder, source, to, order)?;
+            bring_on_when_done(binder, source, to, order, level)?;
         }
         if binder.model.recorder.object(source.id).is_clip_shape && !self.keep {
             binder.model.recorder.mark_clip_shape(to);
         }
         Ok(())
     }
+}
+
+/// Whether another morph of this source starts at the same moment.
+fn is_morphing_already(scene: &Sampler<'_>, source: &Target) -> bool {
+    let operations = scene.object(source.id).channel(Property::Morph).map_or(&[][..], |channel| channel.operations());
+    let mut at_start = operations
+        .iter()
+        .rev()
+        .skip_while(|other| other.when.opens > source.when.opens)
+        .take_while(|other| other.when.opens == source.when.opens);
+    at_start.any(|other| matches!(other.action, Action::Morph { .. }) && other.when.settles > source.when.opens)
 }
 
 /// An object in no group, at the source's anchor, that is on screen while the morph runs.
@@ -133,13 +159,23 @@ fn stand_in(binder: &mut Binder<'_>, source: &Target) -> Outcome<ObjectId> {
 }
 
 /// Puts the target on screen as the morph has shown it, at the source's place in the drawing `order`.
-fn bring_on_when_done(binder: &mut Binder<'_>, source: &Target, to: ObjectId, order: DrawOrder) -> Outcome<()> {
+fn bring_on_when_done(
+    binder: &mut Binder<'_>,
+    source: &Target,
+    to: ObjectId,
+    order: DrawOrder,
+    level: u16,
+) -> Outcome<()> {
     let when = binder.at_end(source);
     let is_hidden = binder.scene().shown(to) <= 0.0;
     for id in Stage::entering(&binder.model.recorder, to, to, false) {
         let arrival = Arrival { order, ..binder.model.stage.arrival(&binder.model.recorder, id, when, when.opens) };
-        let entrance =
-            Entrance { arrival, cause: binder.cause(source, to), run_start: binder.run_start(), is_deliberate: true };
+        let entrance = Entrance {
+            arrival,
+            cause: Cause { level, ..binder.cause(source, to) },
+            run_start: binder.run_start(),
+            is_deliberate: true,
+        };
         binder.write_at(id, Property::Presence, when, Action::Enter(entrance).when_done())?;
         // Parts that are hidden stay so, unless all are.
         let shown = Shown::from_value(binder.scene().value(id, Property::Shown)).fraction;

@@ -1,14 +1,16 @@
 //! Brings an object from beyond a side of the view.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 
-use super::boxes::way_out;
+use super::offstage::Offstage;
 use crate::scene::Outcome;
 use crate::scene::action::Action;
 use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
 use crate::scene::build::{Binder, Target};
-use crate::scene::motion::Displacement;
-use crate::scene::presence::Shown;
+use crate::scene::motion::{Displacement, Movement};
+use crate::scene::presence::{Exit, Shown};
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, key};
 use crate::scene::value::{PropertyValue, Stored};
@@ -25,12 +27,15 @@ pub const MOVE_IN: Function = Function {
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
-    on_targets(call, |targets| Ok(MoveIn { from: call.each(&FROM, targets, PropertyValue::pair)? }))
+    on_targets(call, |targets| {
+        Ok(MoveIn { from: call.each(&FROM, targets, PropertyValue::pair)?, offstage: Offstage::default() })
+    })
 }
 
 #[derive(Debug)]
 struct MoveIn {
     from: Each<DVec2>,
+    offstage: Offstage,
 }
 
 impl Verb for MoveIn {
@@ -42,17 +47,21 @@ impl Verb for MoveIn {
         binder.each(undo_exits)?;
         // All are measured before any is moved, since a follower lies wherever its leader has been put.
         let targets = binder.targets().iter();
-        let outside: Vec<DVec2> =
-            targets.map(|target| way_out(binder, target.id, self.from.of(target.index))).collect();
+        let outside: Vec<Option<DVec2>> =
+            targets.map(|target| self.offstage.way_out(binder, target.id, self.from.of(target.index))).collect();
         for (target, outside) in binder.targets().iter().zip(outside) {
-            binder.displace(target, Displacement::Entry(outside))?;
             binder.model.recorder.write_through(
                 target.id,
                 Property::Shown,
                 target.when,
                 &Action::Set(Shown::FULL.to_value()),
             )?;
-            binder.add_effects(target, -outside)?;
+            if let Some(outside) = outside {
+                let parent_from_scene = binder.parent_from_scene(target.id);
+                let movement = Movement::Displace { way: Displacement::Entry(outside), parent_from_scene };
+                binder.write_at(target.id, Property::At, target.when, Action::Move(Box::new(movement)))?;
+                binder.add_effects(target, -outside)?;
+            }
         }
         Ok(())
     }
@@ -64,7 +73,9 @@ fn undo_exits(binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
     family.extend(binder.scene().ancestors(target.id));
     for id in family {
         let state = binder.scene().state(id);
-        if let Some(back) = state.style.exit.as_ref().and_then(|exit| exit.way_back(state.pose.at)) {
+        // A follower's place says nothing about its own exit, since its leader moves it too.
+        let is_outside = |exit: &&Arc<Exit>| exit.is_still_outside(state.pose.at) || binder.is_following(id);
+        if let Some(back) = state.style.exit.as_ref().filter(is_outside).map(|exit| -exit.by) {
             binder.write_at(id, Property::At, target.when, Action::Offset(back))?;
             binder.write_at(id, Property::Exit, target.when, Action::Set(PropertyValue::Nothing))?;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::boxes::way_out;
+use super::offstage::Offstage;
 use crate::scene::Outcome;
 use crate::scene::action::Action;
 use crate::scene::animation::{Each, Verb};
@@ -26,22 +26,24 @@ pub const MOVE_OUT: Function = Function {
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
-    on_targets(call, |targets| Ok(MoveOut { to: call.each(&TO, targets, PropertyValue::pair)? }))
+    on_targets(call, |targets| {
+        Ok(MoveOut { to: call.each(&TO, targets, PropertyValue::pair)?, offstage: Offstage::default() })
+    })
 }
 
 #[derive(Debug)]
 struct MoveOut {
     to: Each<DVec2>,
+    offstage: Offstage,
 }
 
 impl Verb for MoveOut {
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         binder.each(|binder, target| {
-            if !binder.moves_twice(target.id, Property::At) {
-                let travel = way_out(binder, target.id, self.to.of(target.index));
+            if let Some(travel) = self.offstage.way_out(binder, target.id, self.to.of(target.index)) {
                 let by = binder.parent_from_scene(target.id) * travel;
                 let exit = Exit { from: binder.scene().state(target.id).pose.at, by };
-                binder.write(target, Property::At, Action::Add(by))?;
+                binder.write_at(target.id, Property::At, target.when, Action::Add(by))?;
                 binder.write(target, Property::Exit, Action::Set(PropertyValue::Exit(Arc::new(exit))))?;
                 binder.add_effects(target, travel)?;
             }

@@ -17,7 +17,7 @@ use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, animation};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert;
-use crate::script::runtime::convert::held;
+use crate::script::runtime::convert::with_userdata;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
 use crate::script::runtime::signature::Signature;
@@ -119,7 +119,8 @@ fn pin(call: &Call<'_>) -> Outcome<PinSpec> {
     call.refuse(&FIRST, !call.entries.is_empty(), "when the first entry is given too")?;
     call.refuse(&SECOND, call.entries.len() > 1, "when the second entry is given too")?;
     let pinned = |value: &Value| {
-        held(value, |body: &BodySpec| body.object).map_or_else(|| convert::object("what a pin holds", value), Ok)
+        with_userdata(value, |body: &BodySpec| body.object)
+            .map_or_else(|| convert::object("what a pin holds", value), Ok)
     };
     Ok(PinSpec {
         a: pinned(call.given(&FIRST).map_or_else(|| call.first("a body"), Ok)?)?,
@@ -133,7 +134,7 @@ fn pin(call: &Call<'_>) -> Outcome<PinSpec> {
 fn bodies(context: Context<'_>, list: &Value) -> Outcome<Vec<BodySpec>> {
     convert::flattened(std::slice::from_ref(list), &|value| {
         let plain = || body(&Call { entries: vec![value.clone()], ..Call::empty(context, BODY.name, &BODY_KEYS) });
-        held(value, BodySpec::clone).map_or_else(plain, Ok)
+        with_userdata(value, BodySpec::clone).map_or_else(plain, Ok)
     })
 }
 
@@ -141,8 +142,9 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let mut all = call.read(&DYNAMIC, |list| bodies(call.context, list))?;
     let dynamic_count = all.len();
     all.extend(call.read(&STATIC, |list| bodies(call.context, list))?);
-    let joint =
-        |value: &Value| held(value, PinSpec::clone).ok_or_else(|| convert::mismatch("each joint", "a `pin{}`", value));
+    let joint = |value: &Value| {
+        with_userdata(value, PinSpec::clone).ok_or_else(|| convert::mismatch("each joint", "a `pin{}`", value))
+    };
     let pins = call.read(&JOINTS, |joints| convert::flattened(std::slice::from_ref(joints), &joint))?;
     let targets: Vec<ObjectId> = all.iter().map(|body| body.object).collect();
     let mut seen = FxHashSet::default();
@@ -170,14 +172,14 @@ impl Verb for Physics {
         let run = Simulation::Physics(self.world(&binder.scene())?).prepare(binder.seconds())?;
         let dynamic: FxHashSet<ObjectId> = self.bodies[..self.dynamic_count].iter().map(|body| body.object).collect();
         for target in &binder.targets()[..self.dynamic_count] {
-            if binder.is_carried(target.id, &|other| dynamic.contains(&other)) {
+            if binder.carrying(&|other| dynamic.contains(&other)).of(target.id).is_some() {
                 continue;
             }
             let body = RecordedBody { recording: run.recording(), index: target.index, seconds: binder.seconds() };
             let parent_from_scene = binder.parent_from_scene(target.id);
             let movement = Movement::Displace { way: Displacement::Recorded(body.clone()), parent_from_scene };
             binder.write_at(target.id, Property::At, target.when, Action::Move(Box::new(movement)))?;
-            let turning = Turning::WithBody { body, sense: parent_from_scene.determinant().signum() };
+            let turning = Turning::WithBody { body, sense: binder.turn_sense(target.id) };
             binder.write_at(target.id, Property::Rotation, target.when, Action::Turn(Box::new(turning)))?;
         }
         binder.simulate(run)

@@ -47,8 +47,7 @@ impl Verb for Rotate {
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         binder.each(|binder, target| {
             let by = self.by.of(target.index);
-            // In a mirrored group, a turn of its own goes the other way on screen.
-            let own = by * binder.parent_from_scene(target.id).determinant().signum();
+            let own = by * binder.turn_sense(target.id);
             binder.write(target, Property::Rotation, Action::Add(DVec2::splat(own)))?;
             move_anchor(binder, target, self.around, ArmChange::Rotate(by))
         })

@@ -3,8 +3,10 @@
 use glam::DVec2;
 
 use crate::scene::Outcome;
+use crate::scene::action::Action;
 use crate::scene::animation::{Each, Verb, VerbTraits};
 use crate::scene::build::Binder;
+use crate::scene::property::Property;
 use crate::scene::schema::{Key, REQUIRED, ValueType, key};
 use crate::scene::value::PropertyValue;
 use crate::script::runtime::animation::{Draft, movement, on_targets};
@@ -34,6 +36,19 @@ impl Verb for Shift {
     }
 
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
-        binder.each(|binder, target| binder.travel(target, self.by.of(target.index)))
+        binder.each(|binder, target| {
+            let by = self.by.of(target.index);
+            // What is carried along needs only the rest of its own vector.
+            let carrier = binder.carried(target.id).and_then(|carried| binder.animation().index_of(carried.by));
+            if let Some(rest) = carrier.map(|carrier| by - self.by.of(carrier)).filter(|&rest| rest != DVec2::ZERO) {
+                binder.write_at(
+                    target.id,
+                    Property::At,
+                    target.when,
+                    Action::Add(binder.parent_from_scene(target.id) * rest),
+                )?;
+            }
+            binder.travel(target, by)
+        })
     }
 }

@@ -8,15 +8,17 @@ use egui::epaint::{ImageDelta, Mesh, Primitive};
 use egui::{ClippedPrimitive, Rect, TextureId};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use glam::UVec2;
-use wgpu::{FilterMode, TextureUsages};
+use wgpu::TextureUsages;
 
 use super::damage::{Area, Damage, Patch};
+use super::picture_callback::PictureCallback;
 use crate::render::Gpu;
 use crate::studio::{picture, theme};
 
 pub struct Canvas {
     gpu: Gpu,
     renderer: egui_wgpu::Renderer,
+    picture: PictureCallback,
     texture: wgpu::Texture,
     /// All in the panels' colour. Copying from it is the cheapest way to clear a part of the canvas.
     blank: wgpu::Texture,
@@ -27,16 +29,14 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        // Dithering would change the scene's pixels.
+        // The panels have no gradients, and so need no dithering.
         let options = RendererOptions { dithering: false, ..RendererOptions::default() };
-        let mut renderer = egui_wgpu::Renderer::new(&gpu.device, format, options);
+        let renderer = egui_wgpu::Renderer::new(&gpu.device, format, options);
         let [texture, blank] = [(); 2].map(|()| new_texture(gpu, UVec2::ONE, format));
-        let id =
-            renderer.register_native_texture(&gpu.device, &blank.create_view(&Default::default()), FilterMode::Nearest);
-        assert_eq!(id, picture::TEXTURE, "the picture is the first texture of our own");
         Self {
             gpu: gpu.clone(),
             renderer,
+            picture: PictureCallback::new(&gpu.device, format),
             texture,
             blank,
             damage: Damage::new(UVec2::ONE),
@@ -57,13 +57,7 @@ impl Canvas {
 
     /// Shows this texture wherever a mesh names [`picture::TEXTURE`].
     pub fn set_picture(&mut self, texture: &wgpu::Texture) {
-        let view = texture.create_view(&Default::default());
-        self.renderer.update_egui_texture_from_wgpu_texture(
-            &self.gpu.device,
-            &view,
-            FilterMode::Nearest,
-            picture::TEXTURE,
-        );
+        self.picture.set_texture(&self.gpu.device, texture);
         self.damage.add_all();
     }
 
@@ -118,7 +112,7 @@ impl Canvas {
             );
         }
         let meshes: Vec<ClippedPrimitive> =
-            patches.iter().flat_map(|patch| meshes_of(patch, self.pixels_per_point)).collect();
+            patches.iter().flat_map(|patch| meshes_of(patch, self.pixels_per_point, &self.picture)).collect();
         let screen = ScreenDescriptor {
             size_in_pixels: [self.texture.width(), self.texture.height()],
             pixels_per_point: self.pixels_per_point,
@@ -134,16 +128,23 @@ impl Canvas {
 }
 
 /// The triangles of a patch, clipped to it.
-fn meshes_of(patch: &Patch, pixels_per_point: f32) -> impl Iterator<Item = ClippedPrimitive> {
+fn meshes_of(
+    patch: &Patch,
+    pixels_per_point: f32,
+    picture: &PictureCallback,
+) -> impl Iterator<Item = ClippedPrimitive> {
     let point = move |pixel: UVec2| egui::pos2(pixel.x as f32, pixel.y as f32) / pixels_per_point;
     patch.triangles.chunk_by(|a, b| (a.texture, a.clip) == (b.texture, b.clip)).map(move |batch| {
         let vertices: Vec<_> = batch.iter().flat_map(|triangle| triangle.corners).copied().collect();
         let mesh = Mesh { indices: (0..vertices.len() as u32).collect(), vertices, texture_id: batch[0].texture };
+        let primitive = match mesh.texture_id {
+            picture::TEXTURE => {
+                Primitive::Callback(egui_wgpu::Callback::new_paint_callback(mesh.calc_bounds(), picture.clone()))
+            }
+            _ => Primitive::Mesh(mesh),
+        };
         let clip = batch[0].clip.within(patch.area);
-        ClippedPrimitive {
-            clip_rect: Rect::from_min_max(point(clip.from), point(clip.to)),
-            primitive: Primitive::Mesh(mesh),
-        }
+        ClippedPrimitive { clip_rect: Rect::from_min_max(point(clip.from), point(clip.to)), primitive }
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod damage;
+mod picture_callback;
 
 use std::sync::{Arc, OnceLock};
 

@@ -202,7 +202,7 @@ fn header(
 
 /// The calls that the inspector edits for a clip: its own, and those that list the keys of its tracks.
 fn calls_of(view: &View, clip: &Clip) -> Vec<CallId> {
-    let sites = clip.tracks.iter().filter_map(|track| Some(track.written?.0)).chain([clip.site]);
+    let sites = clip.tracks.iter().filter_map(|track| Some(track.keys_site?.0)).chain([clip.site]);
     sites.filter_map(|site| view.sources.get(site.file as usize)?.call_at(site.offset as usize)).collect()
 }
 
@@ -210,10 +210,10 @@ fn calls_of(view: &View, clip: &Clip) -> Vec<CallId> {
 fn reach(view: &View, clip: &Clip) -> Option<String> {
     /// How many lines are named.
     const MOST_LINES: usize = 3;
-    let tracks: Vec<_> = clip.tracks.iter().filter_map(|track| track.written).collect();
+    let tracks: Vec<_> = clip.tracks.iter().filter_map(|track| track.keys_site).collect();
     let is_copy = |other: &Clip| other.copy_of.contains(&clip.site);
     let shares_a_track =
-        |other: &Clip| other.tracks.iter().any(|track| track.written.is_some_and(|keys| tracks.contains(&keys)));
+        |other: &Clip| other.tracks.iter().any(|track| track.keys_site.is_some_and(|keys| tracks.contains(&keys)));
     let others = || view.timeline.clips().iter().filter(|other| other.site != clip.site);
     let lines = |is_reached: &dyn Fn(&Clip) -> bool| {
         let sites: BTreeSet<_> = others().filter(|other| is_reached(other)).map(|other| other.site).collect();

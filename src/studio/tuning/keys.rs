@@ -56,7 +56,7 @@ struct WrittenKeys<'a> {
 
 impl<'a> WrittenKeys<'a> {
     fn new(view: &View<'a>, editors: &'a mut Editors, track: &ClipTrack) -> Option<Self> {
-        let (site, field) = track.written.filter(|_| track.track.len() <= MOST_KEYS)?;
+        let (site, field) = track.keys_site.filter(|_| track.track.len() <= MOST_KEYS)?;
         let editor = editors.open(view, site)?;
         let table: Vec<_> = field.map(|name| PathStep::Key(name.into())).into_iter().collect();
         let places = edit::leading_numbers(&editor.source.text, editor.offset, &table)?;
