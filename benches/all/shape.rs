@@ -8,7 +8,9 @@ use inbetween::timing::Color;
 use crate::measure::{median, timed};
 
 fn filled(art: &Art) -> Art {
-    Art::new(art.pieces.iter().map(|piece| Piece { fill: Some(Paint::Solid(Color::WHITE)), ..piece.clone() }).collect())
+    let pieces =
+        art.pieces.iter().map(|piece| Piece { fill: Some(Paint::Solid(Color::WHITE)), ..piece.clone() }).collect();
+    Art { pieces, frame: art.frame, ..Art::default() }
 }
 
 fn report<T>(name: &str, runs: usize, work: impl Fn(usize) -> T) {

@@ -49,10 +49,10 @@ pub fn cut(path: &BezPath, pattern: &Dash) -> BezPath {
     for (contour, stretch) in pattern.contours(path, 1.0) {
         let mut lengths: Vec<f64> = pattern.lengths.iter().map(|length| length * stretch).collect();
         // A dot needs a little length, or its cap has no direction.
-        for [draw_path, gap] in lengths.as_chunks_mut().0 {
-            let borrowed = (0.06 - *draw_path).clamp(0.0, *gap / 2.0);
-            *draw_path = *draw_path + borrowed;
-            *gap = *gap - borrowed;
+        for [dash, gap] in lengths.as_chunks_mut().0 {
+            let borrowed = (0.06 - *dash).clamp(0.0, *gap / 2.0);
+            *dash += borrowed;
+            *gap -= borrowed;
         }
         dashes.extend(kurbo::dash(contour.iter().copied(), pattern.offset.rem_euclid(period) * stretch, &lengths));
     }

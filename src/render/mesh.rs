@@ -102,7 +102,7 @@ impl Mesh {
                 }
                 near.extend(waiting.next());
                 right = right.max(ends(&edge));
-                fresh = fresh + 1;
+                fresh += 1;
             }
             if right <= left {
                 return;

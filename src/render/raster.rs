@@ -153,14 +153,14 @@ impl Rasterizer {
                     let part = rise * (side - left);
                     add(column, part, (left + side) * 0.5);
                     left = side;
-                    column = column + 1;
-                    rest = rest - part;
+                    column += 1;
+                    rest -= part;
                 }
             }
             add(column, rest, (left + right) * 0.5);
             x = next_x;
             y = next_y;
-            row = row + 1;
+            row += 1;
         }
         let first = entry.min(x) as usize;
         let last = entry.max(x) as usize + 1;

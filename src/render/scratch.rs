@@ -54,7 +54,7 @@ impl ScratchTextures {
     pub fn start_frame(&mut self) {
         self.0.retain_mut(|texture| {
             texture.is_taken = false;
-            texture.idle_frames = texture.idle_frames + 1;
+            texture.idle_frames += 1;
             texture.idle_frames <= IDLE_FRAMES
         });
     }

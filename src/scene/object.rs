@@ -131,7 +131,7 @@ impl Object {
 
     /// Whether its stored `at` is already a scene point, and needs no conversion.
     pub fn is_free(&self) -> bool {
-        let is_at_its_origin = matches!(self.spec.traits.origin, Origin::BoxCenter | Origin::ArtOrigin);
+        let is_at_its_origin = matches!(self.spec.traits.origin, Origin::BoxCenter | Origin::ArtZero);
         is_at_its_origin && self.parent.is_none() && self.coordinate_parent.is_none()
     }
 

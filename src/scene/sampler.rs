@@ -120,6 +120,10 @@ impl<'a> Sampler<'a> {
         for next in pending {
             let operation = match next {
                 Pending::Operation(operation) => operation,
+                Pending::AffineSkip(map) if property == Property::At && value.is_none() => {
+                    state.pose.at = map.transform_point2(state.pose.at);
+                    continue;
+                }
                 Pending::AffineSkip(map) => {
                     let before = value.unwrap_or_else(|| state.get(property));
                     value = Some(before.map_pair(|pair| map.transform_point2(pair)));

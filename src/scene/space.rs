@@ -117,7 +117,7 @@ pub fn pivot(state: &State<'_>, frame: Rect) -> DVec2 {
     let Extent { center, half } = frame.into();
     let anchor = &state.style.anchor;
     let from_center = anchor.offset + anchor.side * half;
-    from_center + if state.spec.traits.origin == Origin::ArtOrigin { center * anchor.side.abs() } else { center }
+    from_center + if state.spec.traits.origin == Origin::ArtZero { center * anchor.side.abs() } else { center }
 }
 
 /// The transform of an object whose box is `frame`, with its size multiplied by `growth`.

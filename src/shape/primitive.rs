@@ -22,6 +22,10 @@ static CIRCLE: LazyLock<Outline> = LazyLock::new(|| {
     sweep(&mut path, DVec2::ZERO, 1.0, 0.0, TAU);
     Outline::new(closed(path))
 });
+static HEAD: LazyLock<Outline> = LazyLock::new(|| {
+    let corners = [(1.0, 0.0), (-0.15, 0.48), (0.05, 0.0), (-0.15, -0.48)];
+    Outline::new(closed(polyline(corners.map(DVec2::from))))
+});
 
 /// A rectangle whose corners are rounded to the radius `corner`.
 pub fn rect(size: DVec2, corner: f64) -> Art {
@@ -70,14 +74,14 @@ pub fn line(from: DVec2, to: DVec2) -> Art {
 
 /// A shaft to stroke and a head to fill, whose tip is at `to`. The head suits the stroke, and shrinks on a short arrow.
 pub fn arrow(from: DVec2, to: DVec2, stroke_width: f64) -> Art {
-    static HEAD: LazyLock<Outline> = LazyLock::new(|| {
-        let corners = [(1.0, 0.0), (-0.15, 0.48), (0.05, 0.0), (-0.15, -0.48)];
-        Outline::new(closed(polyline(corners.map(DVec2::from))))
-    });
     let head = (to - from).normalize_or_zero() * (0.11 + 3.6 * stroke_width.abs()).min(from.distance(to) * 0.4);
     // The shaft reaches just into the head, so that no seam shows between them.
     let shaft = Piece::new(SEGMENT.clone(), along(from, to - from - head * 0.85));
     Art::new(vec![shaft, Piece::new(HEAD.clone(), along(to - head, head))])
+}
+
+pub(super) fn is_arrow_head(outline: &Outline) -> bool {
+    *outline == *HEAD
 }
 
 /// A curly brace to fill, with its ends at these points and its tip to the right of travel. `weight` multiplies its thickness.

@@ -163,7 +163,7 @@ pub enum Origin {
     /// The centre of its box.
     BoxCenter,
     /// The origin of its art, though its box is not even about that, as with an arc or a star.
-    ArtOrigin,
+    ArtZero,
     /// The centre of its box, but it lies where its points say, so `at` is kept as an offset from there.
     Points,
     /// The centre of its box, which [`Kind::ride`] keeps on a plot.

@@ -27,7 +27,7 @@ struct CircularArc;
 
 impl Kind for CircularArc {
     fn traits(&self) -> Traits {
-        Traits { origin: Origin::ArtOrigin, is_volatile: true, ..Traits::SHAPE }
+        Traits { origin: Origin::ArtZero, is_volatile: true, ..Traits::SHAPE }
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {

@@ -49,7 +49,7 @@ fn axes(call: &Call<'_>) -> Outcome<ObjectId> {
 
 impl Kind for Axes {
     fn traits(&self) -> Traits {
-        Traits { origin: Origin::ArtOrigin, ..Traits::SOLID }
+        Traits { origin: Origin::ArtZero, ..Traits::SOLID }
     }
 
     fn build(&self, _: &ShapeSpec, stroke_width: f64) -> Outcome<Built> {

@@ -50,7 +50,7 @@ struct Regular;
 
 impl Kind for Regular {
     fn traits(&self) -> Traits {
-        Traits { origin: Origin::ArtOrigin, ..Traits::SHAPE }
+        Traits { origin: Origin::ArtZero, ..Traits::SHAPE }
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {

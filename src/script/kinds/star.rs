@@ -34,7 +34,7 @@ fn inner(spec: &ShapeSpec) -> f64 {
 
 impl Kind for Star {
     fn traits(&self) -> Traits {
-        Traits { origin: Origin::ArtOrigin, is_volatile: true, ..Traits::SHAPE }
+        Traits { origin: Origin::ArtZero, is_volatile: true, ..Traits::SHAPE }
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {

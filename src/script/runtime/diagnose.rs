@@ -52,12 +52,12 @@ fn point_at_values(sources: &Sources, fault: &Fault, calls: &mut [Site]) -> usiz
         None if steps.is_empty() => positional_values(inside),
         entry => entry.into_iter().collect(),
     };
-    for index in 1..calls.len() {
-        let caller = in_file(calls[index]);
+    for (index, call) in calls.iter_mut().enumerate().skip(1) {
+        let caller = in_file(*call);
         let Some(argument) = suspects.iter().find_map(|suspect| argument_for(&suspect.value, inside, caller)) else {
             return index - 1;
         };
-        calls[index].offset = argument.start as u32;
+        call.offset = argument.start as u32;
         suspects = vec![argument];
         inside = caller;
     }

@@ -31,16 +31,25 @@ pub type Given = Vec<(Property, PropertyValue)>;
 /// Every property of an object with this spec. Its own come first, and so hide common ones of the same name.
 pub fn all(spec: &ShapeSpec) -> impl Iterator<Item = Named> + use<> {
     let role = spec.traits.role;
-    let common = COMMON.iter().chain(&COORDINATES).filter(move |(property, _)| match role {
-        Role::Value => false,
-        Role::Camera => matches!(property, Property::At | Property::Rotation | Property::Coordinate(_)),
-        Role::Shape | Role::Group | Role::Part => true,
-    });
+    let common = COMMON.iter().chain(&COORDINATES).filter(move |(property, _)| has_common(role, *property));
     spec.properties().chain(common.map(|(property, key)| (*property, key)))
 }
 
+fn has_common(role: Role, property: Property) -> bool {
+    match role {
+        Role::Value => false,
+        Role::Camera => matches!(property, Property::At | Property::Rotation | Property::Coordinate(_)),
+        Role::Shape | Role::Group | Role::Part => true,
+    }
+}
+
+/// The one among [`all`] that has this name.
 pub fn find(context: Context<'_>, id: ObjectId, name: &str) -> Option<Named> {
-    all(&context.recorder().object(id).spec).find(|(_, key)| key.name == name)
+    let recorder = context.recorder();
+    let spec = &recorder.object(id).spec;
+    let is_named = |(property, key): &&(Property, Key)| key.name == name && has_common(spec.traits.role, *property);
+    let common = || COMMON.iter().find(is_named).or_else(|| COORDINATES.iter().find(is_named));
+    spec.own(name).or_else(|| common().map(|(property, key)| (*property, key)))
 }
 
 pub fn names(context: Context<'_>, id: ObjectId) -> Vec<&'static str> {

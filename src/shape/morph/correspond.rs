@@ -133,8 +133,8 @@ fn warp(from: &Contour, to: &Contour, starts: Correspondence) -> Option<(Corresp
         if pace.replace((across, down)) != Some((across, down)) {
             pins.push([a, b].map(|sample| sample as f64 / SAMPLES as f64));
         }
-        a = a - across;
-        b = b - down;
+        a -= across;
+        b -= down;
     }
     pins.push([0.0; 2]);
     pins.reverse();

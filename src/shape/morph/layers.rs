@@ -26,6 +26,9 @@ pub(super) struct LayerMorph {
 
 /// A morph for each layer of each end. Two layers are partners if they are equally deep around each one's first step.
 pub(super) fn pair(ends: &[Art; 2], steps: &[PieceMorph], orders: &[Vec<usize>; 2]) -> [Vec<LayerMorph>; 2] {
+    if ends.iter().all(|art| art.layers.is_empty()) {
+        return Default::default();
+    }
     let chains = ends.each_ref().map(chains);
     let counterpart = |end: usize, layer: usize| {
         let start = ends[end].layers[layer].pieces.start;

@@ -191,7 +191,7 @@ fn occurrences(units: &[Unit<'_>], source: &str) -> Vec<Vec<usize>> {
                     rest.strip_prefix(unit.name().0).filter(|_| end > start || !unit.name().0.is_empty())
             {
                 rest = after;
-                end = end + 1;
+                end += 1;
             }
             if rest.is_empty() {
                 found.push((start..end).collect());

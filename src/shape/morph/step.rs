@@ -9,7 +9,7 @@ use kurbo::{BezPath, Vec2};
 use super::Numbered;
 use super::contour::Blend;
 use super::paint::PiecePaints;
-use crate::shape::{FillRule, Outline, Paint, Piece, overlap};
+use crate::shape::{FillRule, Outline, Paint, Piece, overlap, primitive};
 use crate::timing::ColorSpace;
 
 #[derive(Debug)]
@@ -86,7 +86,9 @@ impl PieceMorph {
             a.normalize_or_zero().dot(b.normalize_or_zero()) > 0.9 || a.length() * b.length() == 0.0
         };
         let is_bitmap = |piece: &Piece| matches!(piece.fill, Some(Paint::Image(_)));
-        let is_upright = agree(old.x_axis, new.x_axis) && agree(old.y_axis, new.y_axis);
+        // An arrow's head must turn with its shaft, however far that is.
+        let is_upright =
+            primitive::is_arrow_head(&from.outline) || (agree(old.x_axis, new.x_axis) && agree(old.y_axis, new.y_axis));
         let strokes_agree = from.stroke.as_ref().zip(to.stroke.as_ref()).is_none_or(|(a, b)| a.1.scales == b.1.scales);
         (from.outline == to.outline && is_upright && strokes_agree && is_bitmap(from) == is_bitmap(to)).then(|| Self {
             motion: Motion::Carry { outline: from.outline.clone(), transforms: [from.transform, to.transform] },

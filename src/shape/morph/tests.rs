@@ -161,3 +161,13 @@ fn a_missing_paint_fades_without_darkening() {
     );
     assert_eq!(mix_paint(Some(&red), None, 1.0, ColorSpace::Srgb), None);
 }
+
+#[test]
+fn an_arrows_head_keeps_its_shape_as_it_turns() {
+    let head = |to: DVec2| filled(&primitive::arrow(DVec2::ZERO, to, 0.03)).split_off(1);
+    let [(middle, _)] = &moment(&plan_of(head(DVec2::X), head(DVec2::Y), MorphStyle::Auto, &[]), 0.5)[..] else {
+        panic!("one piece")
+    };
+    assert!(primitive::is_arrow_head(&middle.outline));
+    assert!((middle.transform.matrix2.x_axis.to_angle() - PI / 4.0).abs() < 1e-9);
+}

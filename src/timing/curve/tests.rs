@@ -170,8 +170,8 @@ fn springs_follow_the_equation_and_last_until_they_settle() {
             let pull = |position: f64, speed: f64| (stiffness * (1.0 - position) - damping * speed) / mass;
             let halfway = position + speed * step / 2.0;
             let halfway_speed = speed + pull(position, speed) * step / 2.0;
-            position = position + halfway_speed * step;
-            speed = speed + pull(halfway, halfway_speed) * step;
+            position += halfway_speed * step;
+            speed += pull(halfway, halfway_speed) * step;
             if (position - 1.0).abs() > 0.001 {
                 last_wide = seconds;
             }

@@ -89,8 +89,8 @@ pub fn errors(picture: &RgbaImage, shares: &[f64], opacity: f32) -> (f64, f64) {
         let error = (f64::from(pixel[0]) - share * 255.0 * f64::from(opacity)).abs();
         worst = worst.max(error);
         if (0.002..0.998).contains(share) {
-            sum = sum + error;
-            count = count + 1.0;
+            sum += error;
+            count += 1.0;
         }
     }
     (sum / f64::max(count, 1.0), worst)
