@@ -31,14 +31,15 @@ impl Assignments {
     }
 
     /// Adds one that is no earlier than the last, or replaces the last if it is at the same time. Gives the bytes added.
-    pub fn push(&mut self, time: f64, value: PropertyValue) -> usize {
+    pub fn push(&mut self, time: f64, value: &PropertyValue) -> usize {
         let index = self.times.len() - usize::from(self.times.last() == Some(&time));
         let value_bytes = match (&mut self.values, value) {
-            (Column::Numbers(numbers), PropertyValue::Plain(Value::Number(number))) => put(numbers, index, number),
-            (Column::Pairs(pairs), PropertyValue::Plain(Value::Vec2(pair))) => put(pairs, index, pair),
-            (Column::Any(values), value) => value.heap_bytes() + put(values, index, value),
+            (Column::Numbers(numbers), PropertyValue::Plain(Value::Number(number))) => put(numbers, index, *number),
+            (Column::Pairs(pairs), PropertyValue::Plain(Value::Vec2(pair))) => put(pairs, index, *pair),
+            (Column::Any(values), value) => value.heap_bytes() + put(values, index, value.clone()),
             (_, value) => {
-                self.values = Column::Any((0..index).map(|earlier| self.value(earlier)).chain([value]).collect());
+                self.values =
+                    Column::Any((0..index).map(|earlier| self.value(earlier)).chain([value.clone()]).collect());
                 index * size_of::<PropertyValue>()
             }
         };

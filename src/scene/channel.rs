@@ -143,16 +143,16 @@ impl Channel {
             }
             Action::Set(first) => {
                 let mut assignments = Assignments::new(operation.when.opens, first.clone());
-                let bytes = assignments.push(time, value.clone());
+                let bytes = assignments.push(time, value);
                 operation.action = Action::Assigned(Box::new(assignments));
                 bytes
             }
-            Action::Assigned(assignments) => assignments.push(time, value.clone()),
+            Action::Assigned(assignments) => assignments.push(time, value),
             _ => return None,
         };
         operation.when.settles = time;
         operation.settled_by = operation.settled_by.max(time);
-        operation.folded = value.clone();
+        operation.folded.set_to(value);
         // Its own fold is up to date. But if it ends a block, it is folded again, since that is when a summary is made.
         let ends_a_summary = self.summaries.is_some() && (index + 1).is_multiple_of(BLOCK);
         self.unfold_from(if ends_a_summary { index } else { index + 1 });

@@ -225,6 +225,16 @@ impl PropertyValue {
         }
     }
 
+    /// Becomes a copy of `other`. A frame loop does this at every assignment, mostly with one number or pair after another.
+    #[inline]
+    pub fn set_to(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Plain(Value::Number(own)), Self::Plain(Value::Number(new))) => *own = *new,
+            (Self::Plain(Value::Vec2(own)), Self::Plain(Value::Vec2(new))) => *own = *new,
+            (own, new) => *own = new.clone(),
+        }
+    }
+
     /// The memory that it holds beyond its own size.
     pub fn heap_bytes(&self) -> usize {
         match self {

@@ -15,11 +15,16 @@ use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 
 /// Assigns a value as a script gives it.
+#[inline]
 pub fn assign(recorder: &mut Recorder, id: ObjectId, property: Property, given: PropertyValue) -> Outcome<()> {
     // What frame loops assign most needs no conversion and no check.
     if property.is(Flag::Plain) || (property == Property::At && recorder.object(id).is_free()) {
         return set(recorder, id, property, given);
     }
+    convert_and_set(recorder, id, property, given)
+}
+
+fn convert_and_set(recorder: &mut Recorder, id: ObjectId, property: Property, given: PropertyValue) -> Outcome<()> {
     prepare(recorder, id, property, &given)?;
     let scene = recorder.sampler();
     let Destination { property: kept, conversion } = scene.destination(id, property);

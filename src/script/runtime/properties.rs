@@ -28,7 +28,7 @@ pub type Named = (Property, &'static Key);
 /// Values for some properties.
 pub type Given = Vec<(Property, PropertyValue)>;
 
-/// Every property of an object with this spec. Its own come first, and so hide common ones of the same name.
+/// Every property of an object with this spec. An `x` of its own hides the coordinate.
 pub fn all(spec: &ShapeSpec) -> impl Iterator<Item = Named> + use<> {
     let role = spec.traits.role;
     let common = COMMON.iter().chain(&COORDINATES).filter(move |(property, _)| has_common(role, *property));
@@ -44,12 +44,13 @@ fn has_common(role: Role, property: Property) -> bool {
 }
 
 /// The one among [`all`] that has this name.
+#[inline]
 pub fn find(context: Context<'_>, id: ObjectId, name: &str) -> Option<Named> {
     let recorder = context.recorder();
     let spec = &recorder.object(id).spec;
     let is_named = |(property, key): &&(Property, Key)| key.name == name && has_common(spec.traits.role, *property);
-    let common = || COMMON.iter().find(is_named).or_else(|| COORDINATES.iter().find(is_named));
-    spec.own(name).or_else(|| common().map(|(property, key)| (*property, key)))
+    let among = |table: &'static [(Property, Key)]| table.iter().find(is_named).map(|(property, key)| (*property, key));
+    among(COMMON).or_else(|| spec.own(name)).or_else(|| among(&COORDINATES))
 }
 
 pub fn names(context: Context<'_>, id: ObjectId) -> Vec<&'static str> {
@@ -82,6 +83,7 @@ pub fn check_alive_on(context: Context<'_>, id: ObjectId, named: Named) -> Outco
 }
 
 /// Reads a new value for a property of an object. A key of its kind that may be left out takes nil too.
+#[inline]
 pub fn read_value(context: Context<'_>, id: ObjectId, (property, key): Named, value: &Value) -> Outcome<PropertyValue> {
     if !property.is(Flag::Plain) && property != Property::At {
         check_alive_on(context, id, (property, key))?;
@@ -93,6 +95,7 @@ pub fn read_value(context: Context<'_>, id: ObjectId, (property, key): Named, va
 }
 
 /// Notes what the script has read, for [`is_unchanged`].
+#[inline]
 pub fn note_reading(context: Context<'_>, id: ObjectId, property: Property, value: &Value) {
     let recorder = context.recorder();
     let object = recorder.object(id);
@@ -113,8 +116,12 @@ pub fn note_reading(context: Context<'_>, id: ObjectId, property: Property, valu
 ///
 /// Assigning it then does nothing. A whole has one `fill` to read though its parts may differ, and writing that back
 /// must not paint them all alike.
+#[inline]
 pub fn is_unchanged(context: Context<'_>, id: ObjectId, (property, key): Named, value: &Value) -> bool {
     let readings = context.host.readings.borrow();
+    if property.is(Flag::Plain) || readings.values.is_empty() {
+        return false;
+    }
     let was_read =
         readings.values.get(&(id, property)) == Some(value) && readings.moment == context.recorder().moment();
     // A table may have been edited since.

@@ -74,6 +74,7 @@ impl Contour {
     }
 
     /// The segment at a share of the length, which goes round again past 1, and the share's place within that segment.
+    #[inline(always)]
     fn locate(&self, share: f64) -> (usize, impl Fn(f64) -> f64) {
         let lap = if self.closed { share.floor() } else { 0.0 };
         let index = self.joints.partition_point(|&joint| joint <= share - lap).clamp(1, self.segments.len()) - 1;
