@@ -104,11 +104,11 @@ fn color(Color { r, g, b, a }: Color) -> peniko::Color {
     peniko::Color::new([r, g, b, a])
 }
 
-/// Hands each ink to `draw` in vello's terms. The scenes have only plain inks of one colour.
+/// Hands each path to `draw` in vello's terms. The scenes have only plain paths of one colour.
 fn each_path(frame: &Frame, mut draw: impl FnMut(&BezPath, Affine, Style, peniko::Color)) {
     let view = frame.to_pixels(SIZE);
     for item in &frame.items {
-        let Item::Path(draw_path) = item else { panic!("the peers are given only inks") };
+        let Item::Path(draw_path) = item else { panic!("the peers are given only paths") };
         let Paint::Solid(paint) = draw_path.paint else { panic!("the peers are given only solid paints") };
         let path = draw_path.outline.path();
         let transform = view * draw_path.transform;
