@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::resolve;
+use crate::assets;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The folders whose files a scene may list. Every path in it is resolved.
@@ -37,7 +38,7 @@ impl Project {
 
     /// Fails unless `file` exists and may be listed.
     pub fn check(&self, file: &Path) -> Result<()> {
-        let unreadable = |why| Diagnostic::error(format!("cannot read `{}`: {why}", file.display()));
+        let unreadable = |why| assets::unreadable(file, why);
         match file.canonicalize() {
             Ok(real) => self.check_resolved(file, &real),
             // A missing file is judged by its place first, so that the error does not tell which private files exist.
