@@ -88,12 +88,17 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// A renderer on any device that has the limits of WebGL 2.
+    /// A renderer that draws into `Rgba8Unorm` textures, on any device that has the limits of WebGL 2.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self::with_format(device, queue, wgpu::TextureFormat::Rgba8Unorm)
+    }
+
+    /// Like [`Self::new`], for textures in `Rgba8Unorm` or `Bgra8Unorm`, whichever a window has.
+    pub fn with_format(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Self {
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            pipelines: Pipelines::new(device),
+            pipelines: Pipelines::new(device, format),
             atlas: Atlas::new(device),
             meshes: Meshes::new(device),
             rasters: Rasters::new(device),
@@ -111,10 +116,10 @@ impl Renderer {
     pub fn target(&self, size: [u32; 2]) -> Result<wgpu::Texture> {
         check_size(&self.device, size)?;
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        gpu::guarded(&self.device, || Ok(gpu::texture(&self.device, size, wgpu::TextureFormat::Rgba8Unorm, 1, usage)))
+        gpu::guarded(&self.device, || Ok(gpu::texture(&self.device, size, self.pipelines.format, 1, usage)))
     }
 
-    /// Draws the frame into an `Rgba8Unorm` texture, in premultiplied sRGB, and submits the work.
+    /// Draws the frame into a texture of its format, in premultiplied sRGB, and submits the work.
     ///
     /// If the last frame went into the same texture, only what differs is drawn again.
     pub fn draw(&mut self, frame: &Frame, target: &wgpu::Texture) -> Result<Drawing> {

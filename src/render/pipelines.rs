@@ -65,6 +65,8 @@ pub struct Tables<'a> {
 /// The pipelines and their bindings.
 pub struct Pipelines {
     device: wgpu::Device,
+    /// Of every texture that they draw into.
+    pub format: wgpu::TextureFormat,
     tables: wgpu::BindGroupLayout,
     source: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
@@ -74,7 +76,7 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         use wgpu::{ShaderStages as Stages, TextureSampleType as Type};
         let texture = |visibility, sample_type| {
             let view_dimension = wgpu::TextureViewDimension::D2;
@@ -113,7 +115,7 @@ impl Pipelines {
                 ..Default::default()
             })
         });
-        Self { device: device.clone(), tables, source, layout, samplers, built: FxHashMap::default() }
+        Self { device: device.clone(), format, tables, source, layout, samplers, built: FxHashMap::default() }
     }
 
     pub fn bind_tables(
@@ -150,7 +152,7 @@ impl Pipelines {
             let blends = !matches!(technique, Technique::Erase | Technique::Blur);
             let target = wgpu::ColorTargetState {
                 blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                ..wgpu::TextureFormat::Rgba8Unorm.into()
+                ..self.format.into()
             };
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(entry_point),

@@ -71,7 +71,7 @@ impl ScratchTextures {
                 return Err(Diagnostic::error("this frame's blurs, shadows, clips and fades are past the GPU's limit")
                     .with_hint("nest fewer of them, or draw a smaller picture"));
             }
-            let format = wgpu::TextureFormat::Rgba8Unorm;
+            let format = pipelines.format;
             let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
             let view = texture(device, size.as_uvec2().into(), format, 1, usage).create_view(&Default::default());
             self.0.push(ScratchTexture {

@@ -44,13 +44,13 @@ pub trait Sink {
     }
 
     /// Makes the pieces since `start` one picture with an object's effects.
-    fn composite(&mut self, _mark: usize, _effects: LayerEffects<ObjectId>) {}
+    fn composite(&mut self, _start: usize, _effects: LayerEffects<ObjectId>) {}
 
     /// Makes the pieces since `start` one of the layers of some art.
-    fn art_layer(&mut self, _mark: usize, _effects: &LayerEffects<Arc<Art>>, _scene_from_art: DAffine2) {}
+    fn art_layer(&mut self, _start: usize, _effects: &LayerEffects<Arc<Art>>, _scene_from_art: DAffine2) {}
 
     /// Repeats the pieces since `start` as particles that are `age` seconds old.
-    fn particles(&mut self, _mark: usize, _field: &ParticleField, _age: f64, _scene_from_object: DAffine2) {}
+    fn particles(&mut self, _start: usize, _field: &ParticleField, _age: f64, _scene_from_object: DAffine2) {}
 }
 
 /// What a whole hands down to what is in it.

@@ -33,7 +33,7 @@ pub struct Boid {
     pub heading: Option<f64>,
 }
 
-/// Boids and their rules. A recorded [`BodyPose`](super::Pose)'s angle is the heading.
+/// Boids and their rules. A recorded [`BodyPose`](super::BodyPose)'s angle is the heading.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flock {
     /// The members.

@@ -17,7 +17,7 @@ pub enum Icon {
     Magnet,
     Plus,
     Minus,
-    BezierFit,
+    Fit,
     Undo,
     Redo,
     Grid,
@@ -80,7 +80,7 @@ impl Icon {
                 Self::Minus.paint(painter, center, color);
                 line(&[(0.0, -5.0), (0.0, 5.0)]);
             }
-            Self::BezierFit => {
+            Self::Fit => {
                 for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
                     line(&[(2.5 * x, 5.0 * y), (6.0 * x, 5.0 * y), (6.0 * x, 1.5 * y)]);
                 }

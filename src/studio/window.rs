@@ -45,7 +45,7 @@ pub fn run(launch: Launch) -> Result<()> {
     };
     signals::on_termination(sender_of(Message::Terminate))?;
     let fullscreen = launch.fullscreen;
-    let studio = Studio::new(launch, Arc::new(sender_of(Message::DocumentEvents)))?;
+    let studio = Studio::new(launch, Arc::new(sender_of(Message::News)))?;
     let context = egui::Context::default();
     theme::apply(&context);
     // Quitting is in our own table of commands.
@@ -60,7 +60,7 @@ pub fn run(launch: Launch) -> Result<()> {
 #[derive(Clone, Copy)]
 enum Message {
     /// A worker has something for [`Studio::poll`].
-    DocumentEvents,
+    News,
     /// A signal has asked the program to end.
     Terminate,
 }
@@ -174,7 +174,7 @@ impl Shell {
                 self.due = Some(began);
             }
         }
-        let changed = pane.screen.draw_panels(&self.context, output);
+        let changed = pane.screen.draw_panels(&self.context, output, self.studio.picture.stage());
         pane.picture_began.take_if(|_| !changed);
         if changed {
             self.wake_at(began + SECOND_LOOK);
@@ -290,7 +290,7 @@ impl ApplicationHandler<Message> for Handler {
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
         match message {
-            Message::DocumentEvents => self.shell.iter_mut().for_each(Shell::take_news),
+            Message::News => self.shell.iter_mut().for_each(Shell::take_news),
             Message::Terminate => event_loop.exit(),
         }
     }

@@ -406,12 +406,12 @@ fn moving_a_clip_does_not_show_it() {
 fn a_matching_morph_keeps_the_longest_phrase_together_and_in_line() {
     let scene = timeline("play(morph{ text{ 'x2+2xh+h2-x2' }, to = text{ '2xh+h2', at = {3, 0} } })");
     let opaque = |time| -> Vec<_> {
-        let inks = scene
+        let paths = scene
             .frame(time)
             .items
             .into_iter()
             .filter_map(|item| if let Item::Path(path) = item { Some(path) } else { None });
-        inks.filter(|path| path.opacity == 1.0).map(|path| path.transform.translation).collect()
+        paths.filter(|path| path.opacity == 1.0).map(|path| path.transform.translation).collect()
     };
     let half_way = opaque(0.5);
     let end = opaque(1.0);
@@ -451,12 +451,12 @@ fn a_mistake_in_an_asset_names_both_places() {
 fn exponents_travel_with_their_bases() {
     let scene = timeline("play(morph{ tex{ 'a^2 + b^2 = c^2' }, to = tex{ 'a^2 = c^2 - b^2' } })");
     let places = |time| -> Vec<_> {
-        let inks = scene
+        let paths = scene
             .frame(time)
             .items
             .into_iter()
             .filter_map(|item| if let Item::Path(path) = item { Some(path) } else { None });
-        inks.map(|path| path.transform.translation).collect()
+        paths.map(|path| path.transform.translation).collect()
     };
     let start = places(0.0);
     let half_way = places(0.5);

@@ -104,13 +104,13 @@ impl Graph {
     /// The line, as one piece to stroke.
     pub fn art(&self, to_art: DAffine2) -> Art {
         let mut path = BezPath::new();
-        let mut stroke_style = None;
+        let mut last_end = None;
         for (curve, _) in self.cut(EVERYWHERE).filter(|&(_, seen)| seen) {
-            if stroke_style != Some(curve.p0) {
+            if last_end != Some(curve.p0) {
                 path.move_to(curve.p0);
             }
             extend(&mut path, curve);
-            stroke_style = Some(curve.p2);
+            last_end = Some(curve.p2);
         }
         Art::new(vec![piece(path, to_art)])
     }

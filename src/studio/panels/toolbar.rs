@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
         controls.switch(ui, Icon::MotionPath, aids.motion_path, Command::ToggleMotionPath);
         if let Some(zoom) = studio.picture.zoom() {
             ui.add_space(12.0);
-            controls.icon(ui, Icon::BezierFit, Command::FitPicture);
+            controls.icon(ui, Icon::Fit, Command::FitPicture);
             ui.label(RichText::new(format!("{:.0}%", zoom * 100.0)).font(theme::SMALL_MONO).weak());
         }
         widgets::from_right(ui, |ui| {

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         readout(ui, transport, is_roomy);
         widgets::from_right(ui, |ui| {
             if is_roomy {
-                controls.icon(ui, Icon::BezierFit, Command::FitTimeline);
+                controls.icon(ui, Icon::Fit, Command::FitTimeline);
                 controls.icon(ui, Icon::Plus, Command::ZoomTimelineIn);
                 controls.icon(ui, Icon::Minus, Command::ZoomTimelineOut);
                 ui.add_space(12.0);

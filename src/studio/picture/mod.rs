@@ -5,9 +5,7 @@ mod overlay;
 mod pick;
 mod viewport;
 
-use egui::{
-    Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, TextureId, Ui, WidgetInfo, pos2,
-};
+use egui::{Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, Ui, WidgetInfo};
 use glam::{DAffine2, DVec2, UVec2};
 
 use self::overlay::{MotionPath, Overlay};
@@ -17,9 +15,7 @@ use super::command::Command;
 use super::theme;
 use crate::frame::Frame;
 use crate::scene::ObjectId;
-
-/// The name under which the window shows the renderer's output.
-pub const TEXTURE: TextureId = TextureId::User(0);
+use crate::timing::Color;
 
 /// Points between the fitted picture and the panels.
 const MARGIN: f32 = 12.0;
@@ -48,13 +44,29 @@ pub struct RenderRequest {
     pub corner: UVec2,
 }
 
+/// The part of the window that the picture lies in.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stage {
+    pub rect: Rect,
+    /// Around the picture, and under one that shows through.
+    pub color: Color32,
+    /// `None` while no picture is in view.
+    pub placement: Option<ViewportRect>,
+    onion_skin: bool,
+}
+
+impl Default for Stage {
+    fn default() -> Self {
+        Self { rect: Rect::ZERO, color: theme::BACKDROP, placement: None, onion_skin: false }
+    }
+}
+
 /// Everything that a [`RenderRequest`] depends on.
 #[derive(Clone, Copy, PartialEq)]
 struct PictureInputs {
     version: u64,
     time: f64,
-    placement: ViewportRect,
-    onion_skin: bool,
+    stage: Stage,
 }
 
 /// The central panel.
@@ -65,8 +77,8 @@ pub struct Picture {
     pub pointer: Option<DVec2>,
 
     viewport: Viewport,
-    /// Where the latest pass put the picture, and whether it is to have onion skin.
-    mounted: Option<(ViewportRect, bool)>,
+    /// As the latest pass laid it out.
+    stage: Stage,
     /// The scene as last sampled, by the document's version and the time. A pass may need it several times.
     sampled: Option<((u64, f64), Frame)>,
     request: Option<PictureInputs>,
@@ -79,6 +91,10 @@ impl Picture {
         (self.viewport != Viewport::default()).then_some(self.viewport.zoom())
     }
 
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
     pub fn fit(&mut self) {
         self.viewport = Viewport::default();
     }
@@ -88,24 +104,26 @@ impl Picture {
         *self = Self { aids: self.aids, ..Self::default() };
     }
 
-    /// Makes [`Self::next_shot`] give the picture again.
+    /// Makes [`Self::next_request`] give the picture again.
     pub fn redraw(&mut self) {
         self.request = None;
     }
 
     /// The picture that the latest pass needs, unless it is the one that was last given.
     pub fn next_request(&mut self, session: &Session) -> Option<RenderRequest> {
-        let (placement, onion_skin) = self.mounted?;
+        let stage = self.stage;
+        let placement = stage.placement?;
         let time = session.transport.time();
-        let recipe = Some(PictureInputs { version: session.document.version, time, placement, onion_skin });
-        if std::mem::replace(&mut self.request, recipe) == recipe {
+        let inputs = Some(PictureInputs { version: session.document.version, time, stage });
+        if std::mem::replace(&mut self.request, inputs) == inputs {
             return None;
         }
         self.sample(session)?;
         let (_, mut frame) = self.sampled.take()?;
-        if onion_skin {
+        if stage.onion_skin {
             onion::add(&mut frame, &session.document.scene.as_ref()?.timeline, time);
         }
+        frame.background = over(frame.background, stage.color);
         frame.camera = placement.reframe(frame.camera);
         Some(RenderRequest { frame, size: placement.size(), corner: placement.corner() })
     }
@@ -122,8 +140,7 @@ impl Picture {
     pub fn present(&mut self, ui: &Ui, stage: Rect, session: &Session) {
         let placement =
             aspect(session).and_then(|aspect| Viewport::default().placement(stage, 0.0, aspect, ui.pixels_per_point()));
-        self.mounted = placement.map(|placement| (placement, false));
-        paint(ui.painter(), stage, placement, session, Color32::BLACK);
+        self.stage = Stage { rect: stage, color: Color32::BLACK, placement, onion_skin: false };
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
@@ -134,10 +151,10 @@ impl Picture {
         self.steer(ui, &response);
         let placement =
             aspect(session).and_then(|aspect| self.viewport.placement(stage, MARGIN, aspect, ui.pixels_per_point()));
-        self.mounted = placement.map(|placement| (placement, self.aids.onion_skin));
+        self.stage = Stage { rect: stage, color: theme::BACKDROP, placement, onion_skin: self.aids.onion_skin };
         self.pointer = None;
-        paint(&painter, stage, placement, session, theme::BACKDROP);
         if let Some(placement) = placement {
+            painter.rect_stroke(placement.shown(), 0, (1.0, theme::RAISED), egui::StrokeKind::Outside);
             self.inspect(&painter, &response, placement, session, commands);
         } else if session.document.scene.is_none() && session.document.error().is_some() {
             let text = "The picture will appear when the scene is saved without this error.";
@@ -217,22 +234,9 @@ fn aspect(session: &Session) -> Option<f64> {
     Some(f64::from(width) / f64::from(height))
 }
 
-/// Paints the picture, and `surround` about it but not under it, unless it shows through.
-fn paint(painter: &Painter, stage: Rect, placement: Option<ViewportRect>, session: &Session, surround: Color32) {
-    let is_opaque = session.document.scene.as_ref().is_some_and(|scene| scene.timeline.settings().background.a >= 1.0);
-    let hole =
-        placement.filter(|_| is_opaque).map_or(Rect::from_min_max(stage.min, stage.min), |placement| placement.shown());
-    let band = stage.with_min_y(hole.top()).with_max_y(hole.bottom());
-    let mut mesh = egui::Mesh::default();
-    let sides = [band.with_max_x(hole.left()), band.with_min_x(hole.right())];
-    for side in sides.into_iter().chain([stage.with_max_y(hole.top()), stage.with_min_y(hole.bottom())]) {
-        mesh.add_colored_rect(side, surround);
-    }
-    painter.add(mesh);
-    if let Some(placement) = placement {
-        painter.image(TEXTURE, placement.shown(), Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
-        if surround == theme::BACKDROP {
-            painter.rect_stroke(placement.shown(), 0, (1.0, theme::RAISED), egui::StrokeKind::Outside);
-        }
-    }
+/// The opaque colour that a scene's background has on the stage.
+fn over(background: Color, stage: Color32) -> Color {
+    let under = Color::from_bytes(stage.to_array());
+    let channel = |own: f32, under: f32| own * background.a + under * (1.0 - background.a);
+    Color::new(channel(background.r, under.r), channel(background.g, under.g), channel(background.b, under.b), 1.0)
 }

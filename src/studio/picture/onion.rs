@@ -11,9 +11,9 @@ const SPACING: f64 = 0.1;
 const OPACITIES: [f32; 3] = [0.08, 0.16, 0.28];
 
 /// A path's owner, shape and place. A ghost with the same as one in the frame would only thicken its edges.
-type Snapshot = (u32, u64, [u64; 6]);
+type Pose = (u32, u64, [u64; 6]);
 
-fn pose(draw_path: &DrawPath) -> Snapshot {
+fn pose(draw_path: &DrawPath) -> Pose {
     (draw_path.owner, draw_path.outline.key(), draw_path.transform.to_cols_array().map(f64::to_bits))
 }
 

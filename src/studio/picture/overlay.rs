@@ -43,7 +43,7 @@ impl Overlay<'_> {
             return;
         }
         let is_light = (background.r + background.g + background.b) * background.a > 1.5;
-        let draw_path = if is_light { Color32::BLACK } else { Color32::WHITE };
+        let ink = if is_light { Color32::BLACK } else { Color32::WHITE };
         let decimals = (-step.log10()).ceil().max(0.0) as usize;
         for (axis, align, nudge) in
             [(0, Align2::LEFT_BOTTOM, vec2(3.0, -2.0)), (1, Align2::LEFT_BOTTOM, vec2(3.0, -1.0))]
@@ -52,14 +52,14 @@ impl Overlay<'_> {
                 let place = line as f64 * step;
                 let ends =
                     [low, high].map(|end| self.at(if axis == 0 { end.with_x(place) } else { end.with_y(place) }));
-                painter.line_segment(ends, (1.0, draw_path.gamma_multiply(if line == 0 { 0.35 } else { 0.1 })));
+                painter.line_segment(ends, (1.0, ink.gamma_multiply(if line == 0 { 0.35 } else { 0.1 })));
                 if line % 2 == 0 {
                     painter.text(
                         ends[0] + nudge,
                         align,
                         format!("{place:.decimals$}"),
                         theme::SMALL_MONO,
-                        draw_path.gamma_multiply(0.55),
+                        ink.gamma_multiply(0.55),
                     );
                 }
             }
@@ -106,12 +106,10 @@ impl MotionPath {
         let span =
             session.selection.clip().map_or([0.0, timeline.duration()], |index| moving_span(timeline.clips(), index));
         let [first, last] = span.map(|time| transport.frame_at(time));
-        let duration_drag = transport.frame_at(transport.time()).clamp(first, last) / PATH_STRETCH;
+        let stretch = transport.frame_at(transport.time()).clamp(first, last) / PATH_STRETCH;
         let frames = match last - first {
             length if length <= 3 * PATH_STRETCH => first..=last,
-            _ => {
-                first.max(duration_drag.saturating_sub(1) * PATH_STRETCH)..=last.min((duration_drag + 2) * PATH_STRETCH)
-            }
+            _ => first.max(stretch.saturating_sub(1) * PATH_STRETCH)..=last.min((stretch + 2) * PATH_STRETCH),
         };
         let of = Some((session.document.version, id, frames.clone()));
         if self.of != of {

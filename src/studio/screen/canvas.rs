@@ -5,23 +5,20 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use egui::epaint::{ImageDelta, Mesh, Primitive};
-use egui::{ClippedPrimitive, Rect, TextureId};
+use egui::{ClippedPrimitive, Color32, Rect, TextureId};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use glam::UVec2;
-use wgpu::TextureUsages;
 
 use super::damage::{Area, Damage, Patch};
-use super::picture_callback::PictureCallback;
+use super::textures::{begin_pass, new_texture};
+use super::underlay::Underlay;
 use crate::render::Gpu;
-use crate::studio::{picture, theme};
 
 pub struct Canvas {
     gpu: Gpu,
     renderer: egui_wgpu::Renderer,
-    picture: PictureCallback,
     texture: wgpu::Texture,
-    /// All in the panels' colour. Copying from it is the cheapest way to clear a part of the canvas.
-    blank: wgpu::Texture,
+    underlay: Underlay,
     damage: Damage,
     pixels_per_point: f32,
     has_failed: bool,
@@ -32,13 +29,11 @@ impl Canvas {
         // The panels have no gradients, and so need no dithering.
         let options = RendererOptions { dithering: false, ..RendererOptions::default() };
         let renderer = egui_wgpu::Renderer::new(&gpu.device, format, options);
-        let [texture, blank] = [(); 2].map(|()| new_texture(gpu, UVec2::ONE, format));
         Self {
             gpu: gpu.clone(),
             renderer,
-            picture: PictureCallback::new(&gpu.device, format),
-            texture,
-            blank,
+            texture: new_texture(gpu, UVec2::ONE, format),
+            underlay: Underlay::new(gpu, UVec2::ONE, format),
             damage: Damage::new(UVec2::ONE),
             pixels_per_point: 1.0,
             has_failed: false,
@@ -47,18 +42,15 @@ impl Canvas {
 
     /// Starts again at another size.
     pub fn resize(&mut self, size: UVec2) {
-        [self.texture, self.blank] = [(); 2].map(|()| new_texture(&self.gpu, size, self.texture.format()));
-        let [r, g, b, a] = theme::PANEL.to_normalized_gamma_f32().map(f64::from);
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        begin_pass(&mut encoder, &self.blank, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
-        self.gpu.queue.submit([encoder.finish()]);
+        self.texture = new_texture(&self.gpu, size, self.texture.format());
+        self.underlay = Underlay::new(&self.gpu, size, self.texture.format());
         self.damage = Damage::new(size);
     }
 
-    /// Shows this texture wherever a mesh names [`picture::TEXTURE`].
-    pub fn set_picture(&mut self, texture: &wgpu::Texture) {
-        self.picture.set_texture(&self.gpu.device, texture);
-        self.damage.add_all();
+    /// Puts the stage in an area, and on it an opaque picture whose first pixel is at a corner.
+    pub fn set_stage(&mut self, area: Area, color: Color32, picture: Option<(&wgpu::Texture, UVec2)>) {
+        self.underlay.set_stage(&self.gpu, area, color, &mut self.damage);
+        self.underlay.set_picture(picture, &mut self.damage);
     }
 
     /// Makes one of egui's own textures, or adds to it.
@@ -104,15 +96,9 @@ impl Canvas {
     fn draw_patches(&mut self, patches: &[Patch]) {
         let Gpu { device, queue, .. } = &self.gpu;
         let mut encoder = device.create_command_encoder(&Default::default());
-        for Patch { area, .. } in patches {
-            encoder.copy_texture_to_texture(
-                at(&self.blank, area.from),
-                at(&self.texture, area.from),
-                extent(area.size()),
-            );
-        }
+        patches.iter().for_each(|patch| self.underlay.copy_to(&mut encoder, &self.texture, patch.area));
         let meshes: Vec<ClippedPrimitive> =
-            patches.iter().flat_map(|patch| meshes_of(patch, self.pixels_per_point, &self.picture)).collect();
+            patches.iter().flat_map(|patch| meshes_of(patch, self.pixels_per_point)).collect();
         let screen = ScreenDescriptor {
             size_in_pixels: [self.texture.width(), self.texture.height()],
             pixels_per_point: self.pixels_per_point,
@@ -128,71 +114,26 @@ impl Canvas {
 }
 
 /// The triangles of a patch, clipped to it.
-fn meshes_of(
-    patch: &Patch,
-    pixels_per_point: f32,
-    picture: &PictureCallback,
-) -> impl Iterator<Item = ClippedPrimitive> {
+fn meshes_of(patch: &Patch, pixels_per_point: f32) -> impl Iterator<Item = ClippedPrimitive> {
     let point = move |pixel: UVec2| egui::pos2(pixel.x as f32, pixel.y as f32) / pixels_per_point;
     patch.triangles.chunk_by(|a, b| (a.texture, a.clip) == (b.texture, b.clip)).map(move |batch| {
         let vertices: Vec<_> = batch.iter().flat_map(|triangle| triangle.corners).copied().collect();
         let mesh = Mesh { indices: (0..vertices.len() as u32).collect(), vertices, texture_id: batch[0].texture };
-        let primitive = match mesh.texture_id {
-            picture::TEXTURE => {
-                Primitive::Callback(egui_wgpu::Callback::new_paint_callback(mesh.calc_bounds(), picture.clone()))
-            }
-            _ => Primitive::Mesh(mesh),
-        };
         let clip = batch[0].clip.within(patch.area);
-        ClippedPrimitive { clip_rect: Rect::from_min_max(point(clip.from), point(clip.to)), primitive }
+        ClippedPrimitive {
+            clip_rect: Rect::from_min_max(point(clip.from), point(clip.to)),
+            primitive: Primitive::Mesh(mesh),
+        }
     })
-}
-
-fn extent(size: UVec2) -> wgpu::Extent3d {
-    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
-}
-
-fn at(texture: &wgpu::Texture, UVec2 { x, y }: UVec2) -> wgpu::TexelCopyTextureInfo<'_> {
-    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() }
-}
-
-fn new_texture(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> wgpu::Texture {
-    gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: extent(size),
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: TextureUsages::RENDER_ATTACHMENT
-            | TextureUsages::TEXTURE_BINDING
-            | TextureUsages::COPY_SRC
-            | TextureUsages::COPY_DST,
-        view_formats: &[],
-    })
-}
-
-fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    target: &wgpu::Texture,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPass<'a> {
-    let attachment = wgpu::RenderPassColorAttachment {
-        view: &target.create_view(&Default::default()),
-        depth_slice: None,
-        resolve_target: None,
-        ops: wgpu::Operations { load, store: wgpu::StoreOp::Store },
-    };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
 }
 
 #[cfg(test)]
 mod tests {
-    use egui::{Color32, Rect, pos2};
+    use egui::pos2;
 
     use super::*;
     use crate::render::Readback;
+    use crate::studio::theme;
 
     #[test]
     fn a_pass_on_a_lost_device_ends_quietly_so_that_the_window_can_make_another() {
@@ -221,6 +162,10 @@ mod tests {
         let [mut patched, mut fresh] = [(); 2].map(|()| Canvas::new(&gpu, wgpu::TextureFormat::Rgba8Unorm));
         patched.resize(size);
         let mut readback = Readback::new(&gpu, size.into()).unwrap();
+        let mut renderer = crate::render::Renderer::new(&gpu.device, &gpu.queue);
+        let picture = renderer.target([100, 70]).unwrap();
+        let background = crate::timing::Color::WHITE;
+        renderer.draw(&crate::frame::Frame { background, ..Default::default() }, &picture).unwrap();
         let mut random = fastrand::Rng::with_seed(3);
         let mut seeds: Vec<u64> = (0..12).collect();
         for _ in 0..20 {
@@ -232,6 +177,7 @@ mod tests {
                     let mut point = || pos2(random.f32() * 340.0 - 20.0, random.f32() * 210.0 - 20.0);
                     let clip = Rect::from_two_pos(point(), point()).expand(40.0);
                     let center = point();
+                    ui.painter().rect_filled(Rect::from_two_pos(point(), point()), 0, color);
                     ui.painter_at(clip).circle_filled(center, 25.0, color);
                     ui.painter_at(clip).text(center, egui::Align2::LEFT_TOP, center.x, theme::BODY, color);
                 }
@@ -243,7 +189,11 @@ mod tests {
             }
             let meshes = context.tessellate(output.shapes, 1.0);
             fresh.resize(size);
+            let stage = Area { from: UVec2::splat(20), to: UVec2::new(200 + 50 * random.u32(..2), 150) };
+            let stage_color = [theme::BACKDROP, Color32::BLACK][random.usize(..2)];
+            let corner = UVec2::new(30 + 45 * random.u32(..2), 40);
             let [patched_picture, fresh_picture] = [&mut patched, &mut fresh].map(|canvas| {
+                canvas.set_stage(stage, stage_color, Some((&picture, corner)));
                 canvas.draw(&meshes, 1.0);
                 readback.request(canvas.texture()).unwrap();
                 readback.take_image().unwrap()

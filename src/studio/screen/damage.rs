@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use egui::epaint::{Mesh, Primitive, Vertex};
 use egui::{ClippedPrimitive, Rect, TextureId};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use rustc_hash::FxBuildHasher;
 
 /// The side of a tile, in pixels.
@@ -26,9 +26,24 @@ impl Area {
         self.to.saturating_sub(self.from)
     }
 
+    pub fn is_empty(self) -> bool {
+        self.size().min_element() == 0
+    }
+
+    /// The pixels of a rectangle that is given in points.
+    pub fn of_rect(rect: Rect, pixels_per_point: f32) -> Self {
+        let [from, to] = [rect.min, rect.max].map(|at| (Vec2::new(at.x, at.y) * pixels_per_point).round().as_uvec2());
+        Self { from, to }
+    }
+
+    fn of_tile(tile: usize, columns: u32) -> Self {
+        let from = UVec2::new(tile as u32 % columns, tile as u32 / columns) * TILE;
+        Self { from, to: from + TILE }
+    }
+
     /// The indices of the tiles that it touches, among rows of this many.
     fn tiles(self, columns: u32) -> impl Iterator<Item = usize> {
-        let to = if self.size().min_element() == 0 { UVec2::ZERO } else { self.to.map(|side| side.div_ceil(TILE)) };
+        let to = if self.is_empty() { UVec2::ZERO } else { self.to.map(|side| side.div_ceil(TILE)) };
         let from = self.from / TILE;
         (from.y..to.y).flat_map(move |row| (from.x..to.x).map(move |column| (row * columns + column) as usize))
     }
@@ -41,6 +56,39 @@ pub struct Triangle<'a> {
     pub clip: Area,
     /// The pixels that it may touch.
     reach: Area,
+    /// Its corners in pixels.
+    points: [Vec2; 3],
+}
+
+/// How much of a tile a triangle covers.
+enum Cover {
+    Nothing,
+    Part,
+    /// All of it that is not clipped, in one colour.
+    Flat,
+}
+
+impl Triangle<'_> {
+    /// Only large triangles are worth the test. A shape that grows then changes only the tiles along its edges.
+    fn cover(&self, tile: Area) -> Cover {
+        let [a, b, c] = self.points;
+        if self.reach.size().max_element() <= 2 * TILE {
+            return Cover::Part;
+        }
+        let Area { from, to } = tile.within(self.clip);
+        let corners = [from, from.with_x(to.x), to, from.with_y(to.y)].map(|corner| corner.as_vec2());
+        let winding = (b - a).perp_dot(c - a).signum();
+        let depths = [(a, b), (b, c), (c, a)]
+            .map(|(start, end)| corners.map(|corner| (end - start).perp_dot(corner - start) * winding));
+        let is_flat = self.corners.iter().all(|at| (at.color, at.uv) == (self.corners[0].color, self.corners[0].uv));
+        if depths.iter().any(|edge| edge.iter().all(|&depth| depth < 0.0)) {
+            Cover::Nothing
+        } else if is_flat && depths.as_flattened().iter().all(|&depth| depth > 0.0) {
+            Cover::Flat
+        } else {
+            Cover::Part
+        }
+    }
 }
 
 /// An area to draw again, and the triangles that touch it, in order.
@@ -77,15 +125,14 @@ impl Damage {
     pub fn triangles<'a>(&self, meshes: &'a [ClippedPrimitive], pixels_per_point: f32) -> Vec<Triangle<'a>> {
         let pixels = |at: egui::Pos2| glam::vec2(at.x, at.y) * pixels_per_point;
         let mut triangles = Vec::new();
-        for ClippedPrimitive { clip_rect: Rect { min, max }, primitive } in meshes {
+        for ClippedPrimitive { clip_rect, primitive } in meshes {
             let Primitive::Mesh(Mesh { indices, vertices, texture_id }) = primitive else { continue };
-            let [from, to] = [min, max].map(|&corner| pixels(corner).round().as_uvec2());
-            let clip = Area { from, to }.within(self.window);
+            let clip = Area::of_rect(*clip_rect, pixels_per_point).within(self.window);
             triangles.extend(indices.as_chunks().0.iter().map(|indices: &[u32; 3]| {
                 let corners = indices.map(|index| &vertices[index as usize]);
                 let [a, b, c] = corners.map(|corner| pixels(corner.pos));
                 let reach = Area { from: a.min(b).min(c).as_uvec2(), to: (a.max(b).max(c) + 0.99).as_uvec2() };
-                Triangle { corners, texture: *texture_id, clip, reach: reach.within(clip) }
+                Triangle { corners, texture: *texture_id, clip, reach: reach.within(clip), points: [a, b, c] }
             }));
         }
         triangles
@@ -94,10 +141,19 @@ impl Damage {
     /// Takes these triangles as what the window now shows, and returns what must be drawn to make that so.
     pub fn patches<'a>(&mut self, triangles: &'a [Triangle<'a>]) -> Vec<Patch<'a>> {
         let mut hashes = vec![0; self.hashes.len()];
-        for Triangle { corners, texture, reach, .. } in triangles {
+        for triangle @ Triangle { corners, texture, clip, reach, .. } in triangles {
             let corners = corners.map(|at| ([at.pos.x, at.pos.y, at.uv.x, at.uv.y].map(f32::to_bits), at.color));
-            let hash = FxBuildHasher.hash_one((corners, texture, reach));
-            reach.tiles(self.columns).for_each(|tile| hashes[tile] = FxBuildHasher.hash_one((hashes[tile], hash)));
+            let ([_, _, u, v], color) = corners[0];
+            let whole = FxBuildHasher.hash_one((corners, texture, reach));
+            for tile in reach.tiles(self.columns) {
+                let area = Area::of_tile(tile, self.columns);
+                let hash = match triangle.cover(area) {
+                    Cover::Nothing => continue,
+                    Cover::Part => whole,
+                    Cover::Flat => FxBuildHasher.hash_one((u, v, color, texture, area.within(*clip))),
+                };
+                hashes[tile] = FxBuildHasher.hash_one((hashes[tile], hash));
+            }
         }
         let differs: Vec<bool> =
             self.hashes.iter_mut().zip(hashes).map(|(old, new)| old.replace(new) != Some(new)).collect();

@@ -2,7 +2,8 @@
 
 mod canvas;
 mod damage;
-mod picture_callback;
+mod textures;
+mod underlay;
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,7 +17,7 @@ use winit::window::Window;
 
 use self::canvas::Canvas;
 use self::damage::Area;
-use super::picture::RenderRequest;
+use super::picture::{RenderRequest, Stage};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::{Gpu, Renderer};
 
@@ -43,8 +44,8 @@ pub struct Screen {
     renderer: Renderer,
     picture: Option<wgpu::Texture>,
     canvas: Canvas,
-    /// The shapes and scale that the canvas was drawn from, unless a texture has changed since.
-    drawn: Option<(Vec<ClippedShape>, f32)>,
+    /// The shapes, the scale and the stage that the canvas was drawn from, unless a texture has changed since.
+    drawn: Option<(Vec<ClippedShape>, f32, Stage)>,
     /// For a surface that cannot be copied to, as OpenGL's cannot.
     blitter: Option<TextureBlitter>,
 }
@@ -67,10 +68,12 @@ impl Screen {
         config.usage |= usages & TextureUsages::COPY_DST;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         config.desired_maximum_frame_latency = 1;
+        let same_bytes = Some(config.format.remove_srgb_suffix()).filter(|format| plain.contains(format));
+        let format = same_bytes.unwrap_or(wgpu::TextureFormat::Rgba8Unorm);
         Ok(Self {
-            renderer: Renderer::new(&gpu.device, &gpu.queue),
-            canvas: Canvas::new(&gpu, config.format),
-            blitter: (!usages.contains(TextureUsages::COPY_DST))
+            renderer: Renderer::with_format(&gpu.device, &gpu.queue, format),
+            canvas: Canvas::new(&gpu, format),
+            blitter: (same_bytes.is_none() || !usages.contains(TextureUsages::COPY_DST))
                 .then(|| TextureBlitter::new(&gpu.device, config.format)),
             picture: None,
             drawn: None,
@@ -118,11 +121,11 @@ impl Screen {
         self.is_configured
     }
 
-    /// Draws the scene into the texture that the panels show.
+    /// Draws the scene into the texture that lies on the stage.
     pub fn draw_picture(&mut self, &RenderRequest { ref frame, size, corner }: &RenderRequest) -> Result<()> {
         let picture = match self.picture.take().filter(|picture| size == [picture.width(), picture.height()]) {
             Some(picture) => picture,
-            None => self.renderer.target(size).inspect(|new| self.canvas.set_picture(new))?,
+            None => self.renderer.target(size)?,
         };
         self.drawn = None;
         let rows = self.renderer.draw(frame, self.picture.insert(picture))?.rows;
@@ -132,14 +135,16 @@ impl Screen {
     }
 
     /// Draws a pass of the panels, and says whether the window does not yet look like it.
-    pub fn draw_panels(&mut self, context: &egui::Context, mut output: egui::FullOutput) -> bool {
+    pub fn draw_panels(&mut self, context: &egui::Context, mut output: egui::FullOutput, stage: Stage) -> bool {
+        let picture = self.picture.as_ref().zip(stage.placement.map(|placement| placement.corner()));
+        self.canvas.set_stage(Area::of_rect(stage.rect, output.pixels_per_point), stage.color, picture);
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.canvas.write(id, change));
             self.drawn = None;
         }
-        let pass = (output.shapes, output.pixels_per_point);
+        let pass = (output.shapes, output.pixels_per_point, stage);
         if self.drawn.as_ref() != Some(&pass) {
-            let (shapes, pixels_per_point) = self.drawn.insert(pass).clone();
+            let (shapes, pixels_per_point, _) = self.drawn.insert(pass).clone();
             self.is_painted &= !self.canvas.draw(&context.tessellate(shapes, pixels_per_point), pixels_per_point);
         }
         output.textures_delta.free.drain().for_each(|id| self.canvas.free(id));

@@ -6,13 +6,13 @@ use glam::DVec2;
 use super::*;
 use crate::frame::Item;
 use crate::studio::command::Command;
-use crate::studio::picture::{RenderRequest, TEXTURE};
+use crate::studio::picture::RenderRequest;
 use crate::timing::Layer;
 
 impl Rig {
     /// Where the renderer's output is shown.
     fn picture(&self) -> Rect {
-        self.shapes().find(|shape| shape.texture_id() == TEXTURE).unwrap().visual_bounding_rect()
+        self.studio().picture.stage().placement.unwrap().shown()
     }
 
     /// Where a scene point is on screen while the picture is fitted.

@@ -30,7 +30,7 @@ pub struct Editors {
 }
 
 impl Editors {
-    /// The form of the call at `site`.
+    /// The editor of the call at `site`.
     pub fn open<'a>(&'a mut self, view: &View<'a>, site: Site) -> Option<CallEditor<'a>> {
         let source = view.sources.get(site.file as usize)?;
         let offset = site.offset as usize;

@@ -24,6 +24,23 @@ pub fn sample(steps: usize, function: impl Fn(f64) -> f64) -> Vec<f64> {
     (0..=steps).map(|step| function(step as f64 / steps as f64)).collect()
 }
 
+/// Drops the points that lie on the line between their neighbours. A software driver pays for each thin triangle.
+fn thinned(points: Vec<Pos2>) -> Vec<Pos2> {
+    /// In points.
+    const TOLERANCE: f32 = 0.1;
+    let mut kept = Vec::new();
+    let mut from = 0;
+    for to in 2..points.len() {
+        let across = (points[to] - points[from]).normalized().rot90();
+        if points[from + 1..to].iter().any(|&point| (point - points[from]).dot(across).abs() > TOLERANCE) {
+            kept.push(points[from]);
+            from = to - 1;
+        }
+    }
+    kept.extend(points.get(from).into_iter().chain(points.last()));
+    kept
+}
+
 /// A rectangle of the screen that shows a range of x and of y, with y up.
 #[derive(Clone, Copy)]
 pub struct Plot<'a> {
@@ -54,7 +71,7 @@ impl<'a> Plot<'a> {
     fn points(&self, values: &[f64]) -> Vec<Pos2> {
         let step = (self.x[1] - self.x[0]) / (values.len() - 1) as f64;
         let points = values.iter().enumerate().map(|(index, &y)| self.point(self.x[0] + index as f64 * step, y));
-        points.filter(|point| point.is_finite()).collect()
+        thinned(points.filter(|point| point.is_finite()).collect())
     }
 
     pub fn line(&self, values: &[f64], width: f32, color: Color32) {

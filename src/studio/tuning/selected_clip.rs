@@ -24,7 +24,7 @@ pub struct SelectedClip<'a> {
 }
 
 impl<'a> SelectedClip<'a> {
-    /// `form` is that of the `selected` clip's call. A clip with shares is followed in its first.
+    /// `editor` is that of the `selected` clip's call. A clip with shares is followed in its first.
     pub fn new(view: &'a View<'a>, selected: usize, editor: &CallEditor) -> Self {
         let clips = view.timeline.clips();
         let index = view.timeline.written_clip(selected);
