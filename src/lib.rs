@@ -55,6 +55,8 @@ pub mod cli;
 #[cfg(feature = "studio")]
 pub mod export;
 #[cfg(feature = "studio")]
+mod new_scene;
+#[cfg(feature = "studio")]
 mod signals;
 #[cfg(feature = "studio")]
 mod studio;

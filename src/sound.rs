@@ -27,6 +27,8 @@ pub struct Sound {
     frames: Vec<[i16; 2]>,
     /// The loudest sample of each block; each level's blocks are twice as long as those of the one before.
     peaks: Vec<Vec<u16>>,
+    /// The seconds at which it suddenly gets louder, as at a beat or a word.
+    onsets: Vec<f64>,
 }
 
 impl Sound {
@@ -62,7 +64,8 @@ impl Sound {
         let halve = |level: &Vec<u16>| {
             (level.len() > 1).then(|| level.chunks(2).map(|pair| pair.iter().fold(0, |a, &b| b.max(a))).collect())
         };
-        Some(Self { rate, frames, peaks: std::iter::successors(Some(finest), halve).collect() })
+        let onsets = onsets(&finest, PEAK_BLOCK as f64 / rate);
+        Some(Self { rate, frames, onsets, peaks: std::iter::successors(Some(finest), halve).collect() })
     }
 
     /// Its length in seconds.
@@ -97,6 +100,28 @@ impl fmt::Debug for Sound {
     }
 }
 
+/// The times at which `peaks`, which are `step` seconds apart, rise well above all that came just before.
+fn onsets(peaks: &[u16], step: f64) -> Vec<f64> {
+    /// The seconds that are looked back on, which are longer than one wave of the lowest note.
+    const MEMORY: f64 = 0.04;
+    const LEAST_GAP: f64 = 0.08;
+    const LEAST_RISE: f32 = 1.8;
+    const QUIETEST: f32 = 0.03 * FULL_SCALE;
+    let memory = (MEMORY / step).ceil() as usize;
+    // An attack may take a few blocks, so the last ones do not count as what came before.
+    let attack = memory / 4;
+    let mut onsets: Vec<f64> = Vec::new();
+    for (index, &peak) in peaks.iter().enumerate().filter(|(_, peak)| f32::from(**peak) > QUIETEST) {
+        let time = index as f64 * step;
+        let before = &peaks[index.saturating_sub(memory + attack)..index.saturating_sub(attack)];
+        let stands_out = || before.iter().all(|&earlier| f32::from(earlier) * LEAST_RISE < f32::from(peak));
+        if onsets.last().is_none_or(|last| time - last >= LEAST_GAP) && stands_out() {
+            onsets.push(time);
+        }
+    }
+    onsets
+}
+
 fn to_stereo(channels: &[f32]) -> [f32; 2] {
     match *channels {
         // Surround sound keeps its speech in the third channel.
@@ -123,6 +148,13 @@ pub struct Cue {
 }
 
 impl Cue {
+    /// The scene times at which it suddenly gets louder.
+    pub fn onsets(&self) -> impl Iterator<Item = f64> {
+        let heard =
+            self.sound.onsets.iter().map(|onset| onset - self.offset).filter(|time| (0.0..self.length).contains(time));
+        heard.map(|time| self.start + time)
+    }
+
     /// Its loudest sample between two scene times, volume included. The cost does not depend on the span.
     pub fn peak(&self, from: f64, to: f64) -> f32 {
         let from = (from - self.start).max(0.0);
@@ -155,6 +187,15 @@ mod tests {
     use rodio::buffer::SamplesBuffer;
 
     use super::*;
+
+    #[test]
+    fn onsets_are_where_beats_begin_and_not_within_a_held_note() {
+        let beat = |block: usize| (20_000.0 * (-((block % 400) as f64) / 60.0).exp()) as u16;
+        let drums: Vec<u16> = (0..1300).map(|block| if block < 400 { 0 } else { beat(block) }).collect();
+        assert_eq!(onsets(&drums, 0.00125), [0.5, 1.0, 1.5]);
+        let low_note: Vec<u16> = (0..800).map(|block| (9000.0 * (f64::from(block) * 0.3).cos().abs()) as u16).collect();
+        assert_eq!(onsets(&low_note, 0.00125), [0.0]);
+    }
 
     fn load(path: &std::path::Path) -> Result<Arc<Sound>> {
         Sound::load(&Asset::open(path)?)

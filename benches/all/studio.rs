@@ -146,22 +146,46 @@ pub fn answers() {
     measure("with 100,000 clips on the timeline", clips, &|_, _| {});
 }
 
-/// How soon the picture follows an easing's handle. The figure includes starting `xdotool`.
+/// How soon the picture follows each kind of drag. The figures include starting `xdotool`.
 pub fn drags() {
     const SEA_GREEN: [u8; 3] = [0x2e, 0x8b, 0x57];
+    /// The middle and the end of the second bar, once the timeline is zoomed in four steps.
+    const BAR: [[u32; 2]; 2] = [[192, 612], [248, 612]];
     // A Bézier easing has solid handles, which can be found on the screen.
     let folder = Folder::with_scene(&format!("scene{{ ease = 'ease-in-out' }}\n{}", source("long")));
-    let window = Window::open(&folder, &["scene.luau", "--at", "0.75"]);
+    let window = Window::open(&folder, &["scene.luau", "--at", "0"]);
+    window.xdotool("sleep 1 key --delay 300 equal equal equal equal period period m");
     let [left, top, width, height] = window.wait_for("the turning square", |screen| area_of(screen, SEA_GREEN));
-    window.xdotool("key --delay 500 period period");
-    let [x, y] = window.wait_for("a handle", upper_handle);
-    window.xdotool(&format!("mousemove {x} {y} sleep 0.5 mousedown 1"));
-    let row = top + height / 4;
-    let slice = || image::imageops::crop_imm(&window.rows(row..row + 1), left, 0, width, 1).to_image();
-    let follow = |round: usize| {
-        let before = slice();
-        let pointer = [x - 60, x + 60][round % 2];
-        delay_until(&window, || slice() != before, || window.xdotool(&format!("mousemove {pointer} {y}")))
+    let handle = window.wait_for("a handle", upper_handle);
+    let center = [left + width / 2, top + height / 2];
+    // The square has turned by a sixteenth of a turn, and its handles with it.
+    let around = |angle: f64, distance: f64| {
+        let offset = glam::DVec2::from_angle(-angle.to_radians()) * distance;
+        [0, 1].map(|axis| (f64::from(center[axis]) + offset[axis]).round() as u32)
     };
-    println!("long.luau follows a dragged handle in {}", spread(follow, TRIES));
+    let half = f64::from(width) / 2.0 / (22.5f64.to_radians().cos() + 22.5f64.to_radians().sin()) + 3.0;
+    let drags = [
+        ("an easing's handle", handle, 60),
+        ("a bar", BAR[0], 30),
+        ("a bar's end", BAR[1], 30),
+        ("an object", center, 12),
+        ("a corner", around(67.5, half * 2f64.sqrt()), 20),
+        ("the knob that turns", around(112.5, half + 22.0), 20),
+    ];
+    // Only the square's own pixels count, and not its handles.
+    let row = center[1] - height / 4;
+    let slice = || window.rows(row..row + 1).pixels().map(|pixel| pixel.0 == SEA_GREEN).collect::<Vec<bool>>();
+    for (name, [x, y], reach) in drags {
+        window.xdotool(&format!(
+            "mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.1 mousemove {} {y} sleep 0.5",
+            x + reach
+        ));
+        let follow = |round: usize| {
+            let before = slice();
+            let pointer = [x - reach, x + reach][round % 2];
+            delay_until(&window, || slice() != before, || window.xdotool(&format!("mousemove {pointer} {y}")))
+        };
+        println!("long.luau follows a drag of {name} in {}", spread(follow, TRIES));
+        window.xdotool("key Escape sleep 0.2 mouseup 1 sleep 0.3");
+    }
 }

@@ -42,10 +42,16 @@ type CommandResult<T = ()> = Result<T, Failure>;
 pub fn main() -> ExitCode {
     let Arguments { command, file, at, access } = Arguments::parse();
     let outcome = match command {
-        None => studio::run(Launch { file, at, allowed_folders: access.allowed_folders, ..Launch::default() })
-            .map_err(Failure::from),
+        None => studio::run(Launch {
+            file,
+            at,
+            allowed_folders: access.allowed_folders,
+            memory_file: studio::usual_memory_file(),
+            ..Launch::default()
+        })
+        .map_err(Failure::from),
         Some(Command::Present { file, at, fullscreen, access: Access { allowed_folders } }) => {
-            studio::run(Launch { file: Some(file), at, present: true, fullscreen, allowed_folders })
+            studio::run(Launch { file: Some(file), at, present: true, fullscreen, allowed_folders, memory_file: None })
                 .map_err(Failure::from)
         }
         Some(Command::Headless(command)) => {

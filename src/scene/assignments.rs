@@ -51,6 +51,11 @@ impl Assignments {
         self.value(self.times.partition_point(|&assigned| assigned <= time).saturating_sub(1))
     }
 
+    /// When that was.
+    pub fn last_time(&self, time: f64) -> f64 {
+        self.times[self.times.partition_point(|&assigned| assigned <= time).saturating_sub(1)]
+    }
+
     fn value(&self, index: usize) -> PropertyValue {
         match &self.values {
             Column::Numbers(numbers) => numbers[index].into(),

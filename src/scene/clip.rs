@@ -65,8 +65,24 @@ pub struct Clip {
     pub effects: Option<Vec<(&'static str, f64)>>,
     /// The tracks that it plays.
     pub tracks: Vec<ClipTrack>,
+    /// The calls that led to `site`, innermost first.
+    pub(crate) callers: Box<[Site]>,
+    /// The function that made it.
+    pub(crate) maker: &'static str,
     pub(crate) targets: Vec<ObjectId>,
     pub(crate) clock: Clock,
+}
+
+impl Clip {
+    /// The call that made it, and then its callers.
+    pub(crate) fn stack(&self) -> Vec<Site> {
+        [self.site].into_iter().chain(self.callers.iter().copied()).collect()
+    }
+
+    /// The last key of any of its tracks, which is what progress 1 stands for.
+    pub(crate) fn last_key(&self) -> f64 {
+        self.tracks.iter().map(|track| track.track.to()).fold(0.0, f64::max)
+    }
 }
 
 /// The index of a clip in its timeline.

@@ -21,6 +21,13 @@ pub(crate) struct CallStack {
     pub identity: u64,
 }
 
+impl CallStack {
+    /// The call, and then its callers.
+    pub fn sites(&self) -> impl Iterator<Item = Site> {
+        std::iter::once(self.site).chain(self.callers.iter().copied())
+    }
+}
+
 /// A diagnostic on its way to the script, which turns the call and the key into a line and a column.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fault {

@@ -13,6 +13,8 @@ pub(crate) mod build;
 pub(crate) mod channel;
 mod clip;
 pub(crate) mod constraint;
+#[cfg(feature = "studio")]
+pub(crate) mod decider;
 mod draw;
 pub(crate) mod effects;
 mod fault;
@@ -34,6 +36,7 @@ pub(crate) mod schema;
 pub(crate) mod snapshot;
 pub(crate) mod space;
 pub(crate) mod state;
+pub(crate) mod steps;
 mod summary;
 mod time;
 mod timeline;

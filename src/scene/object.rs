@@ -67,6 +67,10 @@ pub struct Object {
     pub maker: &'static str,
     pub name: Option<Arc<str>>,
     pub site: Option<Site>,
+    /// The calls that led to `site`, innermost first.
+    pub callers: Box<[Site]>,
+    /// The cursor at that call.
+    pub made_at: f64,
     /// `None` for one that no call gave to the script, such as a part: see [`Timeline::key_of`](super::Timeline::key_of).
     pub key: Option<ObjectKey>,
 }
@@ -86,6 +90,8 @@ impl Object {
             maker,
             name: None,
             site: None,
+            callers: Box::default(),
+            made_at: 0.0,
             key: None,
         }
     }

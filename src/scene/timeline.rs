@@ -9,6 +9,7 @@ use glam::{DAffine2, DVec2};
 use super::clip::Clips;
 use super::object::Object;
 use super::space::inverse;
+use super::steps::{Assignment, Step};
 use super::time::Cuts;
 use super::{Clip, ObjectId, RunId, Sampler, Site};
 use crate::diagnostic::{Diagnostic, Result};
@@ -115,6 +116,9 @@ pub struct Timeline {
     pub(super) cues: Vec<Cue>,
     pub(super) sliders: Vec<Slider>,
     pub(super) inputs: Vec<PathBuf>,
+    /// In the order in which they were called.
+    pub(super) steps: Vec<Step>,
+    pub(super) assignments: Vec<Assignment>,
 }
 
 impl Timeline {
@@ -151,6 +155,25 @@ impl Timeline {
     /// Its animations, each container before its children.
     pub fn clips(&self) -> &[Clip] {
         &self.clips.list
+    }
+
+    /// The calls that played, started, waited and marked, in order.
+    pub(crate) fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    pub(crate) fn assignments(&self) -> &[Assignment] {
+        &self.assignments
+    }
+
+    /// Its objects, in the order of their ids.
+    pub(crate) fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// Lets the studio name the clips by the script's own words.
+    pub(crate) fn set_clip_label(&mut self, clip: usize, label: String) {
+        self.clips.list[clip].label = label;
     }
 
     /// The time that `text` names: seconds, a mark or `end`.

@@ -22,7 +22,7 @@ use crate::script::runtime::host::{Context, called};
 use crate::script::runtime::properties::{NAME, STYLE};
 use crate::script::runtime::signature::Signature;
 use crate::script::runtime::values::to_lua;
-use crate::script::runtime::{convert, hints, properties};
+use crate::script::runtime::{convert, cursor, hints, properties};
 use crate::shape::plot::Axes;
 use crate::shape::to_vector;
 
@@ -178,11 +178,14 @@ fn measure(scene: &Sampler<'_>, id: ObjectId, name: &str) -> Option<PropertyValu
 
 fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Value) -> Outcome<()> {
     context.host.hooks.borrow_mut().note_change();
-    if let Some(named @ (property, _)) = properties::find(context, id, name) {
+    if let Some(named @ (property, key)) = properties::find(context, id, name) {
         if properties::is_unchanged(context, id, named, value) {
             return Ok(());
         }
         let value = properties::read_value(context, id, named, value)?;
+        if !cursor::is_in_body(context) {
+            context.recorder().note_assignment(id, key.name, || context.call_stack());
+        }
         // Drop any offset into a formula: an assignment has no first entry to point into.
         return assign::assign(&mut context.recorder(), id, property, value)
             .map_err(|fault| Fault { within: None, ..fault });

@@ -8,7 +8,7 @@
 //! | `kinds`, `verbs`, `functions` | The scene functions: a file for each kind of object, one for each animation, and the rest |
 //! | `methods` | What Luau does with an object: its properties, parts and methods |
 //! | `catalog` | The list of all those, from which `sandbox` makes the globals and `documents` the reference |
-//! | `edit` | Changing literals in a script, for the studio |
+//! | `edit` | Changing a script's text, for the studio |
 //!
 //! Each uses only those above it.
 //!
@@ -24,6 +24,7 @@
 
 mod catalog;
 mod documents;
+#[cfg(feature = "studio")]
 pub(crate) mod edit;
 mod functions;
 mod kinds;

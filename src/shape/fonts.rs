@@ -113,6 +113,15 @@ pub(super) fn library(fonts: Fonts) -> MutexGuard<'static, Library> {
     library
 }
 
+/// An installed font that has a character: its family, its file's bytes, and its index in that file.
+#[cfg(feature = "studio")]
+pub(crate) fn installed_with(needed: char) -> Option<(Arc<str>, Blob<u8>, u32)> {
+    let mut library = library(Fonts::Installed);
+    let Font(family) = library.provider(needed)?;
+    let face = library.face(&[&family], Attributes::default(), Some(needed))?;
+    Some((family, face.blob, face.index))
+}
+
 /// One of the maths fonts, such as `Main-Regular`.
 pub(super) fn katex(face: &str) -> Option<Cow<'static, [u8]>> {
     ratex_katex_fonts::ttf_bytes(&format!("KaTeX_{face}.ttf"))

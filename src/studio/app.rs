@@ -1,6 +1,5 @@
 //! The studio's state, and what each command does to it.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,23 +7,20 @@ use egui::ViewportCommand;
 
 use super::command::{Command, is_scene};
 use super::desktop::{self, FileChooser};
-use super::document::Document;
 use super::export_dialog::ExportDialog;
 use super::gallery::{self, ExampleFolder};
-use super::loader::{Cause, Overrides};
+use super::loader::Cause;
+use super::memory::Memory;
 use super::panels::Panes;
 use super::panels::console::Notices;
+use super::panels::search::Search;
 use super::panels::side::Tab;
 use super::panels::status::FrameTime;
 use super::picture::Picture;
-use super::scene::{Scene, moving_span};
 use super::selection::Selection;
-use super::timeline::{Arrangement, TimelinePanel};
-use super::transport::Transport;
-use super::tuning::{MissingEdit, Tuner, View};
-use super::{Launch, Wake};
+use super::session::{Opening, Session};
+use super::{Launch, Wake, opening};
 use crate::diagnostic::{Diagnostic, Place, Result};
-use crate::scene::ClipKey;
 use crate::timing::Mute;
 
 /// While tuning, a scene that loads within this time is waited for, so that the picture follows in the same frame.
@@ -41,167 +37,13 @@ pub struct Studio {
     pub examples: Option<ExampleFolder>,
     /// Whether leaving the presentation ends the program.
     only_presents: bool,
-    chooser: FileChooser,
+    pub memory: Memory,
+    pub chooser: FileChooser,
+    /// What the chooser's file is for.
+    pub with_chosen: fn(PathBuf) -> Command,
     #[cfg(feature = "playback")]
     speaker: super::speaker::Speaker,
-    wake: Wake,
-}
-
-/// The state that belongs to the open file.
-pub struct Session {
-    pub document: Document,
-    pub transport: Transport,
-    pub selection: Selection,
-    pub timeline: TimelinePanel,
-    pub tuner: Tuner,
-    /// Its `sources` are left empty: they are the tuner's.
-    pub overrides: Overrides,
-    /// The clip that the loop range follows.
-    looped: Option<ClipKey>,
-    /// The tuner's revision at the latest load.
-    revision: u64,
-    /// What to do when the first scene arrives.
-    opening: Option<Opening>,
-}
-
-enum Opening {
-    Play,
-    Present,
-    PauseAt(String),
-}
-
-impl Session {
-    fn open(file: PathBuf, opening: Opening, allowed_folders: Vec<PathBuf>, wake: &Wake) -> Result<Self> {
-        let tuner = Tuner::default();
-        let overrides = Overrides { allowed_folders, ..Overrides::default() };
-        Ok(Self {
-            document: Document::open(file, overrides.clone(), wake)?,
-            transport: Transport::default(),
-            selection: Selection::default(),
-            timeline: TimelinePanel::default(),
-            looped: None,
-            revision: tuner.revision(),
-            tuner,
-            overrides,
-            opening: Some(opening),
-        })
-    }
-
-    fn load(&mut self, cause: Cause) {
-        self.revision = self.tuner.revision();
-        self.document.load(Overrides { sources: self.tuner.overrides(), ..self.overrides.clone() }, cause);
-    }
-
-    /// Calls `tune` with the tuner and its view of the scene, if there is one.
-    pub fn tune<R>(&mut self, tune: impl FnOnce(&mut Tuner, &View) -> R) -> Option<R> {
-        let scene = self.document.scene.as_ref()?;
-        let view = View {
-            timeline: &scene.timeline,
-            sources: &scene.sources,
-            time: self.transport.time(),
-            selected: self.selection.clip(),
-            mute: self.overrides.mute,
-            clip_mutes: &self.overrides.clip_mutes,
-        };
-        Some(tune(&mut self.tuner, &view))
-    }
-
-    /// Whether any timing layer is switched off.
-    pub fn is_muted(&self) -> bool {
-        // A clip's mute is kept while a save takes that clip away.
-        let is_there = |&key: &ClipKey| self.document.scene.iter().any(|scene| scene.timeline.clip_with(key).is_some());
-        self.overrides.mute != Mute::NONE || self.overrides.clip_mutes.keys().any(is_there)
-    }
-
-    fn arrange(&mut self) {
-        let folds = &self.overrides.toggled_folds;
-        if let Some(scene) = self.document.scene.as_mut().filter(|scene| scene.arrangement.toggled() != folds) {
-            scene.arrangement = Arrangement::new(scene.timeline.clips(), folds);
-        }
-    }
-
-    fn take_up_scene(&mut self) -> Result<()> {
-        self.arrange();
-        let Some(scene) = &self.document.scene else { return Ok(()) };
-        self.transport.set_scene(scene.timeline.duration(), scene.timeline.settings().fps);
-        self.selection.carry_over(scene);
-        if let Some(key) = self.looped {
-            let span = scene.timeline.clip_with(key).map(|index| moving_span(scene.timeline.clips(), index));
-            self.transport.set_loop_range(span);
-        }
-        // The marks that come after a slow simulation are not known until it is done.
-        let is_whole = self.document.simulated.is_none();
-        let can_open = |opening: &mut Opening| match opening {
-            Opening::Play => true,
-            Opening::PauseAt(time) => is_whole || time == "end",
-            Opening::Present => is_whole,
-        };
-        match self.opening.take_if(can_open) {
-            Some(Opening::Play) => self.transport.play(1.0),
-            Some(Opening::Present) if scene.timeline.marks().iter().all(|(_, time)| *time > 0.0) => {
-                next_hold(&mut self.transport, scene);
-            }
-            Some(Opening::PauseAt(time)) if time == "end" => self.transport.seek(f64::INFINITY),
-            Some(Opening::PauseAt(time)) => self.transport.seek(scene.timeline.time_of(&time)?),
-            Some(Opening::Present) | None => {}
-        }
-        Ok(())
-    }
-
-    /// Carries out the commands that need a scene.
-    fn navigate(&mut self, command: &Command) {
-        let Some(scene) = &self.document.scene else { return };
-        let transport = &mut self.transport;
-        let selection = &mut self.selection;
-        let time = transport.time();
-        match *command {
-            Command::PreviousBoundary => transport.seek(scene.boundaries.before(time).unwrap_or(0.0)),
-            Command::NextBoundary => transport.seek(scene.boundaries.after(time).unwrap_or(time)),
-            Command::NextHold => next_hold(transport, scene),
-            Command::PreviousHold => transport.seek(scene.holds.before(time).unwrap_or(0.0)),
-            Command::LoopSelection => {
-                if let Some(index) = selection.clip() {
-                    let span = moving_span(scene.timeline.clips(), index);
-                    self.looped = Some(scene.timeline.clips()[index].key);
-                    transport.set_loop_range(Some(span));
-                    transport.seek(span[0]);
-                    transport.play(1.0);
-                }
-            }
-            Command::SelectClip(index) => selection.select_clip(scene, index),
-            Command::SelectObject(Some(id)) => selection.select_object(scene, id, time),
-            Command::SelectPreviousClip | Command::SelectNextClip => {
-                let mut written = scene.written.iter().copied();
-                let current = selection.clip();
-                let neighbour = match command {
-                    Command::SelectNextClip => written.find(|&index| current.is_none_or(|current| index > current)),
-                    _ => written.rfind(|&index| current.is_none_or(|current| index < current)),
-                };
-                neighbour.into_iter().for_each(|index| selection.select_clip(scene, index));
-            }
-            _ => {}
-        }
-    }
-}
-
-/// However the studio ends, the terminal keeps the text of what was never saved.
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.tuner.finish_typing();
-        for MissingEdit { place, text } in self.tuner.unsaved() {
-            let warning = Diagnostic::warning(format!("`{text}` was only previewed, and is not in the file")).at(place);
-            writeln!(std::io::stderr(), "{warning}").ok();
-        }
-    }
-}
-
-/// Plays on to the next hold; if it is already on its way there, jumps to it.
-fn next_hold(transport: &mut Transport, scene: &Scene) {
-    match scene.holds.after(transport.position()) {
-        Some(hold) if transport.rate().is_some() => transport.seek(hold),
-        Some(hold) => transport.play_until(hold),
-        None => {}
-    }
+    pub wake: Wake,
 }
 
 impl Studio {
@@ -211,17 +53,28 @@ impl Studio {
             Some(file) => (file, None),
             None => ExampleFolder::new().map(|copies| (copies.path_of(gallery::FIRST), Some(copies)))?,
         };
-        let opening = launch.at.map_or(if launch.present { Opening::Present } else { Opening::Play }, Opening::PauseAt);
+        let memory = Memory::open(launch.memory_file);
+        let opening = if launch.present { Opening::Present } else { opening::usual(&memory, &file) };
+        let mut session =
+            Session::open(file, launch.at.map_or(opening, Opening::PauseAt), launch.allowed_folders, &wake)?;
+        session.timeline.mode = memory.layout.timeline_mode;
         Ok(Self {
-            session: Session::open(file, opening, launch.allowed_folders, &wake)?,
-            panes: Panes { presenting: launch.present, examples: examples.is_some(), ..Panes::default() },
+            session,
+            panes: Panes {
+                presenting: launch.present,
+                examples: examples.is_some(),
+                console: memory.layout.shows_console,
+                ..Panes::default()
+            },
             picture: Picture::default(),
             export: ExportDialog::new(wake.clone()),
             notices: Notices::default(),
             frame_time: FrameTime::default(),
             examples,
             only_presents: launch.present,
+            memory,
             chooser: FileChooser::default(),
+            with_chosen: Command::Open,
             #[cfg(feature = "playback")]
             speaker: Default::default(),
             wake,
@@ -234,7 +87,7 @@ impl Studio {
         let answer = self.chooser.answer();
         let chosen = answer.is_some();
         match answer {
-            Some(Ok(file)) => self.panes.chosen = Some(file),
+            Some(Ok(file)) => self.panes.chosen = Some((self.with_chosen)(file)),
             Some(Err(error)) => self.notices.push(error),
             None => {}
         }
@@ -247,7 +100,7 @@ impl Studio {
         let was_editing = self.session.tuner.is_editing();
         self.session.tuner.files_changed();
         if was_editing && !self.session.tuner.is_editing() {
-            self.session.timeline.abandon_drag();
+            self.abandon_drags();
         }
         self.session.load(Cause::Save);
     }
@@ -281,30 +134,6 @@ impl Studio {
         (is_quick && self.take_news(QUICK_LOAD)) || told
     }
 
-    /// Whether the open file is a copy of a built-in example.
-    pub fn shows_example(&self) -> bool {
-        self.examples.as_ref().is_some_and(|copies| self.session.document.path().starts_with(copies.folder()))
-    }
-
-    fn open(&mut self, file: PathBuf) {
-        let opening = if self.panes.presenting { Opening::Present } else { Opening::Play };
-        match Session::open(file, opening, self.session.overrides.allowed_folders.clone(), &self.wake) {
-            Ok(session) => self.session = session,
-            Err(error) => return self.notices.push(error),
-        }
-        self.panes.tab = Tab::default();
-        self.panes.examples &= self.shows_example();
-        self.picture.forget();
-        self.notices.dismiss();
-    }
-
-    fn open_example(&mut self, file: &str) -> Result<()> {
-        let copies = self.examples.take().map_or_else(ExampleFolder::new, Ok)?;
-        let path = self.examples.insert(copies).path_of(file);
-        self.open(path);
-        Ok(())
-    }
-
     fn edit_selection(&self) -> Result<()> {
         let Session { document, selection, .. } = &self.session;
         let of_error = document.error().and_then(|error| error.place.as_deref().cloned());
@@ -312,9 +141,14 @@ impl Studio {
         desktop::edit(&of_error.or_else(of_selection).unwrap_or_else(|| Place::in_text(document.path(), "", 0)))
     }
 
+    /// Ends the drag in the timeline or on the picture without saving it, and says whether there was one.
+    fn abandon_drags(&mut self) -> bool {
+        self.session.timeline.abandon_drag() | self.picture.abandon_drag()
+    }
+
     /// Backs out of the innermost thing that is going on.
     fn cancel(&mut self) {
-        if self.session.timeline.abandon_drag() | self.session.tuner.is_editing() {
+        if self.abandon_drags() | self.session.tuner.is_editing() {
             self.session.tuner.cancel();
         } else if !self.notices.dismiss() {
             self.deselect();
@@ -323,7 +157,7 @@ impl Studio {
 
     fn deselect(&mut self) {
         self.session.selection = Selection::default();
-        self.panes.tab = Tab::default();
+        self.panes.turn_to(Tab::default());
     }
 
     /// Carries out one command. One that would lose unsaved previews waits for the user's answer.
@@ -337,6 +171,11 @@ impl Studio {
             return;
         }
         self.carry_out(command, context);
+    }
+
+    fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
+        let outcome = action(self);
+        self.notices.report(outcome);
     }
 
     fn carry_out(&mut self, command: Command, context: &egui::Context) {
@@ -371,25 +210,28 @@ impl Studio {
             Command::ZoomTimelineOut => session.timeline.zoom(0.5, transport),
             Command::FitTimeline => session.timeline.fit(),
             Command::ToggleSnap => session.timeline.snaps ^= true,
+            Command::ToggleKeepRest => session.timeline.keeps_rest ^= true,
+            Command::ShowRows(mode) => session.timeline.mode = mode,
             Command::ToggleFold(key) => {
                 if !session.overrides.toggled_folds.remove(&key) {
                     session.overrides.toggled_folds.insert(key);
                 }
                 session.arrange();
             }
-            Command::SelectClip(_) | Command::SelectPreviousClip | Command::SelectNextClip => {
+            Command::SelectClip(_)
+            | Command::GrabClip(_)
+            | Command::ToggleClip(_)
+            | Command::SelectPreviousClip
+            | Command::SelectNextClip => {
                 session.navigate(&command);
-                panes.tab = Tab::Timing;
+                panes.turn_to(Tab::Timing);
             }
             Command::SelectObject(Some(_)) => {
                 session.navigate(&command);
-                panes.tab = Tab::Object;
+                panes.turn_to(Tab::Object);
             }
             Command::SelectObject(None) => self.deselect(),
-            Command::PreviewDuration { clip, seconds } => {
-                session.tune(|tuner, view| tuner.preview_duration(view, clip, seconds));
-            }
-            Command::CommitEdit => session.tuner.commit(),
+            Command::SoloObject | Command::HideObject | Command::ShowAllObjects => session.navigate(&command),
             Command::ToggleMute(layer) => {
                 session.overrides.mute = session.overrides.mute.toggled(layer);
                 session.load(Cause::Preview);
@@ -403,8 +245,10 @@ impl Studio {
                 (session.overrides.mute, session.overrides.clip_mutes) = Default::default();
                 session.load(Cause::Preview);
             }
-            Command::Undo => session.tuner.undo(),
-            Command::Redo => session.tuner.redo(),
+            Command::Undo | Command::Redo => {
+                self.abandon_drags();
+                if command == Command::Undo { self.session.tuner.undo() } else { self.session.tuner.redo() }
+            }
             Command::ApplyAgain => session.tuner.apply_again(),
             Command::DismissOverwritten => session.tuner.dismiss_overwritten(),
             Command::ShowUnsaved => {
@@ -423,22 +267,16 @@ impl Studio {
             Command::ToggleOnionSkin => picture.aids.onion_skin ^= true,
             Command::ToggleMotionPath => picture.aids.motion_path ^= true,
 
-            Command::ChooseFile => {
-                self.chooser.ask(&self.wake, |dialog| dialog.add_filter("Scenes", &["luau"]).pick_file());
-            }
-            Command::Open(file) if is_scene(&file) => self.open(file),
+            Command::ChooseFile | Command::ChooseNew | Command::ChooseCopy => self.choose(&command),
+            Command::Open(file) if is_scene(&file) => self.attempt(|studio| studio.open(file)),
             Command::Open(file) => notices.push(
                 Diagnostic::error(format!("`{}` is not a scene", file.display())).with_hint("scenes are `.luau` files"),
             ),
-            Command::OpenExample(file) => {
-                let opened = self.open_example(file);
-                self.notices.report(opened);
-            }
+            Command::OpenExample(file) => self.attempt(|studio| studio.open_example(file)),
+            Command::New(file) => self.attempt(|studio| studio.open_new(file)),
+            Command::SaveCopy(file) => self.attempt(|studio| studio.open_copy(file)),
             Command::Reload => self.take_in_save(),
-            Command::EditSelection => {
-                let started = self.edit_selection();
-                self.notices.report(started);
-            }
+            Command::EditSelection => self.attempt(|studio| studio.edit_selection()),
             Command::Edit(place) => notices.report(desktop::edit(&place)),
             Command::ShowExport => {
                 self.session.transport.pause();
@@ -450,6 +288,7 @@ impl Studio {
             Command::ShowTab(tab) => panes.tab = tab,
             Command::ToggleExamples => panes.examples ^= true,
             Command::ToggleConsole => panes.console ^= true,
+            Command::ToggleSearch => panes.search = panes.search.is_none().then(Search::default),
             Command::ToggleShortcuts => panes.shortcuts ^= true,
             Command::ToggleFullscreen => {
                 let fullscreen = context.input(|input| input.viewport().fullscreen.unwrap_or(false));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
 use super::panels::side::Tab;
+use super::timeline::Mode;
 use crate::diagnostic::Place;
 use crate::scene::{ClipKey, ObjectId};
 use crate::timing::Layer;
@@ -35,16 +36,20 @@ pub enum Command {
     ZoomTimelineOut,
     FitTimeline,
     ToggleSnap,
+    ToggleKeepRest,
+    ShowRows(Mode),
     ToggleFold(ClipKey),
     SelectClip(usize),
+    /// Selects a clip that is being dragged, and leaves the playhead alone.
+    GrabClip(usize),
+    /// Adds a clip to the selection, or takes it out.
+    ToggleClip(usize),
     SelectPreviousClip,
     SelectNextClip,
     SelectObject(Option<ObjectId>),
-    PreviewDuration {
-        clip: usize,
-        seconds: f64,
-    },
-    CommitEdit,
+    SoloObject,
+    HideObject,
+    ShowAllObjects,
     ToggleMute(Layer),
     ToggleClipMute(ClipKey, Layer),
     UnmuteAll,
@@ -67,7 +72,11 @@ pub enum Command {
     ToggleMotionPath,
 
     ChooseFile,
+    ChooseNew,
+    ChooseCopy,
     Open(PathBuf),
+    New(PathBuf),
+    SaveCopy(PathBuf),
     OpenExample(&'static str),
     Reload,
     EditSelection,
@@ -76,6 +85,7 @@ pub enum Command {
     ShowTab(Tab),
     ToggleExamples,
     ToggleConsole,
+    ToggleSearch,
     ToggleShortcuts,
     ToggleFullscreen,
     Quit,
@@ -148,6 +158,10 @@ pub static BINDINGS: &[Binding] = bindings! {
         Command::ClearLoopRange, "Clear loop in and out", [ALT X];
         Command::ToggleLooping, "Loop", [CTRL L];
         Command::ToggleSnap, "Snap to animations and marks", [PLAIN S];
+        Command::ToggleKeepRest, "Keep the rest in place", [PLAIN R];
+        Command::ShowRows(Mode::Clips), "Rows of clips", [PLAIN Num1];
+        Command::ShowRows(Mode::Objects), "A row for each object", [PLAIN Num2];
+        Command::ShowRows(Mode::Keys), "Plot the selected keys", [PLAIN Num3];
         Command::ZoomTimelineIn, "Zoom the timeline in", [PLAIN Equals, PLAIN Plus];
         Command::ZoomTimelineOut, "Zoom the timeline out", [PLAIN Minus];
         Command::FitTimeline, "Fit the whole timeline", [SHIFT Z];
@@ -157,13 +171,19 @@ pub static BINDINGS: &[Binding] = bindings! {
         Command::ToggleGrid, "Grid", [PLAIN G];
         Command::ToggleOnionSkin, "Onion skin", [PLAIN N];
         Command::ToggleMotionPath, "Motion path", [PLAIN M];
+        Command::SoloObject, "Solo the selected object", [SHIFT S];
+        Command::HideObject, "Hide the selected object", [PLAIN H];
+        Command::ShowAllObjects, "Show every object", [SHIFT H];
     }
     Studio {
         Command::Undo, "Undo", [CTRL Z];
         Command::Redo, "Redo", [CTRL_SHIFT Z, CTRL Y];
         Command::Cancel, "Cancel, close or deselect", [PLAIN Escape];
         Command::EditSelection, "Open in your editor", [PLAIN E];
+        Command::ToggleSearch, "Search, or go to a time", [CTRL K, CTRL F];
+        Command::ChooseNew, "New scene", [CTRL N];
         Command::ChooseFile, "Open a scene", [CTRL O];
+        Command::ChooseCopy, "Save a copy", [CTRL_SHIFT S];
         Command::ToggleExamples, "Examples", [CTRL_SHIFT O];
         Command::Reload, "Load again", [CTRL R];
         Command::ShowExport, "Export", [CTRL E];
@@ -202,7 +222,8 @@ impl Command {
 
     /// Whether it ends the work on the open scene.
     pub fn closes_the_scene(&self) -> bool {
-        matches!(self, Self::Quit | Self::OpenExample(_)) || matches!(self, Self::Open(file) if is_scene(file))
+        matches!(self, Self::Quit | Self::OpenExample(_) | Self::New(_) | Self::SaveCopy(_))
+            || matches!(self, Self::Open(file) if is_scene(file))
     }
 
     /// Whether holding its key down does it again and again.

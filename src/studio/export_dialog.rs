@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use egui::{Checkbox, DragValue, Grid, Modal, ProgressBar, RichText, TextEdit, Ui};
 
-use super::app::Session;
 use super::desktop::FileChooser;
 use super::panels::console::Notices;
+use super::session::Session;
 use super::transport::Transport;
 use super::widgets::{self, time_text};
 use super::{Wake, theme};

@@ -17,6 +17,8 @@ pub struct Example {
     pub title: String,
     /// The first sentence of the comment that it starts with.
     pub summary: String,
+    /// A PNG file.
+    pub thumbnail: Option<&'static [u8]>,
 }
 
 /// Every example, [`FIRST`] first.
@@ -30,6 +32,10 @@ pub fn examples() -> Vec<Example> {
         Some(Example {
             file,
             title,
+            thumbnail: FILES
+                .iter()
+                .find(|(file, _)| *file == format!("thumbnails/{name}.png"))
+                .map(|(_, bytes)| *bytes),
             summary: comment.split_inclusive(". ").next().unwrap_or_default().trim().replace('`', ""),
         })
     };
@@ -89,7 +95,9 @@ mod tests {
     fn the_tour_comes_first_and_every_example_says_what_it_shows() {
         let examples = examples();
         assert_eq!(examples[0].title, "Tour");
-        examples.iter().for_each(|example| assert!(!example.summary.is_empty(), "{}", example.file));
+        examples.iter().for_each(|example| {
+            assert!(!example.summary.is_empty() && example.thumbnail.is_some(), "{}", example.file)
+        });
     }
 
     #[test]

@@ -15,6 +15,8 @@ pub enum Icon {
     Down,
     Loop,
     Magnet,
+    Pin,
+    Search,
     Plus,
     Minus,
     Fit,
@@ -74,6 +76,15 @@ impl Icon {
                 painter.line(bend.iter().map(at).collect(), Stroke::new(2.0, color));
                 block((-5.0, -6.0), (-3.0, -3.0));
                 block((3.0, -6.0), (5.0, -3.0));
+            }
+            Self::Pin => {
+                solid(&[(-2.5, -6.5), (2.5, -6.5), (2.5, 0.0), (-2.5, 0.0)]);
+                line(&[(-5.0, 0.5), (5.0, 0.5)]);
+                line(&[(0.0, 0.5), (0.0, 7.0)]);
+            }
+            Self::Search => {
+                painter.circle_stroke(at(&(-1.5, -1.5)), 4.5, stroke);
+                line(&[(2.0, 2.0), (6.0, 6.0)]);
             }
             Self::Minus => line(&[(-5.0, 0.0), (5.0, 0.0)]),
             Self::Plus => {

@@ -9,9 +9,11 @@ use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::app::Studio;
 use super::command::{self, Command};
+use super::memory::Layout;
 use super::panels::{
-    closing, console, examples, overwritten, presentation, shortcuts, side, status, toolbar, transport_bar,
+    closing, console, examples, overwritten, presentation, search, shortcuts, side, status, toolbar, transport_bar,
 };
+use super::timeline::{self, Mode};
 
 /// A window narrower than this, in points, keeps its room for the picture and the timeline.
 const NARROWEST_WITH_SIDES: f32 = 720.0;
@@ -63,17 +65,21 @@ impl Studio {
     }
 
     fn read_input(&mut self, context: &egui::Context, commands: &mut Vec<Command>) {
-        let has_dialog = self.panes.shortcuts || self.panes.closing.is_some() || self.export.is_open();
+        let has_dialog = self.panes.shortcuts
+            || self.panes.search.is_some()
+            || self.panes.closing.is_some()
+            || self.export.is_open();
         if !(self.panes.keys_are_taken || has_dialog) {
             commands.extend(command::take_pressed(context, self.panes.presenting));
         }
         let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
-        commands.extend(dropped.or(self.panes.chosen.take()).map(Command::Open));
+        commands.extend(dropped.map(Command::Open).or(self.panes.chosen.take()));
     }
 
     fn show_panels(&mut self, ui: &mut Ui) {
         let padded = |x, y| Frame::NONE.inner_margin(Margin::symmetric(x, y));
         let whole = ui.max_rect().size();
+        let Layout { side_width, timeline_height, console_height, .. } = self.memory.layout;
         let has_sides = whole.x >= NARROWEST_WITH_SIDES;
 
         Panel::top("toolbar").frame(padded(8, 8)).show(ui, |ui| {
@@ -85,19 +91,24 @@ impl Studio {
             let widest = (whole.x / 2.0).max(side::WIDTH);
             reserve(
                 ui,
-                Panel::right("side").frame(Frame::NONE).default_size(side::WIDTH).size_range(side::WIDTH..=widest),
+                Panel::right("side")
+                    .frame(Frame::NONE)
+                    .default_size(side_width.unwrap_or(side::WIDTH))
+                    .size_range(side::WIDTH..=widest),
             )
         });
-        let timeline = Panel::bottom("timeline").frame(Frame::NONE).resizable(true);
-        timeline.default_size((whole.y * 0.27).round().min(280.0)).size_range(96.0..=whole.y * 0.6).show(ui, |ui| {
+        self.memory.layout.side_width = has_sides.then(|| whole.x - ui.available_width()).or(side_width);
+        // The plots of keys need more room than bars do, so they have a height of their own.
+        let shows_keys = self.session.timeline.mode == Mode::Keys;
+        let timeline = Panel::bottom(if shows_keys { "keys" } else { "timeline" }).frame(Frame::NONE).resizable(true);
+        let height = if shows_keys { whole.y * 0.45 } else { timeline_height.unwrap_or((whole.y * 0.3).min(300.0)) };
+        let timeline = timeline.default_size(height.round()).size_range(96.0..=whole.y * 0.6).show(ui, |ui| {
             ui.take_available_space();
             let bar = reserve(ui, Panel::top("transport").frame(padded(8, 6)).exact_size(37.0));
-            self.hear(ui, |studio, ui, commands| {
-                let session = &mut studio.session;
-                session.timeline.show(ui, &session.document, &session.transport, &session.selection, commands);
-            });
+            self.hear(ui, |studio, ui, commands| timeline::show(ui, &mut studio.session, commands));
             self.fill(bar, |studio, ui, commands| transport_bar::show(ui, &studio.session, commands));
         });
+        self.memory.layout.timeline_height = (!shows_keys).then(|| timeline.response.rect.height()).or(timeline_height);
         if self.panes.examples && has_sides {
             Panel::left("examples").frame(padded(8, 8)).resizable(false).exact_size(examples::WIDTH).show(ui, |ui| {
                 self.hear(ui, |studio, ui, commands| examples::show(ui, studio, commands));
@@ -105,11 +116,13 @@ impl Studio {
         }
         if self.panes.console {
             let console = Panel::bottom("console").frame(padded(12, 8)).resizable(true);
-            console.default_size(120.0).size_range(48.0..=whole.y * 0.4).show(ui, |ui| {
-                self.hear(ui, |studio, ui, commands| {
-                    console::show(ui, &studio.session.document, &studio.notices, commands)
+            let console =
+                console.default_size(console_height.unwrap_or(120.0)).size_range(48.0..=whole.y * 0.4).show(ui, |ui| {
+                    self.hear(ui, |studio, ui, commands| {
+                        console::show(ui, &studio.session.document, &studio.notices, commands)
+                    });
                 });
-            });
+            self.memory.layout.console_height = Some(console.response.rect.height().round());
         }
         self.show_stage(ui);
         if let Some(side) = side {
@@ -122,7 +135,7 @@ impl Studio {
         self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.session.document, &studio.notices, commands));
         self.hear(ui, |studio, ui, commands| overwritten::strip(ui, &studio.session.tuner.overwritten(), commands));
         CentralPanel::no_frame().show(ui, |ui| {
-            self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &studio.session, commands));
+            self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &mut studio.session, commands));
         });
     }
 
@@ -130,6 +143,13 @@ impl Studio {
         if self.panes.shortcuts {
             self.hear(ui, |_, ui, commands| shortcuts::show(ui.ctx(), commands));
         }
+        self.hear(ui, |studio, ui, commands| {
+            studio
+                .panes
+                .search
+                .iter_mut()
+                .for_each(|it| search::show(ui.ctx(), it, &studio.session.document, commands));
+        });
         self.export.show(ui.ctx(), &self.session);
     }
 

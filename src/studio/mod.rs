@@ -10,13 +10,18 @@ mod document;
 mod export_dialog;
 mod gallery;
 mod icons;
+mod isolation;
 mod layout;
 mod loader;
+mod memory;
+mod names;
+mod opening;
 mod panels;
 mod picture;
 mod scene;
 mod screen;
 mod selection;
+mod session;
 #[cfg(feature = "playback")]
 mod speaker;
 #[cfg(test)]
@@ -24,7 +29,7 @@ mod tests;
 pub mod theme;
 mod timeline;
 mod transport;
-pub mod tuning;
+mod tuning;
 mod watcher;
 mod widgets;
 mod window;
@@ -32,6 +37,7 @@ mod window;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use memory::usual_memory_file;
 pub use window::run;
 
 /// What the studio opens with.
@@ -47,6 +53,8 @@ pub struct Launch {
     pub fullscreen: bool,
     /// Folders outside a scene's project whose files it may list.
     pub allowed_folders: Vec<PathBuf>,
+    /// The file in which the window, the panels and each scene's playhead are remembered.
+    pub memory_file: Option<PathBuf>,
 }
 
 /// Lets a worker tell the window's thread that there is news.

@@ -1,20 +1,35 @@
 //! A loaded scene, with what the panels need of it worked out once, off the window's thread.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::names::Names;
 use super::timeline::Arrangement;
 use super::transport::INSTANT;
+use super::tuning::Script;
 use crate::diagnostic::Place;
-use crate::scene::{Clip, ClipKey, Site, Timeline};
+use crate::scene::steps::StepKind;
+use crate::scene::{Clip, ClipKey, ObjectId, Site, Timeline};
 use crate::script::Source;
 use crate::timing::Timing;
+
+const MOST_VALUES: usize = 32;
 
 /// A timeline and its sources.
 pub struct Scene {
     pub timeline: Arc<Timeline>,
     pub sources: Vec<Source>,
     pub arrangement: Arrangement,
+    by_object: OnceLock<Arrangement>,
+    pub names: Names,
+    /// Indices into the timeline's steps, each list in order of time.
+    pub waits: Vec<usize>,
+    pub marks: Vec<usize>,
+    pub sounds: Vec<usize>,
+    /// The first few `value`s that hold a colour or a point, which get controls.
+    pub values: Vec<ObjectId>,
+    /// For each file, where its lines begin.
+    line_starts: OnceLock<Vec<Vec<usize>>>,
     /// The clips that the script wrote, without the shares that staggering made of them and those of `now`.
     pub written: Vec<usize>,
     /// Where the scene and those clips start and end, and the marks.
@@ -24,7 +39,12 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(timeline: Timeline, sources: Vec<Source>, toggled_folds: &HashSet<ClipKey>) -> Self {
+    pub fn new(mut timeline: Timeline, sources: Vec<Source>, toggled_folds: &HashSet<ClipKey>) -> Self {
+        let names = Names::new(&timeline, &sources);
+        names.label_clips(&mut timeline, &sources);
+        let steps = |kinds: &[StepKind]| {
+            (0..timeline.steps().len()).filter(|&index| kinds.contains(&timeline.steps()[index].kind)).collect()
+        };
         let clips = timeline.clips();
         let written: Vec<usize> =
             (0..clips.len()).filter(|&index| !clips[index].is_stagger_child && !clips[index].is_instant).collect();
@@ -34,10 +54,42 @@ impl Scene {
             boundaries: Moments::new(ends.filter(|&time| time <= timeline.duration()).chain(holds.clone())),
             holds: Moments::new(holds),
             arrangement: Arrangement::new(clips, toggled_folds),
+            by_object: OnceLock::new(),
+            names,
+            values: timeline.colors_and_points().take(MOST_VALUES).collect(),
+            waits: steps(&[StepKind::Wait, StepKind::WaitForClip, StepKind::WaitUntil]),
+            marks: steps(&[StepKind::Mark]),
+            sounds: steps(&[StepKind::Sound]),
+            line_starts: OnceLock::new(),
             written,
             sources,
             timeline: Arc::new(timeline),
         }
+    }
+
+    pub fn script(&self) -> Script<'_> {
+        Script { timeline: &self.timeline, sources: &self.sources }
+    }
+
+    pub fn name_of(&self, id: ObjectId) -> String {
+        self.names.of(&self.timeline, id)
+    }
+
+    /// The bars with rows for each object.
+    pub fn by_object(&self) -> &Arrangement {
+        self.by_object.get_or_init(|| Arrangement::by_object(&self.timeline, &self.written))
+    }
+
+    /// The offset at which each line of a file begins.
+    pub fn line_starts(&self, file: usize) -> &[usize] {
+        let starts =
+            |source: &Source| [0].into_iter().chain(source.text.match_indices('\n').map(|(end, _)| end + 1)).collect();
+        &self.line_starts.get_or_init(|| self.sources.iter().map(starts).collect())[file]
+    }
+
+    /// The line of a call, from 0.
+    pub fn line_of(&self, site: Site) -> usize {
+        self.line_starts(site.file as usize).partition_point(|&start| start <= site.offset as usize) - 1
     }
 
     /// Where a call is written.
@@ -56,10 +108,11 @@ pub fn moving_span(clips: &[Clip], index: usize) -> [f64; 2] {
 }
 
 /// Distinct times, in order.
+#[derive(Clone)]
 pub struct Moments(Vec<f64>);
 
 impl Moments {
-    fn new(times: impl Iterator<Item = f64>) -> Self {
+    pub fn new(times: impl Iterator<Item = f64>) -> Self {
         let mut times: Vec<f64> = times.collect();
         times.sort_by(f64::total_cmp);
         times.dedup_by(|later, earlier| *later - *earlier < INSTANT);

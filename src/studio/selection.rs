@@ -21,6 +21,10 @@ pub struct Selection {
     object_bookmark: Option<Bookmark<ObjectKey>>,
     /// The clips that act on the object.
     object_clips: Vec<usize>,
+    /// The clips that are selected with `clip`, and their keys.
+    others: Vec<usize>,
+    other_keys: Vec<ClipKey>,
+    began_with_object: bool,
 }
 
 impl Selection {
@@ -35,6 +39,37 @@ impl Selection {
 
     pub fn object_clips(&self) -> &[usize] {
         &self.object_clips
+    }
+
+    /// The clips that are selected with [`Self::clip`].
+    pub fn others(&self) -> &[usize] {
+        &self.others
+    }
+
+    /// Whether the user chose the object, and the clip only came with it.
+    pub fn began_with_object(&self) -> bool {
+        self.began_with_object
+    }
+
+    pub fn has_clip(&self, index: usize) -> bool {
+        self.clip == Some(index) || self.others.contains(&index)
+    }
+
+    /// Adds a clip to those that are selected, or takes it out of them.
+    pub fn toggle_clip(&mut self, scene: &Scene, index: usize) {
+        let mut all: Vec<usize> =
+            self.clip.into_iter().chain(self.others.iter().copied()).filter(|&other| other != index).collect();
+        all.extend((!self.has_clip(index)).then_some(index));
+        *self = Self::default();
+        if let Some((&first, others)) = all.split_first() {
+            self.select_clip(scene, first);
+            self.set_others(scene, others.into());
+        }
+    }
+
+    fn set_others(&mut self, scene: &Scene, others: Vec<usize>) {
+        self.other_keys = others.iter().map(|&other| scene.timeline.clips()[other].key).collect();
+        self.others = others;
     }
 
     fn set_clip(&mut self, scene: &Scene, index: Option<usize>) {
@@ -58,6 +93,8 @@ impl Selection {
             return;
         }
         self.set_clip(scene, Some(index));
+        self.began_with_object = false;
+        self.set_others(scene, Vec::new());
         let targets = scene.timeline.targets_of(index);
         let kept = self.object.filter(|id| targets.contains(id));
         self.set_object(scene, kept.or(targets.first().copied()));
@@ -66,6 +103,8 @@ impl Selection {
     /// Selects an object, and with it the latest of its clips to have begun by `time`.
     pub fn select_object(&mut self, scene: &Scene, id: ObjectId, time: f64) {
         self.set_object(scene, Some(id));
+        self.began_with_object = true;
+        self.set_others(scene, Vec::new());
         let clips = scene.timeline.clips();
         let begun = self.object_clips.iter().filter(|&&index| clips[index].start <= time);
         let latest = begun.max_by(|&&a, &&b| clips[a].start.total_cmp(&clips[b].start));
@@ -76,6 +115,7 @@ impl Selection {
     pub fn carry_over(&mut self, scene: &Scene) {
         let clip = self.clip_bookmark.as_ref().and_then(|bookmark| find_clip(scene, bookmark));
         let object = self.object_bookmark.as_ref().and_then(|bookmark| find_object(scene, bookmark));
+        let others = self.other_keys.iter().filter_map(|&key| scene.timeline.clip_with(key)).collect();
         self.clip = None;
         self.object = None;
         self.object_clips.clear();
@@ -87,6 +127,7 @@ impl Selection {
             Some(_) => self.set_clip(scene, clip),
             None => {}
         }
+        self.set_others(scene, if clip.is_some() { others } else { Vec::new() });
     }
 
     /// Where the selected clip is written, or else the selected object.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::epaint::text::{FontTweak, VariationCoords};
+use egui::epaint::text::{FallbackRequest, FontInsert, FontTweak, VariationCoords};
 use egui::style::{HandleShape, WidgetVisuals};
 use egui::{Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke, TextStyle};
 
@@ -28,6 +28,23 @@ pub const PLAYHEAD: Color32 = Color32::from_rgb(0xFF, 0xC2, 0x66);
 pub const ERROR: Color32 = Color32::from_rgb(0xFF, 0x8F, 0x87);
 /// Success.
 pub const OK: Color32 = Color32::from_rgb(0x7F, 0xD1, 0xA0);
+
+/// The colours that tell objects apart in the timeline.
+const OBJECT_COLORS: [Color32; 8] = [
+    Color32::from_rgb(0x5B, 0x9B, 0xF0),
+    Color32::from_rgb(0xE0, 0x8A, 0x3C),
+    Color32::from_rgb(0x4F, 0xB8, 0x7E),
+    Color32::from_rgb(0xD9, 0x66, 0xA8),
+    Color32::from_rgb(0x3F, 0xB5, 0xC4),
+    Color32::from_rgb(0xC9, 0xB8, 0x45),
+    Color32::from_rgb(0x9C, 0x7F, 0xE8),
+    Color32::from_rgb(0xE0, 0x6A, 0x60),
+];
+
+/// The colour of the object with this number.
+pub fn object_color(number: usize) -> Color32 {
+    OBJECT_COLORS[number % OBJECT_COLORS.len()]
+}
 
 /// The height of a row, and the side of a hit area.
 pub const ROW: f32 = 24.0;
@@ -55,6 +72,10 @@ pub fn strong(size: f32) -> FontId {
 /// Gives `context` the studio's look, from its next pass on.
 pub fn apply(context: &egui::Context) {
     context.set_fonts(fonts());
+    context.add_font_provider(Arc::new(|request: &FallbackRequest<'_>| {
+        let (family, bytes, index) = fonts::installed_with(request.cluster.chars().next()?)?;
+        Some(FontInsert::new(&family, FontData::from_blob(Arc::new(bytes), index), Vec::new()))
+    }));
     context.set_theme(egui::Theme::Dark);
     context.global_style_mut(|style| {
         style.text_styles = [

@@ -9,6 +9,7 @@ use egui::{
 use super::command::Command;
 use super::icons::Icon;
 use super::theme::{self, ACCENT, BACKDROP, MUTED, RADIUS, RAISED, ROW, TEXT};
+use super::tuning::Explanation;
 use crate::diagnostic::{Place, Severity};
 
 /// Makes buttons that send commands, named and keyed from the command table.
@@ -82,6 +83,15 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, label: &str, on: Option<bool>) -> Re
     response
 }
 
+/// What a click on a clip means: with Shift or Ctrl, it joins or leaves the selection.
+pub fn selecting(ui: &Ui, clip: usize) -> Command {
+    if ui.input(|input| input.modifiers.shift || input.modifiers.command) {
+        Command::ToggleClip(clip)
+    } else {
+        Command::SelectClip(clip)
+    }
+}
+
 /// An icon among text.
 pub fn sign(ui: &mut Ui, icon: Icon, color: Color32) {
     let (rect, _) = ui.allocate_exact_size(Vec2::splat(16.0), Sense::hover());
@@ -138,7 +148,42 @@ pub fn count(count: usize, noun: &str) -> String {
 
 /// A place as `scene.luau:3`.
 pub fn short_place(place: &Place) -> String {
-    format!("{}:{}", place.file.file_name().unwrap_or_default().display(), place.line)
+    format!("{}:{}", file_name(&place.file), place.line)
+}
+
+/// A file's name without its folder.
+pub fn file_name(file: &std::path::Path) -> String {
+    file.file_name().unwrap_or(file.as_os_str()).display().to_string()
+}
+
+/// What a drag does and where that is written, as lines for [`note`].
+pub fn explained(what: String, explanation: &Explanation) -> Vec<(String, Color32)> {
+    let route = match &explanation.obstacle {
+        Some(why) if explanation.is_impossible => {
+            (format!("Cannot be edited at {}: {why}", explanation.route), theme::ERROR)
+        }
+        Some(why) => (format!("Preview only at {}: {why}", explanation.route), theme::PLAYHEAD),
+        None => (format!("Writes {}", explanation.route), MUTED),
+    };
+    let other = explanation.other.as_ref().map(|other| (format!("Alt: {other}"), MUTED));
+    [(what, TEXT), route].into_iter().chain(other).collect()
+}
+
+/// A few lines in a box above `at`, which take no input.
+pub fn note(ui: &Ui, at: egui::Pos2, align: egui::RectAlign, lines: &[(String, Color32)]) {
+    let popup = egui::Popup::new(egui::Id::unique("note"), ui.ctx().clone(), at, ui.layer_id());
+    let frame = egui::Frame::popup(ui.style()).shadow(egui::Shadow::NONE).inner_margin(6);
+    popup.align(align).gap(8.0).frame(frame).interactable(false).kind(egui::PopupKind::Tooltip).show(|ui| {
+        note_lines(ui, lines);
+    });
+}
+
+/// The inside of a [`note`].
+pub fn note_lines(ui: &mut Ui, lines: &[(String, Color32)]) {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (text, color) in lines {
+        ui.add(egui::Label::new(RichText::new(text).font(theme::SMALL).color(*color)).extend());
+    }
 }
 
 /// A time as `2.5 s` or `1:02.5`, with at most three decimals and none that are not needed.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{ViewportCommand, ViewportEvent, ViewportId};
+use egui_winit::accesskit_winit;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Fullscreen, Theme, Window, WindowId};
 
 use super::app::Studio;
@@ -19,6 +20,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::signals;
 
 const FIRST_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+/// A window opens with sides of at least this many points, however small it was left.
+const SMALLEST_REMEMBERED: f64 = 400.0;
 /// The wait before another try at a window that could not be painted.
 const RETRY: Duration = Duration::from_millis(100);
 
@@ -39,30 +42,36 @@ pub fn run(launch: Launch) -> Result<()> {
              `inbetween render`, `check` and `sample` need no display",
         )
     })?;
-    let sender_of = |message| {
+    let sender_of = |message: fn() -> Message| {
         let proxy = event_loop.create_proxy();
-        move || proxy.send_event(message).unwrap_or_default()
+        move || proxy.send_event(message()).unwrap_or_default()
     };
-    signals::on_termination(sender_of(Message::Terminate))?;
+    signals::on_termination(sender_of(|| Message::Terminate))?;
     let fullscreen = launch.fullscreen;
-    let studio = Studio::new(launch, Arc::new(sender_of(Message::News)))?;
+    let studio = Studio::new(launch, Arc::new(sender_of(|| Message::News)))?;
     let context = egui::Context::default();
     theme::apply(&context);
     // Quitting is in our own table of commands.
     context.options_mut(|options| options.quit_shortcuts.clear());
-    let shell = Shell { pane: None, studio, context, fullscreen, due: None };
+    let shell = Shell { pane: None, studio, context, fullscreen, due: None, proxy: event_loop.create_proxy() };
     let mut handler = Handler { shell: Some(shell), outcome: Ok(()) };
     event_loop.run_app(&mut handler).map_err(|error| Diagnostic::error(format!("the window was lost: {error}")))?;
     handler.outcome
 }
 
 /// What other threads tell the event loop.
-#[derive(Clone, Copy)]
 enum Message {
     /// A worker has something for [`Studio::poll`].
     News,
     /// A signal has asked the program to end.
     Terminate,
+    ScreenReader(accesskit_winit::WindowEvent),
+}
+
+impl From<accesskit_winit::Event> for Message {
+    fn from(event: accesskit_winit::Event) -> Self {
+        Self::ScreenReader(event.window_event)
+    }
 }
 
 /// Passes the event loop's calls to the shell, until the loop exits.
@@ -79,6 +88,7 @@ struct Shell {
     fullscreen: bool,
     /// When the panels next need a pass.
     due: Option<Instant>,
+    proxy: EventLoopProxy<Message>,
 }
 
 /// The open window.
@@ -99,19 +109,26 @@ impl Shell {
     fn open(&self, event_loop: &ActiveEventLoop) -> Result<Pane> {
         let room = event_loop.primary_monitor().map(|monitor| monitor.size().to_logical(monitor.scale_factor()));
         let room: LogicalSize<f64> = room.filter(|room: &LogicalSize<f64>| room.height > 0.0).unwrap_or(FIRST_SIZE);
+        let layout = self.studio.memory.layout;
+        let size =
+            layout.window.map_or(FIRST_SIZE, |size| size.map(|side| f64::from(side).max(SMALLEST_REMEMBERED)).into());
+        // Screen readers must be told of a window before it shows.
         let attributes = Window::default_attributes()
+            .with_visible(false)
             .with_title(title(&self.studio))
             .with_theme(Some(Theme::Dark))
-            .with_inner_size(FIRST_SIZE)
-            .with_maximized(room.width < FIRST_SIZE.width || room.height < FIRST_SIZE.height)
+            .with_inner_size(size)
+            .with_maximized(layout.maximized || room.width < size.width || room.height < size.height)
             .with_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?);
         let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
         let scale = window.scale_factor() as f32;
         let largest = screen.largest_texture() as usize;
-        let input =
+        let mut input =
             egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(largest));
+        input.init_accesskit(event_loop, &window, self.proxy.clone());
+        window.set_visible(true);
         Ok(Pane {
             screen,
             input,
@@ -200,7 +217,7 @@ impl Shell {
                 if let Some(pane) = self.pane.take() {
                     drop(pane.screen);
                     let mut screen = Screen::new(pane.window.clone(), event_loop.owned_display_handle())?;
-                    screen.restore_fonts(&self.context);
+                    screen.restore_textures(&self.context);
                     self.pane = Some(Pane { screen, losses: pane.losses + 1, ..pane });
                 }
                 self.studio.picture.redraw();
@@ -235,12 +252,34 @@ impl Shell {
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => self.paint(event_loop)?,
             event => {
+                if let WindowEvent::Resized(size) = event
+                    && pane.window.fullscreen().is_none()
+                    && size.height > 0
+                {
+                    let layout = &mut self.studio.memory.layout;
+                    layout.maximized = pane.window.is_maximized();
+                    if !layout.maximized {
+                        layout.window = Some(size.to_logical::<f32>(pane.window.scale_factor()).into());
+                    }
+                }
                 if pane.input.on_window_event(&pane.window, &event).repaint {
                     self.wake_at(Instant::now());
                 }
             }
         }
         Ok(())
+    }
+
+    fn answer_screen_reader(&mut self, event: accesskit_winit::WindowEvent) {
+        match (event, &mut self.pane) {
+            (accesskit_winit::WindowEvent::InitialTreeRequested, _) => self.context.enable_accesskit(),
+            (accesskit_winit::WindowEvent::AccessibilityDeactivated, _) => self.context.disable_accesskit(),
+            (accesskit_winit::WindowEvent::ActionRequested(request), Some(pane)) => {
+                pane.input.on_accesskit_action_request(request)
+            }
+            (accesskit_winit::WindowEvent::ActionRequested(_), None) => {}
+        }
+        self.wake_at(Instant::now());
     }
 
     /// Treats the window's close button as the Quit command.
@@ -292,6 +331,10 @@ impl ApplicationHandler<Message> for Handler {
         match message {
             Message::News => self.shell.iter_mut().for_each(Shell::take_news),
             Message::Terminate => event_loop.exit(),
+            Message::ScreenReader(event) => self.with_shell(event_loop, |shell| {
+                shell.answer_screen_reader(event);
+                Ok(())
+            }),
         }
     }
 

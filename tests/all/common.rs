@@ -59,6 +59,9 @@ impl Folder {
     pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.0.path()).env("XDG_RUNTIME_DIR", std::env::temp_dir());
+        // The studio must neither read nor change what it remembers of the user's own work.
+        let state = Path::new(env!("CARGO_TARGET_TMPDIR")).join("state").join(self.0.path().file_name().unwrap());
+        command.env("XDG_STATE_HOME", state);
         command
     }
 

@@ -47,7 +47,10 @@ fn every_example_loads_cleanly_and_looks_as_its_reference_does() {
             let picture = render::still(&gpu, &timeline.frame(fraction * length), SIZE).unwrap();
             image::imageops::replace(&mut strip, &picture, left, 0);
         }
-        assert_matches(&strip, &repository("tests/gallery").join(path.file_name().unwrap()).with_extension("png"));
+        let reference = |folder: &str| repository(folder).join(path.file_name().unwrap()).with_extension("png");
+        assert_matches(&strip, &reference("tests/gallery"));
+        let last = image::imageops::crop_imm(&strip, strip.width() - SIZE[0], 0, SIZE[0], SIZE[1]);
+        assert_matches(&last.to_image(), &reference("examples/thumbnails"));
     }
 }
 

@@ -79,10 +79,11 @@ impl Builder {
         Ok(())
     }
 
-    /// Starts a sound at the cursor.
-    pub fn play_sound(&mut self, sound: Arc<Sound>, volume: f64) -> Outcome<RunId> {
+    /// Starts a sound so many seconds after the cursor.
+    pub fn play_sound(&mut self, sound: Arc<Sound>, volume: f64, offset: f64) -> Outcome<RunId> {
         let recorder = &mut self.model.recorder;
-        let span = [recorder.cursor, limits::within_length(snap(recorder.cursor + sound.duration()))?];
+        let start = snap(recorder.cursor + offset);
+        let span = [start, limits::within_length(snap(start + sound.duration()))?];
         let run = self.scheduler.add_run(recorder, span, false);
         recorder.timeline.sounds.push(PlacedSound { run, sound, volume });
         Ok(run)

@@ -156,6 +156,8 @@ fn describe(tree: &mut ClipTree, outer: &Container, bar: [f64; 2], timing: Arc<T
         label: std::mem::take(&mut tree.label),
         name: animation.name.clone().filter(|_| is_from_script),
         site: animation.stack.site,
+        callers: animation.stack.callers.clone(),
+        maker: animation.maker,
         copy_of: animation.copy_of.clone(),
         is_instant: outer.is_instant,
         parent: outer.clip,

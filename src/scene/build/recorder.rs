@@ -12,6 +12,7 @@ use crate::scene::clip::Run;
 use crate::scene::kind::builtin;
 use crate::scene::object::Object;
 use crate::scene::property::{Flag, Property};
+use crate::scene::steps::{Assignment, Step, StepKind};
 use crate::scene::time::snap;
 use crate::scene::timeline::Trail;
 use crate::scene::value::PropertyValue;
@@ -123,6 +124,21 @@ impl Recorder {
         self.spend(name.len())
     }
 
+    /// Notes a call that took the cursor, or a run, from `start` to `end`.
+    pub fn note_step(&mut self, kind: StepKind, stack: CallStack, [start, end]: [f64; 2]) -> Outcome<()> {
+        let bytes = size_of::<Step>() + size_of_val(&*stack.callers);
+        self.timeline.steps.push(Step { kind, stack, cursor: self.cursor.min(start), start, end, script_end: end });
+        self.spend(bytes)
+    }
+
+    /// Notes the line that assigns a property at the cursor. `stack` is not asked once there are very many.
+    pub fn note_assignment(&mut self, object: ObjectId, key: &'static str, stack: impl FnOnce() -> CallStack) {
+        const MOST_NOTED: usize = 4096;
+        if self.timeline.assignments.len() < MOST_NOTED {
+            self.timeline.assignments.push(Assignment { object, key, time: self.cursor, stack: stack() });
+        }
+    }
+
     pub fn add_slider(&mut self, slider: Slider) {
         self.timeline.sliders.push(slider);
     }
@@ -194,6 +210,8 @@ impl Recorder {
     /// Gives an object its key and its site, as one that the call at `stack` has made.
     pub fn identify(&mut self, id: ObjectId, stack: &CallStack) {
         self.object_mut(id).site = Some(stack.site);
+        self.object_mut(id).callers = stack.callers.clone();
+        self.object_mut(id).made_at = self.cursor;
         self.object_mut(id).key = Some(ObjectKey(self.next_key(stack.identity)));
     }
 

@@ -9,7 +9,7 @@ use crate::sound::Cue;
 
 /// Folds every channel to its end, and puts all that viewers see of time on their clock. The scene ends at `end`.
 pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
-    let Timeline { objects, clips, cuts, marks, sounds, cues, .. } = &mut timeline;
+    let Timeline { objects, clips, cuts, marks, sounds, cues, steps, .. } = &mut timeline;
     for object in objects.iter_mut() {
         for index in 0..object.channels.len() {
             let first = object.first_state().get(object.channels[index].property);
@@ -21,6 +21,9 @@ pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
         let bar_end = if clip.forever { finish } else { clip.end.min(finish) };
         clip.start = cuts.to_viewer_time(clip.start);
         clip.end = cuts.to_viewer_time(bar_end);
+    }
+    for time in steps.iter_mut().flat_map(|step| [&mut step.cursor, &mut step.start, &mut step.end]) {
+        *time = cuts.to_viewer_time(*time);
     }
     marks.iter_mut().for_each(|mark| mark.1 = cuts.to_viewer_time(mark.1));
     for PlacedSound { run, sound, volume } in sounds.drain(..) {

@@ -1,15 +1,16 @@
 //! Adds a key to a table, in the layout that the table has.
 
+use super::splice::Splice;
 use crate::script::catalog;
 use crate::script::methods::METHODS;
 use crate::script::syntax::lexer::{Token, TokenKind, Tokens};
 use crate::script::syntax::table::{Field, FieldKey, Table};
 
-/// Adds `key = value` to `table` in `patched`, which is a copy of `text`.
-pub fn add_key(patched: &mut String, text: &str, table: &Table, key: &str, value: &str) {
+/// Adds `key = value` to a table in `text`, which is that of the file with this index.
+pub fn add_key(file: usize, text: &str, table: &Table, key: &str, value: &str) -> Splice {
     let Some(last) = table.fields.last() else {
         let padding = if table.open.end() == table.close.start { " " } else { "" };
-        return patched.insert_str(table.open.end(), &format!(" {key} = {value}{padding}"));
+        return Splice::insert(file, table.open.end(), format!(" {key} = {value}{padding}"));
     };
     let is_tight = |field: &Field| text[..field.range().start].ends_with('=');
     let named = table.fields.iter().rfind(|field| field.key != FieldKey::Positional);
@@ -25,16 +26,15 @@ pub fn add_key(patched: &mut String, text: &str, table: &Table, key: &str, value
         None => " ".into(),
     };
     if may_give_many(last) {
-        return patched.insert_str(last.start, &format!("{entry}{separator}{gap}"));
+        return Splice::insert(file, last.start, format!("{entry}{separator}{gap}"));
     }
     let end = last.separator.map_or(last.range().end, |token| token.end());
     // A comment at the end of the last entry's line stays with that entry.
     let at = line_end.and_then(|_| Tokens::new(text, end).skip_blanks()).unwrap_or(end);
     if last.separator.is_some() {
-        patched.insert_str(at, &format!("{gap}{entry}{separator}"));
+        Splice::insert(file, at, format!("{gap}{entry}{separator}"))
     } else {
-        patched.insert_str(at, &format!("{gap}{entry}"));
-        patched.insert_str(end, separator);
+        Splice::new(file, end..at, format!("{separator}{}{gap}{entry}", &text[end..at]))
     }
 }
 

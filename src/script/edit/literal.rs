@@ -1,14 +1,21 @@
 //! Values as they are written in Luau.
 
 use std::fmt::Write;
+use std::ops::Range;
 
-use crate::script::syntax::lexer::{Token, TokenKind};
+use glam::DVec2;
+
+use crate::script::syntax::lexer::{Token, TokenKind, Tokens};
 
 /// A value that can be written into a script.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     /// A finite number.
     Number(f64),
+    /// An angle, written as `30 * DEG`.
+    Degrees(f64),
+    /// `vec(1, 2)`.
+    Vector(Box<[Literal; 2]>),
     /// `true` or `false`.
     Bool(bool),
     /// A string; any text stays text.
@@ -20,11 +27,30 @@ pub enum Literal {
 }
 
 impl Literal {
+    /// A list of two numbers.
+    pub fn pair(pair: DVec2) -> Self {
+        Self::List(pair.to_array().map(Self::Number).into())
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+
+    /// A number counts for both coordinates.
+    pub fn as_pair(&self) -> Option<DVec2> {
+        match self {
+            Self::List(items) if let [x, y] = &items[..] => Some(DVec2::new(x.as_number()?, y.as_number()?)),
+            _ => self.as_number().map(DVec2::splat),
+        }
+    }
+
     /// Its Luau text, with strings between `quote`s.
     pub fn to_luau(&self, quote: char) -> String {
         match self {
             // Adding zero turns -0 into 0.
             Self::Number(number) => (number + 0.0).to_string(),
+            Self::Degrees(degrees) => format!("{degrees} * DEG"),
+            Self::Vector(pair) => format!("vec({}, {})", pair[0].to_luau(quote), pair[1].to_luau(quote)),
             Self::Bool(truth) => truth.to_string(),
             Self::Text(text) => quoted(text, quote),
             Self::List(items) => {
@@ -63,6 +89,13 @@ pub(super) fn is_scalar(tokens: &[Token]) -> bool {
         [Token { kind: TokenKind::Number | TokenKind::String, .. } | Token { text: "true" | "false" | "nil", .. }]
             | [Token { text: "-", .. }, Token { kind: TokenKind::Number, .. }]
     )
+}
+
+/// The quote of the first string in these bytes, or else of the first in the whole text.
+pub(super) fn quote_for(text: &str, near: Range<usize>) -> char {
+    let nearby = Tokens::new(text, near.start).take_while(|token| token.start < near.end);
+    let mut first_characters = nearby.chain(Tokens::new(text, 0)).filter_map(|token| token.text.chars().next());
+    first_characters.find(|first| matches!(first, '"' | '\'')).unwrap_or('"')
 }
 
 fn quoted(text: &str, quote: char) -> String {

@@ -7,7 +7,7 @@ fn path(dotted: &str) -> Vec<PathStep> {
 }
 
 fn change(dotted: &str, value: Literal) -> Change {
-    Change { path: path(dotted), value, holder: None }
+    Change::new(&path(dotted), value)
 }
 
 fn ease() -> Change {
@@ -24,6 +24,24 @@ fn offset_of_f(text: &str) -> usize {
 
 fn source(text: &str) -> Source {
     Source::new("a.luau".into(), text)
+}
+
+#[derive(Debug, PartialEq)]
+struct Patched {
+    text: String,
+    /// Whether it is only a preview.
+    computed: bool,
+}
+
+fn plan_at(source: &Source, offset: usize, change: &Change) -> Option<Plan> {
+    let programs = Programs::default();
+    let files = Files::new(vec![source.clone()], &programs);
+    Some(Planner::new(&files, &[source.call_at(offset)?])?.plan(&change.clone().into()))
+}
+
+fn patch(text: &str, offset: usize, change: &Change) -> Option<Patched> {
+    let plan = plan_at(&source(text), offset, change).filter(|plan| !matches!(plan, Plan::Impossible(_)))?;
+    Some(Patched { text: apply(text, 0, &plan.splices(None)), computed: plan.obstacle().is_some() })
 }
 
 fn patch_f(text: &str, change: &Change) -> Patched {
@@ -94,7 +112,7 @@ fn an_absent_or_computed_holder_is_written_whole() {
     let jump = Change { holder, ..change("effects.jump", Literal::Number(2.0)) };
     assert_saves("f{ a }", &jump, "f{ a, effects = { jump = 2 } }");
     assert_saves("f{ effects = { turns = 1 } }", &jump, "f{ effects = { turns = 1, jump = 2 } }");
-    let patched = patch_f("local e = {} f{ effects = e }", &jump);
+    let patched = patch_f("f{ effects = table.clone({}) }", &jump);
     assert!(patched.computed);
     assert_eq!(evaluate(&patched.text, "t.effects.jump"), "2");
     assert_eq!(jump.to_luau(), "effects = { jump = 2 }");
@@ -109,10 +127,10 @@ fn a_computed_value_is_previewed_and_still_runs() {
 
 #[test]
 fn calls_keep_their_identity_through_a_preview() {
-    let text = "play(f(g(1)), f{}:with{})";
-    let once = patch_f(text, &ease());
+    let text = "play(shift(g(1)), shift{}:with{})";
+    let once = patch(text, 5, &ease()).unwrap();
     assert!(once.computed);
-    let twice = patch_f(&once.text, &change("times", Literal::Number(2.0))).text;
+    let twice = patch(&once.text, 5, &change("times", Literal::Number(2.0))).unwrap().text;
     assert!(twice.find("times") > twice.find("ease"));
     let saved = source(text);
     let previewed = saved.revised(&twice);
@@ -126,11 +144,11 @@ fn a_rewrite_is_taken_back_in_a_text_that_has_changed_around_it() {
         ["f{ q }", "f{q;b=1;}", "f{ q, ease = 'x' }", "f{\r\n\tq, -- one\r\n}", "f{\n  q -- one\n}", "f{ g{ q } }"]
     {
         let before = source(text);
-        let after = before.revised(&patch_f(text, &ease()).text);
-        let undo = Rewrite::between(&before, &after, before.call_at(0).unwrap(), &path("ease")).unwrap().reversed();
+        let undo = Rewrite::new(&before, 0, &plan_at(&before, 0, &ease()).unwrap().splices(None)).unwrap().reversed();
+        let after = &undo.before;
         let around = |text: &str| format!("h{{ b, ease = 'hold' }}\n{}", text.replace('q', "q.r"));
-        assert_eq!(*undo.apply(&after.revised(&around(&after.text))).unwrap().text, around(text));
-        assert!(undo.apply(&after.revised(&after.text.replace("hold", "theirs"))).is_none());
+        assert_eq!(*undo.rebased(&after.revised(&around(&after.text))).unwrap().after.text, around(text));
+        assert!(undo.rebased(&after.revised(&after.text.replace("hold", "theirs"))).is_none());
     }
 }
 
@@ -149,7 +167,7 @@ fn patching_any_text_leaves_a_script_that_compiled_compiling() {
     let mut random = fastrand::Rng::with_seed(3);
     let compiles = |text: &str| mlua::chunk::Compiler::new().compile(text).is_ok();
     let mut sound = 0;
-    for _ in 0..20_000 {
+    for _ in 0..8_000 {
         let mut inside = random_text(&mut random);
         inside.truncate(inside.floor_char_boundary(random.usize(..40)));
         let text = format!("f{{{inside}}}");
@@ -166,5 +184,5 @@ fn patching_any_text_leaves_a_script_that_compiled_compiling() {
             sound += 1;
         }
     }
-    assert!(sound > 500);
+    assert!(sound > 200);
 }

@@ -12,8 +12,9 @@ use crate::scene::build::{Model, Scheduling};
 use crate::scene::constraint::Constraint;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::scene::steps::StepKind;
 use crate::scene::value::PropertyValue;
-use crate::scene::{Fault, ObjectId, Outcome, RunId};
+use crate::scene::{CallStack, Fault, ObjectId, Outcome, RunId};
 use crate::script::runtime::animation::{finite, gather};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert::argument;
@@ -35,6 +36,7 @@ const SIDE: Key = key("side", ValueType::Side, "\"up\"", "on which side or corne
 const GAP: Key = key("gap", ValueType::Number, "0.1", "the room between them");
 
 const VOLUME: Key = key("volume", ValueType::Size, "1", "a factor");
+const DELAY: Key = key("offset", ValueType::Size, "0", "seconds from the cursor to its start");
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
@@ -100,13 +102,37 @@ pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "audio",
         help: "Starts a sound file at the cursor.",
-        body: Body::Table { signature: Signature::of(&[VOLUME]).with_entries("string", 1), result: "Clip", run: audio },
+        body: Body::Table {
+            signature: Signature::of(&[VOLUME, DELAY]).with_entries("string", 1),
+            result: "Clip",
+            run: audio,
+        },
     },
 ];
 
 fn schedule(context: Context<'_>, animations: &[Rc<Animation>], how: Scheduling) -> Outcome<RunId> {
     let stack = context.call_stack();
-    context.host.without_time_limit(|| context.builder().schedule(animations, how, &stack))
+    let run = context.host.without_time_limit(|| context.builder().schedule(animations, how, &stack))?;
+    match how {
+        Scheduling::Play => note_run(context, StepKind::Play(run), run, stack)?,
+        Scheduling::Start(_) => note_run(context, StepKind::Start(run), run, stack)?,
+        Scheduling::Now => {}
+    }
+    Ok(run)
+}
+
+fn note_run(context: Context<'_>, kind: StepKind, run: RunId, stack: CallStack) -> Outcome<()> {
+    let mut recorder = context.recorder();
+    let span = [recorder.run(run).start, recorder.run(run).end];
+    recorder.note_step(kind, stack, span)
+}
+
+/// Notes the running call as a step from the cursor to `to`, and moves the cursor there.
+fn wait_to(context: Context<'_>, kind: StepKind, to: f64) -> Outcome<Value> {
+    let stack = context.call_stack();
+    let from = context.recorder().cursor();
+    context.recorder().note_step(kind, stack, [from, to.max(from)])?;
+    cursor::move_to(context, to).map(|()| Value::Nil)
 }
 
 fn play(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
@@ -154,7 +180,7 @@ fn wait(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         clip @ Value::UserData(_) => finish_of(context, run_of("what `wait` takes", clip)?)?,
         seconds => context.recorder().step(convert::size("the seconds to `wait`", seconds)?)?,
     };
-    cursor::move_to(context, to).map(|()| Value::Nil)
+    wait_to(context, if argument(arguments, 0).is_userdata() { StepKind::WaitForClip } else { StepKind::Wait }, to)
 }
 
 fn wait_until(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
@@ -167,7 +193,7 @@ fn wait_until(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
                 .with_hint("shorten what comes before"),
         );
     }
-    cursor::move_to(context, time).map(|()| Value::Nil)
+    wait_to(context, StepKind::WaitUntil, time)
 }
 
 fn for_each_picture(
@@ -208,14 +234,20 @@ fn follow(call: &Call<'_>) -> Outcome<Value> {
 
 fn mark(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let name = convert::text("a mark's name", argument(arguments, 0))?;
-    context.recorder().mark(&name).map(|()| Value::Nil)
+    let stack = context.call_stack();
+    let mut recorder = context.recorder();
+    let now = recorder.cursor();
+    recorder.mark(&name)?;
+    recorder.note_step(StepKind::Mark, stack, [now; 2]).map(|()| Value::Nil)
 }
 
 fn audio(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
     let volume = call.number(&VOLUME)?;
+    let offset = call.number(&DELAY)?;
     let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
     let sound = context.host.without_time_limit(|| Sound::load(&file))?;
-    let run = context.builder().play_sound(sound, volume)?;
+    let run = context.builder().play_sound(sound, volume, offset)?;
+    note_run(context, StepKind::Sound, run, context.call_stack())?;
     Ok(RunHandle(run).into_lua(context.lua)?)
 }

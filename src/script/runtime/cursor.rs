@@ -18,7 +18,7 @@ pub fn check_may_move(context: Context<'_>) -> Outcome<()> {
     Ok(())
 }
 
-fn is_in_body(context: Context<'_>) -> bool {
+pub fn is_in_body(context: Context<'_>) -> bool {
     context.host.hooks.borrow().body != BodyState::Outside
 }
 

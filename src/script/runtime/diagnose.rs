@@ -15,7 +15,7 @@ pub fn diagnose(sources: &Sources, fault: &Fault) -> Diagnostic {
         written.first().and_then(|site| renumbered(sources, *site, words)).unwrap_or_else(|| words.to_owned());
     // Luau's own errors come with their places in their text.
     let mut calls = match &fault.stack {
-        Some(stack) if written.is_empty() => [stack.site].iter().chain(&stack.callers).copied().collect(),
+        Some(stack) if written.is_empty() => stack.sites().collect(),
         _ => written,
     };
     if calls.is_empty() {

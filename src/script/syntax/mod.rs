@@ -6,3 +6,4 @@ pub mod lexer;
 pub mod locate;
 pub mod source;
 pub mod table;
+mod variables;

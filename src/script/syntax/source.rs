@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,6 +11,7 @@ use rustc_hash::FxHasher;
 
 use super::call_diff::{Fingerprint, Subject, match_calls};
 use super::lexer::{Token, TokenKind, Tokens};
+use super::variables::{chain_start, variable_before};
 
 /// The name of a `:with{ … }` that a preview appends to a call. It counts as a part of that call.
 pub(crate) const APPENDED: &str = "with--[[preview]]";
@@ -27,7 +29,7 @@ pub struct Source {
     calls: Arc<Calls>,
 }
 
-/// Names a written call. [`Source::revised`] gives the call the same id in the next version of its file.
+/// Names a written call, or an assignment of a field such as `a.x = 1`. [`Source::revised`] gives the call the same id in the next version of its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CallId(u64);
 
@@ -45,6 +47,8 @@ struct Calls {
     offsets: Vec<usize>,
     fingerprints: Vec<Fingerprint>,
     ids: Vec<CallId>,
+    /// The bytes of the name that each call's result is given, as in `local title = text{…}`; empty for none.
+    variables: Vec<Range<usize>>,
     /// The byte of each [`APPENDED`] name, with the index of the call that it is a part of.
     appended: Vec<(usize, usize)>,
     /// Calls of earlier versions that this one lacks, by [`Fingerprint::whole`], the most recently deleted first.
@@ -94,6 +98,18 @@ impl Source {
     /// The byte at which a call's name begins, if this version has that call.
     pub(crate) fn offset_of(&self, call: CallId) -> Option<usize> {
         self.calls.ids.iter().position(|&id| id == call).map(|index| self.calls.offsets[index])
+    }
+
+    /// The calls whose names begin before byte `offset`, the nearest first.
+    pub(crate) fn calls_before(&self, offset: usize) -> impl Iterator<Item = (usize, CallId)> {
+        let count = self.calls.offsets.partition_point(|&start| start < offset);
+        (0..count).rev().map(|index| (self.calls.offsets[index], self.calls.ids[index]))
+    }
+
+    /// The name that the script gives the result of the call at `offset`: a variable, a key, or the list that it joins.
+    pub(crate) fn variable_at(&self, offset: usize) -> Option<&str> {
+        let index = self.calls.offsets.binary_search(&offset).ok()?;
+        Some(&self.text[self.calls.variables[index].clone()]).filter(|name| !name.is_empty() && *name != "_")
     }
 
     /// The called name: `shift`, or `with` in `a:with{ … }`.
@@ -147,7 +163,7 @@ impl Bracket {
     }
 }
 
-/// Finds every name that is followed by `(`, `{` or a string. The result has no ids yet.
+/// Finds every name that is followed by `(`, `{` or a string, and every assignment of a field. The result has no ids yet.
 fn scan(text: &str) -> Calls {
     let tokens: Vec<Token<'_>> = Tokens::new(text, 0).collect();
     let mut calls = Calls::default();
@@ -169,6 +185,17 @@ fn scan(text: &str) -> Calls {
                 bracket.call = Some(calls.offsets.len());
                 calls.offsets.push(name.start);
                 calls.fingerprints.push(fingerprint(&tokens, index));
+                let variable = variable_before(&tokens[..index - 1]);
+                calls.variables.push(variable.map_or(0..0, |name| name.start..name.end()));
+            }
+            None if token.text == "="
+                && let [.., Token { text: ".", .. }, field] = tokens[..index]
+                && let first = tokens[chain_start(&tokens[..index])]
+                && calls.offsets.last().is_none_or(|&last| last < first.start) =>
+            {
+                calls.offsets.push(first.start);
+                calls.fingerprints.push(Fingerprint::new(field.text, Subject::Receiver(first.text), Some("=")));
+                calls.variables.push(0..0);
             }
             None => {}
         }

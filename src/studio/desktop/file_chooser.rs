@@ -35,6 +35,10 @@ impl FileChooser {
         self.0 = Some(answer);
     }
 
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// The chosen file, or why no dialog could be shown; once.
     pub fn answer(&mut self) -> Option<Result<PathBuf>> {
         let answer = self.0.as_ref()?.try_recv();

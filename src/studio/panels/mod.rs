@@ -5,13 +5,13 @@ pub mod console;
 pub mod examples;
 pub mod overwritten;
 pub mod presentation;
+pub mod search;
 pub mod shortcuts;
 pub mod side;
+mod source;
 pub mod status;
 pub mod toolbar;
 pub mod transport_bar;
-
-use std::path::PathBuf;
 
 use super::command::Command;
 
@@ -22,13 +22,23 @@ pub struct Panes {
     pub console: bool,
     pub examples: bool,
     pub shortcuts: bool,
+    pub search: Option<search::Search>,
     pub presenting: bool,
     /// A command that would lose unsaved previews, while the user is asked about it.
     pub closing: Option<Command>,
-    /// The file dialog's answer, which the next pass opens.
-    pub chosen: Option<PathBuf>,
+    /// What the file dialog's answer asks of the next pass.
+    pub chosen: Option<Command>,
     /// A text field or a menu has the keyboard.
     pub keys_are_taken: bool,
     /// egui's time at the last pass, if the scene was playing.
     pub played_at: Option<f64>,
+}
+
+impl Panes {
+    /// Turns to the page for a new selection. The source shows every selection, so it stays.
+    pub fn turn_to(&mut self, tab: side::Tab) {
+        if self.tab != side::Tab::Source {
+            self.tab = tab;
+        }
+    }
 }

@@ -10,11 +10,15 @@ const COLUMNS: [&[Group]; 3] =
     [&[Group::Playing, Group::Presenting], &[Group::Timeline, Group::Picture], &[Group::Studio]];
 
 /// What is held or dragged, and so is no command.
-const GESTURES: [(&str, &str); 6] = [
+const GESTURES: [(&str, &str); 10] = [
     ("Compare with the saved easing", "Hold C"),
     ("Zoom", "Ctrl+wheel or pinch"),
     ("Pan", "Middle-drag"),
-    ("Change a duration", "Drag a bar's end"),
+    ("Retime", "Drag a bar or its end"),
+    ("Keep the rest, or one axis", "Shift+drag"),
+    ("Snap or not", "Ctrl+drag"),
+    ("Change a name, or only here", "Alt+drag"),
+    ("Select several", "Shift+click"),
     ("Loop an animation", "Double-click its bar"),
     ("Set a loop range", "Shift+drag the ruler"),
 ];
@@ -25,23 +29,31 @@ pub fn show(context: &egui::Context, commands: &mut Vec<Command>) {
     let modal = Modal::new(egui::Id::unique("shortcuts")).frame(frame).show(context, |ui| {
         ui.set_width(room.x.clamp(120.0, 960.0));
         let spacing = ui.spacing_mut();
-        spacing.interact_size.y = 20.0;
-        spacing.item_spacing = egui::vec2(32.0, 2.0);
-        ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
-            ui.columns_const(|columns: &mut [Ui; 3]| {
-                for (ui, groups) in columns.iter_mut().zip(COLUMNS) {
-                    for &group in groups {
-                        let bindings = BINDINGS.iter().filter(|binding| binding.group == group);
-                        section(
-                            ui,
-                            &format!("{group:?}"),
-                            bindings.map(|binding| (binding.label, binding.key_text(context))),
-                        );
+        spacing.interact_size.y = 18.0;
+        spacing.item_spacing = egui::vec2(32.0, 1.0);
+        ScrollArea::vertical()
+            .content_margin(egui::Margin { right: 12, ..Default::default() })
+            .max_height(room.y)
+            .min_scrolled_height(room.y)
+            .show(ui, |ui| {
+                ui.columns_const(|columns: &mut [Ui; 3]| {
+                    for (ui, groups) in columns.iter_mut().zip(COLUMNS) {
+                        for &group in groups {
+                            let bindings = BINDINGS.iter().filter(|binding| binding.group == group);
+                            section(
+                                ui,
+                                &format!("{group:?}"),
+                                bindings.map(|binding| (binding.label, binding.key_text(context))),
+                            );
+                        }
                     }
-                }
-                section(&mut columns[2], "Gestures", GESTURES.into_iter().map(|(what, how)| (what, how.to_owned())));
+                    section(
+                        &mut columns[2],
+                        "Gestures",
+                        GESTURES.into_iter().map(|(what, how)| (what, how.to_owned())),
+                    );
+                });
             });
-        });
     });
     if modal.should_close()
         || context.input(|input| input.key_pressed(Key::Questionmark) || input.key_pressed(Key::F1))

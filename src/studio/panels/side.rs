@@ -1,13 +1,14 @@
-//! The side panel: the list of animations, the selected one's timing, the selected object, and the scene's sliders.
+//! The side panel: the list of animations, the selected one's timing, the selected object, the source, and the
+//! scene's values.
 
 use std::ops::Range;
 
-use egui::{Align2, Frame, Grid, Label, Margin, Panel, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align2, Frame, Label, Margin, Panel, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::scene::{Clip, ObjectId};
-use crate::studio::app::Session;
 use crate::studio::command::Command;
 use crate::studio::scene::Scene;
+use crate::studio::session::Session;
 use crate::studio::theme::{self, ROW};
 use crate::studio::tuning::InspectorRequest;
 use crate::studio::widgets::{self, Controls, time_text};
@@ -23,16 +24,25 @@ pub enum Tab {
     Animations,
     Timing,
     Object,
+    Source,
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Command>) {
     Panel::top("tabs").frame(Frame::NONE.inner_margin(Margin::symmetric(4, 0))).show(ui, |ui| tabs(ui, tab, commands));
-    if session.document.scene.as_ref().is_some_and(|scene| !scene.timeline.sliders().is_empty()) {
+    let values = session
+        .document
+        .scene
+        .as_ref()
+        .map_or(Vec::new(), |scene| scene.values.iter().map(|&id| (id, scene.name_of(id))).collect());
+    if !values.is_empty() || session.document.scene.as_ref().is_some_and(|scene| !scene.timeline.sliders().is_empty()) {
         let tallest = ui.available_height() / 4.0;
         Panel::bottom("values").frame(Frame::NONE).show(ui, |ui| {
             let area = ScrollArea::vertical().content_margin(MARGIN).auto_shrink([false, true]);
             area.max_height(tallest).min_scrolled_height(tallest).show(ui, |ui| {
-                session.tune(|tuner, view| tuner.sliders(ui, view));
+                session.tune(|tuner, view| {
+                    tuner.sliders(ui, view);
+                    values.iter().for_each(|(id, name)| tuner.value_control(ui, view, *id, name));
+                });
             });
         });
     }
@@ -41,8 +51,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Com
     match (tab, session.selection.object()) {
         (Tab::Animations, _) if scene.written.is_empty() => hint(ui, "This scene plays no animations yet."),
         (Tab::Animations, _) => clip_list(ui, area, session, &scene.written, true, commands),
-        (Tab::Object, Some(id)) => object(ui, area, session, scene, id, commands),
-        (Tab::Object, None) => hint(ui, "Click something in the picture to see its properties and animations."),
+        (Tab::Object, Some(id)) => object(ui, area, session, id, commands),
+        (Tab::Source, _) => super::source::show(ui, session, scene, commands),
+        (Tab::Object, None) => {
+            hint(ui, "Click something in the picture to edit its properties and see its animations.")
+        }
         (Tab::Timing, _) => {
             let requests = area.show(ui, |ui| session.tune(|tuner, view| tuner.inspector(ui, view))).inner;
             commands.extend(requests.into_iter().flatten().map(|request| match request {
@@ -58,7 +71,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Com
 fn tabs(ui: &mut Ui, current: Tab, commands: &mut Vec<Command>) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
-        for (tab, name) in [(Tab::Animations, "Animations"), (Tab::Timing, "Timing"), (Tab::Object, "Object")] {
+        for (tab, name) in
+            [(Tab::Animations, "Animations"), (Tab::Timing, "Timing"), (Tab::Object, "Object"), (Tab::Source, "Source")]
+        {
             let text = ui.painter().layout_no_wrap(name.into(), theme::BODY, egui::Color32::PLACEHOLDER);
             let (rect, response) = ui.allocate_exact_size(vec2(text.size().x + 24.0, 32.0), Sense::click());
             response.widget_info(|| WidgetInfo::selected(Role::Tab, true, tab == current, name));
@@ -105,11 +120,11 @@ fn clip_list(
         });
         for &index in &indices[rows] {
             let clip = &scene.timeline.clips()[index];
-            let selected = session.selection.clip() == Some(index);
+            let selected = session.selection.has_clip(index);
             let row = widgets::list_row(ui, ROW, selected, &clip.label);
             let indent = if nested { 12.0 * clip.depth.min(8) as f32 } else { 0.0 };
             paint_clip_row(ui, row.rect, clip, indent, selected, session.transport.time());
-            commands.extend(row.clicked().then_some(Command::SelectClip(index)));
+            commands.extend(row.clicked().then(|| widgets::selecting(ui, index)));
         }
     });
 }
@@ -149,32 +164,55 @@ fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool,
     }
 }
 
-fn object(ui: &mut Ui, area: ScrollArea, session: &Session, scene: &Scene, id: ObjectId, commands: &mut Vec<Command>) {
-    let description = scene.timeline.describe(id, session.transport.time());
-    let clips = session.selection.object_clips();
-    let upper = ScrollArea::vertical().id_salt("properties").content_margin(Margin::symmetric(16, 12));
-    upper.max_height(ui.available_height() * 0.6).auto_shrink([false, true]).show(ui, |ui| {
-        ui.horizontal(|ui| {
-            widgets::from_right(ui, |ui| {
-                let place = description.site.and_then(|site| scene.place(site));
-                place.iter().for_each(|place| Controls(commands).source_link(ui, place));
-                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                    ui.add(Label::new(RichText::new(&description.label).font(theme::strong(15.0))).truncate());
-                });
-            });
-        });
-        Grid::new("properties").num_columns(2).min_col_width(88.0).min_row_height(18.0).show(ui, |ui| {
-            for (name, value) in &description.properties {
-                ui.weak(*name);
-                ui.add(Label::new(RichText::new(value).monospace()).truncate().selectable(true));
-                ui.end_row();
-            }
-        });
+fn object(ui: &mut Ui, area: ScrollArea, session: &mut Session, id: ObjectId, commands: &mut Vec<Command>) {
+    let upper = ScrollArea::vertical().id_salt("properties").content_margin(MARGIN);
+    upper.max_height(ui.available_height() - 3.0 * ROW).auto_shrink([false, true]).show(ui, |ui| {
+        session.document.scene.iter().for_each(|scene| object_heading(ui, session, scene, id, commands));
+        let more = egui::Id::unique("more properties");
+        let mut shows_all = ui.data(|data| data.get_temp(more)).unwrap_or(false);
+        session.tune(|tuner, view| tuner.properties(ui, view, id, shows_all));
+        shows_all ^= ui
+            .link(RichText::new(if shows_all { "Fewer properties" } else { "More properties" }).font(theme::SMALL))
+            .clicked();
+        ui.data_mut(|data| data.insert_temp(more, shows_all));
     });
     ui.separator();
-    if clips.is_empty() {
-        hint(ui, "No animation is played on it.");
-    } else {
-        clip_list(ui, area, session, clips, false, commands);
+    match session.selection.object_clips() {
+        [] => hint(ui, "No animation is played on it."),
+        clips => clip_list(ui, area, session, clips, false, commands),
     }
+}
+
+/// An object's name, where it is made and what it is in, and its switches.
+fn object_heading(ui: &mut Ui, session: &Session, scene: &Scene, id: ObjectId, commands: &mut Vec<Command>) {
+    let mut controls = Controls(commands);
+    ui.horizontal(|ui| {
+        widgets::from_right(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            let isolation = &session.isolation;
+            for (name, set, command) in
+                [("Hide", &isolation.hidden, Command::HideObject), ("Solo", &isolation.solo, Command::SoloObject)]
+            {
+                controls.send(
+                    ui.add(egui::Button::new(RichText::new(name).font(theme::SMALL)).selected(set.contains(id))),
+                    command,
+                );
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(scene.name_of(id)).font(theme::strong(15.0))).truncate());
+            });
+        });
+    });
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let object = &scene.timeline.objects()[scene.timeline.whole_of(id).unwrap_or(id).index()];
+        if let Some(place) = object.site.and_then(|site| scene.place(site)) {
+            ui.weak(format!("{} at", object.maker));
+            controls.source_link(ui, &place);
+        }
+        for whole in scene.timeline.ancestors(id) {
+            ui.weak("in");
+            controls.send(ui.link(scene.name_of(whole)), Command::SelectObject(Some(whole)));
+        }
+    });
 }

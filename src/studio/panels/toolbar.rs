@@ -16,6 +16,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
         ui.spacing_mut().item_spacing.x = 4.0;
         file_menu(ui, studio, &mut controls);
         ui.add_space(12.0);
+        controls.icon(ui, Icon::Search, Command::ToggleSearch);
         ui.add_enabled_ui(session.tuner.can_undo(), |ui| controls.icon(ui, Icon::Undo, Command::Undo));
         ui.add_enabled_ui(session.tuner.can_redo(), |ui| controls.icon(ui, Icon::Redo, Command::Redo));
         ui.add_space(12.0);
@@ -37,6 +38,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
                 let text = RichText::new(widgets::count(unsaved, "unsaved preview")).color(theme::PLAYHEAD);
                 controls.quiet(ui, text, Command::ShowUnsaved).on_hover_text("List the edits that are not in the file");
             }
+            if session.isolation.is_on() {
+                controls.quiet(ui, RichText::new("Objects are hidden").color(theme::PLAYHEAD), Command::ShowAllObjects);
+            }
             if session.is_muted() {
                 let text = RichText::new("Layers are muted").color(theme::PLAYHEAD);
                 controls.quiet(ui, text, Command::UnmuteAll).on_hover_text("Switch every timing layer on again");
@@ -53,8 +57,19 @@ fn file_menu(ui: &mut Ui, studio: &Studio, controls: &mut Controls) {
     Icon::Down.paint(ui.painter(), button.rect.right_center() - vec2(12.0, 0.0), theme::MUTED);
     Popup::menu(&button).show(|ui| {
         ui.set_min_width(240.0);
-        let opening = [Command::EditSelection, Command::ChooseFile, Command::ToggleExamples, Command::Reload];
-        opening.into_iter().for_each(|command| controls.item(ui, command));
+        [Command::ChooseNew, Command::ChooseFile].into_iter().for_each(|command| controls.item(ui, command));
+        ui.add_enabled_ui(!studio.memory.recent.is_empty(), |ui| {
+            ui.menu_button("Recent", |ui| {
+                for file in studio.memory.recent.iter().map(|recent| &recent.file).filter(|file| file.is_file()) {
+                    let folder = file.parent().map(widgets::file_name).unwrap_or_default();
+                    let button = ui.add(Button::new(widgets::file_name(file)).shortcut_text(folder));
+                    controls.send(button.on_hover_text(file.to_string_lossy()), Command::Open(file.clone()));
+                }
+            })
+        });
+        [Command::ToggleExamples, Command::ChooseCopy].into_iter().for_each(|command| controls.item(ui, command));
+        ui.separator();
+        [Command::EditSelection, Command::Reload].into_iter().for_each(|command| controls.item(ui, command));
         ui.separator();
         let rest = [Command::ToggleFullscreen, Command::ToggleShortcuts, Command::Quit];
         rest.into_iter().for_each(|command| controls.item(ui, command));

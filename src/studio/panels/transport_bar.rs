@@ -2,20 +2,24 @@
 
 use egui::{Button, Popup, RichText, Ui};
 
-use crate::studio::app::Session;
 use crate::studio::command::Command;
 use crate::studio::icons::Icon;
+use crate::studio::session::Session;
 use crate::studio::theme;
+use crate::studio::timeline::Mode;
 use crate::studio::transport::{SPEEDS, Transport};
 use crate::studio::widgets::{self, Controls, clock_text, time_text};
 
 /// In fewer points than this, the bar leaves out what the timeline shows or does anyway.
-const ROOMY: f32 = 572.0;
+const ROOMY: f32 = 780.0;
+/// In fewer than this, it leaves out the choice of rows too.
+const CRAMPED: f32 = 560.0;
 
 pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
     let mut controls = Controls(commands);
     let transport = &session.transport;
     let is_roomy = ui.available_width() >= ROOMY;
+    let is_cramped = ui.available_width() < CRAMPED;
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         controls.icon(ui, Icon::Start, Command::GoToStart);
@@ -24,7 +28,7 @@ pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         controls.icon(ui, Icon::Next, Command::StepFrames(1));
         controls.icon(ui, Icon::End, Command::GoToEnd);
         ui.add_space(12.0);
-        readout(ui, transport, is_roomy);
+        readout(ui, transport, is_roomy, &mut controls);
         widgets::from_right(ui, |ui| {
             if is_roomy {
                 controls.icon(ui, Icon::Fit, Command::FitTimeline);
@@ -32,9 +36,19 @@ pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
                 controls.icon(ui, Icon::Minus, Command::ZoomTimelineOut);
                 ui.add_space(12.0);
             }
+            controls.switch(ui, Icon::Pin, session.timeline.keeps_rest, Command::ToggleKeepRest);
             controls.switch(ui, Icon::Magnet, session.timeline.snaps, Command::ToggleSnap);
             controls.switch(ui, Icon::Loop, transport.is_looping(), Command::ToggleLooping);
             speed_menu(ui, transport, &mut controls);
+            for (mode, name) in [(Mode::Keys, "Tracks"), (Mode::Objects, "Objects"), (Mode::Clips, "Clips")]
+                .into_iter()
+                .filter(|_| !is_cramped)
+            {
+                let is_on = session.timeline.mode == mode;
+                let text =
+                    RichText::new(name).font(theme::SMALL).color(if is_on { theme::ACCENT } else { theme::MUTED });
+                controls.send(ui.add(Button::new(text).frame_when_inactive(is_on)), Command::ShowRows(mode));
+            }
             if let Some([from, to]) = transport.loop_range() {
                 controls.icon(ui, Icon::Close, Command::ClearLoopRange);
                 let range = RichText::new(format!("{} to {}", time_text(from), time_text(to))).color(theme::ACCENT);
@@ -47,12 +61,13 @@ pub fn show(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
 }
 
 /// The time and the frame, padded to the width of the last ones so that nothing beside them moves.
-fn readout(ui: &mut Ui, transport: &Transport, is_roomy: bool) {
+fn readout(ui: &mut Ui, transport: &Transport, is_roomy: bool, controls: &mut Controls) {
     let time = transport.time();
     let duration = transport.duration();
     let end = clock_text(duration, 2);
     let last_frame = transport.frame_at(duration).to_string();
-    ui.label(RichText::new(format!("{:>1$}", clock_text(time, 2), end.len())).monospace().color(theme::PLAYHEAD));
+    let now = RichText::new(format!("{:>1$}", clock_text(time, 2), end.len())).monospace().color(theme::PLAYHEAD);
+    controls.send(ui.add(egui::Label::new(now).sense(egui::Sense::CLICK)), Command::ToggleSearch);
     if !is_roomy {
         return;
     }

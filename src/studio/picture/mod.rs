@@ -1,18 +1,20 @@
 //! The picture: the scene at the playhead, drawn at exactly the screen's pixels, and the aids over it.
 
+mod gizmo;
 mod onion;
 mod overlay;
 mod pick;
 mod viewport;
 
-use egui::{Align2, Color32, CursorIcon, Painter, PointerButton, Rect, Response, Role, Sense, Ui, WidgetInfo};
-use glam::{DAffine2, DVec2, UVec2};
+use egui::{Align2, Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo};
+use glam::{DVec2, UVec2};
 
+use self::gizmo::{Handle, ObjectDrag};
 use self::overlay::{MotionPath, Overlay};
 use self::viewport::{Viewport, ViewportRect};
-use super::app::Session;
 use super::command::Command;
-use super::theme;
+use super::session::Session;
+use super::{theme, widgets};
 use crate::frame::Frame;
 use crate::scene::ObjectId;
 use crate::timing::Color;
@@ -21,6 +23,8 @@ use crate::timing::Color;
 const MARGIN: f32 = 12.0;
 /// Points by which a click may miss.
 const REACH: f64 = 4.0;
+/// Points by which it may miss a glyph, within the box of that glyph's text.
+const REACH_IN_TEXT: f64 = 48.0;
 
 /// What is drawn over the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,6 +87,7 @@ pub struct Picture {
     sampled: Option<((u64, f64), Frame)>,
     request: Option<PictureInputs>,
     path: MotionPath,
+    drag: Option<ObjectDrag>,
 }
 
 impl Picture {
@@ -104,6 +109,11 @@ impl Picture {
         *self = Self { aids: self.aids, ..Self::default() };
     }
 
+    /// Ends a drag without saving it, and says whether there was one.
+    pub fn abandon_drag(&mut self) -> bool {
+        self.drag.take().is_some()
+    }
+
     /// Makes [`Self::next_request`] give the picture again.
     pub fn redraw(&mut self) {
         self.request = None;
@@ -121,7 +131,9 @@ impl Picture {
         self.sample(session)?;
         let (_, mut frame) = self.sampled.take()?;
         if stage.onion_skin {
-            onion::add(&mut frame, &session.document.scene.as_ref()?.timeline, time);
+            let timeline = &session.document.scene.as_ref()?.timeline;
+            onion::add(&mut frame, timeline, time);
+            session.isolation.apply(&mut frame.items, timeline);
         }
         frame.background = over(frame.background, stage.color);
         frame.camera = placement.reframe(frame.camera);
@@ -131,7 +143,10 @@ impl Picture {
     fn sample(&mut self, session: &Session) -> Option<&Frame> {
         let key = (session.document.version, session.transport.time());
         if self.sampled.as_ref().is_none_or(|(known, _)| *known != key) {
-            self.sampled = Some((key, session.document.scene.as_ref()?.timeline.frame(key.1)));
+            let timeline = &session.document.scene.as_ref()?.timeline;
+            let mut frame = timeline.frame(key.1);
+            session.isolation.apply(&mut frame.items, timeline);
+            self.sampled = Some((key, frame));
         }
         self.sampled.as_ref().map(|(_, frame)| frame)
     }
@@ -143,7 +158,7 @@ impl Picture {
         self.stage = Stage { rect: stage, color: Color32::BLACK, placement, onion_skin: false };
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         let response = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Picture"));
         let stage = response.rect;
@@ -155,7 +170,7 @@ impl Picture {
         self.pointer = None;
         if let Some(placement) = placement {
             painter.rect_stroke(placement.shown(), 0, (1.0, theme::RAISED), egui::StrokeKind::Outside);
-            self.inspect(&painter, &response, placement, session, commands);
+            self.inspect(ui, &response, placement, session, commands);
         } else if session.document.scene.is_none() && session.document.error().is_some() {
             let text = "The picture will appear when the scene is saved without this error.";
             painter.text(stage.center(), Align2::CENTER_CENTER, text, theme::BODY, theme::MUTED);
@@ -181,7 +196,9 @@ impl Picture {
                 self.viewport.pan(scroll, room);
             }
         }
-        if response.dragged_by(PointerButton::Middle) || response.dragged() && self.zoom().is_some() {
+        if response.dragged_by(PointerButton::Middle)
+            || response.dragged() && self.zoom().is_some() && self.drag.is_none() && !response.drag_started()
+        {
             self.viewport.pan(response.drag_delta(), room);
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         }
@@ -190,42 +207,85 @@ impl Picture {
     /// Reads the pointer and paints the aids: all that needs to know where the scene's points are on screen.
     fn inspect(
         &mut self,
-        painter: &Painter,
+        ui: &Ui,
         response: &Response,
         placement: ViewportRect,
-        session: &Session,
+        session: &mut Session,
         commands: &mut Vec<Command>,
     ) {
         let pointer = response.hover_pos();
         let selected = session.selection.object();
+        let time = session.transport.time();
         let Some(scene) = &session.document.scene else { return };
-        if pointer.is_none() && selected.is_none() && !self.aids.grid {
+        if pointer.is_none() && selected.is_none() && !self.aids.grid && self.drag.is_none() {
             return;
         }
         let Some(frame) = self.sample(session) else { return };
-        let to_screen: DAffine2 = placement.to_screen(frame);
-        let point = pointer.map(|at| to_screen.inverse().transform_point2(DVec2::new(at.x.into(), at.y.into())));
-        if let Some(point) = point.filter(|_| response.clicked()) {
-            let is_inside = pointer.is_some_and(|at| placement.shown().contains(at));
-            let owner = is_inside.then(|| pick::owner_at(frame, point, REACH / to_screen.x_axis.length())).flatten();
-            // A glyph stands for its whole text, until that or one of its parts is selected.
-            let whole_of = |id| scene.timeline.whole_of(id).unwrap_or(id);
-            let meant = |id| if selected.map(whole_of) == Some(whole_of(id)) { id } else { whole_of(id) };
-            commands.push(Command::SelectObject(owner.map(ObjectId).map(meant)));
+        let overlay = Overlay { painter: &ui.painter_at(response.rect), to_screen: placement.to_screen(frame) };
+        let pressed = ui.input(|input| input.pointer.press_origin());
+        let whole_of = |id| scene.timeline.whole_of(id).unwrap_or(id);
+        let component_of = |id| scene.timeline.component_of(whole_of(id));
+        let is_in_box = |id, at: Pos2| {
+            scene.timeline.corners(id, time).is_some_and(|corners| pick::is_in(corners, overlay.in_scene(at)))
+        };
+        let object_at = |at: Pos2| {
+            let within = |reach: f64| {
+                pick::owner_at(frame, overlay.in_scene(at), reach / overlay.to_screen.x_axis.length()).map(ObjectId)
+            };
+            let has_gap_there =
+                |id: &ObjectId| scene.timeline.objects()[id.index()].spec.traits.has_parts && is_in_box(*id, at);
+            let text = || within(REACH_IN_TEXT).map(whole_of).filter(has_gap_there);
+            placement.shown().contains(at).then(|| within(REACH).or_else(text)).flatten()
+        };
+        if let Some(at) = pointer.filter(|_| response.clicked()) {
+            // Each click goes one step in: from what a helper made to its member, and from a text to its glyph.
+            let meant = |id| match selected {
+                Some(selected) if whole_of(selected) == whole_of(id) => id,
+                Some(selected) if component_of(selected) == component_of(id) => whole_of(id),
+                _ => component_of(id),
+            };
+            commands.push(Command::SelectObject(object_at(at).map(meant)));
         }
-        self.pointer = point.filter(|point| point.is_finite());
-
-        let overlay = Overlay { painter, to_screen };
+        let is_on_selected = |at: Pos2| selected.is_some_and(|id| is_in_box(id, at));
+        let mut grabbed = pressed.filter(|_| response.drag_started_by(PointerButton::Primary)).and_then(|at| {
+            let hit = object_at(at);
+            // The selected object is taken by any of its members, and through what lies behind it.
+            let is_kept = |id: &ObjectId| match hit {
+                Some(hit) => {
+                    hit == *id
+                        || scene.timeline.ancestors(hit).any(|outer| outer == *id)
+                        || (hit < *id && is_on_selected(at))
+                }
+                None => is_on_selected(at),
+            };
+            Some((selected.filter(is_kept).or(hit.map(component_of))?, Handle::Move))
+        });
+        self.pointer = pointer.map(|at| overlay.in_scene(at)).filter(|point| point.is_finite());
         if self.aids.grid {
             overlay.grid(placement.shown(), scene.timeline.settings().background);
         }
+        let mut pointed = pointer.filter(|&at| is_on_selected(at)).map(|_| (Handle::Move, response.clone()));
         if let Some(id) = selected {
-            let time = session.transport.time();
-            scene.timeline.describe(id, time).bounds.into_iter().for_each(|bounds| overlay.bounds(bounds));
             if self.aids.motion_path {
                 overlay.motion_path(self.path.of(session, scene, id), scene.timeline.position(id, time));
             }
+            for (handle, response) in gizmo::handles(ui, &overlay, session, scene, id, self.aids.motion_path) {
+                grabbed = grabbed.or(response.drag_started_by(PointerButton::Primary).then_some((id, handle)));
+                pointed = response.hovered().then_some((handle, response)).or(pointed);
+            }
         }
+        if pointed.is_some() {
+            session.tuner.prepare(scene.script());
+        }
+        if let Some(((id, handle), at)) = grabbed.zip(pressed) {
+            self.drag = ObjectDrag::new(session, id, handle, overlay.in_scene(at));
+            commands.push(Command::Pause);
+            commands.extend((selected != Some(id)).then_some(Command::SelectObject(Some(id))));
+        }
+        if let Some(((handle, response), id)) = pointed.zip(selected).filter(|_| self.drag.is_none()) {
+            response.on_hover_ui_at_pointer(|ui| widgets::note_lines(ui, &handle.preface(session, id)));
+        }
+        self.drag = self.drag.take().and_then(|drag| drag.follow(ui, &overlay, session));
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, pos2, vec2};
+use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
 use glam::{DAffine2, DVec2};
 
 use crate::scene::ObjectId;
-use crate::studio::app::Session;
 use crate::studio::scene::{Scene, moving_span};
+use crate::studio::session::Session;
 use crate::studio::theme;
 use crate::studio::widgets::round_step;
 use crate::timing::Color;
@@ -24,7 +24,7 @@ pub struct Overlay<'a> {
 }
 
 impl Overlay<'_> {
-    fn at(&self, point: DVec2) -> Pos2 {
+    pub fn at(&self, point: DVec2) -> Pos2 {
         // Far beyond any screen, yet where the tessellator's arithmetic still holds.
         let point = self.to_screen.transform_point2(point).clamp(DVec2::splat(-1e6), DVec2::splat(1e6)).as_vec2();
         pos2(point.x, point.y)
@@ -33,9 +33,8 @@ impl Overlay<'_> {
     /// Lines at round coordinates across `area`, light or dark to stand out from `background`.
     pub fn grid(&self, area: Rect, background: Color) {
         let painter = self.painter.with_clip_rect(area);
-        let to_scene = self.to_screen.inverse();
         let corners = [area.left_top(), area.right_top(), area.left_bottom(), area.right_bottom()]
-            .map(|corner| to_scene.transform_point2(DVec2::new(corner.x.into(), corner.y.into())));
+            .map(|corner| self.in_scene(corner));
         let (low, high) =
             corners.into_iter().fold((corners[0], corners[0]), |(low, high), at| (low.min(at), high.max(at)));
         let step = round_step(GRID_SPACING / self.to_screen.x_axis.length());
@@ -66,11 +65,40 @@ impl Overlay<'_> {
         }
     }
 
-    pub fn bounds(&self, bounds: kurbo::Rect) {
-        let room = 3.0 / self.to_screen.x_axis.length();
-        let kurbo::Rect { x0, y0, x1, y1 } = bounds.inflate(room, room);
-        let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|corner| self.at(corner.into()));
+    /// The round distance in the scene that a pointer can just tell apart.
+    pub fn least_step(&self) -> f64 {
+        round_step(2.0 / self.to_screen.x_axis.length())
+    }
+
+    /// The scene's point that is at a place in the window.
+    pub fn in_scene(&self, at: Pos2) -> DVec2 {
+        self.to_screen.inverse().transform_point2(DVec2::new(at.x.into(), at.y.into()))
+    }
+
+    /// Outlines a box from a little way off, and gives the outline's corners.
+    pub fn frame(&self, corners: [DVec2; 4]) -> [Pos2; 4] {
+        const ROOM: f32 = 3.0;
+        let corners = corners.map(|corner| self.at(corner));
+        let along = |to: Pos2, otherwise: Vec2| {
+            if to.distance(corners[0]) > 1e-3 { (to - corners[0]).normalized() } else { otherwise }
+        };
+        let right = along(corners[1], along(corners[3], -Vec2::Y).rot90() * -1.0);
+        let up = along(corners[3], right.rot90());
+        let ways = [-right - up, right - up, right + up, up - right];
+        let corners: [Pos2; 4] = std::array::from_fn(|index| corners[index] + ways[index] * ROOM);
         self.painter.add(Shape::closed_line(corners.into(), Stroke::new(1.0, theme::ACCENT)));
+        corners
+    }
+
+    /// A line across the picture at this x (axis 0) or y (axis 1), which something has snapped to.
+    pub fn guide(&self, axis: usize, place: f64) {
+        let area = self.painter.clip_rect();
+        let center = self.in_scene(area.center());
+        let reach = center.distance(self.in_scene(area.min));
+        let ends = [-reach, reach].map(|way| {
+            self.at(if axis == 0 { DVec2::new(place, center.y + way) } else { DVec2::new(center.x + way, place) })
+        });
+        self.painter.line_segment(ends, (1.0, theme::OK));
     }
 
     /// A dot for each frame, so that the easing shows as their spacing, and a ring where the object is `now`.

@@ -15,6 +15,12 @@ pub fn owner_at(frame: &Frame, point: DVec2, reach: f64) -> Option<u32> {
     topmost(false).or_else(|| topmost(true))
 }
 
+/// Whether a point is inside the box with these corners, which go round it.
+pub fn is_in(corners: [DVec2; 4], point: DVec2) -> bool {
+    let sides = [0, 1, 2, 3].map(|index| (corners[(index + 1) % 4] - corners[index]).perp_dot(point - corners[index]));
+    sides.iter().all(|side| *side > 0.0) || sides.iter().all(|side| *side < 0.0)
+}
+
 #[derive(Clone, Copy)]
 struct Probe {
     point: DVec2,

@@ -91,10 +91,12 @@ impl Screen {
         self.gpu.largest_picture()
     }
 
-    /// Gives a new screen the glyphs that `context` had sent to a lost one.
-    pub fn restore_fonts(&mut self, context: &egui::Context) {
+    /// Gives a new screen the glyphs and pictures that `context` had sent to a lost one.
+    pub fn restore_textures(&mut self, context: &egui::Context) {
         let glyphs = ImageDelta::full(context.fonts(|fonts| fonts.image()), TextureOptions::NEAREST);
         self.canvas.write(TextureId::default(), &glyphs);
+        // The panels keep their pictures there, and load again any that they do not find.
+        context.data_mut(|data| data.remove_by_type::<egui::TextureHandle>());
     }
 
     fn window_size(&self) -> [u32; 2] {

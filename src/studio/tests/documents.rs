@@ -6,7 +6,7 @@ use crate::studio::gallery;
 #[test]
 fn a_save_keeps_the_playhead_and_the_selection() {
     let mut rig = Rig::new(PLAIN);
-    [Key::Period, Key::Period, Key::ArrowDown].into_iter().for_each(|key| rig.key(key));
+    [Key::Period, Key::Period, Key::ArrowUp].into_iter().for_each(|key| rig.key(key));
     rig.save("scene.luau", &format!("-- A new first line.\n{PLAIN}wait(1)"));
     rig.until(|rig| rig.session().transport.duration() == 5.0);
     assert_eq!((rig.time(), rig.selected()), (2.0, Some("turn")));

@@ -158,7 +158,7 @@ fn a_dragged_end_stays_under_the_pointer() {
 
 #[test]
 fn an_unsaved_preview_shows_on_its_own_clip_and_is_mentioned_by_export_and_quit() {
-    let mut rig = Rig::new(&PLAIN.replacen("duration = 2", "duration = 1 + 1", 1));
+    let mut rig = Rig::new(&PLAIN.replacen("duration = 2", "duration = math.sqrt(4)", 1));
     rig.select("cross");
     rig.enter("duration", "3");
     assert!(rig.shows("Unsaved at scene.luau:3"));

@@ -2,8 +2,13 @@
 
 mod documents;
 mod edits;
+mod finding;
+mod gestures;
 mod picture;
+mod placing;
 mod random_use;
+mod retiming;
+mod routes;
 mod timeline;
 
 use std::path::PathBuf;
@@ -15,8 +20,10 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::app::{Session, Studio};
+use super::app::Studio;
+use super::command::Command;
 use super::scene::Scene;
+use super::session::Session;
 use super::{Launch, theme};
 
 /// A square that crosses the frame in two seconds, passes a mark, and turns for two more.
@@ -32,6 +39,7 @@ struct Rig {
     harness: Harness<'static, Studio>,
     wakes: Receiver<()>,
     folder: tempfile::TempDir,
+    held: Modifiers,
 }
 
 impl Rig {
@@ -62,7 +70,7 @@ impl Rig {
         let studio = Studio::new(launch, Arc::new(move || wake.send(()).unwrap_or_default())).unwrap();
         let builder = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.05).with_context_setup(theme::apply);
         let harness = builder.build_ui_state(|ui, studio: &mut Studio| studio.show(ui), studio);
-        let mut rig = Self { harness, wakes, folder };
+        let mut rig = Self { harness, wakes, folder, held: Modifiers::NONE };
         rig.settle();
         rig
     }
@@ -107,6 +115,9 @@ impl Rig {
         loop {
             self.harness.state_mut().poll();
             self.harness.run_steps(3);
+            while self.session().tuner.is_parsing() {
+                self.harness.run_steps(2);
+            }
             if done(self) {
                 return;
             }
@@ -149,7 +160,7 @@ impl Rig {
 
     fn button(&mut self, button: PointerButton, pos: Pos2, pressed: bool) {
         self.harness.hover_at(pos);
-        self.harness.event(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        self.harness.event(Event::PointerButton { pos, button, pressed, modifiers: self.held });
         self.settle();
     }
 
@@ -165,6 +176,44 @@ impl Rig {
             self.settle();
         }
         from + by
+    }
+
+    /// Holds these keys from now on.
+    fn hold(&mut self, modifiers: Modifiers) {
+        self.held = modifiers;
+        self.harness.event(Event::ModifiersChanged(modifiers));
+    }
+
+    /// Drags and lets go, and checks that the saved scene is the one that was previewed.
+    #[track_caller]
+    fn drag_and_drop(&mut self, from: Pos2, by: Vec2) {
+        let end = self.drag(PointerButton::Primary, from, by);
+        let previewed = samples(&self.scene().timeline);
+        self.button(PointerButton::Primary, end, false);
+        assert!(self.session().tuner.overrides().is_empty(), "{}", self.source());
+        self.harness.state_mut().take_in_save();
+        self.settle();
+        assert_eq!(self.session().document.error(), None, "{}", self.source());
+        assert!(samples(&self.scene().timeline) == previewed, "the preview was not what was saved:\n{}", self.source());
+    }
+
+    /// Where a point of the scene is in the window.
+    fn on_picture(&self, x: f64, y: f64) -> Pos2 {
+        let to_screen =
+            self.studio().picture.stage().placement.unwrap().to_screen(&self.scene().timeline.frame(self.time()));
+        let point = to_screen.transform_point2([x, y].into()).as_vec2();
+        Pos2::new(point.x, point.y)
+    }
+
+    /// The points that a second takes across a timeline that is fitted.
+    fn second(&self) -> Vec2 {
+        Vec2::X * (self.rect("Ruler").width() - 32.0) / self.scene().timeline.duration() as f32
+    }
+
+    fn command(&mut self, command: Command) {
+        let context = self.harness.ctx.clone();
+        self.harness.state_mut().apply(command, &context);
+        self.settle();
     }
 
     /// Clicks a field and types over its text, without leaving it.
@@ -201,6 +250,13 @@ impl Rig {
     fn shapes(&self) -> impl Iterator<Item = &egui::Shape> {
         self.harness.output().shapes.iter().map(|clipped| &clipped.shape)
     }
+}
+
+/// The named objects at times throughout a scene, and when each clip runs.
+fn samples(timeline: &crate::scene::Timeline) -> (Vec<serde_json::Value>, Vec<[f64; 2]>) {
+    let reports = (0..=12).map(|step| timeline.report(timeline.duration() * f64::from(step) / 12.0));
+    let marks = timeline.marks().iter().map(|(_, time)| [*time; 2]);
+    (reports.collect(), timeline.clips().iter().map(|clip| [clip.start, clip.end]).chain(marks).collect())
 }
 
 /// A WAV file of one second at a steady half of full scale.

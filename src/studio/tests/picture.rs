@@ -115,7 +115,11 @@ fn the_motion_path_has_a_dot_for_each_frame_spaced_by_the_easing_until_that_is_m
     let mut rig = Rig::new(&PLAIN.replace("linear", "quad_in"));
     let halfway = |rig: &Rig| {
         let dot = |shape: &Shape| match shape {
-            Shape::Circle(dot) if dot.fill == theme::ACCENT && rig.picture().contains(dot.center) => Some(dot.center),
+            Shape::Circle(dot)
+                if dot.fill == theme::ACCENT && dot.radius < 3.0 && rig.picture().contains(dot.center) =>
+            {
+                Some(dot.center)
+            }
             _ => None,
         };
         let dots: Vec<Pos2> = rig.shapes().filter_map(dot).collect();

@@ -1,8 +1,8 @@
 //! Which row each clip's bar lies in. A container's children lie under it, and whatever does not overlap shares rows.
 
-use std::collections::{BTreeSet, BinaryHeap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashSet};
 
-use crate::scene::{Clip, ClipKey};
+use crate::scene::{Clip, ClipKey, ObjectId, Timeline};
 use crate::studio::transport::INSTANT;
 
 /// A container whose children need more rows than this starts folded, as a staggered clip always does.
@@ -10,12 +10,17 @@ const TALLEST_UNFOLDED: usize = 8;
 /// Free rows that are tried for a tall block before it goes under all the rest.
 const ROWS_TRIED: usize = 64;
 
+/// A clip with more targets than this has one row for all of them.
+const MOST_ROWS_OF_A_CLIP: usize = 12;
+
 /// The bars of a scene, by row.
 #[derive(Default)]
 pub struct Arrangement {
     rows: Vec<Vec<usize>>,
     places: Vec<BarPlace>,
     toggled: HashSet<ClipKey>,
+    /// When the rows are those of objects: for each row, the objects whose first row it is.
+    titles: Vec<Vec<ObjectId>>,
 }
 
 #[derive(Clone, Default)]
@@ -64,7 +69,45 @@ impl Arrangement {
             places[index].row.into_iter().for_each(|row| rows[row].push(index));
         }
         rows.iter_mut().for_each(|row| sort_by_span(row, |index| [clips[index].start, clips[index].end]));
-        Self { rows, places, toggled: toggled.clone() }
+        Self { rows, places, toggled: toggled.clone(), titles: Vec::new() }
+    }
+
+    /// Gives each object as many rows as its `written` clips need. Containers have no bars.
+    pub fn by_object(timeline: &Timeline, written: &[usize]) -> Self {
+        let clips = timeline.clips();
+        let mut groups: BTreeMap<Vec<ObjectId>, Vec<usize>> = BTreeMap::new();
+        for &index in written.iter().filter(|&&index| !clips[index].is_container) {
+            let mut wholes: Vec<ObjectId> =
+                clips[index].targets.iter().map(|&id| timeline.whole_of(id).unwrap_or(id)).collect();
+            wholes.dedup();
+            let together = if wholes.len() > MOST_ROWS_OF_A_CLIP { wholes.len() } else { 1 };
+            wholes.chunks(together).for_each(|objects| groups.entry(objects.into()).or_default().push(index));
+        }
+        let mut arranged = Self { places: vec![BarPlace::default(); clips.len()], ..Self::default() };
+        let mut blocks: Vec<Block> =
+            clips.iter().map(|clip| Block { span: [clip.start, clip.end], height: 1, offset: 0 }).collect();
+        for (objects, mut group) in groups {
+            let top = arranged.rows.len();
+            sort_by_span(&mut group, |index| blocks[index].span);
+            arranged.rows.resize(top + pack(&group, &mut blocks), Vec::new());
+            arranged.titles.push(objects);
+            arranged.titles.resize(arranged.rows.len(), Vec::new());
+            for index in group {
+                arranged.rows[top + blocks[index].offset].push(index);
+                arranged.places[index].row.get_or_insert(top + blocks[index].offset);
+            }
+        }
+        arranged
+    }
+
+    /// The object that a row belongs to.
+    pub fn owner(&self, row: usize) -> Option<ObjectId> {
+        self.titles.get(..=row)?.iter().rev().find_map(|objects| objects.first().copied())
+    }
+
+    /// The objects whose rows begin with this one.
+    pub fn title(&self, row: usize) -> &[ObjectId] {
+        self.titles.get(row).map_or(&[], Vec::as_slice)
     }
 
     /// The clips of each row, in order of time; those of one row do not overlap.

@@ -1,9 +1,12 @@
-//! What lies above the bars: the ruler, the loop range, the marks and the sound; and the playhead over all of it.
+//! What lies above the bars: the ruler, the loop range, the marks, the sound and the waits; and the playhead over all of it.
 
 use egui::emath::GuiRounding;
 use egui::{Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::axis::Axis;
+use super::drag::{Grip, Grips};
+use super::rows::GRIP;
+use crate::scene::steps::StepKind;
 use crate::sound::Cue;
 use crate::studio::command::Command;
 use crate::studio::scene::Scene;
@@ -76,7 +79,7 @@ pub fn marks_height(scene: &Scene) -> f32 {
 }
 
 /// A flag for each mark, with as much of its name as fits before the next. A click goes there.
-pub fn marks(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, commands: &mut Vec<Command>) {
+pub fn marks(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, grips: &mut Grips, commands: &mut Vec<Command>) {
     let painter = ui.painter_at(lane);
     let marks = scene.timeline.marks();
     let mut index = marks.partition_point(|(_, time)| *time < axis.visible()[0]);
@@ -94,12 +97,83 @@ pub fn marks(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, commands: &mut Vec
         painter.add(Shape::convex_polygon(flag.into(), theme::OK, Stroke::NONE));
         painter.vline(x, lane.center().y..=lane.bottom() - 3.0, (1.0, theme::OK));
 
-        let response =
-            ui.interact(lane.with_min_x(x - 4.0).with_max_x(end), ui.scope_id().with(("mark", index)), Sense::CLICK);
+        let response = ui.interact(
+            lane.with_min_x(x - 4.0).with_max_x(end),
+            ui.scope_id().with(("mark", index)),
+            Sense::CLICK | Sense::DRAG,
+        );
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Mark {name}")));
         commands.extend(response.clicked().then_some(Command::Seek(*time)));
-        response.on_hover_ui(|ui| drop(ui.label(format!("{name} · {}", time_text(*time)))));
+        if let Some(&step) = scene.marks.get(index) {
+            grips.watch(ui, &response, || format!("{name} · {}", time_text(*time)), Grip::Step(step));
+        }
         index = next;
+    }
+}
+
+pub fn waits_height(scene: &Scene) -> f32 {
+    if scene.waits.is_empty() { 0.0 } else { 18.0 }
+}
+
+/// A bracket for each wait, whose end can be dragged.
+pub fn waits(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, grips: &mut Grips) {
+    let painter = ui.painter_at(lane);
+    let steps = scene.timeline.steps();
+    let mut rest = &scene.waits[scene.waits.partition_point(|&index| steps[index].end < axis.visible()[0])..];
+    while let Some((&index, later)) = rest.split_first().filter(|(first, _)| steps[**first].start <= axis.visible()[1])
+    {
+        let step = &steps[index];
+        let rect = Rect::from_x_y_ranges(axis.range(step.start, step.end), lane.y_range());
+        let words = match step.kind {
+            StepKind::WaitUntil => format!("until {}", time_text(step.script_end)),
+            StepKind::WaitForClip => "wait for a clip".to_owned(),
+            _ => format!("wait {}", time_text(step.end - step.start)),
+        };
+        let end = Rect::from_center_size(rect.right_center(), vec2(GRIP, lane.height()));
+        let id = ui.scope_id().with(("wait", index));
+        let is_lit = step.kind != StepKind::WaitForClip
+            && grips
+                .add(
+                    ui,
+                    end.with_min_x(end.left().min(rect.left())),
+                    id,
+                    || format!("Length of {words}"),
+                    Grip::WaitEnd(index),
+                )
+                .hovered();
+        let color = if is_lit { theme::TEXT } else { theme::MUTED.gamma_multiply(0.6) };
+        let has_room = rect.width() >= 6.5 * words.len() as f32;
+        let text_end = if has_room {
+            widgets::fit_text(&painter, rect.shrink2(vec2(4.0, 0.0)), &words, theme::SMALL, theme::MUTED) + 4.0
+        } else {
+            rect.left()
+        };
+        painter.hline(text_end.min(rect.right())..=rect.right(), rect.center().y, (1.0, color));
+        painter.vline(rect.right(), lane.y_range().shrink(4.0), (1.5, color));
+        // Those that end within a grip's width of this one could not be told apart.
+        rest = &later[later.partition_point(|&other| axis.x(steps[other].end) < rect.right() + GRIP / 2.0)..];
+    }
+}
+
+/// A tab at the start of each sound, by which it is dragged.
+pub fn sound_tabs(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, grips: &mut Grips) {
+    let mut taken = f32::NAN;
+    for &index in &scene.sounds {
+        let start = scene.timeline.steps()[index].start;
+        let x = axis.x(start);
+        if axis.across.contains(x) && (taken.is_nan() || (x - taken).abs() >= GRIP / 2.0) {
+            taken = x;
+            let tab = lane.with_min_x(x - GRIP / 2.0).with_max_x(x + GRIP);
+            let response = grips.add(
+                ui,
+                tab,
+                ui.scope_id().with(("sound", index)),
+                || format!("Sound at {}", time_text(start)),
+                Grip::Step(index),
+            );
+            let color = if response.hovered() { theme::TEXT } else { theme::ACCENT };
+            ui.painter().rect_filled(tab.with_min_x(x - 2.0).with_max_x(x + 2.0).shrink2(vec2(0.0, 4.0)), 2, color);
+        }
     }
 }
 

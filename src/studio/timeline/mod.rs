@@ -6,22 +6,29 @@
 mod arrangement;
 mod axis;
 mod bar;
-mod duration_drag;
+mod drag;
 mod lanes;
+mod retime;
 mod rows;
+mod stretch;
 
 pub use arrangement::Arrangement;
 use egui::{CursorIcon, Pos2, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+#[cfg(test)]
+pub(super) use {drag::Grip, retime::Retimer};
 
 use self::axis::Axis;
-use self::duration_drag::DurationDrag;
+use self::drag::{Grips, Manner, TimeDrag};
 use self::rows::Rows;
 use super::command::Command;
 use super::document::Document;
 use super::scene::Scene;
 use super::selection::Selection;
+use super::session::Session;
 use super::theme::{self, ROW};
 use super::transport::Transport;
+use super::tuning::Tuner;
+use super::widgets;
 
 /// The deepest zoom shows this many frames.
 const FEWEST_FRAMES: f64 = 4.0;
@@ -30,13 +37,53 @@ const SNAP_REACH: f32 = 5.0;
 /// The height of the bar that shows, when zoomed, which part is in view.
 const OVERVIEW_HEIGHT: f32 = 10.0;
 
+/// The width of the objects' names, when each has a row.
+const GUTTER: f32 = 132.0;
+
+/// What the panel shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Bars, each container's children under it.
+    #[default]
+    Clips,
+    /// Bars, in rows for each object.
+    Objects,
+    /// The selected clip's tracks.
+    Keys,
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
+    let Session { timeline, document, transport, selection, tuner, .. } = session;
+    if timeline.mode != Mode::Keys {
+        return timeline.show(ui, document, transport, selection, tuner, commands);
+    }
+    if timeline.abandon_drag() {
+        tuner.cancel();
+    }
+    let has_keys = document
+        .scene
+        .as_ref()
+        .zip(selection.clip())
+        .is_some_and(|(scene, clip)| !scene.timeline.clips()[scene.timeline.written_clip(clip)].tracks.is_empty());
+    egui::Frame::NONE.inner_margin(8).show(ui, |ui| match has_keys {
+        true => commands.extend(session.tune(|tuner, view| tuner.key_plot(ui, view)).flatten().map(Command::Seek)),
+        false => _ = ui.weak("Select an animation that has tracks, as a `keys` does, to plot them here."),
+    });
+}
+
 /// The timeline's own state: what is in view, and the drag in progress.
 pub struct TimelinePanel {
     /// Whether drags snap to marks and to the ends of clips, as well as to frames.
     pub snaps: bool,
+    /// Whether a drag leaves what follows where it is.
+    pub keeps_rest: bool,
+    pub mode: Mode,
     /// `None` while the whole scene is fitted.
     zoomed: Option<[f64; 2]>,
-    duration_drag: Option<DurationDrag>,
+    drag: Option<TimeDrag>,
+    /// Of the marks, the sound and the waits.
+    lane_heights: [f32; 3],
     /// Where a drag that sets the loop range began.
     loop_anchor: Option<f64>,
     /// The playhead and the selection at the last pass. The view follows them when something else moves them.
@@ -45,7 +92,16 @@ pub struct TimelinePanel {
 
 impl Default for TimelinePanel {
     fn default() -> Self {
-        Self { snaps: true, zoomed: None, duration_drag: None, loop_anchor: None, seen: (0.0, None) }
+        Self {
+            snaps: true,
+            keeps_rest: false,
+            mode: Mode::default(),
+            zoomed: None,
+            drag: None,
+            lane_heights: [0.0; 3],
+            loop_anchor: None,
+            seen: (0.0, None),
+        }
     }
 }
 
@@ -64,9 +120,9 @@ impl TimelinePanel {
         self.zoom_about(transport.time().clamp(from, to), factor, transport);
     }
 
-    /// Ends a drag of a bar's end without saving it, and says whether there was one.
+    /// Ends a drag without saving it, and says whether there was one.
     pub fn abandon_drag(&mut self) -> bool {
-        self.duration_drag.take().is_some()
+        self.drag.take().is_some()
     }
 
     fn span(&self, transport: &Transport) -> [f64; 2] {
@@ -90,51 +146,74 @@ impl TimelinePanel {
         self.zoomed = (room > length * 1e-6).then(|| from.clamp(0.0, room)).map(|from| [from, from + length]);
     }
 
-    pub fn show(
+    fn show(
         &mut self,
         ui: &mut Ui,
         document: &Document,
         transport: &Transport,
         selection: &Selection,
+        tuner: &mut Tuner,
         commands: &mut Vec<Command>,
     ) {
-        let area = ui.available_rect_before_wrap();
+        let whole = ui.available_rect_before_wrap();
+        let area = whole.with_min_x(whole.left() + if self.mode == Mode::Objects { GUTTER } else { 0.0 });
         let Some(scene) = document.scene.as_ref().filter(|_| area.is_positive()) else { return };
+        let arrangement = if self.mode == Mode::Objects { scene.by_object() } else { &scene.arrangement };
         let selected = selection.clip();
         let background = ui.interact(area, ui.scope_id().with("timeline"), Sense::CLICK | Sense::DRAG);
         background.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Timeline"));
         let (ruler, rest) = area.split_top_bottom_at_y(area.top() + ROW);
-        let (marks, rest) = rest.split_top_bottom_at_y(rest.top() + lanes::marks_height(scene));
-        let (sound, rest) = rest.split_top_bottom_at_y(rest.top() + lanes::sound_height(scene));
-
-        let reveals = selected.filter(|_| selected != self.seen.1);
+        // A lane that came or went during a drag would move the bars from under the pointer.
+        if self.drag.is_none() {
+            self.lane_heights = [lanes::marks_height(scene), lanes::sound_height(scene), lanes::waits_height(scene)];
+        }
+        let (marks, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[0]);
+        let (sound, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[1]);
+        let (waits, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[2]);
+        let reveals = selected.filter(|_| selected != self.seen.1 && self.drag.is_none());
         self.steer(ui, area, scene, transport, reveals);
-        let span = self.duration_drag.as_ref().map_or(self.span(transport), DurationDrag::span);
-        let axis = Axis { span, across: area.x_range() };
+        let axis =
+            Axis { span: self.drag.as_ref().map_or(self.span(transport), |drag| drag.span), across: area.x_range() };
+
         let painter = ui.painter_at(area);
+        let mut grips = Grips::default();
         lanes::ruler(&painter, ruler, rest.bottom(), &axis, transport);
         lanes::loop_range(&painter, ruler, &axis, transport);
         lanes::sound(&painter, sound, &axis, scene.timeline.cues());
-
         let ruler_response = ui.interact(ruler, ui.scope_id().with("ruler"), Sense::DRAG);
         ruler_response.widget_info(|| WidgetInfo::slider(true, transport.time(), "Ruler"));
-        lanes::marks(ui, marks, &axis, scene, commands);
+        lanes::marks(ui, marks, &axis, scene, &mut grips, commands);
+        lanes::sound_tabs(ui, sound, &axis, scene, &mut grips);
+        lanes::waits(ui, waits, &axis, scene, &mut grips);
         let overview_height = if self.zoomed.is_some() { OVERVIEW_HEIGHT } else { 0.0 };
         let (rows, overview) = rest.split_top_bottom_at_y(rest.bottom() - overview_height);
-        let swapped = self.duration_drag.as_ref().and_then(|duration_drag| duration_drag.swapped_rows(scene));
-        let mut shown = Rows { scene, axis, selected, swapped, commands, grabbed: None, is_dragged: false };
         if rows.is_positive() {
-            shown.show(&mut ui.new_child(UiBuilder::new().max_rect(rows)), reveals);
+            let mut shown =
+                Rows { scene, arrangement, axis, selection, drag: self.drag.as_ref(), grips: &mut grips, commands };
+            shown.show(&mut ui.new_child(UiBuilder::new().max_rect(rows.with_min_x(whole.left()))), reveals);
         }
-        let Rows { grabbed, is_dragged, .. } = shown;
         self.overview(ui, overview, transport);
 
-        let pointer = scrubbing_pointer(ui, &ruler_response, &background, is_dragged);
+        let pointer = scrubbing_pointer(ui, &ruler_response, &background);
         let time = self.scrub(ui, pointer.map(|at| self.snapped(at.x, &axis, scene, transport)), transport, commands);
-        self.duration_drag = self.duration_drag.take().or(grabbed);
-        let targets = self.snaps.then_some((&scene.holds, time));
-        self.duration_drag =
-            self.duration_drag.take().and_then(|duration_drag| duration_drag.drag(ui, &axis, scene, targets, commands));
+        if let Some(grabbed @ (grip, _)) = grips.grabbed.filter(|_| self.drag.is_none()) {
+            let row = grip.clip().and_then(|clip| arrangement.row_of(clip)).filter(|_| self.mode == Mode::Clips);
+            self.drag = Some(TimeDrag::new(scene, grabbed, row, axis.span));
+            commands.extend(grip.clip().map(Command::GrabClip));
+        }
+        if let Some((grip, response, title)) = grips.pointed.filter(|_| self.drag.is_none()) {
+            tuner.prepare(scene.script());
+            response.on_hover_ui_at_pointer(|ui| {
+                ui.label(title);
+                widgets::note_lines(
+                    ui,
+                    &grip.preface(retime::Retimer { script: scene.script(), keeps_rest: self.keeps_rest }, tuner),
+                );
+            });
+        }
+        let manner = Manner { snaps: self.snaps, keeps_rest: self.keeps_rest, playhead: time };
+        self.drag = self.drag.take().and_then(|drag| drag.follow(ui, (&axis, area), scene, manner, tuner));
+
         if let Some(simulated) = document.simulated {
             let unready = Rect::from_x_y_ranges(axis.range(simulated.ready_until, f64::MAX), area.y_range());
             painter.rect_filled(unready, 0, theme::BACKDROP.gamma_multiply(0.6));
@@ -215,11 +294,11 @@ impl TimelinePanel {
     }
 }
 
-/// The pointer, while it presses on the ruler, or clicks or drags among the bars.
-fn scrubbing_pointer(ui: &Ui, ruler: &Response, background: &Response, is_bar_dragged: bool) -> Option<Pos2> {
+/// The pointer, while it presses on the ruler, or clicks or drags between the bars.
+fn scrubbing_pointer(ui: &Ui, ruler: &Response, background: &Response) -> Option<Pos2> {
     let (pointer, is_held) = ui.input(|input| {
         (input.pointer.interact_pos(), input.pointer.primary_down() || input.pointer.primary_released())
     });
     let is_on_surface = ruler.interact_pointer_pos().is_some() || background.dragged() || background.clicked();
-    pointer.filter(|_| is_held && is_on_surface || is_bar_dragged)
+    pointer.filter(|_| is_held && is_on_surface)
 }

@@ -1,69 +1,95 @@
 //! The rows of bars: finding the ones in view, and what the pointer does to them.
 
-use egui::{
-    CursorIcon, PointerButton, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, scroll_area::ScrollSource, vec2,
-};
+use egui::scroll_area::ScrollSource;
+use egui::{Id, Rect, Role, ScrollArea, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
 use super::axis::Axis;
 use super::bar::{self, Bar};
-use super::duration_drag::DurationDrag;
-use crate::scene::Clip;
+use super::drag::{Grip, Grips, TimeDrag};
+use super::{Arrangement, stretch};
+use crate::scene::{Clip, ObjectId};
 use crate::studio::command::Command;
 use crate::studio::scene::Scene;
+use crate::studio::selection::Selection;
 use crate::studio::theme::{self, ROW};
-use crate::studio::widgets::{Controls, time_text};
+use crate::studio::widgets::{self, Controls, time_text};
 
 /// Bars narrower than this, in points, are merged with their neighbours.
 const NARROWEST: f32 = 4.0;
 /// Points above the first row.
 const TOP_MARGIN: f32 = 4.0;
 /// The width of the grip at a bar's end.
-const GRIP: f32 = 8.0;
+pub const GRIP: f32 = 8.0;
 
 /// One pass over the bars in view.
 pub struct Rows<'a> {
     pub scene: &'a Scene,
+    pub arrangement: &'a Arrangement,
     pub axis: Axis,
-    pub selected: Option<usize>,
-    /// Two rows that are shown in each other's place, so that a dragged bar stays under the pointer.
-    pub swapped: Option<[usize; 2]>,
+    pub selection: &'a Selection,
+    pub drag: Option<&'a TimeDrag>,
+    pub grips: &'a mut Grips,
     pub commands: &'a mut Vec<Command>,
-    /// A bar's end was taken hold of.
-    pub grabbed: Option<DurationDrag>,
-    /// A drag that began on a bar is going on, which scrubs like any other.
-    pub is_dragged: bool,
 }
 
 impl Rows<'_> {
     /// Shows the rows, scrolling to the clip `reveals` if there is one.
     pub fn show(&mut self, ui: &mut Ui, reveals: Option<usize>) {
-        let rows = self.scene.arrangement.rows();
+        let rows = self.arrangement.rows();
+        // A dragged bar's row trades places with the row that it was taken hold of in, so that it stays under the pointer.
+        let swapped = self.drag.and_then(|drag| Some([self.arrangement.row_of(drag.clip_in(self.scene)?)?, drag.row?]));
         let source = ScrollSource { scroll_bar: true, mouse_wheel: true, ..ScrollSource::NONE };
         let area =
             ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).scroll_source(source).animated(false);
         area.show_viewport(ui, |ui, view| {
-            let count = self.swapped.iter().flatten().fold(rows.len(), |count, row| count.max(row + 1));
+            let count = swapped.iter().flatten().fold(rows.len(), |count, row| count.max(row + 1));
             ui.set_height(count as f32 * ROW + TOP_MARGIN);
-            let top = ui.max_rect().top() + TOP_MARGIN;
-            let across = self.axis.across;
-            let lane =
-                |row: usize| Rect::from_x_y_ranges(across, top + row as f32 * ROW..=top + (row + 1) as f32 * ROW);
-            if let Some(row) = reveals.and_then(|index| self.scene.arrangement.row_of(index)) {
+            let whole = ui.max_rect();
+            let top = whole.top() + TOP_MARGIN;
+            let lane = |row: usize| {
+                Rect::from_x_y_ranges(whole.x_range(), top + row as f32 * ROW..=top + (row + 1) as f32 * ROW)
+            };
+            if let Some(row) = reveals.and_then(|index| self.arrangement.row_of(index)) {
                 ui.scroll_to_rect_animation(lane(row), None, egui::style::ScrollAnimation::none());
             }
             let first = ((view.top() - TOP_MARGIN) / ROW) as usize;
-            for row in (first..count).take((view.height() / ROW) as usize + 2) {
-                let shown = match self.swapped {
+            let in_view = (first..count).take((view.height() / ROW) as usize + 2);
+            let left = self.axis.across.min;
+            in_view.clone().for_each(|row| self.title(ui, lane(row).with_max_x(left), self.arrangement.title(row)));
+            ui.shrink_clip_rect(Rect::everything_right_of(left));
+            for row in in_view {
+                let shown = match swapped {
                     Some([one, other] | [other, one]) if row == one => other,
                     _ => row,
                 };
-                self.row(ui, lane(row).shrink2(vec2(0.0, 1.0)), rows.get(shown).map_or(&[], Vec::as_slice));
+                self.row(ui, lane(row).with_min_x(left).shrink2(vec2(0.0, 1.0)), shown);
             }
         });
     }
 
-    fn row(&mut self, ui: &Ui, lane: Rect, row: &[usize]) {
+    fn title(&mut self, ui: &Ui, rect: Rect, objects: &[ObjectId]) {
+        let Some(&first) = objects.first() else { return };
+        let name = self.scene.names.of_all(&self.scene.timeline, objects);
+        let is_selected = self.selection.object() == Some(first);
+        let response = ui.interact(rect, ui.scope_id().with(("row", first, objects.len())), Sense::CLICK);
+        response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, format!("Row {name}")));
+        self.commands.extend(response.clicked().then_some(Command::SelectObject(Some(first))));
+        let painter = ui.painter();
+        painter.hline(ui.max_rect().x_range(), rect.top(), (1.0, theme::RAISED.gamma_multiply(0.6)));
+        painter.circle_filled(rect.left_center() + vec2(14.0, 0.0), 4.0, bar::tint(&self.scene.timeline, first));
+        let color = if is_selected {
+            theme::ACCENT
+        } else if response.hovered() {
+            theme::TEXT
+        } else {
+            theme::MUTED
+        };
+        widgets::fit_text(painter, rect.with_min_x(rect.left() + 24.0), &name, theme::SMALL, color);
+    }
+
+    fn row(&mut self, ui: &Ui, lane: Rect, number: usize) {
         let clips = self.scene.timeline.clips();
+        let row = self.arrangement.rows().get(number).map_or(&[][..], Vec::as_slice);
         let axis = self.axis;
         let [from, to] = axis.visible();
         let mut rest = &row[row.partition_point(|&index| clips[index].end < from)..];
@@ -73,10 +99,11 @@ impl Rows<'_> {
             let (run, later) = rest.split_at(count);
             let range = axis.range(clips[index].start, clips[run[count - 1]].end);
             let rect = lane.with_min_x(range.min + 0.5).with_max_x((range.max - 0.5).max(range.min + 2.0));
-            if count == 1 && (range.span() >= NARROWEST || self.selected == Some(index)) {
-                self.bar(ui, rect, index);
+            let selected = self.selection.clip();
+            if count == 1 && (range.span() >= NARROWEST || selected == Some(index)) {
+                self.bar(ui, rect, number, index);
             } else {
-                let is_selected = self.selected.is_some_and(|selected| run.contains(&selected));
+                let is_selected = selected.is_some_and(|selected| run.contains(&selected));
                 ui.painter().rect_filled(rect, 0, if is_selected { theme::ACCENT } else { theme::LINE });
                 let is_clicked = ui.input(|input| input.pointer.primary_clicked()) && ui.rect_contains_pointer(rect);
                 self.commands.extend(is_clicked.then_some(Command::SelectClip(index)));
@@ -85,52 +112,89 @@ impl Rows<'_> {
         }
     }
 
-    fn bar(&mut self, ui: &Ui, rect: Rect, index: usize) {
-        let scene = self.scene;
-        let is_selected = self.selected == Some(index);
+    fn bar(&mut self, ui: &Ui, rect: Rect, row: usize, index: usize) {
+        let Self { scene, arrangement, .. } = *self;
+        let is_selected = self.selection.has_clip(index);
         let clip = &scene.timeline.clips()[index];
-        let id = ui.scope_id().with(("bar", clip.key));
+        let id = ui.scope_id().with(("bar", clip.key, arrangement.owner(row)));
         let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, format!("Bar {}", clip.label)));
-        self.is_dragged |= response.dragged_by(PointerButton::Primary);
+        // A share of a stagger goes where the clip that was written goes.
+        let title =
+            || format!("{} · {} to {} · {}", clip.label, time_text(clip.start), time_text(clip.end), clip.timing.ease);
+        self.grips.watch(ui, &response, title, Grip::Bar(scene.timeline.written_clip(index)));
         if response.clicked() || response.secondary_clicked() {
-            self.commands.push(Command::SelectClip(index));
+            self.commands.push(widgets::selecting(ui, index));
         }
         self.commands.extend(response.double_clicked().then_some(Command::LoopSelection));
-
-        let fold = bar::fold_switch(rect, self.axis.across).filter(|_| !scene.arrangement.children(index).is_empty());
+        let has_grip = stretch::suits(clip) && rect.width() >= 2.0 * GRIP;
+        if has_grip {
+            self.grips.add(
+                ui,
+                rect.with_min_x(rect.right() - GRIP),
+                id.with("end"),
+                || format!("End of {}", clip.label),
+                Grip::End(index),
+            );
+        }
+        let fold = bar::fold_switch(rect, self.axis.across).filter(|_| !arrangement.children(index).is_empty());
         if let Some(fold) = fold {
             let switch = ui.interact(fold, id.with("fold"), Sense::CLICK);
-            let verb = if scene.arrangement.is_folded(index) { "Unfold" } else { "Fold" };
+            let verb = if arrangement.is_folded(index) { "Unfold" } else { "Fold" };
             switch.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{verb} {}", clip.label)));
             self.commands.extend(switch.clicked().then_some(Command::ToggleFold(clip.key)));
         }
-        let has_grip = DurationDrag::suits(clip) && rect.width() >= 2.0 * GRIP;
-        if has_grip {
-            let grip = ui.interact(rect.with_min_x(rect.right() - GRIP), id.with("end"), Sense::DRAG);
-            grip.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, format!("End of {}", clip.label)));
-            let origin = ui.input(|input| input.pointer.press_origin());
-            if let Some(origin) = origin.filter(|_| grip.drag_started_by(PointerButton::Primary)) {
-                let row = scene.arrangement.row_of(index).unwrap_or_default();
-                self.grabbed = Some(DurationDrag::new(clip, row, origin.x, self.axis.span));
-                self.commands.push(Command::SelectClip(index));
-            }
-            grip.on_hover_cursor(CursorIcon::ResizeColumn);
+        if has_grip && rect.width() >= 5.0 * GRIP {
+            self.inner_grips(ui, rect, id, index, clip);
         }
+        let tint =
+            arrangement.owner(row).or(clip.targets.first().copied()).map(|target| bar::tint(&scene.timeline, target));
         let is_pointed_at = response.contains_pointer();
-        Bar { scene, index, rect, axis: &self.axis, is_selected, is_pointed_at, has_grip, fold }.paint(ui.painter());
-        self.explain(response, clip);
-    }
-
-    fn explain(&mut self, response: Response, clip: &Clip) {
+        Bar { scene, arrangement, index, rect, axis: &self.axis, is_selected, is_pointed_at, has_grip, tint, fold }
+            .paint(ui.painter());
+        // A bar that the drag has moved is outlined, with a line from where it started.
+        if let Some(shift) = self.drag.and_then(|drag| drag.shift_of(clip)).filter(|_| !is_selected) {
+            let way = self.axis.range(clip.start - shift.max(0.0), clip.start - shift.min(0.0));
+            ui.painter().rect_stroke(
+                rect,
+                theme::RADIUS,
+                (1.0, theme::PLAYHEAD.gamma_multiply(0.7)),
+                StrokeKind::Inside,
+            );
+            ui.painter().hline(way, rect.bottom(), (2.0, theme::PLAYHEAD));
+        }
         response.context_menu(|ui| {
             let mut controls = Controls(self.commands);
             controls.item(ui, Command::LoopSelection);
             controls.item(ui, Command::EditSelection);
         });
-        response.on_hover_ui_at_pointer(|ui| {
-            ui.label(&clip.label);
-            ui.weak(format!("{} to {} · {}", time_text(clip.start), time_text(clip.end), clip.timing.ease));
-        });
+    }
+
+    /// The edges of a bar's slot, and its keys.
+    fn inner_grips(&mut self, ui: &Ui, rect: Rect, id: Id, index: usize, clip: &Clip) {
+        for (side, (time, name)) in bar::slot(clip).into_iter().zip(["start", "end"]).enumerate() {
+            let x = self.axis.x(time);
+            // At the bar's own end, the duration's grip comes first.
+            if rect.x_range().expand(1.0).contains(x) && x < rect.right() - GRIP / 2.0 {
+                let edge = rect.with_min_x((x - GRIP / 2.0).max(rect.left())).with_max_x(x + GRIP / 2.0);
+                self.grips.add(
+                    ui,
+                    edge,
+                    id.with(name),
+                    || format!("Slot's {name} of {}", clip.label),
+                    Grip::Slot(index, side),
+                );
+            }
+        }
+        for (number, (key, center)) in bar::diamonds(clip, rect, &self.axis).into_iter().enumerate() {
+            let label = || format!("Key at {} of {}", time_text(key), clip.label);
+            self.grips.add(
+                ui,
+                Rect::from_center_size(center, vec2(GRIP + 2.0, GRIP + 2.0)),
+                id.with(("key", number)),
+                label,
+                Grip::Key(index, key),
+            );
+        }
     }
 }

@@ -68,6 +68,9 @@ impl CurveEditor {
         self.saved.take_if(|_| editor.shows_saved(path));
         let saved = self.saved.get_or_insert_with(|| (ui.scope_id(), loaded.clone())).1.clone();
 
+        let title = if let Some(PathStep::Key(key)) = path.last() { key } else { "curve" };
+        editor.options(title, &change(path, loaded).into());
+
         let width = ui.available_width();
         let height = plot::height(ui, 168.0);
         let (whole, _) = ui.allocate_exact_size(vec2(width, height), Sense::hover());
@@ -87,6 +90,7 @@ impl CurveEditor {
         }
         self.text(ui, editor, path, &curve);
         numbers(ui, editor, path, &curve);
+        editor.show_routes(ui);
         if let Some(mistake) = &self.mistake {
             let hint = mistake.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
             ui.label(controls::caption(format!("{}{hint}", mistake.message)).color(theme::ERROR));
@@ -94,7 +98,7 @@ impl CurveEditor {
     }
 
     fn set(&mut self, editor: &mut CallEditor, path: &[PathStep], curve: Result<Curve>) {
-        self.mistake = curve.map(|curve| editor.set(change(path, &curve))).err();
+        self.mistake = curve.map(|curve| editor.act(change(path, &curve))).err();
     }
 
     fn fit(&mut self, curve: &Curve) -> BezierFit {

@@ -1,19 +1,19 @@
 //! Edits on their way to the scene's files: previewed, saved or kept unsaved, and undone.
 //!
-//! A preview is a file's text with the edits made in memory. Saving writes that same text. An edit names its call by
+//! A preview is the files' text with the edits made in memory. Saving writes that same text. An edit names its call by
 //! a [`CallId`], so it reaches that call or none, whatever else has happened to the file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::history::{Direction, History, Transition};
+use super::history::{Direction, History, Transition, Unsaved};
 use super::overwrites::Overwrites;
 use super::save::{self, Refusal};
-use super::version::{Edit, Unsaved, Version};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::script::edit::{self, Literal, PathStep, Rewrite};
+use crate::script::edit::{self, Action, Edit, Files, Literal, PathStep, Plan, Planner, Programs, Rewrite, Splice};
 use crate::script::{CallId, Source};
+use crate::studio::widgets::file_name;
 
 /// What is making a preview, which decides how it ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,13 +22,13 @@ pub enum Gesture {
     Hover,
     /// A control of the tuner's: saved when the pointer is up.
     Control,
-    /// A drag elsewhere in the window, which says when it ends.
+    /// A drag elsewhere in the window, which says when it ends, and gives all its edits anew at each step.
     Outside,
 }
 
-/// What one gesture has done so far, all of it to the call that it began on.
+/// What one gesture has done so far.
 struct Draft {
-    file: PathBuf,
+    /// The call that it began on.
     call: CallId,
     gesture: Gesture,
     edits: Vec<Edit>,
@@ -37,11 +37,13 @@ struct Draft {
 /// Every edit in progress, unsaved or done.
 #[derive(Default)]
 pub struct Edits {
-    /// The files that have been edited.
-    files: BTreeMap<PathBuf, Version>,
+    /// What the scene's files hold, from the first edit on.
+    saved: Vec<Source>,
+    pub programs: Programs,
+    unsaved: Vec<Unsaved>,
     draft: Option<Draft>,
     /// Finished edits that the loaded scene does not show yet.
-    arriving: Vec<(PathBuf, Edit)>,
+    arriving: Vec<Edit>,
     history: History,
     overwrites: Overwrites,
     comparing: bool,
@@ -50,84 +52,112 @@ pub struct Edits {
     messages: Vec<Diagnostic>,
 }
 
+fn plan(files: &Files<'_>, edit: &Edit) -> Plan {
+    Planner::new(files, &edit.stack).map_or(Plan::Impossible("its call has gone"), |planner| planner.plan(&edit.action))
+}
+
+/// A change goes on from the value that the gesture, or the unsaved preview under it, began with.
+fn continue_from(new: &mut Edit, old: &Edit) {
+    if let (Action::Set(new), Action::Set(old)) = (&mut new.action, &old.action) {
+        new.was = old.was.clone();
+        new.relation = old.relation;
+    }
+}
+
 impl Edits {
-    /// Adds `edit`, whose call is one of `loaded`, to the preview that `gesture` is making.
-    /// Gives false when the file has changed so much that the call cannot be known in it.
-    pub fn preview(&mut self, loaded: &Source, edit: Edit, gesture: Gesture) -> bool {
+    /// Adds `edits`, whose calls are in `loaded`, to the preview that `gesture` is making.
+    /// Gives false when a file has changed so much that one of those calls cannot be known in it.
+    pub fn preview(&mut self, loaded: &[Source], edits: Vec<Edit>, gesture: Gesture) -> bool {
+        let goes_on = |draft: &Draft| {
+            draft.gesture == gesture
+                && (gesture == Gesture::Outside || edits.first().is_some_and(|edit| edit.call() == draft.call))
+        };
         match &self.draft {
-            Some(draft) if draft.call == edit.call && draft.gesture == gesture => {}
-            Some(Draft { gesture: Gesture::Hover, .. }) | None => self.begin(loaded, &edit, gesture),
+            Some(draft) if goes_on(draft) => {}
+            _ if edits.is_empty() => return true,
+            Some(Draft { gesture: Gesture::Hover, .. }) | None => self.begin(loaded, &edits, gesture),
             Some(_) => {
                 self.commit();
-                self.begin(loaded, &edit, gesture);
+                self.begin(loaded, &edits, gesture);
             }
         }
         if let Some(draft) = &mut self.draft {
-            match draft.edits.iter_mut().find(|old| edit.replaces(old)) {
-                Some(old) if *old == edit => return true,
-                Some(old) => *old = edit,
-                None => draft.edits.push(edit),
+            let before = draft.edits.clone();
+            draft.edits.retain(|_| gesture != Gesture::Outside);
+            for mut edit in edits {
+                let unsaved = self.unsaved.iter().map(|unsaved| &unsaved.edit);
+                if let Some(old) = before.iter().chain(unsaved).find(|old| edit.replaces(old)) {
+                    continue_from(&mut edit, old);
+                }
+                match draft.edits.iter_mut().find(|old| edit.replaces(old)) {
+                    Some(old) => *old = edit,
+                    None => draft.edits.push(edit),
+                }
+            }
+            if draft.edits == before {
+                return true;
             }
         }
         self.refresh();
         self.draft.is_some()
     }
 
-    /// Starts a draft on the call of `edit`, if the file still has that call.
-    fn begin(&mut self, loaded: &Source, edit: &Edit, gesture: Gesture) {
-        let file = &loaded.path;
+    /// Starts a draft, if the files still have the calls of `edits`.
+    fn begin(&mut self, loaded: &[Source], edits: &[Edit], gesture: Gesture) {
         self.draft = None;
-        self.files.entry(file.clone()).or_insert_with(|| Version { source: loaded.clone(), unsaved: Vec::new() });
-        self.read_again(file);
-        // Calls that were written since the last edit get the ids that the loaded scene knows them by.
-        let source = loaded.revised(&self.files[file].source.text);
-        if source.offset_of(edit.call).is_some() {
-            self.files.entry(file.clone()).and_modify(|version| version.source = source);
-            self.draft = Some(Draft { file: file.clone(), call: edit.call, gesture, edits: Vec::new() });
-        } else if gesture != Gesture::Hover {
-            let value = edit.change.to_luau();
-            let message = format!("`{value}` was not written: its call has changed in {}", name_of(file));
-            self.tell(Diagnostic::warning(message).with_hint("select the clip again once the file has loaded"));
+        for source in loaded {
+            let index = self.index_of(&source.path).unwrap_or_else(|| {
+                self.saved.push(source.clone());
+                self.saved.len() - 1
+            });
+            self.read_again(index);
+            // Calls that were written since the last edit get the ids that the loaded scene knows them by.
+            self.saved[index] = source.revised(&self.saved[index].text);
+        }
+        match edits.iter().find(|edit| self.place_of(edit.call()).is_none()) {
+            None => self.draft = Some(Draft { call: edits[0].call(), gesture, edits: Vec::new() }),
+            Some(_) if gesture == Gesture::Hover => {}
+            Some(edit) => {
+                let message = format!("`{}` was not written: its call has changed in the file", edit.to_luau());
+                self.tell(Diagnostic::warning(message).with_hint("select the clip again once the file has loaded"));
+            }
         }
     }
 
     /// Saves the preview as one undo step. What cannot be saved stays as an unsaved preview.
     pub fn commit(&mut self) {
-        let Some(Draft { file, edits, .. }) = self.draft.take() else { return };
-        let before = self.files[&file].clone();
-        let mut after = before.clone();
-        after.unsaved.retain(|old| !edits.iter().any(|new| new.replaces(&old.edit)));
+        let Some(Draft { edits, .. }) = self.draft.take() else { return };
+        let mut step = Transition { calls: edits.iter().map(Edit::call).collect(), ..Transition::default() };
+        step.ended =
+            self.unsaved.iter().filter(|old| edits.iter().any(|new| new.replaces(&old.edit))).cloned().collect();
+        let files = Files::new(self.saved.clone(), &self.programs);
+        let mut splices = Vec::new();
         let mut written = Vec::new();
-        for edit in edits {
-            match edit.apply(&after.source) {
-                Some((patched, false)) => {
-                    after.source = patched;
+        let mut refusals = Vec::new();
+        for edit in &edits {
+            match plan(&files, edit) {
+                Plan::PreviewOnly(_, why) => step.begun.push(Unsaved { edit: edit.clone(), reason: why.into() }),
+                Plan::Impossible(why) => refusals.push(format!("`{}` was not written: {why}", edit.to_luau())),
+                plan => {
+                    edit::merge(&mut splices, plan.splices(edit.through.as_ref()));
                     written.push(edit.clone());
                 }
-                Some(_) => {
-                    after.unsaved.push(Unsaved { reason: why_computed(&after.source, &edit), edit: edit.clone() })
-                }
-                None => {
-                    let name = after.source.name_of(edit.call).unwrap_or_default();
-                    self.tell(Diagnostic::warning(format!("`{name}` has no place for `{}`", edit.change.to_luau())));
-                    continue;
-                }
             }
-            self.arriving.push((file.clone(), edit));
         }
-        let mut step = transition(before, after, written.iter().map(|edit| (edit.call, &edit.change.path[..])));
-        match self.take_step(&step) {
+        step.rewrites =
+            self.saved.iter().enumerate().filter_map(|(file, source)| Rewrite::new(source, file, &splices)).collect();
+        step.words = written.first().map(|edit| format!("`{}`", edit.to_luau())).unwrap_or_default();
+        refusals.into_iter().for_each(|refusal| self.tell(Diagnostic::warning(refusal)));
+        self.arriving.extend(written.iter().chain(step.begun.iter().map(|unsaved| &unsaved.edit)).cloned());
+        match self.write(&step) {
             Ok(()) => {}
-            Err(refusal @ Refusal::Changed) => {
-                self.report_dropped(&written, &explain(&refusal, &file));
+            Err((Refusal::Changed, reason)) => {
+                self.report_dropped(&written, &reason);
                 return self.files_changed();
             }
-            Err(refusal) => {
-                let reason = explain(&refusal, &file);
-                step.after.source = step.before.source.clone();
-                step.after.unsaved.extend(written.into_iter().map(|edit| Unsaved { edit, reason: reason.clone() }));
+            Err((_, reason)) => {
                 step.rewrites.clear();
-                self.files.insert(file, step.after.clone());
+                step.begun.extend(written.into_iter().map(|edit| Unsaved { edit, reason: reason.clone() }));
             }
         }
         self.record(step);
@@ -140,33 +170,35 @@ impl Edits {
     }
 
     /// Drops an unsaved edit, as one undo step.
-    pub fn discard(&mut self, file: &Path, edit: &Edit) {
-        let before = self.files[file].clone();
-        let mut after = before.clone();
-        after.unsaved.retain(|unsaved| unsaved.edit != *edit);
+    pub fn discard(&mut self, unsaved: Unsaved) {
         self.arriving.clear();
-        self.files.insert(file.to_owned(), after.clone());
-        self.record(Transition { before, after, rewrites: Vec::new() });
+        self.record(Transition { ended: vec![unsaved], ..Transition::default() });
     }
 
-    /// Undoes or redoes one step. A step whose entries an editor has changed since is passed over, with a message.
+    /// Undoes or redoes one step. A step whose text an editor has changed since is passed over, with a message.
     pub fn travel(&mut self, direction: Direction) {
-        let Some(step) = self.history.next(direction) else { return };
-        let file = step.before.source.path.clone();
+        let Some(mut step) = self.history.next(direction) else { return };
         self.draft = None;
         self.arriving.clear();
-        self.read_again(&file);
+        (0..self.saved.len()).for_each(|index| self.read_again(index));
         let verb = if direction == Direction::Undo { "undo" } else { "redo" };
-        match step.rebased(&self.files[&file]) {
-            Some(rebased) => match self.take_step(&rebased) {
-                Ok(()) => self.history.go(direction, Some(rebased)),
-                Err(refusal) => self.tell(Diagnostic::warning(format!("cannot {verb}: {}", explain(&refusal, &file)))),
-            },
-            None => {
-                let as_made = if direction == Direction::Undo { step.reversed() } else { step };
-                let entries: Vec<String> = as_made.rewrites.iter().map(Rewrite::describe).collect();
-                let name = name_of(&file);
-                let message = format!("cannot {verb} {}: another program has changed it in {name}", entries.join(", "));
+        let rebase = |rewrite: &Rewrite| {
+            let path = &rewrite.before.path;
+            self.index_of(path).and_then(|index| rewrite.rebased(&self.saved[index])).ok_or_else(|| file_name(path))
+        };
+        match step.rewrites.iter().map(rebase).collect() {
+            Ok(rewrites) => {
+                step.rewrites = rewrites;
+                match self.write(&step) {
+                    Ok(()) => {
+                        self.take_previews(&step);
+                        self.history.go(direction, Some(step));
+                    }
+                    Err((_, reason)) => self.tell(Diagnostic::warning(format!("cannot {verb}: {reason}"))),
+                }
+            }
+            Err(name) => {
+                let message = format!("cannot {verb} {}: another program has changed it in {name}", step.words);
                 self.tell(Diagnostic::warning(message));
                 self.history.go(direction, None);
             }
@@ -180,36 +212,34 @@ impl Edits {
 
     /// Takes in what editors have saved.
     pub fn files_changed(&mut self) {
-        for file in self.files.keys().cloned().collect::<Vec<_>>() {
-            self.read_again(&file);
-        }
+        (0..self.saved.len()).for_each(|index| self.read_again(index));
         self.refresh();
     }
 
-    /// The edits that an editor has saved older text over, each with the place of its call.
-    pub fn overwritten(&self) -> impl Iterator<Item = (Place, &Rewrite)> {
-        self.overwrites.iter().map(|(file, rewrite)| (self.files[file].place_of(rewrite.call), rewrite))
+    /// The edits that an editor has saved older text over, each with its place.
+    pub fn overwritten(&self) -> impl Iterator<Item = (&Place, &str)> {
+        self.overwrites.iter()
     }
 
-    /// Writes the overwritten edits again, as one undo step for each file.
+    /// Writes the overwritten edits again, each as an undo step.
     pub fn apply_again(&mut self) {
         self.draft = None;
         self.files_changed();
-        for (file, before) in self.files.clone() {
-            let lost: Vec<Rewrite> =
-                self.overwrites.iter().filter(|(other, _)| *other == file).map(|(_, lost)| lost.clone()).collect();
-            let source = lost.iter().fold(before.source.clone(), |text, lost| lost.overwrite(&text).unwrap_or(text));
-            let after = Version { source, ..before.clone() };
-            let step = transition(before, after, lost.iter().map(|lost| (lost.call, &lost.path[..])));
-            match self.take_step(&step) {
+        for (lost, words) in self.overwrites.take_lost() {
+            let again = self.index_of(&lost.before.path).and_then(|index| lost.rebased(&self.saved[index]));
+            let step = Transition { rewrites: Vec::from_iter(again), words, ..Transition::default() };
+            match self.write(&step) {
+                Ok(()) if step.rewrites.is_empty() => {
+                    self.tell(Diagnostic::warning(format!("{} no longer fits the file", step.words)));
+                }
                 Ok(()) => self.record(step),
-                Err(refusal) => self.tell(Diagnostic::warning(explain(&refusal, &file))),
+                Err((_, reason)) => self.tell(Diagnostic::warning(format!("{} was not written: {reason}", step.words))),
             }
         }
     }
 
     pub fn dismiss_overwritten(&mut self) {
-        self.overwrites.dismiss();
+        self.overwrites.take_lost();
     }
 
     /// While on, the scene is as saved; or, when that is what shows anyway, as it was before the last edit.
@@ -224,43 +254,53 @@ impl Edits {
     }
 
     pub fn can_compare(&self) -> bool {
-        self.draft.is_some() || self.unsaved().next().is_some() || self.last_save().is_some()
+        self.draft.is_some() || !self.unsaved.is_empty() || self.last_save().is_some()
     }
 
     pub fn gesture(&self) -> Option<Gesture> {
         self.draft.as_ref().map(|draft| draft.gesture)
     }
 
-    /// Each unsaved edit, with the file that it is previewed in.
-    pub fn unsaved(&self) -> impl Iterator<Item = (&Version, &Unsaved)> {
-        self.files.values().flat_map(|version| version.unsaved.iter().map(move |unsaved| (version, unsaved)))
+    pub fn unsaved(&self) -> &[Unsaved] {
+        &self.unsaved
+    }
+
+    /// Where a call is in the saved files.
+    pub fn place_of(&self, call: CallId) -> Option<Place> {
+        self.saved.iter().find_map(|source| Some(Place::in_text(&source.path, &source.text, source.offset_of(call)?)))
     }
 
     /// Whether the last thing done was to save an edit of `call`.
     pub fn has_saved(&self, call: CallId) -> bool {
-        let is_of_call = |step: &Transition| step.rewrites.iter().any(|rewrite| rewrite.call == call);
-        !self.history.can_go(Direction::Redo) && self.last_save().is_some_and(is_of_call)
+        !self.history.can_go(Direction::Redo) && self.last_save().is_some_and(|step| step.calls.contains(&call))
+    }
+
+    /// Whether the gesture is adding a key, which the loaded scene has and the file has not.
+    pub fn is_adding_key(&self) -> bool {
+        self.draft.iter().flat_map(|draft| &draft.edits).any(|edit| matches!(edit.action, Action::AddKey { .. }))
     }
 
     /// The value that an entry has been given, while the loaded scene may not have it yet.
-    pub fn pending(&self, call: CallId, path: &[PathStep]) -> Option<&Literal> {
-        let arriving = self.arriving.iter().map(|(_, edit)| edit);
-        let drafted = self.draft.iter().flat_map(|draft| &draft.edits);
-        arriving.chain(drafted).rfind(|edit| edit.is_of(call, path)).map(|edit| &edit.change.value)
+    pub fn pending(&self, stack: &[CallId], path: &[PathStep]) -> Option<&Literal> {
+        let drafted =
+            self.draft.iter().filter(|draft| draft.gesture != Gesture::Outside).flat_map(|draft| &draft.edits);
+        let changes = self.arriving.iter().chain(drafted).filter(|edit| edit.stack == stack).filter_map(Edit::change);
+        changes.rev().find(|change| change.path == path).map(|change| &change.value)
     }
 
     /// Whether the loaded scene shows the value that the file has for this entry.
-    pub fn shows_saved(&self, source: &Source, call: CallId, path: &[PathStep]) -> bool {
-        let is_unsaved = self.unsaved().any(|(_, unsaved)| unsaved.edit.is_of(call, path));
-        self.draft.is_none() && !self.comparing && !is_unsaved && self.is_loaded(source)
+    pub fn shows_saved(&self, loaded: &[Source], call: CallId, path: &[PathStep]) -> bool {
+        let sets_it = |edit: &Edit| edit.call() == call && edit.change().is_some_and(|change| change.path == path);
+        self.draft.is_none()
+            && !self.comparing
+            && !self.unsaved.iter().any(|it| sets_it(&it.edit))
+            && self.is_loaded(loaded)
     }
 
     /// Takes note of the texts that the loaded scene was made from.
     pub fn loaded(&mut self, sources: &[Source]) {
-        for source in sources {
-            if self.arriving.iter().any(|(file, _)| *file == source.path) && self.is_loaded(source) {
-                self.arriving.retain(|(file, _)| *file != source.path);
-            }
+        if !self.arriving.is_empty() && self.is_loaded(sources) {
+            self.arriving.clear();
         }
     }
 
@@ -283,75 +323,115 @@ impl Edits {
         std::mem::take(&mut self.messages)
     }
 
-    fn is_loaded(&self, source: &Source) -> bool {
-        let Some(version) = self.files.get(&source.path) else { return true };
-        self.overrides.get(&source.path).map_or(&*version.source.text, String::as_str) == &*source.text
+    fn index_of(&self, file: &Path) -> Option<usize> {
+        self.saved.iter().position(|source| source.path == file)
     }
 
-    /// The latest step, if it wrote into a file and nothing has happened to that file since.
+    fn is_loaded(&self, loaded: &[Source]) -> bool {
+        loaded.iter().all(|source| {
+            let saved = self.index_of(&source.path).map(|index| &*self.saved[index].text);
+            self.overrides.get(&source.path).map(String::as_str).or(saved).is_none_or(|text| *text == *source.text)
+        })
+    }
+
+    /// The latest step, if it wrote into files and nothing has happened to those since.
     fn last_save(&self) -> Option<&Transition> {
-        let is_current = |step: &Transition| self.files[&step.after.source.path].is_same_as(&step.after);
-        self.history.latest().filter(|step| !step.rewrites.is_empty() && is_current(step))
+        let is_current = |rewrite: &Rewrite| {
+            self.saved.iter().any(|it| it.path == rewrite.after.path && it.text == rewrite.after.text)
+        };
+        self.history.latest().filter(|step| !step.rewrites.is_empty() && step.rewrites.iter().all(is_current))
     }
 
-    /// Takes a file from the version before a step to the one after it.
-    fn take_step(&mut self, step: &Transition) -> Result<(), Refusal> {
-        let [before, after] = [&step.before.source, &step.after.source];
-        if before.text != after.text {
-            save::replace(&after.path, &before.text, &after.text)?;
-            self.overwrites.studio_saved(before, after, &step.rewrites);
+    /// Writes all of a step's files or none. A refusal comes with its reason in words.
+    fn write(&mut self, step: &Transition) -> Result<(), (Refusal, String)> {
+        for (count, Rewrite { before, after, .. }) in step.rewrites.iter().enumerate() {
+            if let Err(refusal) = save::replace(&after.path, &before.text, &after.text) {
+                for done in &step.rewrites[..count] {
+                    save::replace(&done.after.path, &done.after.text, &done.before.text).ok();
+                }
+                let reason = explain(&refusal, &after.path);
+                return Err((refusal, reason));
+            }
+        }
+        for rewrite in &step.rewrites {
+            self.overwrites.studio_saved(rewrite, &step.words);
+            self.index_of(&rewrite.after.path).into_iter().for_each(|index| self.saved[index] = rewrite.after.clone());
             self.revision += 1;
         }
-        self.files.insert(after.path.clone(), step.after.clone());
         Ok(())
     }
 
+    /// Ends and begins the unsaved previews of a step.
+    fn take_previews(&mut self, step: &Transition) {
+        let is_replaced = |old: &Unsaved| step.begun.iter().any(|new| new.edit.replaces(&old.edit));
+        self.unsaved.retain(|old| !step.ended.contains(old) && !is_replaced(old));
+        let begun: Vec<Unsaved> =
+            step.begun.iter().filter(|new| self.place_of(new.edit.call()).is_some()).cloned().collect();
+        self.unsaved.extend(begun);
+    }
+
     fn record(&mut self, step: Transition) {
-        if !step.before.is_same_as(&step.after) {
+        if !step.changes_nothing() {
+            self.take_previews(&step);
             self.history.record(step);
         }
         self.refresh();
     }
 
-    /// Takes in an editor's save of `file`, if there was one. That ends a drag in the file, and any unsaved preview that
-    /// would hide what was typed.
-    fn read_again(&mut self, file: &Path) {
-        let old = self.files[file].clone();
+    /// Takes in an editor's save of a file, if there was one. That ends a drag, and any unsaved preview that would hide
+    /// what was typed.
+    fn read_again(&mut self, index: usize) {
+        let old = self.saved[index].clone();
         // A file that cannot be read is between two steps of a save, or the reload is about to report it.
-        let Some(text) = fs::read_to_string(file).ok().filter(|text| **text != *old.source.text) else { return };
-        let source = old.source.revised(&text);
-        self.overwrites.editor_saved(&source);
-        let is_affected = |edit: &Edit| edit::is_affected(&old.source, &source, edit.call, &edit.change.path[0]);
-        let (ended, unsaved): (Vec<_>, Vec<_>) =
-            old.unsaved.into_iter().partition(|unsaved| is_affected(&unsaved.edit));
-        self.files.insert(file.to_owned(), Version { source, unsaved });
-
-        let draft = self.draft.take_if(|draft| draft.file == file).filter(|draft| draft.gesture != Gesture::Hover);
-        let dragged = draft.into_iter().flat_map(|draft| draft.edits);
-        let dropped: Vec<Edit> = ended.into_iter().map(|unsaved| unsaved.edit).chain(dragged).collect();
-        self.report_dropped(&dropped, &explain(&Refusal::Changed, file));
+        let Some(text) = fs::read_to_string(&old.path).ok().filter(|text| **text != *old.text) else { return };
+        let new = old.revised(&text);
+        self.overwrites.editor_saved(&new);
+        let is_affected = |Unsaved { edit, .. }: &mut Unsaved| {
+            let entry = edit.change().map_or(&[][..], |change| &change.path[..1]);
+            old.offset_of(edit.call()).is_some() && edit::is_affected(&old, &new, edit.call(), entry)
+        };
+        let mut dropped: Vec<Edit> = self.unsaved.extract_if(.., is_affected).map(|unsaved| unsaved.edit).collect();
+        self.saved[index] = new;
+        dropped.extend(
+            self.draft.take().filter(|draft| draft.gesture != Gesture::Hover).into_iter().flat_map(|draft| draft.edits),
+        );
+        self.report_dropped(&dropped, &explain(&Refusal::Changed, &old.path));
         self.arriving.clear();
         self.revision += 1;
     }
 
     fn report_dropped(&mut self, edits: &[Edit], reason: &str) {
         for edit in edits {
-            let message = format!("the preview of `{}` has ended: {reason}", edit.change.to_luau());
-            self.tell(Diagnostic::warning(message));
+            self.tell(Diagnostic::warning(format!("the preview of `{}` has ended: {reason}", edit.to_luau())));
         }
+    }
+
+    /// The splices that make all of `edits` in `sources` at once.
+    fn splices(&self, sources: &[Source], edits: &[Edit]) -> Vec<Splice> {
+        let files = Files::new(sources.to_vec(), &self.programs);
+        let mut splices = Vec::new();
+        edits.iter().for_each(|edit| edit::merge(&mut splices, plan(&files, edit).splices(edit.through.as_ref())));
+        splices
     }
 
     /// Works out again which texts are loaded in place of the files.
     fn refresh(&mut self) {
-        let preview = |(file, version): (&PathBuf, &Version)| {
-            let draft = self.draft.as_ref().filter(|draft| draft.file == *file);
-            let text = version.preview(draft.map_or(&[], |draft| &draft.edits)).text;
-            (text != version.source.text).then(|| (file.clone(), text.to_string()))
-        };
-        let mut overrides: HashMap<_, _> = self.files.iter().filter_map(preview).collect();
+        let drafted = self.draft.as_ref().map_or(&[][..], |draft| &draft.edits);
+        let mut sources = self.saved.clone();
+        for Unsaved { edit, .. } in self.unsaved.iter().filter(|old| !drafted.iter().any(|new| new.replaces(&old.edit)))
+        {
+            let splices = self.splices(&sources, std::slice::from_ref(edit));
+            for (file, source) in sources.iter_mut().enumerate() {
+                *source = source.revised(&edit::apply(&source.text, file, &splices));
+            }
+        }
+        let splices = self.splices(&sources, drafted);
+        let texts = sources.iter().enumerate().map(|(file, source)| edit::apply(&source.text, file, &splices));
+        let changed = self.saved.iter().zip(texts).filter(|(saved, text)| *saved.text != **text);
+        let mut overrides: HashMap<PathBuf, String> = changed.map(|(saved, text)| (saved.path.clone(), text)).collect();
         if self.comparing {
-            let earlier = self.last_save().filter(|_| overrides.is_empty()).map(|step| &step.before.source);
-            overrides = earlier.map(|source| (source.path.clone(), source.text.to_string())).into_iter().collect();
+            let earlier = self.last_save().filter(|_| overrides.is_empty()).into_iter().flat_map(|step| &step.rewrites);
+            overrides = earlier.map(|rewrite| (rewrite.before.path.clone(), rewrite.before.text.to_string())).collect();
         }
         if overrides != self.overrides {
             self.overrides = overrides;
@@ -360,34 +440,8 @@ impl Edits {
     }
 }
 
-/// The step from one version to another, in which these entries of these calls were written.
-fn transition<'a>(
-    before: Version,
-    after: Version,
-    entries: impl Iterator<Item = (CallId, &'a [PathStep])>,
-) -> Transition {
-    let mut rewrites = Vec::new();
-    for (call, path) in entries {
-        rewrites
-            .extend(Rewrite::between(&before.source, &after.source, call, path).filter(|new| !rewrites.contains(new)));
-    }
-    Transition { before, after, rewrites }
-}
-
-/// Why an edit that can be previewed in `source` cannot be saved there.
-fn why_computed(source: &Source, edit: &Edit) -> String {
-    let entry =
-        source.offset_of(edit.call).and_then(|offset| edit::locate(&source.text, offset, &edit.change.path[..1]));
-    if entry.is_some() { "the script computes it" } else { "the call has no table to add it to" }.into()
-}
-
-/// A file's name without its folder.
-fn name_of(file: &Path) -> impl std::fmt::Display {
-    file.file_name().unwrap_or(file.as_os_str()).display()
-}
-
 fn explain(refusal: &Refusal, file: &Path) -> String {
-    let name = name_of(file);
+    let name = file_name(file);
     match refusal {
         Refusal::Changed => format!("{name} was saved by another program"),
         Refusal::ReadOnly => format!("{name} is read-only"),

@@ -14,10 +14,9 @@ use super::controls::{round, row, within};
 use super::editor::CallEditor;
 use super::edits::{Edits, Gesture};
 use super::quantity::{self, TimeScale};
-use super::version::Edit;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::script::Source;
-use crate::script::edit::Change;
+use crate::script::edit::{Action, Change, Edit, Literal, Unit};
 use crate::studio::theme::{self, ROW};
 
 const NUMBER_WIDTH: f32 = 52.0;
@@ -29,9 +28,9 @@ const SLIDER_STEP: f64 = 1.0 / 200.0;
 struct Typed {
     field: Id,
     text: String,
-    source: Source,
+    sources: Vec<Source>,
     /// What the text would do, or why it is refused; `None` while the text is still the field's own.
-    edit: Option<Result<Edit>>,
+    edit: Option<Result<Vec<Edit>>>,
     /// Whether the field was shown in this pass.
     is_shown: bool,
 }
@@ -47,10 +46,10 @@ pub struct Typing {
 impl Typing {
     /// Saves what has been typed into the call that it was typed for, or says why not.
     pub fn finish(&mut self, edits: &mut Edits) {
-        let Some(Typed { field, source, edit: Some(edit), .. }) = self.typed.take() else { return };
+        let Some(Typed { field, sources, edit: Some(edit), .. }) = self.typed.take() else { return };
         match edit {
             Ok(edit) => {
-                edits.preview(&source, edit, Gesture::Control);
+                edits.preview(&sources, edit, Gesture::Control);
                 edits.commit();
             }
             Err(why) => {
@@ -104,6 +103,23 @@ impl<'a> Number<'a> {
         Self { seconds: Some(seconds), ..self }
     }
 
+    /// Tells a plain change of this number what the number is now, and whether it is a time.
+    fn complete(&self, mut action: Action) -> Action {
+        if let Action::Set(change @ Change { was: None, value: Literal::Number(_), .. }) = &mut action {
+            change.was = Some(Literal::Number(self.value));
+            change.unit = if self.seconds == Some(1.0) { Unit::Seconds } else { change.unit };
+        }
+        action
+    }
+
+    /// The key that an action sets, or else this number's name.
+    fn title<'t>(&'t self, action: &'t Action) -> &'t str {
+        match action {
+            Action::Set(change) if let Some(crate::script::edit::PathStep::Key(key)) = change.path.first() => key,
+            _ => self.name,
+        }
+    }
+
     fn text_of(&self, value: f64) -> String {
         round(value, self.step.min(0.001)).to_string()
     }
@@ -136,10 +152,14 @@ pub struct TextField<'a> {
 
 impl CallEditor<'_> {
     /// Shows a text field. When it is left, other than by Esc, the change that `read` makes of its text is saved.
-    pub fn text_field(&mut self, ui: &mut Ui, field: TextField<'_>, read: impl FnOnce(&str) -> Result<Change>) {
+    pub fn text_field<A: Into<Action>>(
+        &mut self,
+        ui: &mut Ui,
+        field: TextField<'_>,
+        read: impl FnOnce(&str) -> Result<A>,
+    ) {
         let TextField { id, name, shown, style } = field;
         let typing = &mut self.editors.typing;
-        let edits = &mut self.editors.edits;
         let earlier = typing.typed.take_if(|typed| typed.field == id).filter(|typed| typed.edit.is_some());
         let mut text = earlier.map_or_else(|| shown.to_owned(), |typed| typed.text);
         let response = ui.add(style(TextEdit::singleline(&mut text).id(id))).accessible_name(name);
@@ -152,10 +172,11 @@ impl CallEditor<'_> {
                 hint: why.hint,
                 ..Diagnostic::warning(format!("{name} cannot be `{text}`: {}", why.message))
             };
-            let edit =
-                (text != shown).then(|| read(&text).map(|change| Edit { call: self.call, change }).map_err(refuse));
+            let edit = (text != shown).then(|| read(&text).map(|action| self.edits(action.into())).map_err(refuse));
+            let typing = &mut self.editors.typing;
+            let edits = &mut self.editors.edits;
             typing.finish(edits);
-            typing.typed = Some(Typed { field: id, text, source: self.source.clone(), edit, is_shown: true });
+            typing.typed = Some(Typed { field: id, text, sources: self.view.sources.to_vec(), edit, is_shown: true });
             if !has_focus {
                 typing.finish(edits);
             }
@@ -164,8 +185,18 @@ impl CallEditor<'_> {
     }
 
     /// Shows a number to drag or type. `change` says what a new value does to the call.
-    pub fn number_field(&mut self, ui: &mut Ui, number: &Number<'_>, change: impl Fn(f64) -> Result<Change>) {
-        let scope = UiBuilder::new().scope_id(self.id().with((ui.scope_id(), number.name)));
+    pub fn number_field<A: Into<Action>>(
+        &mut self,
+        ui: &mut Ui,
+        number: &Number<'_>,
+        change: impl Fn(f64) -> Result<A>,
+    ) {
+        let change = |new: f64| change(new).map(|action| number.complete(action.into()));
+        let another = number.clamp(number.value + number.step);
+        let probe = change(if another == number.value { number.value - number.step } else { another });
+        let options = probe.ok().and_then(|probe| self.options(number.title(&probe), &probe));
+        let mut scope = UiBuilder::new().scope_id(self.id().with((ui.scope_id(), number.name)));
+        scope.disabled = options.is_some_and(|options| options.is_impossible);
         ui.scope_builder(scope, |ui| {
             // The id that the `DragValue` takes. A click or Tab gives that the focus, and the text field stands in for it.
             let id = ui.next_auto_id();
@@ -178,20 +209,20 @@ impl CallEditor<'_> {
         });
     }
 
-    fn type_number(&mut self, ui: &mut Ui, id: Id, number: &Number<'_>, change: impl Fn(f64) -> Result<Change>) {
+    fn type_number(&mut self, ui: &mut Ui, id: Id, number: &Number<'_>, change: impl Fn(f64) -> Result<Action>) {
+        let fps = self.view.timeline.settings().fps;
         let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as f64;
         let steps = presses(Key::ArrowUp) - presses(Key::ArrowDown);
         if steps != 0.0 {
-            let typed = self.editors.typing.typed.take().and_then(|typed| number.read(&typed.text, self.fps).ok());
+            let typed = self.editors.typing.typed.take().and_then(|typed| number.read(&typed.text, fps).ok());
             let stepped = round(typed.unwrap_or(number.value) + steps * number.step, number.step / 10.0);
             self.set_or_refuse(id, change(number.clamp(stepped)));
         }
-        let fps = self.fps;
         let field = TextField { id, name: number.name, shown: &number.text_of(number.value), style: number_style };
         self.text_field(ui, field, |text| change(number.read(text, fps)?));
     }
 
-    fn drag_number(&mut self, ui: &mut Ui, number: &Number<'_>, change: impl Fn(f64) -> Result<Change>) {
+    fn drag_number(&mut self, ui: &mut Ui, number: &Number<'_>, change: impl Fn(f64) -> Result<Action>) {
         let mut value = number.value;
         let field = DragValue::new(&mut value)
             .range(number.limits.clone())
@@ -234,14 +265,15 @@ impl CallEditor<'_> {
         ui.scope_builder(scope, |ui| row(ui, |ui| self.number_field(ui, &number, &change), left));
         if let Some(slider) = slider {
             if slid != number.value {
-                self.set_or_refuse(slider.id, change(number.clamp(round(slid, number.step.min(slid.abs() / 20.0)))));
+                let change = change(number.clamp(round(slid, number.step.min(slid.abs() / 20.0))));
+                self.set_or_refuse(slider.id, change.map(|change| number.complete(change.into())));
             }
             self.show_refusal(ui, &slider);
         }
     }
 
-    fn set_or_refuse(&mut self, field: Id, change: Result<Change>) {
-        self.editors.typing.refused = change.map(|change| self.set(change)).err().map(|why| (field, why));
+    fn set_or_refuse(&mut self, field: Id, change: Result<Action>) {
+        self.editors.typing.refused = change.map(|change| self.act(change)).err().map(|why| (field, why));
     }
 
     /// Outlines a field that has refused a value, and gives the reason under it. Says whether it had.

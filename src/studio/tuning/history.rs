@@ -1,44 +1,39 @@
-//! Undo and redo. A step knows which entries it rewrote, so it still applies after an editor has changed other text.
+//! Undo and redo. A step knows which bytes it rewrote, so it still applies after an editor has changed other text.
 
-use crate::script::Source;
-use crate::script::edit::Rewrite;
-
-use super::version::Version;
+use crate::script::CallId;
+use crate::script::edit::{Edit, Rewrite};
 
 const MOST_STEPS: usize = 500;
 
+/// An edit that shows in the picture but could not go into its file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unsaved {
+    pub edit: Edit,
+    pub reason: String,
+}
+
 /// One undo step.
+#[derive(Clone, Default)]
 pub struct Transition {
-    pub before: Version,
-    pub after: Version,
-    /// What it wrote into the file; nothing, if it changed unsaved previews alone.
+    /// One for each file that it wrote.
     pub rewrites: Vec<Rewrite>,
+    /// What it wrote, for messages, such as "`duration = 2`".
+    pub words: String,
+    /// The calls that it edited.
+    pub calls: Vec<CallId>,
+    pub begun: Vec<Unsaved>,
+    pub ended: Vec<Unsaved>,
 }
 
 impl Transition {
     /// The step that takes this one back.
     pub fn reversed(&self) -> Self {
-        let rewrites = self.rewrites.iter().rev().map(Rewrite::reversed).collect();
-        Self { before: self.after.clone(), after: self.before.clone(), rewrites }
+        let rewrites = self.rewrites.iter().map(Rewrite::reversed).collect();
+        Self { rewrites, begun: self.ended.clone(), ended: self.begun.clone(), ..self.clone() }
     }
 
-    /// The same step, taken from the file as it is `now`. `None` if an entry that it rewrites is no longer there.
-    pub fn rebased(&self, now: &Version) -> Option<Self> {
-        let source = now.source.revised(&self.text_after(&now.source.text)?.text);
-        let is_ended = |unsaved| self.before.unsaved.contains(unsaved) && !self.after.unsaved.contains(unsaved);
-        let mut after = Version { source, unsaved: now.unsaved.iter().filter(|old| !is_ended(old)).cloned().collect() };
-        for begun in self.after.unsaved.iter().filter(|unsaved| !self.before.unsaved.contains(unsaved)) {
-            after.unsaved.retain(|old| !begun.edit.replaces(&old.edit));
-            after.unsaved.extend(after.source.offset_of(begun.edit.call).map(|_| begun.clone()));
-        }
-        Some(Self { before: now.clone(), after, rewrites: self.rewrites.clone() })
-    }
-
-    fn text_after(&self, text: &str) -> Option<Source> {
-        if *self.before.source.text == *text {
-            return Some(self.after.source.clone());
-        }
-        self.rewrites.iter().try_fold(self.before.source.revised(text), |source, rewrite| rewrite.apply(&source))
+    pub fn changes_nothing(&self) -> bool {
+        self.rewrites.is_empty() && self.begun == self.ended
     }
 }
 

@@ -6,14 +6,13 @@ use egui::{Frame, Key, Label, Response, RichText, Stroke, Ui, UiBuilder};
 
 use super::controls::{self, caption};
 use super::curve_editor::CurveEditor;
-use super::editor::{CallEditor, Editors, key};
+use super::editor::{CallEditor, Editors, duration_path, key};
 use super::edits::{Edits, Gesture};
 use super::fields::Number;
 use super::keys::KeyEditor;
 use super::selected_clip::SelectedClip;
 use super::{InspectorRequest, View, layers, motion};
-use crate::diagnostic::Place;
-use crate::scene::{Clip, ClipKey, Site, limits};
+use crate::scene::{Clip, ClipKey, limits};
 use crate::script::CallId;
 use crate::script::edit::{Change, Literal, PathStep};
 use crate::studio::theme;
@@ -38,7 +37,7 @@ pub struct Inspector {
     /// How many edits were unsaved in the last pass. A new one is scrolled into view.
     unsaved_count: usize,
     curves: CurveEditor,
-    keys: KeyEditor,
+    pub keys: KeyEditor,
 }
 
 impl Default for Inspector {
@@ -60,8 +59,9 @@ impl Inspector {
             !ui.ctx().text_edit_focused() && ui.input(|input| input.key_down(COMPARE_KEY) && !input.modifiers.command);
         let selected = view.selected.and_then(|index| Some((index, view.timeline.clips().get(index)?)));
         if let Some((index, clip)) = selected
-            && let Some(mut editor) = editors.open(view, clip.site)
+            && let Some(mut editor) = editors.open(view, clip.stack())
         {
+            editor.others = view.also_selected;
             let selected_clip = SelectedClip::new(view, index, &editor);
             compare |= header(ui, &selected_clip, &editor, &mut requests);
             let scope = UiBuilder::new().scope_id(editor.id());
@@ -87,7 +87,6 @@ impl Inspector {
         let SelectedClip { view, clip, trace, .. } = *selected_clip;
         if self.shown.replace(clip.key) != Some(clip.key) {
             self.tab = if clip.tracks.is_empty() { EditorTab::Curve(Layer::Easing) } else { EditorTab::Keys };
-            self.keys = KeyEditor::default();
         }
         let tabs = self.tabs(ui, clip);
         let tab = self.tab;
@@ -96,11 +95,11 @@ impl Inspector {
                 let (path, loaded) = layers::curve_of(&clip.timing, layer);
                 self.curves.show(ui, editor, &path, loaded, Some(layers::flow(&trace, layer)[0]));
             }
-            EditorTab::Keys => self.keys.show(ui, view, clip, trace.easing, editor.editors, &mut self.curves),
+            EditorTab::Keys => self.keys.show(ui, selected_clip, editor.editors, &mut self.curves),
         }
         let own = calls_of(view, clip);
         let cards = ui.scope(|ui| unsaved(ui, &mut editor.editors.edits, |call| own.contains(&call))).response;
-        let count = editor.editors.edits.unsaved().count();
+        let count = editor.editors.edits.unsaved().len();
         if std::mem::replace(&mut self.unsaved_count, count) < count {
             cards.scroll_to_me(None);
         }
@@ -108,9 +107,12 @@ impl Inspector {
         ui.scope_builder(UiBuilder::new().scope_id(editor.id().with("timing")), |ui| {
             ui.separator();
             lengths(ui, clip, editor);
+            editor.show_routes(ui);
             selected_clip.show_layers(ui, editor, &mut self.tab, requests);
+            editor.show_routes(ui);
             motion::show(ui, selected_clip);
             effects(ui, clip, editor);
+            editor.show_routes(ui);
         });
         if self.tab != tab {
             tabs.scroll_to_me(None);
@@ -179,12 +181,18 @@ fn header(
         _ if edits.is_comparing() && edits.can_compare() => ("Comparing", theme::ACCENT),
         Some(Gesture::Hover) => ("Click to save", theme::PLAYHEAD),
         Some(_) => ("Release to save", theme::PLAYHEAD),
-        None if edits.unsaved().any(|(_, unsaved)| own.contains(&unsaved.edit.call)) => ("Unsaved", theme::PLAYHEAD),
+        None if edits.unsaved().iter().any(|unsaved| own.contains(&unsaved.edit.call())) => {
+            ("Unsaved", theme::PLAYHEAD)
+        }
         None if own.iter().any(|&call| edits.has_saved(call)) => ("Saved", theme::OK),
         None if !selected_clip.is_at_playhead() => ("Not at the playhead", theme::MUTED),
         None => ("", theme::MUTED),
     };
-    let mut place = short_place(&Place::in_text(&editor.source.path, &editor.source.text, editor.offset));
+    let mut place = view.script().short_place(clip.site);
+    clip.callers
+        .last()
+        .into_iter()
+        .for_each(|&caller| place += &format!(" from {}", view.script().short_place(caller)));
     let makes = view.timeline.clips().iter().filter(|other| other.site == clip.site && !other.is_stagger_child).count();
     if makes > 1 {
         place += &format!(" · this line makes {makes} clips");
@@ -194,6 +202,10 @@ fn header(
         |ui| ui.label(caption(place)),
         |ui| (!state.is_empty()).then(|| ui.label(caption(state).color(color))),
     );
+    if !view.also_selected.is_empty() {
+        let note = format!("The ease and the duration are set on all {} selected clips.", view.also_selected.len() + 1);
+        ui.label(caption(note).color(theme::ACCENT));
+    }
     if let Some(note) = reach(view, clip) {
         ui.label(caption(note).color(theme::PLAYHEAD));
     }
@@ -217,11 +229,8 @@ fn reach(view: &View, clip: &Clip) -> Option<String> {
     let others = || view.timeline.clips().iter().filter(|other| other.site != clip.site);
     let lines = |is_reached: &dyn Fn(&Clip) -> bool| {
         let sites: BTreeSet<_> = others().filter(|other| is_reached(other)).map(|other| other.site).collect();
-        let line = |site: &Site| {
-            let source = &view.sources[site.file as usize];
-            short_place(&Place::in_text(&source.path, &source.text, site.offset as usize))
-        };
-        let mut lines: Vec<String> = sites.iter().take(MOST_LINES).map(line).collect();
+        let mut lines: Vec<String> =
+            sites.iter().take(MOST_LINES).map(|&site| view.script().short_place(site)).collect();
         lines.dedup();
         lines.extend((sites.len() > MOST_LINES).then(|| format!("and {} more", sites.len() - MOST_LINES)));
         (!lines.is_empty()).then(|| lines.join(", "))
@@ -232,17 +241,18 @@ fn reach(view: &View, clip: &Clip) -> Option<String> {
 }
 
 /// A card for each edit of a `wanted` call that could not be saved, with its line and its text to copy.
-fn unsaved(ui: &mut Ui, edits: &mut Edits, wanted: impl Fn(CallId) -> bool) {
+pub fn unsaved(ui: &mut Ui, edits: &mut Edits, wanted: impl Fn(CallId) -> bool) {
     let mut discarded = None;
-    for (version, unsaved) in edits.unsaved().filter(|(_, unsaved)| wanted(unsaved.edit.call)) {
+    for unsaved in edits.unsaved().iter().filter(|unsaved| wanted(unsaved.edit.call())) {
         let card = Frame::new().stroke(Stroke::new(1.0, theme::PLAYHEAD.gamma_multiply(0.5))).inner_margin(6.0);
         card.corner_radius(theme::RADIUS).show(ui, |ui| {
-            let text = unsaved.edit.change.to_luau();
-            let why = format!("Unsaved at {}: {}", short_place(&version.place_of(unsaved.edit.call)), unsaved.reason);
+            let text = unsaved.edit.to_luau();
+            let place = edits.place_of(unsaved.edit.call()).as_ref().map(short_place).unwrap_or_default();
+            let why = format!("Unsaved at {place}: {}", unsaved.reason);
             ui.label(caption(why).color(theme::PLAYHEAD));
             let buttons = |ui: &mut Ui| {
                 if controls::chip(ui, "Discard", false).clicked() {
-                    discarded = Some((version.source.path.clone(), unsaved.edit.clone()));
+                    discarded = Some(unsaved.clone());
                 }
                 if controls::chip(ui, "Copy", false).on_hover_text("Copy it, to paste into the script").clicked() {
                     ui.ctx().copy_text(text.clone());
@@ -253,21 +263,19 @@ fn unsaved(ui: &mut Ui, edits: &mut Edits, wanted: impl Fn(CallId) -> bool) {
             });
         });
     }
-    if let Some((file, edit)) = discarded {
-        edits.discard(&file, &edit);
-    }
+    discarded.into_iter().for_each(|unsaved| edits.discard(unsaved));
 }
 
 /// The duration, and the stagger or interval of a clip that has parts.
 fn lengths(ui: &mut Ui, clip: &Clip, editor: &mut CallEditor) {
     ui.horizontal(|ui| {
         ui.weak("Duration");
-        let path = editor.duration_path();
+        let path = duration_path(clip, editor.view.script());
         let duration = Number::new("duration", editor.number(&path, clip.duration));
         let duration = duration.within(SHORTEST_DURATION..=limits::SECONDS).timed(1.0);
         editor.number_field(ui, &duration, |seconds| Ok(Change::number(&path, seconds)));
 
-        let can_stagger = clip.stagger.is_some() || editor.name() == "together" || clip.targets.len() > 1;
+        let can_stagger = clip.stagger.is_some() || clip.maker == "together" || clip.targets.len() > 1;
         let (title, spread) = match clip.interval {
             Some(interval) => ("Interval", Number::new("interval", interval).within(0.0..=limits::SECONDS).timed(1.0)),
             None if can_stagger => {

@@ -1,25 +1,24 @@
 //! A clip's tracks as keys and curves. A key that is written in the script is dragged and eased like any other literal.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use egui::{Align2, Color32, ComboBox, Pos2, Rect, Sense, Shape, Stroke, Ui, vec2};
+use egui::{Align2, Color32, ComboBox, Pos2, Rect, Role, ScrollArea, Sense, Shape, Stroke, Ui, WidgetInfo, vec2};
 
-use super::View;
 use super::controls::{self, Handle, caption};
 use super::curve_editor::CurveEditor;
-use super::editor::{CallEditor, Editors};
+use super::editor::Editors;
 use super::fields::Number;
 use super::plot::{self, Plot};
-use crate::scene::{Clip, ClipTrack};
-use crate::script::edit::{self, Change, Literal, PathStep};
+use super::selected_clip::SelectedClip;
+use super::written_keys::{MOST_KEYS, WrittenKeys, editable, literal_of, value_change};
+use crate::scene::{ClipKey, ClipTrack};
+use crate::script::edit::{Change, Literal, PathStep};
 use crate::studio::theme;
-use crate::timing::{Key, Track, Value};
+use crate::studio::widgets::round_step;
+use crate::timing::{Track, Value};
 
-/// A track with more keys than this is drawn as a curve alone.
-const MOST_KEYS: usize = 256;
-/// The least time that a drag leaves between two keys, which keeps them in order.
-const LEAST_GAP: f64 = 0.01;
+/// The least height of a track in the large plot.
+const LANE_HEIGHT: f32 = 84.0;
 const COMPONENTS: [(&str, Color32); 4] =
     [("x", theme::ACCENT), ("y", theme::OK), ("z", theme::ERROR), ("w", theme::MUTED)];
 
@@ -34,125 +33,31 @@ fn components(value: &Value) -> Vec<f64> {
     }
 }
 
-/// The numbers of `value` that can be edited one by one.
-fn editable(value: &mut Value) -> &mut [f64] {
-    match value {
-        Value::Number(number) => std::slice::from_mut(number),
-        Value::Vec2(vector) => vector.as_mut(),
-        Value::Vec3(vector) => vector.as_mut(),
-        _ => &mut [],
-    }
-}
-
-/// The keys of a track that are entries of a table in the script.
-struct WrittenKeys<'a> {
-    editor: CallEditor<'a>,
-    table: Vec<PathStep>,
-    /// The track's keys, with the edits that the loaded scene does not have yet.
-    keys: Vec<Key<Value>>,
-    /// Each key's position in the table. The key that a track starts from may have none.
-    entries: Vec<Option<usize>>,
-}
-
-impl<'a> WrittenKeys<'a> {
-    fn new(view: &View<'a>, editors: &'a mut Editors, track: &ClipTrack) -> Option<Self> {
-        let (site, field) = track.keys_site.filter(|_| track.track.len() <= MOST_KEYS)?;
-        let editor = editors.open(view, site)?;
-        let table: Vec<_> = field.map(|name| PathStep::Key(name.into())).into_iter().collect();
-        let places = edit::leading_numbers(&editor.source.text, editor.offset, &table)?;
-        let entries = match_entries(track.track.places(), &places)?;
-        let mut written = Self { editor, table, keys: track.track.keys().collect(), entries };
-        for index in 0..written.keys.len() {
-            written.keys[index] = written.newest(index);
-        }
-        Some(written)
-    }
-
-    fn newest(&self, index: usize) -> Key<Value> {
-        let mut key = self.keys[index].clone();
-        key.at = self.editor.number(&self.path(index, PathStep::Index(1)), key.at);
-        for (component, number) in editable(&mut key.value).iter_mut().enumerate() {
-            *number = self.editor.number(&self.value_path(index, component), *number);
-        }
-        key
-    }
-
-    fn path(&self, index: usize, last: PathStep) -> Vec<PathStep> {
-        [&self.table[..], &[PathStep::Index(self.entries[index].unwrap_or(0)), last]].concat()
-    }
-
-    fn value_path(&self, index: usize, component: usize) -> Vec<PathStep> {
-        let mut path = self.path(index, PathStep::Index(2));
-        path.extend((!matches!(self.keys[index].value, Value::Number(_))).then_some(PathStep::Index(component + 1)));
-        path
-    }
-
-    /// The times that a key may have between its neighbours.
-    fn room(&self, index: usize) -> RangeInclusive<f64> {
-        let at = self.keys[index].at;
-        let earliest = index.checked_sub(1).map_or(0.0, |previous| self.keys[previous].at + LEAST_GAP);
-        let latest = self.keys.get(index + 1).map_or(f64::MAX, |next| next.at - LEAST_GAP);
-        controls::round(earliest, 1e-9).min(at)..=controls::round(latest, 1e-9).max(at)
-    }
-
-    fn set_time(&mut self, index: usize, at: f64) {
-        let (earliest, latest) = self.room(index).into_inner();
-        let at = at.clamp(earliest, latest);
-        if std::mem::replace(&mut self.keys[index].at, at) != at {
-            self.editor.set(Change::number(&self.path(index, PathStep::Index(1)), at));
-        }
-    }
-
-    fn set_value(&mut self, index: usize, component: usize, number: f64) {
-        let numbers = editable(&mut self.keys[index].value);
-        if numbers.get_mut(component).is_some_and(|old| std::mem::replace(old, number) != number) {
-            let numbers = numbers.to_vec();
-            self.editor.set(value_change(&self.value_path(index, component), &numbers, component, number));
-        }
-    }
-}
-
-/// Sets one `component` of a key's value, which is at `path` and has these `numbers` now.
-fn value_change(path: &[PathStep], numbers: &[f64], component: usize, number: f64) -> Change {
-    let mut whole: Vec<Literal> = numbers.iter().copied().map(Literal::Number).collect();
-    whole[component] = Literal::Number(number);
-    Change { holder: (whole.len() > 1).then_some(Literal::List(whole)), ..Change::number(path, number) }
-}
-
-/// For each of a track's sorted `places`, its position from 1 among the `written` ones, which are `None` where computed.
-fn match_entries(places: &[f64], written: &[Option<f64>]) -> Option<Vec<Option<usize>>> {
-    let unwritten = places.len().checked_sub(written.len()).filter(|&count| count <= 1)?;
-    let mut order: Vec<_> = (0..written.len()).collect();
-    if let Some(numbers) = written.iter().copied().collect::<Option<Vec<_>>>() {
-        order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
-    }
-    let agree = |(&entry, place): (&usize, &f64)| written[entry].is_none_or(|number| (number - place).abs() < 1e-6);
-    let entries = std::iter::repeat_n(None, unwritten).chain(order.iter().map(|entry| Some(entry + 1)));
-    order.iter().zip(&places[unwritten..]).all(agree).then(|| entries.collect())
-}
-
-/// The editor's state.
+/// The editor's state, which the inspector and the large plot share.
 #[derive(Default)]
 pub struct KeyEditor {
+    clip: Option<ClipKey>,
     track: usize,
     /// The selected key's position in its table.
     entry: Option<usize>,
-    /// The plot's ranges, which hold still during a drag.
-    held_ranges: Option<[[f64; 2]; 2]>,
+    /// The ranges of the plot that is being dragged in, which hold still.
+    held_ranges: Option<(egui::Id, [[f64; 2]; 2])>,
 }
 
 impl KeyEditor {
-    /// Shows one of the tracks of `clip`, which is at `progress`, and the selected key's numbers and easing.
-    pub fn show(
-        &mut self,
-        ui: &mut Ui,
-        view: &View,
-        clip: &Clip,
-        progress: f64,
-        editors: &mut Editors,
-        curves: &mut CurveEditor,
-    ) {
-        self.track = self.track.min(clip.tracks.len() - 1);
+    /// Gives the key that the playhead is at.
+    fn take_up(&mut self, selected: &SelectedClip) -> f64 {
+        if self.clip != Some(selected.clip.key) {
+            *self = Self { clip: Some(selected.clip.key), ..Self::default() };
+        }
+        self.track = self.track.min(selected.clip.tracks.len() - 1);
+        selected.trace.easing * selected.clip.last_key()
+    }
+
+    /// Shows one of the clip's tracks, and the selected key's numbers and easing.
+    pub fn show(&mut self, ui: &mut Ui, selected: &SelectedClip, editors: &mut Editors, curves: &mut CurveEditor) {
+        let now = self.take_up(selected);
+        let clip = selected.clip;
         if clip.tracks.len() > 1 {
             let name = |index: usize| clip.tracks[index].name.as_str();
             let list = ComboBox::from_id_salt("track").width(ui.available_width());
@@ -161,18 +66,31 @@ impl KeyEditor {
             }
         }
         let loaded = &clip.tracks[self.track];
-        let now = progress * clip.tracks.iter().map(|track| track.track.to()).fold(0.0, f64::max);
-        let mut written = WrittenKeys::new(view, editors, loaded);
-        self.graph(ui, loaded, written.as_mut(), now);
+        let mut written = WrittenKeys::new(selected.view, editors, clip, loaded);
+        if !selected.view.shows_keys {
+            let height = plot::height(ui, 112.0);
+            self.graph(ui, height, selected, self.track, written.as_mut(), now);
+        }
+
         let Some(mut written) = written else {
             ui.label(caption("These keys are not written out in the script, so they cannot be dragged."));
             return;
         };
-
         let chosen = written.entries.iter().position(|entry| entry.is_some() && *entry == self.entry);
         let index = chosen.unwrap_or(written.keys.len().min(2) - 1);
         self.entry = written.entries[index];
         ui.push_id((self.track, self.entry), |ui| key_numbers(ui, &mut written, index));
+        written.editor.show_routes(ui);
+        ui.horizontal(|ui| {
+            let is_free = written.index_at(now, 0.001).is_none();
+            let add = ui.add_enabled_ui(is_free, |ui| controls::chip(ui, "Add a key", false)).inner;
+            if add.on_hover_text("At the playhead. A double-click in the plot adds one there").clicked() {
+                self.add(&mut written, loaded, now);
+            }
+            let deletion = written.delete(index);
+            let delete = ui.add_enabled_ui(deletion.is_some(), |ui| controls::chip(ui, "Delete this key", false)).inner;
+            deletion.filter(|_| delete.clicked()).into_iter().for_each(|action| written.editor.act(action));
+        });
         if let Some(previous) = index.checked_sub(1) {
             ui.label(caption("The easing into this key"));
             let from = written.keys[previous].at;
@@ -183,41 +101,106 @@ impl KeyEditor {
         }
     }
 
-    fn graph(&mut self, ui: &mut Ui, loaded: &ClipTrack, mut written: Option<&mut WrittenKeys>, now: f64) {
-        let (frame, _) = ui.allocate_exact_size(vec2(ui.available_width(), plot::height(ui, 112.0)), Sense::hover());
+    /// Fills `ui` with all of the clip's tracks, one above the other. Gives the key that the pointer scrubs to.
+    pub fn show_all(&mut self, ui: &mut Ui, selected: &SelectedClip, editors: &mut Editors) -> Option<f64> {
+        let now = self.take_up(selected);
+        let tracks = &selected.clip.tracks;
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let height = (ui.available_height() / tracks.len() as f32 - 2.0).max(LANE_HEIGHT);
+        let mut scrubbed = None;
+        ScrollArea::vertical().id_salt("tracks").auto_shrink(false).show_rows(ui, height, tracks.len(), |ui, rows| {
+            for track in rows {
+                let mut written = WrittenKeys::new(selected.view, editors, selected.clip, &tracks[track]);
+                scrubbed = scrubbed
+                    .or(ui.push_id(track, |ui| self.graph(ui, height, selected, track, written.as_mut(), now)).inner);
+            }
+        });
+        scrubbed
+    }
+
+    /// Adds a key that leaves the track's value at that time as it is, and selects it.
+    fn add(&mut self, written: &mut WrittenKeys, loaded: &ClipTrack, at: f64) {
+        if let Some(value) = literal_of(&loaded.track.at(at)).filter(|_| written.index_at(at, 0.001).is_none()) {
+            let earlier =
+                written.keys.iter().zip(&written.entries).filter(|(key, entry)| entry.is_some() && key.at < at);
+            self.entry = Some(earlier.count() + 1);
+            written.editor.act(written.add(at, value));
+        }
+    }
+
+    /// Plots one track. Gives the key that the pointer presses on, away from any diamond.
+    fn graph(
+        &mut self,
+        ui: &mut Ui,
+        height: f32,
+        selected: &SelectedClip,
+        number: usize,
+        mut written: Option<&mut WrittenKeys>,
+        now: f64,
+    ) -> Option<f64> {
+        let loaded = &selected.clip.tracks[number];
+        let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("Plot of {}", loaded.name)));
         let painter = ui.painter_at(frame);
         let track = newest_track(loaded, written.as_deref());
-        let [x, y] = self.held_ranges.take().unwrap_or_else(|| ranges(&track));
+        let held = self.held_ranges.take_if(|(id, _)| *id == ui.scope_id()).map(|(_, ranges)| ranges);
+        let [x, y] = held.unwrap_or_else(|| ranges(&track, selected.clip.last_key()));
         let plot = Plot { painter: &painter, rect: frame.shrink2(vec2(12.0, 18.0)), x, y };
+        let step = round_step(plot.per_point()[0] * 4.0);
+        let pointed = response
+            .interact_pointer_pos()
+            .map(|pointer| x[0] + f64::from(pointer.x - plot.rect.left()) * plot.per_point()[0]);
+        let pointed = pointed.map(|at| ((at / step).round() * step).max(0.0));
         if let Some(written) = &mut written {
-            self.drag(ui, &plot, written);
+            self.drag(ui, &plot, number, written);
+            if let Some(at) = pointed.filter(|_| response.double_clicked()) {
+                self.track = number;
+                self.add(written, loaded, at);
+            }
+            let chosen = written.entries.iter().position(|entry| entry.is_some() && *entry == self.entry);
+            let is_deleted = !ui.ctx().text_edit_focused() && ui.input(|input| input.key_pressed(egui::Key::Delete));
+            let deletion =
+                chosen.filter(|_| is_deleted && number == self.track).and_then(|index| written.delete(index));
+            deletion.into_iter().for_each(|action| written.editor.act(action));
         }
-
         let track = newest_track(loaded, written.as_deref());
+
         painter.rect_filled(frame, theme::RADIUS, theme::BACKDROP);
         let inner = frame.shrink2(vec2(6.0, 3.0));
+        let label_step = round_step(plot.per_point()[0] * 72.0);
+        for at in (0..).map(|count| f64::from(count) * label_step).take_while(|&at| at <= x[1]) {
+            plot.upright(at, theme::PANEL);
+            let under = egui::pos2(plot.point(at, 0.0).x, inner.bottom());
+            painter.text(
+                under,
+                Align2::CENTER_BOTTOM,
+                format!("{} s", controls::round(at, label_step)),
+                theme::SMALL,
+                theme::MUTED,
+            );
+        }
         let title = format!("{}  {}", loaded.name, describe(&track.at(now)));
-        painter.text(inner.left_top(), Align2::LEFT_TOP, title, theme::SMALL_MONO, theme::MUTED);
-        let end = format!("{} s", controls::round(track.to(), 0.01));
-        let under_end = egui::pos2(plot.point(track.to(), 0.0).x, inner.bottom());
-        painter.text(under_end, Align2::CENTER_BOTTOM, end, theme::SMALL, theme::MUTED);
+        painter.text(
+            inner.left_top(),
+            Align2::LEFT_TOP,
+            title,
+            theme::SMALL_MONO,
+            if number == self.track { theme::TEXT } else { theme::MUTED },
+        );
         paint_track(&plot, &track);
         plot.upright(now, theme::PLAYHEAD);
         for (index, key) in track.keys().enumerate().take_while(|_| track.len() <= MOST_KEYS) {
             let entry = written.as_ref().and_then(|written| written.entries[index]);
-            let fill = entry.map_or(theme::BACKDROP, |_| if entry == self.entry { theme::TEXT } else { theme::MUTED });
+            let is_chosen = entry.is_some() && entry == self.entry && number == self.track;
+            let fill = entry.map_or(theme::BACKDROP, |_| if is_chosen { theme::TEXT } else { theme::MUTED });
             for height in heights(&key.value) {
-                diamond(
-                    &plot,
-                    plot.point(key.at, height),
-                    if entry.is_some() && entry == self.entry { 6.0 } else { 4.5 },
-                    fill,
-                );
+                diamond(&plot, plot.point(key.at, height), if is_chosen { 6.0 } else { 4.5 }, fill);
             }
         }
+        pointed
     }
 
-    fn drag(&mut self, ui: &mut Ui, plot: &Plot, written: &mut WrittenKeys) {
+    fn drag(&mut self, ui: &mut Ui, plot: &Plot, track: usize, written: &mut WrittenKeys) {
         for index in 0..written.keys.len() {
             let Some(entry) = written.entries[index] else { continue };
             for (component, height) in heights(&written.keys[index].value).into_iter().enumerate() {
@@ -225,10 +208,14 @@ impl KeyEditor {
                 let handle = Handle::new(ui, plot, &name, [written.keys[index].at, height]);
                 if handle.response.dragged() {
                     self.entry = Some(entry);
-                    self.held_ranges = Some([plot.x, plot.y]);
+                    self.track = track;
+                    self.held_ranges = Some((ui.scope_id(), [plot.x, plot.y]));
                 }
                 if let Some([at, number]) = handle.dragged_to {
-                    written.set_time(index, at);
+                    let step = round_step(plot.per_point()[0] * 4.0);
+                    let is_level = at == written.keys[index].at;
+                    written
+                        .set_time(index, if is_level { at } else { controls::round((at / step).round() * step, step) });
                     written.set_value(index, component, number);
                 }
                 handle.response.on_hover_text("Drag this key; with Shift, in time alone or in value alone");
@@ -250,9 +237,9 @@ fn heights(value: &Value) -> Vec<f64> {
     Some(components(value)).filter(|numbers| !numbers.is_empty()).unwrap_or_else(|| vec![0.0])
 }
 
-/// The ranges of time and value that hold a track, with room to drag its last key later.
-fn ranges(track: &Track<Value>) -> [[f64; 2]; 2] {
-    let [from, to] = plot::range_of([0.0, track.from(), track.to()]);
+/// The ranges of time and value that hold a track and the others of its clip, with room to drag its last key later.
+fn ranges(track: &Track<Value>, last_key: f64) -> [[f64; 2]; 2] {
+    let [from, to] = plot::range_of([0.0, track.from(), track.to(), last_key]);
     let between = (0..=MOST_KEYS).map(|step| from + (to - from) * step as f64 / MOST_KEYS as f64);
     let keys = track.values().iter().take(MOST_KEYS).flat_map(heights);
     [[from, to + (to - from) * 0.1], plot::range_of(keys.chain(between.flat_map(|at| heights(&track.at(at)))))]
@@ -312,9 +299,14 @@ fn key_numbers(ui: &mut Ui, written: &mut WrittenKeys, index: usize) {
         let path = written.path(index, PathStep::Index(1));
         written.editor.number_field(ui, &time, |at| Ok(Change::number(&path, at)));
         let numbers = editable(&mut written.keys[index].value).to_vec();
-        if !numbers.is_empty() {
-            ui.add_space(4.0);
-            ui.weak("Value");
+        ui.add_space(4.0);
+        ui.weak("Value");
+        let path = written.path(index, PathStep::Index(2));
+        let set = |literal: Literal| Change::new(&path, literal).into();
+        match written.keys[index].value.clone() {
+            Value::Color(color) => written.editor.color_field(ui, "key value", Some(color), set),
+            Value::Text(text) => written.editor.words_field(ui, "key value", &text, set),
+            _ => {}
         }
         for (component, &number) in numbers.iter().enumerate() {
             let name = format!("key value {}", COMPONENTS[component].0);
@@ -323,16 +315,4 @@ fn key_numbers(ui: &mut Ui, written: &mut WrittenKeys, index: usize) {
             written.editor.number_field(ui, &Number::new(&name, number), change);
         }
     });
-}
-
-#[cfg(test)]
-mod tests {
-    use super::match_entries;
-
-    #[test]
-    fn keys_are_matched_to_their_entries_or_not_at_all() {
-        assert_eq!(match_entries(&[0.0, 1.0, 2.0], &[Some(2.0), Some(1.0)]), Some(vec![None, Some(2), Some(1)]));
-        assert_eq!(match_entries(&[0.0, 1.0], &[Some(0.0), None]), Some(vec![Some(1), Some(2)]));
-        assert_eq!(match_entries(&[0.0, 1.0], &[Some(1.0), None]), None);
-    }
 }

@@ -15,6 +15,7 @@ use crate::studio::theme::{self, ROW};
 use crate::timing::{Curve, Layer, Mix, Timing, Trace};
 
 const ROW_HEIGHT: f32 = 30.0;
+const FOLDED_HEIGHT: f32 = ROW - 2.0;
 const GRAPH_WIDTH: f32 = 36.0;
 const TEXT_WIDTH: f32 = 80.0;
 const SWITCH_WIDTH: f32 = 28.0;
@@ -128,6 +129,15 @@ impl Row {
         response
     }
 
+    /// Paints the title alone, for a layer that changes nothing.
+    fn paint_folded(&self, ui: &mut Ui, title: &str) -> egui::Response {
+        ui.painter().hline(self.graph.x_range().shrink(12.0), self.graph.center().y, Stroke::new(1.0, theme::LINE));
+        ui.painter().text(self.text.left_center(), Align2::LEFT_CENTER, title, theme::SMALL, theme::MUTED);
+        let response = ui.interact(self.graph.union(self.text), ui.next_auto_id().with("layer"), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{title} changes nothing")));
+        response
+    }
+
     fn scene_switch(&self, ui: &mut Ui, view: &View, layer: Layer) -> Option<InspectorRequest> {
         let name = format!("{} for the scene", layer.name());
         let switch = controls::switch(ui, self.scene_switch, &name, !view.mute.contains(layer));
@@ -176,11 +186,16 @@ impl SelectedClip<'_> {
 
         let own_mute = self.view.clip_mutes.get(&self.clip.key).copied().unwrap_or_default();
         for layer in Layer::ALL.into_iter().filter(|&layer| layer != Layer::Effects || self.clip.effects.is_some()) {
-            let row = Row::allocate(ui, ROW_HEIGHT);
+            let is_idle = self.is_idle(layer);
+            let row = Row::allocate(ui, if is_idle { FOLDED_HEIGHT } else { ROW_HEIGHT });
             let (title, purpose) = describe(layer);
             let mapping = |x| self.timing.trace(x, before(layer).collect()).after(layer);
             let trace = if layer == Layer::Allocation { &self.own_trace } else { &self.trace };
-            row.paint(ui, title, mapping, flow(trace, layer), !self.mute.contains(layer)).on_hover_text(purpose);
+            let label = match is_idle {
+                true => row.paint_folded(ui, title),
+                false => row.paint(ui, title, mapping, flow(trace, layer), !self.mute.contains(layer)),
+            };
+            label.on_hover_text(purpose);
             controls::within(ui, row.controls, |ui| self.keys(ui, editor, layer, tab));
             let name = format!("{} for this clip", layer.name());
             if controls::switch(ui, row.clip_switch, &name, !own_mute.contains(layer)).clicked() {
@@ -191,6 +206,20 @@ impl SelectedClip<'_> {
                 self.stagger(ui);
             }
         }
+    }
+
+    /// Whether a layer is on and changes nothing.
+    fn is_idle(&self, layer: Layer) -> bool {
+        let timing = &self.timing;
+        !self.mute.contains(layer)
+            && match layer {
+                Layer::Allocation => timing.slot == [0.0, 1.0] && self.mover == self.index,
+                Layer::Direction => !timing.reverse,
+                Layer::Repeat => timing.times == 1.0,
+                Layer::Behavior => timing.behavior.is_linear(),
+                Layer::Easing => timing.ease.is_linear(),
+                Layer::Effects => self.clip.effects.as_ref().is_none_or(Vec::is_empty),
+            }
     }
 
     /// The window of the share that the later layers are shown for.
@@ -227,7 +256,7 @@ impl SelectedClip<'_> {
         let timing = &self.timing;
         let toggle = |ui: &mut Ui, editor: &mut CallEditor, name, on: bool| {
             if controls::chip(ui, name, on).clicked() {
-                editor.set(Change::new(&key(name), Literal::Bool(!on)));
+                editor.act(Change::new(&key(name), Literal::Bool(!on)));
             }
         };
         match layer {

@@ -1,57 +1,66 @@
 //! Notices when an editor that has not reloaded a file saves its older text over what the studio wrote there.
 
-use std::path::{Path, PathBuf};
-
+use crate::diagnostic::Place;
 use crate::script::Source;
 use crate::script::edit::Rewrite;
 
-/// An entry that the studio wrote, and that no save by an editor has held yet.
-struct WrittenEntry {
-    file: PathBuf,
-    latest: Rewrite,
-    /// Every text that the entry had before, any of which an editor's buffer may still hold.
-    earlier: Vec<Option<String>>,
-    is_overwritten: bool,
+/// An editor's buffer is taken to be no further behind than this many edits.
+const MOST_WRITTEN: usize = 200;
+
+/// What the studio wrote, with its words for a message.
+#[derive(Clone)]
+struct Written {
+    rewrite: Rewrite,
+    words: String,
+    /// Once an editor has saved older text over it: where it belongs, unless a later edit has replaced it.
+    lost_at: Option<Place>,
+    is_lost: bool,
 }
 
+/// The writes that no save by an editor has held yet, oldest first.
 #[derive(Default)]
 pub struct Overwrites {
-    written: Vec<WrittenEntry>,
+    written: Vec<Written>,
 }
 
 impl Overwrites {
-    /// Takes note that the studio has made these `rewrites`, which turned `before` into `after`.
-    pub fn studio_saved(&mut self, before: &Source, after: &Source, rewrites: &[Rewrite]) {
-        // Whole entries of the call are compared, so that several edits within one add up.
-        let entries = rewrites.iter().filter_map(|part| Rewrite::between(before, after, part.call, &part.path[..1]));
-        for latest in entries {
-            let is_same = |old: &mut WrittenEntry| old.latest.call == latest.call && old.latest.path == latest.path;
-            let mut earlier: Vec<_> = self.written.extract_if(.., is_same).flat_map(|old| old.earlier).collect();
-            earlier.push(latest.before.clone());
-            self.written.push(WrittenEntry { file: after.path.clone(), latest, earlier, is_overwritten: false });
+    pub fn studio_saved(&mut self, rewrite: &Rewrite, words: &str) {
+        self.written.drain(..self.written.len().saturating_sub(MOST_WRITTEN));
+        self.written.push(Written { rewrite: rewrite.clone(), words: words.to_owned(), lost_at: None, is_lost: false });
+    }
+
+    /// Compares what another program has saved with what the studio wrote, by writing all that into it again.
+    pub fn editor_saved(&mut self, saved: &Source) {
+        let mut replayed = saved.clone();
+        self.written.retain_mut(|written| {
+            if written.rewrite.after.path != saved.path {
+                return true;
+            }
+            let Some(again) = written.rewrite.rebased(&replayed) else { return false };
+            let offset = again.offset();
+            replayed = again.after;
+            // An edit that was undone again leaves the text as the editor has it.
+            let is_missed = !written.rewrite.is_in(saved);
+            written.lost_at = is_missed.then(|| Place::in_text(&saved.path, &replayed.text, offset));
+            written.is_lost = true;
+            true
+        });
+        let is_in_file = |written: &Written| written.rewrite.after.path == saved.path;
+        if replayed.text == saved.text {
+            self.written.retain(|written| !is_in_file(written));
+        }
+        for written in self.written.iter_mut().filter(|written| is_in_file(written)) {
+            written.lost_at.take_if(|_| !written.rewrite.is_in(&replayed));
         }
     }
 
-    /// Compares what another program has saved with what the studio wrote.
-    pub fn editor_saved(&mut self, saved: &Source) {
-        self.written.retain_mut(|written| {
-            if written.file != saved.path {
-                return true;
-            }
-            let has = |value: &Option<String>| written.latest.finds(saved, value.as_deref());
-            written.is_overwritten = !has(&written.latest.after) && written.earlier.iter().any(has);
-            // A call that is missing may be back in the next save.
-            written.is_overwritten || saved.offset_of(written.latest.call).is_none()
-        });
+    /// The edits that an editor has put back to an earlier text, each with its place.
+    pub fn iter(&self) -> impl Iterator<Item = (&Place, &str)> {
+        self.written.iter().filter_map(|written| Some((written.lost_at.as_ref()?, written.words.as_str())))
     }
 
-    /// The edits that an editor has put back to an earlier text, with their files.
-    pub fn iter(&self) -> impl Iterator<Item = (&Path, &Rewrite)> {
-        self.written.iter().filter(|written| written.is_overwritten).map(|written| (&*written.file, &written.latest))
-    }
-
-    /// Lets the editor's text stand.
-    pub fn dismiss(&mut self) {
-        self.written.retain(|written| !written.is_overwritten);
+    /// Forgets them, so that the editor's text stands, and gives each with its words.
+    pub fn take_lost(&mut self) -> Vec<(Rewrite, String)> {
+        self.written.extract_if(.., |written| written.is_lost).map(|written| (written.rewrite, written.words)).collect()
     }
 }

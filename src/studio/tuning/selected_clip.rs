@@ -38,6 +38,13 @@ impl<'a> SelectedClip<'a> {
         Self { trace: selected_clip.trace_at(view.time), ..selected_clip }
     }
 
+    /// The scene time at which its tracks are at `key`, if it runs straight.
+    pub fn time_of_key(&self, key: f64) -> f64 {
+        let [from, to] = self.timing.slot.map(|share| self.clip.start + share * (self.clip.end - self.clip.start));
+        let share = (key / self.clip.last_key().max(1e-9)).min(1.0) / self.timing.times.max(1.0);
+        from + (to - from) * if self.timing.reverse { 1.0 - share } else { share }
+    }
+
     /// The seconds in which it moves.
     pub fn span(&self) -> [f64; 2] {
         moving_span(self.view.timeline.clips(), self.index)

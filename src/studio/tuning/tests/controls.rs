@@ -223,7 +223,10 @@ fn every_timing_key_and_effect_is_edited() {
 fn a_duration_is_previewed_from_outside_and_a_pause_has_one_too() {
     let mut user = User::playing("sequence{ shift{ sq, by = {4, 0} }, pause(1), duration = 4 }");
     for (clip, seconds) in [(1, 3.0), (1, 2.0)] {
-        user.desk().with_view(|tuner, view| tuner.preview_duration(view, clip, seconds));
+        user.desk().with_view(|tuner, view| {
+            let retimer = crate::studio::timeline::Retimer { script: view.script(), keeps_rest: false };
+            tuner.propose(view.script(), retimer.set_duration(clip, seconds), false);
+        });
         user.wait();
     }
     user.act(|desk| desk.tuner.commit());
@@ -243,9 +246,9 @@ fn layers_show_their_numbers_and_their_switches_save_nothing() {
         "Allocation: 0.16 → 0.32",
         "Direction: 0.32 → 0.68",
         "Repeat: 0.68 → 0.36",
-        "Behavior: 0.36 → 0.36",
+        "Behavior changes nothing",
         "Easing: 0.36 → 0.13",
-        "Effects: 0.36 → 0.13",
+        "Effects changes nothing",
         "progress 0.13, speed -2.30",
     ] {
         assert!(user.sees(row), "{row}");

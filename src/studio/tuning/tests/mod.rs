@@ -83,7 +83,19 @@ impl Desk {
 
     fn with_view<R>(&mut self, act: impl FnOnce(&mut Tuner, &View) -> R) -> R {
         let Self { scene: Scene { timeline, sources }, time, selected, mute, clip_mutes, tuner, .. } = self;
-        act(tuner, &View { timeline, sources, time: *time, selected: *selected, mute: *mute, clip_mutes })
+        act(
+            tuner,
+            &View {
+                timeline,
+                sources,
+                time: *time,
+                selected: *selected,
+                also_selected: &[],
+                shows_keys: false,
+                mute: *mute,
+                clip_mutes,
+            },
+        )
     }
 
     fn path(&self) -> PathBuf {
@@ -127,6 +139,9 @@ impl User {
 
     fn wait(&mut self) {
         self.0.run_steps(3);
+        while self.desk().tuner.is_parsing() {
+            self.0.run_steps(2);
+        }
     }
 
     fn desk(&mut self) -> &mut Desk {

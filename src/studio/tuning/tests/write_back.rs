@@ -105,7 +105,7 @@ fn a_line_that_makes_many_clips_says_so_and_changes_them_all() {
 #[test]
 fn a_computed_value_stays_an_unsaved_preview_with_its_text_to_copy() {
     for (animation, reason) in [
-        ("shift{ sq, by = {4, 0}, duration = 1 + 1 }", "the script computes it"),
+        ("shift{ sq, by = {4, 0}, duration = math.sqrt(4) }", "the script computes it"),
         ("shift(table.clone({ sq, by = {4, 0} }))", "no table"),
     ] {
         let mut user = User::playing(animation);
@@ -124,14 +124,14 @@ fn a_computed_value_stays_an_unsaved_preview_with_its_text_to_copy() {
 
 #[test]
 fn an_unsaved_preview_is_not_saved_with_another_edit_and_ends_when_an_editor_saves() {
-    let mut user = User::playing("shift{ sq, by = {4, 0}, duration = 1 + 1 }");
+    let mut user = User::playing("shift{ sq, by = {4, 0}, duration = math.sqrt(4) }");
     user.enter("duration", "3");
     user.enter("times", "2");
-    assert_eq!(user.saved(), "shift{ sq, by = {4, 0}, duration = 1 + 1, times = 2 }");
+    assert_eq!(user.saved(), "shift{ sq, by = {4, 0}, duration = math.sqrt(4), times = 2 }");
     user.act(|desk| desk.tuner.files_changed());
     assert_eq!(user.clip().duration, 3.0);
 
-    let typed = user.file().replace("1 + 1", "2 + 3");
+    let typed = user.file().replace("math.sqrt(4)", "2 + 3");
     fs::write(user.desk().path(), typed).unwrap();
     user.act(|desk| desk.tuner.files_changed());
     assert_eq!(user.clip().duration, 5.0);
@@ -199,13 +199,13 @@ fn undo_passes_over_an_entry_that_an_editor_has_changed_and_goes_on_to_the_one_b
 }
 
 #[test]
-fn undo_finds_no_key_of_a_track_by_its_position_alone() {
+fn undo_follows_a_key_of_a_track_when_an_editor_puts_another_before_it() {
     let mut user = User::playing("keys{ sq, rotation = { {0, 0}, {1, 1}, {2, 3} } }");
     user.enter("key value x", "5");
     let theirs = user.file().replace("{0, 0}, ", "{0, 0}, {0.5, 5}, ");
     fs::write(user.desk().path(), &theirs).unwrap();
     user.act(|desk| desk.tuner.undo());
-    assert_eq!(user.file(), theirs);
+    assert_eq!(user.file(), theirs.replace("{1, 5}", "{1, 1}"));
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn an_outdated_picture_edits_its_own_call_or_none() {
 
 #[test]
 fn an_unsaved_preview_outlasts_a_save_elsewhere_but_not_one_of_what_it_is_computed_from() {
-    let scene = "local BEAT = 1\nplay(shift{ square{}, by = {4, 0}, duration = BEAT * 2 })\n";
+    let scene = "local BEAT = 1\nplay(shift{ square{}, by = {4, 0}, duration = math.abs(BEAT * 2) })\n";
     let mut user = User::with_files(&[("scene.luau", scene)]);
     user.enter("duration", "3");
     let save = |user: &mut User, old: &str, new: &str| {

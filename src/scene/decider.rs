@@ -1,0 +1,228 @@
+//! Finds the call that decides a property of an object at some moment, which is where the studio writes a new value.
+
+use glam::{DMat2, DVec2};
+
+use super::action::Action;
+use super::channel::Operation;
+use super::kind::Role;
+use super::kind::builtin::HELD_VALUE;
+use super::property::{COMMON, Flag, Property};
+use super::schema::{Key, Usage};
+use super::space::inverse;
+use super::value::PropertyValue;
+use super::{ObjectId, Sampler, Site, Timeline};
+use crate::timing::{Color, Value};
+
+/// An animation that has come less far than this hardly shows, so what came before it decides.
+const LEAST_PROGRESS: f64 = 0.1;
+
+/// How a call decides a property.
+#[derive(Clone, Debug)]
+pub enum Decision {
+    /// It made the object. `first` is the value that it gave, or that was taken by default.
+    Constructor { first: PropertyValue },
+    /// A line such as `a.x = 1`, which assigns the key of this name.
+    Assignment(&'static str),
+    /// The clip with this index leads there, by the entry of this name, and has come so far.
+    Clip { index: usize, entry: &'static str, progress: f64 },
+    /// That clip plays the track with this index, and is at this key.
+    Track { clip: usize, track: usize, at: f64 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Decider {
+    /// The call, and then its callers.
+    pub stack: Vec<Site>,
+    pub decision: Decision,
+    /// Takes a movement on screen to the same movement in the scene as that call saw it.
+    pub then_from_now: DMat2,
+}
+
+/// Why no literal decides a property: what does, and where that is written.
+#[derive(Clone, Debug)]
+pub struct Undecided {
+    pub cause: String,
+    pub site: Option<Site>,
+}
+
+impl Timeline {
+    /// The properties that a script can name on an object, its kind's own first.
+    pub(crate) fn named_properties(&self, id: ObjectId) -> Vec<(Property, &'static Key)> {
+        let spec = &self.objects[id.index()].spec;
+        let common =
+            COMMON.iter().filter(|(property, _)| spec.traits.has_picture() && !spec.traits.unused.contains(property));
+        spec.properties().chain(common.map(|(property, key)| (*property, key))).collect()
+    }
+
+    /// A property as a script would read it at `time`.
+    pub(crate) fn read(&self, id: ObjectId, property: Property, time: f64) -> PropertyValue {
+        self.at(time).read_named(id, property)
+    }
+
+    /// The `value`s that the script made with a colour or a point.
+    pub(crate) fn colors_and_points(&self) -> impl Iterator<Item = ObjectId> {
+        let values = (0..)
+            .map(ObjectId)
+            .zip(&self.objects)
+            .filter(|(_, object)| object.role() == Role::Value && object.key.is_some());
+        values.map(|(id, _)| id).filter(|&id| match self.read(id, HELD_VALUE, 0.0) {
+            PropertyValue::Plain(Value::Text(text)) => Color::parse(&text).is_ok(),
+            held => matches!(held, PropertyValue::Plain(Value::Color(_) | Value::Vec2(_))),
+        })
+    }
+
+    /// Whether any animation or assignment changes a property of this object.
+    pub(crate) fn is_changed(&self, id: ObjectId, property: Property) -> bool {
+        self.objects[id.index()].channel(property).is_some()
+    }
+
+    /// It passes over the calls that set only the coordinate named `beside`, which is `x` or `y`.
+    pub(crate) fn decider(
+        &self,
+        id: ObjectId,
+        property: Property,
+        time: f64,
+        beside: Option<&str>,
+    ) -> Result<Decider, Undecided> {
+        let scene = self.at(time);
+        let object = &self.objects[id.index()];
+        let name = object.spec.key_of(property).map_or("", |key| key.name);
+        let kept = scene.destination(id, property).property;
+        let operations = object.channel(kept).map_or(&[][..], |channel| channel.operations());
+        let begun = operations.partition_point(|operation| operation.when.opens <= scene.time());
+        let decider = |stack: Vec<Site>, decision, then: f64| {
+            let then = Sampler::new(self, then, None).scene_from_parent(id);
+            Decider { stack, decision, then_from_now: (then * inverse(scene.scene_from_parent(id))).matrix2 }
+        };
+        for operation in operations[..begun].iter().rev() {
+            let Operation { when, action, .. } = operation;
+            let Some(clip) = when.clip else {
+                let assigned = match action {
+                    Action::Constrain(_) => {
+                        return Err(Undecided { cause: "it follows another object".into(), site: None });
+                    }
+                    Action::Assigned(assignments) => assignments.last_time(scene.time()),
+                    Action::Set(_) => when.opens,
+                    _ => continue,
+                };
+                match self.assigner(id, property, name, assigned, beside)? {
+                    (_, Decision::Assignment(key)) if Some(key) == beside => continue,
+                    (stack, decision) => return Ok(decider(stack, decision, assigned)),
+                }
+            };
+            let Some(progress) = self.clips.progress(clip, scene.time(), None) else { continue };
+            let index = self.written_clip(clip.index());
+            let clip = &self.clips.list[index];
+            let leads = |entry| Decision::Clip { index, entry, progress: progress.eased };
+            let decision = match (clip.maker, action) {
+                (_, Action::Withdrawn) => continue,
+                (_, Action::Track(played)) => {
+                    let track =
+                        clip.tracks.iter().position(|track| std::sync::Arc::ptr_eq(&track.track, &played.track));
+                    Decision::Track { clip: index, track: track.unwrap_or(0), at: progress.eased * played.seconds }
+                }
+                _ if progress.eased.abs() < LEAST_PROGRESS => continue,
+                ("shift" | "rotate", Action::Add(_)) | ("scale", Action::Multiply(_)) => leads("by"),
+                ("move", Action::Mix { .. } | Action::Tween(_)) => leads("to"),
+                ("tween", Action::Mix { .. }) => leads(name),
+                ("tween", Action::Tween(tween)) => match tween.conversion {
+                    super::space::Conversion::Coordinate(_, axis) => leads(["x", "y"][axis]),
+                    _ => leads(name),
+                },
+                // These measure where the object is, and so undo any change that is made before them.
+                ("stack" | "align" | "layout", Action::Add(_)) | ("along" | "flock" | "physics" | "fit", _) => {
+                    return Err(Undecided { cause: format!("`{}` decides it", clip.maker), site: Some(clip.site) });
+                }
+                _ => continue,
+            };
+            let entry = match decision {
+                Decision::Clip { entry, .. } => Some(entry),
+                Decision::Track { track, .. } => clip.tracks.get(track).map(|track| track.name.as_str()),
+                _ => None,
+            };
+            if beside.is_none() || entry != beside {
+                return Ok(decider(clip.stack(), decision, when.opens));
+            }
+        }
+        let (stack, decision) = self.constructor(id, property)?;
+        Ok(decider(stack, decision, object.made_at))
+    }
+
+    /// The line that set a property at `time`, on the object or on a whole that hands that property down.
+    fn assigner(
+        &self,
+        id: ObjectId,
+        property: Property,
+        name: &str,
+        time: f64,
+        beside: Option<&str>,
+    ) -> Result<(Vec<Site>, Decision), Undecided> {
+        let wholes = self.ancestors(id).filter(|_| property.is(Flag::Inherited));
+        let holders: Vec<ObjectId> = [id].into_iter().chain(wholes).collect();
+        let sets_it = |key: &str| key == name || (property == Property::At && matches!(key, "x" | "y"));
+        let lines = self
+            .assignments
+            .iter()
+            .filter(|line| line.time == time && holders.contains(&line.object) && sets_it(line.key));
+        if let Some(line) = lines.max_by_key(|line| Some(line.key) != beside) {
+            return Ok((line.stack.sites().collect(), Decision::Assignment(line.key)));
+        }
+        // A group's keys, and those of a copy, are assigned when it is made.
+        let assigns_its_keys = |holder: &&ObjectId| {
+            let object = &self.objects[holder.index()];
+            object.made_at == time && object.key.is_some() && (**holder == id || object.role() == Role::Group)
+        };
+        let holder = holders.iter().rfind(assigns_its_keys);
+        holder.map_or(Err(Undecided { cause: "a frame loop sets it".into(), site: None }), |&holder| {
+            self.constructor(holder, property)
+        })
+    }
+
+    fn constructor(&self, id: ObjectId, property: Property) -> Result<(Vec<Site>, Decision), Undecided> {
+        let object = &self.objects[id.index()];
+        let Some(site) = object.site.filter(|_| object.key.is_some()) else {
+            return Err(Undecided {
+                cause: "it has no call of its own; select the whole that it is in".into(),
+                site: None,
+            });
+        };
+        let first = match property {
+            Property::At if object.is_free() => object.pose.at.into(),
+            _ => Sampler::new(self, object.made_at, None).read_named(id, property),
+        };
+        Ok(([site].into_iter().chain(object.callers.iter().copied()).collect(), Decision::Constructor { first }))
+    }
+
+    /// Whether the constructor takes this property as its first entry, without the key.
+    pub(crate) fn is_first_entry(&self, id: ObjectId, property: Property) -> bool {
+        self.objects[id.index()].spec.key_of(property).is_some_and(|key| key.usage == Usage::Entry)
+    }
+
+    /// The boxes of the outermost objects that show at `time`, other than the one that holds `except`; at most `most`.
+    pub(crate) fn boxes(&self, time: f64, except: ObjectId, most: usize) -> Vec<kurbo::Rect> {
+        let scene = self.at(time);
+        let own = self.ancestors(except).last().unwrap_or(except);
+        let siblings = self.objects[except.index()]
+            .parent
+            .iter()
+            .flat_map(|parent| &self.objects[parent.index()].family().members);
+        let roots =
+            self.roots.iter().filter(|root| root.id != own && root.span.contains(&scene.time())).map(|root| root.id);
+        let others = siblings.copied().filter(|&other| other != except).chain(roots).take(most);
+        others.filter(|&other| scene.is_visible(other)).map(|other| scene.bounds(other)).collect()
+    }
+
+    /// The outermost group around an object that the same call of a helper made; otherwise the object itself.
+    pub(crate) fn component_of(&self, id: ObjectId) -> ObjectId {
+        let call = |id: ObjectId| self.objects[id.index()].callers.last();
+        self.ancestors(id).take_while(|&group| call(id).is_some() && call(group) == call(id)).last().unwrap_or(id)
+    }
+
+    /// The corners of an object's own box in the scene, which turn with it; `None` while it does not show.
+    pub(crate) fn corners(&self, id: ObjectId, time: f64) -> Option<[DVec2; 4]> {
+        let scene = self.at(time);
+        let scene_from_object = Some(scene.scene_from_object(id)).filter(|_| scene.is_visible(id))?;
+        let kurbo::Rect { x0, y0, x1, y1 } = scene.bounds_through(&[id], inverse(scene_from_object))?;
+        Some([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|corner| scene_from_object.transform_point2(corner.into())))
+    }
+}

@@ -1,0 +1,191 @@
+//! From a new value of an object's property to an edit of the call that decides it at the playhead.
+
+use glam::{DMat2, DVec2};
+
+use super::editor::{Editors, key};
+use super::written_keys::{WrittenKeys, literal_of};
+use super::{Request, View};
+use crate::scene::decider::{Decider, Decision};
+use crate::scene::property::Property;
+use crate::scene::schema::ValueType;
+use crate::scene::value::{PaintSlot, PropertyValue};
+use crate::scene::{ObjectId, Site};
+use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit};
+use crate::shape::Paint;
+use crate::timing::Value;
+
+pub const AXES: [&str; 2] = ["x", "y"];
+
+/// One property of one object at one moment, and where a new value of it is written.
+#[derive(Clone)]
+pub struct PropertyEdit {
+    /// The call and its callers.
+    pub stack: Vec<Site>,
+    /// Which entry of which call, such as "`by` of shift title".
+    pub words: String,
+    /// The value now; `None` for one that has no literal, such as a gradient.
+    pub value: Option<Literal>,
+    /// The edit for the value as it is now.
+    action: Action,
+    /// The coordinate that the entry holds, if it is `x` or `y`.
+    entry_axis: Option<usize>,
+    /// The one coordinate that this edit changes, where two calls decide a place between them.
+    pub axis: Option<usize>,
+}
+
+/// A property's value as a script would write it, with all its decimals.
+pub fn literal(value: &PropertyValue) -> Option<Literal> {
+    match value {
+        PropertyValue::Plain(Value::Number(number)) => Some(Literal::Number(*number)),
+        PropertyValue::Plain(Value::Vec2(pair)) => Some(Literal::pair(*pair)),
+        PropertyValue::Plain(plain) => literal_of(plain),
+        PropertyValue::Paint(PaintSlot { paint: Some(Paint::Solid(color)), .. }) => literal_of(&Value::Color(*color)),
+        PropertyValue::Paint(PaintSlot { paint: None, .. }) => Some(Literal::Text("none".into())),
+        _ => None,
+    }
+}
+
+fn axis_of(entry: &str) -> Option<usize> {
+    AXES.iter().position(|axis| *axis == entry)
+}
+
+impl PropertyEdit {
+    /// One edit, or one for each coordinate where different entries decide them. Fails with the reason why no call
+    /// decides the property. A `relative` edit keeps names: `SIZE` becomes `SIZE * 1.2`.
+    pub fn all(
+        view: &View,
+        editors: &mut Editors,
+        id: ObjectId,
+        property: Property,
+        relative: bool,
+    ) -> Result<Vec<Self>, String> {
+        let first = Self::new(view, editors, id, property, relative, None)?;
+        let Some(axis) = first.axis else { return Ok(vec![first]) };
+        let other = Self::new(view, editors, id, property, relative, Some(AXES[axis]))
+            .map(|other| Self { axis: Some(1 - axis), ..other });
+        let mut both: Vec<Self> = [first].into_iter().chain(other).collect();
+        both.sort_by_key(|edit| edit.axis);
+        Ok(both)
+    }
+
+    fn new(
+        view: &View,
+        editors: &mut Editors,
+        id: ObjectId,
+        property: Property,
+        relative: bool,
+        beside: Option<&str>,
+    ) -> Result<Self, String> {
+        let timeline = view.timeline;
+        let Decider { mut stack, decision, then_from_now } =
+            timeline.decider(id, property, view.time, beside).map_err(|undecided| {
+                let place = undecided.site.map(|site| format!(", at {}", view.script().short_place(site)));
+                undecided.cause + &place.unwrap_or_default()
+            })?;
+        let object = &timeline.objects()[id.index()];
+        let named = object.spec.key_of(property).ok_or("scripts cannot name it")?;
+        let value = literal(&timeline.read(id, property, view.time));
+        let now = value.as_ref().and_then(Literal::as_pair);
+        let is_size = property == Property::Scale
+            || relative && matches!(named.takes, ValueType::Size | ValueType::Pair | ValueType::BoxHeight);
+        let offset = |progress: f64, unwritten| {
+            let gain = if property == Property::At { then_from_now } else { DMat2::IDENTITY };
+            Relation::Offset { gain: gain / progress, unwritten }
+        };
+        // `given` is what the call itself gave, where that is known.
+        let relation = |progress: f64, given: Option<DVec2>| match now {
+            None => Relation::Same,
+            Some(_) if property == Property::At || property == Property::Rotation => offset(progress, given),
+            Some(now) if is_size && now.min_element() != 0.0 && (relative || given != Some(now)) => {
+                Relation::Factor { unwritten: given }
+            }
+            Some(now) if progress == 1.0 && given.is_none_or(|given| given == now) => Relation::Same,
+            Some(_) => offset(progress, given),
+        };
+        let unit = if property == Property::Rotation { Unit::Radians } else { Unit::Plain };
+        let set = |path: &[PathStep], relation| {
+            Action::Set(Change { relation, unit, ..Change::new(path, Literal::Bool(false)) })
+        };
+        let first_entry = [PathStep::Index(1)];
+        let (action, entry, words) = match decision {
+            Decision::Constructor { first } => {
+                let relation = relation(1.0, literal(&first).as_ref().and_then(Literal::as_pair));
+                let path = if timeline.is_first_entry(id, property) { first_entry } else { key(named.name) };
+                let maker = view.script().name_at(stack[0]);
+                (set(&path, relation), "", format!("`{}` of its `{maker}`", named.name))
+            }
+            Decision::Assignment(entry) => {
+                (set(&first_entry, relation(1.0, None)), entry, format!("the assignment of `{entry}`"))
+            }
+            Decision::Clip { index, entry, progress } => {
+                let relation = if entry == "by" && is_size {
+                    Relation::Factor { unwritten: None }
+                } else {
+                    relation(progress, None)
+                };
+                (set(&key(entry), relation), entry, format!("`{entry}` of {}", timeline.clips()[index].label))
+            }
+            Decision::Track { clip, track, at } => {
+                let clip = &timeline.clips()[clip];
+                let track = &clip.tracks[track];
+                let is_adding = editors.edits.is_adding_key();
+                let written =
+                    WrittenKeys::new(view, editors, clip, track).ok_or("its keys are not written out in the script")?;
+                let at = at.min(track.track.to());
+                let (action, which) = match written.index_at(at, 0.5 / timeline.settings().fps).filter(|_| !is_adding) {
+                    Some(index) => (set(&written.path(index, PathStep::Index(2)), relation(1.0, None)), "the key"),
+                    None => (written.add(at, Literal::Bool(false)), "a new key"),
+                };
+                stack = written.request(action.clone()).stack;
+                (action, track.name.as_str(), format!("{which} at {at:.2} s of {}", clip.label))
+            }
+        };
+        let axis = axis_of(entry).filter(|_| property == Property::At);
+        Ok(Self { stack, words, value, action, entry_axis: axis, axis })
+    }
+
+    /// The entry that it sets, unless it adds a key.
+    pub fn path(&self) -> Option<&[PathStep]> {
+        if let Action::Set(change) = &self.action { Some(&change.path) } else { None }
+    }
+
+    /// `new`, with the coordinate that is not this edit's left as it is.
+    pub fn own_share(&self, new: Literal) -> Literal {
+        match (self.axis, new.as_pair(), self.value.as_ref().and_then(Literal::as_pair)) {
+            (Some(axis), Some(new), Some(old)) => {
+                Literal::pair(if axis == 0 { old.with_x(new.x) } else { old.with_y(new.y) })
+            }
+            _ => new,
+        }
+    }
+
+    /// The edit that gives the property this value.
+    pub fn action(&self, new: Literal) -> Action {
+        let new = self.own_share(new);
+        let part = |whole: Literal| {
+            self.entry_axis.zip(whole.as_pair()).map_or(whole, |(axis, pair)| Literal::Number(pair[axis]))
+        };
+        match self.action.clone() {
+            Action::Set(mut change) => {
+                if let (Some(_), Relation::Offset { gain, .. }) = (self.entry_axis, &mut change.relation) {
+                    *gain = DMat2::IDENTITY * gain.determinant().abs().sqrt();
+                }
+                Action::Set(Change { value: part(new), was: self.value.clone().map(part), ..change })
+            }
+            Action::AddKey { table, at, .. } => Action::AddKey { table, at, value: shortened(part(new)) },
+            other => other,
+        }
+    }
+
+    pub fn request(&self, new: Literal) -> Request {
+        Request { stack: self.stack.clone(), action: self.action(new) }
+    }
+}
+
+fn shortened(literal: Literal) -> Literal {
+    match literal {
+        Literal::Number(number) => Literal::Number(super::controls::round(number, 0.001)),
+        Literal::List(items) => Literal::List(items.into_iter().map(shortened).collect()),
+        other => other,
+    }
+}
