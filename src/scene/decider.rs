@@ -1,5 +1,7 @@
 //! Finds the call that decides a property of an object at some moment, which is where the studio writes a new value.
 
+use std::ops::RangeInclusive;
+
 use glam::{DMat2, DVec2};
 
 use super::action::Action;
@@ -105,7 +107,7 @@ impl Timeline {
                     Action::Set(_) => when.opens,
                     _ => continue,
                 };
-                match self.assigner(id, property, name, assigned, beside)? {
+                match self.assigner(id, property, name, when.opens..=assigned, beside)? {
                     (_, Decision::Assignment(key)) if Some(key) == beside => continue,
                     (stack, decision) => return Ok(decider(stack, decision, assigned)),
                 }
@@ -148,22 +150,24 @@ impl Timeline {
         Ok(decider(stack, decision, object.made_at))
     }
 
-    /// The line that set a property at `time`, on the object or on a whole that hands that property down.
+    /// The last line that set a property within `times`, on the object or on a whole that hands that property down.
     fn assigner(
         &self,
         id: ObjectId,
         property: Property,
         name: &str,
-        time: f64,
+        times: RangeInclusive<f64>,
         beside: Option<&str>,
     ) -> Result<(Vec<Site>, Decision), Undecided> {
+        let time = *times.end();
         let wholes = self.ancestors(id).filter(|_| property.is(Flag::Inherited));
         let holders: Vec<ObjectId> = [id].into_iter().chain(wholes).collect();
         let sets_it = |key: &str| key == name || (property == Property::At && matches!(key, "x" | "y"));
-        let lines = self
-            .assignments
-            .iter()
-            .filter(|line| line.time == time && holders.contains(&line.object) && sets_it(line.key));
+        let lines = self.assignments.iter().filter(|line| {
+            (line.time == time || beside.is_some() && times.contains(&line.time))
+                && holders.contains(&line.object)
+                && sets_it(line.key)
+        });
         if let Some(line) = lines.max_by_key(|line| Some(line.key) != beside) {
             return Ok((line.stack.sites().collect(), Decision::Assignment(line.key)));
         }

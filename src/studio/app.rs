@@ -110,6 +110,9 @@ impl Studio {
         if news.saved {
             self.take_in_save();
         }
+        if self.session.is_current() {
+            self.session.tuner.note_outcome(self.session.document.error());
+        }
         if news.replaced {
             self.notices.report(self.session.take_up_scene());
             #[cfg(feature = "playback")]

@@ -68,6 +68,11 @@ impl Session {
         self.document.load(Overrides { sources: self.tuner.overrides(), ..self.overrides.clone() }, cause);
     }
 
+    /// Whether the latest run was of the newest texts.
+    pub fn is_current(&self) -> bool {
+        self.document.loading_for().is_none() && self.tuner.revision() == self.revision
+    }
+
     /// Calls `tune` with the tuner and its view of the scene, if there is one.
     pub fn tune<R>(&mut self, tune: impl FnOnce(&mut Tuner, &View) -> R) -> Option<R> {
         let scene = self.document.scene.as_ref()?;

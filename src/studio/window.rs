@@ -122,13 +122,12 @@ impl Shell {
             .with_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?);
-        let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
-        let scale = window.scale_factor() as f32;
-        let largest = screen.largest_texture() as usize;
-        let mut input =
-            egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(largest));
+        let scale = Some(window.scale_factor() as f32);
+        let mut input = egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, scale, None, None);
         input.init_accesskit(event_loop, &window, self.proxy.clone());
         window.set_visible(true);
+        let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
+        input.set_max_texture_side(screen.largest_texture() as usize);
         Ok(Pane {
             screen,
             input,

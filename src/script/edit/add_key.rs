@@ -39,7 +39,7 @@ pub fn add_key(file: usize, text: &str, table: &Table, key: &str, value: &str) -
 }
 
 /// Whether a table's last entry may give several values, as `table.unpack(list)` does. A key after it would cut them to one.
-fn may_give_many(last: &Field) -> bool {
+pub fn may_give_many(last: &Field) -> bool {
     let mut depth = 0;
     let mut before_last_brackets = last.value.iter().rev().skip_while(|token| {
         depth += i32::from(matches!(token.text, ")" | "}")) - i32::from(matches!(token.text, "(" | "{"));

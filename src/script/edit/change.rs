@@ -57,7 +57,7 @@ impl Change {
     }
 
     /// Adds to a time, which is 0 if the call lacks it.
-    pub fn later(path: &[PathStep], seconds: f64) -> Self {
+    pub(super) fn later(path: &[PathStep], seconds: f64) -> Self {
         let relation = Relation::Offset { gain: DMat2::IDENTITY, unwritten: Some(DVec2::ZERO) };
         Self { relation, ..Self::seconds(path, 0.0, seconds) }
     }
@@ -65,6 +65,19 @@ impl Change {
     /// The same, writing `holder` where the table that holds the entry is absent or computed.
     pub fn or_whole(self, holder: Literal) -> Self {
         Self { holder: Some(holder), ..self }
+    }
+
+    /// A change of the same entry that moves each of its numbers, which shows all the routes that it has.
+    pub fn trial(&self) -> Self {
+        let is_factor = matches!(self.relation, Relation::Factor { .. });
+        let value = match &self.was {
+            Some(Literal::Number(was)) => Literal::Number(if is_factor { was * 1.5 } else { was + 0.5 }),
+            Some(was) if let Some(pair) = was.as_pair() => {
+                Literal::pair(if is_factor { pair * 1.5 } else { pair + 0.5 })
+            }
+            _ => self.value.clone(),
+        };
+        Self { value, ..self.clone() }
     }
 
     /// The same change, made by writing the table that holds the entry.

@@ -33,6 +33,8 @@ pub struct Traced {
     pub name: Option<String>,
     /// The last expression on the way that no constant shares with other lines.
     pub own: At,
+    /// Whether `own` stands for a whole table, of which `value` is only an entry.
+    pub is_entry: bool,
     /// An argument or a key that the caller left out, so that `value` is a default.
     pub omitted: Option<Omitted>,
 }
@@ -42,6 +44,8 @@ pub struct Omitted {
     /// A call, or a table.
     pub holder: At,
     pub step: PathStep,
+    /// The constant that the table is, if it is one.
+    pub name: Option<String>,
 }
 
 pub struct Follower<'f> {
@@ -85,14 +89,14 @@ impl<'f> Follower<'f> {
     }
 
     pub fn start(&self, at: At) -> Traced {
-        self.trace(Traced { value: at, name: None, own: at, omitted: None })
+        self.trace(Traced { value: at, name: None, own: at, is_entry: false, omitted: None })
     }
 
     /// Traces an operand or an entry of `outer`'s value.
     pub fn within(&self, outer: &Traced, node: NodeId) -> Traced {
         let value = At { node, ..outer.value };
         let own = if outer.name.is_none() { value } else { outer.own };
-        self.trace(Traced { value, name: outer.name.clone(), own, omitted: None })
+        self.trace(Traced { value, name: outer.name.clone(), own, is_entry: outer.is_entry, omitted: None })
     }
 
     fn trace(&self, traced: Traced) -> Traced {
@@ -130,7 +134,8 @@ impl<'f> Follower<'f> {
             }
             NodeKind::Field(holder, step) => {
                 let holder = self.trace(Traced { value: At { node: *holder, ..at }, ..from.clone() });
-                self.entry(&holder, step)
+                let entry = self.entry(&holder, step)?;
+                Some(Traced { is_entry: if entry.own == from.own { from.is_entry } else { entry.is_entry }, ..entry })
             }
             NodeKind::Or(first, second) => {
                 let given = self.trace(Traced { value: At { node: *first, ..at }, ..from.clone() });
@@ -167,7 +172,10 @@ impl<'f> Follower<'f> {
         })?;
         Some(match call.arguments.get(index) {
             Some(&node) => self.start(At { node, ..holder }),
-            None => Traced { omitted: Some(Omitted { holder, step: PathStep::Index(index + 1) }), ..from.clone() },
+            None => Traced {
+                omitted: Some(Omitted { holder, step: PathStep::Index(index + 1), name: None }),
+                ..from.clone()
+            },
         })
     }
 
@@ -177,7 +185,7 @@ impl<'f> Follower<'f> {
             NodeKind::Table(entries) => match entries.iter().rfind(|entry| entry.0 == *step) {
                 Some(entry) => entry.1,
                 None => {
-                    let omitted = Omitted { holder: holder.value, step: step.clone() };
+                    let omitted = Omitted { holder: holder.value, step: step.clone(), name: holder.name.clone() };
                     return Some(Traced { omitted: Some(omitted), ..holder.clone() });
                 }
             },
@@ -191,7 +199,7 @@ impl<'f> Follower<'f> {
             PathStep::Key(key) => format!("{name}.{key}"),
             PathStep::Index(_) => name.clone(),
         });
-        Some(self.within(&Traced { name, ..holder.clone() }, node))
+        Some(self.within(&Traced { is_entry: name.is_some(), name, ..holder.clone() }, node))
     }
 
     pub fn is_call_of(&self, at: At, call: &Call, name: &str) -> bool {
@@ -230,11 +238,8 @@ impl<'f> Follower<'f> {
             NodeKind::Call(call) if self.is_call_of(traced.value, call, "vec") => call.arguments.clone(),
             _ => Vec::new(),
         };
-        for node in inner {
-            if self.deeper(|| Some(self.each_literal(&self.within(traced, node), visit))).is_none() {
-                break;
-            }
-        }
+        let mut visit_within = |node| self.each_literal(&self.within(traced, node), visit);
+        inner.into_iter().try_for_each(|node| self.deeper(|| Some(node).map(&mut visit_within)));
     }
 
     /// The bytes of every constant's literal that the innermost call takes a value from, with their files.

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::add_key::add_key;
+use super::add_key::{add_key, may_give_many};
 use super::change::Change;
 use super::files::{CallSite, Files};
 use super::follow::{At, Follower, Traced};
 use super::literal::{Literal, quote_for};
-use super::program::NodeKind;
+use super::program::{Definition, NodeKind};
 use super::routes::{Route, Router};
 use super::splice::Splice;
 use super::structure::{Statement, insert_entry, positional, remove_field};
@@ -37,10 +37,16 @@ pub enum Action {
     WaitAfter(f64),
     /// Takes out the statement, which is only the call.
     RemoveStatement,
-    /// Turns a `play` into a `start` that is `offset` late, and a `wait` that takes the cursor on.
+    /// Adds to the `at` or the `offset` of a `start` of `count` animations.
+    StartLater {
+        seconds: f64,
+        count: usize,
+    },
+    /// Turns a `play` of `count` animations into a `start` that is `offset` late, and a `wait` that takes the cursor on.
     StartInstead {
         offset: f64,
         wait: f64,
+        count: usize,
     },
     /// Delays one of the `count` animations that the call is given: in a `sequence` by a `pause` before it, and
     /// otherwise by a new `sequence` around both. `index` is from 0.
@@ -64,6 +70,7 @@ impl Action {
         match self {
             Self::Set(change) => change.to_luau(),
             Self::WaitBefore(seconds) | Self::WaitAfter(seconds) => format!("wait({seconds})"),
+            Self::StartLater { seconds, .. } => format!("offset {seconds:+}"),
             Self::StartInstead { wait, .. } => format!("start(…) wait({wait})"),
             Self::Delay { seconds, .. } => format!("pause({seconds})"),
             Self::AddKey { at, value, .. } => format!("{{{at}, {}}}", value.to_luau('"')),
@@ -116,6 +123,7 @@ pub enum Plan {
 
 const COMPUTED: &str = "the script computes it";
 const NO_PLACE: &str = "the call has no place for it";
+const NAME_TAKEN: &str = "a variable in that file hides `wait`, `start`, `pause` or `sequence`";
 const NOT_LISTED: &str = "its animations are not written out in that call";
 
 impl Plan {
@@ -123,11 +131,12 @@ impl Plan {
         Self::Routes(vec![Route { name: None, frame: 0, splices }])
     }
 
-    /// The splices of the route through this constant, or else of the first.
+    /// The splices of the route through this constant, or else of the one through none.
     pub fn splices(&self, through: Option<&String>) -> Vec<Splice> {
         match self {
             Self::Routes(routes) => {
-                routes.iter().find(|route| route.name.as_ref() == through).unwrap_or(&routes[0]).splices.clone()
+                let find = |name| routes.iter().find(|route| route.name.as_ref() == name);
+                find(through).or_else(|| find(None)).map_or_else(Vec::new, |route| route.splices.clone())
             }
             Self::PreviewOnly(splices, _) => splices.clone(),
             Self::Impossible(_) => Vec::new(),
@@ -165,6 +174,19 @@ impl<'p> Planner<'p> {
     }
 
     pub fn plan(&self, action: &Action) -> Plan {
+        let written: &[&str] = match action {
+            Action::WaitBefore(_) | Action::WaitAfter(_) => &["wait"],
+            Action::StartInstead { .. } => &["start", "wait"],
+            Action::Delay { .. } => &["pause", "sequence"],
+            _ => &[],
+        };
+        let is_taken = |name: &&str| {
+            let mut variables = self.files.program(self.file).variables.iter();
+            variables.any(|variable| variable.name == *name && !matches!(variable.definition, Definition::Given))
+        };
+        if written.iter().any(is_taken) {
+            return Plan::Impossible(NAME_TAKEN);
+        }
         let statement = || Statement::of(self.files, self.stack[0]);
         let splices = match action {
             Action::Set(change) => return self.set(change),
@@ -175,7 +197,8 @@ impl<'p> Planner<'p> {
                 statement().and_then(|it| it.put_after(&format!("wait({seconds})"))).map(|it| vec![it])
             }
             Action::RemoveStatement => statement().and_then(|statement| statement.remove()).map(|splice| vec![splice]),
-            Action::StartInstead { offset, wait } => self.start_instead(*offset, *wait),
+            Action::StartLater { seconds, count } => return self.start_later(*seconds, *count),
+            Action::StartInstead { offset, wait, count } => self.start_instead(*offset, *wait, *count),
             Action::Delay { index, count, seconds } => {
                 return self.delay(*index, *count, *seconds).map_or(Plan::Impossible(NOT_LISTED), Plan::only);
             }
@@ -211,9 +234,7 @@ impl<'p> Planner<'p> {
             // `shift(keys)` has its keys in its one argument.
             let (field, rest) = match (table.find(&steps[0]), &steps[0]) {
                 (Some(index), _) => (&table.fields[index], &steps[1..]),
-                (None, PathStep::Key(_)) if !table.takes_keys() && self.name() != "start" => {
-                    (table.fields.last()?, steps)
-                }
+                (None, PathStep::Key(_)) if !table.takes_keys() => (table.fields.last()?, steps),
                 (None, _) => return None,
             };
             (At { file: self.file, node: self.files.program(self.file).node_at(field.range())?, frame: 0 }, rest)
@@ -282,11 +303,7 @@ impl<'p> Planner<'p> {
 
     /// Replaces a literal or adds a key, which needs no parsed file.
     fn set_plainly(&self, change: &Change) -> Option<Vec<Splice>> {
-        let (mut table, steps) = descend(self.text, self.offset, &change.path)?;
-        if self.name() == "start" && !positional(&table).is_empty() {
-            // That is a list of animations, and not the keys.
-            table = self.arguments()?;
-        }
+        let (table, steps) = descend(self.text, self.offset, &change.path)?;
         let luau = |literal: &Literal| literal.to_luau(quote_for(self.text, table.open.start..table.close.end()));
         let splice = match (table.find(&steps[0]).map(|index| &table.fields[index]), steps) {
             (Some(field), [_])
@@ -298,10 +315,6 @@ impl<'p> Planner<'p> {
             }
             (None, [PathStep::Key(key)]) if table.takes_keys() => {
                 add_key(self.file, self.text, &table, key, &luau(&change.when_absent()?))
-            }
-            (None, [PathStep::Key(key)]) if self.name() == "start" => {
-                let keys = format!(", {{ {key} = {} }}", luau(&change.when_absent()?));
-                Splice::insert(self.file, table.fields.last()?.range().end, keys)
             }
             (None, [PathStep::Index(1)]) if !table.takes_keys() => {
                 Splice::insert(self.file, table.close.start, luau(&change.value))
@@ -354,16 +367,49 @@ impl<'p> Planner<'p> {
         Table::at(self.text, self.offset + self.name().len())
     }
 
-    fn start_instead(&self, offset: f64, wait: f64) -> Option<Vec<Splice>> {
-        let arguments = self.arguments().filter(|arguments| self.name() == "play" && !arguments.takes_keys())?;
-        let mut splices = vec![Splice::new(self.file, self.offset..self.offset + "play".len(), "start".into())];
-        if offset != 0.0 {
-            splices.push(Splice::insert(
-                self.file,
-                arguments.fields.last()?.range().end,
-                format!(", {{ offset = {offset} }}"),
-            ));
+    fn start_later(&self, seconds: f64, count: usize) -> Plan {
+        let Some(arguments) = self.arguments() else { return Plan::Impossible(NO_PLACE) };
+        let follower = Follower::new(self.files, &self.stack);
+        let keys = arguments.fields.last().filter(|_| arguments.fields.len() > 1 && !arguments.takes_keys()).and_then(
+            |last| {
+                let node = self.files.program(self.file).node_at(last.range())?;
+                let NodeKind::Table(entries) =
+                    follower.kind(follower.start(At { file: self.file, node, frame: 0 }).value)
+                else {
+                    return None;
+                };
+                Some(entries).filter(|entries| entries.iter().all(|entry| matches!(entry.0, PathStep::Key(_))))
+            },
+        );
+        let has = |name: &str| keys.is_some_and(|keys| keys.iter().any(|entry| entry.0 == PathStep::Key(name.into())));
+        let key = if has("at") && !has("offset") { "at" } else { "offset" };
+        match keys {
+            Some(_) => self.set(&Change::later(&[PathStep::Key(key.into())], seconds)),
+            None => self.give_offset(seconds, count).map_or(Plan::Impossible(NO_PLACE), Plan::only),
         }
+    }
+
+    /// Puts a table of keys after the `count` animations that the call is given.
+    fn give_offset(&self, offset: f64, count: usize) -> Option<Vec<Splice>> {
+        let arguments = self.arguments()?;
+        let insert = |at: usize, text: &str| Splice::insert(self.file, at, text.into());
+        let keys = format!(", {{ offset = {offset} }}");
+        if arguments.takes_keys() {
+            return Some(vec![insert(arguments.open.start, "("), insert(arguments.close.end(), &format!("{keys})"))]);
+        }
+        // With fewer animations than arguments, the last may be a table of keys already.
+        let last = arguments.fields.last().filter(|_| count >= arguments.fields.len())?;
+        Some(if count > arguments.fields.len() && may_give_many(last) {
+            vec![insert(last.start, "{ "), insert(last.range().end, &format!(" }}{keys}"))]
+        } else {
+            vec![insert(last.range().end, &keys)]
+        })
+    }
+
+    fn start_instead(&self, offset: f64, wait: f64, count: usize) -> Option<Vec<Splice>> {
+        let name = Some(self.offset..self.offset + "play".len()).filter(|_| self.name() == "play")?;
+        let mut splices = if offset == 0.0 { Vec::new() } else { self.give_offset(offset, count)? };
+        splices.push(Splice::new(self.file, name, "start".into()));
         splices.push(Statement::of(self.files, self.stack[0])?.put_after(&format!("wait({wait})"))?);
         Some(splices)
     }

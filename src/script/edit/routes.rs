@@ -37,8 +37,13 @@ impl Router<'_> {
     pub fn routes(&self, traced: &Traced) -> Vec<Route> {
         let mut routes = match self.change.goals() {
             Some(goals) if self.is_pair(traced) => self.pair_routes(traced, goals),
+            Some(_)
+                if self.change.value.as_number().is_none()
+                    && matches!(self.change.relation, Relation::Offset { .. }) =>
+            {
+                self.vector_routes(traced)
+            }
             Some([x, y]) if x == y || self.change.value.as_number().is_some() => self.number_routes(traced, x),
-            Some(_) if matches!(self.change.relation, Relation::Offset { .. }) => self.vector_routes(traced),
             _ => self.literal_routes(traced),
         };
         routes.sort_by_key(|route| route.name.is_some());
@@ -55,7 +60,13 @@ impl Router<'_> {
         let is_same = matches!(self.follower.kind(at), NodeKind::Literal(old) if old == literal);
         let quote = quote_for(self.follower.files.text(at.file), range.clone());
         let text = if is_same { self.follower.text(at).to_owned() } else { literal.to_luau(quote) };
-        Splice::new(at.file, range, text)
+        // Two minus signs would begin a comment.
+        let gap = if text.starts_with('-') && self.follower.files.text(at.file)[..range.start].ends_with('-') {
+            " "
+        } else {
+            ""
+        };
+        Splice::new(at.file, range, format!("{gap}{text}"))
     }
 
     fn here(&self, at: At, splice: Splice) -> Route {
@@ -64,8 +75,8 @@ impl Router<'_> {
 
     /// Writes `literal` in place of a name, or as the argument that was left out.
     fn in_place_of(&self, traced: &Traced, literal: &Literal) -> Option<Route> {
-        let Some(Omitted { holder, step }) = &traced.omitted else {
-            return Some(self.here(traced.own, self.replace(traced.own, literal)));
+        let Some(Omitted { holder, step, name }) = &traced.omitted else {
+            return (!traced.is_entry).then(|| self.here(traced.own, self.replace(traced.own, literal)));
         };
         let text = self.follower.files.text(holder.file);
         let range = self.follower.range(*holder);
@@ -84,7 +95,7 @@ impl Router<'_> {
             }
             _ => return None,
         };
-        Some(self.here(*holder, splice))
+        Some(Route { name: name.clone(), ..self.here(*holder, splice) })
     }
 
     fn literal_routes(&self, traced: &Traced) -> Vec<Route> {
@@ -120,7 +131,10 @@ impl Router<'_> {
             _ => false,
         };
         let [x, y] = goals.map(|goal| shortest(goal.of(0.0), TOLERANCE) + 0.0);
-        is_vector.then(|| self.append(traced.own, '+', format!("vec({x}, {y})"))).into_iter().collect()
+        (is_vector && !traced.is_entry)
+            .then(|| self.append(traced.own, '+', format!("vec({x}, {y})")))
+            .into_iter()
+            .collect()
     }
 
     fn pair_routes(&self, traced: &Traced, goals: [Goal; 2]) -> Vec<Route> {
@@ -134,7 +148,15 @@ impl Router<'_> {
                 let find = |name| routes.iter().find(|route| route.name.as_ref() == name);
                 let route = find(name).or_else(|| find(None).filter(|_| traced.name.is_none()))?;
                 joined.frame = joined.frame.max(route.frame);
-                joined.splices.extend(route.splices.iter().cloned());
+                // Both coordinates may come from one number, which cannot become two.
+                for splice in &route.splices {
+                    match joined.splices.iter().find(|other| (other.file, &other.range) == (splice.file, &splice.range))
+                    {
+                        Some(other) if other != splice => return None,
+                        Some(_) => {}
+                        None => joined.splices.push(splice.clone()),
+                    }
+                }
             }
             Some(joined)
         };
@@ -175,13 +197,35 @@ impl Router<'_> {
         let (named, own): (Vec<Candidate>, Vec<Candidate>) =
             found.into_iter().partition(|found| found.route.name.is_some());
         let best = own.into_iter().max_by_key(|candidate| (candidate.route.frame, candidate.is_literal));
-        let mut routes: Vec<Route> = best.into_iter().map(|best| best.route).collect();
+        let mut routes: Vec<Route> = best.into_iter().map(|best| self.with_one_sign(best.route)).collect();
         // Of a constant's several numbers, as in `local BEAT = 60 / 120`, the last is changed.
         for Candidate { route, .. } in named {
             routes.retain(|earlier| earlier.name != route.name);
             routes.push(route);
         }
         routes
+    }
+
+    /// Turns `a - -1` into `a + 1`, and `a + -1` into `a - 1`.
+    fn with_one_sign(&self, mut route: Route) -> Route {
+        let splice = &mut route.splices[0];
+        let text = self.follower.files.text(splice.file);
+        let before = text[..splice.range.start].trim_end_matches(' ');
+        let nodes = &self.follower.files.program(splice.file).nodes;
+        let operator = nodes.iter().find_map(|node| match node.kind {
+            NodeKind::Arithmetic(operator @ ('+' | '-'), _, right) if nodes[right].range == splice.range => {
+                Some(operator)
+            }
+            _ => None,
+        });
+        if let Some((operator, size)) =
+            operator.filter(|operator| before.ends_with(*operator)).zip(splice.text.trim_start().strip_prefix('-'))
+        {
+            splice.text =
+                format!("{}{}{size}", if operator == '+' { '-' } else { '+' }, &text[before.len()..splice.range.start]);
+            splice.range.start = before.len() - 1;
+        }
+        route
     }
 
     /// Adds each way to give a value its goal. `is_whole` says that it is an entry or an argument, and no operand.
@@ -195,7 +239,7 @@ impl Router<'_> {
         let mut operand = |node, goal: Option<Goal>, tolerance| {
             let inner = follower.within(traced, node);
             let is_argument = inner.own.frame != traced.own.frame || inner.omitted.is_some();
-            goal.and_then(|goal| follower.deeper(|| Some(self.solve(&inner, goal, tolerance, is_argument, found))));
+            follower.deeper(|| goal.map(|goal| self.solve(&inner, goal, tolerance, is_argument, found)));
         };
         match *kind {
             NodeKind::Literal(Literal::Number(old)) if goal.of(old).is_finite() => {
@@ -242,7 +286,7 @@ impl Router<'_> {
         match (goal, known) {
             (_, Some(old)) if traced.omitted.is_some() || !has_name => whole(goal.of(old)),
             (Goal::To { value, .. }, None) if traced.omitted.is_some() => whole(value),
-            _ if traced.omitted.is_some() => None,
+            _ if traced.omitted.is_some() || traced.is_entry => None,
             (Goal::To { value, .. }, Some(old)) => match value / old {
                 1.0 => Some(self.here(
                     traced.own,

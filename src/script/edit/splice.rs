@@ -105,12 +105,17 @@ impl Rewrite {
             Some(Splice::new(0, range, self.after.text[hunk.after.clone()].to_owned()))
         };
         let rebased = Self::new(now, 0, &self.hunks.iter().map(splice).collect::<Option<Vec<_>>>()?)?;
-        (compiles(&rebased.after.text) || !compiles(&now.text)).then_some(rebased)
+        (!rebased.breaks_the_script()).then_some(rebased)
     }
 
     /// Whether a version of the file has what this wrote.
     pub fn is_in(&self, version: &Source) -> bool {
         self.reversed().rebased(version).is_some()
+    }
+
+    /// Whether it makes a script that compiled into one that does not.
+    pub fn breaks_the_script(&self) -> bool {
+        !compiles(&self.after.text) && compiles(&self.before.text)
     }
 
     /// The byte at which it begins to differ.

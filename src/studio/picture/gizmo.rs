@@ -252,7 +252,7 @@ impl ObjectDrag {
 
     /// Follows the pointer. Returns itself until the button is let go.
     pub fn follow(mut self, ui: &Ui, overlay: &Overlay, session: &mut Session) -> Option<Self> {
-        let is_current = session.document.loading_for().is_none() && session.tuner.revision() == session.revision;
+        let is_current = session.is_current();
         let Session { document, timeline, tuner, .. } = session;
         let snaps = timeline.snaps;
         let (pointer, is_down, held) =

@@ -31,6 +31,7 @@ fn a_move_goes_to_the_call_that_decides_the_place_at_the_playhead() {
             [-2.0, 1.0],
             " } play(shift{ a, by = {0, 0} }) play(tween{ a, y = 2 })",
         ),
+        (" } a.x = 1 wait(1) a.y = 2 wait(1)", 1.5, [1.0, 2.0], " } a.x = 3 wait(1) a.y = 3 wait(1)"),
         (" } a.x = 1 a.y = 2 wait(1)", 0.5, [1.0, 2.0], " } a.x = 3 a.y = 3 wait(1)"),
         (" } wait(1) a.at = {1, 1} wait(1)", 1.5, [1.0, 1.0], " } wait(1) a.at = {3, 2} wait(1)"),
         (
@@ -153,4 +154,46 @@ fn what_a_helper_made_is_moved_whole_by_its_argument() {
         format!("{helper} add(badge({at}), badge({{-4, 3}}))")
     };
     assert_eq!(moved(&scene("{1, 1}"), 0.0, [1.0, 1.4], [3.0, -0.6]), scene("{3, -1}"));
+}
+
+#[test]
+fn a_move_is_written_soundly_into_arithmetic_and_into_what_is_shared() {
+    let head = "local W, P = 2, { x = 1, y = 1 } local function pair(n) return {n, n} end local function put(p) add(square{ fill = 'red', at = {p.x, p.y} }) end ";
+    let placed = |at: &str| format!("add(square{{ fill = 'red', at = {at} }})");
+    let cases = [
+        (placed("{W-1, 1}"), placed("{W+1, 3}")),
+        (placed("{W - 1, W + -1}"), placed("{W + 1, W + 1}")),
+        (placed("rel(0.5, 0.5) + vec(1, 1)"), placed("rel(0.5, 0.5) + vec(3, 3)")),
+        (placed("dot{ at = {1, 1} }.at"), placed("dot{ at = {1, 1} }.at + vec(2, 2)")),
+        (placed("pair(1)"), placed("pair(1)")),
+    ];
+    let written = cases
+        .clone()
+        .map(|(before, _)| moved(&format!("{head}{before}"), 0.0, [1.0, 1.0], [3.0, 3.0]).replace(head, ""));
+    assert_eq!(written, cases.map(|case| case.1));
+    let whole = moved(&format!("{head}put(P)"), 0.0, [1.0, 1.0], [3.0, 1.0]);
+    assert!(whole.ends_with("put(P)"), "{whole}");
+}
+
+#[test]
+fn both_sides_that_come_from_one_argument_are_written_once() {
+    let scene = |side: f64| {
+        format!("local function box(s) return rect{{ size = {{s, s}}, fill = 'red' }} end add(box({side}))")
+    };
+    let mut rig = Rig::new(&scene(2.0));
+    let center = rig.on_picture(0.0, 0.0);
+    rig.click_at(center);
+    let corner = rig.rect("Corner 3").center();
+    rig.drag_and_drop(corner, (corner - center) * 0.2);
+    assert_eq!(rig.source(), scene(2.4));
+}
+
+#[test]
+fn a_drag_whose_preview_fails_is_not_written() {
+    let scene = "local a = square{ fill = 'red' } add(a) assert(a.x < 1, 'too far')";
+    let mut rig = Rig::new(scene);
+    let from = rig.on_picture(0.0, 0.0);
+    let end = rig.drag(PointerButton::Primary, from, rig.on_picture(3.0, 0.0) - from);
+    rig.button(PointerButton::Primary, end, false);
+    assert!(rig.source() == scene && rig.studio().notices.mention("too far"), "{}", rig.source());
 }

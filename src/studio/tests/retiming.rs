@@ -49,6 +49,14 @@ fn a_bar_is_moved_by_the_wait_before_it_or_a_new_one() {
         ),
         ("for i = 1, 2 do wait(1) play(go('x')) end", 0.5, "for i = 1, 2 do wait(1.25) play(go('x')) end"),
         ("start(go('x')) wait(3)", 0.5, "start(go('x'), { offset = 0.5 }) wait(3)"),
+        ("start{ go('x') } wait(3)", 0.5, "start({ go('x') }, { offset = 0.5 }) wait(3)"),
+        (
+            "local all = { go('w'), go('x') } start(table.unpack(all))",
+            0.5,
+            "local all = { go('w'), go('x') } start({ table.unpack(all) }, { offset = 0.5 })",
+        ),
+        ("local when = { at = 1 } start(go('x'), when)", 0.5, "local when = { at = 1.5 } start(go('x'), when)"),
+        ("local wait = 1 play(go('x'))", 0.5, "local wait = 1 play(go('x'))"),
         ("start(go('x'), { at = 1 }) wait(3)", -0.5, "start(go('x'), { at = 0.5 }) wait(3)"),
         ("play(go('w'), go('x'))", 0.5, "play(go('w'), sequence{ pause(0.5), go('x') })"),
         ("wait(1) play(go('w'), go('x'))", -0.5, "wait(0.5) play(go('w'), go('x'))"),
@@ -91,6 +99,11 @@ fn the_rest_is_kept_in_place_by_a_wait_or_by_overlapping_it() {
         ),
     ];
     assert_writes(Grip::End, true, &stretches);
+    let shared = |calls: &str| {
+        format!("local function f(n, s) play(scale{{ b, by = 2, name = n, duration = s }}) end {calls} f('y', 3)")
+    };
+    let [before, shorter, longer] = ["f('x', 1)", "f('x', 0.5) wait(0.5)", "f('x', 1.5)"].map(shared);
+    assert_writes(Grip::End, true, &[(&before, -0.5, &shorter), (&before, 0.5, &longer)]);
 }
 
 #[test]

@@ -103,3 +103,29 @@ fn what_cannot_be_saved_is_said_before_any_gesture() {
     let rig = tuning("play(rotate{ dot{}, by = 1, name = 'x', duration = math.sqrt(2) })");
     assert!(rig.shows("preview only: the script computes it"));
 }
+
+#[test]
+fn a_named_table_keeps_its_other_entries() {
+    let cases = [
+        "local K = { dot{}, by = 1, name = 'x', duration = 1 } play(rotate(K))",
+        "local K = { duration = 1 } local function f(k) return rotate{ dot{}, by = 1, name = 'x', duration = k.duration } end play(f(K))",
+    ];
+    for scene in cases {
+        let mut rig = tuning(scene);
+        rig.enter("duration", "3");
+        assert_eq!(rig.source(), scene.replace("duration = 1", "duration = 3"));
+    }
+}
+
+#[test]
+fn a_constant_that_counts_a_loop_is_not_changed_by_default() {
+    let scene = |duration: &str| {
+        format!(
+            "local N = 2 for i = 1, N do add(dot{{}}) end play(rotate{{ dot{{}}, by = 1, name = 'x', duration = {duration} }})"
+        )
+    };
+    let mut rig = tuning(&scene("N"));
+    assert!(rig.shows("change N (used elsewhere too)"));
+    rig.enter("duration", "3");
+    assert_eq!(rig.source(), scene("N * 1.5"));
+}

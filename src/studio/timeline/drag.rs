@@ -14,7 +14,7 @@ use super::stretch::Stretch;
 use crate::scene::steps::StepKind;
 use crate::scene::{Clip, ClipKey, Timeline};
 use crate::script::Source;
-use crate::script::edit::{Action, Change, Literal, PathStep, Relation};
+use crate::script::edit::{Action, PathStep};
 use crate::studio::scene::{Moments, Scene};
 use crate::studio::theme;
 use crate::studio::transport::INSTANT;
@@ -326,9 +326,6 @@ impl TimeDrag {
     fn state(&self, scene: &Scene, request: &Request) -> String {
         let loaded = self.clip_in(scene).map(|index| &scene.timeline.clips()[index]);
         let written = match &request.action {
-            Action::Set(Change {
-                relation: Relation::Offset { .. }, path, value: Literal::Number(seconds), ..
-            }) if let [PathStep::Key(key)] = &path[..] => format!("{key} {seconds:+}"),
             Action::Set(change) if change.path == [PathStep::Index(1)] => {
                 let script = Script { timeline: &self.timeline, sources: &self.sources };
                 format!("{}({})", script.name_at(request.stack[0]), change.to_luau())

@@ -70,16 +70,21 @@ impl<'a> Retimer<'a> {
         self.alike(step, frame).take_while(|&other| other <= step).count().max(1) as f64
     }
 
+    /// Whether two steps have the same call and the same callers, as in a loop.
+    fn is_repeat(self, one: usize, other: usize) -> bool {
+        self.steps()[one].stack.sites().eq(self.steps()[other].stack.sites())
+    }
+
+    fn repeats(self, step: usize) -> usize {
+        (0..self.steps().len()).filter(|&other| self.is_repeat(other, step)).count()
+    }
+
     /// Whether `wait` is a `wait` or `wait_until` that runs just as often as `step`, so that it belongs to that step.
     fn is_own_wait(self, wait: usize, step: usize) -> bool {
         let [waits, steps] = [wait, step].map(|index| &self.steps()[index].stack);
-        let same_stack = self
-            .steps()
-            .iter()
-            .filter(|other| (other.stack.site, &other.stack.callers) == (steps.site, &steps.callers));
         matches!(self.steps()[wait].kind, StepKind::Wait | StepKind::WaitUntil)
             && steps.callers.ends_with(&waits.callers)
-            && self.alike(wait, 0).count() == same_stack.count()
+            && self.alike(wait, 0).count() == self.repeats(step)
     }
 
     fn wait_before(self, step: usize) -> Option<usize> {
@@ -127,33 +132,54 @@ impl<'a> Retimer<'a> {
             Some(wait) if self.steps()[wait].kind == StepKind::WaitUntil => Some(Vec::new()),
             Some(wait) => Some(vec![self.lengthen_wait(wait, -seconds)]),
             None if seconds < 0.0 => {
-                Some(vec![request(self.steps()[step].stack.sites(), Action::WaitAfter(tidy(-seconds)))])
+                // After the innermost call that has this step alone, if that call ends with it.
+                let stack: Vec<Site> = self.steps()[step].stack.sites().collect();
+                let frame = (0..stack.len()).find(|&frame| self.alike(step, frame).count() == self.repeats(step))?;
+                let goes_on =
+                    self.steps()[step + 1].stack.callers.ends_with(&stack[frame..]) && !self.is_repeat(step + 1, step);
+                (!goes_on).then(|| vec![request(stack[frame..].iter().copied(), Action::WaitAfter(tidy(-seconds)))])
             }
             None => None,
         }
     }
 
-    /// Turns a `play` into a `start`, so that it may overlap what follows.
-    fn overlap(self, step: usize, offset: f64) -> Request {
-        request(
-            self.steps()[step].stack.sites(),
-            Action::StartInstead { offset: tidy(offset), wait: tidy(self.length(step)) },
-        )
+    /// How many animations a `play` or `start` was given.
+    fn count(self, step: usize) -> usize {
+        self.clips()
+            .iter()
+            .filter(|clip| clip.parent.is_none() && Some(clip.clock.run) == self.steps()[step].run())
+            .count()
+    }
+
+    /// Turns a `play` into a `start`, so that it may overlap what follows. `None` if that would change its other uses.
+    fn overlap(self, step: usize, offset: f64) -> Option<Request> {
+        let is_same =
+            |other: usize| self.is_repeat(other, step) && (self.length(other) - self.length(step)).abs() < INSTANT;
+        let action =
+            Action::StartInstead { offset: tidy(offset), wait: tidy(self.length(step)), count: self.count(step) };
+        (offset >= 0.0 && self.alike(step, 0).all(is_same)).then(|| request(self.steps()[step].stack.sites(), action))
     }
 
     /// Moves a `play`, `start`, `mark` or `audio`, but no earlier than what it follows.
     pub fn move_step(self, index: usize, seconds: f64) -> Vec<Request> {
         let step = &self.steps()[index];
-        if matches!(step.kind, StepKind::Start(_) | StepKind::Sound) {
-            let entry = if self.has_key(step.stack.site, "at") && !self.has_key(step.stack.site, "offset") {
-                "at"
-            } else {
-                "offset"
-            };
-            return vec![request(
-                step.stack.sites(),
-                Change::later(&key(entry), tidy(seconds.max(step.cursor - step.start))),
-            )];
+        let offset = tidy(step.start - step.cursor);
+        let later = tidy(seconds.max(-offset));
+        match step.kind {
+            StepKind::Start(_) | StepKind::Sound if later == 0.0 => return Vec::new(),
+            StepKind::Start(_) => {
+                return vec![request(
+                    step.stack.sites(),
+                    Action::StartLater { seconds: later, count: self.count(index) },
+                )];
+            }
+            StepKind::Sound => {
+                return vec![request(
+                    step.stack.sites(),
+                    Change::seconds(&key("offset"), offset, tidy(offset + later)),
+                )];
+            }
+            _ => {}
         }
         let is_passed = |between: usize| {
             self.steps()[between].kind == StepKind::Mark && step.kind != StepKind::Mark && !self.keeps_rest
@@ -162,9 +188,10 @@ impl<'a> Retimer<'a> {
         // A new wait goes before the outermost call that begins with this step, and so outside any shared helper.
         let begins = |frame: &usize| {
             let outer: Vec<Site> = step.stack.sites().skip(*frame).collect();
-            let first = self.steps().iter().find(|other| other.stack.callers.ends_with(&outer));
-            first
-                .is_some_and(|first| (first.stack.site, &first.stack.callers) == (step.stack.site, &step.stack.callers))
+            self.steps()
+                .iter()
+                .position(|other| other.stack.callers.ends_with(&outer))
+                .is_some_and(|first| self.is_repeat(first, index))
         };
         let frame = (1..=step.stack.callers.len()).rfind(begins).unwrap_or(0);
         let mut seconds = seconds
@@ -177,13 +204,16 @@ impl<'a> Retimer<'a> {
         if step.kind == StepKind::Mark && self.make_up(index, seconds).is_none() {
             seconds = self.wait_after(index).map_or(0.0, |wait| self.length(wait));
         }
-        let Some(making_up) = self.make_up(index, seconds) else { return vec![self.overlap(index, seconds)] };
+        let making_up = self.make_up(index, seconds);
+        if let Some(overlap) = self.overlap(index, seconds).filter(|_| making_up.is_none()) {
+            return vec![overlap];
+        }
         let moving = match wait {
             Some(wait) => self.lengthen_wait(wait, seconds),
             None if tidy(seconds) <= 0.0 => return Vec::new(),
             None => request(step.stack.sites().skip(frame), Action::WaitBefore(tidy(seconds))),
         };
-        [moving].into_iter().chain(making_up).collect()
+        [moving].into_iter().chain(making_up.unwrap_or_default()).collect()
     }
 
     /// Moves a clip among its siblings, by a `pause` before it. Gives nothing where that is not the way.
@@ -245,7 +275,7 @@ impl<'a> Retimer<'a> {
                 seconds = end(seconds) - end(0.0);
             }
         }
-        self.make_up(step, seconds).unwrap_or_else(|| vec![self.overlap(step, 0.0)])
+        self.make_up(step, seconds).unwrap_or_else(|| Vec::from_iter(self.overlap(step, 0.0).filter(|_| seconds > 0.0)))
     }
 
     /// Moves the start (side 0) or the end (side 1) of a clip's slot to a share of its bar.

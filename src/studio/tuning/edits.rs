@@ -32,6 +32,8 @@ struct Draft {
     call: CallId,
     gesture: Gesture,
     edits: Vec<Edit>,
+    /// The error that these edits gave a scene that had none.
+    error: Option<String>,
 }
 
 /// Every edit in progress, unsaved or done.
@@ -47,6 +49,8 @@ pub struct Edits {
     history: History,
     overwrites: Overwrites,
     comparing: bool,
+    /// Whether the scene had an error before the draft began.
+    had_error: bool,
     overrides: HashMap<PathBuf, String>,
     revision: u64,
     messages: Vec<Diagnostic>,
@@ -97,6 +101,7 @@ impl Edits {
             if draft.edits == before {
                 return true;
             }
+            draft.error = None;
         }
         self.refresh();
         self.draft.is_some()
@@ -115,7 +120,7 @@ impl Edits {
             self.saved[index] = source.revised(&self.saved[index].text);
         }
         match edits.iter().find(|edit| self.place_of(edit.call()).is_none()) {
-            None => self.draft = Some(Draft { call: edits[0].call(), gesture, edits: Vec::new() }),
+            None => self.draft = Some(Draft { call: edits[0].call(), gesture, edits: Vec::new(), error: None }),
             Some(_) if gesture == Gesture::Hover => {}
             Some(edit) => {
                 let message = format!("`{}` was not written: its call has changed in the file", edit.to_luau());
@@ -126,7 +131,7 @@ impl Edits {
 
     /// Saves the preview as one undo step. What cannot be saved stays as an unsaved preview.
     pub fn commit(&mut self) {
-        let Some(Draft { edits, .. }) = self.draft.take() else { return };
+        let Some(Draft { edits, error, .. }) = self.draft.take() else { return };
         let mut step = Transition { calls: edits.iter().map(Edit::call).collect(), ..Transition::default() };
         step.ended =
             self.unsaved.iter().filter(|old| edits.iter().any(|new| new.replaces(&old.edit))).cloned().collect();
@@ -138,6 +143,13 @@ impl Edits {
             match plan(&files, edit) {
                 Plan::PreviewOnly(_, why) => step.begun.push(Unsaved { edit: edit.clone(), reason: why.into() }),
                 Plan::Impossible(why) => refusals.push(format!("`{}` was not written: {why}", edit.to_luau())),
+                plan if plan.splices(edit.through.as_ref()).is_empty() => {
+                    let is_blocked =
+                        matches!(&plan, Plan::Routes(routes) if routes.iter().all(|route| route.name.is_some()));
+                    refusals.extend(is_blocked.then(|| {
+                        format!("`{}` was not written: it would change a constant that others use", edit.to_luau())
+                    }));
+                }
                 plan => {
                     edit::merge(&mut splices, plan.splices(edit.through.as_ref()));
                     written.push(edit.clone());
@@ -147,6 +159,15 @@ impl Edits {
         step.rewrites =
             self.saved.iter().enumerate().filter_map(|(file, source)| Rewrite::new(source, file, &splices)).collect();
         step.words = written.first().map(|edit| format!("`{}`", edit.to_luau())).unwrap_or_default();
+        if let Some(error) =
+            error.or(step.rewrites.iter().any(Rewrite::breaks_the_script).then(|| "it would not compile".into()))
+        {
+            self.tell(Diagnostic::warning(format!(
+                "{} was not written, since the scene would fail: {error}",
+                step.words
+            )));
+            return self.refresh();
+        }
         refusals.into_iter().for_each(|refusal| self.tell(Diagnostic::warning(refusal)));
         self.arriving.extend(written.iter().chain(step.begun.iter().map(|unsaved| &unsaved.edit)).cloned());
         match self.write(&step) {
@@ -161,6 +182,14 @@ impl Edits {
             }
         }
         self.record(step);
+    }
+
+    /// Takes note of how the newest texts loaded. A draft that breaks the scene is not saved.
+    pub fn note_outcome(&mut self, error: Option<&Diagnostic>) {
+        match &mut self.draft {
+            Some(draft) => draft.error = error.filter(|_| !self.had_error).map(|error| error.message.clone()),
+            None => self.had_error = error.is_some(),
+        }
     }
 
     /// Drops the preview.

@@ -290,6 +290,11 @@ impl Tuner {
         edits.preview(script.sources, all, Gesture::Outside);
     }
 
+    /// Call with the scene's error, if any, whenever the newest [`overrides`](Self::overrides) have loaded.
+    pub fn note_outcome(&mut self, error: Option<&Diagnostic>) {
+        self.editors.edits.note_outcome(error);
+    }
+
     /// Saves the edit in progress as one undo step.
     pub fn commit(&mut self) {
         self.editors.edits.commit();

@@ -10,7 +10,9 @@ use super::Script;
 use crate::files;
 use crate::scene::Site;
 use crate::script::CallId;
-use crate::script::edit::{self, Action, CallSite, Edit, Files, PathStep, Plan, Planner, Programs, Route};
+use crate::script::edit::{
+    self, Action, CallSite, Edit, Files, PathStep, Plan, Planner, Programs, Relation, Route, Tokens,
+};
 use crate::studio::widgets::{count, file_name};
 
 /// How many things take a value from one place in the text.
@@ -52,16 +54,21 @@ pub struct Choice {
     pub place: String,
     file: usize,
     uses: Uses,
+    /// Whether the constant is named in more places than one, which the calls that were counted may not show.
+    is_named_again: bool,
 }
 
 impl Choice {
     pub fn is_shared(&self) -> bool {
-        self.uses.total() > 1
+        self.uses.total() > 1 || self.is_named_again
     }
 
     /// Such as "change SNAP (7 clips)" or "only here".
     pub fn label(&self) -> String {
         match &self.name {
+            Some(name) if self.is_named_again && self.uses.total() <= 1 => {
+                format!("change {name} (used elsewhere too)")
+            }
             Some(name) => format!("change {name} ({})", self.uses),
             None if self.is_shared() => format!("this line ({})", self.uses),
             None => "only here".to_owned(),
@@ -80,7 +87,8 @@ pub struct Options {
     pub is_impossible: bool,
 }
 
-type Question = (Vec<CallId>, Discriminant<Action>, Vec<PathStep>);
+/// A call stack, a kind of action and, if that sets an entry, which and how.
+type Question = (Vec<CallId>, Discriminant<Action>, Vec<PathStep>, Option<Discriminant<Relation>>);
 
 /// The answers for one version of the files, and the user's choices.
 #[derive(Default)]
@@ -116,7 +124,8 @@ impl Reach {
         let files = Files::new(script.sources.to_vec(), programs);
         let mut options = Options::default();
         let planner = Planner::new(&files, &question.0);
-        let plan = planner.as_ref().map_or(Plan::Impossible("its call has no name"), |planner| planner.plan(action));
+        let trial = if let Action::Set(change) = action { &change.trial().into() } else { action };
+        let plan = planner.as_ref().map_or(Plan::Impossible("its call has no name"), |planner| planner.plan(trial));
         options.text = planner.and_then(|planner| planner.entry_text(&question.2)).map(str::to_owned);
         options.obstacle = plan.obstacle().map(str::to_owned);
         options.is_impossible = matches!(plan, Plan::Impossible(_));
@@ -148,7 +157,22 @@ impl Reach {
             let alike = made.iter().filter(|(other, _)| other[0] == stack[0] && other.contains(&through));
             alike.for_each(|(_, more)| uses.add(*more));
         }
-        Choice { name: route.name.clone(), place: script.short_place(written), file: written.file as usize, uses }
+        let is_named_again = route.name.as_ref().and_then(|name| name.rsplit(['.', ' ']).next()).is_some_and(|word| {
+            script
+                .sources
+                .iter()
+                .flat_map(|source| Tokens::new(&source.text, 0))
+                .filter(|token| token.text == word)
+                .count()
+                > 2
+        });
+        Choice {
+            is_named_again,
+            name: route.name.clone(),
+            place: script.short_place(written),
+            file: written.file as usize,
+            uses,
+        }
     }
 
     /// The route that is taken: the one that reaches least, unless the user has chosen a constant, or `takes_other`.
@@ -178,11 +202,9 @@ impl Reach {
 }
 
 fn question(stack: &[CallId], action: &Action) -> Question {
-    (
-        stack.to_vec(),
-        discriminant(action),
-        if let Action::Set(change) = action { change.path.clone() } else { Vec::new() },
-    )
+    let change = if let Action::Set(change) = action { Some(change) } else { None };
+    let path = change.map(|change| change.path.clone()).unwrap_or_default();
+    (stack.to_vec(), discriminant(action), path, change.map(|change| discriminant(&change.relation)))
 }
 
 fn made_by(Script { timeline, .. }: Script<'_>) -> HashMap<Vec<Site>, Uses> {
