@@ -100,9 +100,12 @@ fn tables() {
         writeln!(text, "{t},{:.6},{:.6},{:.3}", t.sin(), t.cos(), t * 3.7).expect("a string takes any text");
     }
     for (label, text) in [("decimal commas", text.replace(',', ";").replace('.', ",")), ("decimal points", text)] {
-        let path = folder.path().join("long.csv");
-        std::fs::write(&path, &text).expect("room for the table");
-        let loads = (0..5).map(|_| timed(|| load(&path, &TableOptions::default()).expect("a valid table")).1);
+        // A file that has been read is cached, so each round has its own.
+        let loads = (0..5).map(|round| {
+            let path = folder.path().join(format!("{label} {round}.csv"));
+            std::fs::write(&path, &text).expect("room for the table");
+            timed(|| load(&path, &TableOptions::default()).expect("a valid table")).1
+        });
         println!("CSV, a million rows of 4 columns, {label}: {:.0} ms", median(loads));
     }
 }

@@ -12,7 +12,7 @@ use super::property::{COMMON, Flag, Property};
 use super::schema::{Key, Usage};
 use super::space::inverse;
 use super::value::PropertyValue;
-use super::{ObjectId, Sampler, Site, Timeline};
+use super::{Clip, ObjectId, Sampler, Site, Timeline};
 use crate::timing::{Color, Value};
 
 /// An animation that has come less far than this hardly shows, so what came before it decides.
@@ -38,6 +38,15 @@ pub struct Decider {
     pub decision: Decision,
     /// Takes a movement on screen to the same movement in the scene as that call saw it.
     pub then_from_now: DMat2,
+}
+
+/// The calls that a search for a decider passes over.
+#[derive(Clone, Copy, Default)]
+pub struct Passing<'a> {
+    /// Those that set only this coordinate, which is `x` or `y`.
+    pub beside: Option<&'a str>,
+    /// Whether it passes over a `shift`, `rotate` or `scale` of several objects, which would change the others too.
+    pub shared: bool,
 }
 
 /// Why no literal decides a property: what does, and where that is written.
@@ -78,17 +87,28 @@ impl Timeline {
         self.objects[id.index()].channel(property).is_some()
     }
 
-    /// It passes over the calls that set only the coordinate named `beside`, which is `x` or `y`.
     pub(crate) fn decider(
         &self,
         id: ObjectId,
         property: Property,
         time: f64,
-        beside: Option<&str>,
+        Passing { beside, shared }: Passing<'_>,
     ) -> Result<Decider, Undecided> {
         let scene = self.at(time);
         let object = &self.objects[id.index()];
         let name = object.spec.key_of(property).map_or("", |key| key.name);
+        if property == Property::At {
+            let is_morphing = |clip: &&Clip| clip.maker == "morph" && clip.start < time && time < clip.end;
+            if let Some(morph) = self.clips_of(id).into_iter().map(|index| &self.clips.list[index]).find(is_morphing) {
+                return Err(Undecided { cause: "it is in the middle of a morph".into(), site: Some(morph.site) });
+            }
+            if object.coordinate_parent.is_some() {
+                return Err(Undecided {
+                    cause: "the plot or the axes that it is on decide its place".into(),
+                    site: None,
+                });
+            }
+        }
         let kept = scene.destination(id, property).property;
         let operations = object.channel(kept).map_or(&[][..], |channel| channel.operations());
         let begun = operations.partition_point(|operation| operation.when.opens <= scene.time());
@@ -124,6 +144,7 @@ impl Timeline {
                     Decision::Track { clip: index, track: track.unwrap_or(0), at: progress.eased * played.seconds }
                 }
                 _ if progress.eased.abs() < LEAST_PROGRESS => continue,
+                ("shift" | "rotate" | "scale", _) if shared && clip.targets.len() > 1 => continue,
                 ("shift" | "rotate", Action::Add(_)) | ("scale", Action::Multiply(_)) => leads("by"),
                 ("move", Action::Mix { .. } | Action::Tween(_)) => leads("to"),
                 ("tween", Action::Mix { .. }) => leads(name),
@@ -195,6 +216,17 @@ impl Timeline {
             _ => Sampler::new(self, object.made_at, None).read_named(id, property),
         };
         Ok(([site].into_iter().chain(object.callers.iter().copied()).collect(), Decision::Constructor { first }))
+    }
+
+    /// Whether all that an object's call made began in one place, so that one `at` would not pile them up.
+    pub(crate) fn starts_with_its_like(&self, id: ObjectId) -> bool {
+        /// Enough to tell.
+        const MOST: usize = 16;
+        let site = self.objects[id.index()].site;
+        let place = |id: ObjectId| Sampler::new(self, self.objects[id.index()].made_at, None).position(id);
+        let alike =
+            (0..).map(ObjectId).zip(&self.objects).filter(|(_, object)| object.site == site && object.key.is_some());
+        alike.take(MOST).all(|(other, _)| place(other).abs_diff_eq(place(id), 1e-6))
     }
 
     /// Whether the constructor takes this property as its first entry, without the key.

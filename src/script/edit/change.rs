@@ -16,6 +16,8 @@ pub struct Change {
     pub holder: Option<Literal>,
     pub relation: Relation,
     pub unit: Unit,
+    /// How far a number that is worked out may be from its goal, so that it can be short.
+    pub tolerance: f64,
 }
 
 /// How the entry depends on [`Change::value`].
@@ -43,7 +45,15 @@ pub enum Unit {
 impl Change {
     /// Sets the entry at `path`.
     pub fn new(path: &[PathStep], value: Literal) -> Self {
-        Self { path: path.into(), value, was: None, holder: None, relation: Relation::Same, unit: Unit::Plain }
+        Self {
+            path: path.into(),
+            value,
+            was: None,
+            holder: None,
+            relation: Relation::Same,
+            unit: Unit::Plain,
+            tolerance: TOLERANCE,
+        }
     }
 
     /// Sets the entry at `path` to a number.
@@ -113,23 +123,21 @@ impl Change {
         };
         let goals = self.goals()?;
         let unwritten = unwritten?;
-        let [x, y] = [0, 1].map(|axis| self.unit.literal(goals[axis].of(unwritten[axis])));
+        let [x, y] = [0, 1].map(|axis| self.literal(goals[axis].of(unwritten[axis])));
         let is_point = matches!((&self.value, self.relation), (Literal::List(_), Relation::Offset { .. }));
         Some(if is_point || x != y { Literal::List(vec![x, y]) } else { x })
     }
-}
 
-impl Unit {
     /// A number that was worked out, as a user would have typed it.
-    pub(super) fn literal(self, number: f64) -> Literal {
-        match self {
-            Self::Radians if number != 0.0 => Literal::Degrees(shortest(number.to_degrees(), 0.05)),
-            _ => Literal::Number(shortest(number, TOLERANCE)),
+    pub(super) fn literal(&self, number: f64) -> Literal {
+        match self.unit {
+            Unit::Radians if number != 0.0 => Literal::Degrees(shortest(number.to_degrees(), 0.05)),
+            _ => Literal::Number(shortest(number, self.tolerance) + 0.0),
         }
     }
 }
 
-/// How far a result may be from its goal, so that the numbers that give it can be short.
+/// The usual [`Change::tolerance`].
 pub(super) const TOLERANCE: f64 = 5e-4;
 
 /// The number with the fewest decimals that is within `tolerance` of this one.

@@ -100,7 +100,7 @@ impl Router<'_> {
 
     fn literal_routes(&self, traced: &Traced) -> Vec<Route> {
         let value = match (self.follower.number(traced), self.change.goals()) {
-            (Some(old), Some(goals)) => Literal::List(goals.map(|goal| self.change.unit.literal(goal.of(old))).into()),
+            (Some(old), Some(goals)) => Literal::List(goals.map(|goal| self.change.literal(goal.of(old))).into()),
             _ => self.change.value.clone(),
         };
         let is_literal = matches!(self.follower.kind(traced.value), NodeKind::Literal(_));
@@ -130,11 +130,12 @@ impl Router<'_> {
             }
             _ => false,
         };
-        let [x, y] = goals.map(|goal| shortest(goal.of(0.0), TOLERANCE) + 0.0);
-        (is_vector && !traced.is_entry)
-            .then(|| self.append(traced.own, '+', format!("vec({x}, {y})")))
-            .into_iter()
-            .collect()
+        self.plus_vector(traced, goals).filter(|_| is_vector).into_iter().collect()
+    }
+
+    fn plus_vector(&self, traced: &Traced, goals: [Goal; 2]) -> Option<Route> {
+        let [x, y] = goals.map(|goal| shortest(goal.of(0.0), self.change.tolerance) + 0.0);
+        (!traced.is_entry).then(|| self.append(traced.own, '+', format!("vec({x}, {y})")))
     }
 
     fn pair_routes(&self, traced: &Traced, goals: [Goal; 2]) -> Vec<Route> {
@@ -162,8 +163,14 @@ impl Router<'_> {
         };
         let own = if traced.name.is_none() {
             joined(None)
+        } else if matches!(
+            (self.follower.kind(traced.value), self.change.relation),
+            (NodeKind::Call(_), Relation::Offset { .. })
+        ) {
+            // A named `vec` keeps its name.
+            self.plus_vector(traced, goals)
         } else {
-            let number = |entry, goal: Goal| Some(self.change.unit.literal(goal.of(self.follower.number(entry)?)));
+            let number = |entry, goal: Goal| Some(self.change.literal(goal.of(self.follower.number(entry)?)));
             let whole = number(x, goals[0]).zip(number(y, goals[1]));
             whole.and_then(|(x, y)| match self.follower.kind(traced.value) {
                 NodeKind::Table(_) => self.in_place_of(traced, &Literal::List(vec![x, y])),
@@ -183,7 +190,7 @@ impl Router<'_> {
         let mut found = Vec::new();
         let is_exact =
             self.change.relation == Relation::Same && matches!(self.follower.kind(traced.value), NodeKind::Literal(_));
-        self.solve(traced, goal, if is_exact { 0.0 } else { TOLERANCE }, true, &mut found);
+        self.solve(traced, goal, if is_exact { 0.0 } else { self.change.tolerance }, true, &mut found);
         // A literal that the value has twice, as in `BEAT + BEAT`, was solved for as if it had it once.
         let mut literals = Vec::new();
         self.follower.each_literal(traced, &mut |literal| {
@@ -280,7 +287,7 @@ impl Router<'_> {
     /// The route that changes the expression as a whole: `LEFT + 0.5`, `BEAT * 1.5`, or a plain number.
     fn rewritten(&self, traced: &Traced, goal: Goal, known: Option<f64>) -> Option<Route> {
         let unit = self.change.unit;
-        let whole = |number: f64| self.in_place_of(traced, &unit.literal(number));
+        let whole = |number: f64| self.in_place_of(traced, &self.change.literal(number));
         let mut has_name = traced.name.is_some();
         self.follower.each_literal(traced, &mut |literal| has_name |= literal.name.is_some());
         match (goal, known) {
@@ -302,9 +309,11 @@ impl Router<'_> {
                 _ => whole(value),
             },
             (Goal::To { .. }, None) => None,
-            (Goal::Add(by), _) => {
-                Some(self.append(traced.own, if by < 0.0 { '-' } else { '+' }, unit.literal(by.abs()).to_luau('"')))
-            }
+            (Goal::Add(by), _) => Some(self.append(
+                traced.own,
+                if by < 0.0 { '-' } else { '+' },
+                self.change.literal(by.abs()).to_luau('"'),
+            )),
             (Goal::Times(by), _) => Some(self.append(traced.own, '*', shortest(by, TOLERANCE).to_string())),
         }
     }

@@ -28,6 +28,8 @@ struct State {
     /// The selection's calls and the playhead at the last pass. The view follows whichever changes.
     seen: (Vec<Site>, f64),
     rows: std::ops::Range<usize>,
+    /// Whether the next selection comes from a click here, which must not move the text.
+    was_clicked: bool,
 }
 
 fn sites(clip: &Clip) -> impl Iterator<Item = Site> {
@@ -94,11 +96,12 @@ pub fn show(ui: &mut Ui, session: &Session, scene: &Scene, commands: &mut Vec<Co
     let running = running(scene, time);
     let is_read = ui.rect_contains_pointer(ui.max_rect());
     let mut reveals = match &state.seen {
+        (seen, _) if *seen != stack => stack.last().copied().filter(|_| !std::mem::take(&mut state.was_clicked)),
         _ if is_read => None,
-        (seen, _) if *seen != stack => stack.last().copied(),
         (_, seen) if *seen != time => running.iter().filter(|site| site.file as usize == state.file).max().copied(),
         _ => None,
     };
+    state.was_clicked &= is_read;
     let before = state.file;
     Frame::NONE.inner_margin(Margin::symmetric(12, 6)).show(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
@@ -147,6 +150,7 @@ pub fn show(ui: &mut Ui, session: &Session, scene: &Scene, commands: &mut Vec<Co
                 commands
                     .extend(scene.place(Site { file: file as u32, offset: starts[line] as u32 }).map(Command::Edit));
             } else if row.clicked() {
+                state.was_clicked = true;
                 commands.extend(on_click(scene, file, line, time));
             }
         }

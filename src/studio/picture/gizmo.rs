@@ -7,6 +7,7 @@ use glam::DVec2;
 
 use super::overlay::Overlay;
 use crate::frame::FRAME_HEIGHT;
+use crate::scene::decider::Passing;
 use crate::scene::property::Property;
 use crate::scene::{ObjectId, Timeline};
 use crate::script::Source;
@@ -14,8 +15,8 @@ use crate::script::edit::Literal;
 use crate::studio::scene::{Scene, moving_span};
 use crate::studio::session::Session;
 use crate::studio::theme;
-use crate::studio::tuning::{PropertyEdit, Script, Tuner, View};
-use crate::studio::widgets::{self, round_step};
+use crate::studio::tuning::{Means, PropertyEdit, Script, Tuner, View};
+use crate::studio::widgets;
 
 /// The side of a handle's hit area, in points.
 const HANDLE: f32 = 14.0;
@@ -49,8 +50,9 @@ impl Handle {
                     .spec
                     .own("size")
                     .or(object.spec.own("radius").filter(|_| matches!(object.maker, "circle" | "dot" | "arc")));
-                let is_plain =
-                    |own: &Property| !timeline.is_changed(id, *own) && timeline.decider(id, *own, 0.0, None).is_ok();
+                let is_plain = |own: &Property| {
+                    !timeline.is_changed(id, *own) && timeline.decider(id, *own, 0.0, Passing::default()).is_ok()
+                };
                 own.map(|(own, _)| own).filter(is_plain).unwrap_or(Property::Scale)
             }
         }
@@ -63,7 +65,8 @@ impl Handle {
     fn edit(self, session: &mut Session, id: ObjectId) -> Result<Vec<PropertyEdit>, String> {
         let edit = |tuner: &mut Tuner, view: &View| {
             let view = View { time: self.time(view.time), ..*view };
-            tuner.property_edit(&view, id, self.property(view.timeline, id))
+            let means = if matches!(self, Self::PathEnd(_)) { Means::PathEnd } else { Means::Handle };
+            tuner.property_edit(&view, id, self.property(view.timeline, id), means)
         };
         session.tune(edit).unwrap_or_else(|| Err("there is no scene".into()))
     }
@@ -195,7 +198,7 @@ struct Aim {
 
 impl Aim {
     /// No correction stretches a movement more than this, in case no edit can move the object.
-    const MOST: f64 = 8.0;
+    const MOST: f64 = 4.0;
     const TRUE: Self = Self { wanted: DVec2::ZERO, asked: DVec2::ZERO, correction: DVec2::X, missed: None };
 
     fn take_in(&mut self, moved: DVec2, step: f64) {
@@ -207,12 +210,11 @@ impl Aim {
     }
 
     /// The movement to ask for, if that is not the `wanted` one.
-    fn corrected(&mut self, wanted: DVec2, step: f64) -> Option<DVec2> {
+    fn corrected(&mut self, wanted: DVec2) -> Option<DVec2> {
         if std::mem::replace(&mut self.wanted, wanted) != wanted {
             self.missed = None;
         }
-        let corrected =
-            (self.correction != DVec2::X).then(|| self.correction.rotate(wanted).map(|part| rounded(part, step / 5.0)));
+        let corrected = (self.correction != DVec2::X).then(|| self.correction.rotate(wanted));
         self.asked = corrected.unwrap_or(wanted);
         corrected
     }
@@ -260,7 +262,7 @@ impl ObjectDrag {
         if let Some(pointer) = pointer {
             let lines = match &self.edit {
                 Ok((edits, value)) => {
-                    let (mut new, words) =
+                    let (mut new, words, tolerance) =
                         self.value_at(overlay.in_scene(pointer), value, overlay, snaps != held.command, held);
                     if let (Handle::Move | Handle::PathEnd(_), None, Some((old, wanted))) =
                         (self.handle, edits[0].axis, value.as_pair().zip(new.as_pair()))
@@ -271,26 +273,32 @@ impl ObjectDrag {
                                 overlay.least_step(),
                             );
                         }
-                        new = self
-                            .aim
-                            .corrected(wanted - old, overlay.least_step())
-                            .map_or(new, |by| Literal::pair(old + by));
+                        new = self.aim.corrected(wanted - old).map_or(new, |by| Literal::pair(old + by));
                     }
                     let script = Script { timeline: &self.timeline, sources: &self.sources };
                     let mut lines = vec![(words, theme::TEXT)];
                     let mut requests = Vec::new();
+                    let mut is_possible = true;
                     for edit in edits.iter().filter(|edit| edit.own_share(new.clone()) != *value) {
+                        let mut edit = edit.clone();
+                        edit.allow(tolerance);
                         let request = edit.request(new.clone());
                         let explanation = tuner.explain(script, &request, held.alt && requests.is_empty());
                         lines.extend(widgets::explained(edit.words.clone(), &explanation));
-                        requests.extend((!explanation.is_impossible).then_some(request));
+                        is_possible &= !explanation.is_impossible;
+                        requests.push(request);
                     }
-                    tuner.propose(script, requests, held.alt);
+                    tuner.propose(script, if is_possible { requests } else { Vec::new() }, held.alt);
                     lines
                 }
                 Err(why) => refusal(why),
             };
-            widgets::note(ui, overlay.painter.clip_rect().center_top(), RectAlign::BOTTOM, &lines);
+            // At the edge that is farther from the pointer, so that it does not cover the object.
+            let stage = overlay.painter.clip_rect();
+            match pointer.y < stage.center().y {
+                true => widgets::note(ui, stage.center_bottom(), RectAlign::TOP, &lines),
+                false => widgets::note(ui, stage.center_top(), RectAlign::BOTTOM, &lines),
+            }
         }
         if !is_down {
             tuner.commit();
@@ -298,7 +306,7 @@ impl ObjectDrag {
         is_down.then_some(self)
     }
 
-    /// The property's value with the pointer at `point`, and that in words.
+    /// The property's value with the pointer at `point`, that in words, and how far the written numbers may miss it.
     fn value_at(
         &self,
         point: DVec2,
@@ -306,7 +314,7 @@ impl ObjectDrag {
         overlay: &Overlay,
         snaps: bool,
         held: Modifiers,
-    ) -> (Literal, String) {
+    ) -> (Literal, String, f64) {
         let old = value.as_pair().unwrap_or_default();
         let [from, to] = [self.pressed, point].map(|point| point - self.anchor);
         match self.handle {
@@ -315,13 +323,17 @@ impl ObjectDrag {
                 let snapped = Some(rounded(degrees, SNAP_ANGLE[0]))
                     .filter(|round| held.shift || snaps && (round - degrees).abs() <= SNAP_ANGLE[1]);
                 let degrees = snapped.unwrap_or(degrees.round());
-                (if from == to { value.clone() } else { Literal::Number(degrees.to_radians()) }, format!("{degrees}°"))
+                (
+                    if from == to { value.clone() } else { Literal::Number(degrees.to_radians()) },
+                    format!("{degrees}°"),
+                    5e-4,
+                )
             }
             Handle::Size => {
                 let factor =
                     Some(to.dot(from) / from.length_squared()).filter(|factor| factor.is_finite()).unwrap_or(1.0);
                 let factor = rounded(factor, if snaps { 0.05 } else { 0.01 }).max(0.05);
-                (scaled(value, factor), format!("× {factor}"))
+                (scaled(value, factor), format!("× {factor}"), old.abs().min_element() * factor / 100.0)
             }
             Handle::Move | Handle::PathEnd(_) => {
                 let per_point = 1.0 / overlay.to_screen.x_axis.length();
@@ -329,6 +341,7 @@ impl ObjectDrag {
                 if held.shift {
                     by *= if by.x.abs() > by.y.abs() { DVec2::X } else { DVec2::Y };
                 }
+                let mut has_snapped = false;
                 let new = DVec2::from_array([0, 1].map(|axis| {
                     let meeting = |own: f64, other: f64| {
                         Some((other - own, other))
@@ -353,14 +366,16 @@ impl ObjectDrag {
                         }
                         Some((shift, line)) => {
                             overlay.guide(axis, line);
-                            rounded(old[axis] + shift, round_step(overlay.least_step() / 6.0))
+                            has_snapped = true;
+                            old[axis] + shift
                         }
-                        None => rounded(old[axis] + by[axis], overlay.least_step()),
+                        None => old[axis] + rounded(by[axis], overlay.least_step()),
                     }
                 }));
                 (
                     if new == old { value.clone() } else { Literal::pair(new) },
-                    format!("{}, {}", rounded(new.x, 0.001), rounded(new.y, 0.001)),
+                    format!("{}, {}", rounded(new.x, 0.01), rounded(new.y, 0.01)),
+                    overlay.least_step() * if has_snapped { 0.1 } else { 0.5 },
                 )
             }
         }

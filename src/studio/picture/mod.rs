@@ -229,13 +229,16 @@ impl Picture {
             scene.timeline.corners(id, time).is_some_and(|corners| pick::is_in(corners, overlay.in_scene(at)))
         };
         let object_at = |at: Pos2| {
-            let within = |reach: f64| {
-                pick::owner_at(frame, overlay.in_scene(at), reach / overlay.to_screen.x_axis.length()).map(ObjectId)
+            let within = |reach: f64, counts: &dyn Fn(u32) -> bool| {
+                pick::owner_at(frame, overlay.in_scene(at), reach / overlay.to_screen.x_axis.length(), counts)
+                    .map(ObjectId)
             };
-            let has_gap_there =
-                |id: &ObjectId| scene.timeline.objects()[id.index()].spec.traits.has_parts && is_in_box(*id, at);
-            let text = || within(REACH_IN_TEXT).map(whole_of).filter(has_gap_there);
-            placement.shown().contains(at).then(|| within(REACH).or_else(text)).flatten()
+            let has_gap_there = |owner: u32| {
+                let whole = whole_of(ObjectId(owner));
+                scene.timeline.objects()[whole.index()].spec.traits.has_parts && is_in_box(whole, at)
+            };
+            let text = || within(REACH_IN_TEXT, &has_gap_there).map(whole_of);
+            placement.shown().contains(at).then(|| within(REACH, &|_| true).or_else(text)).flatten()
         };
         if let Some(at) = pointer.filter(|_| response.clicked()) {
             // Each click goes one step in: from what a helper made to its member, and from a text to its glyph.

@@ -10,8 +10,9 @@ use crate::shape::{DrawStyle, FillRule, Paint, to_affine, to_point};
 const FAINTEST: f32 = 0.02;
 
 /// The owner of the topmost path within `reach` of `point`, or else of the topmost outline that encloses it.
-pub fn owner_at(frame: &Frame, point: DVec2, reach: f64) -> Option<u32> {
-    let topmost = |hollow| topmost(&frame.items, Probe { point, reach, hollow });
+/// Only an owner that `counts` is picked.
+pub fn owner_at(frame: &Frame, point: DVec2, reach: f64, counts: &dyn Fn(u32) -> bool) -> Option<u32> {
+    let topmost = |hollow| topmost(&frame.items, Probe { point, reach, hollow, counts });
     topmost(false).or_else(|| topmost(true))
 }
 
@@ -22,11 +23,12 @@ pub fn is_in(corners: [DVec2; 4], point: DVec2) -> bool {
 }
 
 #[derive(Clone, Copy)]
-struct Probe {
+struct Probe<'a> {
     point: DVec2,
     reach: f64,
     /// Whether the inside of a stroke counts.
     hollow: bool,
+    counts: &'a dyn Fn(u32) -> bool,
 }
 
 fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
@@ -39,13 +41,19 @@ fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
             copies.draw_paths.iter().find(|draw_path| probe.hits(draw_path)).map(|draw_path| draw_path.owner)
         }),
         Item::Layer(layer) => {
-            let is_masked = || layer.effects.mask.as_ref().is_some_and(|mask| topmost(&mask.content, probe).is_none());
+            let is_masked = || {
+                layer
+                    .effects
+                    .mask
+                    .as_ref()
+                    .is_some_and(|mask| topmost(&mask.content, Probe { counts: &|_| true, ..probe }).is_none())
+            };
             topmost(&layer.items, probe).filter(|_| layer.effects.opacity >= FAINTEST && !is_masked())
         }
     })
 }
 
-impl Probe {
+impl Probe<'_> {
     fn hits(self, draw_path: &DrawPath) -> bool {
         let alpha = if let Paint::Solid(color) = &draw_path.paint { color.a } else { 1.0 };
         let (reach, rule) = match &draw_path.style {
@@ -58,7 +66,11 @@ impl Probe {
         let point = to_point(self.point);
         let to_scene = to_affine(draw_path.transform);
         let is_near = to_scene.transform_rect_bbox(draw_path.outline.bounds()).inflate(reach, reach).contains(point);
-        if !is_near || alpha * draw_path.opacity < FAINTEST || !draw_path.transform.is_finite() {
+        if !is_near
+            || alpha * draw_path.opacity < FAINTEST
+            || !draw_path.transform.is_finite()
+            || !(self.counts)(draw_path.owner)
+        {
             return false;
         }
         let path = to_scene * draw_path.outline.path();

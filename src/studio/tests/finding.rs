@@ -48,6 +48,7 @@ fn one_of_two_thousand_clips_that_helpers_made_is_found_and_tuned_in_five_gestur
     rig.settle();
     rig.key(Key::Enter);
     assert!((16.1..16.4).contains(&rig.time()), "{}", rig.time());
+    assert!(rig.rect("Bar scale group “Fact 41”").width() > 60.0);
     rig.enter("duration", "0.8");
     assert_eq!(rig.source(), format!("{CARDS}{}", scene.replace("'Fact 41'), 0.3", "'Fact 41'), 0.8")));
 }

@@ -197,3 +197,35 @@ fn a_drag_whose_preview_fails_is_not_written() {
     rig.button(PointerButton::Primary, end, false);
     assert!(rig.source() == scene && rig.studio().notices.mention("too far"), "{}", rig.source());
 }
+
+#[test]
+fn a_move_changes_no_other_objects_place_but_by_the_same_amount() {
+    let cases = [
+        (
+            "for y = 1, 2 do add(line{ from = {0, y}, to = {2, y} }) end",
+            "for y = 1, 2 do add(line{ from = {2, y - 3}, to = {4, y - 3} }) end",
+        ),
+        (
+            "local C = vec(1, 1) add(dot{ at = C }, circle{ at = C })",
+            "local C = vec(1, 1) add(dot{ at = C + vec(2, -3) }, circle{ at = C })",
+        ),
+        (
+            "local a, b = dot{ at = {0, 1} }, dot{} play(shift{ a, b, by = {1, 0} }) wait(1)",
+            "local a, b = dot{ at = {2, -2} }, dot{} play(shift{ a, b, by = {1, 0} }) wait(1)",
+        ),
+    ];
+    assert_eq!(cases.map(|(before, _)| moved(before, 1.5, [1.0, 1.0], [3.0, -2.0])), cases.map(|case| case.1));
+    for fixed in [
+        "for i = 1, 2 do add(group{ dot{ at = {i, i} } }:copy{}) end",
+        "local a, b = dot{ at = {-1, 1} }, dot{ at = {3, 1} } add(a, b, line{ from = a, to = b })",
+        "play(morph{ square{ fill = 'red', at = {0, 1} }, to = square{ fill = 'red', at = {2, 1} }, duration = 3 })",
+    ] {
+        assert_eq!(moved(fixed, 1.5, [1.0, 1.0], [3.0, -2.0]), fixed);
+    }
+}
+
+#[test]
+fn a_text_is_taken_by_the_gaps_between_its_letters() {
+    let scene = |at: &str| format!("add(text{{ 'I  I', size = 2, at = {at} }}, dot{{ at = {{1, 1.5}} }})");
+    assert_eq!(moved(&scene("{1, 1}"), 0.0, [1.0, 1.0], [3.0, -2.0]), scene("{3, -2}"));
+}

@@ -317,7 +317,7 @@ impl TimeDrag {
                 (duration - clip.duration) / stretch.gain
             }
             (_, Some((seconds, _))) => seconds,
-            (_, None) => rounded(origin + free, axis.seconds(3.0)) - origin,
+            (_, None) => rounded(free, axis.seconds(3.0)),
         };
         (seconds, snapped.map(|(_, target)| target))
     }

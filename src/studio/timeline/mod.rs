@@ -26,7 +26,7 @@ use super::scene::Scene;
 use super::selection::Selection;
 use super::session::Session;
 use super::theme::{self, ROW};
-use super::transport::Transport;
+use super::transport::{INSTANT, Transport};
 use super::tuning::Tuner;
 use super::widgets;
 
@@ -37,6 +37,9 @@ const SNAP_REACH: f32 = 5.0;
 /// The height of the bar that shows, when zoomed, which part is in view.
 const OVERVIEW_HEIGHT: f32 = 10.0;
 
+/// A newly selected bar that is narrower than the first, in points, is zoomed to the second, so that it can be dragged.
+const TOO_NARROW: f32 = 6.0;
+const ROOMY: f32 = 64.0;
 /// The width of the objects' names, when each has a row.
 const GUTTER: f32 = 132.0;
 
@@ -229,6 +232,12 @@ impl TimelinePanel {
     fn steer(&mut self, ui: &Ui, area: Rect, scene: &Scene, transport: &Transport, reveals: Option<usize>) {
         // A reload may have shortened the scene.
         self.pan(0.0, transport);
+        let fitted = Axis { span: self.span(transport), across: area.x_range() };
+        if let Some(clip) = reveals.map(|index| &scene.timeline.clips()[index])
+            && (INSTANT..fitted.seconds(TOO_NARROW)).contains(&(clip.end - clip.start))
+        {
+            self.zoom_about(clip.start, fitted.seconds(ROOMY) / (clip.end - clip.start), transport);
+        }
         let axis = Axis { span: self.span(transport), across: area.x_range() };
         let [from, to] = axis.span;
         let clip =

@@ -165,7 +165,8 @@ impl CallEditor<'_> {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
                 let text = options.text.as_deref().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-                let text: String = text.chars().take(28).collect();
+                let text =
+                    text.char_indices().nth(28).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]));
                 let entry = if text.is_empty() { format!("{title}:") } else { format!("{title} = {text}") };
                 ui.add(Label::new(RichText::new(entry).font(theme::SMALL_MONO).color(theme::MUTED)).extend());
                 if let Some(obstacle) = &options.obstacle {

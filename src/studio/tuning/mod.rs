@@ -50,7 +50,7 @@ use selected_clip::SelectedClip;
 use written_keys::WrittenKeys;
 
 pub(super) use editor::duration_path;
-pub(super) use property::PropertyEdit;
+pub(super) use property::{Means, PropertyEdit};
 pub(super) use quantity::{TimeScale, evaluate};
 
 /// How soon the panels look again whether the files are parsed.
@@ -230,8 +230,9 @@ impl Tuner {
         view: &View,
         id: ObjectId,
         property: Property,
+        means: Means,
     ) -> Result<Vec<PropertyEdit>, String> {
-        PropertyEdit::all(view, &mut self.editors, id, property, true)
+        PropertyEdit::all(view, &mut self.editors, id, property, means)
     }
 
     /// The requests that move a clip's written keys from the time `from` towards `to`, as far as their neighbours allow.

@@ -7,7 +7,7 @@ use egui::{
 use super::controls::{self, caption};
 use super::editor::{CallEditor, Editors};
 use super::fields::{Number, TextField};
-use super::property::{self, AXES, PropertyEdit};
+use super::property::{self, AXES, Means, PropertyEdit};
 use super::written_keys::literal_of;
 use super::{View, color_picker};
 use crate::scene::ObjectId;
@@ -52,7 +52,7 @@ pub fn row(
     if loaded.is_none() && !matches!(key.takes, ValueType::Paint) {
         return;
     }
-    match PropertyEdit::all(view, editors, id, property, false) {
+    match PropertyEdit::all(view, editors, id, property, Means::Field) {
         Ok(edits) => edits.into_iter().for_each(|edit| {
             let title = edit.axis.map_or(title, |axis| AXES[axis]);
             line(ui, view, editors, (id, property, key), title, Ok(edit));
@@ -82,12 +82,24 @@ fn line(
             match (&edit, &mut editor) {
                 (Ok(edit), Some(editor)) => ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let options = editor.options(title, &edit.action(loaded.clone().unwrap_or(Literal::Bool(false))));
-                    let chosen =
-                        options.and_then(|options| Some(editor.editors.reach.chosen(&options, false)?.place.clone()));
-                    let place = chosen.unwrap_or_else(|| view.script().short_place(edit.stack[0]));
+                    let chosen = options.and_then(|options| editor.editors.reach.chosen(&options, false).cloned());
+                    let place = chosen
+                        .as_ref()
+                        .map_or_else(|| view.script().short_place(edit.stack[0]), |chosen| chosen.place.clone());
+                    let shared =
+                        chosen.filter(|chosen| chosen.is_shared()).map(|chosen| format!(": {}", chosen.label()));
                     let line =
                         place.replace(&format!("{}:", file_name(&view.sources[0].path)), "line ").replace(".luau", "");
-                    ui.label(caption(line)).on_hover_text(format!("Edits go to {}, at {place}", edit.words));
+                    let line = if shared.is_some() {
+                        caption(format!("{line}, shared")).color(theme::PLAYHEAD)
+                    } else {
+                        caption(line)
+                    };
+                    ui.label(line).on_hover_text(format!(
+                        "Edits go to {}, at {place}{}",
+                        edit.words,
+                        shared.unwrap_or_default()
+                    ));
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         control(ui, editor, edit, (property, key), title)
                     });

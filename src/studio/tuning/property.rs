@@ -5,16 +5,26 @@ use glam::{DMat2, DVec2};
 use super::editor::{Editors, key};
 use super::written_keys::{WrittenKeys, literal_of};
 use super::{Request, View};
-use crate::scene::decider::{Decider, Decision};
+use crate::scene::decider::{Decider, Decision, Passing};
 use crate::scene::property::Property;
 use crate::scene::schema::ValueType;
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{ObjectId, Site};
-use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit};
+use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit, locate};
 use crate::shape::Paint;
 use crate::timing::Value;
 
 pub const AXES: [&str; 2] = ["x", "y"];
+
+/// What a property is being changed with.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Means {
+    Field,
+    /// Its edits keep names: `SIZE` becomes `SIZE * 1.2`.
+    Handle,
+    /// The same, for the animation that leads there, however many objects that moves.
+    PathEnd,
+}
 
 /// One property of one object at one moment, and where a new value of it is written.
 #[derive(Clone)]
@@ -50,18 +60,50 @@ fn axis_of(entry: &str) -> Option<usize> {
 }
 
 impl PropertyEdit {
-    /// One edit, or one for each coordinate where different entries decide them. Fails with the reason why no call
-    /// decides the property. A `relative` edit keeps names: `SIZE` becomes `SIZE * 1.2`.
+    /// One edit; or one for each coordinate, or each end of a line, where different entries decide them. Fails with the
+    /// reason why no call decides the property.
     pub fn all(
         view: &View,
         editors: &mut Editors,
         id: ObjectId,
         property: Property,
-        relative: bool,
+        means: Means,
     ) -> Result<Vec<Self>, String> {
-        let first = Self::new(view, editors, id, property, relative, None)?;
+        let first = Self::new(view, editors, id, property, means, None)?;
+        let spec = &view.timeline.objects()[id.index()].spec;
+        let ends: Vec<_> = spec
+            .properties()
+            .filter(|(_, key)| property == Property::At && matches!(key.takes, ValueType::End))
+            .collect();
+        let site = first.stack[0];
+        let is_unwritten =
+            || locate(&view.sources[site.file as usize].text, site.offset as usize, &key("at")).is_none();
+        if let Action::Set(change) = &first.action
+            && !ends.is_empty()
+            && change.path == key("at")
+            && is_unwritten()
+        {
+            // The ends have fields of their own.
+            let ends = ends.into_iter().filter(|_| means != Means::Field);
+            return ends
+                .map(|(end, named)| {
+                    literal(&view.timeline.read(id, end, view.time)).ok_or("its ends follow other objects")?;
+                    let relation = if let Relation::Offset { gain, .. } = change.relation {
+                        Relation::Offset { gain, unwritten: None }
+                    } else {
+                        change.relation
+                    };
+                    let action = Action::Set(Change { path: key(named.name).into(), relation, ..change.clone() });
+                    Ok(Self {
+                        action,
+                        words: first.words.replace("`at`", &format!("`{}`", named.name)),
+                        ..first.clone()
+                    })
+                })
+                .collect();
+        }
         let Some(axis) = first.axis else { return Ok(vec![first]) };
-        let other = Self::new(view, editors, id, property, relative, Some(AXES[axis]))
+        let other = Self::new(view, editors, id, property, means, Some(AXES[axis]))
             .map(|other| Self { axis: Some(1 - axis), ..other });
         let mut both: Vec<Self> = [first].into_iter().chain(other).collect();
         both.sort_by_key(|edit| edit.axis);
@@ -73,12 +115,14 @@ impl PropertyEdit {
         editors: &mut Editors,
         id: ObjectId,
         property: Property,
-        relative: bool,
+        means: Means,
         beside: Option<&str>,
     ) -> Result<Self, String> {
         let timeline = view.timeline;
-        let Decider { mut stack, decision, then_from_now } =
-            timeline.decider(id, property, view.time, beside).map_err(|undecided| {
+        let relative = means != Means::Field;
+        let Decider { mut stack, decision, then_from_now } = timeline
+            .decider(id, property, view.time, Passing { beside, shared: means != Means::PathEnd })
+            .map_err(|undecided| {
                 let place = undecided.site.map(|site| format!(", at {}", view.script().short_place(site)));
                 undecided.cause + &place.unwrap_or_default()
             })?;
@@ -109,7 +153,9 @@ impl PropertyEdit {
         let first_entry = [PathStep::Index(1)];
         let (action, entry, words) = match decision {
             Decision::Constructor { first } => {
-                let relation = relation(1.0, literal(&first).as_ref().and_then(Literal::as_pair));
+                let first = literal(&first).as_ref().and_then(Literal::as_pair);
+                let relation =
+                    relation(1.0, first.filter(|_| property != Property::At || timeline.starts_with_its_like(id)));
                 let path = if timeline.is_first_entry(id, property) { first_entry } else { key(named.name) };
                 let maker = view.script().name_at(stack[0]);
                 (set(&path, relation), "", format!("`{}` of its `{maker}`", named.name))
@@ -149,6 +195,13 @@ impl PropertyEdit {
         if let Action::Set(change) = &self.action { Some(&change.path) } else { None }
     }
 
+    /// Lets the numbers that are written miss by so much, so that they can be short.
+    pub fn allow(&mut self, tolerance: f64) {
+        if let Action::Set(change) = &mut self.action {
+            change.tolerance = tolerance;
+        }
+    }
+
     /// `new`, with the coordinate that is not this edit's left as it is.
     pub fn own_share(&self, new: Literal) -> Literal {
         match (self.axis, new.as_pair(), self.value.as_ref().and_then(Literal::as_pair)) {
@@ -184,7 +237,7 @@ impl PropertyEdit {
 
 fn shortened(literal: Literal) -> Literal {
     match literal {
-        Literal::Number(number) => Literal::Number(super::controls::round(number, 0.001)),
+        Literal::Number(number) => Literal::Number(super::controls::round(number, 0.01)),
         Literal::List(items) => Literal::List(items.into_iter().map(shortened).collect()),
         other => other,
     }
