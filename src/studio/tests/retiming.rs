@@ -119,11 +119,21 @@ fn waits_marks_sounds_slots_and_keys_are_dragged() {
         true,
         &[("wait(1) mark('m') wait(1) wait(2)", 0.5, "wait(1.5) mark('m') wait(0.5) wait(2)")],
     );
-    assert_writes(|_| Grip::Step(0), false, &[("audio{ 'a.wav' }", 0.5, "audio{ 'a.wav', offset = 0.5 }")]);
+    assert_writes(
+        |_| Grip::Step(0),
+        false,
+        &[
+            ("audio{ 'a.wav' }", 0.5, "audio{ 'a.wav', offset = 0.5 }"),
+            ("audio{ 'a.wav', offset = 0.5 }", -1.0, "audio{ 'a.wav' }"),
+        ],
+    );
     assert_writes(
         |clip| Grip::Slot(clip, 0),
         false,
-        &[("play(rotate{ b, by = 1 })", 0.25, "play(rotate{ b, by = 1, slot = {0.25, 1} })")],
+        &[
+            ("play(rotate{ b, by = 1 })", 0.25, "play(rotate{ b, by = 1, slot = {0.25, 1} })"),
+            ("play(rotate{ b, by = 1 })", -0.25, "play(rotate{ b, by = 1 })"),
+        ],
     );
     let keys = |at: f64| {
         format!("play(keys{{ b, x = {{ {{0, 0}}, {{{at}, 2}}, {{2, 1}} }}, y = {{ {{{at}, 1}}, {{2, 0}} }} }})")

@@ -123,6 +123,7 @@ impl Grip {
     fn why_fixed(self) -> &'static str {
         match self {
             Self::Key(..) => "This key is not written out in the script",
+            Self::Slot(..) => "A slot stays within its bar",
             _ => "It cannot go further: there is no wait to take the time from",
         }
     }

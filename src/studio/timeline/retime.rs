@@ -173,6 +173,9 @@ impl<'a> Retimer<'a> {
                     Action::StartLater { seconds: later, count: self.count(index) },
                 )];
             }
+            StepKind::Sound if tidy(offset + later) == 0.0 => {
+                return vec![request(step.stack.sites(), Action::RemoveEntry(key("offset").into()))];
+            }
             StepKind::Sound => {
                 return vec![request(
                     step.stack.sites(),
@@ -292,6 +295,8 @@ impl<'a> Retimer<'a> {
         });
         let path = [PathStep::Key("slot".into()), PathStep::Index(side + 1)];
         let change = Change::number(&path, slot[side]).or_whole(Literal::List(slot.map(Literal::Number).into()));
-        vec![request(clip.stack(), Change { was: Some(Literal::Number(was)), ..change })]
+        Vec::from_iter(
+            (slot[side] != was).then(|| request(clip.stack(), Change { was: Some(Literal::Number(was)), ..change })),
+        )
     }
 }
