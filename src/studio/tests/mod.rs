@@ -189,12 +189,17 @@ impl Rig {
     fn drag_and_drop(&mut self, from: Pos2, by: Vec2) {
         let end = self.drag(PointerButton::Primary, from, by);
         let previewed = samples(&self.scene().timeline);
+        let previews = self.session().tuner.overrides();
         self.button(PointerButton::Primary, end, false);
-        assert!(self.session().tuner.overrides().is_empty(), "{}", self.source());
+        assert_eq!(self.session().tuner.overrides(), Default::default(), "it was only previewed");
         self.harness.state_mut().take_in_save();
         self.settle();
         assert_eq!(self.session().document.error(), None, "{}", self.source());
-        assert!(samples(&self.scene().timeline) == previewed, "the preview was not what was saved:\n{}", self.source());
+        assert!(
+            samples(&self.scene().timeline) == previewed,
+            "{previews:?} was not what was saved:\n{}",
+            self.source()
+        );
     }
 
     /// Where a point of the scene is in the window.

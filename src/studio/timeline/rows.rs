@@ -144,7 +144,7 @@ impl Rows<'_> {
             switch.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{verb} {}", clip.label)));
             self.commands.extend(switch.clicked().then_some(Command::ToggleFold(clip.key)));
         }
-        if has_grip && rect.width() >= 5.0 * GRIP {
+        if has_grip && rect.width() >= 5.0 * GRIP && clip.maker != "pause" {
             self.inner_grips(ui, rect, id, index, clip);
         }
         let tint =
