@@ -3,6 +3,7 @@
 //! A loader takes an [`Asset`], and so has nothing to do with the file system itself.
 
 use std::any::{Any, TypeId};
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
@@ -146,13 +147,13 @@ pub(crate) fn read_within(source: impl Read, limit_mib: u64) -> Result<Vec<u8>, 
 }
 
 /// The text in some bytes: UTF-8, or UTF-16 with its byte order mark. `path` names it in the error.
-pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String> {
+pub(crate) fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if is_malformed || text.contains('\0') {
         let offset = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or(0);
         return Err(not_text(Place::in_text(path, &text, offset), encoding.name()));
     }
-    Ok(text.into_owned())
+    Ok(text)
 }
 
 fn not_text(place: Place, encoding: &str) -> Diagnostic {

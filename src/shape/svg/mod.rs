@@ -38,7 +38,8 @@ impl Shortfalls {
 }
 
 fn read(path: &Path, bytes: Vec<u8>) -> Result<Drawn> {
-    let text = decode(path, &unpack(bytes).map_err(|cause| unreadable(path, cause))?)?;
+    let bytes = unpack(bytes).map_err(|cause| unreadable(path, cause))?;
+    let text = decode(path, &bytes)?;
     let shortfalls = Shortfalls::default();
     let art = match parse(&text, &shortfalls) {
         Ok(tree) => convert::art(&tree, &shortfalls).map_err(|cause| unreadable(path, cause))?,

@@ -257,7 +257,11 @@ impl TimeDrag {
             let manner =
                 Manner { snaps: manner.snaps != held.command, keeps_rest: manner.keeps_rest != held.shift, ..manner };
             let has_moved = (pointer.x - self.grabbed_at).abs() >= 2.0;
-            let (seconds, target) = if has_moved { self.movement(pointer.x, axis, scene, manner) } else { (0.0, None) };
+            let (seconds, target) = if has_moved {
+                self.movement(pointer.x, axis, Some(scene).filter(|_| is_down), manner)
+            } else {
+                (0.0, None)
+            };
             let script = Script { timeline: &self.timeline, sources: &self.sources };
             let retimer = Retimer { script, keeps_rest: manner.keeps_rest };
             let requests = if tidy(seconds) == 0.0 { Vec::new() } else { self.grip.requests(retimer, tuner, seconds) };
@@ -290,8 +294,9 @@ impl TimeDrag {
         is_down.then_some(self)
     }
 
-    /// The seconds by which the pointer at `x` moves the grip, and the time that it has snapped to.
-    fn movement(&mut self, x: f32, axis: &Axis, scene: &Scene, manner: Manner) -> (f64, Option<f64>) {
+    /// The seconds by which the pointer at `x` moves the grip, and the time that it has snapped to. It learns from
+    /// `scene` where the last preview put a bar's end; the release has none, so that it saves what was previewed.
+    fn movement(&mut self, x: f32, axis: &Axis, scene: Option<&Scene>, manner: Manner) -> (f64, Option<f64>) {
         let origin = self.grip.time(&self.timeline);
         let free = axis.seconds(x - self.grabbed_at);
         let reach = axis.seconds(SNAP_REACH);
@@ -307,7 +312,7 @@ impl TimeDrag {
         let seconds = match (self.grip, snapped) {
             (Grip::End(index), _) => {
                 let clip = &self.timeline.clips()[index];
-                let loaded = self.clip_in(scene).map(|index| &scene.timeline.clips()[index]);
+                let loaded = scene.and_then(|scene| Some(&scene.timeline.clips()[self.clip_in(scene)?]));
                 let is_new = self.stretch.take_if(|(_, kept)| *kept != manner.keeps_rest).is_some();
                 let (stretch, _) = self.stretch.get_or_insert_with(|| (Stretch::new(clip), manner.keeps_rest));
                 loaded.into_iter().filter(|_| !is_new && !manner.keeps_rest).for_each(|loaded| stretch.measure(loaded));
