@@ -108,7 +108,8 @@ struct Pane {
 impl Shell {
     fn open(&self, event_loop: &ActiveEventLoop) -> Result<Pane> {
         let room = event_loop.primary_monitor().map(|monitor| monitor.size().to_logical(monitor.scale_factor()));
-        let room: LogicalSize<f64> = room.filter(|room: &LogicalSize<f64>| room.height > 0.0).unwrap_or(FIRST_SIZE);
+        let room: LogicalSize<f64> =
+            room.filter(|room: &LogicalSize<f64>| room.height > 0.0).unwrap_or(LogicalSize::new(f64::MAX, f64::MAX));
         let layout = self.studio.memory.layout;
         let size =
             layout.window.map_or(FIRST_SIZE, |size| size.map(|side| f64::from(side).max(SMALLEST_REMEMBERED)).into());
@@ -117,8 +118,7 @@ impl Shell {
             .with_visible(false)
             .with_title(title(&self.studio))
             .with_theme(Some(Theme::Dark))
-            .with_inner_size(size)
-            .with_maximized(layout.maximized || room.width < size.width || room.height < size.height)
+            .with_inner_size(LogicalSize::new(size.width.min(room.width), size.height.min(room.height)))
             .with_fullscreen(self.fullscreen.then_some(Fullscreen::Borderless(None)));
         let window = event_loop.create_window(attributes);
         let window = Arc::new(window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?);
@@ -126,6 +126,8 @@ impl Shell {
         let mut input = egui_winit::State::new(self.context.clone(), ViewportId::ROOT, &window, scale, None, None);
         input.init_accesskit(event_loop, &window, self.proxy.clone());
         window.set_visible(true);
+        // X11 forgets this if it is asked of a window that does not show.
+        window.set_maximized(layout.maximized || room.width < size.width || room.height < size.height);
         let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
         input.set_max_texture_side(screen.largest_texture() as usize);
         Ok(Pane {

@@ -188,6 +188,11 @@ impl Rig {
     #[track_caller]
     fn drag_and_drop(&mut self, from: Pos2, by: Vec2) {
         let end = self.drag(PointerButton::Primary, from, by);
+        // A drag may correct itself by what its previews show.
+        let mut revision = None;
+        while revision.replace(self.session().tuner.revision()) != revision {
+            self.settle();
+        }
         let previewed = samples(&self.scene().timeline);
         let previews = self.session().tuner.overrides();
         self.button(PointerButton::Primary, end, false);
