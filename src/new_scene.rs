@@ -6,6 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use serde_json::json;
 
+use crate::assets::unreadable;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::script;
 
@@ -42,8 +43,6 @@ pub fn start(scene: PathBuf, mut tell: impl FnMut(String)) -> Result<PathBuf> {
 /// Copies a scene, and into another folder also the `inputs` that it reads from its own. Returns the copy's path.
 pub fn copy(scene: &Path, inputs: &[PathBuf], to: PathBuf) -> Result<PathBuf> {
     let to = with_ending(to);
-    let unreadable =
-        |file: &Path, why: io::Error| Diagnostic::error(format!("cannot read `{}`: {why}", file.display()));
     let read = |file: &Path| fs::read(file).map_err(|why| unreadable(file, why));
     let folder_of =
         |file: &Path| path::absolute(file).map(|file| file.with_file_name("")).map_err(|why| unreadable(file, why));

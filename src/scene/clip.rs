@@ -75,8 +75,12 @@ pub struct Clip {
 
 impl Clip {
     /// The call that made it, and then its callers.
+    pub(crate) fn sites(&self) -> impl Iterator<Item = Site> {
+        std::iter::once(self.site).chain(self.callers.iter().copied())
+    }
+
     pub(crate) fn stack(&self) -> Vec<Site> {
-        [self.site].into_iter().chain(self.callers.iter().copied()).collect()
+        self.sites().collect()
     }
 
     /// The last key of any of its tracks, which is what progress 1 stands for.

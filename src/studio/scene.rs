@@ -108,7 +108,6 @@ pub fn moving_span(clips: &[Clip], index: usize) -> [f64; 2] {
 }
 
 /// Distinct times, in order.
-#[derive(Clone)]
 pub struct Moments(Vec<f64>);
 
 impl Moments {

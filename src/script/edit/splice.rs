@@ -50,9 +50,9 @@ struct Hunk {
     after: Range<usize>,
 }
 
-fn spliced(text: &str, splices: &[&Splice]) -> (String, Vec<Hunk>) {
+fn spliced(text: &str, file: usize, splices: &[Splice]) -> (String, Vec<Hunk>) {
     let mut splices: Vec<&Splice> =
-        splices.iter().copied().filter(|splice| text[splice.range.clone()] != splice.text).collect();
+        splices.iter().filter(|splice| splice.file == file && text[splice.range.clone()] != splice.text).collect();
     splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
     let mut result = String::new();
     let mut hunks = Vec::new();
@@ -69,7 +69,7 @@ fn spliced(text: &str, splices: &[&Splice]) -> (String, Vec<Hunk>) {
 
 /// `text`, which is that of the file with this index, after those of `splices` that are for it.
 pub fn apply(text: &str, file: usize, splices: &[Splice]) -> String {
-    spliced(text, &splices.iter().filter(|splice| splice.file == file).collect::<Vec<_>>()).0
+    spliced(text, file, splices).0
 }
 
 /// What an edit did to one file.
@@ -83,8 +83,7 @@ pub struct Rewrite {
 impl Rewrite {
     /// `None` if the splices change nothing in this file.
     pub fn new(before: &Source, file: usize, splices: &[Splice]) -> Option<Self> {
-        let (text, hunks) =
-            spliced(&before.text, &splices.iter().filter(|splice| splice.file == file).collect::<Vec<_>>());
+        let (text, hunks) = spliced(&before.text, file, splices);
         (*before.text != *text).then(|| Self { before: before.clone(), after: before.revised(&text), hunks })
     }
 

@@ -167,7 +167,7 @@ fn patching_any_text_leaves_a_script_that_compiled_compiling() {
     let mut random = fastrand::Rng::with_seed(3);
     let compiles = |text: &str| mlua::chunk::Compiler::new().compile(text).is_ok();
     let mut sound = 0;
-    for _ in 0..8_000 {
+    for _ in 0..20_000 {
         let mut inside = random_text(&mut random);
         inside.truncate(inside.floor_char_boundary(random.usize(..40)));
         let text = format!("f{{{inside}}}");
@@ -184,5 +184,5 @@ fn patching_any_text_leaves_a_script_that_compiled_compiling() {
             sound += 1;
         }
     }
-    assert!(sound > 200);
+    assert!(sound > 500);
 }

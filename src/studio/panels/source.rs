@@ -32,10 +32,6 @@ struct State {
     was_clicked: bool,
 }
 
-fn sites(clip: &Clip) -> impl Iterator<Item = Site> {
-    std::iter::once(clip.site).chain(clip.callers.iter().copied())
-}
-
 /// The call that made the selection, and then its callers.
 fn selected_stack(session: &Session, scene: &Scene) -> Vec<Site> {
     let of_object = |id: ObjectId| {
@@ -56,7 +52,7 @@ fn running(scene: &Scene, time: f64) -> FxHashSet<Site> {
         .map(|&index| &scene.timeline.clips()[index])
         .filter(|clip| (clip.start..clip.end).contains(&time));
     let steps = scene.timeline.steps().iter().filter(|step| (step.start..step.end).contains(&time));
-    clips.flat_map(sites).chain(steps.flat_map(|step| step.stack.sites())).collect()
+    clips.flat_map(Clip::sites).chain(steps.flat_map(|step| step.stack.sites())).collect()
 }
 
 /// What a click on a line does: it selects the clip of that line nearest to the playhead, or else its object, or goes
@@ -67,7 +63,7 @@ fn on_click(scene: &Scene, file: usize, line: usize, time: f64) -> Option<Comman
     let step = timeline.steps().iter().find(|step| step.stack.sites().any(is_here));
     let distance =
         |&index: &usize| (timeline.clips()[index].start - time).max(time - timeline.clips()[index].end).max(0.0);
-    let made = scene.written.iter().copied().filter(|&index| sites(&timeline.clips()[index]).any(is_here));
+    let made = scene.written.iter().copied().filter(|&index| timeline.clips()[index].sites().any(is_here));
     let played = || {
         scene
             .written

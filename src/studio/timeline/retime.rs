@@ -5,17 +5,13 @@ use crate::scene::steps::{Step, StepKind};
 use crate::scene::{Clip, Site};
 use crate::script::edit::{Action, Change, Literal, PathStep, locate};
 use crate::studio::transport::INSTANT;
-use crate::studio::tuning::{Request, Script, duration_path};
+use crate::studio::tuning::{Request, Script, duration_path, key};
 
 const FIRST: [PathStep; 1] = [PathStep::Index(1)];
 
 /// Seconds as they are written.
 pub fn tidy(seconds: f64) -> f64 {
     (seconds * 1000.0).round() / 1000.0 + 0.0
-}
-
-fn key(name: &str) -> [PathStep; 1] {
-    [PathStep::Key(name.into())]
 }
 
 fn request(stack: impl IntoIterator<Item = Site>, action: impl Into<Action>) -> Request {

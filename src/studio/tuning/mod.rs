@@ -49,7 +49,7 @@ use inspector::Inspector;
 use selected_clip::SelectedClip;
 use written_keys::WrittenKeys;
 
-pub(super) use editor::duration_path;
+pub(super) use editor::{duration_path, key};
 pub(super) use property::{Means, PropertyEdit};
 pub(super) use quantity::{TimeScale, evaluate};
 
