@@ -8,7 +8,7 @@ const IMAGE = 3;
 struct Paint {
     // From pixels, counted from the quad's origin, to the paint's space.
     matrix: vec4f,
-    // That transform's offset; the length of the ramp; the spread.
+    // That transform's offset; the length of the ramp; the spread, or 1 for an image that is pixelated.
     terms: vec4f,
     // The outer centre and the two radii of a radial gradient.
     circles: vec4f,
@@ -40,7 +40,15 @@ fn shade(color: vec4f, paint: Paint, point: vec2f) -> vec4f {
     if PAINT == IMAGE {
         // Half a level sharper than the pixel, since blending two levels blurs.
         let steps = paint.matrix * 0.7;
-        return color * textureSampleGrad(source, trilinear, at, steps.xy, steps.zw);
+        var place = at;
+        if paint.terms.w == 1.0 {
+            // Two texels blend only within the pixel that their border crosses.
+            let size = vec2f(textureDimensions(source));
+            let width = clamp((abs(paint.matrix.xy) + abs(paint.matrix.zw)) * size, vec2f(1e-5), vec2f(1.0));
+            let border = round(at * size);
+            place = (border + clamp((at * size - border) / width, vec2f(-0.5), vec2f(0.5))) / size;
+        }
+        return color * textureSampleGrad(source, trilinear, place, steps.xy, steps.zw);
     }
     return color;
 }
@@ -65,9 +73,12 @@ fn radial(circles: vec4f, at: vec2f) -> vec2f {
     let discriminant = b * b - a * c;
     let root = sqrt(max(discriminant, 0.0)) * sign(a);
     let is_flat = abs(a) < 1e-5;
-    let offsets = select(vec2f(b + root, b - root) / a, vec2f(0.5 * c / b), is_flat);
+    // Nothing is divided by zero, since some drivers assume that no number is infinite.
+    let divisor = select(a, b, is_flat);
+    let has_root = abs(divisor) > 1e-20;
+    let offsets = select(vec2f(b + root, b - root), vec2f(0.5 * c), is_flat) / select(1.0, divisor, has_root);
     let offset = select(offsets.y, offsets.x, circles.z + offsets.x * growth >= 0.0);
-    let exists = discriminant >= 0.0 && circles.z + offset * growth >= 0.0 && abs(offset) < 1e30;
+    let exists = discriminant >= 0.0 && circles.z + offset * growth >= 0.0 && has_root;
     return select(vec2f(0.0), vec2f(offset, 1.0), exists);
 }
 

@@ -78,24 +78,26 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
-    /// "There is no `what` called `name`", with the nearest of the `known` names as the hint.
+    /// "There is no `what` called `name`". The hint is the nearest of the `known` names if that is near, or else all of
+    /// them if they are few enough to read.
     ///
     /// ```
     /// let error = inbetween::diagnostic::Diagnostic::unknown("curve", "smoth", ["linear", "smooth"]);
     /// assert_eq!(error.hint.as_deref(), Some("did you mean `smooth`?"));
     /// ```
     pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
-        let typed: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
-        let likeness = |other: &str| {
-            let other = other.to_lowercase();
-            strsim::normalized_damerau_levenshtein(&typed, &other) + strsim::jaro_winkler(&typed, &other)
-        };
-        let nearest =
-            known.into_iter().map(|other| (likeness(other.as_ref()), other)).max_by(|a, b| a.0.total_cmp(&b.0));
-        Self {
-            hint: nearest.map(|(_, other)| format!("did you mean `{}`?", other.as_ref())),
-            ..Self::error(format!("there is no {what} called `{name}`"))
-        }
+        /// The most names that a hint lists.
+        const MOST_LISTED: usize = 64;
+
+        let mut known: Vec<S> = known.into_iter().collect();
+        let guess = nearest(name, known.iter().map(S::as_ref)).map(|guess| format!("did you mean `{guess}`?"));
+        let mut seen = std::collections::HashSet::new();
+        known.retain(|other| seen.insert(other.as_ref().to_owned()));
+        let list = (1..=MOST_LISTED).contains(&known.len()).then(|| {
+            let names: Vec<String> = known.iter().map(|other| format!("`{}`", other.as_ref())).collect();
+            format!("{} {}", if names.len() == 1 { "there is only" } else { "choose from" }, names.join(", "))
+        });
+        Self { hint: guess.or(list), ..Self::error(format!("there is no {what} called `{name}`")) }
     }
 
     /// The same with this hint.
@@ -106,6 +108,40 @@ impl Diagnostic {
     /// The same at this place.
     pub fn at(self, place: Place) -> Self {
         Self { place: Some(Box::new(place)), ..self }
+    }
+}
+
+/// The name that `typed` is a slip of the fingers for, or the only one that it is a part of, or that is a part of it.
+fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let letters = |name: &str| -> String {
+        name.chars().take(64).filter(|c| !matches!(c, '_' | '-' | ' ' | '\\')).flat_map(char::to_lowercase).collect()
+    };
+    let typed = letters(typed);
+    let length = typed.chars().count();
+    let scored = known.clone().map(|name| {
+        let other = letters(name);
+        (strsim::osa_distance(&typed, &other), -strsim::jaro_winkler(&typed, &other), name)
+    });
+    let slips = if length < 3 { 0 } else { (length / 3).min(3) };
+    let slip = scored.filter(|score| score.0 <= slips).min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    slip.map(|score| score.2).or_else(|| {
+        let holds = |whole: &str, part: &str| {
+            part.len() >= 3 && 2 * part.len() >= whole.len() && (whole.starts_with(part) || whole.ends_with(part))
+        };
+        let mut related =
+            known.filter(|name| holds(&letters(name), &typed) || (name.len() > 3 && holds(&typed, &letters(name))));
+        related.next().filter(|first| related.all(|other| other == *first))
+    })
+}
+
+/// A time in a message: to the millisecond, and with its unit.
+#[derive(Clone, Copy, Debug)]
+pub struct Seconds(pub f64);
+
+impl fmt::Display for Seconds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Adding zero drops the sign of a negative zero.
+        write!(f, "{} s", (self.0 * 1000.0).round() / 1000.0 + 0.0)
     }
 }
 
@@ -131,3 +167,29 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guess_is_offered_only_when_it_is_near() {
+        let hint = |name, known: &str| Diagnostic::unknown("key", name, known.split(' ')).hint;
+        assert_eq!(hint("fade_out", "volume offset volume").unwrap(), "choose from `volume`, `offset`");
+        assert_eq!(hint(r"\mbox", r"\max").unwrap(), r"there is only `\max`");
+        for (typed, meant) in
+            [("strokeWidth", "stroke_width"), ("raduis", "radius"), ("rectangel", "rectangle"), ("opac", "opacity")]
+        {
+            assert_eq!(
+                hint(typed, "stroke stroke_width radius rectangle opacity at").unwrap(),
+                format!("did you mean `{meant}`?")
+            );
+        }
+        assert_eq!(Diagnostic::unknown("key", "other", (0..100).map(|number| number.to_string())).hint, None);
+    }
+
+    #[test]
+    fn times_are_rounded() {
+        assert_eq!([0.1 + 0.2, 2.0 / 3.0, -1e-9].map(|time| Seconds(time).to_string()), ["0.3 s", "0.667 s", "0 s"]);
+    }
+}

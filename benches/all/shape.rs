@@ -23,6 +23,10 @@ pub fn run() {
     report("set a number label", 10_000, |run| text(&format!("x = {run}"), &style));
     report("set a formula", 200, |run| tex(&format!(r"\frac{{-b \pm \sqrt{{b^2 - {run}ac}}}}{{2a}}")));
 
+    report("set a sentence with units", 200, |run| {
+        tex(&format!(r"It falls at \SI{{{run}}}{{\metre\per\second}}, \\ so $\dv{{y}}{{t}} < 0$"))
+    });
+
     let circle = filled(&primitive::ellipse(DVec2::splat(0.28)));
     let square = |index: u32| filled(&primitive::rect(DVec2::splat(0.56 - f64::from(index) / 2000.0), 0.0));
     let plans =

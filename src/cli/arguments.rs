@@ -125,8 +125,8 @@ pub(super) struct Render {
     /// In pixels [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
-    /// Frames a second [default: the scene's]
-    #[arg(long, value_name = "N", value_parser = positive, allow_negative_numbers = true)]
+    /// Frames a second, such as 30, 29.97 or 30000/1001 [default: the scene's]
+    #[arg(long, value_name = "N", value_parser = frame_rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// Drop the background (not for .mp4)
     #[arg(long)]
@@ -169,6 +169,11 @@ fn not_negative(text: &str) -> Result<f64, &'static str> {
 
 fn positive(text: &str) -> Result<f64, &'static str> {
     finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    Ok(positive(frames)? / positive(seconds)?)
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

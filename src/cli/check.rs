@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{Access, Muting};
 use super::{CommandResult, Failure, load, print};
+use crate::diagnostic::Seconds;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::Timeline;
 use crate::script::{self, LoadOptions};
@@ -13,9 +14,9 @@ use crate::script::{self, LoadOptions};
 pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
     let timeline = load(file, &Muting::default(), access)?;
     let [width, height] = timeline.settings().size;
-    let fps = timeline.settings().fps;
-    let seconds = (timeline.duration() * 1000.0).round() / 1000.0;
-    print(format_args!("{}: {seconds} s, {width}x{height} at {fps} fps", file.display()))
+    let fps = (timeline.settings().fps * 1000.0).round() / 1000.0;
+    let seconds = Seconds(timeline.duration());
+    print(format_args!("{}: {seconds}, {width}x{height} at {fps} fps", file.display()))
 }
 
 /// The report has the same keys when the scene has errors; what is then unknown is null or empty.

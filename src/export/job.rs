@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, Result};
+use super::frame_rate::FrameRate;
+use crate::diagnostic::{Diagnostic, Result, Seconds};
 use crate::frame::Frame;
 use crate::scene::Timeline;
 use crate::timing::Color;
@@ -121,7 +122,7 @@ impl Job {
     /// The nearest job that the format can hold.
     pub(super) fn fitted_to(&self, format: Format, notes: &mut Vec<Diagnostic>) -> Result<Self> {
         self.check_ranges()?;
-        let mut job = self.clone();
+        let mut job = Self { fps: FrameRate::near(self.fps).per_second(), ..self.clone() };
         let even = self.size.map(|side| side.next_multiple_of(2));
         if format == Format::Video(Codec::H264) && even != self.size {
             let [width, height] = self.size;
@@ -143,9 +144,9 @@ impl Job {
         } else if !FPS.contains(&fps) {
             format!("{fps} frames a second is past the limit of {} to {}", FPS.start(), FPS.end())
         } else if to < from {
-            format!("the export would end at {to} s, before it starts at {from} s")
+            format!("the export would end at {}, before it starts at {}", Seconds(to), Seconds(from))
         } else if !(..=MOST_HOURS * 3600.0).contains(&(to - from)) {
-            format!("an export of {} s is past the limit of {MOST_HOURS} hours", to - from)
+            format!("an export of {} is past the limit of {MOST_HOURS} hours", Seconds(to - from))
         } else {
             return Ok(());
         };

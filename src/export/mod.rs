@@ -4,6 +4,7 @@
 //! leaves what was there before. A read-only file is never replaced, nor is a file that the scene read.
 
 mod destination;
+mod frame_rate;
 mod gif;
 mod job;
 mod palette;

@@ -3,22 +3,12 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use image::ImageEncoder;
-use image::codecs::png::PngEncoder;
 use rayon::prelude::*;
 
 use super::pipeline::{Picture, Sink};
 use super::staging::Staging;
 use crate::diagnostic::{Diagnostic, Result};
-
-/// RGBA bytes with straight alpha as a PNG file.
-pub(super) fn encode_png(rgba: &[u8], [width, height]: [u32; 2]) -> Vec<u8> {
-    let mut file = Vec::new();
-    PngEncoder::new(&mut file)
-        .write_image(rgba, width, height, image::ExtendedColorType::Rgba8)
-        .expect("a picture that is not empty can be written to memory");
-    file
-}
+use crate::shape::encode_png;
 
 /// A PNG file for each frame.
 pub(super) struct Pngs<'a> {

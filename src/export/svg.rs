@@ -7,11 +7,12 @@ use base64::Engine;
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl};
 
-use super::pictures::encode_png;
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer};
+use crate::render::unpremultiply;
 use crate::shape::Mask;
 use crate::shape::{
-    Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Spread, StrokeStyle, to_affine,
+    Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Pixels, Spread, StrokeStyle,
+    encode_png, to_affine,
 };
 use crate::timing::Color;
 
@@ -53,8 +54,8 @@ struct Writer {
     /// Whether only opacity counts. Paints are then white, for viewers that know only luminance masks.
     whiten: bool,
     definitions: Vec<String>,
-    /// The id of each bitmap that is defined, by its key.
-    bitmaps: HashMap<u64, String>,
+    /// The id of each bitmap that is defined, by its key, its size and whether it is pixelated.
+    bitmaps: HashMap<(u64, [u32; 2], bool), String>,
 }
 
 impl Writer {
@@ -107,11 +108,11 @@ impl Writer {
             DrawStyle::Stroke(stroke_style) => stroke(&path, stroke_style, stroke_unit, &style),
         };
         let Paint::Image(bitmap) = &draw_path.paint else { return marks };
-        let (width, height) = bitmap.pixels.dimensions();
+        let (id, [width, height]) = self.bitmap(bitmap, to_pixels);
         let texel = DVec2::new(1.0 / f64::from(width), -1.0 / f64::from(height));
         let transform = matrix("transform", to_pixels * DAffine2::from_scale_angle_translation(texel, 0.0, DVec2::Y));
         let mask = self.define("mask", &self.region("mask"), &marks);
-        format!("<g mask=\"url(#{mask})\"><use xlink:href=\"#{}\"{transform}/></g>\n", self.bitmap(bitmap))
+        format!("<g mask=\"url(#{mask})\"><use xlink:href=\"#{id}\"{transform}/></g>\n")
     }
 
     fn copies(&mut self, copies: &Instances) -> String {
@@ -131,14 +132,20 @@ impl Writer {
 
     /// SVG filters a group, then masks it, then fades it, as a layer is.
     fn layer(&mut self, layer: &Layer) -> String {
-        let mut attributes = opacity("opacity", layer.effects.opacity);
+        let mut attributes = opacity("opacity", layer.effects.opacity * layer.effects.filter.opacity());
+        if let Some(blend) = layer.effects.blend {
+            attributes += &format!(" style=\"isolation:isolate;mix-blend-mode:{}\"", blend.name());
+        }
         if let Some(mask) = &layer.effects.mask {
             attributes += &format!(" mask=\"url(#{})\"", self.mask(mask));
         }
         let outer_margin = self.margin;
         let shadow_reach = layer.effects.shadow.map_or(0.0, |shadow| BLUR_REACH * shadow.blur + shadow.offset.length());
         self.margin += (BLUR_REACH * layer.effects.blur + shadow_reach) * self.unit;
-        if layer.effects.blur > 0.0 || layer.effects.shadow.is_some() {
+        if layer.effects.blur > 0.0
+            || layer.effects.shadow.is_some()
+            || layer.effects.filter.matrices().next().is_some()
+        {
             attributes += &format!(" filter=\"url(#{})\"", self.filter(layer));
         }
         let content = self.items(&layer.items);
@@ -170,6 +177,13 @@ impl Writer {
                 blur(shadow.blur),
                 self.color("flood-color", "flood-opacity", shadow.color),
             );
+        }
+        for matrix in layer.effects.filter.matrices() {
+            let row = |row: usize| {
+                let [red, green, blue] = matrix.matrix3.row(row).to_array();
+                format!("{red} {green} {blue} 0 {} ", matrix.translation[row])
+            };
+            steps += &format!("<feColorMatrix values=\"{}0 0 0 1 0\"/>", [0, 1, 2].map(row).concat());
         }
         self.define("filter", &(self.region("filter") + " color-interpolation-filters=\"sRGB\""), &steps)
     }
@@ -209,16 +223,40 @@ impl Writer {
         self.define(tag, &attributes, &gradient.stops.iter().map(stop).collect::<String>())
     }
 
-    fn bitmap(&mut self, bitmap: &Bitmap) -> String {
-        if !self.bitmaps.contains_key(&bitmap.key) {
-            let (width, height) = bitmap.pixels.dimensions();
-            let data = base64::prelude::BASE64_STANDARD.encode(encode_png(&bitmap.pixels, [width, height]));
-            let attributes =
-                format!(" width=\"{width}\" height=\"{height}\" xlink:href=\"data:image/png;base64,{data}\"");
+    /// The id and the size of a bitmap whose unit square lies under `to_pixels`.
+    fn bitmap(&mut self, bitmap: &Bitmap, to_pixels: DAffine2) -> (String, [u32; 2]) {
+        /// A drawing gets this many pixels across each of the picture's, so that it can be enlarged a little.
+        const DENSITY: f64 = 2.0;
+        const LONGEST_SIDE: f64 = 4096.0;
+
+        let size @ [width, height] = match &bitmap.pixels {
+            Pixels::Fixed(pixels) => pixels.dimensions().into(),
+            Pixels::Drawn(_) => [to_pixels.x_axis, to_pixels.y_axis]
+                .map(|side| (side.length() * DENSITY).ceil().clamp(1.0, LONGEST_SIDE) as u32),
+        };
+        let key = (bitmap.key, size, bitmap.pixelated);
+        if !self.bitmaps.contains_key(&key) {
+            let png = match &bitmap.pixels {
+                Pixels::Fixed(pixels) => encode_png(pixels, size),
+                Pixels::Drawn(drawing) => {
+                    let [across, down] = size.map(f64::from);
+                    let mut pixels =
+                        drawing.draw(size, DAffine2::from_cols_array(&[across, 0.0, 0.0, -down, 0.0, down]));
+                    unpremultiply(&mut pixels);
+                    encode_png(&pixels, size)
+                }
+            };
+            let data = base64::prelude::BASE64_STANDARD.encode(png);
+            // Editors know the older word, and browsers the newer.
+            let squares = " image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\"";
+            let rendering = if bitmap.pixelated { squares } else { "" };
+            let attributes = format!(
+                " width=\"{width}\" height=\"{height}\"{rendering} xlink:href=\"data:image/png;base64,{data}\""
+            );
             let id = self.define("image", &attributes, "");
-            self.bitmaps.insert(bitmap.key, id);
+            self.bitmaps.insert(key, id);
         }
-        self.bitmaps[&bitmap.key].clone()
+        (self.bitmaps[&key].clone(), size)
     }
 
     fn color(&self, name: &str, opacity_name: &str, color: Color) -> String {

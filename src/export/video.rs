@@ -12,6 +12,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::check_cancel;
+use super::frame_rate::FrameRate;
 use super::job::{Codec, Job};
 use super::pipeline::{Picture, Sink};
 use super::pixels::Layout;
@@ -29,7 +30,11 @@ const PRORES: &str = "-c:v prores_ks -profile:v 4444 -qscale:v 2 -vendor apl0";
 /// ProRes repeats the tags in every frame, and decoders believe those.
 const TO_BT709: &str =
     "scale=out_color_matrix=bt709:out_range=tv,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
-const BT709: &str = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv";
+const BT709: &str = "-colorspace bt709 -color_primaries bt709 -color_range tv";
+/// The pixels keep their sRGB values, and each sample of chroma is the mean of four of them.
+const FOR_PLAYERS: &str = "-color_trc iec61966-2-1 -chroma_sample_location center";
+/// Editors expect this curve in ProRes, and take the values as they are.
+const FOR_EDITORS: &str = "-color_trc bt709";
 const SOUNDTRACK: &str = "soundtrack";
 /// How often a wait for ffmpeg looks for a cancellation.
 const CANCEL_PERIOD: Duration = Duration::from_millis(20);
@@ -40,6 +45,8 @@ pub(super) struct Video<'a> {
     staging: &'a Staging,
     cancel: &'a AtomicBool,
     layout: Layout,
+    /// What ffmpeg was started with.
+    arguments: String,
     ffmpeg: Child,
     /// To the thread that feeds ffmpeg. Dropping it closes ffmpeg's input.
     batches: Option<Sender<Vec<Picture>>>,
@@ -67,8 +74,9 @@ impl<'a> Video<'a> {
         if audible {
             write_soundtrack(staging, job, cues, cancel)?;
         }
+        let arguments = arguments(job, codec, layout, alpha, audible);
         let mut ffmpeg = Command::new("ffmpeg")
-            .args(arguments(job, codec, layout, alpha, audible).split_whitespace())
+            .args(arguments.split_whitespace())
             .current_dir(staging.folder())
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
@@ -100,7 +108,7 @@ impl<'a> Video<'a> {
             stderr.read_to_end(&mut said).ok();
             report_complaints.send(said).ok();
         });
-        Ok(Self { staging, cancel, layout, ffmpeg, batches: Some(batches), taken, complaints })
+        Ok(Self { staging, cancel, layout, arguments, ffmpeg, batches: Some(batches), taken, complaints })
     }
 
     /// The next message from a pipe's thread, or `None` if that thread has ended. Fails on a cancellation.
@@ -126,6 +134,11 @@ impl<'a> Video<'a> {
         };
         if status.success() && took_every_frame {
             return Ok(());
+        }
+        // A status of its own means that ffmpeg gave up, and was not killed.
+        if let Some(encoder) = status.code().and_then(|_| missing_encoder(&self.arguments)) {
+            let fault = self.staging.fault(0, format_args!("this `ffmpeg` was built without the encoder `{encoder}`"));
+            return Err(fault.with_hint("install a full build of ffmpeg, or export to another format"));
         }
         let said = String::from_utf8_lossy(&said);
         let said: String = said.lines().take(4).flat_map(|line| ["\n  ", line]).collect();
@@ -157,27 +170,46 @@ impl Drop for Video<'_> {
 
 /// ffmpeg's command line. No word in it has a space.
 fn arguments(job: &Job, codec: Codec, layout: Layout, alpha: bool, audible: bool) -> String {
-    let Job { size: [width, height], fps, .. } = job;
+    let [width, height] = job.size;
+    let fps = FrameRate::near(job.fps);
+    let tags = format!("{BT709} {}", if codec == Codec::ProRes { FOR_EDITORS } else { FOR_PLAYERS });
     // Saying what comes in keeps ffmpeg from converting it again.
     let pixels = match layout {
         Layout::Rgba => "rgba".into(),
-        Layout::Yuv420 => format!("yuv420p {BT709}"),
-        Layout::Yuva420 => format!("yuva420p {BT709}"),
+        Layout::Yuv420 => format!("yuv420p {tags}"),
+        Layout::Yuva420 => format!("yuva420p {tags}"),
     };
-    let soundtrack = if audible { format!("-f s16le -ar {RATE} -ac 2 -i {SOUNDTRACK}") } else { String::new() };
+    let sound_encoding = match codec {
+        Codec::H264 => "aac -b:a 192k",
+        Codec::Vp9 => "libopus -b:a 160k",
+        Codec::ProRes => "pcm_s16le",
+    };
+    let soundtrack = if audible {
+        format!("-f s16le -ar {RATE} -ac 2 -i {SOUNDTRACK} -c:a {sound_encoding}")
+    } else {
+        String::new()
+    };
     let encoding = match codec {
-        Codec::H264 => format!("{H264} -c:a aac -b:a 192k -movflags +faststart -f mp4"),
-        Codec::Vp9 => format!("{VP9} -c:a libopus -b:a 160k -f webm"),
+        Codec::H264 => format!("{H264} -movflags +faststart -f mp4"),
+        Codec::Vp9 => format!("{VP9} -f webm"),
         Codec::ProRes => {
             let planes = if alpha { "yuva444p10le" } else { "yuv444p10le" };
-            format!("-vf {TO_BT709},format={planes} {PRORES} -c:a pcm_s16le -f mov")
+            format!("-vf {TO_BT709},format={planes} {PRORES} -f mov")
         }
     };
     // Without -xerror, a disk that fills while the file is being closed counts as success.
     format!(
         "-v error -xerror -f rawvideo -pix_fmt {pixels} -s {width}x{height} -framerate {fps} -i - {soundtrack} \
-         {BT709} {encoding} 0"
+         {tags} {encoding} 0"
     )
+}
+
+/// An encoder that the arguments name and ffmpeg does not list. Its own complaint would be about some option.
+fn missing_encoder(arguments: &str) -> Option<&str> {
+    let listing = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).stdin(Stdio::null()).output().ok()?;
+    let listing = String::from_utf8(listing.stdout).ok().filter(|listing| listing.contains("Encoders"))?;
+    let mut wanted = arguments.split(" -c:").skip(1).filter_map(|option| option.split_whitespace().nth(1));
+    wanted.find(|&name| !listing.lines().any(|line| line.split_whitespace().nth(1) == Some(name)))
 }
 
 /// The mix under every frame, as 16-bit samples.

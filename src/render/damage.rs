@@ -44,12 +44,12 @@ impl DamageTracker {
     }
 }
 
-/// Layers that keep each pixel in its place are marked by what is in them, so that a small change there stays small.
+/// Layers that only fade or mask are marked by what is in them, so that a small change there stays small.
 fn add_marks(nodes: &[Node], layers: &[PlannedLayer], context: Digest, marks: &mut Vec<DrawnNode>) {
     let mut opened = 0;
     for node in nodes {
         let layer = if let NodeSource::Layer(index) = node.source { Some(&layers[index as usize]) } else { None };
-        let Some(layer) = layer.filter(|layer| !matches!(layer.effect, Effect::Blur { .. })) else {
+        let Some(layer) = layer.filter(|layer| matches!(layer.effect, Effect::None | Effect::Mask { .. })) else {
             marks.push((node.digest().and(context), node.bounds));
             continue;
         };

@@ -1,20 +1,98 @@
 //! The bitmaps that are on the GPU.
 
+use glam::{DAffine2, DVec2, UVec2};
 use image::RgbaImage;
+use kurbo::Rect;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::digest::Digest;
 use super::gpu::{largest_side, texture, write_texels};
 use super::pipelines::Pipelines;
-use crate::shape::Bitmap;
+use crate::shape::{Bitmap, Pixels, to_affine, to_vector};
 
 /// Bitmaps that the frame does not use are dropped when all of them take more bytes than this.
 const MOST_BYTES: usize = 96 << 20;
 
-/// Premultiplied textures with mipmaps, by their bitmap's key.
+/// A drawing gets at most this many times the pixels of the whole picture, and no side longer than the next.
+const MOST_PICTURES: f64 = 4.0;
+const LONGEST_SIDE: f64 = 8192.0;
+/// Unless it lies on the picture's own pixels, it gets at least this many across each of those.
+const LEAST_DENSITY: f64 = 1.2;
+
+/// A bitmap as a frame needs it.
+#[derive(Clone, Copy)]
+pub struct Image<'a> {
+    pub key: Digest,
+    bitmap: &'a Bitmap,
+    size: UVec2,
+    pixels_from_outline: DAffine2,
+}
+
+impl<'a> Image<'a> {
+    /// `seen` takes its unit square to the pixels of a picture of this area. `None` if it is empty.
+    pub fn seen(bitmap: &'a Bitmap, seen: DAffine2, picture_area: f64) -> Option<Self> {
+        let filling = |size: DVec2| (size, DAffine2::from_cols_array(&[size.x, 0.0, 0.0, -size.y, 0.0, size.y]));
+        let (size, pixels_from_outline) = match &bitmap.pixels {
+            Pixels::Fixed(pixels) => filling(UVec2::from(pixels.dimensions()).as_dvec2()),
+            Pixels::Drawn(drawing) => {
+                let wanted = DVec2::new(seen.x_axis.length(), seen.y_axis.length());
+                let room = (MOST_PICTURES * picture_area / wanted.element_product()).sqrt();
+                let room = room.min(LONGEST_SIDE / wanted.max_element());
+                let on_pixels = drawing.page().filter(|_| room >= 1.0).and_then(|page| on_own_pixels(page, seen));
+                // Sizes go in steps, so that a drawing that grows or turns is not drawn anew for each frame.
+                let stepped = |side: f64| ((side.log2() * 3.0).ceil() / 3.0).exp2().ceil().min(LONGEST_SIDE);
+                on_pixels.unwrap_or_else(|| filling((wanted * room.min(LEAST_DENSITY)).map(stepped)))
+            }
+        };
+        let key = Digest::default().word(bitmap.key).data(&size.to_array()).data(&pixels_from_outline.to_cols_array());
+        (size.is_finite() && size.min_element() >= 1.0).then(|| Self {
+            key,
+            bitmap,
+            size: size.as_uvec2(),
+            pixels_from_outline,
+        })
+    }
+
+    /// To the unit square of its texture.
+    pub fn texture_from_outline(&self) -> DAffine2 {
+        DAffine2::from_scale(self.size.as_dvec2().recip()) * self.pixels_from_outline
+    }
+
+    fn premultiplied(&self) -> RgbaImage {
+        match &self.bitmap.pixels {
+            Pixels::Drawn(drawing) => drawing.draw(self.size.into(), self.pixels_from_outline),
+            Pixels::Fixed(pixels) => {
+                let mut pixels = RgbaImage::clone(pixels);
+                for [color @ .., alpha] in pixels.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
+                    *color = color.map(|part| ((u16::from(part) * u16::from(*alpha) + 127) / 255) as u8);
+                }
+                pixels
+            }
+        }
+    }
+}
+
+/// The picture's pixels that a drawing touches, and the way to them, if its page is upright and lies on whole pixels.
+fn on_own_pixels(page: Rect, seen: DAffine2) -> Option<(DVec2, DAffine2)> {
+    let exact = |number: f64| (number * 256.0).round() / 256.0 + 0.0;
+    let page = to_affine(seen).transform_rect_bbox(page);
+    let is_whole = |ends: [f64; 2]| ends.iter().all(|&end| exact(end).fract() == 0.0);
+    let seen = DAffine2::from_cols_array(&seen.to_cols_array().map(exact));
+    if seen.x_axis.y != 0.0 || seen.y_axis.x != 0.0 || !(is_whole([page.x0, page.x1]) || is_whole([page.y0, page.y1])) {
+        return None;
+    }
+    let touched = to_affine(seen).transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0)).expand();
+    Some((
+        DVec2::new(touched.width(), touched.height()),
+        DAffine2::from_translation(-to_vector(touched.origin())) * seen,
+    ))
+}
+
+/// Premultiplied textures with mipmaps, by their image's key.
 #[derive(Default)]
 pub struct Images {
-    known: FxHashMap<u64, (wgpu::BindGroup, usize)>,
+    known: FxHashMap<Digest, (wgpu::BindGroup, usize)>,
 }
 
 impl Images {
@@ -23,25 +101,24 @@ impl Images {
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         pipelines: &Pipelines,
-        wanted: &[&Bitmap],
+        wanted: &[Image<'_>],
     ) -> Vec<wgpu::BindGroup> {
-        let provide = |bitmap: &&Bitmap| {
-            let upload = || (pipelines.bind_source(&upload(device, queue, &bitmap.pixels)), bitmap.pixels.len());
-            self.known.entry(bitmap.key).or_insert_with(upload).0.clone()
-        };
-        let groups = wanted.iter().map(provide).collect();
+        let new: Vec<&Image<'_>> = wanted.iter().filter(|image| !self.known.contains_key(&image.key)).collect();
+        for some in new.chunks(rayon::current_num_threads()) {
+            for (key, pixels) in some.par_iter().map(|image| (image.key, image.premultiplied())).collect::<Vec<_>>() {
+                let bytes = pixels.len();
+                self.known.insert(key, (pipelines.bind_source(&upload(device, queue, pixels)), bytes));
+            }
+        }
+        let groups = wanted.iter().map(|image| self.known[&image.key].0.clone()).collect();
         if self.known.len() > wanted.len() && self.known.values().map(|image| image.1).sum::<usize>() > MOST_BYTES {
-            self.known = wanted.iter().filter_map(|bitmap| self.known.remove_entry(&bitmap.key)).collect();
+            self.known = wanted.iter().filter_map(|image| self.known.remove_entry(&image.key)).collect();
         }
         groups
     }
 }
 
-fn upload(device: &wgpu::Device, queue: &wgpu::Queue, pixels: &RgbaImage) -> wgpu::TextureView {
-    let mut level = pixels.clone();
-    for [color @ .., alpha] in level.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
-        *color = color.map(|part| ((u16::from(part) * u16::from(*alpha) + 127) / 255) as u8);
-    }
+fn upload(device: &wgpu::Device, queue: &wgpu::Queue, mut level: RgbaImage) -> wgpu::TextureView {
     while level.width().max(level.height()) > largest_side(device) {
         level = halved(&level);
     }

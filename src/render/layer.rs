@@ -1,4 +1,4 @@
-//! Plans a frame's layers as simple ones, each of which either blurs or masks.
+//! Plans a frame's layers as simple ones, each of which blurs, recolours, masks or blends.
 
 use glam::{DAffine2, DVec2, Vec2};
 
@@ -9,6 +9,7 @@ use super::plan::{FramePlan, Node, NodeSource};
 use super::visible::RenderView;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{Item, Layer};
+use crate::shape::Blend;
 use crate::timing::Color;
 
 /// A blur of fewer pixels than this changes nothing.
@@ -49,12 +50,20 @@ pub enum Effect {
         /// Whether only its opacity is kept, as for a shadow.
         silhouette: bool,
     },
+    /// The index of the paint record that holds its matrix.
+    Recolor(u32),
+    Blend(Blend),
 }
 
 impl PlannedLayer {
     /// The power of two by which its pixels are wider than its parent's.
     pub fn shift(&self) -> u32 {
         if let Effect::Blur { shift, .. } = self.effect { shift } else { 0 }
+    }
+
+    /// Whether it needs the pixels that lie under it.
+    pub fn blends(&self) -> bool {
+        matches!(self.effect, Effect::Blend(_))
     }
 
     /// Its own pixels that decide those of its parent in `shown`.
@@ -76,14 +85,15 @@ impl<'a> FramePlan<'a> {
                 format!("this frame has more than the limit of {MOST_LAYERS} blurs, shadows, clips and fades");
             return Err(Diagnostic::error(message).with_hint("each shadow draws what is inside it once more"));
         }
-        let Some(color) = Shading::tint(Color::WHITE, layer.effects.opacity) else { return Ok(()) };
+        let opacity = layer.effects.opacity * layer.effects.filter.opacity();
+        let Some(color) = Shading::tint(Color::WHITE, opacity) else { return Ok(()) };
         let mut view = *view;
-        let mut effect = Effect::None;
+        let mut masking = None;
         if let Some(mask) = &layer.effects.mask {
             let mut nodes = Vec::new();
             self.add_items(&mask.content, &view, &mut nodes)?;
             view.clip = bounds_of(&nodes);
-            effect = Effect::Mask { nodes, luminance: mask.luminance };
+            masking = Some(Effect::Mask { nodes, luminance: mask.luminance });
         }
         if view.clip.is_empty() {
             return Ok(());
@@ -100,12 +110,23 @@ impl<'a> FramePlan<'a> {
         } else {
             nodes.extend(self.blurred(&layer.items, &view, blur, None)?);
         }
-        if matches!(effect, Effect::None) && (layer.effects.opacity >= 1.0 || are_apart(&nodes)) {
-            nodes.iter_mut().for_each(|node| node.shading.fade(layer.effects.opacity));
+        let mut effects = Vec::new();
+        effects.extend(layer.effects.filter.matrices().map(|matrix| Effect::Recolor(self.paints.add_matrix(matrix))));
+        effects.extend(masking);
+        effects.extend(layer.effects.blend.filter(|&blend| blend != Blend::Normal).map(Effect::Blend));
+        // What blends inside a layer sees only that layer, so the layer cannot be left out.
+        let blends =
+            |node: &Node| matches!(node.source, NodeSource::Layer(index) if self.layers[index as usize].blends());
+        if effects.is_empty() && (opacity >= 1.0 || are_apart(&nodes)) && !nodes.iter().any(blends) {
+            nodes.iter_mut().for_each(|node| node.shading.fade(opacity));
             parent.append(&mut nodes);
         } else if !nodes.is_empty() {
             let bounds = bounds_of(&nodes);
-            parent.push(self.node_of(PlannedLayer { nodes, bounds, effect }, bounds, color));
+            let last = effects.pop().unwrap_or(Effect::None);
+            for effect in effects {
+                nodes = vec![self.node_of(PlannedLayer { nodes, bounds, effect }, bounds, [u16::MAX; 4])];
+            }
+            parent.push(self.node_of(PlannedLayer { nodes, bounds, effect: last }, bounds, color));
         }
         Ok(())
     }
@@ -152,6 +173,8 @@ impl<'a> FramePlan<'a> {
         let content = digest(Digest::default(), &layer.nodes);
         let content = match &layer.effect {
             Effect::None => content,
+            Effect::Recolor(record) => content.data(&[self.paints.records[*record as usize]]),
+            Effect::Blend(blend) => content.word(*blend as u64),
             Effect::Mask { nodes, luminance } => digest(content.word((*luminance).into()), nodes),
             Effect::Blur { deviation, shift, silhouette } => {
                 content.data(&[deviation.to_bits(), shift * 2 + u32::from(*silhouette)])

@@ -42,7 +42,7 @@ use self::data_texture::DataTexture;
 use self::images::Images;
 use self::meshes::Meshes;
 use self::paint::{PaintRecord, Shading};
-use self::passes::{Batch, Pass, Quad, Recorder, State, TargetArea};
+use self::passes::{Backdrop, Batch, Pass, Quad, Recorder, State, TargetArea};
 use self::pipelines::{Pipelines, Tables};
 use self::plan::{FramePlan, Node};
 use self::rasters::Rasters;
@@ -121,7 +121,7 @@ impl Renderer {
 
     /// Draws the frame into a texture of its format, in premultiplied sRGB, and submits the work.
     ///
-    /// If the last frame went into the same texture, only what differs is drawn again.
+    /// The texture needs the usage `COPY_SRC` if anything in the frame blends. If the last frame went into the same texture, only what differs is drawn again.
     pub fn draw(&mut self, frame: &Frame, target: &wgpu::Texture) -> Result<Drawing> {
         check_size(&self.device, [target.width(), target.height()])?;
         let mut nodes = std::mem::take(&mut self.nodes);
@@ -152,7 +152,7 @@ impl Renderer {
         let (sprites, new_sprites) = self.atlas.provide(device, queue, &plan.sprites)?;
         let (meshes, new_meshes) = self.meshes.provide(&plan.meshes);
         let (rasters, rasterized) = self.rasters.provide(&plan, nodes, &damage)?;
-        let images = self.images.provide(device, queue, pipelines, &plan.paints.bitmaps);
+        let images = self.images.provide(device, queue, pipelines, &plan.paints.images);
         scratch.start_frame();
         quads.clear();
         let plan = &plan;
@@ -222,6 +222,19 @@ impl Renderer {
                 Some(texture) => (&self.scratch.get(texture).view, wgpu::Color::TRANSPARENT),
                 None => (&picture, wgpu::Color { r, g, b, a }),
             };
+            for Backdrop { bounds, corner } in &pass.backdrops {
+                let source = self.scratch.get(pass.source.expect("a layer has a scratch texture")).view.texture();
+                let [from, to] = [(view.texture(), bounds.min), (source, *corner)].map(|(texture, at)| {
+                    let origin = wgpu::Origin3d { x: at.x as u32, y: at.y as u32, z: 0 };
+                    wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() }
+                });
+                let size = bounds.size().as_uvec2();
+                encoder.copy_texture_to_texture(
+                    from,
+                    to,
+                    wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+                );
+            }
             let load = if pass.clears { wgpu::LoadOp::Clear(color) } else { wgpu::LoadOp::Load };
             let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
             let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };

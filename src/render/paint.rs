@@ -1,10 +1,11 @@
 //! Paints in the form that shaders take.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine2, DMat2, DVec2, Vec4};
+use glam::{Affine3A, DAffine2, DMat2, DVec2, Mat4, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::digest::Digest;
+use super::images::Image;
 use super::plan::Node;
 use crate::shape::{Bitmap, Gradient, GradientGeometry, Paint};
 use crate::timing::Color;
@@ -62,7 +63,7 @@ pub struct PaintRecord {
     transform: [f32; 6],
     /// The length of a gradient's ramp.
     length: f32,
-    /// A gradient's [`Spread`](crate::shape::Spread).
+    /// A gradient's [`Spread`](crate::shape::Spread), or 1 for an image that is pixelated.
     spread: f32,
     /// A radial gradient's outer centre, from its focus, and its two radii.
     circles: [f32; 4],
@@ -80,7 +81,9 @@ pub struct Paints<'a> {
     pub records: Vec<PaintRecord>,
     /// Colours with straight alpha, evenly spaced along each gradient.
     pub ramps: Vec<[u8; 4]>,
-    pub bitmaps: Vec<&'a Bitmap>,
+    pub images: Vec<Image<'a>>,
+    /// The pixels of the whole picture.
+    pub picture_area: f64,
     /// The source and length of each ramp and bitmap.
     known: FxHashMap<Digest, (u32, f32)>,
 }
@@ -93,7 +96,7 @@ impl<'a> Paints<'a> {
         let (kind, record, key) = match paint {
             Paint::Solid(_) => return Some(node),
             Paint::Gradient(gradient) => self.gradient(gradient, to_outline())?,
-            Paint::Image(bitmap) => self.image(bitmap, to_outline())?,
+            Paint::Image(bitmap) => self.image(bitmap, to_outline(), node.origin.as_dvec2())?,
         };
         let content = node.content.and(key).word(kind as u64).data(&[PaintRecord { source: 0, ..record }]);
         self.records.push(record);
@@ -136,16 +139,22 @@ impl<'a> Paints<'a> {
         Some((kind, PaintRecord { transform, spread: f32::from(gradient.spread as u8), circles, ..record }, key))
     }
 
-    fn image(&mut self, bitmap: &'a Bitmap, to_outline: DAffine2) -> Option<PlacedPaint> {
-        bitmap.pixels.first()?;
-        let key = Digest::default().word(bitmap.key);
-        let (source, _) = *self.known.entry(key).or_insert_with(|| {
-            self.bitmaps.push(bitmap);
-            (self.bitmaps.len() as u32 - 1, 0.0)
+    fn image(&mut self, bitmap: &'a Bitmap, to_outline: DAffine2, origin: DVec2) -> Option<PlacedPaint> {
+        let image = Image::seen(bitmap, DAffine2::from_translation(origin) * to_outline.inverse(), self.picture_area)?;
+        let (source, _) = *self.known.entry(image.key).or_insert_with(|| {
+            self.images.push(image);
+            (self.images.len() as u32 - 1, 0.0)
         });
-        let to_image = DAffine2::from_cols_array(&[1.0, 0.0, 0.0, -1.0, 0.0, 1.0]) * to_outline;
-        let transform = to_image.to_cols_array().map(|part| part as f32);
-        Some((PaintKind::Image, PaintRecord { transform, source, ..Default::default() }, key))
+        let transform = (image.texture_from_outline() * to_outline).to_cols_array().map(|part| part as f32);
+        let record = PaintRecord { transform, source, spread: bitmap.pixelated.into(), ..Default::default() };
+        Some((PaintKind::Image, record, image.key))
+    }
+
+    /// Keeps a colour matrix in a record, row after row, and gives its index.
+    pub fn add_matrix(&mut self, matrix: Affine3A) -> u32 {
+        let rows = Mat4::from(matrix).transpose().to_cols_array();
+        self.records.push(PaintRecord { source: 0, padding: [0; 3], ..bytemuck::cast(rows) });
+        self.records.len() as u32 - 1
     }
 }
 

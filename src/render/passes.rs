@@ -18,6 +18,8 @@ use crate::diagnostic::Result;
 
 /// Two triangles.
 const VERTICES_PER_QUAD: u32 = 6;
+/// The most layers that blend in one pass; each is checked against the others.
+const MOST_BACKDROPS: usize = 256;
 
 /// One quad, or one instance of a mesh; common.wgsl agrees.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -61,6 +63,15 @@ pub struct Pass {
     /// Whether the target is cleared first.
     pub clears: bool,
     pub draws: Vec<Draw>,
+    /// What is copied from the target to the source first, for layers that blend with it.
+    pub backdrops: Vec<Backdrop>,
+}
+
+/// Pixels of a pass's target, and their corner in its source.
+#[derive(Clone, Copy, Debug)]
+pub struct Backdrop {
+    pub bounds: Bounds,
+    pub corner: IVec2,
 }
 
 /// Nodes, and where in a texture they are drawn.
@@ -76,14 +87,22 @@ pub struct TargetArea<'a> {
 /// A pass in the making.
 pub struct Batch {
     pass: Pass,
+    /// The passes before it that wait for the same layers. A layer that blends begins a new one.
+    earlier: Vec<Pass>,
     size: IVec2,
     scissor: Bounds,
 }
 
 impl Batch {
     pub fn new(target: Option<usize>, size: IVec2, clears: bool) -> Self {
-        let pass = Pass { target, source: None, clears, draws: Vec::new() };
-        Self { pass, size, scissor: Bounds::sized(IVec2::ZERO, size) }
+        let pass = Pass { target, source: None, clears, draws: Vec::new(), backdrops: Vec::new() };
+        Self { pass, earlier: Vec::new(), size, scissor: Bounds::sized(IVec2::ZERO, size) }
+    }
+
+    /// Ends the pass, and begins another into the same target.
+    fn split(&mut self) {
+        let next = Self::new(self.pass.target, self.size, false).pass;
+        self.earlier.push(std::mem::replace(&mut self.pass, next));
     }
 }
 
@@ -97,12 +116,12 @@ struct PassLayout<'a> {
 }
 
 impl<'a> PassLayout<'a> {
-    /// Makes room for these pixels of a layer. Gives their corner and that of the mask; `None` if the scratch texture is full.
+    /// Makes room for these pixels of a layer. Gives their corner and that of the mask or the backdrop; `None` if the scratch texture is full.
     fn add(&mut self, layer: &'a PlannedLayer, bounds: Bounds) -> Option<[IVec2; 2]> {
         let size = bounds.size();
         let to_mask = match layer.effect {
-            Effect::Mask { .. } if size.x < size.y => IVec2::new(size.x, 0),
-            Effect::Mask { .. } => IVec2::new(0, size.y),
+            Effect::Mask { .. } | Effect::Blend(_) if size.x < size.y => IVec2::new(size.x, 0),
+            Effect::Mask { .. } | Effect::Blend(_) => IVec2::new(0, size.y),
             _ => IVec2::ZERO,
         };
         let at = self.shelves.place(size + to_mask)?;
@@ -157,6 +176,7 @@ impl<'a> Recorder<'a> {
 
     /// Ends a pass, after those that draw its layers. The batch goes on with the same target.
     fn flush(&mut self, batch: &mut Batch, layout: PassLayout<'a>) -> Result<()> {
+        batch.split();
         if !layout.areas.is_empty() {
             let texture = self.scratch.take(self.device, self.pipelines, layout.shelves.size)?;
             let size = self.scratch.get(texture).size;
@@ -174,10 +194,9 @@ impl<'a> Recorder<'a> {
                 self.scratch.free(spare);
             }
             self.scratch.free(texture);
-            batch.pass.source = Some(texture);
+            batch.earlier.iter_mut().for_each(|pass| pass.source = Some(texture));
         }
-        let next = Batch::new(batch.pass.target, batch.size, false).pass;
-        self.passes.push(std::mem::replace(&mut batch.pass, next));
+        self.passes.append(&mut batch.earlier);
         Ok(())
     }
 
@@ -235,6 +254,21 @@ impl<'a> Recorder<'a> {
         let (technique, second, mode) = match layer.effect {
             Effect::None => (Technique::Layer, IVec2::ZERO, 0),
             Effect::Mask { luminance, .. } => (Technique::MaskedLayer, mask_corner, luminance.into()),
+            Effect::Recolor(record) => (Technique::RecoloredLayer, IVec2::ZERO, record),
+            Effect::Blend(blend) => {
+                let bounds = shown.moved(area.offset);
+                let Pass { draws, backdrops, .. } = &batch.pass;
+                // Layers that blend side by side can share a pass.
+                let is_apart = !backdrops.is_empty()
+                    && draws.iter().all(|draw| draw.state.technique == Technique::BlendedLayer)
+                    && backdrops.len() < MOST_BACKDROPS
+                    && !backdrops.iter().any(|other| other.bounds.meets(bounds));
+                if !is_apart {
+                    batch.split();
+                }
+                batch.pass.backdrops.push(Backdrop { bounds, corner: mask_corner });
+                (Technique::BlendedLayer, mask_corner, blend as u32)
+            }
             Effect::Blur { shift, silhouette, .. } => {
                 (Technique::SoftLayer, needed.size(), shift * 2 + u32::from(silhouette))
             }

@@ -23,6 +23,10 @@ pub enum Technique {
     Layer,
     /// A layer through its mask.
     MaskedLayer,
+    /// A layer through a colour matrix.
+    RecoloredLayer,
+    /// A layer mixed with a copy of what lies under it, which it replaces.
+    BlendedLayer,
     /// A blurred layer, enlarged.
     SoftLayer,
     /// One direction of a Gaussian blur, which replaces what was there.
@@ -44,6 +48,8 @@ impl Technique {
             Self::Block | Self::Erase => (shader!("common", "paint", "span"), "block"),
             Self::Layer => (shader!("common", "layer"), "plain"),
             Self::MaskedLayer => (shader!("common", "layer"), "masked"),
+            Self::RecoloredLayer => (shader!("common", "recolor"), "recolored"),
+            Self::BlendedLayer => (shader!("common", "layer", "blend"), "blended"),
             Self::SoftLayer => (shader!("common", "layer"), "soft"),
             Self::Blur => (shader!("common", "layer"), "blur"),
         }
@@ -149,7 +155,7 @@ impl Pipelines {
             // A constant, so that the driver compiles only the paint that is used.
             let source = wgpu::ShaderSource::Wgsl(format!("const PAINT = {};\n{source}", paint as u8).into());
             let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-            let blends = !matches!(technique, Technique::Erase | Technique::Blur);
+            let blends = !matches!(technique, Technique::Erase | Technique::Blur | Technique::BlendedLayer);
             let target = wgpu::ColorTargetState {
                 blend: blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 ..self.format.into()

@@ -92,6 +92,7 @@ impl<'a> FramePlan<'a> {
     /// Adds the frame's nodes to `nodes`, bottom first.
     pub fn new(frame: &'a Frame, picture: Bounds, nodes: &mut Vec<Node>) -> Result<Self> {
         let mut plan = Self::default();
+        plan.paints.picture_area = picture.area() as f64;
         plan.add_items(
             &frame.items,
             &RenderView::new(frame.to_pixels(picture.size().as_uvec2().into()), picture),

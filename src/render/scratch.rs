@@ -72,7 +72,8 @@ impl ScratchTextures {
                     .with_hint("nest fewer of them, or draw a smaller picture"));
             }
             let format = pipelines.format;
-            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+            let usage =
+                wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
             let view = texture(device, size.as_uvec2().into(), format, 1, usage).create_view(&Default::default());
             self.0.push(ScratchTexture {
                 source: pipelines.bind_source(&view),

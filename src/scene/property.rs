@@ -13,7 +13,7 @@ use super::morph::MorphStep;
 use super::presence::{Exit, Presence, Shown};
 use super::schema::{Key, ValueType, names, property};
 use super::value::{Anchor, CAPS, JOINS, PaintSlot, PropertyValue, Stored};
-use crate::shape::{Cap, Join, Shadow};
+use crate::shape::{Blend, Cap, ColorFilter, Join, Shadow};
 
 /// The width of a stroke that nothing gives one, in pixels of a 1080-line frame.
 pub const STROKE_WIDTH: f64 = 4.0;
@@ -166,6 +166,11 @@ properties! {
             property("blur", ValueType::Size, "", "how far it is blurred, in units");
         Shadow(shadow: Option<Arc<Shadow>> = None) []
             property("shadow", ValueType::Shadow, "", "`{ color, blur, offset }` in units, or `true`");
+        Filter(filter: ColorFilter = ColorFilter::NONE) []
+            property("filter", ValueType::Filter, "", "CSS's colour filters, such as `\"grayscale(1) contrast(1.2)\"`");
+        Blend(blend: Blend = Blend::Normal) []
+            property("blend", ValueType::Choice(|| names(&Blend::NAMES)), "", "how its colours mix with those under it, as in CSS")
+                .or("`\"normal\"`");
         Clip(clip: Option<ObjectId> = None) []
             property("clip", ValueType::Object, "", "a shape, which moves on its own, outside which nothing shows");
         /// The slant of a copy that was taken out of a stretched group, which rotation and scale cannot express.

@@ -15,6 +15,8 @@ pub enum ValueType {
     Count(u32, u32),
     Flag,
     Text,
+    /// Text that is LaTeX.
+    Formula,
     Point,
     /// Two numbers.
     Range,
@@ -32,6 +34,7 @@ pub enum ValueType {
     Anchor,
     Quat,
     Shadow,
+    Filter,
     Font,
     Weight,
     /// Anything that a track can hold.

@@ -9,7 +9,7 @@ use super::kind::ShapeSpec;
 use super::property::{Pose, STROKE_WIDTH, Style};
 use super::value::PropertyValue;
 use crate::frame::FRAME_HEIGHT;
-use crate::shape::{LayerEffects, Mask};
+use crate::shape::{Blend, LayerEffects, Mask};
 
 /// Scene units in one pixel of `stroke_width`: a pixel of a 1080-line frame.
 pub const PIXEL: f64 = FRAME_HEIGHT / 1080.0;
@@ -66,7 +66,11 @@ impl Style {
     /// Whether it has a blur, a shadow or a clip.
     #[inline]
     pub fn has_effects(&self) -> bool {
-        self.blur > 0.0 || self.shadow.is_some() || self.clip.is_some()
+        self.blur > 0.0
+            || self.shadow.is_some()
+            || self.clip.is_some()
+            || !self.filter.is_none()
+            || self.blend != Blend::Normal
     }
 
     /// What is done to the picture of an object that has this style and this opacity.
@@ -76,6 +80,8 @@ impl Style {
             shadow: self.shadow.as_deref().copied(),
             mask: self.clip.map(|shape| Mask { content: shape, luminance: false }),
             opacity: opacity as f32,
+            filter: self.filter.clone(),
+            blend: Some(self.blend).filter(|&blend| blend != Blend::Normal),
         }
     }
 }

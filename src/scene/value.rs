@@ -11,10 +11,11 @@ use super::ObjectId;
 use super::morph::MorphStep;
 use super::presence::{Exit, Presence, Shown};
 use super::schema::chosen;
-use crate::shape::{Cap, Font, Join, Paint, Shadow, mix_paint};
+use crate::shape::{Blend, Cap, ColorFilter, Font, Join, Paint, Shadow, mix_paint};
 use crate::timing::{Color, ColorSpace, Mix, Value};
 
 pub const CAPS: [(&str, Cap); 3] = [("round", Cap::Round), ("butt", Cap::Butt), ("square", Cap::Square)];
+const BLENDS: [(&str, Blend); 17] = Blend::NAMES;
 pub const JOINS: [(&str, Join); 3] = [("miter", Join::Miter), ("round", Join::Round), ("bevel", Join::Bevel)];
 
 /// The value of any property.
@@ -33,6 +34,7 @@ pub enum PropertyValue {
     Font(Arc<NamedFont>),
     Paint(PaintSlot),
     Shadow(Arc<Shadow>),
+    Filter(ColorFilter),
     Anchor(Anchor),
     Skew(Arc<DMat2>),
     Presence(Presence),
@@ -217,6 +219,7 @@ impl PropertyValue {
             (Self::Shadow(from), Self::Shadow(to)) => Self::Shadow(Arc::new(from.mix(to, fraction, space))),
             (Self::Nothing, Self::Shadow(shadow)) => clear(shadow).mix(to, fraction, space),
             (Self::Shadow(shadow), Self::Nothing) => self.mix(&clear(shadow), fraction, space),
+            (Self::Filter(from), Self::Filter(to)) => Self::Filter(from.mix(to, fraction)),
             _ if is_end(self) && is_end(to) => {
                 Self::Between(Arc::new(Between { from: self.clone(), to: to.clone(), fraction }))
             }
@@ -345,7 +348,7 @@ macro_rules! stored_as_variant {
 }
 
 stored_as_variant! {
-    Numbers(Arc<[f64]>), Paint(PaintSlot), Shadow(Arc<Shadow>), Anchor(Anchor), Skew(Arc<DMat2>), Presence(Presence),
+    Numbers(Arc<[f64]>), Paint(PaintSlot), Shadow(Arc<Shadow>), Filter(ColorFilter), Anchor(Anchor), Skew(Arc<DMat2>), Presence(Presence),
     Shown(Shown), Morph(MorphStep), Exit(Arc<Exit>)
 }
 
@@ -379,7 +382,7 @@ macro_rules! stored_as_name {
     )*};
 }
 
-stored_as_name!(Cap: CAPS, Join: JOINS);
+stored_as_name!(Cap: CAPS, Join: JOINS, Blend: BLENDS);
 
 #[cfg(test)]
 mod tests {

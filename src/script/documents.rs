@@ -93,6 +93,7 @@ fn luau_type(takes: ValueType) -> String {
         ValueType::Side => "Side",
         ValueType::Anchor => "Side | Point | \"baseline\" | \"baseline_left\" | \"baseline_right\"",
         ValueType::Quat => "Quat",
+        ValueType::Filter | ValueType::Formula => "string",
         ValueType::Shadow => "Shadow | boolean",
         ValueType::Weight => "number | \"normal\" | \"bold\"",
         ValueType::Any => "any",

@@ -138,7 +138,11 @@ fn numbered_part(context: Context<'_>, id: ObjectId, number: &Value) -> Outcome<
 fn unknown_property(context: Context<'_>, id: ObjectId, name: &str) -> Fault {
     let others = MEASURES.iter().map(|key| key.name).chain(METHODS.iter().map(|method| method.name));
     let known = properties::names(context, id).into_iter().chain(others);
-    hints::for_guess(Diagnostic::unknown(&format!("property of `{}`", context.label(id)), name, known), name)
+    hints::for_guess(
+        Diagnostic::unknown(&format!("property of `{}`", context.label(id)), name, known),
+        name,
+        hints::Among::Keys,
+    )
 }
 
 fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {

@@ -29,6 +29,7 @@ pub(crate) mod edit;
 mod functions;
 mod kinds;
 mod methods;
+mod module_path;
 mod options;
 mod runtime;
 mod sandbox;

@@ -75,5 +75,5 @@ fn unknown_global(context: Context<'_>, globals: &Table, name: &str) -> Fault {
     let known = globals.pairs::<String, Value>().flatten().map(|global| global.0);
     let mut known: Vec<String> = known.chain(locals.map(|pair| pair[1].to_owned())).collect();
     known.sort_unstable();
-    hints::for_guess(Diagnostic::unknown("global", name, known), name)
+    hints::for_guess(Diagnostic::unknown("global", name, known), name, hints::Among::Globals)
 }

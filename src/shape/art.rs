@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::{FillRule, LayerEffects, Outline, Paint, StrokeStyle, to_point, to_vector};
+use super::{FillRule, LayerEffects, Outline, Paint, Pixels, StrokeStyle, to_point, to_vector};
 use crate::diagnostic::Diagnostic;
 
 /// One shape, glyph or SVG element.
@@ -81,7 +81,7 @@ pub struct Art {
     pub baseline: Option<f64>,
     /// Whether the pieces' own paints are complete, so that a missing one means no paint (SVG and images).
     pub painted: bool,
-    /// Runs of pieces by their SVG id.
+    /// Runs of pieces by their SVG id. An element that is drawn only within a filtered group's picture has none.
     pub ids: Vec<(String, Range<usize>)>,
 }
 
@@ -137,7 +137,7 @@ impl Art {
     /// Roughly the memory that it holds, counting shared outlines once per use.
     pub fn bytes(&self) -> usize {
         let own = self.pieces.iter().map(|piece| match &piece.fill {
-            Some(Paint::Image(bitmap)) => bitmap.pixels.len(),
+            Some(Paint::Image(bitmap)) if let Pixels::Fixed(pixels) = &bitmap.pixels => pixels.len(),
             _ if self.painted => size_of::<Piece>() + size_of_val(piece.outline.path().elements()),
             _ => size_of::<Piece>(),
         });

@@ -50,7 +50,7 @@ pub fn code(source: &str, language: &str) -> Result<Drawn> {
         let colors = grammar(language)?.map(|grammar| highlight(source, grammar)).unwrap_or_default();
         let style = TextStyle { font: Some(Font::mono()), ..TextStyle::default() };
         let Typeset { mut pieces, warnings, .. } = typeset(source, &style);
-        for piece in &mut pieces {
+        for piece in pieces.iter_mut().filter(|piece| piece.fill.is_none()) {
             let color = colors.get(colors.partition_point(|&(end, _)| end <= piece.source.start));
             piece.fill = color.and_then(|&(_, color)| color).map(Paint::Solid);
         }

@@ -2,9 +2,10 @@
 
 use glam::{DMat2, DVec2};
 
+use super::ColorFilter;
 use crate::timing::{Color, ColorSpace, Mix};
 
-/// A layer is blurred, given a shadow, masked and faded, in that order. Lengths are in the units of its content.
+/// A layer is blurred, given a shadow, filtered, masked, faded and blended, in that order. Lengths are in the units of its content.
 ///
 /// `M` is the content of the mask: an object in a scene, art in other art, and items in a frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,10 +14,65 @@ pub struct LayerEffects<M> {
     pub blur: f64,
     /// What it casts.
     pub shadow: Option<Shadow>,
+    /// What is done to its colours.
+    pub filter: ColorFilter,
     /// Where it shows.
     pub mask: Option<Mask<M>>,
     /// From 0 to 1.
     pub opacity: f32,
+    /// How it mixes with what lies under it in the layer around it. With a mode, even `Normal`, it is always a layer.
+    pub blend: Option<Blend>,
+}
+
+/// CSS's blend modes; blend.wgsl agrees with their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Blend {
+    Normal,
+    Multiply,
+    Screen,
+    Overlay,
+    Darken,
+    Lighten,
+    ColorDodge,
+    ColorBurn,
+    HardLight,
+    SoftLight,
+    Difference,
+    Exclusion,
+    Hue,
+    Saturation,
+    Color,
+    Luminosity,
+    PlusLighter,
+}
+
+impl Blend {
+    /// Each by its name in CSS.
+    pub const NAMES: [(&str, Self); 17] = [
+        ("normal", Self::Normal),
+        ("multiply", Self::Multiply),
+        ("screen", Self::Screen),
+        ("overlay", Self::Overlay),
+        ("darken", Self::Darken),
+        ("lighten", Self::Lighten),
+        ("color-dodge", Self::ColorDodge),
+        ("color-burn", Self::ColorBurn),
+        ("hard-light", Self::HardLight),
+        ("soft-light", Self::SoftLight),
+        ("difference", Self::Difference),
+        ("exclusion", Self::Exclusion),
+        ("hue", Self::Hue),
+        ("saturation", Self::Saturation),
+        ("color", Self::Color),
+        ("luminosity", Self::Luminosity),
+        ("plus-lighter", Self::PlusLighter),
+    ];
+
+    /// Its name in CSS.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
 }
 
 /// A layer shows only where its mask is opaque.
@@ -48,20 +104,25 @@ impl<M> Default for LayerEffects<M> {
 impl<M> LayerEffects<M> {
     /// An opacity, and nothing else.
     pub fn faded(opacity: f32) -> Self {
-        Self { blur: 0.0, shadow: None, mask: None, opacity }
+        Self { blur: 0.0, shadow: None, filter: ColorFilter::NONE, mask: None, opacity, blend: None }
     }
 
-    /// Whether it has no blur, no shadow and no mask.
+    /// Whether it does nothing but fade.
     #[inline]
     pub fn only_fades(&self) -> bool {
-        self.blur <= 0.0 && self.shadow.is_none() && self.mask.is_none()
+        self.blur <= 0.0
+            && self.shadow.is_none()
+            && self.mask.is_none()
+            && self.filter.is_none()
+            && self.blend.is_none()
     }
 
     /// The same with the mask's content in another form.
     #[inline]
     pub fn map_mask<N>(&self, convert: impl FnOnce(&M) -> N) -> LayerEffects<N> {
         let mask = self.mask.as_ref().map(|mask| Mask { content: convert(&mask.content), luminance: mask.luminance });
-        LayerEffects { blur: self.blur, shadow: self.shadow, mask, opacity: self.opacity }
+        let Self { blur, shadow, opacity, blend, .. } = *self;
+        LayerEffects { blur, shadow, filter: self.filter.clone(), mask, opacity, blend }
     }
 
     /// Its blur and its shadow in another space. The caller moves the mask's content.

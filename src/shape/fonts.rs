@@ -4,14 +4,17 @@
 //! which only text that needs them uses. What a text looks like then does not depend on what was set before it.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use fontique::{
-    Attributes, Blob, Collection, CollectionOptions, FontInfoOverride, FontStyle, FontWeight, QueryFont, QueryStatus,
+    Attributes, Blob, Collection, CollectionOptions, FontInfoOverride, FontStyle, FontWeight, Language, QueryFont,
+    QueryStatus,
 };
 use parley::{FontContext, LayoutContext};
 use rustc_hash::FxHashMap;
+
+use super::scripts;
 
 use crate::assets::Asset;
 use crate::diagnostic::{Diagnostic, Result};
@@ -20,15 +23,33 @@ use crate::diagnostic::{Diagnostic, Result};
 pub static SANS: &[u8] = include_bytes!("../../assets/fonts/Inter-roman.var.ttf");
 /// JetBrains Mono: the font of code.
 pub static MONO: &[u8] = include_bytes!("../../assets/fonts/JetBrainsMono-Regular.ttf");
-static SANS_ITALIC: &[u8] = include_bytes!("../../assets/fonts/Inter-italic.var.ttf");
-static MONO_BOLD: &[u8] = include_bytes!("../../assets/fonts/JetBrainsMono-Bold.ttf");
 
-/// The bundled families, in the order in which they stand in for a font that lacks a glyph.
-/// Their names are our own, so that an installed font of the same name changes nothing.
-pub(super) const BUNDLED: [&str; 4] = ["bundled sans", "bundled mono", "bundled serif", "bundled symbols"];
+/// The bundled families have names of our own, so that an installed font of the same name changes nothing.
+pub(super) mod bundled {
+    pub const SANS: &str = "bundled sans";
+    pub const MONO: &str = "bundled mono";
+    /// The roman of the maths fonts, which has little more than ASCII.
+    pub const SERIF: &str = "bundled serif";
+    /// The same design with accents, Greek and Cyrillic.
+    pub const WIDER_SERIF: &str = "bundled wider serif";
+    pub const TEX_SANS: &str = "bundled tex sans";
+    pub const TEX_MONO: &str = "bundled tex mono";
+    pub const SYMBOLS: &str = "bundled symbols";
+    /// All of Unicode's maths.
+    pub const MATHS: &str = "bundled maths";
+    pub const EMOJI: &str = "bundled emoji";
+}
+
 /// What authors call them.
-const ALIASES: [(&str, usize); 6] =
-    [("Inter", 0), ("sans-serif", 0), ("JetBrains Mono", 1), ("monospace", 1), ("Computer Modern", 2), ("serif", 2)];
+const ALIASES: [(&str, &str); 6] = [
+    ("Inter", bundled::SANS),
+    ("sans-serif", bundled::SANS),
+    ("JetBrains Mono", bundled::MONO),
+    ("monospace", bundled::MONO),
+    ("Computer Modern", bundled::SERIF),
+    ("serif", bundled::SERIF),
+];
+
 /// The family of a font file is called this, with a number.
 const FILE_PREFIX: &str = "file ";
 const FILE_LIMIT_MIB: u64 = 256;
@@ -40,32 +61,52 @@ pub struct Font(pub(super) Arc<str>);
 impl Font {
     /// A bundled or installed family, by a name in any case.
     pub fn family(name: &str) -> Result<Self> {
-        if let Some(&(_, index)) = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)) {
-            return Ok(Self(BUNDLED[index].into()));
-        }
-        let mut library = library(Fonts::Installed);
-        let collection = &mut library.fonts.collection;
-        if let Some(family) = collection.family_by_name(name) {
-            return Ok(Self(family.name().into()));
-        }
-        let installed = collection.family_names().filter(|name| !is_own(name));
-        Err(Diagnostic::unknown("font", name, installed.chain(ALIASES.map(|(alias, _)| alias))))
+        Self::find(name).ok_or_else(|| {
+            let mut library = library(Fonts::Installed);
+            let installed = library.fonts.collection.family_names().filter(|name| !is_own(name));
+            Diagnostic::unknown("font", name, installed.chain(ALIASES.map(|(alias, _)| alias)))
+        })
     }
 
-    /// The font in a TrueType or OpenType file.
-    pub fn file(file: &Asset) -> Result<Self> {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        // The libraries keep the font, so the cache holds only its name.
-        let register = || {
-            let font = Self(format!("{FILE_PREFIX}{}", COUNT.fetch_add(1, Ordering::Relaxed)).into());
-            let data = Blob::from(file.bytes(FILE_LIMIT_MIB)?);
-            if library(Fonts::Own).fonts.collection.register_fonts(data.clone(), Some(named(&font.0))).is_empty() {
-                return Err(file.unreadable("it is not a TrueType or OpenType font"));
+    pub(super) fn find(name: &str) -> Option<Self> {
+        match ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)) {
+            Some(&(_, family)) => Some(Self(family.into())),
+            None => {
+                library(Fonts::Installed).fonts.collection.family_by_name(name).map(|family| Self(family.name().into()))
             }
-            lock(Fonts::Installed).fonts.collection.register_fonts(data, Some(named(&font.0)));
-            Ok(font)
+        }
+    }
+
+    /// The font in a TrueType, OpenType or WOFF file.
+    pub fn file(file: &Asset) -> Result<Self> {
+        let unknown = || file.unreadable("it is not a TrueType, OpenType or WOFF font");
+        // The libraries keep the font, so the cache holds only its name.
+        file.cached("", |_| 0, || Self::from_bytes(file.bytes(FILE_LIMIT_MIB)?).ok_or_else(unknown))
+    }
+
+    /// The font in the bytes of such a file. The same bytes give the same font.
+    pub(super) fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
+        let font = Self(format!("{FILE_PREFIX}{}", rustc_hash::FxBuildHasher.hash_one(&bytes)).into());
+        if library(Fonts::Own).fonts.collection.family_id(&font.0).is_some() {
+            return Some(font);
+        }
+        let data = Blob::from(match bytes.get(..4)? {
+            b"wOFF" => wuff::decompress_woff1(&bytes).ok()?,
+            b"wOF2" => wuff::decompress_woff2(&bytes).ok()?,
+            _ => bytes,
+        });
+        let register = |fonts| lock(fonts).fonts.collection.register_fonts(data.clone(), Some(named(&font.0)));
+        [Fonts::Installed, Fonts::Own].into_iter().all(|fonts| !register(fonts).is_empty()).then_some(font)
+    }
+
+    /// The families in which a character is looked for, in order: this one, and then the bundled ones that suit it.
+    pub(super) fn with_stand_ins(font: Option<&Self>) -> Vec<Self> {
+        use bundled::*;
+        let stand_ins: &[&str] = match font.map(|font| &*font.0) {
+            Some(SERIF | TEX_SANS | TEX_MONO) => &[SERIF, WIDER_SERIF, SYMBOLS, MATHS, SANS, MONO, EMOJI],
+            _ => &[SANS, MONO, SERIF, SYMBOLS, WIDER_SERIF, MATHS, EMOJI],
         };
-        file.cached("", |_| 0, register)
+        font.cloned().into_iter().chain(stand_ins.iter().map(|&name| Self(name.into()))).collect()
     }
 
     /// Whether it is bundled or comes from a file.
@@ -74,7 +115,7 @@ impl Font {
     }
 
     pub(super) fn mono() -> Self {
-        Self(BUNDLED[1].into())
+        Self(bundled::MONO.into())
     }
 }
 
@@ -83,7 +124,9 @@ pub(super) struct Library {
     pub fonts: FontContext,
     pub layouts: LayoutContext<()>,
     /// The installed family that has a character, if any has.
-    providers: FxHashMap<char, Option<Font>>,
+    providers: FxHashMap<(char, Option<Language>), Option<Font>>,
+    /// The installed families, plain sans-serif ones first.
+    ranking: Vec<Font>,
 }
 
 /// Which fonts a library has.
@@ -95,8 +138,12 @@ pub(super) enum Fonts {
     Installed,
 }
 
+pub(super) fn is_bundled(family: &str) -> bool {
+    family.starts_with("bundled ")
+}
+
 fn is_own(family: &str) -> bool {
-    BUNDLED.contains(&family) || family.starts_with(FILE_PREFIX)
+    is_bundled(family) || family.starts_with(FILE_PREFIX)
 }
 
 fn lock(fonts: Fonts) -> MutexGuard<'static, Library> {
@@ -117,7 +164,7 @@ pub(super) fn library(fonts: Fonts) -> MutexGuard<'static, Library> {
 #[cfg(feature = "studio")]
 pub(crate) fn installed_with(needed: char) -> Option<(Arc<str>, Blob<u8>, u32)> {
     let mut library = library(Fonts::Installed);
-    let Font(family) = library.provider(needed)?;
+    let Font(family) = library.provider(needed, None)?;
     let face = library.face(&[&family], Attributes::default(), Some(needed))?;
     Some((family, face.blob, face.index))
 }
@@ -134,27 +181,44 @@ fn named(family: &str) -> FontInfoOverride<'_> {
 impl Library {
     fn bundled() -> Self {
         let mut collection = Collection::new(CollectionOptions { shared: false, system_fonts: false });
+        macro_rules! file {
+            ($name:literal) => {{
+                static BYTES: &[u8] = include_bytes!(concat!("../../assets/fonts/", $name));
+                Some(Cow::Borrowed(BYTES))
+            }};
+        }
+        let [regular, bold, italic, both] = [(false, false), (true, false), (false, true), (true, true)];
         let faces = [
-            (0, Some(SANS.into()), false, false),
-            (0, Some(SANS_ITALIC.into()), false, true),
-            (1, Some(MONO.into()), false, false),
-            (1, Some(MONO_BOLD.into()), true, false),
-            (2, katex("Main-Regular"), false, false),
-            (2, katex("Main-Bold"), true, false),
-            (2, katex("Main-Italic"), false, true),
-            (2, katex("Main-BoldItalic"), true, true),
-            (3, katex("AMS-Regular"), false, false),
+            (bundled::SANS, Some(SANS.into()), regular),
+            (bundled::SANS, file!("Inter-italic.var.ttf"), italic),
+            (bundled::MONO, Some(MONO.into()), regular),
+            (bundled::MONO, file!("JetBrainsMono-Bold.ttf"), bold),
+            (bundled::SERIF, katex("Main-Regular"), regular),
+            (bundled::SERIF, katex("Main-Bold"), bold),
+            (bundled::SERIF, katex("Main-Italic"), italic),
+            (bundled::SERIF, katex("Main-BoldItalic"), both),
+            (bundled::WIDER_SERIF, file!("cmunrm.ttf"), regular),
+            (bundled::WIDER_SERIF, file!("cmunbx.ttf"), bold),
+            (bundled::WIDER_SERIF, file!("cmunti.ttf"), italic),
+            (bundled::WIDER_SERIF, file!("cmunbi.ttf"), both),
+            (bundled::TEX_SANS, file!("cmunss.ttf"), regular),
+            (bundled::TEX_SANS, file!("cmunsx.ttf"), bold),
+            (bundled::TEX_SANS, file!("cmunsi.ttf"), italic),
+            (bundled::TEX_MONO, file!("cmuntt.ttf"), regular),
+            (bundled::SYMBOLS, katex("AMS-Regular"), regular),
+            (bundled::MATHS, file!("NewCMMath-Regular.otf"), regular),
+            (bundled::EMOJI, file!("TwemojiMozilla.ttf"), regular),
         ];
-        for (family, data, bold, italic) in faces {
+        for (family, data, (bold, italic)) in faces {
             let face = FontInfoOverride {
                 weight: Some(if bold { FontWeight::BOLD } else { FontWeight::NORMAL }),
                 style: Some(if italic { FontStyle::Italic } else { FontStyle::Normal }),
-                ..named(BUNDLED[family])
+                ..named(family)
             };
             collection.register_fonts(Blob::new(Arc::new(data.unwrap_or_default())), Some(face));
         }
         let fonts = FontContext { collection, source_cache: Default::default() };
-        Self { fonts, layouts: LayoutContext::new(), providers: FxHashMap::default() }
+        Self { fonts, layouts: LayoutContext::new(), providers: FxHashMap::default(), ranking: Vec::new() }
     }
 
     /// The face of the first of `families` that suits `attributes` and has `needed`.
@@ -171,16 +235,29 @@ impl Library {
         found
     }
 
-    /// An installed family that has `needed`: a plain sans-serif one for choice.
-    pub fn provider(&mut self, needed: char) -> Option<Font> {
-        if !self.providers.contains_key(&needed) {
-            let names = self.fonts.collection.family_names().filter(|name| !name.starts_with(FILE_PREFIX));
-            let mut names: Vec<String> = names.map(str::to_owned).collect();
-            names.sort_by_cached_key(|name| (!name.contains("Sans"), name.contains("Mono"), name.len(), name.clone()));
-            let mut has = |name: &String| self.face(&[name], Attributes::default(), Some(needed)).is_some();
-            let found = names.into_iter().find(|name| has(name)).map(|name| Font(name.into()));
-            self.providers.insert(needed, found);
+    pub fn has(&mut self, family: &Font, needed: char) -> bool {
+        self.face(&[&family.0], Attributes::default(), Some(needed)).is_some()
+    }
+
+    /// An installed family that has `needed`: the system's choice for its script and language, or else a plain one.
+    pub fn provider(&mut self, needed: char, language: Option<Language>) -> Option<Font> {
+        if let Some(known) = self.providers.get(&(needed, language)) {
+            return known.clone();
         }
-        self.providers[&needed].clone()
+        let collection = &mut self.fonts.collection;
+        // The LastResort of macOS has a box for every character.
+        let is_usable = |name: &&str| !is_own(name) && !name.contains("LastResort");
+        if self.ranking.is_empty() {
+            self.ranking = collection.family_names().filter(is_usable).map(|name| Font(name.into())).collect();
+            let rank = |Font(name): &Font| (!name.contains("Sans"), name.contains("Mono"), name.len(), name.clone());
+            self.ranking.sort_by_cached_key(rank);
+        }
+        let key = scripts::of(needed).map(|script| fontique::FallbackKey::new(script, language.as_ref()));
+        let chosen: Vec<_> = key.map(|key| collection.fallback_families(key).collect()).unwrap_or_default();
+        let name = |id| collection.family_name(id).filter(is_usable).map(|name| Font(name.into()));
+        let candidates: Vec<Font> = chosen.into_iter().filter_map(name).chain(self.ranking.iter().cloned()).collect();
+        let found = candidates.into_iter().find(|family| self.has(family, needed));
+        self.providers.insert((needed, language), found.clone());
+        found
     }
 }

@@ -1,11 +1,12 @@
 //! Glyph outlines at one unit to the em, each made once.
 
 use kurbo::{Affine, BezPath};
+use parley::FontData;
 use skrifa::instance::{LocationRef, NormalizedCoord, Size};
 use skrifa::outline::{DrawSettings, OutlinePen};
-use skrifa::{FontRef, GlyphId, MetadataProvider};
+use skrifa::{FontRef, GlyphId, MetadataProvider, Tag};
 
-use super::{Outline, overlap};
+use super::{Outline, Piece, overlap, svg};
 use crate::cache::Cache;
 
 /// One glyph of one face.
@@ -34,6 +35,17 @@ impl Glyph {
         GLYPHS.get(self.clone(), || self.read(data).map(Outline::new))
     }
 
+    /// Its picture, if the font has it in colour. `text` is what it stands for.
+    pub fn in_colour(&self, font: &FontData, text: &str) -> Option<Piece> {
+        static PICTURES: Cache<Glyph, Option<Piece>> = Cache::new(16 << 20, |_| 16 << 10);
+        PICTURES.get(self.clone(), || {
+            let face = FontRef::from_index(font.data.data(), font.index).ok()?;
+            let is_layered = face.color_glyphs().get(GlyphId::new(self.id)).is_some();
+            let is_plain = face.table_data(Tag::new(b"SVG ")).is_none() && face.table_data(Tag::new(b"sbix")).is_none();
+            (is_layered || !is_plain || self.outline(font.data.data()).is_none()).then(|| svg::glyph(font, text))?
+        })
+    }
+
     fn read(&self, data: &[u8]) -> Option<BezPath> {
         let font = FontRef::from_index(data, if let Face::Text { index, .. } = self.face { index } else { 0 }).ok()?;
         let location = LocationRef::new(&self.coordinates);
@@ -48,6 +60,14 @@ impl Glyph {
         }
         Some(overlap::merge(&path).unwrap_or(path))
     }
+}
+
+/// Whether a font has glyphs in colour, in any of the four formats.
+pub(super) fn has_colours(font: &FontData) -> bool {
+    let has = |face: FontRef<'_>| {
+        [b"COLR", b"CBDT", b"sbix", b"SVG "].iter().any(|tag| face.table_data(Tag::new(tag)).is_some())
+    };
+    FontRef::from_index(font.data.data(), font.index).is_ok_and(has)
 }
 
 struct PathPen(BezPath);

@@ -3,7 +3,10 @@
 mod art;
 mod bitmap;
 mod code;
+mod color_filter;
+mod color_profile;
 mod effects;
+mod fallback;
 pub mod fonts;
 mod glyph;
 mod measure;
@@ -13,19 +16,26 @@ mod overlap;
 mod paint;
 pub mod plot;
 pub mod primitive;
+mod scripts;
 mod svg;
 mod tex;
 mod text;
 
 pub use art::{Art, ArtLayer, Drawn, Piece};
+#[cfg(feature = "studio")]
+pub(crate) use bitmap::encode_png;
 pub use bitmap::image;
 pub use code::code;
-pub use effects::{LayerEffects, Mask, Shadow};
+pub use color_filter::ColorFilter;
+pub use effects::{Blend, LayerEffects, Mask, Shadow};
 pub use fonts::Font;
 pub use measure::{Measure, trim};
 pub use morph::{MorphStyle, mix_paint};
 pub use outline::{Outline, to_affine, to_point, to_vector};
-pub use paint::{Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Spread, StrokeStyle};
+pub use paint::{
+    Bitmap, Cap, Dash, DrawStyle, Drawing, FillRule, Gradient, GradientGeometry, Join, Paint, Pixels, Spread,
+    StrokeStyle,
+};
 pub use svg::svg;
-pub use tex::{TexError, tex, tex_part};
-pub use text::{Align, TextStyle, text};
+pub use tex::{Formula, TexError, tex};
+pub use text::{Align, Language, TextStyle, text};

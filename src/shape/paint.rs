@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
-use kurbo::{BezPath, PathEl, Shape};
+use kurbo::{BezPath, PathEl, Rect, Shape};
 
 use crate::timing::Color;
 
@@ -89,13 +89,39 @@ pub enum Spread {
     Repeat,
 }
 
-/// Pixels, as sRGB bytes with straight alpha, top row first.
-#[derive(Debug, PartialEq)]
+/// A picture made of pixels.
+#[derive(Clone, Debug)]
 pub struct Bitmap {
-    /// Equal for equal pictures.
+    /// Equal for equal pixels.
     pub key: u64,
     /// The picture.
-    pub pixels: image::RgbaImage,
+    pub pixels: Pixels,
+    /// Whether its pixels are squares when it is enlarged, and do not blend.
+    pub pixelated: bool,
+}
+
+impl PartialEq for Bitmap {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key && self.pixelated == other.pixelated
+    }
+}
+
+/// Where the pixels of a [`Bitmap`] come from.
+#[derive(Clone, Debug)]
+pub enum Pixels {
+    /// sRGB bytes with straight alpha, top row first.
+    Fixed(Arc<image::RgbaImage>),
+    /// They are drawn at the size at which they are seen.
+    Drawn(Arc<dyn Drawing>),
+}
+
+/// What outlines cannot express, such as an SVG filter or a colour emoji. It lies on the unit square, with y up.
+pub trait Drawing: std::fmt::Debug + Send + Sync {
+    /// Premultiplied sRGB bytes of this size, with the unit square under `to_pixels`.
+    fn draw(&self, size: [u32; 2], to_pixels: DAffine2) -> image::RgbaImage;
+
+    /// The page that it is a part of. Where that lies on whole pixels, it is drawn on those very pixels.
+    fn page(&self) -> Option<Rect>;
 }
 
 /// Which areas of a path are inside it.

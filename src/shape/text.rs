@@ -1,17 +1,21 @@
 //! Text, shaped and broken into lines by parley.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use fontique::Language;
 use glam::{DAffine2, DVec2};
 use parley::{
     Alignment, FontFamily, FontFamilyName, FontStyle, FontWeight, Layout, LineHeight, OverflowWrap, Run, StyleProperty,
 };
+use rustc_hash::FxHashMap;
 use skrifa::instance::NormalizedCoord;
 
-use super::fonts::{BUNDLED, Fonts, Library, library};
-use super::glyph::{Face, Glyph};
-use super::{Art, Drawn, Font, Piece};
+use super::fallback::{self, Preference};
+use super::fonts::{Fonts, Library, bundled, is_bundled, library};
+use super::glyph::{self, Face, Glyph};
+use super::{Art, Drawn, Font, Piece, scripts};
 use crate::cache::Cache;
 use crate::diagnostic::Diagnostic;
 
@@ -21,9 +25,6 @@ const EM: f32 = 64.0;
 const LEADING: f32 = 1.3;
 /// Text past this is left out, with a warning.
 const MOST_BYTES: usize = 1 << 20;
-/// Each character that no bundled font has costs a search of the system's.
-const MOST_SEARCHES: usize = 64;
-
 /// How the lines of a text line up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Align {
@@ -51,20 +52,30 @@ pub struct TextStyle {
     pub wrap: Option<f64>,
     /// Added after each letter, in ems.
     pub letter_spacing: f64,
+    /// It decides between forms of a character, as of Han ones. Without it, the text's scripts do.
+    pub language: Option<Language>,
 }
 
 impl Default for TextStyle {
     fn default() -> Self {
-        Self { font: None, weight: 400.0, italic: false, align: Align::Left, wrap: None, letter_spacing: 0.0 }
+        Self {
+            font: None,
+            weight: 400.0,
+            italic: false,
+            align: Align::Left,
+            wrap: None,
+            letter_spacing: 0.0,
+            language: None,
+        }
     }
 }
 
 /// `source` at one unit to the em, centred: a piece for each inked glyph, in reading order.
 pub fn text(source: &str, style: &TextStyle) -> Drawn {
-    type Key = (String, Option<Font>, bool, Align, [u64; 3]);
+    type Key = (String, Option<Font>, bool, Align, [u64; 3], Option<Language>);
     static TEXTS: Cache<Key, Drawn> = Cache::new(24 << 20, |drawn| drawn.art.bytes());
     let numbers = [style.weight.into(), style.wrap.unwrap_or(f64::INFINITY), style.letter_spacing].map(f64::to_bits);
-    TEXTS.get((source.to_owned(), style.font.clone(), style.italic, style.align, numbers), || {
+    TEXTS.get((source.to_owned(), style.font.clone(), style.italic, style.align, numbers, style.language), || {
         let Typeset { pieces, warnings, .. } = typeset(source, style);
         Drawn { art: Arc::new(Art::centred(pieces, None)), warnings }
     })
@@ -80,25 +91,31 @@ pub(super) struct Typeset {
 pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
     let source = &whole[..whole.floor_char_boundary(MOST_BYTES)];
     let fonts = if style.font.as_ref().is_none_or(Font::is_own) { Fonts::Own } else { Fonts::Installed };
-    let mut families: Vec<Font> = style.font.iter().cloned().chain(BUNDLED.map(|name| Font(name.into()))).collect();
-    let (mut set, mut missing) = place(&lay_out(&mut library(fonts), source, style, &families), source);
-    if !missing.is_empty() {
-        let mut library = library(Fonts::Installed);
-        let mut searches = 0;
-        for &c in &missing {
-            let names: Vec<&str> = families.iter().map(|font| &*font.0).collect();
-            if searches < MOST_SEARCHES && library.face(&names, Default::default(), Some(c)).is_none() {
-                families.extend(library.provider(c));
-                searches += 1;
-            }
-        }
-        (set, missing) = place(&lay_out(&mut library, source, style, &families), source);
+    let language = style.language.or_else(|| if source.is_ascii() { None } else { scripts::likely_language(source) });
+    let style = &TextStyle { language, ..style.clone() };
+    // A font that the author chose may have emoji of its own.
+    let chosen = style.font.iter().filter(|font| !is_bundled(&font.0)).cloned();
+    let for_emoji: Vec<Font> = chosen.chain([Font(bundled::EMOJI.into())]).collect();
+    let mut preferences: Vec<Preference> =
+        scripts::emoji_runs(source).into_iter().map(|run| (run, for_emoji.clone())).collect();
+    let layout = lay_out(&mut library(fonts), source, style, &preferences);
+    let (mut set, mut missing) = place(&layout, source);
+    // The library of installed fonts falls back by itself, so its layout does not show what the chosen ones lack.
+    if fonts == Fonts::Installed && !source.is_ascii() {
+        missing = lacking(&mut library(fonts), source, style);
     }
     if !missing.is_empty() {
+        preferences.extend(fallback::preferences(&mut library(Fonts::Installed), source, &missing, language));
+        let layout = lay_out(&mut library(Fonts::Installed), source, style, &preferences);
+        (set, missing) = place(&layout, source);
+    }
+    if !missing.is_empty() {
+        let missing: BTreeSet<char> =
+            missing.into_iter().filter_map(|cluster| source[cluster].chars().next()).collect();
         let names: Vec<String> = missing.iter().take(8).map(|&c| format!("`{c}` (U+{:04X})", u32::from(c))).collect();
         let more = if missing.len() > names.len() { " and others" } else { "" };
         let warning = Diagnostic::warning(format!("no font has a glyph for {}{more}", names.join(", ")));
-        set.warnings.push(warning.with_hint("give `font` a file that has it as an outline; colour emoji have none"));
+        set.warnings.push(warning.with_hint("install a font that has it, or give `font` its file"));
     }
     if source.len() < whole.len() {
         set.warnings.push(Diagnostic::warning("the text is cut short at the limit of 1 MiB"));
@@ -106,10 +123,23 @@ pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
     set
 }
 
-fn lay_out(library: &mut Library, source: &str, style: &TextStyle, families: &[Font]) -> Layout<()> {
-    let names: Vec<_> = families.iter().map(|font| FontFamilyName::Named((*font.0).into())).collect();
+/// The characters that neither the style's font nor a bundled one has.
+fn lacking(library: &mut Library, source: &str, style: &TextStyle) -> Vec<Range<usize>> {
+    let families = Font::with_stand_ins(style.font.as_ref());
+    let mut known = FxHashMap::default();
+    let mut lacks = |c: char| *known.entry(c).or_insert_with(|| !families.iter().any(|family| library.has(family, c)));
+    source.char_indices().filter(|&(_, c)| !c.is_control() && lacks(c)).map(|(at, c)| at..at + c.len_utf8()).collect()
+}
+
+fn lay_out(library: &mut Library, source: &str, style: &TextStyle, preferences: &[Preference]) -> Layout<()> {
+    let families = Font::with_stand_ins(style.font.as_ref());
+    fn list<'a>(first: &'a [Font], rest: &'a [Font]) -> StyleProperty<'a, ()> {
+        let names: Vec<_> = first.iter().chain(rest).map(|font| FontFamilyName::Named((*font.0).into())).collect();
+        StyleProperty::FontFamily(FontFamily::List(names.into()))
+    }
     let mut builder = library.layouts.ranged_builder(&mut library.fonts, source, 1.0, false);
-    builder.push_default(StyleProperty::FontFamily(FontFamily::List(names.into())));
+    builder.push_default(list(&[], &families));
+    builder.push_default(StyleProperty::Locale(style.language));
     builder.push_default(StyleProperty::FontSize(EM));
     builder.push_default(StyleProperty::LineHeight(LineHeight::Absolute(EM * LEADING)));
     builder.push_default(StyleProperty::FontWeight(FontWeight::new(style.weight.clamp(1.0, 1000.0))));
@@ -117,9 +147,12 @@ fn lay_out(library: &mut Library, source: &str, style: &TextStyle, families: &[F
     builder.push_default(StyleProperty::LetterSpacing(style.letter_spacing.clamp(-1e4, 1e4) as f32 * EM));
     builder.push_default(StyleProperty::OverflowWrap(OverflowWrap::BreakWord));
     // The bundled fonts' ligatures would turn `->` into one arrow; each character should be a part of its own.
-    let is_bundled = families.iter().all(|font| BUNDLED.contains(&&*font.0));
-    if is_bundled {
+    if style.font.as_ref().is_none_or(|font| is_bundled(&font.0)) {
         builder.push_default(StyleProperty::FontFeatures(r#""calt" 0, "liga" 0"#.into()));
+    }
+    for (range, first) in preferences {
+        builder.push(list(first, &families), range.clone());
+        builder.push(StyleProperty::FontFeatures(r#""calt" 1, "liga" 1"#.into()), range.clone());
     }
     // Digits of one width keep a counting label steady. Only the digits: fonts widen punctuation to match.
     for digits in digit_runs(source).take(10_000) {
@@ -140,11 +173,14 @@ fn lay_out(library: &mut Library, source: &str, style: &TextStyle, families: &[F
 fn digit_runs(source: &str) -> impl Iterator<Item = Range<usize>> {
     let runs = source.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let ranges = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
-    ranges.filter(|range| source.as_bytes()[range.start].is_ascii_digit())
+    // The digit of a keycap emoji must stay in one run with its marks.
+    ranges.filter(|range| {
+        source.as_bytes()[range.start].is_ascii_digit() && !source[range.end..].starts_with(['\u{fe0f}', '\u{20e3}'])
+    })
 }
 
-/// The glyphs of a layout, and the characters that it has none for.
-fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
+/// The glyphs of a layout, and the bytes of the clusters that it has none for.
+fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<Range<usize>>) {
     let mut pieces = Vec::new();
     let mut missing = Vec::new();
     for (row, line) in layout.lines().enumerate() {
@@ -152,6 +188,7 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
         for run in line.runs() {
             let mut glyph = first_glyph(&run);
             let data = run.font().data.data();
+            let has_colours = glyph::has_colours(run.font());
             let slant = f64::from(run.synthesis().skew().unwrap_or(0.0)).to_radians().tan();
             for cluster in run.visual_clusters() {
                 let shown = source.get(cluster.text_range()).unwrap_or_default();
@@ -159,15 +196,23 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
                 let token: Arc<str> = shown.into();
                 for placed in cluster.glyphs() {
                     glyph.id = placed.id;
-                    let outline = if is_blank { None } else { glyph.outline(data) };
-                    if !is_blank && (placed.id == 0 || outline.is_none() && cluster.is_emoji()) {
-                        missing.extend(shown.chars().next());
+                    if !is_blank && placed.id == 0 {
+                        missing.push(cluster.text_range());
                     }
                     let at = (pen + DVec2::new(placed.x.into(), (-placed.y).into())) / f64::from(EM);
-                    pieces.extend(outline.map(|outline| Piece {
+                    let in_colour = (has_colours && !is_blank).then(|| glyph.in_colour(run.font(), shown));
+                    let piece = in_colour.flatten().or_else(|| {
+                        let outline = if is_blank { None } else { glyph.outline(data) }?;
+                        Some(Piece::new(outline, DAffine2::from_cols(DVec2::X, DVec2::new(slant, 1.0), DVec2::ZERO)))
+                    });
+                    if piece.is_none() && has_colours && placed.advance > 0.0 && !is_blank {
+                        missing.push(cluster.text_range());
+                    }
+                    pieces.extend(piece.map(|piece| Piece {
                         token: Some(token.clone()),
                         source: cluster.text_range(),
-                        ..Piece::new(outline, DAffine2::from_cols(DVec2::X, DVec2::new(slant, 1.0), at))
+                        transform: DAffine2::from_translation(at) * piece.transform,
+                        ..piece
                     }));
                     pen.x += f64::from(placed.advance);
                 }
@@ -175,7 +220,7 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<char>) {
         }
     }
     pieces.sort_by_key(|piece| piece.source.start);
-    missing.sort_unstable();
+    missing.sort_unstable_by_key(|cluster| cluster.start);
     missing.dedup();
     (Typeset { pieces, width: f64::from(layout.full_width() / EM), warnings: Vec::new() }, missing)
 }
@@ -226,6 +271,29 @@ mod tests {
         let art = plain(&format!("x{}", "\u{301}".repeat(50))).art;
         let [first, last] = [&art.pieces[0], &art.pieces[50]].map(|piece| piece.token.clone().unwrap());
         assert!(Arc::ptr_eq(&first, &last));
+    }
+
+    #[test]
+    fn an_emoji_is_one_piece_in_its_own_colours() {
+        for emoji in ["😀", "👍🏽", "👩\u{200d}🚀", "🇫🇷", "❤\u{fe0f}", "1\u{fe0f}\u{20e3}"] {
+            let drawn = plain(&format!("a{emoji}b"));
+            assert_eq!((tokens(&drawn), drawn.warnings.len()), (format!("a{emoji}b"), 0));
+            let [before, piece, after] = [0, 1, 2].map(|index| &drawn.art.pieces[index]);
+            assert!(matches!(piece.fill, Some(crate::shape::Paint::Image(_))), "{emoji}");
+            let [before, own, after] =
+                [before, piece, after].map(|piece| piece.bounds_under(DAffine2::IDENTITY).unwrap());
+            assert!(before.x1 < own.x0 && own.x1 < after.x0 && own.width() > 0.8, "{emoji}: {own:?}");
+        }
+        assert_eq!(plain("❤ 1 ©").art.pieces.iter().find(|piece| piece.fill.is_some()), None);
+    }
+
+    #[test]
+    fn accents_keep_to_the_serif_in_each_of_its_faces() {
+        for (weight, italic) in [(400.0, false), (700.0, false), (400.0, true), (700.0, true)] {
+            let style = TextStyle { font: Font::family("serif").ok(), weight, italic, ..TextStyle::default() };
+            let [accented, bare] = ["éöñçệŠ", "eonceS"].map(|word| typeset(word, &style).width);
+            assert!((accented / bare - 1.0).abs() < 0.02, "{weight} {italic}: {accented} and {bare}");
+        }
     }
 
     #[test]

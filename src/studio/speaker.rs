@@ -1,10 +1,12 @@
 //! Plays the scene's sound in step with the playhead. With no sound device, it stays silent.
 
-use std::sync::mpsc::{self, Sender};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rodio::{ChannelCount, DeviceSinkBuilder, SampleRate, Source};
+use rodio::cpal::traits::{DeviceTrait, HostTrait};
+use rodio::{ChannelCount, DeviceSinkBuilder, MixerDeviceSink, SampleRate, Source, cpal};
 
 use super::transport::Transport;
 use crate::sound::{self, Cue};
@@ -14,6 +16,12 @@ const BLOCK: usize = 512;
 /// Seconds that the mix may stray from the playhead before it jumps back. The device takes samples in bursts,
 /// so it is never exactly there.
 const SLACK: f64 = 0.08;
+
+/// How often the system is asked which device it plays on.
+const DEVICE_PERIOD: Duration = Duration::from_millis(500);
+
+/// A device that does not open is tried again after this many of those periods.
+const RETRY_PERIODS: usize = 10;
 
 /// The sound device, opened when a scene first has something to play.
 #[derive(Default)]
@@ -39,14 +47,11 @@ impl Speaker {
         }
         if self.device.is_none() && !cues.is_empty() {
             let (device, closed) = mpsc::channel();
-            let feed = Feed::new(self.source.clone());
+            let source = self.source.clone();
             // Opening a device can take longer than a frame.
             std::thread::spawn(move || {
-                if let Ok(mut sink) = DeviceSinkBuilder::open_default_sink() {
-                    sink.log_on_drop(false);
-                    sink.mixer().add(feed);
-                    closed.recv().ok();
-                }
+                let is_wanted = || closed.recv_timeout(DEVICE_PERIOD) == Err(RecvTimeoutError::Timeout);
+                keep_open(default_device, |device, broken| open(device, Feed::new(source.clone()), broken), is_wanted);
             });
             self.device = Some(device);
         }
@@ -59,6 +64,49 @@ impl Speaker {
         let in_step = source.ahead.map(|[next, _]| next).filter(|next| (next - playhead).abs() <= SLACK);
         source.ahead =
             (transport.rate() == Some(1.0)).then(|| [in_step.unwrap_or(playhead), transport.played_range()[1]]);
+    }
+}
+
+fn default_device() -> Option<(Option<cpal::DeviceId>, cpal::Device)> {
+    cpal::default_host().default_output_device().map(|device| (device.id().ok(), device))
+}
+
+fn open(device: cpal::Device, feed: Feed, broken: Arc<AtomicBool>) -> Option<MixerDeviceSink> {
+    let report = move |error: cpal::Error| {
+        broken.fetch_or(
+            !matches!(error.kind(), cpal::ErrorKind::Xrun | cpal::ErrorKind::RealtimeDenied),
+            Ordering::Relaxed,
+        );
+    };
+    let mut sink =
+        DeviceSinkBuilder::from_device(device).ok()?.with_error_callback(report).open_sink_or_fallback().ok()?;
+    sink.log_on_drop(false);
+    sink.mixer().add(feed);
+    Some(sink)
+}
+
+/// Keeps a stream open on the `default` device, whichever that is, for as long as it `is_wanted`, which waits a period.
+/// A stream that fails sets the flag that it was opened with.
+fn keep_open<Id: PartialEq, Device, Stream>(
+    mut default: impl FnMut() -> Option<(Id, Device)>,
+    mut open: impl FnMut(Device, Arc<AtomicBool>) -> Option<Stream>,
+    mut is_wanted: impl FnMut() -> bool,
+) {
+    let mut chosen = None;
+    let mut stream = None;
+    let mut broken = Arc::new(AtomicBool::new(false));
+    for period in 0.. {
+        let (id, device) = default().unzip();
+        if id != chosen || broken.load(Ordering::Relaxed) || (stream.is_none() && period % RETRY_PERIODS == 0) {
+            // Some devices take one stream at a time.
+            drop(stream);
+            broken = Arc::default();
+            stream = device.and_then(|device| open(device, broken.clone()));
+            chosen = id;
+        }
+        if !is_wanted() {
+            break;
+        }
     }
 }
 
@@ -115,6 +163,21 @@ mod tests {
     use super::*;
     use crate::sound::Sound;
     use crate::studio::tests::steady_wav;
+
+    #[test]
+    fn the_stream_follows_the_default_device_and_is_opened_again_when_it_fails() {
+        let period = std::cell::Cell::new(0);
+        let default = || ["desk", "desk", "phones", "", "busy"][period.get().min(4)];
+        let mut opened = Vec::new();
+        let open = |device, broken: Arc<AtomicBool>| {
+            opened.push((period.get(), device));
+            broken.store(period.get() == 0, Ordering::Relaxed);
+            (period.get() != 4).then_some(())
+        };
+        let is_wanted = || period.replace(period.get() + 1) < 25;
+        keep_open(|| Some((default(), default())).filter(|device| !device.0.is_empty()), open, is_wanted);
+        assert_eq!(opened, [(0, "desk"), (1, "desk"), (2, "phones"), (4, "busy"), (RETRY_PERIODS, "busy")]);
+    }
 
     #[test]
     fn the_sound_is_heard_where_the_playhead_is_and_only_in_plain_play() {

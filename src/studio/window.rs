@@ -29,6 +29,8 @@ const RETRY: Duration = Duration::from_millis(100);
 const SECOND_LOOK: Duration = Duration::from_millis(40);
 /// After this many new screens in a row have failed, another will not help.
 const MOST_LOSSES: u32 = 5;
+/// The wait between tries to get the GPU back.
+const RESET: Duration = Duration::from_millis(500);
 
 /// Opens the studio, and returns when its window is closed.
 pub fn run(launch: Launch) -> Result<()> {
@@ -53,7 +55,15 @@ pub fn run(launch: Launch) -> Result<()> {
     theme::apply(&context);
     // Quitting is in our own table of commands.
     context.options_mut(|options| options.quit_shortcuts.clear());
-    let shell = Shell { pane: None, studio, context, fullscreen, due: None, proxy: event_loop.create_proxy() };
+    let shell = Shell {
+        pane: None,
+        studio,
+        context,
+        fullscreen,
+        is_hidden: false,
+        due: None,
+        proxy: event_loop.create_proxy(),
+    };
     let mut handler = Handler { shell: Some(shell), outcome: Ok(()) };
     event_loop.run_app(&mut handler).map_err(|error| Diagnostic::error(format!("the window was lost: {error}")))?;
     handler.outcome
@@ -86,6 +96,8 @@ struct Shell {
     studio: Studio,
     context: egui::Context,
     fullscreen: bool,
+    /// Whether other windows cover all of it.
+    is_hidden: bool,
     /// When the panels next need a pass.
     due: Option<Instant>,
     proxy: EventLoopProxy<Message>,
@@ -211,13 +223,23 @@ impl Shell {
                 pane.losses = 0;
                 pane.picture_began.take().into_iter().for_each(|began| self.studio.frame_time.record(began));
             }
+            // The event that shows the window again asks for a painting.
+            Painted::NotNow if self.is_hidden => {}
             Painted::NotNow => self.wake_at(Instant::now() + RETRY),
             Painted::Lost(why) if pane.losses == MOST_LOSSES => return Err(why),
             Painted::Lost(_) => {
                 // The system allows a window one surface at a time, so the old one goes first.
                 if let Some(pane) = self.pane.take() {
                     drop(pane.screen);
-                    let mut screen = Screen::new(pane.window.clone(), event_loop.owned_display_handle())?;
+                    // A driver that is being reset refuses for a while.
+                    let open = || Screen::new(pane.window.clone(), event_loop.owned_display_handle());
+                    let retry = |opened: Result<Screen>, _| {
+                        opened.or_else(|_| {
+                            std::thread::sleep(RESET);
+                            open()
+                        })
+                    };
+                    let mut screen = (0..MOST_LOSSES).fold(open(), retry)?;
                     screen.restore_textures(&self.context);
                     self.pane = Some(Pane { screen, losses: pane.losses + 1, ..pane });
                 }
@@ -252,6 +274,10 @@ impl Shell {
             WindowEvent::CloseRequested => self.ask_to_quit(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => self.paint(event_loop)?,
+            WindowEvent::Occluded(is_hidden) => {
+                self.is_hidden = is_hidden;
+                self.wake_at(Instant::now());
+            }
             event => {
                 if let WindowEvent::Resized(size) = event
                     && pane.window.fullscreen().is_none()

@@ -171,6 +171,11 @@ fn laws() {
 }
 
 #[test]
+fn inputs() {
+    all_hold_in("inputs");
+}
+
+#[test]
 fn bad_input() {
     all_hold_in("bad-input");
 }

@@ -87,19 +87,26 @@ fn a_flat_colour_is_true_after_it_has_faded_in() {
 }
 
 #[test]
-fn videos_use_the_promised_codecs_and_say_that_they_are_bt709() {
+fn videos_use_the_promised_codecs_and_say_what_their_colours_are() {
     let folder = Folder::with_scene(MOVING);
-    for (file, codec, profile) in
-        [("a.mp4", "h264", "High"), ("a.webm", "vp9", "Profile 0"), ("a.mov", "prores", "4444")]
-    {
+    for (file, codec, profile, curve) in [
+        ("a.mp4", "h264", "High", "iec61966-2-1"),
+        ("a.webm", "vp9", "Profile 0", "iec61966-2-1"),
+        ("a.mov", "prores", "4444", "bt709"),
+    ] {
         render(&folder, &format!("-o {file} --fps 29.97")).ok();
         let streams = streams(&folder, file);
         assert_eq!(streams.as_array().unwrap().len(), 1, "a silent scene has no sound track");
         let keys = ["codec_name", "profile", "color_space", "color_primaries", "color_transfer", "color_range"];
-        assert_eq!(json!(keys.map(|key| &streams[0][key])), json!([codec, profile, "bt709", "bt709", "bt709", "tv"]));
-        assert_eq!(streams[0]["r_frame_rate"], "2997/100", "{file}");
+        assert_eq!(json!(keys.map(|key| &streams[0][key])), json!([codec, profile, "bt709", "bt709", curve, "tv"]));
+        assert_eq!(streams[0]["r_frame_rate"], "30000/1001", "{file}");
     }
-    assert_eq!(streams(&folder, "a.mp4")[0]["pix_fmt"], "yuv420p");
+    render(&folder, "-o a.mp4 --fps 24000/1001").ok();
+    let video = &streams(&folder, "a.mp4")[0];
+    assert_eq!(
+        ["pix_fmt", "chroma_location", "r_frame_rate"].map(|key| &video[key]),
+        ["yuv420p", "center", "24000/1001"]
+    );
     let mp4 = std::fs::read(folder.path("a.mp4")).unwrap();
     let place = |atom: &[u8]| mp4.windows(4).position(|window| window == atom).unwrap();
     assert!(place(b"moov") < place(b"mdat"), "it plays while it downloads");

@@ -112,6 +112,15 @@ fn only_video_needs_ffmpeg_and_its_absence_is_named_before_any_frame() {
 }
 
 #[test]
+fn an_encoder_that_ffmpeg_lacks_is_named() {
+    let folder = Folder::with_scene("wait(0.1)");
+    let listing = "Encoders:\n V....D libopenh264 OpenH264\n V....D libx264rgb libx264 RGB\n A....D aac AAC";
+    let path =
+        write_program(&folder, "bin/ffmpeg", &format!("case $* in *-encoders) echo '{listing}';; *) exit 8;; esac"));
+    Ran::of(folder.command(&["render", "scene.luau", "-o", "a.mp4"]).env("PATH", path)).fails(1, "encoder `libx264`");
+}
+
+#[test]
 fn ctrl_c_and_termination_leave_everything_as_it_was() {
     let folder = folder_with_old_files(ENDLESS);
     for (output, signal) in OUTPUTS.into_iter().zip(["INT", "TERM"].into_iter().cycle()) {

@@ -7,6 +7,7 @@ mod desktop;
 mod export;
 mod export_failures;
 mod gallery;
+mod inputs;
 mod keys;
 mod language;
 mod laws;

@@ -69,8 +69,8 @@ fn picture_of_part(scene: &Sampler<'_>, id: ObjectId) -> Object {
     let at = Extent::from(art.frame).center;
     let height = Some(art.frame.height()).filter(|height| height.is_normal()).unwrap_or(1.0);
     let spec = ShapeSpec::new(Picture { art: Arc::new(art), height }, &[HEIGHT]).with(&HEIGHT, height);
-    let style =
-        Style { blur: state.style.blur, shadow: state.style.shadow.clone(), clip: state.style.clip, ..Style::DEFAULT };
+    let Style { blur, shadow, filter, blend, clip, .. } = Style::clone(&state.style);
+    let style = Style { blur, shadow, filter, blend, clip, ..Style::DEFAULT };
     let pose = Pose { at, opacity: state.pose.opacity, z: state.pose.z, ..Pose::DEFAULT };
     Object { pose, style: Arc::new(style), ..Object::plain("copy", spec) }
 }

@@ -13,6 +13,7 @@ use super::place::{Container, place};
 use super::stage::{EntranceRequest, Stage};
 use super::{Model, Recorder};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::Seconds;
 use crate::scene::action::Action;
 use crate::scene::animation::{Animation, Content, EntranceRule};
 use crate::scene::channel::When;
@@ -95,7 +96,8 @@ impl Scheduler {
         };
         let forever = animations.iter().any(|animation| animation.forever);
         if start < cursor {
-            return Err(Fault::new(format!("this would start at {start} s, before the cursor at {cursor} s"))
+            let [start, cursor] = [start, cursor].map(Seconds);
+            return Err(Fault::new(format!("this would start at {start}, before the cursor at {cursor}"))
                 .hint("what lies before the cursor is final: start it earlier in the script"));
         }
         if forever && end <= start {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Built, DefaultPaint, Geometry, Kind, Role, ShapeSpec, Traits};
 use crate::diagnostic::Diagnostic;
-use crate::scene::Outcome;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, property};
+use crate::scene::{Fault, Outcome};
 use crate::shape::{Art, Paint};
 
 /// An object with no art of its own, in one of the structural roles.
@@ -63,6 +63,10 @@ impl Kind for Picture {
     fn find_parts(&self, _: &ShapeSpec, art: &Art, what: &str) -> Option<Outcome<Vec<Vec<usize>>>> {
         let named = art.ids.iter().filter(|(id, _)| id == what);
         let found: Vec<Vec<usize>> = named.map(|(_, pieces)| pieces.clone().collect()).collect();
+        if found.iter().any(Vec::is_empty) {
+            let fault = Fault::new(format!("`{what}` is inside a filtered group, which is drawn as one picture"));
+            return Some(Err(fault.hint("take that group as the part, or move the element out of it")));
+        }
         let unknown = || Diagnostic::unknown("id in this picture", what, art.ids.iter().map(|(id, _)| id)).into();
         Some(if found.is_empty() { Err(unknown()) } else { Ok(found) })
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::program::Program;
-use crate::script::{CallId, STACK_BYTES, Source};
+use crate::script::{CallId, STACK_BYTES, Source, module_path};
 
 /// How many texts' programs are kept beyond those of the files at hand.
 const SPARE_PROGRAMS: usize = 8;
@@ -82,8 +82,7 @@ impl<'p> Files<'p> {
 
     /// The file that `require(name)` ran for the file `from`.
     pub(super) fn required(&self, from: usize, name: &str) -> Option<usize> {
-        let folder = self.sources[from].path.parent().unwrap_or(Path::new(""));
-        let paths = ["", ".luau", ".lua", "/init.luau"].map(|ending| folder.join(format!("{name}{ending}")));
+        let paths = module_path::candidates(&self.sources[from].path, name, &mut Default::default()).ok()?;
         let is_same =
             |a: &Path, b: &Path| a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
         let among = |same: &dyn Fn(&Path, &Path) -> bool| {

@@ -6,7 +6,7 @@ use glam::DVec2;
 use mlua::{IntoLua, Value};
 
 use super::containers::run_of;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Seconds};
 use crate::scene::animation::Animation;
 use crate::scene::build::{Model, Scheduling};
 use crate::scene::constraint::Constraint;
@@ -189,7 +189,7 @@ fn wait_until(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let now = context.recorder().cursor();
     if time < now - 1e-6 {
         context.warn(
-            Diagnostic::warning(format!("{time} s has passed: the cursor is at {now} s"))
+            Diagnostic::warning(format!("{} has passed: the cursor is at {}", Seconds(time), Seconds(now)))
                 .with_hint("shorten what comes before"),
         );
     }
@@ -247,6 +247,7 @@ fn audio(call: &Call<'_>) -> Outcome<Value> {
     let offset = call.number(&DELAY)?;
     let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
     let sound = context.host.without_time_limit(|| Sound::load(&file))?;
+    sound.warning.iter().for_each(|warning| context.warn(warning.clone()));
     let run = context.builder().play_sound(sound, volume, offset)?;
     note_run(context, StepKind::Sound, run, context.call_stack())?;
     Ok(RunHandle(run).into_lua(context.lua)?)

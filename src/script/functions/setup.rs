@@ -11,7 +11,7 @@ use crate::script::runtime::convert::argument;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::{Context, called};
 use crate::script::runtime::signature::{CURVE, Signature};
-use crate::script::runtime::{convert, modules, read};
+use crate::script::runtime::{convert, formulas, modules, read};
 
 /// The largest picture that any device draws.
 const LARGEST_SIDE: f64 = 32768.0;
@@ -28,11 +28,22 @@ const SEED: Key = key(
     "seeds `math.random`, `\"random\"` colours, flocks and particles",
 );
 
+const MACROS: Key = key(
+    "macros",
+    ValueType::Other("string | { [string]: string }"),
+    "",
+    "LaTeX definitions for every formula: a preamble, or a table from names to what they stand for",
+);
+
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "scene",
         help: "Sets the scene up; it comes first. `scene.time` is the cursor, `scene.dt` one frame, and `scene.fps` and `scene.size` can be read too.",
-        body: Body::Table { signature: Signature::of(&[SIZE, FPS, BACKGROUND, EASE, SEED]), result: "()", run: scene },
+        body: Body::Table {
+            signature: Signature::of(&[SIZE, FPS, BACKGROUND, EASE, SEED, MACROS]),
+            result: "()",
+            run: scene,
+        },
     },
     Function {
         name: "require",
@@ -65,6 +76,7 @@ fn scene(call: &Call<'_>) -> Outcome<Value> {
     let background = call.color(&BACKGROUND)?;
     *context.recorder().settings() = Settings { size: size.map(|side| side as u32), fps, background };
     context.host.ease.replace(call.read(&EASE, |ease| read::curve(context, EASE.name, ease))?);
+    call.optional(&MACROS, |macros| formulas::set_macros(context, macros))?;
     seed(context, call.number(&SEED)? as u32)?;
     Ok(Value::Nil)
 }

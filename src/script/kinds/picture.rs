@@ -10,17 +10,17 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
-use crate::script::runtime::signature::Signature;
 use crate::shape::{self, Drawn};
 
 const FIT: Key = key("fit", ValueType::Choice(|| vec!["frame"]), "", "makes it as large as fits in the frame");
-const SIGNATURE: Signature = object(&[HEIGHT, FIT]).with_entries("string", 1);
+const PIXELATED: Key =
+    key("pixelated", ValueType::Flag, "false", "whether its pixels are sharp squares when it is enlarged");
 
 pub const SVG: Function = Function {
     name: "svg",
     help: "An SVG file. Its parts are its shapes.",
     body: Body::Kind {
-        signature: SIGNATURE,
+        signature: object(&[HEIGHT, FIT]).with_entries("string", 1),
         example: "svg{ \"logo.svg\", height = 2 }",
         make: |call| picture(call, shape::svg),
     },
@@ -30,19 +30,25 @@ pub const IMAGE: Function = Function {
     name: "image",
     help: "A PNG, JPEG, GIF or WebP file.",
     body: Body::Kind {
-        signature: SIGNATURE,
+        signature: object(&[HEIGHT, FIT, PIXELATED]).with_entries("string", 1),
         example: "image{ \"photo.png\", height = 2 }",
-        make: |call| picture(call, shape::image),
+        make: |call| {
+            let pixelated = call.flag(&PIXELATED)?;
+            picture(call, |file| shape::image(file, pixelated))
+        },
     },
 };
 
 /// `load` gives art that is one unit high.
-fn picture(call: &Call<'_>, load: fn(&Asset) -> crate::diagnostic::Result<Drawn>) -> Outcome<ObjectId> {
+fn picture(call: &Call<'_>, load: impl Fn(&Asset) -> crate::diagnostic::Result<Drawn>) -> Outcome<ObjectId> {
     let context = call.context;
     call.either(&HEIGHT, &FIT)?;
     let Drawn { art, warnings } = load(&context.asset(&convert::text("its file", call.first("a file's name")?)?)?)?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
     let frame = context.recorder().sampler().frame_size();
     let fitted = call.maybe(&FIT, |_| PropertyValue::from(frame.y.min(frame.x / art.frame.width())))?;
-    create(call, ShapeSpec::new(Picture { art, height: 1.0 }, SIGNATURE.keys).with(&HEIGHT, fitted.unwrap_or_default()))
+    create(
+        call,
+        ShapeSpec::new(Picture { art, height: 1.0 }, call.signature.keys).with(&HEIGHT, fitted.unwrap_or_default()),
+    )
 }

@@ -1,5 +1,7 @@
 //! LaTeX maths.
 
+use std::sync::Arc;
+
 use super::text;
 use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
 use crate::scene::schema::{Key, Usage, ValueType, property};
@@ -7,23 +9,34 @@ use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, Outcome};
 use crate::script::runtime::construct::object;
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::{self, Art};
+use crate::shape::{Art, Formula};
 
-const FORMULA: Key = property("text", ValueType::Text, "", "a formula").used_as(Usage::Entry);
+const FORMULA: Key = property("text", ValueType::Formula, "", "a formula").used_as(Usage::Entry);
 const SIZE: Key = property("size", ValueType::Size, "0.8", "the em, in units");
 
 pub const TEX: Function = Function {
     name: "tex",
-    help: "LaTeX maths. Its parts are its glyphs.",
+    help: "LaTeX: maths, or a sentence with maths between `$` signs. Its parts are its glyphs.",
     body: Body::Kind {
         signature: object(&[FORMULA, SIZE]).with_entries("string", 1),
         example: "tex{ \"x^2 + y\", size = 1.2 }",
-        make: |call| text::make_from_string(call, Tex, &FORMULA),
+        make: |call| {
+            let macros = call.context.host.formulas.borrow().macros.clone();
+            text::make_from_string(call, Tex { macros }, &FORMULA)
+        },
     },
 };
 
 #[derive(Debug)]
-struct Tex;
+struct Tex {
+    macros: Arc<str>,
+}
+
+impl Tex {
+    fn formula<'a>(&'a self, spec: &'a ShapeSpec) -> Formula<'a> {
+        Formula { source: spec.get(&FORMULA).text(), macros: &self.macros }
+    }
+}
 
 impl Kind for Tex {
     fn traits(&self) -> Traits {
@@ -31,7 +44,7 @@ impl Kind for Tex {
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        let drawn = shape::tex(spec.get(&FORMULA).text()).map_err(|error| {
+        let drawn = self.formula(spec).draw().map_err(|error| {
             Fault { within: error.offset.map(|offset| offset as u32), ..error.diagnostic.into() }.bad_value()
         })?;
         Ok(text::at_size(drawn, spec.get(&SIZE).number()))
@@ -42,6 +55,6 @@ impl Kind for Tex {
     }
 
     fn find_parts(&self, spec: &ShapeSpec, _: &Art, what: &str) -> Option<Outcome<Vec<Vec<usize>>>> {
-        Some(shape::tex_part(spec.get(&FORMULA).text(), what).map_err(Fault::from))
+        Some(self.formula(spec).part(what).map_err(Fault::from))
     }
 }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
 use crate::scene::schema::{Key, Usage, ValueType, chosen, names, property};
 use crate::scene::value::PropertyValue;
-use crate::scene::{ObjectId, Outcome};
+use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create, object};
-use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::{self, Align, Art, Drawn, Piece, TextStyle};
+use crate::script::runtime::read;
+use crate::shape::{self, Align, Art, Drawn, Language, Piece, TextStyle};
 
 const ALIGNMENTS: [(&str, Align); 3] = [("left", Align::Left), ("center", Align::Center), ("right", Align::Right)];
 
@@ -24,11 +24,20 @@ const WRAP: Key = property("wrap", ValueType::Size, "", "the width at which line
     .or("only where the text has a line end");
 const LETTER_SPACING: Key = property("letter_spacing", ValueType::Number, "0", "extra room between letters, in ems");
 
+const LANGUAGE: Key = property(
+    "lang",
+    ValueType::Text,
+    "",
+    "its language, such as `\"ja\"` or `\"zh-TW\"`, which picks the forms of Han characters",
+)
+.or("guessed from its scripts")
+.used_as(Usage::Fixed);
+
 pub const TEXT: Function = Function {
     name: "text",
     help: "Text. Its parts are its glyphs, and `.text` can be assigned.",
     body: Body::Kind {
-        signature: object(&[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING])
+        signature: object(&[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE])
             .with_entries("string | number", 1),
         example: "text{ \"Hello\", size = 1.2 }",
         make: |call| make_from_string(call, Text, &WORDS),
@@ -52,6 +61,7 @@ impl Kind for Text {
             align: chosen(&ALIGNMENTS, spec.get(&ALIGN).text()),
             wrap: spec.get(&WRAP).as_number().map(|width| width / size).filter(|ems| ems.is_normal()),
             letter_spacing: spec.get(&LETTER_SPACING).number(),
+            language: spec.get(&LANGUAGE).as_text().map(language).transpose()?,
         };
         Ok(at_size(shape::text(spec.get(&WORDS).text(), &style), size))
     }
@@ -66,9 +76,17 @@ impl Kind for Text {
     }
 }
 
+fn language(tag: &str) -> Outcome<Language> {
+    Language::parse(tag).map_err(|_| {
+        Fault::new(format!("`{tag}` is not a language tag"))
+            .hint("write one such as \"ja\", \"zh-TW\" or \"sr\"")
+            .at_key(LANGUAGE.name)
+    })
+}
+
 /// Makes an object whose first entry is the text for its key `entry`.
 pub fn make_from_string(call: &Call<'_>, kind: impl Kind, entry: &Key) -> Outcome<ObjectId> {
-    let text = convert::text(entry.help, call.first(entry.help)?)?;
+    let text = read::typed(call.context, entry.help, entry.takes, call.first(entry.help)?)?;
     create(call, ShapeSpec::new(kind, call.signature.keys).with(entry, text))
 }
 

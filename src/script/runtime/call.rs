@@ -3,7 +3,7 @@
 use mlua::{Table, Value};
 
 use super::convert::{self, mismatch};
-use super::hints;
+use super::hints::{self, Among};
 use super::host::Context;
 use super::signature::Signature;
 use crate::diagnostic::Diagnostic;
@@ -111,7 +111,8 @@ impl<'c> Call<'c> {
         let known = self.signature.all_keys().map(|key| key.name).chain(others);
         let unknown = Diagnostic::unknown(&format!("key of `{}`", self.name), key, known);
         // Only calls of kinds and verbs, which have shared keys, get the hints for common guesses.
-        if self.signature.shared.is_empty() { unknown.into() } else { hints::for_guess(unknown, key) }.at_key(key)
+        if self.signature.shared.is_empty() { unknown.into() } else { hints::for_guess(unknown, key, Among::Keys) }
+            .at_key(key)
     }
 
     /// The value that the script wrote for a key.

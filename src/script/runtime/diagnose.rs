@@ -4,6 +4,7 @@ use super::hints;
 use super::sources::{CHUNK, MOST_CALLERS, Sources};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::{Fault, Site, limits};
+use crate::script::syntax::backslashes;
 use crate::script::syntax::blame::{InFile, argument_for, positional_values, within_string};
 use crate::script::syntax::locate::field_at;
 use crate::script::syntax::table::{Field, PathStep};
@@ -31,7 +32,13 @@ pub fn diagnose(sources: &Sources, fault: &Fault) -> Diagnostic {
         let source = &sources.list[site.file as usize];
         Place::in_text(&source.path, &source.text, site.offset as usize)
     };
-    diagnostic.place = Some(Box::new(place(calls.remove(blamed))));
+    let blamed = place(calls.remove(blamed));
+    if diagnostic.message.starts_with("Expected") && backslashes::ends_too_soon(&blamed.excerpt) {
+        diagnostic.hint = Some(
+            "the first `]]` ends a string: put a space between the brackets, or write it between [=[ and ]=]".into(),
+        );
+    }
+    diagnostic.place = Some(Box::new(blamed));
     calls.dedup();
     Diagnostic { trace: calls.into_iter().map(place).collect(), ..diagnostic }
 }

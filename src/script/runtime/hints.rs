@@ -2,32 +2,20 @@
 
 use crate::scene::Fault;
 
-/// Names that people guess, and what to write instead.
-const GUESSES: [(&[&str], &str); 14] = [
-    (&["color", "colour", "fill_color"], "a colour is `fill` or `stroke`"),
-    (&["width", "height", "side_length", "font_size"], "its size is `size` or `radius`; a stroke's is `stroke_width`"),
-    (&["position", "pos", "center", "x", "y"], "its place is `at`"),
-    (&["alpha"], "did you mean `opacity`?"),
-    (&["delay"], "delay it with `slot`, with `pause` in a `sequence`, or with `start`'s `offset`"),
-    (&["run_time", "runtime", "time", "seconds"], "did you mean `duration`?"),
-    (&["easing", "rate_func", "lambda"], "did you mean `ease`?"),
-    (&["to"], "this one takes `by`; `move` and `tween` go to a value, as in tween{ obj, rotation = PI }"),
-    (&["angle", "factor", "vector"], "the amount is `by`, and an object's angle is `rotation`"),
-    (&["loop", "loops", "repeats"], "did you mean `times`? `forever` has no end"),
-    (&["fade_in", "fadein", "fade_out", "fadeout", "fade"], "`appear` and `disappear` take `style = \"fade\"`"),
-    (
-        &["sin", "cos", "tan", "sqrt", "exp", "log", "abs", "min", "max", "floor", "random"],
-        "it is in `math`, as in `math.sin`",
-    ),
-    (
-        &["shift", "move", "move_to", "rotate", "animate", "tween"],
-        "animations are functions, as in play(shift{ obj, by = {1, 0} })",
-    ),
-    (&["latex", "math_tex", "formula"], "did you mean `tex`?"),
-];
+/// Names that people bring from Manim, Motion Canvas, CSS and GSAP, and what to write instead.
+const HABITS: &str = include_str!("habits.txt");
+
+/// Where a name was not found.
+#[derive(Clone, Copy)]
+pub enum Among {
+    Globals,
+    /// The keys of a call, and the properties and methods of an object.
+    Keys,
+}
 
 /// Words of Luau's own errors, which come as text alone, and what they tend to mean in a scene.
-const SYMPTOMS: [(&str, &str); 6] = [
+const SYMPTOMS: [(&str, &str); 7] = [
+    ("malformed escape sequence", "a formula goes between [[ and ]], which keep its backslashes"),
     ("iterate over a userdata", "an object's parts are the list `obj.parts`"),
     ("(table expected, got userdata)", "an object's parts are the list `obj.parts`"),
     ("index vector", "a vector has `.x` and `.y` and never changes: assign `obj.x`, or use `vector.magnitude(v)`"),
@@ -37,13 +25,21 @@ const SYMPTOMS: [(&str, &str); 6] = [
 ];
 
 /// A fault about an unknown `name`, with a better hint if that is a common guess.
-pub fn for_guess(fault: impl Into<Fault>, name: &str) -> Fault {
+pub fn for_guess(fault: impl Into<Fault>, name: &str, among: Among) -> Fault {
     let fault = fault.into();
-    let name = name.to_lowercase();
-    match GUESSES.iter().find(|guess| guess.0.contains(&name.as_str())) {
-        Some(guess) => fault.hint(guess.1),
+    let spelling = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let is_named = |names: &str| names.split_whitespace().any(|known| spelling(known) == spelling(name));
+    match habits(among).find(|(names, _)| is_named(names)) {
+        Some((_, hint)) => fault.hint(hint),
         None => fault,
     }
+}
+
+/// The names and the hint of each line that applies.
+fn habits(among: Among) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let section = if matches!(among, Among::Globals) { "[globals]" } else { "[keys]" };
+    let sections = HABITS.split("\n\n").filter(move |lines| lines.starts_with(section) || lines.starts_with("[both]"));
+    sections.flat_map(str::lines).filter_map(|line| line.split_once(" -> "))
 }
 
 /// An error that Luau raised itself.

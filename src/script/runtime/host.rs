@@ -11,6 +11,7 @@ use mlua::{Lua, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::diagnose::diagnose;
+use super::formulas::Formulas;
 use super::hooks::Hooks;
 use super::sources::Sources;
 use crate::assets::{Asset, Assets};
@@ -47,6 +48,7 @@ pub struct Host {
     pub hooks: RefCell<Hooks>,
     /// The scene's default easing.
     pub ease: RefCell<Curve>,
+    pub formulas: RefCell<Formulas>,
     pub random: RefCell<fastrand::Rng>,
     /// Every animation that was built, to find those that are never played.
     pub animations: RefCell<Vec<Rc<Animation>>>,
@@ -94,6 +96,7 @@ impl Host {
             allowed_folders,
             hooks: RefCell::default(),
             ease: RefCell::new(Curve::smooth()),
+            formulas: RefCell::default(),
             random: RefCell::new(fastrand::Rng::with_seed(0)),
             animations: RefCell::default(),
             colors: RefCell::default(),

@@ -16,6 +16,7 @@ pub mod construct;
 pub mod convert;
 pub mod cursor;
 mod diagnose;
+pub mod formulas;
 pub mod function;
 pub mod hints;
 pub mod hooks;

@@ -8,6 +8,7 @@ use mlua::chunk::ChunkMode;
 use super::host::Context;
 use super::sources::Chunk;
 use crate::scene::{Fault, Outcome};
+use crate::script::module_path::{candidates, folder_module, is_luau};
 
 /// Runs a file with globals of its own, and gives what it returns.
 pub fn run_file(context: Context<'_>, path: &Path) -> Outcome<Value> {
@@ -21,25 +22,26 @@ pub fn run_file(context: Context<'_>, path: &Path) -> Outcome<Value> {
 
 /// Runs a module once, however often it is required.
 pub fn require(context: Context<'_>, name: &str) -> Outcome<Value> {
-    let is_luau = |name: &str| name.ends_with(".luau") || name.ends_with(".lua");
-    let names = if is_luau(name) {
-        vec![name.to_owned()]
-    } else {
-        [".luau", ".lua", "/init.luau"].map(|ending| format!("{name}{ending}")).into()
-    };
-    let path = names.iter().map(|name| context.path(name)).find(|path| path.is_file());
-    let real = path.as_ref().and_then(|path| path.canonicalize().ok()).filter(|real| is_luau(&real.to_string_lossy()));
+    let site = context.site();
+    let file = context.host.sources.borrow().list[site.file as usize].path.clone();
+    let candidates = candidates(&file, name, &mut context.host.assets.borrow_mut())?;
+    candidates.iter().for_each(|path| context.host.assets.borrow_mut().watch(path));
+    let path = candidates.iter().find(|path| path.is_file());
+    let real = path.and_then(|path| path.canonicalize().ok()).filter(|real| is_luau(real));
     let (Some(path), Some(real)) = (path, real) else {
-        return Err(Fault::new(format!("there is no Luau file `{}`", context.path(&names[0]).display())).hint(
-            "`require` takes only Luau files, named from the file that requires them, as in require(\"./lib\")",
-        ));
+        let hint = if folder_module(&file).is_some() {
+            "in an `init` file, `./` is the folder that holds the module, and `@self/` is the module's own"
+        } else {
+            "`require` takes only Luau files, named from the file that requires them, as in require(\"./lib\")"
+        };
+        return Err(Fault::new(format!("there is no Luau file `{}`", candidates[0].display())).hint(hint));
     };
     let modules = &context.host.modules;
     if let Some(known) = modules.borrow().get(&real) {
         return known.clone().ok_or_else(|| Fault::new(format!("`{}` requires itself, in a cycle", path.display())));
     }
     modules.borrow_mut().insert(real.clone(), None);
-    let returned = run_file(context, &path);
+    let returned = run_file(context, path);
     match &returned {
         Ok(value) => modules.borrow_mut().insert(real, Some(value.clone())),
         Err(_) => modules.borrow_mut().remove(&real),

@@ -16,7 +16,7 @@ use crate::scene::kind::Role;
 use crate::scene::schema::{Key, ValueType, chosen, key};
 use crate::scene::value::{Anchor, NamedFont, PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, Outcome};
-use crate::shape::{Font, Shadow};
+use crate::shape::{ColorFilter, Font, Shadow};
 use crate::timing::{self, Color, Curve};
 
 const SHADOW_COLOR: Key = key("color", ValueType::Color, "\"#00000080\"", "its colour");
@@ -107,7 +107,9 @@ pub fn plain(name: &str, value: &Value) -> Outcome<timing::Value> {
 }
 
 fn font(context: Context<'_>, name: Arc<str>) -> Outcome<NamedFont> {
-    let is_file = [".ttf", ".otf", ".ttc", ".otc"].iter().any(|ending| name.to_ascii_lowercase().ends_with(ending));
+    let is_file = [".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2"]
+        .iter()
+        .any(|ending| name.to_ascii_lowercase().ends_with(ending));
     let font = if is_file { Font::file(&context.asset(&name)?) } else { Font::family(&name) }?;
     Ok(NamedFont { font, name })
 }
@@ -157,6 +159,7 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
         }
         Takes::Flag => value.as_boolean().ok_or_else(|| mismatch(name, "true or false", value))?.into(),
         Takes::Text => text(name, value)?.into(),
+        Takes::Formula => super::formulas::text(context, name, value)?.into(),
         Takes::Pair if any_number(value).is_some() => number(name, value)?.into(),
         Takes::Pair => vector(name, "a number or two, such as {2, 1}", value)?.0.truncate().into(),
         Takes::Range => vector(name, "two numbers, such as {0, 1}", value)?.0.truncate().into(),
@@ -181,6 +184,8 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
             .ok_or_else(|| mismatch(name, "a quat(x, y, z, w)", value))?
             .into(),
         Takes::Shadow => PropertyValue::Shadow(Arc::new(shadow(context, value).map_err(|fault| fault.inside(name))?)),
+        Takes::Filter if is_off => PropertyValue::Filter(ColorFilter::NONE),
+        Takes::Filter => PropertyValue::Filter(text(name, value)?.parse()?),
         Takes::Font => PropertyValue::Font(Arc::new(font(context, text(name, value)?)?)),
         Takes::Weight => weight(name, value)?.into(),
         Takes::Choice(choices) => {

@@ -42,6 +42,7 @@ pub fn to_lua(lua: &Lua, value: PropertyValue) -> Outcome<Value> {
             table.raw_set("offset", from_point(shadow.offset))?;
             Value::Table(table)
         }
+        PropertyValue::Filter(filter) => filter.to_string().into_lua(lua)?,
         PropertyValue::Font(font) => (*font.name).into_lua(lua)?,
         PropertyValue::Nothing => Value::Nil,
         PropertyValue::Skew(_)

@@ -10,9 +10,10 @@ pub fn within_string(text: &str, call: usize, within: usize) -> Option<usize> {
     let literal = &text[value.clone()];
     if let Some(long) = literal.strip_prefix('[') {
         let opening = long.find('[')? + 2;
-        // Luau drops a line end that follows the opening bracket.
-        let skipped = opening + usize::from(literal[opening..].starts_with('\n'));
-        return Some((value.start + skipped + within).min(value.end));
+        // Luau drops the `\r` of each `\r\n`, and a line end that follows the opening bracket.
+        let mut kept = (opening..literal.len()).filter(|&at| !literal.as_bytes()[at..].starts_with(b"\r\n")).peekable();
+        kept.next_if(|&at| literal.as_bytes()[at] == b'\n');
+        return Some(kept.nth(within).map_or(value.end, |at| value.start + at));
     }
     if !literal.starts_with(['"', '\'']) {
         return Some(value.start);

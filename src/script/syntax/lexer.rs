@@ -50,7 +50,7 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     /// The tokens from byte `offset`, which must not be inside a string or a comment.
     pub fn new(text: &'a str, offset: usize) -> Self {
-        Self { text, at: text.ceil_char_boundary(offset).max(bom_length(text)), braces: Vec::new() }
+        Self { text, at: text.ceil_char_boundary(offset).max(prelude_length(text)), braces: Vec::new() }
     }
 
     /// Passes space and comments, and gives the first line break that is in neither a token nor a long comment.
@@ -181,8 +181,11 @@ fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-fn bom_length(text: &str) -> usize {
-    text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len()
+/// The bytes before the Luau: a byte order mark, and a first line that starts with `#!`.
+fn prelude_length(text: &str) -> usize {
+    let rest = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let shebang = if rest.starts_with("#!") { rest.find('\n').unwrap_or(rest.len()) } else { 0 };
+    text.len() - rest.len() + shebang
 }
 
 /// A script with each name on a line of its own. Luau reports lines only; in this text a line is a column too.
@@ -203,9 +206,9 @@ impl SpreadText {
     }
 }
 
-/// Drops a BOM and breaks the line before each name. Luau minds a line break only before `(`.
+/// Drops the prelude and breaks the line before each name. Luau minds a line break only before `(`.
 pub fn spread(original: &str) -> SpreadText {
-    let mut copied = bom_length(original);
+    let mut copied = prelude_length(original);
     let mut spread = SpreadText { text: String::with_capacity(original.len() * 5 / 4), offsets: vec![copied as u32] };
     for name in Tokens::new(original, 0).filter(|token| token.kind == TokenKind::Name) {
         spread.copy(original, copied..name.start);
@@ -279,7 +282,7 @@ pub(crate) mod tests {
         for _ in 0..5000 {
             let text = random_text(&mut random);
             let spread = spread(&text);
-            let plain = &text[bom_length(&text)..];
+            let plain = &text[prelude_length(&text)..];
             assert_eq!(spread.text.replace('\n', ""), plain.replace('\n', ""));
             assert_eq!(spread.offsets.len(), spread.text.split('\n').count());
             assert!(spread.offsets.is_sorted() && spread.offsets.iter().all(|&at| text.is_char_boundary(at as usize)));

@@ -1,5 +1,6 @@
 //! Reads Luau text without running it: its tokens, its calls and their tables.
 
+pub mod backslashes;
 pub mod blame;
 mod call_diff;
 pub mod lexer;

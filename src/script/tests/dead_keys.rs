@@ -16,7 +16,7 @@ fn new_value(key: &Key) -> String {
         ValueType::Count(..) => "9",
         ValueType::Flag => "true",
         ValueType::Text if key.name == "language" => "'txt'",
-        ValueType::Text => "'M0 0 L2 2'",
+        ValueType::Text | ValueType::Formula => "'M0 0 L2 2'",
         ValueType::Point | ValueType::End => "{1.5, -2.5}",
         ValueType::Range => "{0.3, 0.6}",
         ValueType::Numbers => "{0.1, 0.5}",
@@ -25,9 +25,11 @@ fn new_value(key: &Key) -> String {
         ValueType::Object => "square{ at = {9, 9} }",
         ValueType::Quat => "quat(0.5, 0.3, 0, 1)",
         ValueType::Shadow => "{ color = 'red', offset = {1, 1} }",
+        ValueType::Filter => "'invert(0.7)'",
         ValueType::Font => "'monospace'",
         ValueType::Weight => "900",
         ValueType::Side | ValueType::Anchor => "'down_right'",
+        ValueType::Choice(_) if key.name == "blend" => "'difference'",
         ValueType::Choice(choices) => return format!("'{}'", choices().last().unwrap()),
         ValueType::Any | ValueType::Each(_) | ValueType::Other(_) => panic!("no value is known for `{}`", key.name),
     }
@@ -38,6 +40,7 @@ fn new_value(key: &Key) -> String {
 fn needs(key: &str) -> [&'static str; 2] {
     match key {
         "z" => ["add(square{ size = 9, fill = 'black' })", ""],
+        "blend" => ["add(square{ size = 30, fill = 'olive', z = -2 })", ""],
         "anchor" => ["", "obj.rotation += 1"],
         "cap" => ["obj.style = { dash = {0.3, 1}, stroke_width = 40 }", ""],
         "align" => ["obj.text = 'Hello\\nI'", ""],

@@ -47,7 +47,9 @@ impl Writer {
             | ValueType::Weight => self.number(),
             ValueType::Count(least, _) => (least + self.0.u32(..4)).to_string(),
             ValueType::Flag => self.one_of(&["true", "false"]),
-            ValueType::Text | ValueType::Font => self.one_of(&["''", "'x'", "'M0 0 L1 1 Z'", "'é\\n👍'", "'rust'"]),
+            ValueType::Text | ValueType::Formula | ValueType::Font => {
+                self.one_of(&["''", "'x'", "'M0 0 L1 1 Z'", "'é\\n👍'", "'rust'"])
+            }
             ValueType::Range => self.one_of(&["{0, 1}", "{0.2, 0.7}", "{0.5, 0.5}", "{1, 0}", "{-1e300, 1e300}"]),
             ValueType::Point | ValueType::Pair | ValueType::Numbers | ValueType::Anchor => self.point(),
             ValueType::Points => format!("{{ {}, {}, {} }}", self.point(), self.point(), self.point()),
@@ -58,6 +60,7 @@ impl Writer {
             ValueType::Object | ValueType::End => self.one_of(&OBJECTS),
             ValueType::Side => self.one_of(&["'left'", "'center'", "'down_right'"]),
             ValueType::Quat => format!("quat({}, {}, 0, 1)", self.number(), self.number()),
+            ValueType::Filter => self.one_of(&["'none'", "'grayscale(1)'", "'hue-rotate(90deg) opacity(0.5)'"]),
             ValueType::Shadow => format!("{{ blur = {}, offset = {} }}", self.number(), self.point()),
             ValueType::Choice(choices) => format!("'{}'", self.one_of(&choices())),
             ValueType::Each(kind) => self.value(*kind, depth),

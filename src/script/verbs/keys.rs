@@ -29,11 +29,19 @@ const AFTER_EFFECTS: Key = key(
     "After Effects tracks, mapped onto the object and the frame",
 );
 
+const COMPOSITION: Key = key(
+    "composition",
+    ValueType::Range,
+    "",
+    "the pixels of the After Effects composition, whose height fills the frame",
+)
+.or("the scene's `size`");
+
 pub const KEYS: Function = Function {
     name: "keys",
     help: "Plays tracks, or lists of keys, on properties, with seconds as the key. With no key at 0 it starts from the property's value.",
     body: Body::Verb {
-        signature: animation(&[TRACKS, AFTER_EFFECTS]).open_to("Track | { [any]: any }"),
+        signature: animation(&[TRACKS, AFTER_EFFECTS, COMPOSITION]).open_to("Track | { [any]: any }"),
         example: "keys{ obj, scale = { {0.5, 2}, {1, 0.5} } }",
         draft,
     },
@@ -61,7 +69,12 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
 fn from_after_effects(call: &Call<'_>, targets: &[ObjectId]) -> Outcome<Vec<Binding>> {
     use timing::Value::{Number, Vec2};
     let context = call.context;
-    let size = DVec2::from_array(context.recorder().settings().size.map(f64::from));
+    call.refuse(&COMPOSITION, !call.has(&AFTER_EFFECTS), "without `after_effects`")?;
+    let size = call.maybe(&COMPOSITION, PropertyValue::pair)?;
+    let size = size.unwrap_or_else(|| DVec2::from_array(context.recorder().settings().size.map(f64::from)));
+    if size.min_element() <= 0.0 {
+        return Err(Fault::new("`composition` must be a width and a height above 0").at_key(COMPOSITION.name));
+    }
     let to_scene = |pixels: DVec2| (pixels - size / 2.0) * DVec2::new(1.0, -1.0) * FRAME_HEIGHT / size.y;
     let mut bindings = Vec::new();
     for (name, TrackValue { track, .. }) in tracks::named_tracks(call, &AFTER_EFFECTS)? {

@@ -25,6 +25,7 @@ use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, movement, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert;
+use crate::script::runtime::formulas;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::signature::Signature;
 use crate::shape::MorphStyle;
@@ -56,7 +57,8 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
     call.refuse(&MAP, style.is_some_and(|style| style != MorphStyle::Match), "unless `style` is `\"match\"`")?;
     let map = call.optional(&MAP, |map| {
         let pairs = Call::nested(call.context, MAP.name, &PAIRS, map)?.others.into_iter();
-        pairs.map(|(from, to)| Ok((from, convert::text("each value of `map`", &to)?.to_string()))).collect()
+        let spelled = |source: &str| formulas::spelled_out(call.context, source);
+        pairs.map(|(from, to)| Ok((spelled(&from), spelled(&convert::text("each value of `map`", &to)?)))).collect()
     })?;
     on_targets(call, |targets| {
         let to = call.each_with(&TO, targets, |to| convert::object(TO.name, to))?;

@@ -78,6 +78,9 @@ impl LayerMorph {
             shadow: shadows.map(|(from, to)| from.mix(&to, fraction, space)),
             mask: mask.or_else(|| from.mask.clone()),
             opacity: from.opacity.mix(&to.opacity, fraction),
+            filter: from.filter.mix(&to.filter, fraction),
+            // Blend modes have no in-betweens, so each end keeps its own for its half.
+            blend: if p < 0.5 { from.blend } else { to.blend },
         }
     }
 }

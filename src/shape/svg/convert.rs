@@ -1,43 +1,45 @@
-//! Flattens usvg's tree into pieces, with layers for its group opacities, clips and masks.
+//! Flattens usvg's tree into pieces, with layers for its groups' opacities, clips, masks and blend modes.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use kurbo::{Affine, Rect, Size};
-use usvg::{BlendMode, ClipPath, Group, ImageKind, Node, Tree};
+use usvg::filtra_types::Input;
+use usvg::{BlendMode, ClipPath, Group, ImageKind, ImageRendering, Node, Tree};
 
 use super::Effects;
+use super::raster::{self, Content};
 use super::style::{affine, outline, paint, stroke_style};
-use super::{Shortfalls, filter};
+use super::{Images, filter};
 use crate::shape::primitive::block;
-use crate::shape::{Art, ArtLayer, Bitmap, FillRule, Mask, Paint, Piece, bitmap, to_vector};
+use crate::shape::{
+    Art, ArtLayer, Bitmap, Blend, FillRule, Mask, Outline, Paint, Piece, Pixels, bitmap, to_affine, to_vector,
+};
 use crate::timing::Color;
 
 /// Counting each use of a clip or a mask, which multiply.
 const MOST_NODES: usize = 1_000_000;
+/// A pattern of more tiles is drawn as pixels.
 const MOST_TILES: f64 = 1000.0;
-const MOST_BITMAP_BYTES: usize = 1 << 30;
 
 type Converted<T = ()> = Result<T, String>;
 
 /// The art of `tree`, with its viewport one unit high and centred.
-pub(super) fn art(tree: &Tree, shortfalls: &Shortfalls) -> Converted<Art> {
+pub(super) fn art(tree: &Tree, has_size: bool, images: &Images) -> Converted<Art> {
     let size = DVec2::new(f64::from(tree.size().width()) / f64::from(tree.size().height()), 1.0);
     let scale = DVec2::new(1.0, -1.0) / f64::from(tree.size().height());
     let to_art = DAffine2::from_scale_angle_translation(scale, 0.0, size * DVec2::new(-0.5, 0.5));
     let mut art = Art { frame: Rect::from_center_size((0.0, 0.0), (size.x, size.y)), painted: true, ..Art::default() };
-    Converter { shortfalls, nodes: 0, bitmaps: HashMap::new(), bitmap_bytes: 0, clipping: false }
-        .tree(tree, to_art, &mut art)?;
+    Converter { images, page: art.frame, has_size, nodes: 0, clipping: false }.tree(tree, to_art, &mut art)?;
     Ok(art)
 }
 
 struct Converter<'a> {
-    shortfalls: &'a Shortfalls,
+    images: &'a Images,
+    page: Rect,
+    /// Whether the file gives its own size. If not, the standard takes the slopes of what is lit from pixel to pixel.
+    has_size: bool,
     nodes: usize,
-    /// By the address of their encoded bytes, as a pattern uses one many times.
-    bitmaps: HashMap<*const Vec<u8>, Converted<Arc<Bitmap>>>,
-    bitmap_bytes: usize,
     /// Within a clip, where only the filled area counts.
     clipping: bool,
 }
@@ -53,16 +55,32 @@ impl Converter<'_> {
         let slack = viewport.height() * 1e-4;
         let ink = root.layer_bounding_box().and_then(|ink| ink.transform(root.transform())).map(rect);
         let sticks_out = ink.is_some_and(|ink| !viewport.inflate(slack, slack).contains_rect(ink));
-        let layers = Vec::from_iter(sticks_out.then(|| window(viewport, transform)));
+        // What blends in a drawing sees only that drawing.
+        let isolated = || blends_within(root).then(isolation);
+        let layers = Vec::from_iter(sticks_out.then(|| window(viewport, transform)).or_else(isolated));
         layered(art, layers, |art| self.group(root, transform, art))
     }
 
     fn group(&mut self, group: &Group, outer: DAffine2, art: &mut Art) -> Converted {
         let transform = outer * affine(group.transform());
-        if group.blend_mode() != BlendMode::Normal {
-            self.shortfalls.note(format!("the blend mode `{}` is drawn as `normal`", group.blend_mode()));
-        }
         let mut layers = Vec::new();
+        if !self.clipping && (group.blend_mode() != BlendMode::Normal || (group.isolate() && blends_within(group))) {
+            let name = group.blend_mode().to_string();
+            let blend = Blend::NAMES.into_iter().find(|known| known.0 == name).map(|known| known.1);
+            layers.push(Effects { blend, ..Effects::default() });
+        }
+        let region = |filter: &usvg::filter::Filter| window(rect(filter.rect()), transform);
+        let filters =
+            group.filters().iter().rev().map(|filter| filter::as_layer(group, filter, transform, region(filter)));
+        let filters: Option<Vec<Effects>> = if self.clipping { Some(Vec::new()) } else { filters.collect() };
+        let stack = if filters.is_some() { Some(vec![Input::SourceGraphic]) } else { filter::as_stack(group) };
+        let Some(stack) = stack else {
+            name_as_merged(group, art);
+            return layered(art, layers, |art| {
+                self.rasterize(Node::Group(Box::new(group.clone())), outer, art);
+                Ok(())
+            });
+        };
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
             layers.push(masked(self.clip(clip, transform)?, false));
         }
@@ -78,16 +96,37 @@ impl Converter<'_> {
             Some(layer) => layer.opacity = opacity,
             None => layers.push(Effects::faded(opacity)),
         }
-        for effect in group.filters().iter().rev() {
-            match filter::apply(effect, transform, window(rect(effect.rect()), transform)) {
-                Ok(layer) => layers.push(layer),
-                Err(elements) => self.shortfalls.note(format!(
-                    "the filter `{}` ({elements}) is not applied: only a plain blur or drop shadow is",
-                    effect.id()
-                )),
-            }
+        layers.extend(filters.unwrap_or_else(|| vec![region(&group.filters()[0])]));
+        if !stack.contains(&Input::SourceGraphic) {
+            name_as_merged(group, art);
         }
-        layered(art, layers, |art| group.children().iter().try_for_each(|child| self.node(child, transform, art)))
+        let shared = std::cell::LazyCell::new(|| Arc::new(group.clone()));
+        layered(art, layers, |art| {
+            stack.into_iter().try_for_each(|input| {
+                let Input::Result(step) = input else {
+                    return group.children().iter().try_for_each(|child| self.node(child, transform, art));
+                };
+                let content = Content::FilterStep { group: Arc::clone(&shared), step, has_size: self.has_size };
+                art.pieces.extend(self.picture(content, rect(group.filters()[0].rect()), transform));
+                Ok(())
+            })
+        })
+    }
+
+    /// Adds a node as one picture. `transform` is its parent's.
+    fn rasterize(&self, node: Node, transform: DAffine2, art: &mut Art) {
+        let area = match &node {
+            Node::Group(group) => group.layer_bounding_box().and_then(|area| area.transform(group.transform())),
+            other => other.stroke_bounding_box().and_then(|area| area.to_non_zero_rect()),
+        };
+        art.pieces.extend(area.and_then(|area| self.picture(Content::Whole(node), rect(area), transform)));
+    }
+
+    /// Only the part of `area` that can be seen gets pixels, though a filter needs what lies a little beyond.
+    fn picture(&self, content: Content, area: Rect, transform: DAffine2) -> Option<Piece> {
+        let near = self.page.inflate(self.page.width() / 2.0, self.page.height() / 2.0);
+        let area = area.intersect(to_affine(transform.inverse()).transform_rect_bbox(near));
+        (area.area() > 0.0).then(|| raster::piece(content, area, transform, Some(self.page)))
     }
 
     fn clip(&mut self, clip: &ClipPath, transform: DAffine2) -> Converted<Art> {
@@ -129,13 +168,18 @@ impl Converter<'_> {
             art.pieces.push(area);
             return Ok(());
         }
+        if let Some(usvg::Paint::Pattern(_)) = path.stroke().map(usvg::Stroke::paint) {
+            self.rasterize(Node::Path(Box::new(path.clone())), transform, art);
+            return Ok(());
+        }
         if let Some(fill) = path.fill()
             && let usvg::Paint::Pattern(pattern) = fill.paint()
+            && !self.tiles(pattern, area.clone(), fill.opacity().get(), art)?
+            && let Some(picture) =
+                self.picture(Content::Pattern(pattern.clone(), fill.opacity().get()), area.outline.bounds(), transform)
         {
-            self.tiles(pattern, area.clone(), fill.opacity().get(), art)?;
-        }
-        if let Some(usvg::Paint::Pattern(pattern)) = path.stroke().map(usvg::Stroke::paint) {
-            self.shortfalls.note(format!("a stroke with the pattern `{}` is left out", pattern.id()));
+            let outline = Outline::new(to_affine(picture.transform.inverse() * transform) * area.outline.path());
+            art.pieces.push(Piece { outline, rule: area.rule, ..picture });
         }
         art.pieces.push(Piece {
             fill: path.fill().and_then(|fill| paint(fill.paint(), fill.opacity())),
@@ -148,18 +192,18 @@ impl Converter<'_> {
         Ok(())
     }
 
-    /// Fills `area` with copies of a pattern's content.
-    fn tiles(&mut self, pattern: &usvg::Pattern, area: Piece, opacity: f32, art: &mut Art) -> Converted {
+    /// Fills `area` with copies of a pattern's content, unless they would be too many or would touch.
+    fn tiles(&mut self, pattern: &usvg::Pattern, area: Piece, opacity: f32, art: &mut Art) -> Converted<bool> {
         let tile = rect(pattern.rect());
         let to_area = affine(pattern.transform());
         let needed = area.outline.bounds_under(to_area.inverse()).unwrap_or_default() - tile.origin().to_vec2();
         let cells = Affine::scale_non_uniform(tile.width().recip(), tile.height().recip()).transform_rect_bbox(needed);
         let cells = cells.inset(-1e-4).expand();
-        if !(0.0..=MOST_TILES).contains(&cells.area()) {
-            let name = pattern.id();
-            self.shortfalls
-                .note(format!("the pattern `{name}` is left out: it is past the limit of {MOST_TILES} tiles"));
-            return Ok(());
+        let ink = pattern.root().layer_bounding_box().and_then(|ink| ink.transform(pattern.root().transform()));
+        let touches =
+            ink.is_some_and(|ink| !tile.size().to_rect().inset(-tile.width() * 1e-3).contains_rect(rect(ink)));
+        if !(0.0..=if touches { 1.0 } else { MOST_TILES }).contains(&cells.area()) {
+            return Ok(false);
         }
         let to_art = area.transform * to_area;
         let within = Effects { opacity, ..masked(Art { painted: true, ..Art::new(vec![area]) }, false) };
@@ -170,7 +214,8 @@ impl Converter<'_> {
                 let corner = to_vector(tile.origin()) + cell * DVec2::new(tile.width(), tile.height());
                 self.viewport(pattern.root(), tile.size(), to_art * DAffine2::from_translation(corner), art)
             })
-        })
+        })?;
+        Ok(true)
     }
 
     fn image(&mut self, image: &usvg::Image, transform: DAffine2, art: &mut Art) -> Converted {
@@ -178,21 +223,38 @@ impl Converter<'_> {
             ImageKind::SVG(tree) => return self.tree(tree, transform, art),
             ImageKind::JPEG(data) | ImageKind::PNG(data) | ImageKind::GIF(data) | ImageKind::WEBP(data) => data,
         };
-        let decoded = self.bitmaps.entry(Arc::as_ptr(data)).or_insert_with(|| {
-            bitmap::decode(data).map(Arc::new).inspect(|bitmap| self.bitmap_bytes += bitmap.pixels.len())
-        });
-        match decoded.clone() {
-            Ok(bitmap) => {
-                let (width, height): (f64, f64) = (image.size().width().into(), image.size().height().into());
-                let upright = DAffine2::from_cols_array(&[width, 0.0, 0.0, -height, 0.0, height]);
-                art.pieces.push(bitmap::picture(bitmap, transform * upright));
-            }
-            Err(cause) => self.shortfalls.note(format!("an embedded image is left out: {cause}")),
-        }
-        if self.bitmap_bytes > MOST_BITMAP_BYTES {
-            Err("its images are past the limit of 1 GiB".into())
+        if let Some(decoded) = self.images.decoded(data) {
+            use ImageRendering::{CrispEdges, OptimizeSpeed, Pixelated};
+            let pixelated = matches!(image.rendering_mode(), OptimizeSpeed | CrispEdges | Pixelated);
+            let (width, height): (f64, f64) = (image.size().width().into(), image.size().height().into());
+            let upright = DAffine2::from_cols_array(&[width, 0.0, 0.0, -height, 0.0, height]);
+            let bitmap = Bitmap { key: decoded.key, pixels: Pixels::Fixed(decoded.pixels), pixelated };
+            art.pieces.push(bitmap::picture(bitmap, transform * upright));
         } else {
-            Ok(())
+            // It is a glyph of a bitmap font.
+            self.rasterize(Node::Image(Box::new(image.clone())), transform, art);
+        }
+        Ok(())
+    }
+}
+
+/// Whether something in a group blends with what is under it there.
+fn blends_within(group: &Group) -> bool {
+    let blends =
+        |inner: &Group| inner.blend_mode() != BlendMode::Normal || (!inner.should_isolate() && blends_within(inner));
+    group.children().iter().any(|child| matches!(child, Node::Group(inner) if blends(inner)))
+}
+
+fn isolation() -> Effects {
+    Effects { blend: Some(Blend::Normal), ..Effects::default() }
+}
+
+/// Notes the ids within a group that is drawn as one picture.
+fn name_as_merged(group: &Group, art: &mut Art) {
+    for child in group.children() {
+        art.ids.extend((!child.id().is_empty()).then(|| (child.id().to_owned(), 0..0)));
+        if let Node::Group(inner) = child {
+            name_as_merged(inner, art);
         }
     }
 }
@@ -222,6 +284,6 @@ fn window(area: Rect, transform: DAffine2) -> Effects {
     masked(Art { painted: true, ..Art::new(vec![piece]) }, false)
 }
 
-fn rect(area: usvg::NonZeroRect) -> Rect {
+pub(super) fn rect(area: usvg::NonZeroRect) -> Rect {
     Rect::new(area.left().into(), area.top().into(), area.right().into(), area.bottom().into())
 }

@@ -1,27 +1,26 @@
 //! From a parsed formula to pieces.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 use kurbo::{Affine, BezPath, Rect, Shape, Stroke};
 use ratex_font::FontId;
-use ratex_layout::{FallbackGlyphMetrics, LayoutOptions};
-use ratex_parser::ParseNode;
+use ratex_layout::LayoutBox;
 use ratex_types::display_item::DisplayItem;
 use ratex_types::path_command::PathCommand;
+use serde_json::Value;
 use skrifa::{FontRef, MetadataProvider};
 
-use super::{radical, repair};
-use crate::diagnostic::{Diagnostic, Result};
+use super::nodes::{Inserts, UNCOLORED};
+use super::radical;
+use super::repair::Context;
+use crate::diagnostic::Result;
 use crate::shape::glyph::{Face, Glyph};
 use crate::shape::primitive::block;
-use crate::shape::text::{Typeset, typeset};
-use crate::shape::{Outline, Paint, Piece, TextStyle, fonts, overlap};
+use crate::shape::text::typeset;
+use crate::shape::{Font, Outline, Paint, Piece, TextStyle, fonts, overlap};
 use crate::timing::Color;
 
-/// Stands for the object's own fill; no formula can name it.
-const UNCOLORED: ratex_types::Color = ratex_types::Color { r: -1.0, g: 0.0, b: 0.0, a: 1.0 };
 /// TeX's rule thickness, in ems.
 const RULE: f64 = 0.04;
 /// The token of fraction bars and other level rules.
@@ -32,46 +31,35 @@ pub(super) struct Marks {
     pub items: Vec<DisplayItem>,
     pub baseline: f64,
     root_stretches: Vec<f64>,
-    /// The characters that the maths fonts lack, set as text.
-    borrowed: HashMap<char, Typeset>,
 }
 
-pub(super) fn lay_out(nodes: &[ParseNode]) -> Result<Marks> {
-    let nodes = &repair::repaired(nodes)?;
-    let mut marks = lay_out_with(nodes, HashMap::new())?;
-    let mut borrowed = HashMap::new();
-    for item in &marks.items {
-        if let DisplayItem::GlyphPath { font, char_code, .. } = item
-            && let Some(c) = char::from_u32(*char_code).filter(|c| !c.is_whitespace())
-            && maths_glyph(font, *char_code).is_none()
-        {
-            borrowed.entry(c).or_insert_with(|| typeset(&c.to_string(), &TextStyle::default()));
-        }
-    }
-    if !borrowed.is_empty() {
-        marks = lay_out_with(nodes, borrowed)?;
-    }
-    Ok(marks)
+/// Lays out a tree, with what has been inserted into it.
+pub(super) fn lay_out(mut tree: Value) -> Result<(Marks, Inserts)> {
+    let mut inserts = Inserts::default();
+    inserts.repair(&mut tree, Context::default())?;
+    let root = inserts.lay_out(if let Value::Array(nodes) = tree { nodes } else { vec![tree] })?;
+    Ok((marks(root), inserts))
 }
 
-fn lay_out_with(nodes: &[ParseNode], borrowed: HashMap<char, Typeset>) -> Result<Marks> {
-    let metrics = borrowed.iter().map(|(&c, set)| {
-        let ink = set.pieces.iter().filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY));
-        let ink = ink.fold(Rect::ZERO, |all, one| all.union(one));
-        (c, FallbackGlyphMetrics { width: set.width, height: ink.y1, depth: -ink.y0 })
-    });
-    let options = LayoutOptions { color: UNCOLORED, ..LayoutOptions::default() };
-    let mut root = ratex_layout::layout_with_fallback_metrics(nodes, &options, Arc::new(metrics.collect()));
-    ratex_layout::validate_layout(&root)
-        .map_err(|cause| Diagnostic::error(format!("the formula is past a limit of size: {cause}")))?;
+pub(super) fn marks(mut root: LayoutBox) -> Marks {
     let mut root_stretches = Vec::new();
     radical::mend(&mut root, &mut root_stretches);
     let list = ratex_layout::to_display_list(&root);
-    Ok(Marks { items: list.items, baseline: list.height, root_stretches, borrowed })
+    Marks { items: list.items, baseline: list.height, root_stretches }
+}
+
+/// Whether RaTeX can draw a character by itself.
+pub(super) fn is_in_maths_fonts(c: char) -> bool {
+    let (font, code) =
+        ratex_font::font_and_metric_for_mathematical_alphanumeric(c.into()).unwrap_or((FontId::MainRegular, c.into()));
+    let fonts = [font, FontId::MathItalic, FontId::AmsRegular];
+    // It draws the characters for private use, and a few others, from paths.
+    matches!(c, '\u{e000}'..='\u{f8ff}' | '⊶' | '⊷')
+        || fonts.into_iter().any(|font| ratex_font::get_char_metrics(font, code).is_some())
 }
 
 /// The pieces in reading order, each with the index of its mark.
-pub(super) fn pieces(marks: &Marks) -> (Vec<(usize, Piece)>, Vec<Diagnostic>) {
+pub(super) fn pieces(marks: &Marks, inserts: &Inserts) -> Vec<(usize, Piece)> {
     let mut stretches = marks.root_stretches.iter();
     let mut pieces: Vec<(usize, Piece)> = Vec::new();
     for (index, item) in marks.items.iter().enumerate() {
@@ -80,21 +68,26 @@ pub(super) fn pieces(marks: &Marks) -> (Vec<(usize, Piece)>, Vec<Diagnostic>) {
             DisplayItem::GlyphPath { x, y, scale, ref font, char_code, .. } => {
                 let c = char::from_u32(char_code).unwrap_or_default();
                 let mut transform = DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, DVec2::new(x, -y));
-                let glyphs = match maths_glyph(font, char_code) {
-                    Some(ink) => ink.map(|outline| Piece::new(outline, DAffine2::IDENTITY)).into_iter().collect(),
-                    None => marks.borrowed.get(&c).map(|set| set.pieces.clone()).unwrap_or_default(),
+                let token = Some(Arc::from(c.to_string()));
+                let glyphs = match inserts.pieces(char_code) {
+                    Some(pieces) => pieces.to_vec(),
+                    None if let Some(ink) = maths_glyph(font, char_code) => {
+                        Vec::from_iter(ink.map(|outline| Piece { token, ..Piece::new(outline, DAffine2::IDENTITY) }))
+                    }
+                    // RaTeX has set it within something that it keeps whole, such as the name of an operator.
+                    None => {
+                        typeset(&c.to_string(), &TextStyle { font: Font::find("serif"), ..TextStyle::default() }).pieces
+                    }
                 };
                 if let ([sign], '√', "Size4-Regular") = (&glyphs[..], c, font.as_str()) {
                     let stretch = stretches.next().unwrap_or(&1.0);
                     let top = sign.outline.bounds().y1;
                     transform *= DAffine2::from_cols(DVec2::X, DVec2::Y * stretch, DVec2::Y * top * (1.0 - stretch));
                 }
-                let token = Some(Arc::from(c.to_string()));
-                let placed = |glyph: Piece| Piece {
-                    token: token.clone(),
-                    ..Piece::new(glyph.outline, transform * glyph.transform)
-                };
-                glyphs.into_iter().map(placed).collect()
+                glyphs
+                    .into_iter()
+                    .map(|glyph| Piece { transform: transform * glyph.transform, source: 0..0, ..glyph })
+                    .collect()
             }
             DisplayItem::Line { x, y, width, thickness, dashed, .. } => {
                 let bar = Rect::new(x, -y - thickness / 2.0, x + width, -y + thickness / 2.0);
@@ -116,12 +109,12 @@ pub(super) fn pieces(marks: &Marks) -> (Vec<(usize, Piece)>, Vec<Diagnostic>) {
         };
         let ratex_types::Color { r, g, b, a } = color(item);
         let fill = (color(item) != UNCOLORED).then_some(Paint::Solid(Color::new(r, g, b, a)));
-        pieces.splice(place..place, made.into_iter().map(|piece| (index, Piece { fill: fill.clone(), ..piece })));
+        pieces.splice(
+            place..place,
+            made.into_iter().map(|piece| (index, Piece { fill: piece.fill.clone().or(fill.clone()), ..piece })),
+        );
     }
-    let mut warnings: Vec<Diagnostic> = marks.borrowed.values().flat_map(|set| set.warnings.clone()).collect();
-    warnings.iter_mut().for_each(|warning| warning.hint = None);
-    warnings.sort_by(|a, b| a.message.cmp(&b.message));
-    (pieces, warnings)
+    pieces
 }
 
 pub(super) fn color(item: &DisplayItem) -> ratex_types::Color {

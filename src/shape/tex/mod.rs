@@ -1,23 +1,38 @@
-//! LaTeX maths, parsed and laid out by RaTeX.
+//! LaTeX, parsed and laid out by RaTeX.
+//!
+//! `source` makes tokens, and `macros` teaches RaTeX what it lacks. `repair` rewrites the tree that RaTeX parses, with the words
+//! set by `paragraphs`. `draw` turns the layout into pieces.
 
+mod alphabets;
+mod colors;
+mod define;
 mod draw;
+mod macros;
+mod nodes;
+mod paragraphs;
 mod part;
 mod radical;
 mod repair;
+mod source;
+mod spans;
+mod tables;
+mod units;
+mod words;
 
 use std::sync::Arc;
 
-use ratex_parser::{ParseError, ParseNode};
+use ratex_parser::{ParseError, ParseNode, Parser};
 use serde_json::Value;
 
 use super::{Art, Drawn};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
-pub use part::tex_part;
 
 const MOST_BYTES: usize = 64 << 10;
 
-/// The usual commands, for hints. RaTeX does not list the many more that it knows.
+const IN_DOLLARS: &str = "in a sentence or in `\\text`, maths goes between `$` signs";
+
+/// Usual commands, for hints. RaTeX does not list its symbols and its macros.
 const COMMANDS: &str = "frac dfrac tfrac binom sqrt sum prod int iint oint lim log ln exp sin cos tan max min det \
     left right begin end text textbf textit textcolor color mathbb mathbf mathcal mathrm mathfrak boldsymbol \
     operatorname vec hat bar dot ddot tilde overline underline overbrace underbrace boxed cancel cdot cdots ldots \
@@ -41,30 +56,90 @@ impl From<Diagnostic> for TexError {
     }
 }
 
-/// `formula` in display style at one unit to the em, centred: a piece for each glyph and rule, in reading order.
-pub fn tex(formula: &str) -> Result<Drawn, TexError> {
-    static FORMULAS: Cache<String, Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
-    FORMULAS.try_get(formula.to_owned(), || {
-        let marks = draw::lay_out(&parse(formula)?)?;
-        let (pieces, warnings) = draw::pieces(&marks);
-        let art = Art::centred(pieces.into_iter().map(|(_, piece)| piece).collect(), Some(-marks.baseline));
-        Ok(Drawn { art: Arc::new(art), warnings })
-    })
+/// Some LaTeX: maths, or a sentence with maths between `$` signs.
+#[derive(Clone, Copy, Debug)]
+pub struct Formula<'a> {
+    /// What is to be shown.
+    pub source: &'a str,
+    /// Definitions that come before it, as in a preamble.
+    pub macros: &'a str,
 }
 
-fn parse(formula: &str) -> Result<Vec<ParseNode>, TexError> {
-    if formula.len() > MOST_BYTES {
-        return Err(Diagnostic::error(format!("the formula is past the limit of {} KiB", MOST_BYTES >> 10)).into());
+/// [`Formula::draw`], with no macros.
+pub fn tex(source: &str) -> Result<Drawn, TexError> {
+    Formula { source, macros: "" }.draw()
+}
+
+impl Formula<'_> {
+    /// In display style at one unit to the em, centred: a piece for each glyph and rule, in reading order.
+    pub fn draw(self) -> Result<Drawn, TexError> {
+        static FORMULAS: Cache<[String; 2], Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
+        FORMULAS.try_get([self.source, self.macros].map(str::to_owned), || {
+            let (tree, mut warnings) = self.parse()?;
+            let (marks, inserts) = draw::lay_out(tree)?;
+            let pieces = draw::pieces(&marks, &inserts).into_iter().map(|(_, piece)| piece);
+            let art = Art::centred(pieces.collect(), Some(-marks.baseline));
+            if source::has_stray_comment(self.source) {
+                warnings.push(
+                    Diagnostic::warning("a `%` in a formula hides the rest of its line")
+                        .with_hint("a per cent sign is `\\%`"),
+                );
+            }
+            warnings.extend(inserts.warnings);
+            warnings.sort_by(|a, b| a.message.cmp(&b.message));
+            warnings.dedup();
+            Ok(Drawn { art: Arc::new(art), warnings })
+        })
     }
-    // `"\frac"` in a quoted string is a form feed and `rac`, and `"\theta"` a tab and `heta`.
-    let escapes = [('\u{7}', 'a'), ('\u{8}', 'b'), ('\u{b}', 'v'), ('\u{c}', 'f')];
-    if let Some((offset, letter)) = escapes.iter().find_map(|&(escape, letter)| Some((formula.find(escape)?, letter))) {
-        let message = format!("the formula has a control character where `\\{letter}` was written");
-        let diagnostic =
-            Diagnostic::error(message).with_hint("write formulas between [[ and ]], which keep backslashes");
-        return Err(TexError { diagnostic, offset: Some(offset) });
+
+    /// For each occurrence of the source text `part`, the indices of its pieces.
+    pub fn part(self, part: &str) -> Result<Vec<Vec<usize>>> {
+        part::find(self, part)
     }
-    ratex_parser::parse(formula).map_err(|error| explain(formula, &error))
+
+    /// Whether a name, with its backslash, is that of a command.
+    pub fn knows(self, command: &str) -> bool {
+        let is_defined = self
+            .macros
+            .match_indices(command)
+            .any(|(at, _)| !self.macros[at + command.len()..].starts_with(char::is_alphabetic));
+        is_defined || Parser::new("").gullet.is_defined(command) || macros::names().any(|name| name == command)
+    }
+
+    fn parse(self) -> Result<(Value, Vec<Diagnostic>), TexError> {
+        let formula = self.source;
+        if formula.len().max(self.macros.len()) > MOST_BYTES {
+            return Err(Diagnostic::error(format!("the formula is past the limit of {} KiB", MOST_BYTES >> 10)).into());
+        }
+        // `"\frac"` in a quoted string is a form feed and `rac`.
+        let escapes = [('\u{7}', 'a'), ('\u{8}', 'b'), ('\u{b}', 'v'), ('\u{c}', 'f')];
+        if let Some((offset, letter)) =
+            escapes.iter().find_map(|&(escape, letter)| Some((formula.find(escape)?, letter)))
+        {
+            let message = format!("the formula has a control character where `\\{letter}` was written");
+            let diagnostic =
+                Diagnostic::error(message).with_hint("write formulas between [[ and ]], which keep backslashes");
+            return Err(TexError { diagnostic, offset: Some(offset) });
+        }
+        let mut furthest: Option<ParseError> = None;
+        for reading in source::readings(formula) {
+            let mut tokens = [source::lex(self.macros), source::with_last_cells(reading)].concat();
+            let mut parser = Parser::new("");
+            macros::install(&mut parser.gullet, &tokens);
+            tokens.reverse();
+            parser.gullet.push_tokens(tokens);
+            match parser.parse() {
+                Ok(nodes) => {
+                    return Ok((to_tree(&nodes)?, macros::warnings(&parser.gullet).map(Diagnostic::warning).collect()));
+                }
+                Err(error) => {
+                    let reach = |error: &ParseError| error.loc.as_ref().map(|place| place.start);
+                    furthest = Some(furthest.filter(|known| reach(known) >= reach(&error)).unwrap_or(error));
+                }
+            }
+        }
+        Err(explain(formula, &furthest.expect("there is a reading")))
+    }
 }
 
 /// The nodes as plain data, which can be searched and rewritten without a case for each of RaTeX's sixty kinds.
@@ -90,8 +165,27 @@ fn explain(formula: &str, error: &ParseError) -> TexError {
     let place = error.loc.as_ref().map(|place| place.start).filter(|&offset| formula.is_char_boundary(offset));
     if let Some(name) = error.message.strip_prefix("Undefined control sequence: ") {
         let offset = place.filter(|&offset| formula[offset..].starts_with(name)).or_else(|| formula.find(name));
-        let known = COMMANDS.split_whitespace().map(|command| format!("\\{command}"));
-        return TexError { diagnostic: Diagnostic::unknown("LaTeX command", name, known), offset };
+        let diagnostic = if ratex_font::get_math_symbol(name).is_some() {
+            Diagnostic::error(format!("`{name}` is maths, and this is text")).with_hint(IN_DOLLARS)
+        } else if ratex_font::get_text_symbol(name).is_some() {
+            Diagnostic::error(format!("`{name}` is text, and this is maths")).with_hint("put it in `\\text{…}`")
+        } else {
+            let usual: Vec<String> = COMMANDS.split_whitespace().map(|command| format!("\\{command}")).collect();
+            let mut others: Vec<&str> =
+                ratex_parser::functions::FUNCTIONS.keys().copied().chain(macros::names()).collect();
+            others.sort_unstable();
+            let unknown = Diagnostic::unknown("LaTeX command", name, usual.iter().map(String::as_str).chain(others));
+            let hint = unknown
+                .hint
+                .clone()
+                .unwrap_or_else(|| "define it with `\\newcommand`, here or in scene{ macros = … }".into());
+            unknown.with_hint(hint)
+        };
+        return TexError { diagnostic, offset };
+    }
+    if error.message.starts_with("Too many expansions") {
+        let diagnostic = Diagnostic::error("the formula is past the limit of 1,000 expansions of macros");
+        return diagnostic.with_hint("does a macro use itself?").into();
     }
     let cause = error.message.replace("'EOF'", "the end of the formula").replace('\'', "`");
     let mut diagnostic = Diagnostic::error(format!("the formula is not valid: {cause}"));
@@ -99,74 +193,13 @@ fn explain(formula: &str, error: &ParseError) -> TexError {
         let before = formula[formula.ceil_char_boundary(offset.saturating_sub(24))..offset].trim();
         diagnostic.hint = (!before.is_empty()).then(|| format!("it goes wrong after `{before}`"));
     }
-    if formula.contains('$') && cause.contains('$') {
-        diagnostic = diagnostic.with_hint("a formula is maths already: leave out the `$` signs");
+    if cause.contains("Expected `$`") {
+        diagnostic = diagnostic.with_hint("a `$` is not closed; a dollar sign is `\\$`");
+    } else if cause.contains("in text mode") || cause.ends_with("got `^`") || cause.ends_with("got `_`") {
+        diagnostic = diagnostic.with_hint(IN_DOLLARS);
     }
     TexError { diagnostic, offset: place }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::shape::Paint;
-
-    fn tokens(formula: &str) -> String {
-        tex(formula).unwrap().art.pieces.iter().filter_map(|piece| piece.token.as_deref()).collect()
-    }
-
-    #[test]
-    fn pieces_are_in_reading_order() {
-        assert_eq!(tokens(r"e^{i\pi} + 1"), "eiπ+1");
-        assert_eq!(tokens(r"\frac{a+1}{\frac{b}{c}} d"), "a+1―b―cd");
-        assert_eq!(tokens(""), "");
-    }
-
-    #[test]
-    fn only_coloured_maths_has_its_own_fill() {
-        let art = tex(r"\boxed{\sqrt{a}} \textcolor{red}{b}").unwrap().art;
-        let (last, rest) = art.pieces.split_last().unwrap();
-        assert!(matches!(last.fill, Some(Paint::Solid(color)) if color.to_bytes() == [255, 0, 0, 255]));
-        assert!(rest.iter().all(|piece| piece.fill.is_none()));
-    }
-
-    #[test]
-    fn a_font_reaches_under_accents_and_keeps_operators_spaced() {
-        let art = |formula: &str| tex(formula).unwrap().art;
-        assert_eq!(art(r"\mathbf{\hat{n}}").pieces[0].outline, art(r"\mathbf{n}").pieces[0].outline);
-        assert_eq!(art(r"\mathrm{a = b}").frame, art(r"\mathrm{a} = \mathrm{b}").frame);
-        assert_eq!(tokens(r"\tag{1} \operatorname{\Gamma}"), "Γ(1)");
-    }
-
-    #[test]
-    fn a_short_index_takes_no_room() {
-        let width = |formula: &str| tex(formula).unwrap().art.frame.width();
-        assert!((width(r"1 + \sqrt[3]{x}") - width(r"1 + \sqrt{x}")).abs() < 0.05);
-    }
-
-    #[test]
-    fn a_tall_root_reaches_the_foot_of_its_body() {
-        let art = tex(r"\sqrt{\rule{1em}{6em}}").unwrap().art;
-        let foot = |index: usize| art.pieces[index].bounds_under(glam::DAffine2::IDENTITY).unwrap().y0;
-        assert!(foot(0) < foot(art.pieces.len() - 1) + 0.05);
-    }
-
-    #[test]
-    fn errors_name_the_command_and_its_place() {
-        let error = tex(r"é + \frca{1}{2}").unwrap_err();
-        assert_eq!(error.diagnostic.message, r"there is no LaTeX command called `\frca`");
-        assert_eq!((error.diagnostic.hint.unwrap().as_str(), error.offset), (r"did you mean `\frac`?", Some(5)));
-        assert!(tex("\u{c}rac{1}{2}").unwrap_err().diagnostic.hint.unwrap().contains("[["));
-        assert!(tex(&"{".repeat(5000)).unwrap_err().diagnostic.message.contains("limit"));
-    }
-
-    #[test]
-    fn every_prefix_of_a_formula_is_drawn_or_refused() {
-        let formula =
-            r"\left(\begin{array}{c|c} \sqrt[3]{α} & \text{é} \\ \hline \def\a{\a} \hat{x}_1^2 & \a \end{array}\right)";
-        let refused =
-            formula.char_indices().filter_map(|(end, _)| tex(&formula[..end]).err().map(|error| (end, error)));
-        for (end, error) in refused {
-            assert!(error.offset.is_none_or(|offset| offset <= end), "{error:?}");
-        }
-    }
-}
+mod tests;

@@ -3,27 +3,30 @@
 //! RaTeX keeps no source places, so the part is matched in the parse tree, its nodes are coloured, and the formula is
 //! laid out again. Colour moves glyphs but keeps their order, which ties each coloured mark to the plain layout's.
 
-use ratex_parser::ParseNode;
 use ratex_types::display_item::DisplayItem;
 use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices_by_key};
 
-use super::{draw, from_tree, kind, parse, tex, to_tree};
+use super::{Formula, draw, kind};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The red byte of a tag's colour; green and blue hold the occurrence.
 const TAG: u8 = 0x01;
 
-/// For each occurrence of the source text `part` in `formula`, the indices of its pieces in [`tex`]'s art.
-pub fn tex_part(formula: &str, part: &str) -> Result<Vec<Vec<usize>>> {
-    static PARTS: Cache<(String, String), Vec<Vec<usize>>> = Cache::new(2 << 20, |found| 256 + 64 * found.len());
-    PARTS.try_get((formula.to_owned(), part.to_owned()), || {
-        let nodes = parse(formula).map_err(|error| error.diagnostic)?;
-        let mut found = match parse(part) {
-            Ok(wanted) => by_subtree(&nodes, &wanted)?,
-            Err(_) => Vec::new(),
-        };
+/// For each occurrence of the source text `part` in a formula, the indices of its pieces in the formula's art.
+pub(super) fn find(formula: Formula<'_>, part: &str) -> Result<Vec<Vec<usize>>> {
+    static PARTS: Cache<[String; 3], Vec<Vec<usize>>> = Cache::new(2 << 20, |found| 256 + 64 * found.len());
+    PARTS.try_get([formula.source, formula.macros, part].map(str::to_owned), || {
+        let (tree, _) = formula.parse().map_err(|error| error.diagnostic)?;
+        // A part is read as maths, and then as text.
+        let readings = [part.to_owned(), format!("\\text{{{part}}}")];
+        let mut found = Vec::new();
+        for (index, source) in readings.iter().enumerate() {
+            if let (true, Ok((mut wanted, _))) = (found.is_empty(), Formula { source, ..formula }.parse()) {
+                found = by_subtree(&tree, &if index == 0 { wanted } else { wanted[0]["body"].take() })?;
+            }
+        }
         if found.is_empty() {
             found = by_glyphs(formula, part);
         }
@@ -36,15 +39,15 @@ pub fn tex_part(formula: &str, part: &str) -> Result<Vec<Vec<usize>>> {
     })
 }
 
-fn by_subtree(nodes: &[ParseNode], wanted: &[ParseNode]) -> Result<Vec<Vec<usize>>> {
-    let wanted = essence(&to_tree(wanted)?);
+fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usize>>> {
+    let wanted = essence(wanted);
     let mut tagger = Tagger { wanted: if let Value::Array(nodes) = wanted { nodes } else { vec![wanted] }, count: 0 };
-    let mut tree = to_tree(nodes)?;
+    let mut tree = original.clone();
     if !tagger.wanted.is_empty() {
         tagger.search(&mut tree);
     }
-    let plain = draw::lay_out(nodes)?;
-    let tagged = draw::lay_out(&from_tree(tree)?)?;
+    let (plain, inserts) = draw::lay_out(original.clone())?;
+    let (tagged, _) = draw::lay_out(tree)?;
 
     let shape = |item: &DisplayItem| {
         let glyph = if let DisplayItem::GlyphPath { char_code, .. } = item { *char_code } else { 0 };
@@ -57,7 +60,7 @@ fn by_subtree(nodes: &[ParseNode], wanted: &[ParseNode]) -> Result<Vec<Vec<usize
         }
     }
     let mut found = vec![Vec::new(); tagger.count];
-    for (index, (mark, _)) in draw::pieces(&plain).0.into_iter().enumerate() {
+    for (index, (mark, _)) in draw::pieces(&plain, &inserts).into_iter().enumerate() {
         if let Some(pieces) = occurrences[mark].and_then(|occurrence| found.get_mut(occurrence)) {
             pieces.push(index);
         }
@@ -73,7 +76,7 @@ fn occurrence(item: &DisplayItem) -> Option<usize> {
 }
 
 /// For source text that is no subtree, such as `\left(`, a bare `\sqrt` or a run across cells: the runs of its glyphs.
-fn by_glyphs(formula: &str, part: &str) -> Vec<Vec<usize>> {
+fn by_glyphs(formula: Formula<'_>, part: &str) -> Vec<Vec<usize>> {
     let bare = |source: &str| {
         let words = source.split_inclusive(|c: char| !c.is_ascii_alphabetic()).collect::<Vec<_>>();
         let sizes = ["left", "right", "middle", "big", "Big", "bigl", "bigr", "Bigl", "Bigr"];
@@ -89,13 +92,15 @@ fn by_glyphs(formula: &str, part: &str) -> Vec<Vec<usize>> {
     let part = bare(part);
     let squeezed = |source: &str| source.split_whitespace().collect::<String>();
     // Letters alone are always a subtree; here they could only be the inside of a command's name.
-    if part.trim().chars().all(char::is_alphabetic) || !squeezed(&bare(formula)).contains(&squeezed(&part)) {
+    if part.trim().chars().all(char::is_alphabetic) || !squeezed(&bare(formula.source)).contains(&squeezed(&part)) {
         return Vec::new();
     }
-    let tokens = |source: &str| Some(tex(source).ok()?.art.pieces.iter().map(|piece| piece.token.clone()).collect());
+    let tokens = |source: &str| {
+        Some(Formula { source, ..formula }.draw().ok()?.art.pieces.iter().map(|piece| piece.token.clone()).collect())
+    };
     let wanted =
         ["", "{\\kern1em}", "{\\kern1em}{}"].iter().find_map(|arguments| tokens(&format!("{part}{arguments}")));
-    let (all, wanted): (Vec<_>, Vec<_>) = (tokens(formula).unwrap_or_default(), wanted.unwrap_or_default());
+    let (all, wanted): (Vec<_>, Vec<_>) = (tokens(formula.source).unwrap_or_default(), wanted.unwrap_or_default());
     let starts = (0..all.len()).filter(|&start| !wanted.is_empty() && all[start..].starts_with(&wanted));
     starts.map(|start| (start..start + wanted.len()).collect()).collect()
 }
@@ -236,6 +241,11 @@ fn recolor(node: &mut Value, color: &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::shape::tex;
+
+    fn tex_part(source: &str, part: &str) -> Result<Vec<Vec<usize>>> {
+        find(Formula { source, macros: "" }, part)
+    }
 
     /// The formula's tokens, with each occurrence of the part in brackets.
     fn marked(formula: &str, part: &str) -> String {
@@ -279,6 +289,13 @@ mod tests {
             (r"\begin{aligned} a &= b \\ c &= a \end{aligned}", "a", "[a]=bc=[a]"),
             (r"\begin{aligned} a &= b \\ c &= a \end{aligned}", "c &= a", "a=b[c=a]"),
             (r"\underbrace{a+b}_{n}", "n", "a+b?[n]"),
+            (r"Let $n$ be \\ an odd one", "odd", "Letnbean[odd]one"),
+            (r"Let $n^2$ be odd", "n^2", "Let[n2]beodd"),
+            (r"Let $n$ be odd, $n$", "$n$ be", "Let[nbe]odd,n"),
+            (r"\textbf{Café} au $x$", "fé", "Ca[fé]aux"),
+            (r"\text{a-b: 5\%}", "-b:", "a[-b:]5%"),
+            (r"\dv{y}{t} + \mathbb{1}", r"\dv{y}{t}", "[dy―dt]+𝟙"),
+            (r"a &= b \\ c &= a", "a", "[a]=bc=[a]"),
         ] {
             assert_eq!(marked(formula, part), want, "{part} in {formula}");
         }

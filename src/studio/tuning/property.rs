@@ -51,6 +51,7 @@ pub fn literal(value: &PropertyValue) -> Option<Literal> {
         PropertyValue::Plain(plain) => literal_of(plain),
         PropertyValue::Paint(PaintSlot { paint: Some(Paint::Solid(color)), .. }) => literal_of(&Value::Color(*color)),
         PropertyValue::Paint(PaintSlot { paint: None, .. }) => Some(Literal::Text("none".into())),
+        PropertyValue::Filter(filter) => Some(Literal::Text(filter.to_string())),
         _ => None,
     }
 }

@@ -3,6 +3,7 @@
 mod bezier;
 mod css;
 mod families;
+mod foreign;
 mod formulas;
 mod parse;
 mod polyline;

@@ -86,7 +86,14 @@ impl<'a> Reader<'a> {
         } else if let Some(family) = families::all().find(|family| family.name == name) {
             self.call(family)?
         } else {
-            return Err(Diagnostic::unknown("curve", &shortened(name, 60), families::names()));
+            // GSAP writes `back.out`.
+            let way = self.rest.strip_prefix('.').map_or("", |rest| rest.split(['(', ' ']).next().unwrap_or_default());
+            let name = shortened(&format!("{name}{}{way}", if way.is_empty() { "" } else { "." }), 60).to_owned();
+            let unknown = Diagnostic::unknown("curve", &name, families::names());
+            return Err(match super::foreign::our_name(&name) {
+                Some(ours) => unknown.with_hint(format!("did you mean `{ours}`?")),
+                None => unknown,
+            });
         }))
     }
 

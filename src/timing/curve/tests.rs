@@ -96,6 +96,13 @@ fn faults_are_named() {
     for (text, expected) in [
         ("", "expected a name"),
         ("smoth", "did you mean `smooth`"),
+        ("easeOutBack", "did you mean `back_out`"),
+        ("ease_in_out_sine", "did you mean `sine_in_out`"),
+        ("easeInQuint", "did you mean `quint_in`"),
+        ("power2.inOut", "did you mean `cubic_in_out`"),
+        ("elastic.out(1, 0.3)", "did you mean `elastic_out`"),
+        ("easeInOut", "did you mean `ease-in-out`"),
+        ("there_and_back", "did you mean `back_and_forth`"),
         ("smooth |", "expected a name"),
         ("ease-in ease-out", "expected `|`"),
         ("spring(stifness = 3)", "did you mean `stiffness`"),

@@ -8,7 +8,9 @@ use super::*;
 fn random_item(random: &mut fastrand::Rng, depth: u32) -> Item {
     if depth < 2 && random.u32(..4) == 0 {
         let items = (0..3).map(|_| random_item(random, depth + 1)).collect();
-        return layer(items, |layer| match random.u32(..4) {
+        return layer(items, |layer| match random.u32(..6) {
+            4 => layer.effects.blend = Some(inbetween::shape::Blend::NAMES[random.usize(..17)].1),
+            5 => layer.effects.filter = format!("sepia({}) invert(1)", random.f32()).parse().unwrap(),
             0 => layer.effects.opacity = random.f32(),
             1 => layer.effects.blur = random.f64() * 12.0,
             2 => {

@@ -17,8 +17,14 @@ fn flooded(canvas: &mut Canvas, paint: Paint) -> RgbaImage {
 }
 
 fn bitmap(key: u64, pixels: RgbaImage, side: f64) -> Item {
-    let draw_path =
-        DrawPath { paint: Paint::Image(Arc::new(Bitmap { key, pixels })), ..fill(rectangle([0.0, 0.0, 1.0, 1.0])) };
+    let draw_path = DrawPath {
+        paint: Paint::Image(Arc::new(Bitmap {
+            key,
+            pixels: inbetween::shape::Pixels::Fixed(Arc::new(pixels)),
+            pixelated: false,
+        })),
+        ..fill(rectangle([0.0, 0.0, 1.0, 1.0]))
+    };
     Item::Path(DrawPath { transform: DAffine2::from_cols_array(&[side, 0.0, 0.0, -side, 0.0, side]), ..draw_path })
 }
 

@@ -1,20 +1,22 @@
 //! Sound files, decoded once, and their mix at any moment of a scene.
-//!
-//! A sound keeps its own sample rate and is read by time, so a mix never drifts, however it is cut into blocks.
+
+mod decode;
+mod mp4;
+mod resample;
 
 use std::fmt;
 use std::sync::Arc;
 
 use glam::Vec2;
-use rodio::{Decoder, Source};
 
+use self::decode::Decoded;
 use crate::assets::Asset;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Seconds};
 
-/// Frames a second of every mix.
+/// Frames a second of every sound and every mix.
 pub const RATE: u32 = 48_000;
 
-/// The longest sound, at [`RATE`]; it takes about 1 GB.
+/// The longest sound; it takes about 1 GB.
 const MOST_MINUTES: usize = 90;
 const MOST_FRAMES: usize = MOST_MINUTES * 60 * RATE as usize;
 /// Frames under each of the finest peaks.
@@ -23,74 +25,61 @@ const FULL_SCALE: f32 = i16::MAX as f32;
 
 /// A decoded sound, in stereo.
 pub struct Sound {
-    rate: f64,
     frames: Vec<[i16; 2]>,
+    /// What a sample of 1 stands for.
+    step: f32,
     /// The loudest sample of each block; each level's blocks are twice as long as those of the one before.
     peaks: Vec<Vec<u16>>,
     /// The seconds at which it suddenly gets louder, as at a beat or a word.
     onsets: Vec<f64>,
+    /// Says that its file is cut short or damaged, if it is.
+    pub warning: Option<Diagnostic>,
 }
 
 impl Sound {
-    /// Decodes a WAV, MP3, FLAC, Ogg Vorbis or M4A file.
+    /// Decodes a file, unless that has been done.
     pub fn load(file: &Asset) -> Result<Arc<Self>> {
-        let fault = |why: &dyn fmt::Display| {
-            Diagnostic::error(format!("cannot read the sound `{}`: {why}", file.path().display()))
+        let load = || {
+            let decoded = decode::decode(file, MOST_FRAMES)?;
+            let warning = decoded.is_damaged.then(|| {
+                let (name, seconds) = (file.path().display(), Seconds(decoded.frames.len() as f64 / f64::from(RATE)));
+                Diagnostic::warning(format!("the sound `{name}` is cut short or damaged: {seconds} of it play"))
+                    .with_hint("save or download it again")
+            });
+            Ok(Arc::new(Self { warning, ..Self::new(decoded) }))
         };
-        let decode = || {
-            let decoder = Decoder::try_from(file.stream()?)
-                .map_err(|why| fault(&why).with_hint("a sound is a WAV, MP3, FLAC, Ogg Vorbis or M4A file"))?;
-            let too_long = || fault(&format_args!("it is past the limit of {MOST_MINUTES} minutes at 48 kHz"));
-            Self::decode(decoder, MOST_FRAMES).map(Arc::new).ok_or_else(too_long)
-        };
-        file.cached("", |sound: &Arc<Self>| size_of_val(&*sound.frames), decode)
+        file.cached("", |sound: &Arc<Self>| size_of_val(&*sound.frames), load)
     }
 
-    /// `None` when it has more than `most_frames`.
-    fn decode(mut source: impl Source, most_frames: usize) -> Option<Self> {
-        let rate = f64::from(source.sample_rate().get());
-        let mut channels = vec![0.0; source.channels().get().into()];
-        let mut frames = Vec::new();
-        while channels.iter_mut().all(|slot| source.next().map(|sample| *slot = sample).is_some()) {
-            if frames.len() == most_frames {
-                return None;
-            }
-            frames.push(to_stereo(&channels).map(|sample| (sample * FULL_SCALE).round() as i16));
-        }
-        frames.shrink_to_fit();
-
+    fn new(Decoded { frames, gain, .. }: Decoded) -> Self {
         let loudest = |block: &[[i16; 2]]| block.as_flattened().iter().fold(0, |a, b| b.unsigned_abs().max(a));
         let finest: Vec<u16> = frames.chunks(PEAK_BLOCK).map(loudest).collect();
         let halve = |level: &Vec<u16>| {
             (level.len() > 1).then(|| level.chunks(2).map(|pair| pair.iter().fold(0, |a, &b| b.max(a))).collect())
         };
-        let onsets = onsets(&finest, PEAK_BLOCK as f64 / rate);
-        Some(Self { rate, frames, onsets, peaks: std::iter::successors(Some(finest), halve).collect() })
+        let onsets = onsets(&finest, PEAK_BLOCK as f64 / f64::from(RATE));
+        // A sum of channels is as loud as it can be without clipping.
+        let step = (gain / FULL_SCALE).min(f32::from(finest.iter().copied().max().unwrap_or(0)).recip());
+        Self { frames, step, onsets, peaks: std::iter::successors(Some(finest), halve).collect(), warning: None }
     }
 
     /// Its length in seconds.
     pub fn duration(&self) -> f64 {
-        self.frames.len() as f64 / self.rate
+        self.frames.len() as f64 / f64::from(RATE)
     }
 
-    /// Left and right at this time, on a Catmull-Rom spline through the frames; silence outside the sound.
-    fn at(&self, seconds: f64) -> Vec2 {
-        let position = seconds * self.rate;
-        let whole = position.floor() as i64;
-        let t = (position - position.floor()) as f32;
-        let [a, b, c, d] = [-1, 0, 1, 2].map(|step| {
-            let frame = usize::try_from(whole.saturating_add(step)).ok().and_then(|index| self.frames.get(index));
-            frame.map_or(Vec2::ZERO, |frame| Vec2::from(frame.map(f32::from)))
-        });
-        (b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))) / FULL_SCALE
+    /// Left and right at this frame; silence outside the sound.
+    fn frame(&self, index: f64) -> Vec2 {
+        let frame = self.frames.get(index as usize).filter(|_| index >= 0.0);
+        frame.map_or(Vec2::ZERO, |frame| Vec2::from(frame.map(f32::from)) * self.step)
     }
 
     /// The loudest sample in about this span, from the level at which the span covers a few blocks.
     fn peak(&self, from: f64, to: f64) -> f32 {
-        let [first, last] = [from, to].map(|seconds| (seconds * self.rate) as usize / PEAK_BLOCK);
+        let [first, last] = [from, to].map(|seconds| (seconds * f64::from(RATE)) as usize / PEAK_BLOCK);
         let level = (((last - first) / 4).max(1).ilog2() as usize).min(self.peaks.len() - 1);
         let blocks = self.peaks[level].iter().take((last >> level) + 1).skip(first >> level);
-        blocks.max().map_or(0.0, |&peak| f32::from(peak) / FULL_SCALE)
+        blocks.max().map_or(0.0, |&peak| f32::from(peak) * self.step)
     }
 }
 
@@ -120,16 +109,6 @@ fn onsets(peaks: &[u16], step: f64) -> Vec<f64> {
         }
     }
     onsets
-}
-
-fn to_stereo(channels: &[f32]) -> [f32; 2] {
-    match *channels {
-        // Surround sound keeps its speech in the third channel.
-        [left, right, center, _, _, ..] => [left, right].map(|side| side + center * std::f32::consts::FRAC_1_SQRT_2),
-        [left, right, ..] => [left, right],
-        [mono] => [mono; 2],
-        [] => [0.0; 2],
-    }
 }
 
 /// A stretch of a sound, placed in a scene.
@@ -169,11 +148,10 @@ pub fn mix(cues: &[Cue], from_seconds: f64, samples: &mut [f32]) {
     samples.fill(0.0);
     let (frames, _) = samples.as_chunks_mut::<2>();
     for cue in cues {
-        // Whole frames, so that a sound at this rate is copied and not filtered.
         let begins = ((cue.start - from_seconds) * rate).round();
         let ends = begins + (cue.length * rate).round();
         for (index, frame) in frames.iter_mut().enumerate().take(ends as usize).skip(begins as usize) {
-            let heard = cue.sound.at(cue.offset + (index as f64 - begins) / rate) * cue.volume as f32;
+            let heard = cue.sound.frame((cue.offset * rate).round() + index as f64 - begins) * cue.volume as f32;
             *frame = (Vec2::from(*frame) + heard).into();
         }
     }
@@ -183,8 +161,6 @@ pub fn mix(cues: &[Cue], from_seconds: f64, samples: &mut [f32]) {
 #[cfg(test)]
 mod tests {
     use std::f64::consts::TAU;
-
-    use rodio::buffer::SamplesBuffer;
 
     use super::*;
 
@@ -201,12 +177,14 @@ mod tests {
         Sound::load(&Asset::open(path)?)
     }
 
-    fn mono(rate: u32, samples: Vec<f32>) -> SamplesBuffer {
-        SamplesBuffer::new(1.try_into().unwrap(), rate.try_into().unwrap(), samples)
+    fn mono(rate: u32, samples: Vec<f32>) -> Decoded {
+        let mut resampler = resample::Resampler::new(rate).unwrap();
+        resampler.extend(samples.into_iter().map(Vec2::splat));
+        Decoded { frames: resampler.finish(), gain: 1.0, is_damaged: false }
     }
 
-    fn cue(source: SamplesBuffer, start: f64) -> Cue {
-        let sound = Arc::new(Sound::decode(source, MOST_FRAMES).unwrap());
+    fn cue(source: Decoded, start: f64) -> Cue {
+        let sound = Arc::new(Sound::new(source));
         Cue { start, offset: 0.0, length: sound.duration(), volume: 1.0, sound }
     }
 
@@ -260,8 +238,11 @@ mod tests {
 
     #[test]
     fn decoding_stops_at_the_limit() {
-        assert!(Sound::decode(mono(RATE, vec![0.0; 10]), 10).is_some());
-        assert!(Sound::decode(mono(RATE, vec![0.0; 11]), 10).is_none());
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.wav"), wav(&[0; 10])).unwrap();
+        let file = Asset::open(&folder.path().join("a.wav")).unwrap();
+        assert!(decode::decode(&file, 60).is_ok());
+        assert!(decode::decode(&file, 59).is_err_and(|error| error.message.contains("limit")));
     }
 
     #[test]
@@ -277,14 +258,14 @@ mod tests {
     }
 
     #[test]
-    fn a_truncated_file_gives_a_shorter_sound_or_is_named() {
+    fn a_truncated_file_is_reported_wherever_it_is_cut() {
         let folder = tempfile::tempdir().unwrap();
         let whole = wav(&[1000; 20]);
         for length in 0..whole.len() {
             let path = folder.path().join(format!("{length}.wav"));
             std::fs::write(&path, &whole[..length]).unwrap();
             match load(&path) {
-                Ok(sound) => assert!(sound.duration() < 20.0 / 8000.0 && sound.peak(0.0, 1.0) < 0.1),
+                Ok(sound) => assert!(sound.warning.as_ref().unwrap().message.contains("cut short")),
                 Err(error) => assert!(error.message.contains(&format!("{length}.wav"))),
             }
         }

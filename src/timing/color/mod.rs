@@ -1,5 +1,8 @@
 //! Colours, as CSS has them.
 
+#[cfg(feature = "import")]
+mod css;
+
 use glam::{DMat3, DVec3};
 
 use super::mix::{Mix, Neighbours, exact_at_ends, spline_as};
@@ -55,7 +58,7 @@ impl Color {
     pub fn parse(text: &str) -> crate::diagnostic::Result<Self> {
         use crate::diagnostic::Diagnostic;
         /// Longer than any colour, and too short to nest relative colours deeply.
-        const LONGEST: usize = 256;
+        const LONGEST: usize = 1024;
 
         let text = text.trim();
         if text.eq_ignore_ascii_case("none") {
@@ -67,8 +70,8 @@ impl Color {
         let is_word = text.chars().all(|c| c.is_alphabetic() || c == ' ' || c == '_');
         // The parser takes hex digits with no `#`, which would turn a typo such as "fade" into a colour.
         let is_bare_hex = text.chars().all(|c| c.is_ascii_hexdigit());
-        match csscolorparser::parse(text).map(|color| color.to_array()) {
-            Ok(parts) if !is_bare_hex && parts.iter().all(|part| part.is_finite()) => {
+        match css::parse(text) {
+            Some(parts) if !is_bare_hex && parts.iter().all(|part| part.is_finite()) => {
                 let [r, g, b, a] = parts.map(|part| part.clamp(0.0, 1.0));
                 Ok(Self { r, g, b, a })
             }
@@ -201,7 +204,22 @@ mod tests {
     fn parses_css_and_nothing_else() {
         assert_eq!(Color::parse(" RGB(255 0 0 / 50%) ").unwrap(), RED.faded(0.5));
         assert_eq!(Color::parse("none").unwrap(), Color::TRANSPARENT);
-        for bad in ["", "fade", "123", "#12", "#éé", "rgb(1", "rgb(nan 0 0)"] {
+        for (derived, plain) in [
+            ("color-mix(in srgb, red 25%, blue)", "#4000bf"),
+            ("color-mix(in oklab, red, blue)", "#8c53a2"),
+            ("color-mix(in hsl longer hue, red, 50% blue)", "lime"),
+            ("color-mix(in srgb, red 20%, red 20%)", "#ff000066"),
+            ("light-dark(rgb(255, 0, 0), blue)", "red"),
+            ("rgb(from red b g calc(r / 5) / alpha)", "#000033"),
+            ("hsl(from red calc(h + 120) s l)", "lime"),
+            (
+                "color(from color(from #777 srgb-linear clamp(0, (r - 0.2) * 1e9, 1) 0 0) srgb calc(1 + -1*r) 0 0)",
+                "red",
+            ),
+        ] {
+            assert_eq!(Color::parse(derived).unwrap().to_bytes(), Color::parse(plain).unwrap().to_bytes(), "{derived}");
+        }
+        for bad in ["", "fade", "123", "#12", "#éé", "rgb(1", "color-mix(red)", "rgb(nan 0 0)"] {
             assert!(Color::parse(bad).is_err(), "{bad}");
         }
     }
