@@ -137,7 +137,7 @@ fn faulty_xml_is_refused_at_its_line() {
         ("value=\"1\"", "value=\"1,5\"", 3, "not `1,5`"),
         ("key=\"2\"", "key=\"2,000\"", 3, "the key `2,000`"),
         ("key=\"2\"", "", 3, "needs a `key`"),
-        ("ease=", "easing=", 3, "did you mean `ease`"),
+        ("ease=", "easing=", 3, "`ease`"),
         ("value=\"1\"/>", "value=\"1\">5</Keyframe>", 3, "text does not belong"),
         ("<Keyframe key=\"2\"", "<KeyFrame key=\"2\"", 3, "expected `<Keyframe>`"),
         ("0 2", "0 2 1", 5, "one kind"),

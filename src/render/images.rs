@@ -77,9 +77,9 @@ impl<'a> Image<'a> {
 fn on_own_pixels(page: Rect, seen: DAffine2) -> Option<(DVec2, DAffine2)> {
     let exact = |number: f64| (number * 256.0).round() / 256.0 + 0.0;
     let page = to_affine(seen).transform_rect_bbox(page);
-    let is_whole = |ends: [f64; 2]| ends.iter().all(|&end| exact(end).fract() == 0.0);
+    let is_whole = |ends: [f64; 4]| ends.iter().all(|&end| exact(end).fract() == 0.0);
     let seen = DAffine2::from_cols_array(&seen.to_cols_array().map(exact));
-    if seen.x_axis.y != 0.0 || seen.y_axis.x != 0.0 || !(is_whole([page.x0, page.x1]) || is_whole([page.y0, page.y1])) {
+    if seen.x_axis.y != 0.0 || seen.y_axis.x != 0.0 || !is_whole([page.x0, page.y0, page.x1, page.y1]) {
         return None;
     }
     let touched = to_affine(seen).transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0)).expand();

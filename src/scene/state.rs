@@ -63,7 +63,7 @@ impl Style {
         self.stroke_width.unwrap_or(STROKE_WIDTH)
     }
 
-    /// Whether it has a blur, a shadow or a clip.
+    /// Whether it has a blur, a shadow, a filter, a clip or a blend mode.
     #[inline]
     pub fn has_effects(&self) -> bool {
         self.blur > 0.0

@@ -235,6 +235,7 @@ fn copy(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Valu
 fn part(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
     let what = convert::text("the part", argument(arguments, 0))?;
     properties::find_part(context, id, &what, properties::ordinal("the occurrence", arguments, 1)?)
+        .map_err(|fault| super::runtime::formulas::check_quotes(context, &what).err().unwrap_or(fault))
         .map(convert::from_object)
 }
 

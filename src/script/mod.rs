@@ -3,6 +3,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `syntax` | Reading Luau text without running it |
+//! | `module_path` | Which file a `require` means |
 //! | `options` | What goes into a load, and what comes out |
 //! | `runtime` | What all scene functions are built on |
 //! | `kinds`, `verbs`, `functions` | The scene functions: a file for each kind of object, one for each animation, and the rest |

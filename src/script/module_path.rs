@@ -19,7 +19,7 @@ pub fn folder_module(file: &Path) -> Option<&Path> {
 pub fn candidates(file: &Path, name: &str, assets: &mut Assets) -> Result<Vec<PathBuf>> {
     let module = folder_module(file).map_or_else(|| file.with_extension(""), Path::to_owned);
     let folder = if folder_module(file).is_some() { joined(&module, "..") } else { file.with_file_name("") };
-    let named = match name.strip_prefix('@').map(|name| name.split_once('/').unwrap_or((name, ""))) {
+    let named = match split_alias(name) {
         Some((alias, rest)) if alias.eq_ignore_ascii_case("self") => joined(&module, rest),
         Some((alias, rest)) => joined(&aliased(assets, &folder, alias, 0)?, rest),
         None => joined(&folder, name),
@@ -29,6 +29,11 @@ pub fn candidates(file: &Path, name: &str, assets: &mut Assets) -> Result<Vec<Pa
     }
     let with_ending = |ending| [named.as_os_str(), OsStr::new(ending)].into_iter().collect::<OsString>().into();
     Ok(vec![with_ending(".luau"), with_ending(".lua"), named.join("init.luau"), named.join("init.lua")])
+}
+
+/// The alias that a name starts with, and the rest of it.
+fn split_alias(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix('@').map(|name| name.split_once('/').unwrap_or((name, "")))
 }
 
 /// A path from a folder, with no `.`, and with no `..` but at its start.
@@ -62,7 +67,7 @@ fn aliased(assets: &mut Assets, start: &Path, alias: &str, depth: usize) -> Resu
                 known.push(name.clone());
                 continue;
             };
-            return match target.strip_prefix('@').map(|name| name.split_once('/').unwrap_or((name, ""))) {
+            return match split_alias(target) {
                 Some(_) if depth == DEEPEST => Err(Diagnostic::error(format!("the alias `{alias}` leads to itself"))),
                 Some((next, rest)) => Ok(joined(&aliased(assets, &folder, next, depth + 1)?, rest)),
                 None => Ok(joined(&folder, target)),

@@ -70,7 +70,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Decoded, String> {
     let profile = decoder.icc_profile().map_err(explain)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
     let converted = profile.map_or(Ok(None), |profile| color_profile::to_srgb(&picture, &profile, bytes));
-    let shortfall = converted.is_err().then_some("a colour profile cannot be read, so the picture is taken as sRGB");
+    let shortfall = converted.is_err().then_some("a colour profile cannot be applied, so the picture is taken as sRGB");
     let is_converted = matches!(converted, Ok(Some(_))) || orientation != image::metadata::Orientation::NoTransforms;
     if let Ok(Some(pixels)) = converted {
         picture = pixels.into();

@@ -17,6 +17,7 @@ pub(super) fn to_srgb(picture: &DynamicImage, profile: &[u8], file: &[u8]) -> Re
     let converter = |from, to| profile.create_transform_8bit(from, &ColorProfile::new_srgb(), to, Default::default());
     let mut converted = RgbaImage::new(picture.width(), picture.height());
     let (source, layout) = match profile.color_space {
+        DataColorSpace::Gray if picture.color().has_color() => return Err(CmsError::InvalidLayout),
         DataColorSpace::Gray => (picture.to_luma_alpha8().into_raw(), Layout::GrayAlpha),
         DataColorSpace::Cmyk => (inks(file).ok_or(CmsError::InvalidLayout)?, Layout::Rgba),
         _ => {

@@ -103,8 +103,8 @@ impl Font {
     pub(super) fn with_stand_ins(font: Option<&Self>) -> Vec<Self> {
         use bundled::*;
         let stand_ins: &[&str] = match font.map(|font| &*font.0) {
-            Some(SERIF | TEX_SANS | TEX_MONO) => &[SERIF, WIDER_SERIF, SYMBOLS, MATHS, SANS, MONO, EMOJI],
-            _ => &[SANS, MONO, SERIF, SYMBOLS, WIDER_SERIF, MATHS, EMOJI],
+            Some(SERIF | TEX_SANS | TEX_MONO) => &[SERIF, WIDER_SERIF, SYMBOLS, MATHS, SANS, MONO],
+            _ => &[SANS, MONO, SERIF, SYMBOLS, WIDER_SERIF, MATHS],
         };
         font.cloned().into_iter().chain(stand_ins.iter().map(|&name| Self(name.into()))).collect()
     }
@@ -240,6 +240,7 @@ impl Library {
     }
 
     /// An installed family that has `needed`: the system's choice for its script and language, or else a plain one.
+    /// The last resort is the bundled emoji.
     pub fn provider(&mut self, needed: char, language: Option<Language>) -> Option<Font> {
         if let Some(known) = self.providers.get(&(needed, language)) {
             return known.clone();
@@ -255,7 +256,12 @@ impl Library {
         let key = scripts::of(needed).map(|script| fontique::FallbackKey::new(script, language.as_ref()));
         let chosen: Vec<_> = key.map(|key| collection.fallback_families(key).collect()).unwrap_or_default();
         let name = |id| collection.family_name(id).filter(is_usable).map(|name| Font(name.into()));
-        let candidates: Vec<Font> = chosen.into_iter().filter_map(name).chain(self.ranking.iter().cloned()).collect();
+        let candidates: Vec<Font> = chosen
+            .into_iter()
+            .filter_map(name)
+            .chain(self.ranking.iter().cloned())
+            .chain([Font(bundled::EMOJI.into())])
+            .collect();
         let found = candidates.into_iter().find(|family| self.has(family, needed));
         self.providers.insert((needed, language), found.clone());
         found

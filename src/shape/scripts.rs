@@ -55,6 +55,20 @@ pub(super) fn joined_word(text: &str, bytes: &Range<usize>) -> Option<Range<usiz
     Some(start..text.len() - text[bytes.end..].trim_start_matches(is_in_word).len())
 }
 
+/// The runs of letters that join, which no spacing may pull apart.
+pub(super) fn joined_runs(text: &str) -> Vec<Range<usize>> {
+    let mut runs = Vec::new();
+    let mut end = 0;
+    for (at, c) in text.char_indices() {
+        if let Some(word) = (at >= end && !c.is_ascii()).then(|| joined_word(text, &(at..at + c.len_utf8()))).flatten()
+        {
+            end = word.end;
+            runs.push(word);
+        }
+    }
+    runs
+}
+
 /// The runs of characters that ask to be shown as coloured emoji.
 pub(super) fn emoji_runs(text: &str) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();

@@ -126,9 +126,16 @@ pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
 /// The characters that neither the style's font nor a bundled one has.
 fn lacking(library: &mut Library, source: &str, style: &TextStyle) -> Vec<Range<usize>> {
     let families = Font::with_stand_ins(style.font.as_ref());
+    let emoji = scripts::emoji_runs(source);
+    let is_emoji =
+        |at: usize| emoji.get(emoji.partition_point(|run| run.end <= at)).is_some_and(|run| run.contains(&at));
     let mut known = FxHashMap::default();
     let mut lacks = |c: char| *known.entry(c).or_insert_with(|| !families.iter().any(|family| library.has(family, c)));
-    source.char_indices().filter(|&(_, c)| !c.is_control() && lacks(c)).map(|(at, c)| at..at + c.len_utf8()).collect()
+    source
+        .char_indices()
+        .filter(|&(at, c)| !c.is_control() && !is_emoji(at) && lacks(c))
+        .map(|(at, c)| at..at + c.len_utf8())
+        .collect()
 }
 
 fn lay_out(library: &mut Library, source: &str, style: &TextStyle, preferences: &[Preference]) -> Layout<()> {
@@ -149,6 +156,9 @@ fn lay_out(library: &mut Library, source: &str, style: &TextStyle, preferences: 
     // The bundled fonts' ligatures would turn `->` into one arrow; each character should be a part of its own.
     if style.font.as_ref().is_none_or(|font| is_bundled(&font.0)) {
         builder.push_default(StyleProperty::FontFeatures(r#""calt" 0, "liga" 0"#.into()));
+    }
+    if style.letter_spacing != 0.0 {
+        scripts::joined_runs(source).into_iter().for_each(|word| builder.push(StyleProperty::LetterSpacing(0.0), word));
     }
     for (range, first) in preferences {
         builder.push(list(first, &families), range.clone());
@@ -294,6 +304,12 @@ mod tests {
             let [accented, bare] = ["éöñçệŠ", "eonceS"].map(|word| typeset(word, &style).width);
             assert!((accented / bare - 1.0).abs() < 0.02, "{weight} {italic}: {accented} and {bare}");
         }
+    }
+
+    #[test]
+    fn spacing_leaves_joined_letters_joined() {
+        let width = |letter_spacing| typeset("سلسلة", &TextStyle { letter_spacing, ..TextStyle::default() }).width;
+        assert_eq!(width(0.3), width(0.0));
     }
 
     #[test]

@@ -22,8 +22,8 @@ const FORMATS: &str = "a sound is a WAV, AIFF, MP3, FLAC, Ogg Vorbis, Opus or M4
 /// The containers that ffmpeg may open. A playlist is not among them, since it would lead to other files.
 const CONTAINERS: &str = "wav,w64,aiff,caf,mp3,aac,ac3,eac3,flac,ogg,mov,matroska,asf";
 
-/// An MP3 or an Ogg file may hold this many seconds less than it says: encoders count their padding in different ways.
-const SLACK: f64 = 0.06;
+/// A compressed file may hold this many seconds less than it says: encoders count their padding in different ways.
+const SLACK: f64 = 0.095;
 
 pub(super) struct Decoded {
     pub frames: Vec<[i16; 2]>,
@@ -42,9 +42,8 @@ enum Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::Unsupported(_) => Self::Unsupported,
             Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => Self::Other("it is cut short".into()),
-            other => Self::Other(other.to_string()),
+            _ => Self::Unsupported,
         }
     }
 }
@@ -88,6 +87,11 @@ fn read(source: Box<dyn MediaSource>, lead_in: f64, most_frames: usize) -> Resul
     loop {
         let packet = match container.next_packet() {
             Ok(Some(packet)) if packet.track_id != track.id => continue,
+            // Files that were joined go on past the length that the first gives, and the decoder would drop the rest.
+            Ok(Some(mut packet)) if is_stream => {
+                packet.trim_end = Default::default();
+                packet
+            }
             Ok(Some(packet)) => packet,
             Ok(None) => break,
             // Another stream follows, with settings of its own.
@@ -113,7 +117,11 @@ fn read(source: Box<dyn MediaSource>, lead_in: f64, most_frames: usize) -> Resul
         };
         let rate = block.spec().rate();
         if output.is_none() {
-            let resampler = Resampler::new(rate).ok_or(Failure::Unsupported)?;
+            let mut resampler = Resampler::new(rate).ok_or(Failure::Unsupported)?;
+            if -lead_in * f64::from(RATE) > most_frames as f64 {
+                return Err(Failure::TooLong);
+            }
+            (0..(-lead_in * f64::from(rate)).round() as usize).for_each(|_| resampler.extend([Vec2::ZERO].into_iter()));
             output = Some((resampler, stereo_weights(block.spec().channels())));
         }
         let Some((resampler, weights)) = &mut output else { continue };
@@ -137,9 +145,15 @@ fn read(source: Box<dyn MediaSource>, lead_in: f64, most_frames: usize) -> Resul
         let silence = Decoded { frames: Vec::new(), gain: 1.0, is_damaged };
         return if is_empty { Ok(silence) } else { Err(Failure::Other("it is cut short or damaged".into())) };
     };
-    let slack = if is_stream || format == "ogg" { SLACK * f64::from(resampler.rate) } else { 0.0 };
+    let slack = if is_stream || ["ogg", "caf"].contains(&format) { SLACK * f64::from(resampler.rate) } else { 0.0 };
     is_damaged |= length.is_some_and(|length| length as f64 > count as f64 + slack);
-    Ok(Decoded { frames: resampler.finish(), gain: headroom(&weights), is_damaged })
+    let rate = f64::from(resampler.rate);
+    let mut frames = resampler.finish();
+    // A little more than the stated length is the encoder's padding.
+    if let Some(length) = length.filter(|&length| is_stream && count as f64 <= length as f64 + rate / 8.0) {
+        frames.truncate((length as f64 * f64::from(RATE) / rate).ceil() as usize);
+    }
+    Ok(Decoded { frames, gain: headroom(&weights), is_damaged })
 }
 
 /// What each channel adds to the left and to the right, as in ITU-R BS.775. The subwoofer's adds nothing.
@@ -170,7 +184,7 @@ fn headroom(weights: &[Vec2]) -> f32 {
 fn through_ffmpeg(file: &Asset, most_frames: usize) -> Result<Decoded, Failure> {
     let path = std::path::absolute(file.path()).map_err(|why| Failure::Other(why.to_string()))?;
     let mut ffmpeg = Command::new("ffmpeg")
-        .args(["-v", "error", "-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i"])
+        .args(["-v", "error", "-xerror", "-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i"])
         .arg(path)
         .args(["-map", "0:a:0", "-c:a", "pcm_f32le", "-f", "wav", "-"])
         .stdin(Stdio::null())

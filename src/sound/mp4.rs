@@ -6,24 +6,35 @@ use std::io::{Read, Seek, SeekFrom};
 
 const MOST_HEADER_BYTES: u64 = 64 << 20;
 
-/// The seconds to leave out at the start. `None` if it is no MP4 file, or does not say.
+/// The seconds to leave out at the start, or to add if they are negative. `None` if it is no MP4 file.
 pub(super) fn lead_in(file: &mut (impl Read + Seek)) -> Option<f64> {
     let movie = movie_header(file)?;
     let is_sound = |track: &&[u8]| find(track, &[b"mdia", b"hdlr"]).and_then(|it| it.get(8..12)) == Some(b"soun");
     let track = atoms(&movie).filter(|atom| atom.0 == b"trak").map(|atom| atom.1).find(is_sound)?;
-    let header = find(track, &[b"mdia", b"mdhd"])?;
-    let ticks_a_second = number(header, if *header.first()? == 1 { 20 } else { 12 }, 4)?;
-    let ticks = first_edit(track).filter(|&ticks| ticks > 0).or_else(|| itunes_delay(&movie))?;
-    (ticks_a_second > 0).then(|| ticks as f64 / ticks_a_second as f64)
+    let seconds = |ticks: u64, header: &[u8]| {
+        let ticks_a_second =
+            number(header, if *header.first()? == 1 { 20 } else { 12 }, 4).filter(|&ticks| ticks > 0)?;
+        Some(ticks as f64 / ticks_a_second as f64)
+    };
+    let (wait, start) = first_edit(track).unwrap_or_default();
+    let start = if start > 0 { start } else { itunes_delay(&movie).unwrap_or(0) };
+    let wait = find(&movie, &[b"mvhd"]).and_then(|header| seconds(wait, header));
+    Some(seconds(start, find(track, &[b"mdia", b"mdhd"])?)? - wait.unwrap_or(0.0))
 }
 
-/// Where in the track its edit list starts to play.
-fn first_edit(track: &[u8]) -> Option<u64> {
+/// By a track's edit list: how long it is silent at first, and where in it it then starts to play.
+fn first_edit(track: &[u8]) -> Option<(u64, u64)> {
     let list = find(track, &[b"edts", b"elst"])?;
     let width = if *list.first()? == 1 { 8 } else { 4 };
-    let mut starts = list.get(8..)?.chunks_exact(2 * width + 4).filter_map(|edit| number(edit, width, width));
-    // An edit that starts at -1 plays nothing.
-    starts.find(|start| start >> (8 * width - 1) == 0)
+    let mut wait = 0u64;
+    for edit in list.get(8..)?.chunks_exact(2 * width + 4) {
+        match number(edit, width, width)? {
+            // An edit that starts at -1 plays nothing.
+            start if start >> (8 * width - 1) == 1 => wait = wait.saturating_add(number(edit, 0, width)?),
+            start => return Some((wait, start)),
+        }
+    }
+    None
 }
 
 /// Apple's encoders give the number in a tag, as the second of some hexadecimal words.
@@ -94,6 +105,9 @@ mod tests {
         let movie = atom("moov", &[&atom("trak", &[&atom("mdia", &[&media.concat()])]), &tags]);
         let file = [atom("ftyp", &[b"M4A     "]), movie].concat();
         assert_eq!(lead_in(&mut std::io::Cursor::new(&file)), Some(2112.0 / 44_100.0));
-        assert!((0..file.len()).all(|end| lead_in(&mut std::io::Cursor::new(&file[..end])).is_none()));
+        assert!(
+            (0..file.len())
+                .all(|end| lead_in(&mut std::io::Cursor::new(&file[..end])).is_none_or(|lead_in| lead_in == 0.0))
+        );
     }
 }

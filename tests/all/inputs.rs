@@ -112,6 +112,28 @@ fn a_playlist_is_no_sound() {
 }
 
 #[test]
+fn joined_mp3s_play_whole_and_a_videos_late_sound_comes_late() {
+    let folder = Folder::empty();
+    tone(&folder, "T", 44_100, "-c:a libmp3lame", "a.mp3");
+    let joined = folder.write("b.mp3", std::fs::read(folder.path("a.mp3")).unwrap().repeat(2));
+    assert!(Sound::load(&Asset::open(&joined).unwrap()).unwrap().duration() > 1.95);
+    ffmpeg(&folder, "-f lavfi -i color=s=16x16:d=2 -itsoffset 0.25 -i a.mp3 late.mp4");
+    assert!(heard(&folder, "late.mp4").0.iter().position(|frame| frame[0].abs() > 0.2).unwrap().abs_diff(36_006) < 96);
+}
+
+#[test]
+fn a_morph_that_fades_keeps_blending() {
+    let folder = Folder::with_scene(
+        "scene{ size = {32, 18}, background = '#ffff00' } local look = { fill = '#00ffff', blend = 'multiply' }
+         play(morph{ square{ size = 3, style = look }, to = circle{ radius = 2, style = look }, style = 'match' })",
+    );
+    for time in ["0.3", "0.5", "0.7"] {
+        folder.run(&["render", "scene.luau", "--at", time, "-o", "a.png"]).ok();
+        assert_eq!(folder.picture("a.png")[(16, 9)].0[1..], [255, 0, 255], "at {time}");
+    }
+}
+
+#[test]
 fn require_resolves_as_in_luau() {
     let folder = Folder::with_scene(
         "assert(require('./pack') == 'own beside') assert(require('./old') == 'lua') assert(require('@Lib/tool') == 'tool')\n\
@@ -156,6 +178,7 @@ fn habits_from_other_tools_get_the_hint_that_fits() {
         (r#"tex{ string.format("%d \cdot x", 2) }"#, "[["),
         (r#"tex{ `{1} \sin x` }"#, "[["),
         ("tex{ [[\r\n  a +\r\n  b \\frca]] }", "scene.luau:3:5"),
+        (r#"tex{ [[\alpha]] }:part("\alpha")"#, "[["),
         ("scene{ macros = 'x' }", "only define"),
     ] {
         Folder::with_scene(scene).run(&["check", "scene.luau"]).fails(1, hint);

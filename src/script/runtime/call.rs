@@ -101,6 +101,9 @@ impl<'c> Call<'c> {
 
     fn too_many_entries(&self, count: usize) -> Fault {
         let most = self.signature.most_entries;
+        if self.name == "tex" {
+            return Fault::new("`tex` takes one string").hint("join them; `:part` finds any piece of a formula");
+        }
         Fault::new(format!("`{}` takes {most} entries without a key, and this has {count}", self.name)).hint(
             "give each other value its key, as in `by = {1, 0}`; several targets go in a list, as in { {a, b}, … }",
         )

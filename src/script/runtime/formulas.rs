@@ -6,6 +6,7 @@ use mlua::Value;
 
 use super::convert::{self, mismatch};
 use super::host::Context;
+use crate::diagnostic::Diagnostic;
 use crate::scene::{CallStack, Fault, Outcome, Site};
 use crate::script::syntax::backslashes::{LostBackslash, lost_backslashes};
 use crate::shape::Formula;
@@ -42,7 +43,10 @@ pub fn set_macros(context: Context<'_>, value: &Value) -> Outcome<()> {
         }
         _ => return Err(mismatch("macros", "a string of definitions, or a table", value)),
     };
-    let drawn = Formula { source: "", macros: &macros }.draw().map_err(|error| error.diagnostic)?;
+    let drawn = Formula { source: "", macros: &macros }.draw().map_err(|error| Diagnostic {
+        message: error.diagnostic.message.replace("the formula", "`macros`"),
+        ..error.diagnostic
+    })?;
     if !drawn.art.pieces.is_empty() {
         return Err(Fault::new("`macros` may only define things, and this draws something")
             .hint("write \\newcommand{\\R}{\\mathbb{R}}"));
@@ -51,16 +55,21 @@ pub fn set_macros(context: Context<'_>, value: &Value) -> Outcome<()> {
     Ok(())
 }
 
-/// A string that is LaTeX. It is refused if it has been written in quotes that took a backslash out of it.
+/// A string that is LaTeX.
 pub fn text(context: Context<'_>, name: &str, value: &Value) -> Outcome<Arc<str>> {
     let text = convert::text(name, value)?;
+    check_quotes(context, &text).map(|()| text)
+}
+
+/// Fails if a text has been written in quotes that took the backslash of a command out of it.
+pub fn check_quotes(context: Context<'_>, text: &str) -> Outcome<()> {
     let Formulas { macros, lost } = &mut *context.host.formulas.borrow_mut();
     for source in &context.host.sources.borrow().list[lost.len()..] {
         let is_command = |lost: &LostBackslash| Formula { source: "", macros }.knows(&lost.command);
         lost.push(lost_backslashes(&source.text).into_iter().filter(is_command).collect());
     }
-    let found = (0..).zip(&*lost).find_map(|(file, lost)| Some((file, lost.iter().find(|lost| lost.is_in(&text))?)));
-    let Some((file, lost)) = found else { return Ok(text) };
+    let found = (0..).zip(&*lost).find_map(|(file, lost)| Some((file, lost.iter().find(|lost| lost.is_in(text))?)));
+    let Some((file, lost)) = found else { return Ok(()) };
     let stack = CallStack { site: Site { file, offset: lost.offset as u32 }, ..CallStack::default() };
     Err(Fault::new(format!("in quotes, Luau takes the backslash out of `{}`", lost.command))
         .hint("write formulas between [[ and ]], which keep backslashes")
@@ -68,11 +77,12 @@ pub fn text(context: Context<'_>, name: &str, value: &Value) -> Outcome<Arc<str>
 }
 
 /// The symbols that some LaTeX shows, if it may use the scene's macros, which a morph does not know. Otherwise itself.
-pub fn spelled_out(context: Context<'_>, source: &str) -> String {
+pub fn spelled_out(context: Context<'_>, source: &str) -> Outcome<String> {
+    check_quotes(context, source)?;
     let macros = &context.host.formulas.borrow().macros;
     let drawn = (!macros.is_empty() && source.contains('\\')).then(|| Formula { source, macros }.draw().ok()).flatten();
-    drawn.map_or_else(
+    Ok(drawn.map_or_else(
         || source.to_owned(),
         |drawn| drawn.art.pieces.iter().filter_map(|piece| piece.token.as_deref()).collect(),
-    )
+    ))
 }

@@ -6,7 +6,7 @@
 //! | `hooks`, `host` | What the functions share while a script runs |
 //! | `convert`, `values` | Luau's values as ours, and ours as Luau's |
 //! | `signature`, `call`, `read` | What a call's table may hold, and reading it |
-//! | `modules`, `cursor` | Running files, and moving the cursor |
+//! | `modules`, `cursor`, `formulas` | Running files, moving the cursor, and what a scene's formulas share |
 //! | `properties`, `construct`, `animation`, `tracks` | What all kinds share, and what all verbs do |
 //! | `function` | The description of one function, and calling it |
 

@@ -21,8 +21,8 @@ impl LostBackslash {
         // The same letters may be the end of a longer word or command.
         let is_lost = |(at, _): (usize, &str)| {
             let head = &text[..at + self.before.len()];
-            !head.ends_with('\\')
-                && !(self.before.is_empty() && self.after.len() < 4 && head.ends_with(char::is_alphabetic))
+            let may_be_an_ending = self.before.is_empty() && self.after.len() < 4;
+            !head.ends_with(|c: char| c == '\\' || (may_be_an_ending && c.is_alphabetic()))
         };
         text.match_indices(&lost).any(is_lost) && !text.contains(&format!("{}{}", self.before, self.command))
     }
@@ -60,6 +60,10 @@ pub fn lost_backslashes(file: &str) -> Vec<LostBackslash> {
                 'n' => "\n".to_owned(),
                 'r' => "\r".to_owned(),
                 't' => "\t".to_owned(),
+                'a' => "\u{7}".to_owned(),
+                'b' => "\u{8}".to_owned(),
+                'f' => "\u{c}".to_owned(),
+                'v' => "\u{b}".to_owned(),
                 'z' => String::new(),
                 other => other.to_string(),
             };

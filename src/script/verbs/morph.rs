@@ -58,7 +58,7 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let map = call.optional(&MAP, |map| {
         let pairs = Call::nested(call.context, MAP.name, &PAIRS, map)?.others.into_iter();
         let spelled = |source: &str| formulas::spelled_out(call.context, source);
-        pairs.map(|(from, to)| Ok((spelled(&from), spelled(&convert::text("each value of `map`", &to)?)))).collect()
+        pairs.map(|(from, to)| Ok((spelled(&from)?, spelled(&convert::text("each value of `map`", &to)?)?))).collect()
     })?;
     on_targets(call, |targets| {
         let to = call.each_with(&TO, targets, |to| convert::object(TO.name, to))?;

@@ -45,7 +45,10 @@ pub(super) fn pair(ends: &[Art; 2], steps: &[PieceMorph], orders: &[Vec<usize>; 
     let plan = |end: usize, layer: usize| {
         let partner = counterpart(end, layer).filter(|&partner| counterpart(1 - end, partner) == Some(layer));
         let other = partner.map(|partner| ends[1 - end].layers[partner].effects.clone());
-        let mut effects = [ends[end].layers[layer].effects.clone(), other.unwrap_or_default()];
+        let mut effects = [
+            ends[end].layers[layer].effects.clone(),
+            other.unwrap_or_else(|| Effects { blend: ends[end].layers[layer].effects.blend, ..Effects::default() }),
+        ];
         effects.rotate_left(end);
         let span = if partner.is_some() { [0.0, 1.0] } else { [[0.0, 0.5], [0.5, 1.0]][end] };
         let mask_of = |effects: &Effects| effects.mask.as_ref().map_or(&open, |mask| &*mask.content).clone();

@@ -13,7 +13,8 @@ use super::style::{affine, outline, paint, stroke_style};
 use super::{Images, filter};
 use crate::shape::primitive::block;
 use crate::shape::{
-    Art, ArtLayer, Bitmap, Blend, FillRule, Mask, Outline, Paint, Piece, Pixels, bitmap, to_affine, to_vector,
+    Art, ArtLayer, Bitmap, Blend, FillRule, Mask, Outline, Paint, Piece, Pixels, StrokeStyle, bitmap, to_affine,
+    to_vector,
 };
 use crate::timing::Color;
 
@@ -122,10 +123,12 @@ impl Converter<'_> {
         art.pieces.extend(area.and_then(|area| self.picture(Content::Whole(node), rect(area), transform)));
     }
 
-    /// Only the part of `area` that can be seen gets pixels, though a filter needs what lies a little beyond.
+    /// A filter may bring in what lies off the page, so `area` is cut down only if it is far larger than that.
     fn picture(&self, content: Content, area: Rect, transform: DAffine2) -> Option<Piece> {
         let near = self.page.inflate(self.page.width() / 2.0, self.page.height() / 2.0);
-        let area = area.intersect(to_affine(transform.inverse()).transform_rect_bbox(near));
+        let is_vast = to_affine(transform).transform_rect_bbox(area).area() > 4.0 * near.area();
+        let area =
+            if is_vast { area.intersect(to_affine(transform.inverse()).transform_rect_bbox(near)) } else { area };
         (area.area() > 0.0).then(|| raster::piece(content, area, transform, Some(self.page)))
     }
 
@@ -168,28 +171,52 @@ impl Converter<'_> {
             art.pieces.push(area);
             return Ok(());
         }
-        if let Some(usvg::Paint::Pattern(_)) = path.stroke().map(usvg::Stroke::paint) {
-            self.rasterize(Node::Path(Box::new(path.clone())), transform, art);
-            return Ok(());
+        let fill = path.fill().and_then(|fill| paint(fill.paint(), fill.opacity()));
+        let stroke =
+            path.stroke().and_then(|stroke| Some((paint(stroke.paint(), stroke.opacity())?, stroke_style(stroke))));
+        let stroke_first = path.paint_order() == usvg::PaintOrder::StrokeAndFill;
+        // A pattern is a piece of its own, under or over the one that has the plain paints.
+        let mut plain = Some(Piece { fill, stroke, stroke_first, ..area.clone() });
+        for is_stroke in [stroke_first, !stroke_first] {
+            match (path.fill().filter(|_| !is_stroke), path.stroke().filter(|_| is_stroke)) {
+                (Some(fill), _) if let usvg::Paint::Pattern(pattern) = fill.paint() => {
+                    self.pattern_fill(pattern, &area, fill.opacity().get(), art)?;
+                }
+                (_, Some(stroke)) if let usvg::Paint::Pattern(pattern) = stroke.paint() => {
+                    art.pieces.extend(self.pattern_stroke(pattern, &area, stroke, path.stroke_bounding_box()));
+                }
+                _ => art.pieces.extend(plain.take()),
+            }
         }
-        if let Some(fill) = path.fill()
-            && let usvg::Paint::Pattern(pattern) = fill.paint()
-            && !self.tiles(pattern, area.clone(), fill.opacity().get(), art)?
-            && let Some(picture) =
-                self.picture(Content::Pattern(pattern.clone(), fill.opacity().get()), area.outline.bounds(), transform)
-        {
-            let outline = Outline::new(to_affine(picture.transform.inverse() * transform) * area.outline.path());
-            art.pieces.push(Piece { outline, rule: area.rule, ..picture });
-        }
-        art.pieces.push(Piece {
-            fill: path.fill().and_then(|fill| paint(fill.paint(), fill.opacity())),
-            stroke: path
-                .stroke()
-                .and_then(|stroke| Some((paint(stroke.paint(), stroke.opacity())?, stroke_style(stroke)))),
-            stroke_first: path.paint_order() == usvg::PaintOrder::StrokeAndFill,
-            ..area
-        });
         Ok(())
+    }
+
+    fn pattern_fill(&mut self, pattern: &Arc<usvg::Pattern>, area: &Piece, opacity: f32, art: &mut Art) -> Converted {
+        if !self.tiles(pattern, area.clone(), opacity, art)? {
+            let picture =
+                self.picture(Content::Pattern(pattern.clone(), opacity), area.outline.bounds(), area.transform);
+            art.pieces.extend(picture.map(|picture| in_shape_of(picture, area)));
+        }
+        Ok(())
+    }
+
+    fn pattern_stroke(
+        &self,
+        pattern: &Arc<usvg::Pattern>,
+        area: &Piece,
+        stroke: &usvg::Stroke,
+        bounds: Option<usvg::Rect>,
+    ) -> Option<Piece> {
+        // A stroke is even only in a space that is scaled evenly.
+        let bounds = rect(bounds?.to_non_zero_rect()?);
+        let side = bounds.size().max_side();
+        let square = Rect::from_center_size(bounds.center(), (side, side));
+        let content = Content::Pattern(pattern.clone(), stroke.opacity().get());
+        let mut piece = in_shape_of(raster::piece(content, square, area.transform, Some(self.page)), area);
+        let style =
+            StrokeStyle { scales: true, ..stroke_style(stroke).in_scene(piece.transform.inverse() * area.transform) };
+        piece.stroke = Some((piece.fill.take()?, style));
+        Some(piece)
     }
 
     /// Fills `area` with copies of a pattern's content, unless they would be too many or would touch.
@@ -236,6 +263,12 @@ impl Converter<'_> {
         }
         Ok(())
     }
+}
+
+/// A picture that shows only within the outline of `area`.
+fn in_shape_of(picture: Piece, area: &Piece) -> Piece {
+    let outline = Outline::new(to_affine(picture.transform.inverse() * area.transform) * area.outline.path());
+    Piece { outline, rule: area.rule, ..picture }
 }
 
 /// Whether something in a group blends with what is under it there.

@@ -25,6 +25,8 @@ const HTML_DEFAULTS: &str = "
 
 /// How deep `@media` and the like may lie in one another.
 const DEEPEST: usize = 16;
+/// The pixels of each side that media queries see.
+const SCREEN: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Declaration {
@@ -76,7 +78,7 @@ impl Sheet {
         for style in document.descendants().filter(|node| node.tag_name().name() == "style").filter(is_css) {
             let text: String = style.children().filter(Node::is_text).filter_map(|node| node.text()).collect();
             if style.attribute("media").is_none_or(media_applies) {
-                sheet.add_rules(&mut Parser::new(&text), 0);
+                sheet.add_rules(&mut Parser::new(text.trim().trim_start_matches("<!--")), 0);
             }
         }
         sheet.rules.sort_by_key(|rule| (!rule.is_default, rule.selector.specificity()));
@@ -126,7 +128,7 @@ impl Sheet {
                 // A value that is not understood leaves the one before it, which is how fallbacks are written.
                 Some(value) if !values::is_valid(name, &value) => {}
                 Some(value) => values::longhands(name, &value, &mut |name, value| style.set(name, value)),
-                None => style.set(name, "inherit"),
+                None => values::longhands(name, "unset", &mut |name, value| style.set(name, value)),
             }
         }
         style
@@ -150,12 +152,14 @@ fn declarations(input: &mut Parser<'_>) -> Vec<Declaration> {
     found
 }
 
-/// Whether a list of media queries holds for a large, light screen.
+/// Whether a list of media queries holds for a light screen.
 fn media_applies(queries: &str) -> bool {
     let holds = |feature: &str| {
         let feature = feature.replace(['(', ')', ' '], "");
         let settings = ["", "all", "screen", "prefers-color-scheme:light", "orientation:landscape"];
-        settings.contains(&&*feature) || feature.starts_with("min-") || feature.ends_with("no-preference")
+        let limit = feature.split_once(':').and_then(|(_, limit)| limit.strip_suffix("px")?.parse::<f64>().ok());
+        let fits = limit.is_some_and(|limit| feature.starts_with(if limit <= SCREEN { "min-" } else { "max-" }));
+        settings.contains(&&*feature) || fits || feature.ends_with("no-preference")
     };
     queries.to_ascii_lowercase().split(',').any(|query| {
         let query = query.trim().trim_start_matches("only ");

@@ -10,22 +10,35 @@ use crate::shape::bitmap::{self, Decoded};
 
 const MOST_BYTES: usize = 1 << 30;
 
-/// What has been decoded, by the address of its encoded bytes, which are kept so that no others get that address.
+/// How many drawings may lie one within another.
+const MOST_NESTED: u32 = 8;
+
 #[derive(Default)]
-pub(super) struct Images(Mutex<HashMap<usize, (Arc<Vec<u8>>, Decoded)>>);
+pub(super) struct Images(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    /// By the address of the encoded bytes, which are kept so that no others get that address.
+    by_address: HashMap<usize, (Arc<Vec<u8>>, Decoded)>,
+    by_key: HashMap<u64, Arc<image::RgbaImage>>,
+    bytes: usize,
+}
 
 impl Images {
-    fn lock(&self) -> MutexGuard<'_, HashMap<usize, (Arc<Vec<u8>>, Decoded)>> {
+    fn lock(&self) -> MutexGuard<'_, Known> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn decoded(&self, data: &Arc<Vec<u8>>) -> Option<Decoded> {
-        self.lock().get(&Arc::as_ptr(data).addr()).map(|image| image.1.clone())
+        self.lock().by_address.get(&Arc::as_ptr(data).addr()).map(|image| image.1.clone())
     }
 
     /// The content of a `data:` URL, or why it is left out. `depth` counts the drawings that it lies in.
     pub fn add(&self, data: Arc<Vec<u8>>, shortfalls: &Shortfalls, depth: u32) -> Result<ImageKind, String> {
         let Ok(format) = image::guess_format(&data) else {
+            if depth == MOST_NESTED {
+                return Err(format!("it lies past the limit of {MOST_NESTED} drawings deep"));
+            }
             let text = String::from_utf8(unpack(data.to_vec())?).map_err(|_| "its format is not known")?;
             return parse(&text, self, shortfalls, depth + 1)
                 .map(|(tree, _)| ImageKind::SVG(tree))
@@ -33,13 +46,12 @@ impl Images {
         };
         let mut decoded = bitmap::decode(&data)?;
         decoded.shortfall.iter().for_each(|shortfall| shortfalls.note(*shortfall));
-        let mut images = self.lock();
-        let twin = images.values().find(|image| image.1.key == decoded.key).map(|image| image.1.pixels.clone());
-        let counted: HashMap<u64, usize> = images.values().map(|image| (image.1.key, image.1.pixels.len())).collect();
-        if twin.is_none() && counted.values().sum::<usize>() + decoded.pixels.len() > MOST_BYTES {
+        let known = &mut *self.lock();
+        known.bytes += if known.by_key.contains_key(&decoded.key) { 0 } else { decoded.pixels.len() };
+        if known.bytes > MOST_BYTES {
             return Err("the images are past the limit of 1 GiB".into());
         }
-        decoded.pixels = twin.unwrap_or(decoded.pixels);
+        decoded.pixels = known.by_key.entry(decoded.key).or_insert(decoded.pixels).clone();
         // In a filtered group resvg decodes the bytes again, and it knows neither colour profiles nor Exif.
         let (data, kind): (_, fn(_) -> _) = match format {
             _ if decoded.is_converted => {
@@ -50,7 +62,7 @@ impl Images {
             image::ImageFormat::WebP => (data, ImageKind::WEBP),
             _ => (data, ImageKind::PNG),
         };
-        images.insert(Arc::as_ptr(&data).addr(), (data.clone(), decoded));
+        known.by_address.insert(Arc::as_ptr(&data).addr(), (data.clone(), decoded));
         Ok(kind(data))
     }
 }

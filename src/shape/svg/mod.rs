@@ -31,8 +31,6 @@ type Effects = LayerEffects<Arc<Art>>;
 
 const LIMIT_MIB: u64 = 64;
 const DEEPEST: u32 = 200;
-/// How many drawings may lie one within another.
-const MOST_NESTED: u32 = 8;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// The drawing in an SVG or SVGZ file, with its viewport one unit high and centred.
@@ -89,21 +87,14 @@ fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
 
 /// The drawing, and whether it gives its own size. `depth` counts the drawings that this one is embedded in.
 fn parse(text: &str, images: &Images, shortfalls: &Shortfalls, depth: u32) -> Result<(Tree, bool), usvg::Error> {
-    if depth > MOST_NESTED {
-        return Err(usvg::Error::ElementsLimitReached);
-    }
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(text, options).map_err(usvg::Error::ParsingFailed)?;
     let sheet = css::Sheet::of(&document);
     let typefaces = Typefaces::new(&sheet.faces, shortfalls);
-    let filters = document
-        .descendants()
-        .filter(|node| node.tag_name().name() == "filter")
-        .filter_map(|node| node.attribute("id"))
-        .collect();
+    let ids = document.descendants().filter_map(|node| Some((node.attribute("id")?, node.id()))).collect();
     let mut normalizer =
-        Normalizer { sheet, typefaces: &typefaces, shortfalls, filters, written: String::with_capacity(text.len()) };
-    normalizer.element(document.root_element(), &mut Vec::new())?;
+        Normalizer { sheet, typefaces: &typefaces, shortfalls, ids, written: String::with_capacity(text.len()) };
+    normalizer.element(document.root_element(), &mut Vec::new(), None)?;
 
     let image_href = ImageHrefResolver {
         resolve_data: Box::new(move |_, data, _, _| {
@@ -116,7 +107,7 @@ fn parse(text: &str, images: &Images, shortfalls: &Shortfalls, depth: u32) -> Re
             None
         }),
     };
-    let options = Options { font_family: "Inter".into(), max_depth: DEEPEST, ..Options::default() };
+    let options = Options { font_family: "Inter".into(), font_size: 16.0, max_depth: DEEPEST, ..Options::default() };
     let tree = Tree::from_str(&normalizer.written, &options, &Resolvers { image_href, font: &typefaces })?;
     Ok((tree, ["width", "height"].iter().any(|side| document.root_element().has_attribute(*side))))
 }

@@ -70,7 +70,8 @@ impl Drawing for Raster {
                 let scale = to_skia(transform);
                 let scale = filtra::Transform::new(scale.sx, scale.sy, scale.tx, scale.ty);
                 let pixels = filtra::cpu::PixmapMut::from_data(pixmap.data_mut(), width, height);
-                let steps = filter::up_to(&group.filters()[0], *step, if *has_size { 1.0 } else { scale.sx.recip() });
+                let steps =
+                    filter::up_to(&group.filters()[0], *step, if *has_size { 1.0 } else { scale.sx.abs().recip() });
                 filtra::apply(&steps, pixels, &mut filtra::cpu::BufferPool::new(0), scale, |_, _, _, _| {});
             }
         }

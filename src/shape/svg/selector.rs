@@ -59,6 +59,10 @@ impl<'i> selectors::Parser<'i> for Xml {
         true
     }
 
+    fn parse_has(&self) -> bool {
+        true
+    }
+
     fn parse_non_ts_pseudo_class(&self, name: &str) -> Result<Name, cssparser::ParseError<Self::Error>> {
         Ok(Name::from(name))
     }

@@ -136,6 +136,8 @@ fn style_sheets_apply_as_in_a_browser_on_a_light_page() {
     red_by("@import url(a.css); @media screen { rect { fill: red } } @media print { rect { fill: blue } }", "");
     red_by("rect { fill: red } @media (prefers-color-scheme: dark) { rect { fill: blue } }", "");
     red_by("@keyframes a { from { fill: blue } } rect { fill: color-mix(in srgb, red, red) }", "");
+    red_by("rect, g:has(a) { fill: red } @media (min-width: 5000px) { rect { fill: blue } }", "");
+    red_by("g { fill: red; fill-opacity: 0.5 } rect { fill-opacity: initial; fill-opacity: NaN }", r#"fill="bogus""#);
     red_by("svg { color-scheme: dark }", r#"fill="light-dark(blue, red)""#);
     red_by("", r#"fill="red" filter="url(#none)""#);
     let moved =
@@ -193,6 +195,25 @@ fn a_filter_that_lays_shadows_around_its_group_leaves_that_as_outlines() {
     assert_eq!((fills(&shadowed), &shadowed.art.ids[0].1), (vec!["picture".into(), "#ff0000ff".into()], &(1..2)));
     let recoloured = card(r#"<feColorMatrix type="saturate" values="0"/>"#);
     assert_eq!((fills(&recoloured), &recoloured.art.ids[0].1), (vec!["picture".into()], &(0..0)));
+}
+
+#[test]
+fn each_use_gives_its_own_variables() {
+    let icon = r#"<symbol id="a"><rect width="9" height="9" style="fill: var(--c, blue)"/></symbol>"#;
+    let uses = r##"<use href="#a" style="--c: red"/><use href="#a"/><g style="--c: lime"><use href="#a"/></g>"##;
+    assert_eq!(fills(&drawing(&format!("{icon}{uses}")).unwrap()), ["#ff0000ff", "#0000ffff", "#00ff00ff"]);
+}
+
+#[test]
+fn a_pattern_paints_the_stroke_of_a_level_line() {
+    let pattern =
+        r#"<pattern id="p" width="4" height="4" patternUnits="userSpaceOnUse"><rect width="2" height="4"/></pattern>"#;
+    let art = drawing(&format!(r#"{pattern}<path d="M10 50H130" fill="none" stroke="url(#p)" stroke-width="20"/>"#))
+        .unwrap()
+        .art;
+    let piece = art.pieces.last().unwrap();
+    let Some((Paint::Image(_), style)) = &piece.stroke else { panic!("{piece:?}") };
+    assert!((style.in_scene(piece.transform).width - 0.2).abs() < 1e-6);
 }
 
 #[test]

@@ -13,6 +13,26 @@ use crate::timing::Color;
 const COLOR_FUNCTIONS: [&str; 11] =
     ["rgb", "rgba", "hsl", "hsla", "hwb", "lab", "lch", "oklab", "oklch", "color", "color-mix"];
 
+/// The initial values of the usual properties, and whether each is inherited.
+const INITIAL: [(&str, &str, bool); 16] = [
+    ("fill", "black", true),
+    ("stroke", "none", true),
+    ("color", "black", true),
+    ("stroke-width", "1", true),
+    ("fill-opacity", "1", true),
+    ("stroke-opacity", "1", true),
+    ("stroke-dasharray", "none", true),
+    ("font-weight", "normal", true),
+    ("font-style", "normal", true),
+    ("visibility", "visible", true),
+    ("opacity", "1", false),
+    ("display", "inline", false),
+    ("filter", "none", false),
+    ("clip-path", "none", false),
+    ("mask", "none", false),
+    ("transform", "", false),
+];
+
 /// Variables can multiply, so a value may use only this many, and be only this long with them.
 const MOST_VARIABLES: usize = 64;
 const LONGEST: usize = 1 << 16;
@@ -20,7 +40,10 @@ const DEEPEST: usize = 32;
 
 /// Custom properties, with no `var` left in them, and `color-scheme`. Each scope leads to the one around it.
 #[derive(Clone, Default)]
-pub(super) struct Variables(Option<Rc<(HashMap<String, Option<String>>, Self)>>);
+pub(super) struct Variables(Option<Rc<(Scope, Self)>>);
+
+/// A variable that uses one with no value has none.
+type Scope = HashMap<String, Option<String>>;
 
 impl Variables {
     /// These, under those that an element defines.
@@ -37,6 +60,11 @@ impl Variables {
     fn get(&self, name: &str) -> Option<&str> {
         let mut scopes = std::iter::successors(self.0.as_deref(), |scope| scope.1.0.as_deref());
         scopes.find_map(|scope| scope.0.get(name))?.as_deref()
+    }
+
+    /// Whether no element between the two has defined any.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
     }
 
     fn is_dark(&self) -> bool {
@@ -143,7 +171,8 @@ pub(super) fn resolved(value: &str, variables: &Variables) -> Option<String> {
         // usvg is left to read, or to refuse, the form with commas.
         let is_old = (function.starts_with("rgb") || function.starts_with("hsl"))
             && arguments.contains(',')
-            && !arguments.contains("from");
+            && !arguments.contains("from")
+            && !(arguments.matches(',').count() == 3 && arguments.ends_with('%'));
         Some(match function.as_str() {
             "light-dark" => split_at_commas(arguments).into_iter().nth(variables.is_dark().into()).unwrap_or(whole),
             "url" => format!("url({})", arguments.trim().trim_matches(['"', '\''])),
@@ -158,10 +187,16 @@ pub(super) fn resolved(value: &str, variables: &Variables) -> Option<String> {
 
 pub(super) fn is_valid(name: &str, value: &str) -> bool {
     match name {
-        _ if matches!(value, "inherit" | "unset") => true,
+        _ if matches!(value, "inherit" | "unset" | "initial") || value.eq_ignore_ascii_case("none") => true,
         "fill" | "stroke" => svgtypes::Paint::from_str(value).is_ok() || value.eq_ignore_ascii_case("currentcolor"),
         "color" | "stop-color" | "flood-color" | "lighting-color" | "background-color" => {
             svgtypes::Color::from_str(value).is_ok() || value.eq_ignore_ascii_case("currentcolor")
+        }
+        "stroke-width" | "stroke-dashoffset" | "stroke-miterlimit" => svgtypes::Length::from_str(value).is_ok(),
+        _ if name.ends_with("opacity") => svgtypes::Length::from_str(value).is_ok(),
+        "font-size" => {
+            value.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+                || ["small", "medium", "large"].iter().any(|word| value.contains(word))
         }
         "image-rendering" => value == "auto" || usvg::ImageRendering::from_str(value).is_ok(),
         _ => !value.is_empty(),
@@ -171,7 +206,14 @@ pub(super) fn is_valid(name: &str, value: &str) -> bool {
 /// Calls `set` with each property that a declaration stands for.
 pub(super) fn longhands(name: &str, value: &str, set: &mut dyn FnMut(&str, &str)) {
     match name {
-        _ if value == "unset" => set(name, "inherit"),
+        _ if value == "unset" || value == "initial" => match INITIAL.iter().find(|known| known.0 == name) {
+            Some((_, initial, is_inherited)) if value == "initial" || !is_inherited => set(name, initial),
+            _ => set(name, "inherit"),
+        },
+        _ if value.eq_ignore_ascii_case("none") && name != "marker" => set(name, "none"),
+        "font-size" if let Some(Ok(rems)) = value.strip_suffix("rem").map(str::parse::<f64>) => {
+            set(name, &(16.0 * rems).to_string())
+        }
         _ if value.eq_ignore_ascii_case("currentcolor") => set(name, "currentColor"),
         "marker" => ["marker-start", "marker-mid", "marker-end"].into_iter().for_each(|name| set(name, value)),
         "font" => {
@@ -195,7 +237,7 @@ pub(super) fn longhands(name: &str, value: &str, set: &mut dyn FnMut(&str, &str)
         "background" if value.contains("gradient(") || value.contains("url(") => set("background-image", value),
         "background" if is_valid("background-color", value) => set("background-color", value),
         "text-decoration-line" => set("text-decoration", value),
-        "transform" => set(name, &unitless_transform(value).unwrap_or_default()),
+        "transform" if let Some(unitless) = unitless_transform(value) => set(name, &unitless),
         _ => set(name, value),
     }
 }
@@ -220,6 +262,7 @@ fn unitless_transform(value: &str) -> Option<String> {
             "translateX" => format!("translate({first} 0)"),
             "translateY" => format!("translate(0 {first})"),
             "translate3d" => format!("translate({first} {})", numbers.get(1)?),
+            "rotateZ" => format!("rotate({first})"),
             "scaleX" => format!("scale({first} 1)"),
             "scaleY" => format!("scale(1 {first})"),
             _ => format!("{function}({})", numbers.join(" ")),

@@ -63,7 +63,9 @@ fn mixture(expander: &MacroExpander<'_>, written: &str) -> Option<Color> {
         Color::parse(name).ok().or_else(dvips).or_else(|| in_model("HTML", name))
     };
     let mut parts = written.split('!').map(str::trim);
-    let mut color = named(parts.next()?)?;
+    let first = parts.next()?;
+    let complement = |color: Color| Color::new(1.0 - color.r, 1.0 - color.g, 1.0 - color.b, color.a);
+    let mut color = first.strip_prefix('-').map_or_else(|| named(first), |name| named(name).map(complement))?;
     while let Some(share) = parts.next() {
         let share = share.parse::<f64>().ok().filter(|share| share.is_finite())? / 100.0;
         color = parts.next().filter(|name| !name.is_empty()).map_or(Some(Color::WHITE), named)?.mix(&color, share);

@@ -93,6 +93,8 @@ pub(super) fn install(expander: &mut MacroExpander<'_>, tokens: &[Token]) {
             with_forms(name, forms)
         } else if name.ends_with('}') && name.len() > 2 {
             as_ratex_has_it(expander, name)
+        } else if let Some(letter) = vietnamese(name) {
+            expanding_to(lex(&format!("\\text{{\\@char{{{}}}}}", u32::from(letter))), 0)
         } else if !name.is_ascii() && expander.get_macro(name).is_some() {
             // RaTeX builds some characters from maths symbols, which text cannot hold.
             let code = name.chars().next().map_or(0, u32::from);
@@ -103,6 +105,12 @@ pub(super) fn install(expander: &mut MacroExpander<'_>, tokens: &[Token]) {
         expander.set_macro_global(original, as_ratex_has_it(expander, name));
         expander.set_macro_global(name.to_owned(), definition);
     }
+}
+
+/// The one character for a letter that may have two accents, of which RaTeX would keep one.
+fn vietnamese(text: &str) -> Option<char> {
+    let composed = icu_normalizer::ComposingNormalizer::new_nfc().normalize(text);
+    composed.parse().ok().filter(|c| ('\u{1ea0}'..='\u{1ef9}').contains(c))
 }
 
 fn as_ratex_has_it(expander: &MacroExpander<'_>, name: &str) -> MacroDefinition {
@@ -230,6 +238,14 @@ impl Reader<'_, '_> {
                 [] => return Some(arguments),
                 [mode @ ("\\@text" | "\\@math"), later @ ..] => {
                     ((*mode == "\\@text") == (self.expander.mode == Mode::Text)).then_some(later)?
+                }
+                ["\\@numeral", later @ ..] => {
+                    let mut numeral = vec![self.next()?];
+                    while self.expander.future().text.chars().all(|c| c.is_ascii_digit() || c == '.') {
+                        numeral.extend(self.next());
+                    }
+                    arguments.push(super::source::spelled(&numeral).parse::<f64>().is_ok().then_some(numeral)?);
+                    later
                 }
                 ["#", _, closing, later @ ..] if !["#", "{", "[", "(", "*"].contains(closing) => {
                     arguments.push(self.until(opening, closing)?);

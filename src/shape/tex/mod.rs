@@ -85,6 +85,12 @@ impl Formula<'_> {
                         .with_hint("a per cent sign is `\\%`"),
                 );
             }
+            if self.has_doubled_backslashes() {
+                warnings.push(
+                    Diagnostic::warning("`\\\\` before a command's name is a line break")
+                        .with_hint("between [[ and ]], write one backslash"),
+                );
+            }
             warnings.extend(inserts.warnings);
             warnings.sort_by(|a, b| a.message.cmp(&b.message));
             warnings.dedup();
@@ -104,6 +110,14 @@ impl Formula<'_> {
             .match_indices(command)
             .any(|(at, _)| !self.macros[at + command.len()..].starts_with(char::is_alphabetic));
         is_defined || Parser::new("").gullet.is_defined(command) || macros::names().any(|name| name == command)
+    }
+
+    /// Whether its commands are written as in a Python string, where each backslash is two.
+    fn has_doubled_backslashes(self) -> bool {
+        let mut names =
+            self.source.split("\\\\").skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next());
+        !self.source.replace("\\\\", "").contains('\\')
+            && names.any(|name| name.len() > 2 && self.knows(&format!("\\{name}")))
     }
 
     fn parse(self) -> Result<(Value, Vec<Diagnostic>), TexError> {

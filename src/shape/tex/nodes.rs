@@ -74,17 +74,11 @@ pub(super) fn take_body(node: &mut Value) -> Vec<Value> {
     }
 }
 
-/// A length such as `3pt` in ems. `0.5*34.5em` is what `0.5\textwidth` expands to.
+/// A length such as `3pt` in ems.
 pub(super) fn ems(written: &[String]) -> Result<f64> {
     let written = written.concat();
-    let (factor, length) = written.split_once('*').unwrap_or(("", &written));
-    let (number, unit) = length.split_at(length.trim_end_matches(char::is_alphabetic).len());
-    let factor = match factor {
-        "" => Ok(1.0),
-        "-" => Ok(-1.0),
-        number => number.parse(),
-    };
-    let length = number.parse::<f64>().ok().zip(factor.ok()).and_then(|(number, factor)| in_ems(number * factor, unit));
+    let (number, unit) = written.split_at(written.trim_end_matches(char::is_alphabetic).len());
+    let length = number.parse().ok().and_then(|number| in_ems(number, unit));
     length.ok_or_else(|| {
         Diagnostic::error(format!("the formula is not valid: `{written}` is no length"))
             .with_hint("write one such as `2em` or `1cm`")

@@ -101,6 +101,10 @@ impl Inserts {
                 match own.as_str() {
                     // An index tucks in over the root sign, but RaTeX leaves room for all of it.
                     "sqrt" if !node["index"].is_null() => *node = group(vec![kern(-1.0 / 3.0), node.take()]),
+                    // `\mathop` has limits unless it is told otherwise.
+                    "op" if node["body"].is_array() && node["alwaysHandleSupSub"].is_null() => {
+                        node["limits"] = true.into()
+                    }
                     "array" => self.place_spans(node)?,
                     "vcenter" => *node = self.centred(node["body"].take())?,
                     _ => {}
@@ -246,6 +250,17 @@ impl Inserts {
         }
         let content = if body.len() == 1 { body.remove(0) } else { group(body) };
         *node = match word(0) {
+            // An array stands on its middle, or on the baseline of its top or its bottom row.
+            "stand" if matches!(word(1), "t" | "b") => {
+                let size = self.measure(&content)?;
+                let rows = content["body"].as_array().map_or(&[][..], Vec::as_slice);
+                let cells = if word(1) == "t" { rows.first() } else { rows.last() }.and_then(Value::as_array);
+                let own = self.measure(&row(cells.cloned().unwrap_or_default()))?;
+                raised(
+                    if word(1) == "t" { own.height.max(0.84) - size.height } else { size.depth - own.depth.max(0.36) },
+                    content,
+                )
+            }
             "rows" => {
                 let lowered = raised(-0.6 * (number(1).unwrap_or(1.0) - 1.0), content);
                 json!({ "type": "smash", "mode": "math", "smashHeight": true, "smashDepth": true, "body": lowered })

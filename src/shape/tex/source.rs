@@ -25,12 +25,37 @@ const OF_DISPLAYS: [&str; 9] =
 /// Environments whose end RaTeX looks for without expanding anything.
 const READ_RAW: [&str; 2] = ["CD", "prooftree"];
 
+/// LaTeX's lengths, in points.
+const LENGTHS: [(&str, f64); 11] = [
+    ("\\textwidth", 345.0),
+    ("\\linewidth", 345.0),
+    ("\\columnwidth", 345.0),
+    ("\\hsize", 345.0),
+    ("\\baselineskip", 12.0),
+    ("\\parindent", 15.0),
+    ("\\arraycolsep", 5.0),
+    ("\\tabcolsep", 6.0),
+    ("\\jot", 3.0),
+    ("\\fboxsep", 3.0),
+    ("\\nulldelimiterspace", 1.2),
+];
+
+/// The combining marks that RaTeX does not know.
+const ARROWS: [(&str, &str); 4] = [
+    ("\u{20d7}", "\\vec"),
+    ("\u{20d6}", "\\overleftarrow"),
+    ("\u{20e1}", "\\overleftrightarrow"),
+    ("\u{20db}", "\\dddot"),
+];
+
 /// The tokens of a text. `\begin{name}` and `\end{name}` are one token each, so that macros can have them as names.
 fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
-    for token in Lexer::new(text) {
+    let mut lexer = Lexer::new(text).peekable();
+    while let Some(token) = lexer.next() {
         let is_closing = token.text == "}";
         tokens.push(token);
+        rewrite_end(&mut tokens, lexer.peek());
         let is_in_name = |token: &&Token| token.text.chars().all(|c| c.is_ascii_alphanumeric() || c == '*');
         let letters = if is_closing { tokens.iter().rev().skip(1).take_while(is_in_name).count() } else { 0 };
         if let Some(start) = tokens.len().checked_sub(letters + 3).filter(|_| letters > 0)
@@ -42,6 +67,24 @@ fn tokens(text: &str) -> Vec<Token> {
         }
     }
     tokens
+}
+
+/// Makes the last token and those before it into what RaTeX reads: a multiple of one of LaTeX's lengths into a plain length,
+/// and a letter with a combining arrow into an accent.
+fn rewrite_end(tokens: &mut Vec<Token>, next: Option<&Token>) {
+    let Some(last) = tokens.last().map(|last| last.text.as_str()) else { return };
+    if let Some(&(_, accent)) = ARROWS.iter().find(|arrow| arrow.0 == last).filter(|_| tokens.len() > 1) {
+        tokens.pop();
+        tokens.insert(tokens.len() - 1, token(accent));
+    } else if let Some(&(_, points)) =
+        LENGTHS.iter().find(|length| length.0 == last).filter(|_| next.is_none_or(|next| next.text != "="))
+    {
+        tokens.pop();
+        let digits =
+            tokens.iter().rev().take_while(|token| token.text.chars().all(|c| c.is_ascii_digit() || c == '.')).count();
+        let factor: f64 = spelled(&tokens.split_off(tokens.len() - digits)).parse().unwrap_or(1.0);
+        tokens.extend(lex(&format!("{}pt", factor * points)));
+    }
 }
 
 /// The tokens of a text that is not the formula's own.
@@ -121,16 +164,26 @@ pub(super) fn readings(formula: &str) -> Vec<Vec<Token>> {
     }
 }
 
-/// Whether it is plainly words: two at least, one of them too long to be a product, and no sign of an equation.
+/// Whether it is plainly words, which nobody means as a product of letters.
 fn is_prose(outermost: &[&Token]) -> bool {
-    let runs = outermost.split(|token| !token.text.chars().all(char::is_alphabetic));
-    let words: Vec<String> =
-        runs.filter(|run| run.len() > 1).map(|run| run.iter().map(|token| token.text.as_str()).collect()).collect();
-    let is_long =
-        |word: &String| word.chars().count() > 3 && word.contains(|c: char| "aeiouy".contains(c) || !c.is_ascii());
-    let has_space = outermost.iter().any(|token| token.is_space());
-    let has_sign = outermost.iter().any(|token| ["=", "+", "<", ">", "\\text"].contains(&token.text.as_str()));
-    words.len() > 1 && words.iter().any(is_long) && has_space && !has_sign
+    let text: String = outermost.iter().map(|token| if token.is_command() { "\\" } else { &token.text }).collect();
+    let is_word = |run: &&str| {
+        run.chars().count() > 1
+            && run.chars().all(char::is_alphabetic)
+            && run.contains(|c: char| "aeiouAEIOU".contains(c) || !c.is_ascii())
+    };
+    let is_long = |word: &&str| is_word(word) && word.chars().count() > 3;
+    let runs: Vec<&str> =
+        text.split(' ').map(|run| run.trim_matches(|c: char| ".,:;!?'`\"()\\{".contains(c))).collect();
+    let is_phrase = runs.windows(2).any(|pair| pair.iter().all(is_word) && pair.iter().any(is_long))
+        || runs.windows(3).any(|three| three.iter().all(is_word));
+    let has_style = outermost
+        .iter()
+        .any(|token| ["\\textbf", "\\textit", "\\textsc", "\\emph", "\\underline"].contains(&token.text.as_str()));
+    let is_title = runs.len() > 1 && runs.iter().any(|run| is_long(run) && run.starts_with(char::is_uppercase));
+    is_phrase
+        || (!text.contains(['=', '+', '<', '>'])
+            && (is_title || (has_style && runs.iter().any(|run| is_word(run) && run.len() > 2))))
 }
 
 /// With `\[` and `\]` for each pair of `$$`. In `$a$$b$` there is none.
@@ -161,7 +214,12 @@ fn with_displays(tokens: Vec<Token>) -> Vec<Token> {
 fn with_paragraphs(formula: &str, tokens: &[Token]) -> Vec<Token> {
     let ends_paragraph = |before: &Token| {
         let start = if before.is_space() { before.loc.start } else { before.loc.end };
-        let blank = formula[start..].split(|c: char| !c.is_ascii_whitespace()).next().unwrap_or_default();
+        let blank = formula
+            .get(start..)
+            .unwrap_or_default()
+            .split(|c: char| !c.is_ascii_whitespace())
+            .next()
+            .unwrap_or_default();
         (before.is_space() || before.is_command()) && blank.matches('\n').count() > 1
     };
     tokens

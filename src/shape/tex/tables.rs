@@ -4,7 +4,7 @@ use ratex_lexer::token::Token;
 use ratex_parser::macro_expander::MacroExpander;
 use ratex_parser::{ParseError, ParseResult};
 
-use super::macros::{arguments, expansion, install};
+use super::macros::{arguments, expansion, install, warn};
 use super::source::{is_end, lex, nesting, spelled, split, token, with_last_cells};
 
 const MOST_COLUMNS: usize = 256;
@@ -54,6 +54,11 @@ fn columns(written: &[Token]) -> ParseResult<(Vec<Column>, String)> {
         let mut inserted = Vec::new();
         match spelled(part).as_str() {
             "" if rest.is_empty() => return Ok((columns, letters)),
+            // RaTeX draws one rule between two columns, so a second gets a narrow column before it.
+            "|" if letters.ends_with('|') => {
+                columns.push(Column { fixed: Some(lex("\\kern2pt")), touches: [true; 2], ..Column::default() });
+                letters += "c|";
+            }
             rule @ ("|" | ":") => letters += rule,
             "*" => {
                 let count = spelled(take_argument(&mut rest)).trim().parse().unwrap_or(0).min(MOST_COLUMNS + 1);
@@ -175,6 +180,9 @@ pub(super) fn table(expander: &mut MacroExpander<'_>) -> ParseResult<Vec<Token>>
         result.extend(cells.flat_map(|cell| [&lex("&"), cell].concat()));
     }
     result.extend([vec![token("\\end")], lex(&format!("{{{environment}}}}}"))].concat());
+    if written_columns.iter().any(|token| token.text == "S") {
+        warn(expander, "an `S` column is centred, and not aligned on its decimal points");
+    }
     install(expander, &result);
     expansion(with_last_cells(result))
 }

@@ -62,6 +62,8 @@ fn the_commands_of_packages_mean_what_they_do_there() {
         (r"\bm{\Gamma 2 x}", r"\mathbf{\Gamma 2} \boldsymbol{x}"),
         (r"\begin{array}{*{2}{>{-}r}} 1 & 2 \end{array}", r"\begin{array}{rr} -1 & -2 \end{array}"),
         (r"a \label{x} \tag{1} &= b \\ &= c", r"\begin{align*} a &= b \tag{1} \\ &= c \end{align*}"),
+        ("√25 + ∛-8 + v\u{20d7}", r"\sqrt{25} + \sqrt[3]{-8} + \vec v"),
+        (r"a\hspace{0.1\textwidth}\mathop{E}_x", r"a\hspace{34.5pt}\mathop{E}\limits_x"),
         (r"\[ \frac12 \]", r"\frac12"),
         (r"\( \frac12 \)", r"\textstyle\frac12"),
         ("√(x+1) ≤ µ · f′ − ½", r"\sqrt{x+1} \le \mu \cdot f' - \tfrac12"),
@@ -96,10 +98,13 @@ fn sentences_are_text_with_maths_in_them() {
         (r"Let $x_2$ be", r"\text{Let } x_2 \text{ be}"),
         (r"\textbf{if $x$} and \(y\)", r"\textbf{if } x \text{ and } y"),
         (r"Plain words, here", r"\text{Plain words, here}"),
+        (r"The \textbf{idea}", r"\text{The \textbf{idea}}"),
+        ("Chapter 3", r"\text{Chapter 3}"),
+        ("Chance of heads = 1/2", r"\text{Chance of heads = 1/2}"),
         ("one $x$\n\ntwo", r"one $x$ \\ two"),
         (r"{\bfseries a \itshape b} Erd\H{o}s $x$", r"\textbf{a \textit{b}} Erdős $x$"),
         (r"\text{if $x$} dx", r"\text{if }x dx"),
-        ("dx dy + abcd ef", "dxdy+abcdef"),
+        ("dxdy dz + abcd", "dxdydz+abcd"),
     ]);
     let lines = tex(r"aa $x$ aa \\ b").unwrap().art;
     assert!(
@@ -116,6 +121,9 @@ fn nothing_is_accepted_and_ignored() {
         (r"\text{Word}", r"\textsc{Word}"),
         (r"\text{Word}", r"\textsl{Word}"),
         (r"\textbf{a}", r"\textbf{\textit{a}}"),
+        (r"\text{ẹ}", r"\text{ệ}"),
+        (r"\begin{array}{c|c} a & b \end{array}", r"\begin{array}{c||c} a & b \end{array}"),
+        (r"x \begin{array}{c} a \\ b \end{array}", r"x \begin{array}[t]{c} a \\ b \end{array}"),
         ("1k", r"\mathbb{1k}"),
         ("a", r"\mathcal{a}"),
         (r"\mathcal{A}", r"\bm{\mathcal{A}}"),
@@ -132,6 +140,7 @@ fn nothing_is_accepted_and_ignored() {
     }
     for (formula, word) in [
         ("5% of x", "%"),
+        (r"\\frac{a}{b}", "line break"),
         (r"\color{nosuch} x", "nosuch"),
         (r"\eqref{a}", "??"),
         (r"\si[round-mode=places]{m}", "round-mode"),
@@ -161,6 +170,7 @@ fn every_command_of_the_table_can_be_used() {
         "(a)",
         "{c}{a}",
         r"a\]",
+        " 3pt",
     ];
     let settings =
         ["#", "a $x$ #", r"\begin{align*} a \\ # \end{align*}", r"\begin{array}{c} a \\ # \end{array}", r"\hspace{#}"];

@@ -8,7 +8,7 @@ use super::macros::{arguments, expansion, warn};
 use super::source::{lex, spelled, split};
 
 const PREFIXES: &str = "quecto:q ronto:r yocto:y zepto:z atto:a femto:f pico:p nano:n micro:\\text{μ} milli:m centi:c deci:d deca:da \
-    deka:da hecto:h kilo:k mega:M giga:G tera:T peta:P exa:E zetta:Z yotta:Y ronna:R quetta:Q kibi:Ki mebi:Mi gibi:Gi tebi:Ti";
+    deka:da hecto:h kilo:k mega:M giga:G tera:T peta:P exa:E zetta:Z yotta:Y ronna:R quetta:Q kibi:Ki mebi:Mi gibi:Gi tebi:Ti pebi:Pi exbi:Ei";
 
 const UNITS: &str = "ampere:A candela:cd kelvin:K kilogram:kg gram:g metre:m meter:m mole:mol second:s becquerel:Bq coulomb:C \
     degreeCelsius:{}^{\\circ}C celsius:{}^{\\circ}C farad:F gray:Gy hertz:Hz henry:H joule:J katal:kat lumen:lm lux:lx newton:N \
@@ -16,12 +16,13 @@ const UNITS: &str = "ampere:A candela:cd kelvin:K kilogram:kg gram:g metre:m met
     dalton:Da day:d decibel:dB degree:{}^{\\circ} electronvolt:eV hectare:ha hour:h litre:L liter:L arcminute:{}' arcsecond:{}'' \
     minute:min neper:Np tonne:t percent:\\% angstrom:\\text{Å} bar:bar barn:b knot:kn mmHg:mmHg atomicmassunit:u bit:bit byte:B \
     clight:\\mathnormal{c} um:\\text{μ}m ug:\\text{μ}g us:\\text{μ}s uA:\\text{μ}A uV:\\text{μ}V uF:\\text{μ}F uL:\\text{μ}L \
-    umol:\\text{μ}mol uW:\\text{μ}W kohm:k\\Omega{} Mohm:M\\Omega{}";
+    umol:\\text{μ}mol uW:\\text{μ}W uJ:\\text{μ}J uC:\\text{μ}C uH:\\text{μ}H ul:\\text{μ}l \
+    mohm:m\\Omega{} kohm:k\\Omega{} Mohm:M\\Omega{}";
 
 /// Commands that are the symbols of their units.
 const SYMBOLS: &str = "fg pg ng mg g kg amu pm nm mm cm dm m km as fs ps ns ms s fmol pmol nmol mmol mol kmol pA nA mA A kA ml l hl mL \
     L hL mHz Hz kHz MHz GHz THz mN N kN MN Pa kPa MPa GPa pV nV mV V kV W mW kW MW GW J mJ kJ eV meV keV MeV GeV TeV kWh F fF pF nF \
-    mF H mH C nC mC K dB T mT";
+    mF H mH C nC mC K dB T mT nW nH pH fH";
 
 /// The thin space between groups of digits, and between units.
 const THIN: &str = "\\mkern3mu ";
@@ -100,7 +101,9 @@ pub(super) fn unit(expander: &mut MacroExpander<'_>) -> ParseResult<Vec<Token>> 
     let [options, after_number, written] = arguments(expander)?;
     let mut per_mode = None;
     let set_up = expander.expand_tokens(lex("\\@sisetup")).unwrap_or_default();
-    for option in [spelled(&expansion(set_up)?), spelled(&options)].join(",").replace(' ', "").split(',') {
+    for option in
+        split(&[expansion(set_up)?, lex(","), options].concat(), ",").map(|option| spelled(option).replace(' ', ""))
+    {
         match option.split_once('=') {
             Some(("per-mode", mode)) => per_mode = Some(mode.to_owned()),
             _ if option.is_empty() || option == "\\@sisetup" || option.starts_with("detect-") => {}

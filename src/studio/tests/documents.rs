@@ -85,10 +85,10 @@ fn it_opens_at_a_mark_that_comes_after_a_slow_simulation() {
 #[test]
 fn an_unknown_opening_time_is_told_and_can_be_dismissed() {
     let mut rig =
-        Rig::launch(&[("scene.luau", PLAIN.as_bytes())], Launch { at: Some("their".into()), ..Launch::default() });
+        Rig::launch(&[("scene.luau", PLAIN.as_bytes())], Launch { at: Some("thre".into()), ..Launch::default() });
     assert!(rig.shows("did you mean `there`?"));
     rig.key(Key::Escape);
-    assert!(!rig.shows("their"));
+    assert!(!rig.shows("thre"));
 }
 
 #[test]

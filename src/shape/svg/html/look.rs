@@ -91,6 +91,7 @@ impl Look {
                 ("white-space", _) => look.white_space = value.clone(),
                 ("vertical-align", "super") => look.rise += self.size / 3.0,
                 ("vertical-align", "sub") => look.rise -= self.size / 5.0,
+                ("opacity", "0") => look.is_visible = false,
                 ("visibility", _) => look.is_visible = value == "visible",
                 _ => {}
             }

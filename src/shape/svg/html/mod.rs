@@ -117,6 +117,16 @@ fn gather(
         if style.get("background-image").is_some_and(|image| image != "none" && !image.starts_with("conic-gradient(")) {
             normalizer.shortfalls.note("the background image of an HTML label is left out");
         }
+        for (name, usual) in [
+            ("position", "relative static"),
+            ("transform", "none"),
+            ("writing-mode", "horizontal-tb"),
+            ("text-transform", "none"),
+        ] {
+            if let Some(value) = style.get(name).filter(|value| !usual.contains(value) && *value != "inherit") {
+                normalizer.shortfalls.note(format!("`{name}: {value}` is not applied in an HTML label"));
+            }
+        }
         match style.get("display").unwrap_or("inline") {
             "none" => {}
             _ if !is_html || depth == DEEPEST || ["img", "video", "canvas", "iframe", "input"].contains(&tag) => {
@@ -188,7 +198,13 @@ impl Block {
         if !fills && given_width.is_none() && room.is_final {
             inner.width = content(Room { is_final: false, ..inner }).needs;
         }
-        let content = content(inner);
+        let mut content = content(inner);
+        let tallest = self.length("max-height", room.height).or(height).filter(|&most| content.height > most);
+        if let Some(most) = tallest.filter(|_| self.style.get("overflow") == Some("hidden")) {
+            content.svg =
+                format!("<svg width=\"{}\" height=\"{most}\" overflow=\"hidden\">{}</svg>", inner.width, content.svg);
+            content.height = most;
+        }
         let size = [left + inner.width + right, top + height.unwrap_or(content.height) + bottom];
         let needs =
             around + given_width.map_or(content.needs, |width| if fills { width.max(content.needs) } else { width });
