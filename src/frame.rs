@@ -40,6 +40,34 @@ pub enum Item {
     Layer(Box<Layer>),
 }
 
+impl Item {
+    /// Moves, turns and evenly scales it as a camera would, with its strokes, blurs and shadows.
+    pub(crate) fn magnify(&mut self, transform: DAffine2) {
+        match self {
+            Self::Path(path) => {
+                path.transform = transform * path.transform;
+                if let DrawStyle::Stroke(stroke) = &mut path.style {
+                    *stroke = stroke.magnified(transform);
+                }
+            }
+            Self::Instances(copies) => {
+                let scale = transform.matrix2.determinant().abs().sqrt();
+                let turn = DAffine2::from_mat2(transform.matrix2 / scale);
+                copies.draw_paths.iter_mut().for_each(|path| path.transform = turn * path.transform);
+                for placement in &mut copies.placements {
+                    placement.at = transform.transform_point2(placement.at.as_dvec2()).as_vec2();
+                    placement.scale *= scale as f32;
+                }
+            }
+            Self::Layer(layer) => {
+                layer.effects = std::mem::take(&mut layer.effects).transformed(transform.matrix2);
+                let masks = layer.effects.mask.iter_mut().flat_map(|mask| &mut mask.content);
+                layer.items.iter_mut().chain(masks).for_each(|item| item.magnify(transform));
+            }
+        }
+    }
+}
+
 /// An outline, filled or stroked.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DrawPath {

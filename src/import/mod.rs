@@ -30,6 +30,7 @@ use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::timing::{Track, Value};
 pub use convert::{Converted, convert};
 pub use table::TableOptions;
+pub use table::records::Records;
 
 /// Of a file, and of all that a zip unpacks to.
 const LARGEST_BYTES: u64 = 256 << 20;
@@ -99,13 +100,7 @@ pub fn load(path: &Path, options: &TableOptions) -> Result<Imported> {
         let message = format!("`key`, `scale` and `zero` are for tables, and `{}` is not one", path.display());
         return Err(Diagnostic::error(message));
     }
-    // Almost any text parses as a table, so a link called `a.csv` would otherwise open any file to a scene.
-    let is_other_kind = |target: &Path| Format::of(target) != format || format.is_none() && extension(target) != "zip";
-    if is_other_kind(&path.canonicalize().map_err(|error| unreadable(path, error))?) {
-        return Err(unreadable(path, "it is a link to a file of another kind")
-            .with_hint("the file that it leads to must have the same extension"));
-    }
-    let file = Asset::open(path)?;
+    let file = open(path)?;
     file.cached(&format!("{options:?}"), Imported::bytes, || {
         let bytes = file.bytes(LARGEST_BYTES >> 20)?;
         match format {
@@ -113,6 +108,30 @@ pub fn load(path: &Path, options: &TableOptions) -> Result<Imported> {
             None => archive::parse(path, &bytes, options).map(Imported::Archive),
         }
     })
+}
+
+/// Reads the `.csv` or `.tsv` file at `path` as rows of named cells.
+pub fn load_records(path: &Path) -> Result<Arc<Records>> {
+    if Format::of(path) != Some(Format::Table) {
+        return Err(Diagnostic::error(format!("`{}` is not a table", path.display()))
+            .with_hint("its name must end in .csv or .tsv"));
+    }
+    let file = open(path)?;
+    let bytes = |records: &Arc<Records>| records.rows.len() * records.columns.len() * size_of::<Value>();
+    file.cached("records", bytes, || {
+        table::records::parse(InputText { path, text: &decode(path, &file.bytes(LARGEST_BYTES >> 20)?)? }).map(Arc::new)
+    })
+}
+
+fn open(path: &Path) -> Result<Asset> {
+    let format = Format::of(path);
+    // Almost any text parses as a table, so a link called `a.csv` would otherwise open any file to a scene.
+    let is_other_kind = |target: &Path| Format::of(target) != format || format.is_none() && extension(target) != "zip";
+    if is_other_kind(&path.canonicalize().map_err(|error| unreadable(path, error))?) {
+        return Err(unreadable(path, "it is a link to a file of another kind")
+            .with_hint("the file that it leads to must have the same extension"));
+    }
+    Asset::open(path)
 }
 
 /// Reads keyframe text that is already in memory: UTF-8, or UTF-16 with its byte order mark. `path` names it in messages.

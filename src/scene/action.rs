@@ -1,5 +1,6 @@
 //! What one operation does to one property. Actions are plain data, so a timeline can be printed and inspected.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -10,8 +11,10 @@ use super::constraint::Constraint;
 use super::morph::{Morph, MorphStep};
 use super::motion::{Movement, Turning};
 use super::presence::{Arrival, Departure, Entrance, Presence, Shown};
+use super::recorded::{Rehearsed, Takes};
 use super::space::Conversion;
 use super::value::{PropertyValue, Stored};
+use super::warp::{Warp, Warps};
 use crate::timing::{ColorSpace, Curve, Mix, Track, Value};
 
 /// A function from a property's value so far, and an animation's progress `p`, to its new value.
@@ -22,6 +25,16 @@ pub enum Action {
     Set(PropertyValue),
     /// Assignments one after another, as a frame loop makes them.
     Assigned(Box<Assignments>),
+    /// What a live function gave as the cursor passed.
+    Recorded(Box<Takes>),
+    Rehearsed(Box<Rehearsed>),
+    Warp(Arc<Warp>),
+    /// Adds an angle that swings to this and back a few times, and dies away at both ends.
+    Wiggle(f64),
+    /// Trims an outline to a stretch of this share of it, which runs from before its start to past its end.
+    Sweep(f64),
+    /// Applies the action at `1 − p`.
+    Backwards(Box<Action>),
     /// Adds `p` times this.
     Add(DVec2),
     /// Adds all of this, whatever `p` is.
@@ -125,6 +138,12 @@ impl Action {
             Self::Withdrawn => value,
             Self::Set(new) => new.clone(),
             Self::Assigned(assignments) => assignments.at(time),
+            Self::Recorded(takes) => takes.at(value, time),
+            Self::Rehearsed(rehearsed) => rehearsed.apply(value, p),
+            Self::Warp(warp) => Warps::then(Option::<Arc<Warps>>::from_value(value).as_deref(), warp, p).to_value(),
+            Self::Wiggle(angle) => value.plus(DVec2::splat(angle * pulse(p) * (3.0 * TAU * p).sin())),
+            Self::Sweep(share) => (DVec2::new(-share, 0.0) + p * (1.0 + share)).into(),
+            Self::Backwards(action) => action.apply(value, Progress { eased: 1.0 - p, ..progress }, time),
             Self::Add(by) => value.plus(*by * p),
             Self::Offset(by) => value.plus(*by),
             Self::Multiply(by) => value.map_pair(|pair| pair * factor_at(*by, p)),
@@ -166,7 +185,9 @@ impl Action {
             Self::Withdrawn | Self::Set(_) | Self::Assigned(_) | Self::Constrain(_) => true,
             Self::Add(_) | Self::Offset(_) | Self::Multiply(_) | Self::Swell(_) | Self::Dip(_) => true,
             Self::Mix { .. } | Self::Tween(_) | Self::Track(_) | Self::Move(_) | Self::Turn(_) => true,
-            Self::WhenDone(action) | Self::UntilDone(action) => action.is_affine(),
+            Self::Rehearsed(_) | Self::Wiggle(_) => true,
+            Self::Recorded(_) | Self::Warp(_) | Self::Sweep(_) => false,
+            Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_affine(),
             Self::FitZoom(_) | Self::Appear(_) | Self::Disappear(_) | Self::Flash => false,
             Self::Enter(_) | Self::Leave(_) | Self::Accompany(_) | Self::Morph { .. } => false,
         }
@@ -180,8 +201,9 @@ impl Action {
             }
             Self::Move(movement) => movement.is_relative(),
             Self::Turn(turning) => turning.is_relative(),
-            Self::WhenDone(action) | Self::UntilDone(action) => action.is_relative(),
-            Self::Disappear(_) => true,
+            Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_relative(),
+            Self::Disappear(_) | Self::Warp(_) | Self::Wiggle(_) => true,
+            Self::Recorded(_) | Self::Rehearsed(_) | Self::Sweep(_) => false,
             Self::Set(_) | Self::Assigned(_) | Self::Mix { .. } | Self::Tween(_) | Self::Track(_) => false,
             Self::FitZoom(_) | Self::Appear(_) | Self::Flash | Self::Constrain(_) => false,
             Self::Enter(_) | Self::Leave(_) | Self::Accompany(_) | Self::Morph { .. } => false,

@@ -25,6 +25,11 @@ pub trait Verb: Debug {
     /// If the scene has changed by the time that the cursor gets there, those are withdrawn and this is called again.
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()>;
 
+    /// The objects other than its targets that it leaves on screen.
+    fn brings_on(&self) -> Vec<ObjectId> {
+        Vec::new()
+    }
+
     /// The tracks that it plays, for the studio.
     fn tracks(&self) -> Vec<ClipTrack> {
         Vec::new()
@@ -57,6 +62,8 @@ pub enum Targets {
     Pictures,
     PicturesAndCamera,
     Any,
+    /// It names none, and finds out what it acts on when it is bound.
+    Unnamed,
 }
 
 /// How a verb puts its targets on screen.
@@ -103,6 +110,15 @@ impl Spot {
             Self::Screen => scene.position(ObjectId::CAMERA),
         }
     }
+
+    /// Like [`Self::point`], as a `viewer` has it that may be fixed to the screen.
+    pub fn point_for(self, viewer: ObjectId, scene: &Sampler<'_>) -> DVec2 {
+        match self {
+            Self::Point(point) => point,
+            Self::Object(id) => scene.seen_by(viewer, id).transform_point2(self.point(scene)),
+            Self::Screen => scene.seen_by(viewer, ObjectId::CAMERA).transform_point2(self.point(scene)),
+        }
+    }
 }
 
 /// What an animation is made of.
@@ -139,6 +155,8 @@ pub struct Animation {
     pub copy_of: Vec<Site>,
     pub content: Content,
     pub targets: Vec<ObjectId>,
+    /// Whether it, or an animation inside it, names `"screen"`. Its targets are then not put on screen.
+    pub names_screen: bool,
     /// The object that the script named, if the targets are its parts, as a layout's are.
     pub whole: Option<ObjectId>,
     /// The index of each target, made when it is first needed.

@@ -16,6 +16,7 @@ use super::action::Action;
 use super::assignments::Assignments;
 use super::clip::{ClipId, Clips, Progress};
 use super::property::{Flag, Property};
+use super::recorded::{Take, Takes};
 use super::summary::{BLOCK, Summaries, Summary};
 use super::value::PropertyValue;
 
@@ -157,6 +158,25 @@ impl Channel {
         let ends_a_summary = self.summaries.is_some() && (index + 1).is_multiple_of(BLOCK);
         self.unfold_from(if ends_a_summary { index } else { index + 1 });
         Some(bytes)
+    }
+
+    /// Adds what a live function gave, which is all that its channel holds.
+    pub fn record(&mut self, take: Take) {
+        let opens = take.since;
+        let (time, samples) = (take.time, PropertyValue::Samples(take.samples.clone()));
+        match self.operations.first_mut() {
+            Some(Operation { action: Action::Recorded(takes), .. }) => takes.push(take),
+            _ => self.insert(When::instant(opens, 0), Action::Recorded(Box::new(Takes::new(take)))),
+        }
+        let only = &mut self.operations[0];
+        (only.when.settles, only.settled_by, only.folded) = (time, time, samples);
+        self.folded_count = 1;
+    }
+
+    /// Whether nothing that it holds so far changes its value after `time`.
+    pub fn rests_from(&self, time: f64) -> bool {
+        self.folded_count as usize == self.operations.len()
+            && self.operations.last().is_none_or(|last| last.settled_by <= time)
     }
 
     /// Lets `change` alter the action or the `settles` of the operations that open within `from..=to`. It says whether it did.

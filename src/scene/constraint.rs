@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 
 use super::channel::When;
 use super::kind::Ride;
@@ -20,6 +20,8 @@ use crate::timing::{Track, Value};
 pub enum Constraint {
     /// Keeps its box beside that of another object.
     Follow { to: ObjectId, side: DVec2, gap: f64 },
+    /// Keeps its box beside the [`label_spot`](super::kind::Kind::label_spot) of this object.
+    Label(ObjectId),
     /// Keeps its anchor on a plot.
     Ride(Ride),
     /// Takes its value from a track, whose key is the number that a `value` holds.
@@ -32,7 +34,7 @@ impl Constraint {
     /// The object that it depends on.
     pub fn source_mut(&mut self) -> &mut ObjectId {
         match self {
-            Self::Follow { to, .. } => to,
+            Self::Follow { to, .. } | Self::Label(to) => to,
             Self::Ride(ride) => &mut ride.plot,
             Self::Drive { by, .. } | Self::Print { by, .. } => by,
         }
@@ -46,7 +48,7 @@ impl Constraint {
     /// The object whose movements it passes on, if any.
     pub fn leader(&self) -> Option<ObjectId> {
         match self {
-            Self::Follow { to, .. } => Some(*to),
+            Self::Follow { to, .. } | Self::Label(to) => Some(*to),
             Self::Ride(ride) => Some(ride.plot),
             Self::Drive { .. } | Self::Print { .. } => None,
         }
@@ -67,14 +69,27 @@ impl Constraint {
                 let is_camera = id == ObjectId::CAMERA;
                 let own = if is_camera { Extent::point(state.pose.at) } else { scene.bounds_in(id, state).into() };
                 let leader = Some(scene.successor(*to)).filter(|&leader| leader != id).unwrap_or(*to);
-                let other = Extent::from(scene.bounds(leader));
+                let other = Extent::from(scene.bounds_seen_by(id, leader, DAffine2::IDENTITY));
                 let by = other.center + *side * (other.half + own.half + *gap) - own.center;
                 (state.pose.at + scene.placement(id, state).parent_from_scene() * by).into()
+            }
+            Self::Label(of) => {
+                const GAP: f64 = 0.14;
+                let Some([point, way]) = scene.object(*of).spec.kind.label_spot(scene, *of) else {
+                    return state.pose.at.into();
+                };
+                let spot = scene.scene_point(*of, point);
+                let way = scene.scene_from_object(*of).transform_vector2(way).normalize_or_zero();
+                let own = Extent::from(scene.bounds_in(id, state));
+                let by = spot + way * (GAP + own.half.dot(way.abs())) - own.center;
+                (state.pose.at
+                    + scene.placement(id, state).parent_from_scene() * if by.is_finite() { by } else { DVec2::ZERO })
+                .into()
             }
             Self::Ride(ride) => {
                 // A plot that is morphing has no graph to ride, so the rider moves from one graph to the other.
                 let x = state.get(ride.x).number();
-                let is_plot = |plot: &ObjectId| scene.object(*plot).spec.kind.plot().is_some();
+                let is_plot = |plot: &ObjectId| scene.object(*plot).spec.traits.is_plot;
                 let plot = scene.current_plot(ride.plot);
                 let mut point = scene.point_on(plot, x);
                 if let Some(step) = scene.state(plot).style.morph.as_ref().filter(|step| is_plot(&step.morph.target)) {

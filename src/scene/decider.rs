@@ -8,7 +8,7 @@ use super::action::Action;
 use super::channel::Operation;
 use super::kind::Role;
 use super::kind::builtin::HELD_VALUE;
-use super::property::{COMMON, Flag, Property};
+use super::property::{COMMON, Flag, Property, SIZES};
 use super::schema::{Key, Usage};
 use super::space::inverse;
 use super::value::PropertyValue;
@@ -62,7 +62,8 @@ impl Timeline {
         let spec = &self.objects[id.index()].spec;
         let common =
             COMMON.iter().filter(|(property, _)| spec.traits.has_picture() && !spec.traits.unused.contains(property));
-        spec.properties().chain(common.map(|(property, key)| (*property, key))).collect()
+        let sizes = SIZES.iter().filter(|(_, key)| spec.traits.has_picture() && spec.own(key.name).is_none());
+        spec.properties().chain(common.chain(sizes).map(|(property, key)| (*property, key))).collect()
     }
 
     /// A property as a script would read it at `time`.
@@ -153,7 +154,8 @@ impl Timeline {
                     _ => leads(name),
                 },
                 // These measure where the object is, and so undo any change that is made before them.
-                ("stack" | "align" | "layout", Action::Add(_)) | ("along" | "flock" | "physics" | "fit", _) => {
+                ("stack" | "align" | "layout", Action::Add(_))
+                | ("along" | "flock" | "physics" | "fit" | "warp" | "animate" | "restore", _) => {
                     return Err(Undecided { cause: format!("`{}` decides it", clip.maker), site: Some(clip.site) });
                 }
                 _ => continue,
@@ -259,6 +261,7 @@ impl Timeline {
         let scene = self.at(time);
         let scene_from_object = Some(scene.scene_from_object(id)).filter(|_| scene.is_visible(id))?;
         let kurbo::Rect { x0, y0, x1, y1 } = scene.bounds_through(&[id], inverse(scene_from_object))?;
-        Some([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|corner| scene_from_object.transform_point2(corner.into())))
+        let seen = scene.seen_by(ObjectId::CAMERA, id) * scene_from_object;
+        Some([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|corner| seen.transform_point2(corner.into())))
     }
 }

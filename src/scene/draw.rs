@@ -5,16 +5,19 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
+use super::morph::mix_transforms;
 use super::object::Object;
-use super::paint::{MITER_LIMIT, Paints, PlacedPiece, ramp};
+use super::paint::{Paints, PlacedPiece, halo_stroke, ramp};
 use super::presence::{Depth, Reveal, Shown};
 use super::property::Pose;
 use super::state::PIXEL;
 use super::walk::{Sink, Walk, through_layers};
+use super::warp::Warps;
 use super::{ObjectId, Sampler};
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Placement};
-use crate::shape::{self, Art, Cap, DrawStyle, Join, LayerEffects, Outline, Paint, StrokeStyle};
+use crate::shape::{self, Art, DrawStyle, LayerEffects, Mask, Outline, Paint, StrokeStyle};
 use crate::simulate::ParticleField;
+use crate::timing::Color;
 
 /// A crowded frame is drawn by several threads, each taking this many objects.
 const CHUNK: usize = 2048;
@@ -33,6 +36,8 @@ struct Canvas<'w, 'a> {
     /// In a crowd, this thread's copies of outlines, so that threads do not contend on one reference count.
     own_outlines: Vec<Outline>,
     is_crowd: bool,
+    /// Whether this is what an inset shows, which holds no insets.
+    is_inset: bool,
 }
 
 /// What one thread has drawn.
@@ -43,10 +48,15 @@ struct Chunk {
 }
 
 impl Sampler<'_> {
+    /// The objects with no parent of which something may be on screen.
+    fn roots(&self) -> impl Iterator<Item = ObjectId> {
+        let roots = self.timeline.roots.iter().filter(|root| root.span.contains(&self.time));
+        roots.map(|root| root.id)
+    }
+
     pub(super) fn draw(&self) -> Frame {
         let Self { timeline, time, .. } = *self;
-        let roots: Vec<ObjectId> =
-            timeline.roots.iter().filter(|root| root.span.contains(&time)).map(|root| root.id).collect();
+        let roots: Vec<ObjectId> = self.roots().collect();
         let draw = |roots: &[ObjectId]| {
             let sampler = Sampler::new(timeline, time, None);
             let mut walk = Walk::new(&sampler, Canvas::new(&sampler, roots.len()), None);
@@ -92,6 +102,7 @@ impl<'w, 'a> Canvas<'w, 'a> {
             depths: Vec::with_capacity(room),
             own_outlines: Vec::new(),
             is_crowd: room >= CHUNK,
+            is_inset: false,
         }
     }
 
@@ -188,15 +199,15 @@ fn sketch_stroke(placed: &PlacedPiece<'_>) -> StrokeStyle {
     const MOST_PIXELS: f64 = 3.0;
     let scale = placed.scene_from_outline.matrix2.determinant().abs().sqrt();
     let width = (placed.piece.outline.bounds().size().max_side() * scale * THINNESS).min(MOST_PIXELS * PIXEL);
-    StrokeStyle { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: MITER_LIMIT, dash: None }
+    StrokeStyle::round(width)
 }
 
 impl Sink for Canvas<'_, '_> {
     const IS_PICTURE: bool = true;
 
     #[inline]
-    fn wants(&self, _: &Object, pose: &Pose) -> bool {
-        pose.presence.is_on() && pose.shown.fraction > 0.0
+    fn wants(&self, object: &Object, pose: &Pose) -> bool {
+        pose.presence.is_on() && pose.shown.fraction > 0.0 && !(self.is_inset && object.spec.traits.is_inset)
     }
 
     #[inline]
@@ -206,14 +217,13 @@ impl Sink for Canvas<'_, '_> {
         }
         let Paints { fill, mut stroke } = placed.paints();
         let mut span = placed.style.trim.clamp(DVec2::ZERO, DVec2::ONE);
-        let mut filled = placed.head_opacity(span.y);
+        let mut filled = 1.0;
         let mut sketch = None;
         let shown = placed.shown.fraction;
         if placed.shown.reveal == Reveal::Draw && shown < 1.0 {
             let (outlined, faded_in) = match &fill {
                 None => (shown, 0.0),
                 Some(Paint::Image(_)) => (shown, shown),
-                Some(_) if placed.is_line_end() => (0.0, placed.head_opacity(shown)),
                 Some(_) => (ramp(shown, OUTLINING), ramp(shown, FILLING)),
             };
             span.y = span.x + (span.y - span.x) * outlined;
@@ -250,7 +260,48 @@ impl Sink for Canvas<'_, '_> {
         self.layer(start, effects.map_mask(mask).transformed(scene_from_art.matrix2));
     }
 
-    fn particles(&mut self, start: usize, field: &ParticleField, age: f64, scene_from_object: DAffine2) {
+    fn halo(&mut self, start: usize, color: Color) {
+        let Some(&depth) = self.depths[start..].iter().min_by(|a, b| a.compare(b)) else { return };
+        let halos: Vec<Item> = self.items[start..].iter().map(|item| halo_of(item, color)).collect();
+        self.depths.splice(start..start, std::iter::repeat_n(depth, halos.len()));
+        self.items.splice(start..start, halos);
+    }
+
+    fn fix(&mut self, start: usize, amount: f64) {
+        let scene_from_frame = self.sampler.camera().inverse();
+        let transform =
+            if amount == 1.0 { scene_from_frame } else { mix_transforms(DAffine2::IDENTITY, scene_from_frame, amount) };
+        self.items[start..].iter_mut().for_each(|item| item.magnify(transform));
+        self.depths[start..].iter_mut().for_each(|depth| depth.is_fixed = amount >= 0.5);
+    }
+
+    fn inset(&mut self, frame: &PlacedPiece<'_>, transform: DAffine2) {
+        let mut walk = Walk::new(self.sampler, Canvas { is_inset: true, ..Canvas::new(self.sampler, 0) }, None);
+        self.sampler.roots().for_each(|root| walk.root(root));
+        let Canvas { items, depths, .. } = walk.sink;
+        let mut items = in_order(items, &depths);
+        items.truncate(depths.iter().filter(|depth| !depth.is_fixed).count());
+        items.iter_mut().for_each(|item| item.magnify(transform));
+
+        let start = self.items.len();
+        self.fill(frame, Paint::Solid(Color::WHITE), 1.0);
+        let mask = Some(Mask { content: self.items.split_off(start), luminance: false });
+        self.depths.truncate(start);
+        self.fill(frame, Paint::Solid(self.sampler.timeline.settings.background), 1.0);
+        let opacity = if frame.shown.reveal == Reveal::Draw { ramp(frame.shown.fraction, FILLING) } else { 1.0 };
+        let effects = LayerEffects { mask, ..LayerEffects::faded(opacity as f32) };
+        self.wrap(start, |backdrop| Item::Layer(Box::new(Layer { items: [backdrop, items].concat(), effects })));
+    }
+
+    fn particles(
+        &mut self,
+        start: usize,
+        field: &ParticleField,
+        age: f64,
+        scene_from_object: DAffine2,
+        warps: Option<&Warps>,
+    ) {
+        let mapping = warps.map(Warps::of_space);
         self.wrap(start, |items| {
             let mut paths = Vec::new();
             flatten(items, 1.0, &mut paths);
@@ -258,10 +309,41 @@ impl Sink for Canvas<'_, '_> {
             let size = transform.matrix2.determinant().abs().sqrt();
             let mut placements = Vec::with_capacity(field.len());
             field.each(age, |at, scale, opacity| {
+                let at = mapping.as_ref().map_or(at, |mapping| mapping.point(at.as_dvec2()).as_vec2());
                 placements.push(Placement { at: transform.transform_point2(at), scale: scale * size, opacity });
             });
             Item::Instances(Box::new(Instances { draw_paths: paths, placements }))
         });
+    }
+}
+
+/// The same marks, as a wider outline in one colour.
+fn halo_of(item: &Item, color: Color) -> Item {
+    let of_path = |path: &DrawPath| {
+        let own = if let DrawStyle::Stroke(stroke) = &path.style { Some(stroke) } else { None };
+        DrawPath {
+            style: DrawStyle::Stroke(halo_stroke(own, path.transform)),
+            paint: Paint::Solid(color.faded(path.paint.alpha().ceil())),
+            ..path.clone()
+        }
+    };
+    match item {
+        Item::Path(path) => Item::Path(of_path(path)),
+        Item::Instances(copies) => Item::Instances(Box::new(Instances {
+            draw_paths: copies.draw_paths.iter().map(of_path).collect(),
+            placements: copies.placements.clone(),
+        })),
+        Item::Layer(layer) => {
+            let effects = LayerEffects {
+                mask: layer.effects.mask.clone(),
+                blur: layer.effects.blur,
+                ..LayerEffects::faded(layer.effects.opacity)
+            };
+            Item::Layer(Box::new(Layer {
+                items: layer.items.iter().map(|item| halo_of(item, color)).collect(),
+                effects,
+            }))
+        }
     }
 }
 

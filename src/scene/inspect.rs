@@ -129,14 +129,20 @@ impl Timeline {
         self.objects.iter().filter(|object| object.site == Some(site)).count()
     }
 
-    /// For a part of a text, formula or picture, that whole.
+    /// For an object that no call of its own made, such as a glyph or the grid of some axes: the whole that one did.
     pub fn whole_of(&self, id: ObjectId) -> Option<ObjectId> {
-        self.objects.get(id.index())?.owner()
+        let object = self.objects.get(id.index()).filter(|object| object.key.is_none())?;
+        self.ancestors(id).find(|whole| self.objects[whole.index()].key.is_some()).or(object.owner())
     }
 
     /// Where an object's anchor is at `time`; the origin, for one that the scene does not have.
     pub fn position(&self, id: ObjectId, time: f64) -> DVec2 {
-        if id.index() < self.objects.len() { self.at(time).position(id) } else { DVec2::ZERO }
+        if id.index() < self.objects.len() {
+            let scene = self.at(time);
+            scene.seen_by(ObjectId::CAMERA, id).transform_point2(scene.position(id))
+        } else {
+            DVec2::ZERO
+        }
     }
 
     /// An object at `time`; empty, for one that the scene does not have.
@@ -153,8 +159,10 @@ impl Timeline {
                 Some(whole) => format!("{}[{}]", whole.label(), object.family().pieces[0] + 1),
                 None => object.label().to_owned(),
             },
-            site: whole.unwrap_or(object).site,
-            bounds: sampler.is_visible(id).then(|| sampler.bounds(id)),
+            site: self.objects[self.whole_of(id).unwrap_or(id).index()].site,
+            bounds: sampler
+                .is_visible(id)
+                .then(|| sampler.bounds_seen_by(ObjectId::CAMERA, id, glam::DAffine2::IDENTITY)),
             properties: properties.collect(),
         }
     }

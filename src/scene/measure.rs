@@ -1,15 +1,19 @@
 //! The boxes of objects, whether or not they are on screen, and of the view.
 
 use glam::{DAffine2, DVec2};
-use kurbo::Rect;
+use kurbo::{BezPath, Rect};
 
+use super::kind::PaintMode;
 use super::paint::PlacedPiece;
-use super::space::{parent_from_object, pivot};
+use super::property::Property;
+use super::space::{Extent, parent_from_object, pivot};
 use super::state::State;
 use super::walk::{Sink, Walk};
+use super::warp::Warps;
 use super::{ObjectId, Sampler};
 use crate::frame::FRAME_HEIGHT;
-use crate::shape::{to_affine, to_point};
+use crate::shape::arrow::Arrow;
+use crate::shape::{Piece, to_affine, to_point};
 
 /// The box around all that it is given, in the space that `box_from_scene` leads to.
 struct Bounds {
@@ -28,8 +32,14 @@ impl Sink for Bounds {
         self.add(placed.piece.outline.bounds_under(self.box_from_scene * placed.scene_from_outline));
     }
 
-    fn frame(&mut self, frame: Rect, scene_from_object: DAffine2) -> bool {
-        self.add(Some(to_affine(self.box_from_scene * scene_from_object).transform_rect_bbox(frame)));
+    fn frame(&mut self, frame: Rect, scene_from_object: DAffine2, warps: Option<&Warps>) -> bool {
+        let transform = self.box_from_scene * scene_from_object;
+        self.add(Some(
+            warps.map_or_else(
+                || to_affine(transform).transform_rect_bbox(frame),
+                |warps| warps.bounds(frame, transform),
+            ),
+        ));
         false
     }
 }
@@ -58,6 +68,39 @@ impl Sampler<'_> {
     pub fn bounds_through(&self, ids: &[ObjectId], box_from_scene: DAffine2) -> Option<Rect> {
         let add = |sink, &id: &ObjectId| Walk::new(self, sink, None).contents_of(id);
         ids.iter().fold(Bounds { box_from_scene, bounds: None }, add).bounds
+    }
+
+    /// The box of an object where the `viewer` sees it, in the space that `box_from_scene` leads to.
+    pub fn bounds_seen_by(&self, viewer: ObjectId, id: ObjectId, box_from_scene: DAffine2) -> Rect {
+        let transform = box_from_scene * self.seen_by(viewer, id);
+        let is_measured = transform != DAffine2::IDENTITY && id != ObjectId::CAMERA;
+        let measured = is_measured.then(|| self.bounds_through(&[id], transform)).flatten();
+        measured.unwrap_or_else(|| to_affine(transform).transform_rect_bbox(self.bounds(id)))
+    }
+
+    /// The size that its box would have, had it never been given a `width` or a `height`. Rounding counts as none.
+    pub fn natural_size(&self, id: ObjectId) -> DVec2 {
+        let mut state = self.state(id);
+        state.set(Property::SizeFactor, 1.0.into());
+        let size = Extent::from(self.bounds_in(id, &state)).half * 2.0;
+        DVec2::select(size.cmpgt(DVec2::splat(size.max_element() * 1e-9)), size, DVec2::ZERO)
+    }
+
+    /// An object's outline in the scene, as a way to go along. That of an arrow runs from its tail to its tip.
+    pub fn way(&self, id: ObjectId) -> BezPath {
+        let state = self.state(id);
+        let traits = &state.spec.traits;
+        if traits.paint_mode != PaintMode::Line || state.style.morph.is_some() {
+            return self.outlines(id).iter().flat_map(Piece::path).collect();
+        }
+        let geometry = self.geometry(id, &state);
+        let pieces = &geometry.art.pieces;
+        let path = if geometry.art.is_arrow() {
+            Arrow::of(pieces).spine
+        } else {
+            pieces.first().map(Piece::path).unwrap_or_default()
+        };
+        to_affine(self.scene_from_object(id) * geometry.object_from_art()) * path
     }
 
     /// The width and height of the frame at zoom 1.

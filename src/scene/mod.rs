@@ -11,6 +11,7 @@ pub(crate) mod animation;
 mod assignments;
 pub(crate) mod build;
 pub(crate) mod channel;
+mod charts;
 mod clip;
 pub(crate) mod constraint;
 #[cfg(feature = "studio")]
@@ -31,6 +32,7 @@ mod paint;
 pub(crate) mod presence;
 pub(crate) mod property;
 mod read;
+pub(crate) mod recorded;
 mod sampler;
 pub(crate) mod schema;
 pub(crate) mod snapshot;
@@ -42,6 +44,7 @@ mod time;
 mod timeline;
 pub(crate) mod value;
 mod walk;
+pub(crate) mod warp;
 
 pub(crate) use clip::RunId;
 pub use clip::{Clip, ClipKey, ClipTrack};

@@ -155,13 +155,12 @@ impl LikeShape {
         }
         let geometry = spec.geometry(self.stroke_width.mix(&to.stroke_width, p)).volatile();
         let scene_from_art = scene_from_object * geometry.object_from_art();
-        let place = |piece: &Piece| Piece { transform: scene_from_art * piece.transform, ..piece.clone() };
-        geometry.art.pieces.iter().map(place).collect()
+        geometry.art.pieces.iter().map(|piece| piece.transformed(scene_from_art)).collect()
     }
 }
 
 /// Mixes two transforms by turning the shorter way, since mixing their numbers would shrink whatever turns.
-fn mix_transforms(from: DAffine2, to: DAffine2, p: f64) -> DAffine2 {
+pub(super) fn mix_transforms(from: DAffine2, to: DAffine2, p: f64) -> DAffine2 {
     let translation = from.translation.lerp(to.translation, p);
     if from.matrix2 == to.matrix2 {
         return DAffine2::from_mat2_translation(from.matrix2, translation);

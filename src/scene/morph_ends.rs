@@ -2,6 +2,7 @@
 
 use glam::{DAffine2, DVec2};
 
+use super::kind::ShapeSpec;
 use super::morph::{LikeShape, Morph, MorphStart, MorphTransforms};
 use super::presence::{Depth, DrawOrder};
 use super::snapshot::{MOST_PARTICLES, Snapshot};
@@ -138,9 +139,14 @@ impl MorphEnds {
             let state = scene.state(id);
             let is_whole = state.style.trim == DVec2::Y
                 && state.style.morph.is_none()
+                && scene.warps(id, &state).is_none()
                 && self.snapshots[end].art.pieces.len() == scene.geometry(id, &state).art.pieces.len();
             LikeShape::of(scene, id).filter(|_| is_whole)
         });
-        from.zip(to).filter(|(from, to)| from.spec.is_same_kind(&to.spec)).map(<[LikeShape; 2]>::from)
+        // Words, such as an arrow's `heads`, do not mix.
+        let are_alike = |from: &ShapeSpec, to: &ShapeSpec| {
+            from.is_same_kind(to) && from.values.iter().zip(&to.values).all(|(a, b)| a.as_text() == b.as_text())
+        };
+        from.zip(to).filter(|(from, to)| are_alike(&from.spec, &to.spec)).map(<[LikeShape; 2]>::from)
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use glam::DAffine2;
+
 use super::Site;
 use super::channel::Channel;
 use super::kind::{Geometry, Origin, Role, ShapeSpec};
@@ -32,7 +34,7 @@ pub struct ObjectKey(pub(crate) u64);
 /// an SVG. A part that stands for several, such as `eq:part("x^2")`, is called a selection.
 #[derive(Clone, Debug, Default)]
 pub struct Family {
-    /// A group's members, or the glyphs of a selection.
+    /// A group's members, a shape's label, or what a selection stands for.
     pub members: Vec<ObjectId>,
     /// A shape's glyphs, by piece. Each is made when it is first needed.
     pub glyphs: Vec<Option<ObjectId>>,
@@ -42,6 +44,15 @@ pub struct Family {
     pub pieces: Vec<usize>,
     /// For a group, how many groups deep it is, itself included.
     pub group_depth: u16,
+}
+
+/// How an object became a member of a whole that was there already.
+#[derive(Clone, Copy, Debug)]
+pub struct Joining {
+    /// Until then it has no parent.
+    pub time: f64,
+    /// From the space that its `at` is in to the whole's, which kept it where it was.
+    pub whole_from_parent: DAffine2,
 }
 
 static NO_FAMILY: Family =
@@ -61,11 +72,16 @@ pub struct Object {
     pub parent: Option<ObjectId>,
     /// The object in whose space it lies without belonging to it, as a plot lies in that of its axes.
     pub coordinate_parent: Option<ObjectId>,
+    pub joining: Option<Box<Joining>>,
+    /// The inherited properties that it does not take from its whole.
+    pub independent: &'static [Property],
     /// Whether it clips something. Then only a call that names it puts it on screen.
     pub is_clip_shape: bool,
     /// The function that made it.
     pub maker: &'static str,
     pub name: Option<Arc<str>>,
+    /// Its `id`, by which a whole finds it.
+    pub tag: Option<Arc<str>>,
     pub site: Option<Site>,
     /// The calls that led to `site`, innermost first.
     pub callers: Box<[Site]>,
@@ -86,6 +102,9 @@ impl Object {
             family: None,
             parent: None,
             coordinate_parent: None,
+            joining: None,
+            independent: &[],
+            tag: None,
             is_clip_shape: false,
             maker,
             name: None,
@@ -141,7 +160,13 @@ impl Object {
         is_at_its_origin && self.parent.is_none() && self.coordinate_parent.is_none()
     }
 
-    /// For a part, the shape whose pieces it stands for.
+    /// The object whose units and warps it shares: the axes or the plot that it is on, or the chart that it is a part of.
+    #[inline]
+    pub fn host(&self) -> Option<ObjectId> {
+        self.coordinate_parent.or(self.parent.filter(|_| self.spec.traits.lies_in_whole))
+    }
+
+    /// For a part, the shape whose pieces it stands for, or the group some of whose members it does.
     pub fn owner(&self) -> Option<ObjectId> {
         self.parent.filter(|_| !self.family().pieces.is_empty())
     }
@@ -163,6 +188,6 @@ impl Object {
 
     /// What to call it in a message or a list.
     pub fn label(&self) -> &str {
-        self.name.as_deref().unwrap_or(self.maker)
+        self.name.as_deref().or(self.tag.as_deref()).unwrap_or(self.maker)
     }
 }

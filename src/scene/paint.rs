@@ -11,18 +11,22 @@ use super::property::Style;
 use super::space::{Extent, inverse};
 use super::state::PIXEL;
 use super::value::PaintSlot;
-use crate::shape::{Cap, Dash, Gradient, Join, Paint, Piece, StrokeStyle};
+use crate::shape::{Cap, Dash, Gradient, Join, Paint, Piece, PieceRole, StrokeStyle};
 use crate::timing::Color;
 
 /// The longest point of a corner, in stroke widths, as in SVG.
 pub const MITER_LIMIT: f32 = 4.0;
 
-/// The part of a line's length over which its head fades in.
-const HEAD_FADE: [f64; 2] = [0.85, 1.0];
-
 /// How far `fraction` has come through `from..to`.
 pub fn ramp(fraction: f64, [from, to]: [f64; 2]) -> f64 {
     ((fraction - from) / (to - from)).clamp(0.0, 1.0)
+}
+
+/// The stroke of a halo, behind a mark that is filled or has this `stroke`.
+pub fn halo_stroke(stroke: Option<&StrokeStyle>, scene_from_outline: DAffine2) -> StrokeStyle {
+    const PIXELS: f64 = 14.0;
+    let own = stroke.map_or(StrokeStyle::round(0.0), |stroke| stroke.in_scene(scene_from_outline));
+    StrokeStyle { dash: own.dash, ..StrokeStyle::round(own.width + PIXELS * PIXEL) }
 }
 
 /// A piece in its place.
@@ -45,7 +49,6 @@ pub struct PlacedPiece<'p> {
 #[derive(Clone, Copy)]
 pub struct PieceSource<'p> {
     pub geometry: &'p Geometry,
-    pub index: usize,
     pub paint_mode: PaintMode,
 }
 
@@ -85,12 +88,8 @@ impl<'p> PlacedPiece<'p> {
 
     /// Whether it is the filled end of a line, such as an arrow's head.
     pub fn is_line_end(&self) -> bool {
-        self.source.is_some_and(|source| source.paint_mode == PaintMode::Line && source.index > 0)
-    }
-
-    /// For the end of a line, its opacity when the line is drawn as far as `reached`. For any other piece, 1.
-    pub fn head_opacity(&self, reached: f64) -> f64 {
-        if self.is_line_end() { ramp(reached, HEAD_FADE) } else { 1.0 }
+        self.source.is_some_and(|source| source.paint_mode == PaintMode::Line)
+            && matches!(self.piece.role, PieceRole::Head(_))
     }
 
     /// The opacity of its fill alone. The end of a line is a part of that line, and no fill.
@@ -105,22 +104,27 @@ impl<'p> PlacedPiece<'p> {
         let has_own_paints = self.source.is_none_or(|source| source.geometry.art.painted);
         let mode = self.source.map_or(PaintMode::FillAndStroke, |source| source.paint_mode);
         let one_color = || self.paint_of(&style.stroke).or_else(|| self.paint_of(&style.fill));
-        let stroke = match mode {
-            _ if style.stroke.yields && (has_own_paints || piece.stroke.is_some()) => {
-                piece.stroke.as_ref().map(|(paint, _)| paint.clone())
+        let own_stroke = || piece.stroke.as_ref().map(|(paint, _)| paint.clone());
+        // A piece of a one-colour object shows its own paint until the object is given one.
+        let is_unpainted = style.stroke.yields && style.fill.yields;
+        let (fill, stroke) = match mode {
+            PaintMode::FillAndStroke => {
+                let fill = match &piece.fill {
+                    Some(own) if style.fill.yields || matches!(own, Paint::Image(_)) => Some(own.clone()),
+                    None if has_own_paints => None,
+                    _ => self.paint_of(&style.fill),
+                };
+                let is_own = style.stroke.yields && (has_own_paints || piece.stroke.is_some());
+                (fill, if is_own { own_stroke() } else { self.paint_of(&style.stroke) })
             }
-            PaintMode::FillAndStroke => self.paint_of(&style.stroke),
-            PaintMode::Line if !self.is_line_end() => one_color(),
-            PaintMode::Line | PaintMode::Solid => None,
-        };
-        let fill = match (&piece.fill, mode) {
-            (Some(own), _) if style.fill.yields || mode == PaintMode::Solid || matches!(own, Paint::Image(_)) => {
-                Some(own.clone())
+            PaintMode::Line if !self.is_line_end() => (None, own_stroke().filter(|_| is_unpainted).or_else(one_color)),
+            PaintMode::Line | PaintMode::Solid => {
+                (piece.fill.clone().filter(|_| is_unpainted).or_else(one_color), None)
             }
-            (None, _) if has_own_paints => None,
-            (_, PaintMode::FillAndStroke) => self.paint_of(&style.fill),
-            (_, PaintMode::Line) if !self.is_line_end() => None,
-            (_, PaintMode::Line | PaintMode::Solid) => one_color(),
+            PaintMode::Label if style.fill.yields => {
+                (piece.fill.clone().or_else(one_color).or(Some(Paint::Solid(Color::WHITE))), None)
+            }
+            PaintMode::Label => (piece.fill.clone().or_else(|| self.paint_of(&style.fill)), None),
         };
         Paints { fill, stroke: stroke.map(|paint| (paint, self.stroke_style())) }
     }
@@ -135,12 +139,12 @@ impl<'p> PlacedPiece<'p> {
                 width: style.stroke_pixels() * PIXEL,
                 scales: false,
                 cap: Cap::Round,
-                join: Join::Miter,
+                join: self.source.map_or(Join::Miter, |source| source.paint_mode.usual_join()),
                 miter_limit: MITER_LIMIT,
                 dash: None,
             },
         };
-        stroke.width = style.stroke_width.map_or(stroke.width, |pixels| pixels * PIXEL);
+        stroke.width = style.stroke_width.map_or(stroke.width, |pixels| pixels * PIXEL) * f64::from(self.piece.weight);
         stroke.cap = style.cap.unwrap_or(stroke.cap);
         stroke.join = style.join.unwrap_or(stroke.join);
         if let Some(lengths) = &style.dash {

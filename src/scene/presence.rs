@@ -42,13 +42,15 @@ pub struct Arrival {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DrawOrder {
     pub time: f64,
-    /// Orders those that came on at the same time, as the script wrote them.
+    /// Orders those that came on at the same time, as the script wrote them. It is even, so that a backdrop fits between two.
     pub rank: u64,
 }
 
 /// An item's place in the drawing order.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Depth {
+    /// What is fixed to the screen lies above all else.
+    pub is_fixed: bool,
     pub z: f64,
     pub order: DrawOrder,
 }
@@ -57,7 +59,7 @@ impl Depth {
     #[inline]
     pub fn compare(&self, other: &Self) -> Ordering {
         // Adding zero turns −0 into 0, which `total_cmp` would tell apart.
-        let by_z = (self.z + 0.0).total_cmp(&(other.z + 0.0));
+        let by_z = self.is_fixed.cmp(&other.is_fixed).then((self.z + 0.0).total_cmp(&(other.z + 0.0)));
         by_z.then(self.order.time.total_cmp(&other.order.time)).then(self.order.rank.cmp(&other.order.rank))
     }
 }

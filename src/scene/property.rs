@@ -13,7 +13,9 @@ use super::morph::MorphStep;
 use super::presence::{Exit, Presence, Shown};
 use super::schema::{Key, ValueType, names, property};
 use super::value::{Anchor, CAPS, JOINS, PaintSlot, PropertyValue, Stored};
+use super::warp::Warps;
 use crate::shape::{Blend, Cap, ColorFilter, Join, Shadow};
+use crate::timing::Color;
 
 /// The width of a stroke that nothing gives one, in pixels of a 1080-line frame.
 pub const STROKE_WIDTH: f64 = 4.0;
@@ -49,6 +51,8 @@ macro_rules! properties {
             Own(u8),
             /// `x` or `y`. Scripts name these, and what they do to them is written to `At`.
             Coordinate(u8),
+            /// `width` or `height`. What scripts do to these is written to `SizeFactor`.
+            Size(u8),
         }
 
         $(
@@ -79,6 +83,7 @@ macro_rules! properties {
                     $($(Self::$variant => 0 $(| Flag::$flag as u8)*,)*)*
                     Self::Own(_) => 0,
                     Self::Coordinate(_) => Flag::Position as u8 | Flag::Transform as u8,
+                    Self::Size(_) => Flag::Transform as u8,
                 };
                 flags & flag as u8 != 0
             }
@@ -89,7 +94,7 @@ macro_rules! properties {
                 match property {
                     $($(Property::$variant => self.$place.$field.to_value(),)*)*
                     Property::Own(index) => self.spec.values[usize::from(index)].clone(),
-                    Property::Coordinate(_) => unreachable!("a coordinate is kept in `at`"),
+                    Property::Coordinate(_) | Property::Size(_) => unreachable!("{property:?} is kept in another"),
                 }
             }
 
@@ -101,7 +106,7 @@ macro_rules! properties {
                 match property {
                     $($(Property::$variant => self.$place().$field = Stored::from_value(value),)*)*
                     Property::Own(index) => self.set_own(index, value),
-                    Property::Coordinate(_) => unreachable!("a coordinate is kept in `at`"),
+                    Property::Coordinate(_) | Property::Size(_) => unreachable!("{property:?} is kept in another"),
                 }
             }
         }
@@ -146,7 +151,7 @@ properties! {
         Cap(cap: Option<Cap> = None) [Inherited]
             property("cap", ValueType::Choice(|| names(&CAPS)), "", "the ends of its stroke").or("`\"round\"`");
         Join(join: Option<Join> = None) [Inherited]
-            property("join", ValueType::Choice(|| names(&JOINS)), "", "the corners of its stroke").or("`\"miter\"`");
+            property("join", ValueType::Choice(|| names(&JOINS)), "", "the corners of its stroke").or("`\"miter\"`, or `\"round\"` for lines and plots");
         Trim(trim: DVec2 = DVec2::Y) [Inherited]
             property("trim", ValueType::Range, "", "the part of the outline that is stroked, from 0 to 1");
         FillOpacity(fill_opacity: f64 = 1.0) [Inherited, Fraction]
@@ -173,6 +178,14 @@ properties! {
                 .or("`\"normal\"`");
         Clip(clip: Option<ObjectId> = None) []
             property("clip", ValueType::Object, "", "a shape, which moves on its own, outside which nothing shows");
+        Fixed(fixed: bool = false) []
+            property("fixed", ValueType::Flag, "", "draws it as if the camera had never moved, above all that is not fixed")
+                .or("`false`");
+        Halo(halo: Color = Color::TRANSPARENT) []
+            property("halo", ValueType::Halo, "", "the colour of an outline behind it; `true` is the background's");
+        /// By how much `width` and `height` have enlarged it, apart from its `scale`.
+        SizeFactor(size_factor: f64 = 1.0) [Transform];
+        Warp(warp: Option<Arc<Warps>> = None) [];
         /// The slant of a copy that was taken out of a stretched group, which rotation and scale cannot express.
         Skew(skew: Option<Arc<DMat2>> = None) [];
         /// The morph that is drawn in its place.
@@ -188,6 +201,18 @@ properties! {
 pub static COORDINATES: [(Property, Key); 2] = [
     (Property::Coordinate(0), property("x", ValueType::Number, "", "the x of `at`")),
     (Property::Coordinate(1), property("y", ValueType::Number, "", "the y of `at`")),
+];
+
+/// `width` and `height`, unless its kind has a key of that name.
+pub static SIZES: [(Property, Key); 2] = [(Property::Size(0), SIZE_KEYS[0]), (Property::Size(1), SIZE_KEYS[1])];
+pub const SIZE_KEYS: [Key; 2] = [
+    property("width", ValueType::Size, "", "the width of its box; a new one scales it evenly about its anchor"),
+    property(
+        "height",
+        ValueType::Size,
+        "",
+        "the same upwards. Given both, a `rect` or `ellipse` takes that size, and others fit inside",
+    ),
 ];
 
 impl Property {

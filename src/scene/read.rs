@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use super::kind::builtin::ZOOM;
 use super::kind::{PaintMode, Role};
 use super::presence::Shown;
 use super::property::{Flag, Property, STROKE_WIDTH};
 use super::schema::ValueType;
+use super::space::Extent;
 use super::state::PIXEL;
 use super::value::{PaintSlot, PropertyValue, Stored};
 use super::{ObjectId, Sampler};
-use crate::shape::{Cap, Join, Piece};
+use crate::shape::{Cap, Piece};
 
 /// One part of an object.
 #[derive(Clone, Copy)]
@@ -24,12 +26,17 @@ impl Sampler<'_> {
     pub fn parts(&self, id: ObjectId) -> Vec<Part> {
         let family = self.object(id).family();
         let glyph = |index| family.glyphs.get(index).copied().flatten().map_or(Part::Piece(index), Part::Object);
-        family.members.iter().copied().map(Part::Object).chain((0..self.glyph_count(id)).map(glyph)).collect()
+        let members = family.members.iter().copied().filter(|&member| self.parent(member).is_some());
+        members.map(Part::Object).chain((0..self.glyph_count(id)).map(glyph)).collect()
     }
 
     /// How many of its pieces are parts.
     pub fn glyph_count(&self, id: ObjectId) -> usize {
-        if self.object(id).spec.traits.has_parts { self.geometry(id, &self.state(id)).art.pieces.len() } else { 0 }
+        if self.object(id).spec.traits.has_parts {
+            self.unwarped_geometry(id, &self.state(id)).art.pieces.len()
+        } else {
+            0
+        }
     }
 
     /// Its parts, if any of them can differ from it.
@@ -67,15 +74,17 @@ impl Sampler<'_> {
         match property {
             Property::At => self.position(id).into(),
             Property::Coordinate(axis) => self.position(id)[usize::from(axis)].into(),
+            Property::Size(axis) if id == ObjectId::CAMERA => {
+                (self.frame_size()[usize::from(axis)] / self.value(id, ZOOM).number()).into()
+            }
+            Property::Size(axis) => (2.0 * Extent::from(self.bounds(id)).half[usize::from(axis)]).into(),
             Property::Shown => self.shown(id).into(),
             // A selection has no paint of its own.
             _ if let Some(&glyph) = first_glyph.filter(|_| property.is(Flag::Inherited)) => self.read(glyph, property),
             Property::Own(index) => {
                 let value = self.value(id, property);
                 match object.spec.keys[usize::from(index)].takes {
-                    ValueType::End if let Some(end) = value.as_point() => {
-                        self.scene_from_object(id).transform_point2(end).into()
-                    }
+                    ValueType::End if let Some(end) = value.as_point() => self.scene_point(id, end).into(),
                     _ if value.is_unset() => self.fallback(id, property).unwrap_or(value),
                     _ => value,
                 }
@@ -100,22 +109,28 @@ impl Sampler<'_> {
         let own_stroke = || self.own_piece(id)?.stroke;
         match property {
             Property::Own(index) => spec.kind.implied(self, id, &spec.keys[usize::from(index)]),
+            Property::Fill if spec.traits.paint_mode == PaintMode::Label => Some(self.value(id, Property::Stroke)),
             Property::Fill => self.own_piece(id)?.fill.map(paint),
             Property::Stroke => own_stroke().map(|(own, _)| paint(own)),
             Property::StrokeWidth => Some(own_stroke().map_or(STROKE_WIDTH, |(_, own)| own.width / PIXEL).into()),
             Property::Cap => Some(own_stroke().map_or(Cap::Round, |(_, own)| own.cap).to_value()),
-            Property::Join => Some(own_stroke().map_or(Join::Miter, |(_, own)| own.join).to_value()),
+            Property::Join => {
+                Some(own_stroke().map_or(spec.traits.paint_mode.usual_join(), |(_, own)| own.join).to_value())
+            }
             _ => None,
         }
     }
 
     /// What a tween of an unset property starts from. The stroke of a one-colour object starts from its fill.
     pub fn start_of_tween(&self, id: ObjectId, property: Property) -> Option<PropertyValue> {
-        let is_one_color = self.object(id).spec.traits.paint_mode != PaintMode::FillAndStroke;
-        if property == Property::Stroke && is_one_color {
-            return Some(self.value(id, Property::Fill));
+        let shape = self.object(self.object(id).owner().unwrap_or(id));
+        let is_one_color = matches!(shape.spec.traits.paint_mode, PaintMode::Line | PaintMode::Solid);
+        let other = if property == Property::Stroke { Property::Fill } else { Property::Stroke };
+        match self.fallback(id, property) {
+            None if is_one_color && property == Property::Stroke => Some(self.read(id, other)),
+            None if is_one_color && property == Property::Fill => self.fallback(id, other),
+            own => own,
         }
-        self.fallback(id, property)
     }
 
     /// The piece that a glyph stands for, with its stroke in scene units.

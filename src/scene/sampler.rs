@@ -84,7 +84,25 @@ impl<'a> Sampler<'a> {
 
     /// Its parent, that one's parent, and so on.
     pub fn ancestors(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> + use<'a> {
-        self.timeline.ancestors(id)
+        let (timeline, time) = (self.timeline, self.time);
+        let parent = move |id: &ObjectId| {
+            let object = &timeline.objects[id.index()];
+            object.parent.filter(|_| object.joining.as_ref().is_none_or(|joining| joining.time <= time))
+        };
+        std::iter::successors(parent(&id), parent)
+    }
+
+    #[inline]
+    pub fn parent(&self, id: ObjectId) -> Option<ObjectId> {
+        self.ancestors(id).next()
+    }
+
+    /// Gives `state` what the body that is being rehearsed has assigned.
+    #[cold]
+    fn apply_rehearsed(&self, id: ObjectId, state: &mut State<'a>) {
+        for (property, value) in self.timeline.rehearsed.get(&id).into_iter().flatten() {
+            state.set(*property, value.clone());
+        }
     }
 
     /// The places that a `trace` has recorded.
@@ -154,6 +172,9 @@ impl<'a> Sampler<'a> {
         let object = self.object(id);
         let mut state = object.first_state();
         object.channels.iter().for_each(|channel| self.apply(id, channel, &mut state));
+        if !self.timeline.rehearsed.is_empty() {
+            self.apply_rehearsed(id, &mut state);
+        }
         state
     }
 
@@ -163,6 +184,9 @@ impl<'a> Sampler<'a> {
         let object = self.object(id);
         let mut state = object.first_state();
         object.channel(property).into_iter().for_each(|channel| self.apply(id, channel, &mut state));
+        if !self.timeline.rehearsed.is_empty() {
+            self.apply_rehearsed(id, &mut state);
+        }
         state.get(property)
     }
 
@@ -202,6 +226,17 @@ impl<'a> Sampler<'a> {
     /// The art of an object that is not a part.
     #[inline]
     pub fn geometry(&self, id: ObjectId, state: &State<'_>) -> Cow<'a, Geometry> {
+        let geometry = self.unwarped_geometry(id, state);
+        // A crowd's art is one particle, and it is their places that are warped.
+        match self.warps(id, state).filter(|_| state.spec.kind.particles().is_none()) {
+            Some(warps) => Cow::Owned(warps.apply(&geometry, state.style.stroke_pixels() * PIXEL)),
+            None => geometry,
+        }
+    }
+
+    /// Its art before any warp. Both have the same frame and as many pieces.
+    #[inline]
+    pub fn unwarped_geometry(&self, id: ObjectId, state: &State<'_>) -> Cow<'a, Geometry> {
         let traits = &state.spec.traits;
         if traits.is_live
             && let Some(geometry) = state.spec.kind.live_geometry(self, id, state)
@@ -218,7 +253,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Whether an animation is changing one of its kind's own properties at this moment.
-    fn is_reshaping(&self, object: &Object) -> bool {
+    pub fn is_reshaping(&self, object: &Object) -> bool {
         let mut own = object.channels.iter().filter(|channel| matches!(channel.property, Property::Own(_)));
         own.any(|channel| channel.split_at(self.time).1.next().is_some())
     }

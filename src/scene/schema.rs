@@ -23,6 +23,8 @@ pub enum ValueType {
     /// One number for both axes, or two.
     Pair,
     Numbers,
+    /// Numbers that mix one by one.
+    Values,
     Points,
     Color,
     Paint,
@@ -34,6 +36,8 @@ pub enum ValueType {
     Anchor,
     Quat,
     Shadow,
+    /// A colour, or `true` for the background's.
+    Halo,
     Filter,
     Font,
     Weight,
@@ -57,6 +61,8 @@ pub enum Usage {
     Entry,
     /// The object keeps it, and it never changes.
     Fixed,
+    /// The object keeps it, and no script can name it.
+    Internal,
 }
 
 /// One key of a call's table.

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 
 use super::object::Object;
-use super::paint::{Paints, PlacedPiece};
+use super::paint::{Paints, PlacedPiece, halo_stroke};
 use super::presence::{Depth, Presence};
 use super::property::Pose;
 use super::walk::{Sink, Walk};
+use super::warp::Warps;
 use super::{ObjectId, Sampler};
-use crate::shape::{self, Art, ArtLayer, LayerEffects, Paint, Piece};
+use crate::shape::{self, Art, ArtLayer, LayerEffects, Mask, Paint, Piece};
 use crate::simulate::ParticleField;
 use crate::timing::Color;
 
@@ -35,6 +36,8 @@ pub struct Snapshot {
 enum Wanted {
     /// Every outline, whole.
     Outlines,
+    /// What an inset shows: all that is on screen, but for insets.
+    Shown,
     /// Those that are on screen once an animation has named an object of this `level`, as they look.
     Picture { level: u16, is_clip_shape: bool, skips_hidden: bool },
 }
@@ -112,7 +115,10 @@ impl ArtRecorder<'_, '_> {
 
 impl Sink for ArtRecorder<'_, '_> {
     fn wants(&self, object: &Object, pose: &Pose) -> bool {
-        let Wanted::Picture { level, is_clip_shape, skips_hidden } = self.wanted else { return true };
+        let Wanted::Picture { level, is_clip_shape, skips_hidden } = self.wanted else {
+            let shows = pose.presence.is_on() && pose.shown.fraction > 0.0 && !object.spec.traits.is_inset;
+            return shows || matches!(self.wanted, Wanted::Outlines);
+        };
         let may_come_on = is_clip_shape || !object.is_clip_shape;
         let is_there = match pose.presence {
             Presence::On(_) => true,
@@ -125,13 +131,14 @@ impl Sink for ArtRecorder<'_, '_> {
     fn piece(&mut self, placed: PlacedPiece<'_>) {
         let Paints { fill, stroke } = placed.paints();
         let start = self.item_count();
-        let mut piece = Piece { transform: placed.scene_from_outline, fill, stroke, ..placed.piece.clone() };
+        let mut piece =
+            Piece { transform: placed.scene_from_outline, fill, stroke, weight: 1.0, ..placed.piece.clone() };
         let trim = placed.style.trim.clamp(DVec2::ZERO, DVec2::ONE);
         if matches!(self.wanted, Wanted::Outlines) {
             return self.push(piece, placed.depth);
         }
 
-        let fill_opacity = placed.fill_opacity() * placed.head_opacity(trim.y);
+        let fill_opacity = placed.fill_opacity();
         let is_bitmap = matches!(piece.fill, Some(Paint::Image(_)));
         // A trimmed stroke has another outline than the fill, and a bitmap cannot be faded apart from its stroke.
         let stroke = piece.stroke.take_if(|_| trim != DVec2::Y || (is_bitmap && fill_opacity < 1.0));
@@ -167,7 +174,64 @@ impl Sink for ArtRecorder<'_, '_> {
         }
     }
 
-    fn particles(&mut self, start: usize, field: &ParticleField, age: f64, scene_from_object: DAffine2) {
+    fn trims(&self) -> bool {
+        !matches!(self.wanted, Wanted::Outlines)
+    }
+
+    fn halo(&mut self, start: usize, color: Color) {
+        let Snapshot { art, depths, .. } = &mut self.snapshot;
+        let Some(&depth) =
+            depths[start..].iter().min_by(|a, b| a.compare(b)).filter(|_| !matches!(self.wanted, Wanted::Outlines))
+        else {
+            return;
+        };
+        let halo = |piece: &Piece| {
+            let stroke = halo_stroke(piece.stroke.as_ref().map(|stroke| &stroke.1), piece.transform);
+            Piece { stroke: Some((Paint::Solid(color), stroke)), ..Piece::new(piece.outline.clone(), piece.transform) }
+        };
+        let halos: Vec<Piece> = art.pieces[start..].iter().map(halo).collect();
+        for layer in art.layers.iter_mut().filter(|layer| layer.pieces.start >= start) {
+            layer.pieces = layer.pieces.start + halos.len()..layer.pieces.end + halos.len();
+        }
+        depths.splice(start..start, std::iter::repeat_n(depth, halos.len()));
+        art.pieces.splice(start..start, halos);
+    }
+
+    fn inset(&mut self, frame: &PlacedPiece<'_>, transform: DAffine2) {
+        let sampler = self.sampler;
+        if matches!(self.wanted, Wanted::Shown) {
+            return;
+        }
+        let mut walk =
+            Walk::new(sampler, ArtRecorder { sampler, wanted: Wanted::Shown, snapshot: Snapshot::default() }, None);
+        let ids = (0..sampler.timeline.objects.len() as u32).map(ObjectId);
+        ids.filter(|&id| sampler.parent(id).is_none() && !sampler.is_fixed(id)).for_each(|root| walk.root(root));
+        let shown = walk.sink.snapshot.art;
+
+        let start = self.item_count();
+        let area = |color| Piece {
+            fill: Some(Paint::Solid(color)),
+            ..Piece::new(frame.piece.outline.clone(), frame.scene_from_outline)
+        };
+        self.push(area(sampler.timeline.settings.background), frame.depth);
+        shown.pieces.iter().for_each(|piece| self.push(piece.scaled_whole(transform), frame.depth));
+        self.snapshot.art.layers.extend(shown.layers.iter().map(|layer| ArtLayer {
+            pieces: start + 1 + layer.pieces.start..start + 1 + layer.pieces.end,
+            effects: Art::transform_effects(&layer.effects, transform),
+        }));
+        let content = Arc::new(Art { painted: true, ..Art::new(vec![area(Color::WHITE)]) });
+        self.layer(start, LayerEffects { mask: Some(Mask { content, luminance: false }), ..LayerEffects::default() });
+    }
+
+    fn particles(
+        &mut self,
+        start: usize,
+        field: &ParticleField,
+        age: f64,
+        scene_from_object: DAffine2,
+        warps: Option<&Warps>,
+    ) {
+        let mapping = warps.map(Warps::of_space);
         let Snapshot { art, depths, .. } = &mut self.snapshot;
         let particle: Vec<(Piece, Depth)> = art.pieces.drain(start..).zip(depths.drain(start..)).collect();
         art.layers.retain(|layer| layer.pieces.start < start);
@@ -176,7 +240,8 @@ impl Sink for ArtRecorder<'_, '_> {
         field.each(age, |at, scale, opacity| {
             count += 1;
             let scale = f64::from(scale) * size;
-            let place = scene_from_object.transform_point2(at.as_dvec2());
+            let place = scene_from_object
+                .transform_point2(mapping.as_ref().map_or(at.as_dvec2(), |mapping| mapping.point(at.as_dvec2())));
             let scene_from_particle = DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, place);
             for (piece, depth) in particle.iter().filter(|_| count <= MOST_PARTICLES) {
                 let mut piece = piece.scaled_whole(scene_from_particle);

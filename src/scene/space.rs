@@ -7,7 +7,7 @@ use glam::{DAffine2, DMat2, DVec2};
 use kurbo::Rect;
 
 use super::kind::builtin::ZOOM;
-use super::kind::{Origin, PaintMode, Ride};
+use super::kind::{Origin, PaintMode, Role};
 use super::property::Property;
 use super::schema::ValueType;
 use super::state::State;
@@ -71,9 +71,16 @@ pub enum Conversion {
     Coordinate(Placement, usize),
     /// A scene point is taken into the object's own space. An object stays as it is.
     Point(DAffine2),
-    /// A scene point becomes an x on a plot, by the transform into that plot's units.
-    PlotX(DAffine2),
+    /// A scene point becomes an x on a plot, by the transform into that plot's scaled units.
+    PlotX {
+        scaled_from_scene: DAffine2,
+        is_log: bool,
+    },
     Factor(f64),
+    /// This, divided by the number.
+    Reciprocal(f64),
+    /// This, whatever the number.
+    Constant(f64),
 }
 
 impl Conversion {
@@ -89,7 +96,12 @@ impl Conversion {
                 placement.at_of(point).into()
             }
             (Self::Point(object_from_scene), _) => object_from_scene.transform_point2(given.pair()).into(),
-            (Self::PlotX(units_from_scene), _) => units_from_scene.transform_point2(given.pair()).x.into(),
+            (Self::PlotX { scaled_from_scene, is_log }, _) => {
+                let x = scaled_from_scene.transform_point2(given.pair()).x;
+                if is_log { 10f64.powf(x) } else { x }.into()
+            }
+            (Self::Reciprocal(dividend), _) => (dividend / given.number().max(1e-9)).into(),
+            (Self::Constant(number), _) => number.into(),
             (Self::Factor(factor), _) => (given.number() * factor).into(),
         }
     }
@@ -134,41 +146,57 @@ impl Sampler<'_> {
     pub fn local_bounds(&self, id: ObjectId, state: &State<'_>) -> Rect {
         let object = self.object(id);
         match object.owner() {
+            Some(owner) if self.object(owner).role() == Role::Group => object.geometry.bounds(),
             Some(owner) => self.geometry(owner, &self.state(owner)).bounds_of_pieces(&object.family().pieces),
-            None => self.geometry(id, state).bounds_for(&state.style.anchor),
+            None => self.unwarped_geometry(id, state).bounds_for(&state.style.anchor),
         }
     }
 
     /// From the space that its `at` is in to the scene's.
     pub fn scene_from_parent(&self, id: ObjectId) -> DAffine2 {
-        let object = self.object(id);
-        let mut transform = object.parent.map_or(DAffine2::IDENTITY, |parent| self.scene_from_object(parent));
+        self.with_coordinate_parent(id, self.scene_from_whole(id))
+    }
+
+    /// The transform that it has from its whole, and from the selections that it is in.
+    pub(super) fn scene_from_whole(&self, id: ObjectId) -> DAffine2 {
+        let mut transform = self.parent(id).map_or(DAffine2::IDENTITY, |parent| self.scene_from_object(parent));
         for selection in self.selections_around(id) {
             let state = self.state(selection);
             transform *= parent_from_object(&state, self.local_bounds(selection, &state), 1.0);
         }
-        self.with_coordinate_parent(id, transform)
+        transform
     }
 
     /// The larger selections that have all the pieces of this part, outermost first. The part lies in their spaces.
     pub fn selections_around(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
         let object = self.object(id);
-        let selections = object.owner().map_or(&[][..], |owner| &self.object(owner).family().selections);
+        let selections = object.parent.map_or(&[][..], |whole| &self.object(whole).family().selections);
         selections.iter().copied().take_while(move |&selection| selection != id).filter(move |&selection| {
-            let selected = &self.object(selection).family().pieces;
-            object.family().pieces.iter().all(|piece| selected.binary_search(piece).is_ok())
+            let selected = self.object(selection).family();
+            match &object.family().pieces[..] {
+                [] => selected.members.contains(&id),
+                pieces => pieces.iter().all(|piece| selected.pieces.binary_search(piece).is_ok()),
+            }
         })
     }
 
     /// [`Self::scene_from_parent`], given the transform of the object's group.
     #[inline]
     pub(super) fn with_coordinate_parent(&self, id: ObjectId, scene_from_group: DAffine2) -> DAffine2 {
-        let Some(coordinate_parent) = self.object(id).coordinate_parent else { return scene_from_group };
+        let object = self.object(id);
+        let transform =
+            object.coordinate_parent.map_or(scene_from_group, |parent| self.through(id, parent, scene_from_group));
+        match &object.joining {
+            Some(joining) if joining.time <= self.time => transform * joining.whole_from_parent,
+            _ => transform,
+        }
+    }
+
+    fn through(&self, id: ObjectId, coordinate_parent: ObjectId, scene_from_group: DAffine2) -> DAffine2 {
         // A group that also holds its coordinate parent, or that one's, moves it through them already.
         let chain = || std::iter::successors(Some(coordinate_parent), |&next| self.object(next).coordinate_parent);
-        let holds_one =
-            |group: &ObjectId| chain().any(|next| self.timeline.ancestors(next).any(|other| other == *group));
-        let shared = self.timeline.ancestors(id).find(holds_one);
+        let holds_one = |group: &ObjectId| chain().any(|next| self.ancestors(next).any(|other| other == *group));
+        let shared = self.ancestors(id).find(holds_one);
         let shared_from_scene = shared.map_or(DAffine2::IDENTITY, |group| inverse(self.scene_from_object(group)));
         scene_from_group * shared_from_scene * self.scene_from_object(coordinate_parent)
     }
@@ -176,28 +204,6 @@ impl Sampler<'_> {
     pub fn scene_from_object(&self, id: ObjectId) -> DAffine2 {
         let state = self.state(id);
         self.scene_from_parent(id) * parent_from_object(&state, self.local_bounds(id, &state), 1.0)
-    }
-
-    /// The plot that the riders of this one are on: itself, or the plot that it has morphed into.
-    pub fn current_plot(&self, plot: ObjectId) -> ObjectId {
-        Some(self.successor(plot)).filter(|&next| self.object(next).spec.kind.plot().is_some()).unwrap_or(plot)
-    }
-
-    /// From the scene to the units of the plot that an object rides.
-    pub fn units_from_scene(&self, ride: Ride) -> DAffine2 {
-        inverse(self.scene_from_units(self.current_plot(ride.plot)))
-    }
-
-    /// From a plot's units to the scene.
-    fn scene_from_units(&self, plot: ObjectId) -> DAffine2 {
-        let drawn = self.object(plot).spec.kind.plot().expect("only a plot is ridden");
-        self.scene_from_object(plot) * drawn.art_from_units
-    }
-
-    /// The scene point of a plot at `x`.
-    pub fn point_on(&self, plot: ObjectId, x: f64) -> DVec2 {
-        let drawn = self.object(plot).spec.kind.plot().expect("only a plot is ridden");
-        self.scene_from_units(plot).transform_point2(drawn.graph.point(x))
     }
 
     pub fn placement(&self, id: ObjectId, state: &State<'_>) -> Placement {
@@ -222,6 +228,28 @@ impl Sampler<'_> {
             * DAffine2::from_translation(-state.pose.at)
     }
 
+    /// Whether it, or a whole that it is in, is fixed to the screen.
+    pub fn is_fixed(&self, id: ObjectId) -> bool {
+        let is_fixed = |id: ObjectId| {
+            let object = self.object(id);
+            if object.channel(Property::Fixed).is_some() {
+                self.value(id, Property::Fixed).flag()
+            } else {
+                object.style.fixed
+            }
+        };
+        is_fixed(id) || self.ancestors(id).any(is_fixed)
+    }
+
+    /// From the scene as one object has it to the scene as the `viewer` has it. They differ if only one is fixed.
+    pub fn seen_by(&self, viewer: ObjectId, id: ObjectId) -> DAffine2 {
+        match [viewer, id].map(|id| self.is_fixed(id)) {
+            [false, true] => self.camera().inverse(),
+            [true, false] => self.camera(),
+            _ => DAffine2::IDENTITY,
+        }
+    }
+
     /// Turns the scene so that the camera is upright. Sides of the screen are sides in that space.
     pub fn upright_from_scene(&self) -> DAffine2 {
         DAffine2::from_angle(-self.value(ObjectId::CAMERA, Property::Rotation).number())
@@ -234,15 +262,22 @@ impl Sampler<'_> {
         let kept = |conversion| Destination { property, conversion };
         match property {
             Property::At => match object.spec.ride() {
-                Some(ride) => {
-                    let conversion = Conversion::PlotX(self.units_from_scene(ride));
-                    Destination { property: ride.x, conversion }
-                }
+                Some(ride) => Destination { property: ride.x, conversion: self.ride_conversion(ride) },
                 None if object.is_free() => kept(Conversion::None),
                 None => kept(Conversion::Position(placement())),
             },
             Property::Coordinate(axis) => {
                 Destination { property: Property::At, conversion: Conversion::Coordinate(placement(), axis.into()) }
+            }
+            Property::Size(axis) if id == ObjectId::CAMERA => {
+                Destination { property: ZOOM, conversion: Conversion::Reciprocal(self.frame_size()[usize::from(axis)]) }
+            }
+            Property::Size(axis) => {
+                let conversion = match self.natural_size(id)[usize::from(axis)] {
+                    0.0 => Conversion::Constant(self.value(id, Property::SizeFactor).number()),
+                    size => Conversion::Factor(size.recip()),
+                };
+                Destination { property: Property::SizeFactor, conversion }
             }
             Property::Fill | Property::Stroke => {
                 Destination { property: self.paint_slot(id, property), conversion: Conversion::Paint }
@@ -262,7 +297,8 @@ impl Sampler<'_> {
     /// The paint that `fill` or `stroke` means on this object. One that has one colour shows whichever it was given.
     pub(super) fn paint_slot(&self, id: ObjectId, named: Property) -> Property {
         let is_painted = |slot| matches!(self.value(id, slot), PropertyValue::Paint(PaintSlot { paint: Some(_), .. }));
-        if self.object(id).spec.traits.paint_mode == PaintMode::FillAndStroke {
+        let traits = &self.object(id).spec.traits;
+        if matches!(traits.paint_mode, PaintMode::FillAndStroke | PaintMode::Label) {
             return named;
         }
         [Property::Stroke, Property::Fill].into_iter().find(|&slot| is_painted(slot)).unwrap_or(named)

@@ -46,7 +46,7 @@ impl State<'_> {
     /// Its scale, tilt, skew and rotation, applied in that order.
     #[inline(always)]
     pub fn matrix(&self) -> DMat2 {
-        let mut matrix = DMat2::from_diagonal(self.pose.scale);
+        let mut matrix = DMat2::from_diagonal(self.pose.scale * self.style.size_factor);
         if self.style.orientation != DQuat::IDENTITY {
             matrix = DMat2::from_mat3(DMat3::from_quat(self.style.orientation)) * matrix;
         }

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
+use rustc_hash::FxHashMap;
 
 use super::clip::Clips;
 use super::object::Object;
+use super::property::Property;
 use super::space::inverse;
 use super::steps::{Assignment, Step};
 use super::time::Cuts;
+use super::value::PropertyValue;
 use super::{Clip, ObjectId, RunId, Sampler, Site};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::Frame;
@@ -78,6 +81,11 @@ impl Trail {
         shared.map_or(DAffine2::IDENTITY, |group| scene.scene_from_object(group))
     }
 
+    /// Forgets the points after `time`, which are then recorded again.
+    pub fn truncate(&mut self, time: f64) {
+        self.points.truncate((((time - self.start) * Self::RATE).floor() + 1.0) as usize);
+    }
+
     pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = DVec2> {
         let [first, end] = [from, to].map(|time| ((time - self.start) * Self::RATE).ceil() as usize);
         self.points.iter().take(end).skip(first).copied()
@@ -106,6 +114,9 @@ pub struct Timeline {
     pub(super) duration: f64,
     pub(super) objects: Vec<Object>,
     pub(super) roots: Vec<Root>,
+    pub(super) has_warps: bool,
+    /// While the body of an `animate` is rehearsed: what it has assigned, which outranks the channels.
+    pub(super) rehearsed: FxHashMap<ObjectId, Vec<(Property, PropertyValue)>>,
     pub(super) clips: Clips,
     pub(super) cuts: Cuts,
     /// In the order of their traces' ids.

@@ -11,6 +11,8 @@ use super::ObjectId;
 use super::morph::MorphStep;
 use super::presence::{Exit, Presence, Shown};
 use super::schema::chosen;
+use super::warp::Warps;
+use crate::shape::plot::Samples;
 use crate::shape::{Blend, Cap, ColorFilter, Font, Join, Paint, Shadow, mix_paint};
 use crate::timing::{Color, ColorSpace, Mix, Value};
 
@@ -27,8 +29,13 @@ pub enum PropertyValue {
     /// Anything that a track can hold too.
     Plain(Value),
     Numbers(Arc<[f64]>),
+    /// Numbers that mix one by one, where [`Self::Numbers`] mix as dashes do.
+    Values(Arc<[f64]>),
     Points(Arc<[DVec2]>),
     Object(ObjectId),
+    Objects(Arc<[ObjectId]>),
+    Samples(Arc<Samples>),
+    Warp(Arc<Warps>),
     /// The end of a line on its way to or from an object.
     Between(Arc<Between>),
     Font(Arc<NamedFont>),
@@ -173,6 +180,25 @@ impl PropertyValue {
         self.as_object().unwrap_or_else(|| self.mismatch("an object"))
     }
 
+    /// The objects that it names, if any.
+    pub fn objects(&self) -> &[ObjectId] {
+        match self {
+            Self::Object(id) => std::slice::from_ref(id),
+            Self::Objects(ids) => ids,
+            _ => &[],
+        }
+    }
+
+    #[track_caller]
+    pub fn values(&self) -> &[f64] {
+        if let Self::Values(values) = self { values } else { self.mismatch("values") }
+    }
+
+    #[track_caller]
+    pub fn samples(&self) -> &Arc<Samples> {
+        if let Self::Samples(samples) = self { samples } else { self.mismatch("samples") }
+    }
+
     /// Whether something else decides what shows, such as a piece's own paint or a kind's default.
     pub fn is_unset(&self) -> bool {
         matches!(self, Self::Nothing | Self::Paint(PaintSlot { yields: true, .. }))
@@ -208,6 +234,13 @@ impl PropertyValue {
             (Self::Points(from), Self::Points(to)) if !from.is_empty() && !to.is_empty() => {
                 Self::Points(mix_points(from, to, fraction))
             }
+            (Self::Values(from), Self::Values(to)) if from.len() == to.len() => {
+                Self::Values(from.iter().zip(&**to).map(|(from, to)| from.mix(to, fraction)).collect())
+            }
+            (Self::Warp(_), _) | (_, Self::Warp(_)) => {
+                let [from, to] = [self, to].map(|value| Option::<Arc<Warps>>::from_value(value.clone()));
+                Warps::mix(from.as_deref(), to.as_deref(), fraction).to_value()
+            }
             (Self::Numbers(from), Self::Numbers(to)) => Self::Numbers(mix_dashes(from, to, fraction)),
             (Self::Nothing, Self::Numbers(to)) => Self::Numbers(mix_dashes(&[], to, fraction)),
             (Self::Numbers(from), Self::Nothing) => Self::Numbers(mix_dashes(from, &[], fraction)),
@@ -242,7 +275,7 @@ impl PropertyValue {
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Plain(Value::Text(text)) => text.len(),
-            Self::Numbers(numbers) => size_of_val(&**numbers),
+            Self::Numbers(numbers) | Self::Values(numbers) => size_of_val(&**numbers),
             Self::Points(points) => size_of_val(&**points),
             _ => 0,
         }
@@ -300,6 +333,26 @@ impl Stored for f64 {
     }
 }
 
+impl Stored for bool {
+    fn to_value(&self) -> PropertyValue {
+        (*self).into()
+    }
+
+    fn from_value(value: PropertyValue) -> Self {
+        value.flag()
+    }
+}
+
+impl Stored for Color {
+    fn to_value(&self) -> PropertyValue {
+        (*self).into()
+    }
+
+    fn from_value(value: PropertyValue) -> Self {
+        if let PropertyValue::Plain(Value::Color(color)) = value { color } else { value.mismatch("a colour") }
+    }
+}
+
 impl Stored for DVec2 {
     fn to_value(&self) -> PropertyValue {
         (*self).into()
@@ -349,7 +402,7 @@ macro_rules! stored_as_variant {
 
 stored_as_variant! {
     Numbers(Arc<[f64]>), Paint(PaintSlot), Shadow(Arc<Shadow>), Filter(ColorFilter), Anchor(Anchor), Skew(Arc<DMat2>), Presence(Presence),
-    Shown(Shown), Morph(MorphStep), Exit(Arc<Exit>)
+    Shown(Shown), Morph(MorphStep), Exit(Arc<Exit>), Warp(Arc<Warps>)
 }
 
 /// A clip shape has no in-betweens, so the first holds until the second arrives.

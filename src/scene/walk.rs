@@ -5,21 +5,24 @@
 
 use std::sync::Arc;
 
-use glam::DAffine2;
+use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
 use super::kind::{Geometry, PaintMode, Role};
 use super::morph::{LikeShape, MorphStep, MorphTransforms};
 use super::object::Object;
 use super::paint::{PieceSource, PlacedPiece};
-use super::presence::{Depth, DrawOrder, Reveal, Shown};
-use super::property::{Pose, Style};
-use super::space::{inverse, parent_from_object};
-use super::state::State;
+use super::presence::{Arrival, Depth, DrawOrder, Reveal, Shown};
+use super::property::{Pose, Property, Style};
+use super::space::{Extent, inverse, parent_from_object};
+use super::state::{PIXEL, State};
+use super::warp::Warps;
 use super::{ObjectId, Sampler};
+use crate::shape::arrow::Arrow;
 use crate::shape::morph::MorphEvent;
 use crate::shape::{Art, LayerEffects, Mask};
 use crate::simulate::ParticleField;
+use crate::timing::Color;
 
 /// Takes what a walk finds.
 pub trait Sink {
@@ -34,9 +37,23 @@ pub trait Sink {
     fn piece(&mut self, piece: PlacedPiece<'_>);
 
     /// Takes the box of an object that is boxed by its frame, and says whether its pieces are wanted too.
-    fn frame(&mut self, _frame: Rect, _scene_from_object: DAffine2) -> bool {
+    fn frame(&mut self, _frame: Rect, _scene_from_object: DAffine2, _warps: Option<&Warps>) -> bool {
         true
     }
+
+    /// Whether it wants only as much of an outline as `trim` leaves.
+    fn trims(&self) -> bool {
+        Self::IS_PICTURE
+    }
+
+    /// Puts an outline of this colour behind the pieces since `start`.
+    fn halo(&mut self, _start: usize, _color: Color) {}
+
+    /// Fixes the pieces since `start` to the screen. In a morph the `amount` may be less than 1.
+    fn fix(&mut self, _start: usize, _amount: f64) {}
+
+    /// Shows the rest of the scene under `transform`, within the outline of `frame`.
+    fn inset(&mut self, _frame: &PlacedPiece<'_>, _transform: DAffine2) {}
 
     /// How many items it has, which is the `start` of the run of pieces that comes next.
     fn item_count(&self) -> usize {
@@ -50,7 +67,15 @@ pub trait Sink {
     fn art_layer(&mut self, _start: usize, _effects: &LayerEffects<Arc<Art>>, _scene_from_art: DAffine2) {}
 
     /// Repeats the pieces since `start` as particles that are `age` seconds old.
-    fn particles(&mut self, _start: usize, _field: &ParticleField, _age: f64, _scene_from_object: DAffine2) {}
+    fn particles(
+        &mut self,
+        _start: usize,
+        _field: &ParticleField,
+        _age: f64,
+        _scene_from_object: DAffine2,
+        _warps: Option<&Warps>,
+    ) {
+    }
 }
 
 /// What a whole hands down to what is in it.
@@ -58,6 +83,11 @@ pub trait Sink {
 struct Inherited {
     scene_from_object: DAffine2,
     z: f64,
+    is_fixed: bool,
+}
+
+impl Inherited {
+    const NOTHING: Self = Self { scene_from_object: DAffine2::IDENTITY, z: 0.0, is_fixed: false };
 }
 
 /// A part at this moment.
@@ -93,7 +123,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
     /// Walks an object that has no parent.
     #[inline]
     pub fn root(&mut self, id: ObjectId) {
-        self.object(id, Inherited { scene_from_object: DAffine2::IDENTITY, z: 0.0 }, None);
+        self.object(id, Inherited::NOTHING, None);
     }
 
     /// Walks any object, wherever it is in its family. Its own effects, and those of its wholes, are left out.
@@ -102,10 +132,9 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let object = sampler.object(id);
         let top = object.owner().unwrap_or(id);
         let only = object.owner().map(|_| &object.family().pieces[..]);
-        let parent = sampler.object(top).parent;
-        let scene_from_object = parent.map_or(DAffine2::IDENTITY, |parent| sampler.scene_from_object(parent));
+        let scene_from_object = sampler.scene_from_whole(top);
         self.subject = Some(id);
-        self.object(top, Inherited { scene_from_object, z: 0.0 }, only);
+        self.object(top, Inherited { scene_from_object, ..Inherited::NOTHING }, only);
         self.sink
     }
 
@@ -119,14 +148,17 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
 
     /// Places an object in its whole, and gives its opacity. In a picture it is grown or faded as far as it is shown.
     #[inline(always)]
-    fn enter(id: ObjectId, state: &State<'_>, frame: Rect, outer: Inherited) -> (Inherited, f64) {
+    fn enter(id: ObjectId, state: &State<'_>, frame: Rect, outer: Inherited, is_arrow: bool) -> (Inherited, f64) {
         // A whole that is not shown at all is hidden through its parts, so that one of them can appear again alone.
         let reveals = |shown: &Shown| S::IS_PICTURE && shown.by == Some(id) && shown.fraction > 0.0;
         let Shown { fraction, reveal, .. } = Some(state.pose.shown).filter(reveals).unwrap_or(Shown::FULL);
-        let growth = if reveal == Reveal::Grow { fraction } else { 1.0 };
+        let growth = if reveal == Reveal::Grow && !is_arrow { fraction } else { 1.0 };
         let fade = if reveal == Reveal::Fade { fraction.min(1.0) } else { 1.0 };
         let scene_from_object = outer.scene_from_object * parent_from_object(state, frame, growth);
-        (Inherited { scene_from_object, z: outer.z + state.pose.z }, state.pose.opacity * fade)
+        (
+            Inherited { scene_from_object, z: outer.z + state.pose.z, is_fixed: outer.is_fixed || state.style.fixed },
+            state.pose.opacity * fade,
+        )
     }
 
     /// `only` limits a shape to the pieces of one of its parts.
@@ -139,7 +171,8 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let geometry = self.sampler.geometry(id, &state);
         let outer =
             Inherited { scene_from_object: self.sampler.with_coordinate_parent(id, outer.scene_from_object), ..outer };
-        let (inner, opacity) = Self::enter(id, &state, geometry.bounds_for(&state.style.anchor), outer);
+        let (inner, opacity) =
+            Self::enter(id, &state, geometry.bounds_for(&state.style.anchor), outer, geometry.art.is_arrow());
         if S::IS_PICTURE && opacity <= 0.0 {
             return;
         }
@@ -148,39 +181,90 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let start = self.sink.item_count();
         if let (Some(step), None) = (&state.style.morph, only) {
             return self.morph(id, &state, step, [outer, inner], opacity);
-        } else if traits.role == Role::Group {
-            object.family().members.iter().for_each(|&member| self.object(member, inner, None));
-        } else if !traits.is_boxed_by_frame {
+        }
+        // What is boxed by its frame may be wanted for that alone.
+        let warps = traits.is_boxed_by_frame.then(|| self.sampler.warps(id, &state)).flatten();
+        if traits.is_boxed_by_frame
+            && only.is_none()
+            && !self.sink.frame(geometry.bounds(), inner.scene_from_object, warps.as_deref())
+        {
+            return;
+        }
+        if let Some(field) = traits.is_boxed_by_frame.then(|| state.spec.kind.particles()).flatten() {
+            self.pieces(shape, Inherited { scene_from_object: DAffine2::IDENTITY, ..inner }, None);
+            self.sink.particles(start, field, self.sampler.age(&state), inner.scene_from_object, warps.as_deref());
+        } else if traits.role != Role::Group {
             self.shape(shape, inner, only);
-        } else if only.is_some() || self.sink.frame(geometry.bounds(), inner.scene_from_object) {
-            self.framed_shape(shape, inner, only);
+        }
+        if object.family.is_some() && (traits.role == Role::Group || only.is_none()) {
+            self.members(shape, inner, only);
         }
         if self.subject != Some(id) && only.is_none() {
-            self.finish(start, &state.style, opacity);
+            self.finish(start, &state.style, opacity, outer);
         }
     }
 
     #[inline]
-    fn finish(&mut self, start: usize, style: &Style, opacity: f64) {
+    fn finish(&mut self, start: usize, style: &Style, opacity: f64, outer: Inherited) {
+        if style.halo.a > 0.0 {
+            self.sink.halo(start, style.halo);
+        }
         if opacity < 1.0 || style.has_effects() {
             self.sink.composite(start, style.effects(opacity));
         }
+        if style.fixed && !outer.is_fixed {
+            self.sink.fix(start, 1.0);
+        }
     }
 
-    fn framed_shape(&mut self, shape: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
-        let Some(field) = shape.state.spec.kind.particles() else { return self.shape(shape, inner, only) };
+    /// Walks the members of a group, or the label of a shape.
+    fn members(&mut self, whole: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
+        let members = &self.sampler.object(whole.id).family().members;
+        let selections =
+            if whole.state.spec.traits.role == Role::Group { self.selections(whole, only) } else { Vec::new() };
         let start = self.sink.item_count();
-        self.pieces(shape, Inherited { scene_from_object: DAffine2::IDENTITY, ..inner }, None);
-        let age = shape.state.pose.presence.arrival().map_or(0.0, |arrival| self.sampler.time - arrival.since);
-        self.sink.particles(start, field, age, inner.scene_from_object);
+        for (index, &member) in members.iter().enumerate() {
+            if self.sampler.parent(member).is_some() && only.is_none_or(|only| only.binary_search(&index).is_ok()) {
+                self.through_selections(&selections, index, inner, &|walk, inner| walk.object(member, inner, None));
+            }
+        }
+        // An arrow does not swell as it grows, so its label fades.
+        let Shown { fraction, reveal, by } = whole.state.pose.shown;
+        if S::IS_PICTURE && whole.geometry.art.is_arrow() && (reveal, by) == (Reveal::Grow, Some(whole.id)) {
+            self.sink.composite(start, LayerEffects::faded(fraction.min(1.0) as f32));
+        }
+    }
+
+    /// An arrow that is drawn in part, with its heads at the ends of that part.
+    fn partial_arrow<'s>(shape: Shape<'s>) -> Option<(State<'s>, Geometry)> {
+        let Shape { id, state, geometry } = shape;
+        let Shown { fraction, reveal, by } = state.pose.shown;
+        let is_revealing = S::IS_PICTURE && (reveal == Reveal::Draw || (reveal == Reveal::Grow && by == Some(id)));
+        let reach = if !is_revealing {
+            1.0
+        } else if reveal == Reveal::Draw {
+            fraction.min(1.0)
+        } else {
+            fraction
+        };
+        let [from, to] = state.style.trim.clamp(DVec2::ZERO, DVec2::ONE).to_array();
+        ([from, to, reach] != [0.0, 1.0, 1.0]).then(|| {
+            let arrow = Arrow::of(&geometry.art.pieces).trimmed([from, from + (to - from) * reach]);
+            let mut whole = state.clone();
+            whole.style.to_mut().trim = DVec2::Y;
+            whole.pose.shown = if is_revealing && fraction > 0.0 { Shown::FULL } else { whole.pose.shown };
+            (whole, Art { frame: geometry.art.frame, ..arrow.art(state.style.stroke_pixels() * PIXEL) }.into())
+        })
     }
 
     /// A line with a filled end is one shape. If its colour is translucent, it is drawn opaque and faded afterwards.
     #[inline]
     fn shape(&mut self, shape: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
-        if shape.state.spec.traits.paint_mode != PaintMode::Line || shape.geometry.art.pieces.len() < 2 {
+        if shape.state.spec.traits.paint_mode != PaintMode::Line || !shape.geometry.art.is_arrow() {
             return self.pieces(shape, inner, only);
         }
+        let partial = self.sink.trims().then(|| Self::partial_arrow(shape)).flatten();
+        let shape = partial.as_ref().map_or(shape, |(state, geometry)| Shape { state, geometry, ..shape });
         let style = &shape.state.style;
         let paint = style.stroke.paint.as_ref().or(style.fill.paint.as_ref());
         let Some(alpha) = paint.map(|paint| paint.alpha()).filter(|&alpha| 0.0 < alpha && alpha < 1.0) else {
@@ -203,43 +287,75 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         if family.glyphs.is_empty() && shape.geometry.art.pieces.len() == 1 && shape.geometry.art.layers.is_empty() {
             return self.place(shape, 0, shape.id, shape.state, inner);
         }
-        let part_state = |walk: &Self, id: ObjectId| {
-            let pieces = &walk.sampler.object(id).family().pieces[..];
-            PartState { id, pieces, state: walk.state(id), frame: shape.geometry.bounds_of_pieces(pieces) }
-        };
-        // One selection may follow another, so measuring one must not sample those that it shares no piece with.
-        let is_needed = |selection: &&ObjectId| {
-            let pieces = &self.sampler.object(**selection).family().pieces;
-            only.is_none_or(|only| only.iter().any(|piece| pieces.binary_search(piece).is_ok()))
-        };
-        let selections: Vec<_> = family.selections.iter().filter(is_needed).map(|&one| part_state(self, one)).collect();
+        let selections = self.selections(shape, only);
         let scene_from_art = inner.scene_from_object * shape.geometry.object_from_art();
         let visit = |walk: &mut Self, index: usize| match family.glyphs.get(index) {
             _ if only.is_some_and(|only| only.binary_search(&index).is_err()) => {}
-            Some(&Some(glyph)) => walk.glyph(shape, &selections, &part_state(walk, glyph), inner),
+            Some(&Some(glyph)) => {
+                let glyph = walk.part_state(shape, glyph);
+                let place = |walk: &mut Self, inner| walk.place(shape, index, glyph.id, &glyph.state, inner);
+                walk.through_selections(&selections, index, inner, &|walk, inner| {
+                    walk.through_part(&glyph, index, inner, &place)
+                });
+            }
             _ => walk.place(shape, index, shape.id, shape.state, inner),
         };
         through_layers(&shape.geometry.art, scene_from_art, self, |walk| &mut walk.sink, visit);
     }
 
-    /// Places one glyph: through each of the `selections` that has it, outermost first, and then through its own part.
-    fn glyph(&mut self, shape: Shape<'_>, selections: &[PartState<'_>], glyph: &PartState<'_>, outer: Inherited) {
-        let index = glyph.pieces[0];
-        let next = selections.iter().position(|selection| selection.pieces.binary_search(&index).is_ok());
-        let part = next.map_or(glyph, |next| &selections[next]);
-        let (inner, opacity) = Self::enter(part.id, &part.state, part.frame, outer);
+    fn part_state(&self, whole: Shape<'_>, id: ObjectId) -> PartState<'w> {
+        let part = self.sampler.object(id);
+        let pieces = &part.family().pieces[..];
+        let is_of_group = whole.state.spec.traits.role == Role::Group;
+        let frame = if is_of_group { part.geometry.bounds() } else { whole.geometry.bounds_of_pieces(pieces) };
+        PartState { id, pieces, state: self.state(id), frame }
+    }
+
+    fn selections(&self, whole: Shape<'_>, only: Option<&[usize]>) -> Vec<PartState<'w>> {
+        // One selection may follow another, so measuring one must not sample those that it shares no piece with.
+        let is_needed = |selection: &&ObjectId| {
+            let pieces = &self.sampler.object(**selection).family().pieces;
+            only.is_none_or(|only| only.iter().any(|piece| pieces.binary_search(piece).is_ok()))
+        };
+        let selections = self.sampler.object(whole.id).family().selections.iter().filter(is_needed);
+        selections.map(|&selection| self.part_state(whole, selection)).collect()
+    }
+
+    /// Calls `visit` within each of the `selections` that has the piece or the member at `index`, outermost first.
+    fn through_selections(
+        &mut self,
+        selections: &[PartState<'_>],
+        index: usize,
+        outer: Inherited,
+        visit: &dyn Fn(&mut Self, Inherited),
+    ) {
+        let Some(next) = selections.iter().position(|selection| selection.pieces.binary_search(&index).is_ok()) else {
+            return visit(self, outer);
+        };
+        self.through_part(&selections[next], index, outer, &|walk, inner| {
+            walk.through_selections(&selections[next + 1..], index, inner, visit)
+        });
+    }
+
+    fn through_part(
+        &mut self,
+        part: &PartState<'_>,
+        index: usize,
+        outer: Inherited,
+        visit: &dyn Fn(&mut Self, Inherited),
+    ) {
+        let (inner, opacity) = Self::enter(part.id, &part.state, part.frame, outer, false);
         let start = self.sink.item_count();
-        match (&part.state.style.morph, next) {
+        match &part.state.style.morph {
             // A part that morphs is drawn once, where its first piece would be.
-            (Some(step), _) if part.pieces[0] == index => {
+            Some(step) if part.pieces[0] == index => {
                 return self.morph(part.id, &part.state, step, [outer, inner], opacity);
             }
-            (Some(_), _) => return,
-            (None, Some(next)) => self.glyph(shape, &selections[next + 1..], glyph, inner),
-            (None, None) => self.place(shape, index, glyph.id, &glyph.state, inner),
+            Some(_) => return,
+            None => visit(self, inner),
         }
         if self.subject != Some(part.id) {
-            self.finish(start, &part.state.style, opacity);
+            self.finish(start, &part.state.style, opacity, outer);
         }
     }
 
@@ -253,16 +369,30 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let piece = &geometry.art.pieces[index];
         // Pieces keep their order within their shape, whenever each of them came on screen.
         let arrival = shape.state.pose.presence.arrival().or(state.pose.presence.arrival());
-        self.sink.piece(PlacedPiece {
+        let traits = &shape.state.spec.traits;
+        let depth =
+            Depth { is_fixed: false, z: inner.z, order: arrival.map_or(DrawOrder::default(), |arrival| arrival.order) };
+        let is_backdrop = traits.is_backdrop && state.style.fill.paint.is_some();
+        let placed = PlacedPiece {
             piece,
             scene_from_outline: inner.scene_from_object * geometry.object_from_art() * piece.transform,
             style: &state.style,
             shown: state.pose.shown,
             opacity: 1.0,
-            depth: Depth { z: inner.z, order: arrival.map_or(DrawOrder::default(), |arrival| arrival.order) },
+            depth: is_backdrop.then(|| self.sampler.depth_behind(state)).flatten().unwrap_or(depth),
             owner,
-            source: Some(PieceSource { geometry, index, paint_mode: shape.state.spec.traits.paint_mode }),
-        });
+            source: Some(PieceSource { geometry, paint_mode: traits.paint_mode }),
+        };
+        if traits.is_inset && self.sink.trims() {
+            let shown = shape.state.spec.attachments().map(|id| self.sampler.bounds(self.sampler.successor(id)));
+            for Extent { center, half } in shown.map(Extent::from) {
+                let scale = (Extent::from(geometry.bounds()).half / half.max(DVec2::splat(1e-6))).min_element();
+                let object_from_scene =
+                    DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, -center * scale);
+                self.sink.inset(&placed, inner.scene_from_object * object_from_scene);
+            }
+        }
+        self.sink.piece(placed);
     }
 
     /// Walks the morph that stands in an object's place. `outer` is the space of its parent, and `inner` its own.
@@ -306,8 +436,41 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
                 self.sink.art_layer(open.pop().expect("a layer was opened"), effects, scene_from_art);
             }
         });
+        let [from, to] = ends.map(|end| sampler.state(end).style.halo);
+        if S::IS_PICTURE && from.a.max(to.a) > 0.0 {
+            self.sink.halo(start, morph.space.mix(from, to, *p));
+        }
         let mask = morph.shared_clip.map(|content| Mask { content, luminance: false });
         self.sink.composite(start, LayerEffects { mask, ..LayerEffects::faded(morph.opacity(*p, opacity) as f32) });
+        let [from, to] = ends.map(|end| f64::from(sampler.is_fixed(end)));
+        if from + to > 0.0 && !spaces[0].is_fixed {
+            self.sink.fix(start, from + (to - from) * p);
+        }
+    }
+}
+
+impl Sampler<'_> {
+    /// The seconds for which an object in this state has been on screen.
+    pub fn age(&self, state: &State<'_>) -> f64 {
+        state.pose.presence.arrival().map_or(0.0, |arrival| self.time - arrival.since)
+    }
+
+    /// The place in the drawing order just behind all that an object is attached to; `None` if none of that is on screen.
+    fn depth_behind(&self, state: &State<'_>) -> Option<Depth> {
+        let mut waiting: Vec<ObjectId> = state.spec.attachments().map(|id| self.successor(id)).collect();
+        let mut depths = Vec::new();
+        while let Some(id) = waiting.pop() {
+            waiting.extend(&self.object(id).family().members);
+            let z: f64 = self.ancestors(id).chain([id]).map(|id| self.value(id, Property::Z).number()).sum();
+            let arrivals =
+                [Some(id), self.object(id).owner()].into_iter().flatten().filter_map(|id| self.presence(id).arrival());
+            depths.extend(arrivals.map(|Arrival { order, .. }| Depth {
+                is_fixed: false,
+                z: z + state.pose.z,
+                order: DrawOrder { rank: order.rank - 1, ..order },
+            }));
+        }
+        depths.into_iter().min_by(Depth::compare)
     }
 }
 

@@ -6,25 +6,28 @@ use super::catalog::{CONSTANTS, SECTIONS, functions};
 use super::functions::keyframes::TABLE_OPTIONS;
 use super::functions::scheduling::START;
 use super::kinds::KINDS;
-use super::methods::{MEASURES, METHODS};
+use super::kinds::axes::AXIS;
+use super::methods::METHODS;
+use super::objects::MEASURES;
 use super::runtime::animation::{EFFECTS, TIMING};
 use super::runtime::construct::object;
 use super::runtime::convert::SIDES;
 use super::runtime::function::{Body, Function};
-use super::runtime::properties::{self, NAME, STYLE};
+use super::runtime::properties::{self, DATA, ID, NAME, STYLE};
 use super::runtime::read::SHADOW;
 use super::runtime::signature::Signature;
 use crate::scene::kind::builtin::{self, CAMERA_KEYS};
 use crate::scene::object::Object;
-use crate::scene::property::{COMMON_KEYS, COORDINATES, Property};
+use crate::scene::property::{COMMON_KEYS, COORDINATES, Property, SIZE_KEYS};
 use crate::scene::schema::{Key, REQUIRED, Usage, ValueType};
 
 /// Tables of keys that several functions take: their type's name, their heading, and the keys.
-const SHARED: [(&str, &str, Signature); 6] = [
+const SHARED: [(&str, &str, Signature); 7] = [
     ("ObjectKeys", "Keys of every object", object(&[])),
     ("TimingKeys", "Keys of every animation", Signature::of(TIMING)),
     ("Effects", "Keys of `effects`", EFFECTS),
     ("Shadow", "Keys of `shadow`", SHADOW),
+    ("AxisKeys", "Keys of an axis", AXIS),
     ("StartKeys", "Keys of `start`", START),
     ("TableKeys", "Options of `load_tracks`", TABLE_OPTIONS),
 ];
@@ -68,7 +71,7 @@ declare extern type Pin with end
 export type Point = { number } | vector
 export type Curve = string | (number) -> number
 export type Animations = Animation | { any }
-export type Objects = Object | { any }
+export type Objects = Object | \"screen\" | { any }
 ";
 
 fn quoted(names: impl IntoIterator<Item = &'static str>) -> String {
@@ -84,7 +87,8 @@ fn luau_type(takes: ValueType) -> String {
         ValueType::Text | ValueType::Font => "string",
         ValueType::Point | ValueType::Range => "Point",
         ValueType::Pair => "number | Point",
-        ValueType::Numbers => "number | { number }",
+        ValueType::Halo => "string | Color | boolean",
+        ValueType::Numbers | ValueType::Values => "number | { number }",
         ValueType::Points => "{ Point }",
         ValueType::Color => "string | Color",
         ValueType::Paint => "string | Color | Gradient",
@@ -109,7 +113,11 @@ fn member(help: &str, declaration: &str) -> String {
 }
 
 fn fields<'k>(keys: impl IntoIterator<Item = &'k Key>, kind: impl Fn(&Key) -> String) -> String {
-    keys.into_iter().map(|key| member(key.help, &format!("{}: {},", key.name, kind(key)))).collect()
+    let mut seen = std::collections::HashSet::new();
+    keys.into_iter()
+        .filter(|key| seen.insert(key.name))
+        .map(|key| member(key.help, &format!("{}: {},", key.name, kind(key))))
+        .collect()
 }
 
 fn argument_type(key: &Key) -> String {
@@ -120,8 +128,14 @@ fn argument_type(key: &Key) -> String {
 fn all_properties() -> Vec<&'static Key> {
     let own = KINDS.iter().filter_map(Function::signature).flat_map(|signature| signature.keys);
     let coordinates = COORDINATES.iter().map(|(_, key)| key);
-    let mut keys: Vec<&Key> =
-        COMMON_KEYS.iter().chain(CAMERA_KEYS).chain(coordinates).chain(own).filter(|key| key.is_property()).collect();
+    let mut keys: Vec<&Key> = COMMON_KEYS
+        .iter()
+        .chain(CAMERA_KEYS)
+        .chain(coordinates)
+        .chain(&SIZE_KEYS)
+        .chain(own)
+        .filter(|key| key.is_property())
+        .collect();
     keys.sort_by_key(|key| key.name);
     keys.dedup_by_key(|key| key.name);
     keys
@@ -138,8 +152,11 @@ fn table_type(signature: &Signature) -> String {
 
 fn object_type() -> String {
     let is_among = |keys: &[Key], key: &Key| keys.iter().any(|known| known.name == key.name);
-    let is_common =
-        |key: &Key| is_among(COMMON_KEYS, key) || COORDINATES.iter().any(|(_, known)| known.name == key.name);
+    let is_common = |key: &Key| {
+        is_among(COMMON_KEYS, key)
+            || is_among(&SIZE_KEYS, key)
+            || COORDINATES.iter().any(|(_, known)| known.name == key.name)
+    };
     // Most properties are read as one type and assigned as several, which Luau's older solver cannot say.
     let read_as = |key: &Key| match key.takes {
         ValueType::Point if is_among(MEASURES, key) => "vector".to_owned(),
@@ -149,7 +166,7 @@ fn object_type() -> String {
     };
     let properties = (all_properties().into_iter().filter(|key| !is_among(MEASURES, key)))
         .chain(MEASURES)
-        .chain([&NAME, &STYLE])
+        .chain([&NAME, &ID, &DATA, &STYLE])
         .map(|key| member(key.help, &format!("{}: {}", key.name, read_as(key))));
     let methods = METHODS
         .iter()
@@ -218,7 +235,7 @@ fn key_table<'k>(keys: impl IntoIterator<Item = &'k Key>) -> String {
         let default = if key.usage == Usage::Entry { "(its first entry)".to_owned() } else { default_in_words(key) };
         format!("| `{}` | {} | {default} | {} |\n", key.name, takes.replace('|', "\\|"), key.help)
     };
-    let rows: String = keys.into_iter().map(row).collect();
+    let rows: String = keys.into_iter().filter(|key| key.usage != Usage::Internal).map(row).collect();
     if rows.is_empty() { rows } else { format!("\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n{rows}") }
 }
 

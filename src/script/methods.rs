@@ -1,59 +1,30 @@
-//! What Luau does with an object: `obj.key`, `obj.key = value`, `obj[1]`, `#obj` and `obj:method()`.
-
-use std::rc::Rc;
+//! The methods of objects, such as `obj:part("x")`.
 
 use glam::DVec2;
-use mlua::{IntoLua, Value};
-use mlua::{LightUserData, Lua, MultiValue};
+use mlua::{MultiValue, Value};
 
-use crate::diagnostic::Diagnostic;
-use crate::scene::build::copy;
-use crate::scene::build::{assign, parts};
-use crate::scene::kind::Role;
+use crate::scene::build::{assign, copy, parts};
+use crate::scene::kind::{Plot, Role};
 use crate::scene::property::{Flag, Property};
-use crate::scene::schema::{Key, ValueType, key};
-use crate::scene::value::PropertyValue;
-use crate::scene::{Fault, ObjectId, Outcome, Sampler};
-use crate::script::kinds::text;
+use crate::scene::{Fault, ObjectId, Outcome};
+use crate::script::kinds::{network, text};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert::argument;
-use crate::script::runtime::host::Host;
-use crate::script::runtime::host::{Context, called};
-use crate::script::runtime::properties::{NAME, STYLE};
+use crate::script::runtime::host::Context;
+use crate::script::runtime::properties::{DATA, ID, NAME, STYLE};
 use crate::script::runtime::signature::Signature;
-use crate::script::runtime::values::to_lua;
-use crate::script::runtime::{convert, cursor, hints, properties};
-use crate::shape::plot::Axes;
-use crate::shape::to_vector;
-
-/// What can be read but not assigned.
-pub const MEASURES: &[Key] = &[
-    key("center", ValueType::Point, "", "the centre of its box in the scene, strokes excluded"),
-    key("left", ValueType::Number, "", "the left edge of that box"),
-    key("right", ValueType::Number, "", "its right edge"),
-    key("top", ValueType::Number, "", "its top edge"),
-    key("bottom", ValueType::Number, "", "its bottom edge"),
-    key("width", ValueType::Number, "", "its width"),
-    key("height", ValueType::Number, "", "its height; on an SVG or an image, it can be assigned too"),
-    key("shown", ValueType::Number, "", "how much of it has appeared; for a whole, the mean of its parts'"),
-    key("visible", ValueType::Flag, "", "whether it is on screen and shown"),
-    key(
-        "parts",
-        ValueType::Other("{ Object }"),
-        "",
-        "its parts as a list; `obj[1]` is the first and `#obj` their number",
-    ),
-];
+use crate::script::runtime::{convert, live, properties};
+use crate::shape::{Measure, Piece, Slot};
 
 pub struct Method {
     pub name: &'static str,
     /// Its Luau type, after `self`.
     pub signature: &'static str,
     pub help: &'static str,
-    run: fn(Context<'_>, ObjectId, &[Value]) -> Outcome<Value>,
+    pub run: fn(Context<'_>, ObjectId, &[Value]) -> Outcome<MultiValue>,
 }
 
-pub const METHODS: [Method; 5] = [
+pub const METHODS: [Method; 13] = [
     Method {
         name: "copy",
         signature: "keys: { [string]: any }?): Object",
@@ -63,7 +34,7 @@ pub const METHODS: [Method; 5] = [
     Method {
         name: "part",
         signature: "what: string, which: number?): Object",
-        help: "every occurrence of this source text, or the one with that number; in an SVG, the shapes with this id",
+        help: "every occurrence of this source text, or the one with that number; in an SVG or a group, what has this id",
         run: part,
     },
     Method {
@@ -84,162 +55,97 @@ pub const METHODS: [Method; 5] = [
         help: "a plot's slope at `x`, in its axes' units",
         run: slope,
     },
+    Method {
+        name: "coordinates",
+        signature: "point: Point): vector",
+        help: "the `x, y` on axes of a scene point; it undoes `:point`",
+        run: coordinates,
+    },
+    Method {
+        name: "along",
+        signature: "share: number): (vector, vector)",
+        help: "the scene point at this share of its outline's length, and the unit direction there",
+        run: along,
+    },
+    Method {
+        name: "add",
+        signature: "...: Objects): Object",
+        help: "makes objects members of this group from the cursor on, where they are",
+        run: add,
+    },
+    Method {
+        name: "cell",
+        signature: "row: number, column: number): Object",
+        help: "one cell of a table, or of the first matrix in a formula",
+        run: |context, id, arguments| {
+            cells(context, id, [Some(ordinal("the row", arguments, 0)?), Some(ordinal("the column", arguments, 1)?)])
+        },
+    },
+    Method {
+        name: "row",
+        signature: "row: number): Object",
+        help: "a row of those, as one part",
+        run: |context, id, arguments| cells(context, id, [Some(ordinal("the row", arguments, 0)?), None]),
+    },
+    Method {
+        name: "column",
+        signature: "column: number): Object",
+        help: "a column of those, as one part",
+        run: |context, id, arguments| cells(context, id, [None, Some(ordinal("the column", arguments, 0)?)]),
+    },
+    Method { name: "node", signature: "name: string | number): Object", help: "a node of a network", run: node },
+    Method {
+        name: "edge",
+        signature: "a: string | number, b: string | number): Object",
+        help: "the edge between two of them",
+        run: edge,
+    },
 ];
 
-/// Gives objects their metatable.
-pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
-    let methods = lua.create_table()?;
-    for method in &METHODS {
-        let run = lua.create_function(move |lua, (this, mut arguments): (Value, MultiValue)| {
-            called(lua, |context| {
-                let id = convert::object("its object", &this)
-                    .map_err(|fault| fault.hint(format!("call it with a colon: `obj:{}(…)`", method.name)))?;
-                (method.run)(context, id, arguments.make_contiguous())
-            })
-        })?;
-        methods.raw_set(method.name, run)?;
-    }
-    let this = |value: &Value| convert::object("self", value);
-    // Frame loops call these two very often, so they hold the host rather than look it up.
-    let reader = host.clone();
-    let index = move |lua: &Lua, (object, member): (Value, Value)| {
-        Context { lua, host: &reader }.run(|context| match &member {
-            Value::String(name) => match &*name.to_str()? {
-                method if METHODS.iter().any(|known| known.name == method) => Ok(methods.raw_get(name)?),
-                name => get(context, this(&object)?, name),
-            },
-            number => numbered_part(context, this(&object)?, number),
-        })
-    };
-    let writer = host.clone();
-    let new_index = move |lua: &Lua, (object, name, value): (Value, mlua::LuaString, Value)| {
-        Context { lua, host: &writer }.run(|context| set(context, this(&object)?, &name.to_str()?, &value))
-    };
-    let length =
-        move |lua: &Lua, object: Value| called(lua, |context| Ok(parts::count(&context.recorder(), this(&object)?)));
-    let label = move |lua: &Lua, object: Value| called(lua, |context| Ok(context.label(this(&object)?)));
-
-    let metatable = lua.create_table()?;
-    metatable.raw_set("__index", lua.create_function(index)?)?;
-    metatable.raw_set("__newindex", lua.create_function(new_index)?)?;
-    metatable.raw_set("__len", lua.create_function(length)?)?;
-    metatable.raw_set("__tostring", lua.create_function(label)?)?;
-    metatable.set_readonly(true);
-    lua.set_type_metatable::<LightUserData>(Some(metatable));
-    Ok(())
+fn object(id: ObjectId) -> MultiValue {
+    [convert::from_object(id)].into_iter().collect()
 }
 
-fn numbered_part(context: Context<'_>, id: ObjectId, number: &Value) -> Outcome<Value> {
-    let number = convert::number_that("a part's number", "a whole number", number, |number| number.fract() == 0.0)?;
-    let part = if number < 1.0 { None } else { parts::nth(&mut context.recorder(), id, number as usize - 1)? };
-    Ok(part.map_or(Value::Nil, convert::from_object))
+fn points<const N: usize>(points: [DVec2; N]) -> MultiValue {
+    points.into_iter().map(convert::from_point).collect()
 }
 
-fn unknown_property(context: Context<'_>, id: ObjectId, name: &str) -> Fault {
-    let others = MEASURES.iter().map(|key| key.name).chain(METHODS.iter().map(|method| method.name));
-    let known = properties::names(context, id).into_iter().chain(others);
-    hints::for_guess(
-        Diagnostic::unknown(&format!("property of `{}`", context.label(id)), name, known),
-        name,
-        hints::Among::Keys,
-    )
-}
-
-fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {
-    // An image's own `height` reads as the measure of that name.
-    if let Some((property, _)) =
-        properties::find(context, id, name).filter(|(_, key)| !matches!(key.takes, ValueType::BoxHeight))
-    {
-        let value = context.recorder().sampler().read_named(id, property);
-        let value = to_lua(context.lua, value)?;
-        properties::note_reading(context, id, property, &value);
-        return Ok(value);
-    }
-    if name == "parts" {
-        let all = parts::all(&mut context.recorder(), id)?;
-        return Ok(all.into_iter().map(convert::from_object).collect::<Vec<_>>().into_lua(context.lua)?);
-    }
-    let measured = measure(&context.recorder().sampler(), id, name);
-    to_lua(context.lua, measured.ok_or_else(|| unknown_property(context, id, name))?)
-}
-
-fn measure(scene: &Sampler<'_>, id: ObjectId, name: &str) -> Option<PropertyValue> {
-    Some(match name {
-        "name" => scene.object(id).name.clone().map(PropertyValue::from).unwrap_or_default(),
-        "center" => to_vector(scene.bounds(id).center()).into(),
-        "left" => scene.bounds(id).x0.into(),
-        "right" => scene.bounds(id).x1.into(),
-        "bottom" => scene.bounds(id).y0.into(),
-        "top" => scene.bounds(id).y1.into(),
-        "width" => scene.bounds(id).width().into(),
-        "height" => scene.bounds(id).height().into(),
-        "shown" => scene.shown(id).into(),
-        "visible" => scene.is_visible(id).into(),
-        "text" if scene.object(id).role() == Role::Part => scene.text_of_part(id),
-        _ => return None,
-    })
-}
-
-fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Value) -> Outcome<()> {
-    context.host.hooks.borrow_mut().note_change();
-    if let Some(named @ (property, key)) = properties::find(context, id, name) {
-        if properties::is_unchanged(context, id, named, value) {
-            return Ok(());
-        }
-        let value = properties::read_value(context, id, named, value)?;
-        if !cursor::is_in_body(context) {
-            context.recorder().note_assignment(id, key.name, || context.call_stack());
-        }
-        // Drop any offset into a formula: an assignment has no first entry to point into.
-        return assign::assign(&mut context.recorder(), id, property, value)
-            .map_err(|fault| Fault { within: None, ..fault });
-    }
-    let spec = context.recorder().object(id).spec.clone();
-    let maker = context.recorder().object(id).maker;
-    match name {
-        "name" => {
-            let name = (!value.is_nil()).then(|| convert::text(name, value)).transpose()?;
-            context.model().set_name(id, name)
-        }
-        "style" => {
-            let given = properties::style(context, value, &spec)?;
-            assign::assign_all(&mut context.recorder(), id, given)
-        }
-        _ if spec.keys.iter().any(|key| key.name == name) => {
-            Err(Fault::new(format!("the `{name}` of this `{maker}` is fixed when it is made")))
-        }
-        _ if MEASURES.iter().any(|key| key.name == name) => {
-            Err(Fault::new(format!("`{name}` can be read but not assigned"))
-                .hint("assign `at`, `scale` or one of its own keys, or use `now` with `stack` or `align`"))
-        }
-        _ => Err(unknown_property(context, id, name)),
-    }
-}
-
-fn copy(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
-    const SIGNATURE: Signature = Signature::of(&[NAME, STYLE]).open_to("any");
+fn copy(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    const SIGNATURE: Signature = Signature::of(&[NAME, ID, DATA, STYLE]).open_to("any");
     let call = Call::from_arguments(context, "copy", &SIGNATURE, arguments)?;
     let named = call.others.iter().filter_map(|(name, _)| properties::find(context, id, name));
     let overridden: Vec<Property> =
         named.map(|(property, _)| if property.is(Flag::Position) { Property::At } else { property }).collect();
     let stack = context.call_stack();
-    let new = copy::copy(&mut context.model(), id, stack.site, &overridden)?;
+    let copies = copy::copy(&mut context.model(), id, stack.site, &overridden)?;
+    let new = copies[0][1];
+    live::copy(context, &copies);
+    for [original, copy] in copies {
+        let data = context.host.data.borrow().get(&original).and_then(|data| data.as_table().cloned());
+        if let Some(data) = data {
+            let own = context.lua.create_table_from(data.pairs::<Value, Value>().flatten())?;
+            own.set_metatable(data.metatable())?;
+            properties::set_data(context, copy, &Value::Table(own))?;
+        }
+    }
+    properties::name_for_wholes(&call, new)?;
     context.recorder().identify(new, &stack);
     let given = properties::given_by(&call, new, |value| Ok(value.clone()))?;
     let name = call.maybe(&NAME, |name| name.text().into())?;
     context.model().set_name(new, name)?;
     assign::assign_all(&mut context.recorder(), new, given)?;
-    Ok(convert::from_object(new))
+    live::refresh(context)?;
+    Ok(object(new))
 }
 
-fn part(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
+fn part(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
     let what = convert::text("the part", argument(arguments, 0))?;
     properties::find_part(context, id, &what, properties::ordinal("the occurrence", arguments, 1)?)
         .map_err(|fault| super::runtime::formulas::check_quotes(context, &what).err().unwrap_or(fault))
-        .map(convert::from_object)
+        .map(object)
 }
 
-fn lines(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
+fn lines(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
     let first = properties::ordinal("the first line", arguments, 0)?
         .ok_or_else(|| Fault::new("`lines` needs the number of a line"))?;
     let last = properties::ordinal("the last line", arguments, 1)?.unwrap_or(first);
@@ -252,38 +158,114 @@ fn lines(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Val
         .map(|(text, _)| state.get(text))
         .ok_or_else(|| Fault::new("only text and code have `:lines`"))?;
     let bytes_in = |count: usize| source.text().split_inclusive('\n').take(count).map(str::len).sum();
-    let pieces = text::pieces_showing(&scene.geometry(id, &state).art, bytes_in(first - 1)..bytes_in(last));
+    let art = &scene.geometry(id, &state).art;
+    let mut pieces = text::pieces_showing(art, bytes_in(first - 1)..bytes_in(last));
+    let numbers_one = |piece: &Piece| matches!(piece.slot, Some(Slot::LineNumber(line)) if (first - 1..last).contains(&(line as usize)));
+    pieces.extend((0..art.pieces.len()).filter(|&index| numbers_one(&art.pieces[index])));
     if pieces.is_empty() {
         let count = source.text().lines().count();
         let label = scene.object(id).label();
         return Err(Fault::new(format!("there is nothing on lines {first} to {last}: `{label}` has {count} lines")));
     }
-    parts::select(&mut recorder, id, pieces).map(convert::from_object)
+    parts::select(&mut recorder, id, pieces).map(object)
 }
 
-fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
-    let x = convert::number("x", argument(arguments, 0))?;
+fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
     let recorder = context.recorder();
-    let spec = &recorder.object(id).spec;
-    let point = if let Some(axes) = spec.downcast::<Axes>() {
-        let y = convert::number("y", argument(arguments, 1))?;
-        (recorder.sampler().scene_from_object(id) * axes.to_art()).transform_point2(DVec2::new(x, y))
-    } else if spec.kind.plot().is_some() {
-        recorder.sampler().point_on(id, x)
-    } else {
-        return Err(Fault::new("only axes and plots have `:point`"));
+    let scene = recorder.sampler();
+    let traits = &scene.object(id).spec.traits;
+    if traits.is_plot {
+        return Ok(points([scene.point_on(id, convert::number("x", argument(arguments, 0))?)]));
+    }
+    let chart =
+        scene.chart(id).filter(|_| traits.has_chart).ok_or_else(|| Fault::new("only axes and plots have `:point`"))?;
+    let is_number_line = scene.object(id).spec.keys.len() == 1;
+    let units = match arguments {
+        [point @ (Value::Table(_) | Value::Vector(_))] => convert::point("the point", point)?,
+        [x] if is_number_line => DVec2::X * convert::number("x", x)?,
+        _ => DVec2::new(convert::number("x", argument(arguments, 0))?, convert::number("y", argument(arguments, 1))?),
     };
-    Ok(convert::from_point(point))
+    let point = Some(chart.to_art(units)).filter(|point| point.is_finite());
+    Ok(points([
+        scene.scene_point(id, point.ok_or_else(|| Fault::new("a log axis has no point at 0 or below").bad_value())?)
+    ]))
 }
 
-fn slope(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Value> {
-    let plot = context
-        .recorder()
-        .object(id)
-        .spec
-        .kind
-        .plot()
-        .cloned()
-        .ok_or_else(|| Fault::new("only plots have `:slope`"))?;
-    Ok(Value::Number(plot.graph.slope(convert::number("x", argument(arguments, 0))?)))
+fn coordinates(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    let point = convert::point("the point", argument(arguments, 0))?;
+    let recorder = context.recorder();
+    let scene = recorder.sampler();
+    let chart = scene
+        .chart(id)
+        .filter(|_| scene.object(id).spec.traits.has_chart)
+        .ok_or_else(|| Fault::new("only axes have `:coordinates`"))?;
+    Ok(points([chart.to_units(scene.own_point(id, point))]))
+}
+
+fn slope(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    let Plot { graph, chart } =
+        context.recorder().sampler().plot(id).ok_or_else(|| Fault::new("only plots have `:slope`"))?;
+    let x = convert::number("x", argument(arguments, 0))?;
+    // Along a log axis, a scaled unit is longer the larger the value is.
+    let stretch =
+        DVec2::select(chart.is_log.into(), chart.unscaled(graph.point(x)) * std::f64::consts::LN_10, DVec2::ONE);
+    Ok([Value::Number(graph.slope(x) * stretch.y / stretch.x)].into_iter().collect())
+}
+
+fn along(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    let share = convert::number("the share", argument(arguments, 0))?;
+    let way = context.recorder().sampler().way(id);
+    if way.elements().is_empty() {
+        return Err(Fault::new(format!("`{}` has no outline to go along", context.label(id))));
+    }
+    Ok(points(Measure::new(way).at(share).into()))
+}
+
+fn add(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    if context.recorder().object(id).role() != Role::Group {
+        return Err(Fault::new(format!("only a group has `:add`, and `{}` is none", context.label(id)))
+            .hint("write group{ a, b }"));
+    }
+    let members = convert::flattened(arguments, &|member| convert::object("a member of a group", member))?;
+    context.host.hooks.borrow_mut().note_change();
+    context.model().add_members(id, &members).map(|()| object(id))
+}
+
+fn ordinal(name: &str, arguments: &[Value], index: usize) -> Outcome<usize> {
+    properties::ordinal(name, arguments, index)?
+        .ok_or_else(|| convert::mismatch(name, "a whole number from 1", &Value::Nil))
+}
+
+/// The part for the cells in a row and a column, which count from 1.
+fn cells(context: Context<'_>, id: ObjectId, [row, column]: [Option<usize>; 2]) -> Outcome<MultiValue> {
+    let mut recorder = context.recorder();
+    let scene = recorder.sampler();
+    let state = scene.state(id);
+    let found = state.spec.kind.find_cells(
+        &scene.geometry(id, &state).art,
+        row.map(|row| row - 1),
+        column.map(|column| column - 1),
+    );
+    let pieces = found
+        .ok_or_else(|| Fault::new("only `cells`, and a `tex` with a matrix in it, have cells, rows and columns"))?;
+    if pieces.is_empty() {
+        let place = [("row", row), ("column", column)]
+            .into_iter()
+            .filter_map(|(name, number)| Some(format!("{name} {}", number?)));
+        return Err(Fault::new(format!(
+            "there is nothing in {} of `{}`",
+            place.collect::<Vec<_>>().join(", "),
+            scene.object(id).label()
+        )));
+    }
+    parts::select(&mut recorder, id, pieces).map(object)
+}
+
+fn node(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    network::node(&context.recorder(), id, &convert::text("the name of a node", argument(arguments, 0))?).map(object)
+}
+
+fn edge(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    let [a, b] = [0, 1].map(|end| convert::text("the name of a node", argument(arguments, end)));
+    network::edge(&context.recorder(), id, [&a?, &b?]).map(object)
 }

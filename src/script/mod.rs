@@ -7,7 +7,7 @@
 //! | `options` | What goes into a load, and what comes out |
 //! | `runtime` | What all scene functions are built on |
 //! | `kinds`, `verbs`, `functions` | The scene functions: a file for each kind of object, one for each animation, and the rest |
-//! | `methods` | What Luau does with an object: its properties, parts and methods |
+//! | `methods`, `objects` | What Luau does with an object: its methods, and its properties and parts |
 //! | `catalog` | The list of all those, from which `sandbox` makes the globals and `documents` the reference |
 //! | `edit` | Changing a script's text, for the studio |
 //!
@@ -31,6 +31,7 @@ mod functions;
 mod kinds;
 mod methods;
 mod module_path;
+mod objects;
 mod options;
 mod runtime;
 mod sandbox;

@@ -8,7 +8,7 @@ use mlua::{Lua, LuaOptions, MultiValue, StdLib, Table, Value, VmState};
 
 use super::catalog::{CONSTANTS, functions};
 use super::functions::setup;
-use super::methods;
+use super::objects;
 use super::runtime::host::{Context, Host, called};
 use super::runtime::{convert, cursor, hints, modules};
 use crate::diagnostic::Diagnostic;
@@ -55,7 +55,7 @@ fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     }
     globals.raw_set("scene", setup::scene_global(lua, globals.raw_get("scene")?)?)?;
     globals.raw_set("camera", convert::from_object(ObjectId::CAMERA))?;
-    methods::install(lua, host)?;
+    objects::install(lua, host)?;
     let unknown = lua.create_function(|lua, (globals, name): (Table, String)| {
         called::<()>(lua, |context| Err(unknown_global(context, &globals, &name)))
     })?;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
-use kurbo::Rect;
+use glam::{DAffine2, DVec2, Vec2};
+use kurbo::{BezPath, Rect};
 
-use super::{FillRule, LayerEffects, Outline, Paint, Pixels, StrokeStyle, to_point, to_vector};
+use super::{FillRule, LayerEffects, Outline, Paint, Pixels, StrokeStyle, to_affine, to_point, to_vector};
 use crate::diagnostic::Diagnostic;
 
 /// One shape, glyph or SVG element.
@@ -29,13 +29,69 @@ pub struct Piece {
     pub token: Option<Arc<str>>,
     /// The bytes of the source text that it shows, for text and code.
     pub source: Range<usize>,
+    /// What it is to the art around it.
+    pub role: PieceRole,
+    /// Multiplies the width of its object's stroke.
+    pub weight: f32,
+    /// Its cell or its line, which it keeps to in a morph.
+    pub slot: Option<Slot>,
+}
+
+/// What a piece is to the art around it, which decides what a warp does to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PieceRole {
+    /// It bends.
+    Plain,
+    /// The head at the start (0) or at the end (1) of the art's first piece.
+    Head(u8),
+    /// It keeps its shape, and goes with this point of its outline's space.
+    Pinned(Vec2),
+    /// It keeps its shape, and reaches from the origin of its outline's space to the unit of x.
+    Vector,
+}
+
+/// A place in a matrix or a listing, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum Slot {
+    Cell { matrix: u16, row: u16, column: u16 },
+    Line(u32),
+    LineNumber(u32),
+}
+
+impl Slot {
+    /// The line of a listing that it is on.
+    pub fn line(self) -> Option<u32> {
+        if let Self::Line(line) | Self::LineNumber(line) = self { Some(line) } else { None }
+    }
 }
 
 impl Piece {
     /// A piece that takes its object's paints.
     pub fn new(outline: Outline, transform: DAffine2) -> Self {
-        let rule = FillRule::NonZero;
-        Self { outline, transform, rule, fill: None, stroke: None, stroke_first: false, token: None, source: 0..0 }
+        Self {
+            outline,
+            transform,
+            rule: FillRule::NonZero,
+            fill: None,
+            stroke: None,
+            stroke_first: false,
+            token: None,
+            source: 0..0,
+            role: PieceRole::Plain,
+            weight: 1.0,
+            slot: None,
+        }
+    }
+
+    /// The same after `transform`.
+    pub fn transformed(&self, transform: DAffine2) -> Self {
+        Self { transform: transform * self.transform, ..self.clone() }
+    }
+
+    /// Its path in the art's space.
+    pub fn path(&self) -> BezPath {
+        to_affine(self.transform) * self.outline.path()
     }
 
     /// Its tight bounds after `transform`, strokes excluded.
@@ -51,9 +107,9 @@ impl Piece {
 
     /// The same after `transform`, which scales even a stroke that keeps its width otherwise.
     pub fn scaled_whole(&self, transform: DAffine2) -> Self {
-        let mut piece = Self { transform: transform * self.transform, ..self.clone() };
-        if let Some((_, style)) = piece.stroke.as_mut().filter(|(_, style)| !style.scales) {
-            *style = StrokeStyle { scales: true, ..style.clone() }.in_scene(transform);
+        let mut piece = self.transformed(transform);
+        if let Some((_, style)) = &mut piece.stroke {
+            *style = style.magnified(transform);
         }
         piece
     }
@@ -92,6 +148,17 @@ impl Art {
         Self { frame: bounds.reduce(|a, b| a.union(b)).unwrap_or_default(), pieces, ..Self::default() }
     }
 
+    /// Art of one path.
+    pub fn of(path: BezPath) -> Self {
+        Self::new(vec![Piece::new(Outline::new(path), DAffine2::IDENTITY)])
+    }
+
+    /// Whether it is a shaft with one or two heads.
+    #[inline]
+    pub fn is_arrow(&self) -> bool {
+        matches!(&self.pieces[..], [_, head] | [_, head, _] if matches!(head.role, PieceRole::Head(_)))
+    }
+
     /// Writing on this baseline, or on that of its first glyph, moved so that the centre of its bounds is the origin.
     pub(super) fn centred(pieces: Vec<Piece>, baseline: Option<f64>) -> Self {
         let mut art = Self::new(pieces);
@@ -104,7 +171,6 @@ impl Art {
 
     /// The same picture after `transform`.
     pub fn transformed(&self, transform: DAffine2) -> Self {
-        let piece = |piece: &Piece| Piece { transform: transform * piece.transform, ..piece.clone() };
         let layer = |layer: &ArtLayer| ArtLayer {
             pieces: layer.pieces.clone(),
             effects: Self::transform_effects(&layer.effects, transform),
@@ -112,7 +178,7 @@ impl Art {
         Self {
             layers: self.layers.iter().map(layer).collect(),
             painted: self.painted,
-            ..Self::new(self.pieces.iter().map(piece).collect())
+            ..Self::new(self.pieces.iter().map(|piece| piece.transformed(transform)).collect())
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
+use glam::{DAffine2, DVec2};
 use syntect::highlighting::{self, HighlightIterator, HighlightState, Highlighter, StyleModifier, Theme, ThemeItem};
 use syntect::parsing::{ParseState, ScopeStack, SyntaxReference, SyntaxSet};
 
 use super::text::{Typeset, typeset};
-use super::{Art, Drawn, Font, Paint, Piece, TextStyle};
+use super::{Art, Drawn, Font, Paint, Piece, Slot, TextStyle};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::timing::Color;
@@ -17,6 +18,7 @@ const LONGEST_HIGHLIGHTED_LINE: usize = 2000;
 const TAB_COLUMNS: usize = 4;
 /// The advance of every glyph of JetBrains Mono, in ems.
 const COLUMN: f64 = 0.6;
+const NUMBER_COLOR: Color = Color::from_bytes([0x66, 0x70, 0x80, 0xff]);
 
 /// Colours for a dark background, by TextMate scope. The rest takes the object's fill.
 const PALETTE: [(&str, u32); 8] = [
@@ -41,12 +43,12 @@ static THEME: LazyLock<Theme> = LazyLock::new(|| {
 });
 
 /// `source` in the monospaced font at one unit to the em, centred. `language` is a name or a file extension.
-pub fn code(source: &str, language: &str) -> Result<Drawn> {
-    static LISTINGS: Cache<(String, String), Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
+pub fn code(source: &str, language: &str, is_numbered: bool) -> Result<Drawn> {
+    static LISTINGS: Cache<(String, String, bool), Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
     if source.len() > MOST_BYTES {
         return Err(Diagnostic::error(format!("the code is past the limit of {} KiB", MOST_BYTES >> 10)));
     }
-    LISTINGS.try_get((source.to_owned(), language.to_owned()), || {
+    LISTINGS.try_get((source.to_owned(), language.to_owned(), is_numbered), || {
         let colors = grammar(language)?.map(|grammar| highlight(source, grammar)).unwrap_or_default();
         let style = TextStyle { font: Some(Font::mono()), ..TextStyle::default() };
         let Typeset { mut pieces, warnings, .. } = typeset(source, &style);
@@ -56,8 +58,30 @@ pub fn code(source: &str, language: &str) -> Result<Drawn> {
         }
         widen_tabs(source, &mut pieces);
         name_words(source, &mut pieces);
+        let starts: Vec<usize> = source.match_indices('\n').map(|(at, _)| at + 1).collect();
+        for piece in &mut pieces {
+            piece.slot = Some(Slot::Line(starts.partition_point(|&start| start <= piece.source.start) as u32));
+        }
+        if is_numbered {
+            pieces.splice(0..0, line_numbers(source.lines().count(), &style));
+            pieces.sort_by_key(|piece| piece.slot.and_then(Slot::line));
+        }
         Ok(Drawn { art: Arc::new(Art::centred(pieces, None)), warnings })
     })
+}
+
+/// The numbers of so many lines, to the left of the first column.
+fn line_numbers(count: usize, style: &TextStyle) -> Vec<Piece> {
+    let width = count.to_string().len();
+    let numbers: String = (1..=count).map(|line| format!("{line:>width$}\n")).collect();
+    let place = DAffine2::from_translation(DVec2::X * -COLUMN * (width + 2) as f64);
+    let number = |piece: &Piece| Piece {
+        fill: Some(Paint::Solid(NUMBER_COLOR)),
+        slot: Some(Slot::LineNumber((piece.source.start / (width + 1)) as u32)),
+        source: 0..0,
+        ..piece.transformed(place)
+    };
+    typeset(&numbers, style).pieces.iter().map(number).collect()
 }
 
 /// `None` for plain text.
@@ -127,7 +151,7 @@ mod tests {
 
     #[test]
     fn keywords_strings_and_comments_differ_and_names_take_the_fill() {
-        let art = code("let x = \"s\"; // c", "rust").unwrap().art;
+        let art = code("let x = \"s\"; // c", "rust", false).unwrap().art;
         let fill = |token: &str| &art.pieces.iter().find(|piece| piece.token.as_deref() == Some(token)).unwrap().fill;
         assert!(fill("let").is_some() && fill("let") != fill("s") && fill("s") != fill("c"));
         assert_eq!(fill("x"), &None);
@@ -136,7 +160,7 @@ mod tests {
 
     #[test]
     fn tabs_reach_their_stops() {
-        let art = code("a\tb\n\tc\n    d", "text").unwrap().art;
+        let art = code("a\tb\n\tc\n    d", "text", false).unwrap().art;
         let columns =
             art.pieces.iter().map(|piece| piece.transform.translation.x - art.pieces[0].transform.translation.x);
         assert_eq!(columns.map(|x| (x / COLUMN).round()).collect::<Vec<_>>(), [0.0, 4.0, 4.0, 4.0]);
@@ -144,6 +168,6 @@ mod tests {
 
     #[test]
     fn an_unknown_language_names_the_nearest() {
-        assert_eq!(code("x", "pyton").unwrap_err().hint.unwrap(), "did you mean `python`?");
+        assert_eq!(code("x", "pyton", false).unwrap_err().hint.unwrap(), "did you mean `python`?");
     }
 }

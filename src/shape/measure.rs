@@ -1,7 +1,7 @@
-//! Lengths along a path: places at even speed, and the drawn share of an outline.
+//! Lengths along a path: places at even speed, and the part of an outline that is drawn.
 
 use glam::DVec2;
-use kurbo::{BezPath, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Shape};
+use kurbo::{BezPath, Line, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Rect, Shape};
 
 use super::{Outline, to_vector};
 
@@ -43,7 +43,7 @@ impl Measure {
         Self::of(&path)
     }
 
-    fn of(path: &BezPath) -> Self {
+    pub(super) fn of(path: &BezPath) -> Self {
         let mut stretches = Vec::with_capacity(path.elements().len());
         let mut from = 0.0;
         for (contour, elements) in path.subpaths().enumerate() {
@@ -106,6 +106,25 @@ pub fn trim(outline: &Outline, [from, to]: [f64; 2]) -> Outline {
         }
     }
     Outline::volatile(path)
+}
+
+/// What lies of a line within `area`.
+pub fn clip(path: BezPath, area: Rect) -> BezPath {
+    let area = area.inflate(1e-6, 1e-6);
+    if area.contains_rect(path.control_box()) {
+        return path;
+    }
+    let corners = [(area.x0, area.y0), (area.x1, area.y0), (area.x1, area.y1), (area.x0, area.y1)];
+    let parts = path.segments().flat_map(|segment| {
+        let crossings =
+            (0..4).flat_map(|side| segment.intersect_line(Line::new(corners[side], corners[(side + 1) % 4])));
+        let mut cuts: Vec<f64> =
+            crossings.map(|crossing| crossing.segment_t.clamp(0.0, 1.0)).chain([0.0, 1.0]).collect();
+        cuts.sort_by(f64::total_cmp);
+        (1..cuts.len())
+            .map(move |index| if cuts.len() == 2 { segment } else { segment.subsegment(cuts[index - 1]..cuts[index]) })
+    });
+    BezPath::from_path_segments(parts.filter(|part| area.contains(part.eval(0.5))))
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
 //! Paths, and everything that becomes paths: plain shapes, text, maths, SVG, plots and morphs.
 
+pub mod arrow;
 mod art;
 mod bitmap;
+pub mod boolean;
 mod code;
 mod color_filter;
 mod color_profile;
@@ -11,17 +13,20 @@ pub mod fonts;
 mod glyph;
 mod measure;
 pub mod morph;
+pub mod network;
 mod outline;
 mod overlap;
 mod paint;
 pub mod plot;
 pub mod primitive;
+mod prose;
 mod scripts;
 mod svg;
 mod tex;
 mod text;
+pub mod warp;
 
-pub use art::{Art, ArtLayer, Drawn, Piece};
+pub use art::{Art, ArtLayer, Drawn, Piece, PieceRole, Slot};
 #[cfg(feature = "studio")]
 pub(crate) use bitmap::encode_png;
 pub use bitmap::image;
@@ -29,13 +34,14 @@ pub use code::code;
 pub use color_filter::ColorFilter;
 pub use effects::{Blend, LayerEffects, Mask, Shadow};
 pub use fonts::Font;
-pub use measure::{Measure, trim};
+pub use measure::{Measure, clip, trim};
 pub use morph::{MorphStyle, mix_paint};
 pub use outline::{Outline, to_affine, to_point, to_vector};
 pub use paint::{
     Bitmap, Cap, Dash, DrawStyle, Drawing, FillRule, Gradient, GradientGeometry, Join, Paint, Pixels, Spread,
     StrokeStyle,
 };
+pub use prose::{Prose, prose};
 pub use svg::svg;
 pub use tex::{Formula, TexError, tex};
 pub use text::{Align, Language, TextStyle, text};

@@ -203,6 +203,16 @@ pub struct StrokeStyle {
 }
 
 impl StrokeStyle {
+    /// A plain stroke with round ends and corners, this many scene units wide.
+    pub fn round(width: f64) -> Self {
+        Self { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: 4.0, dash: None }
+    }
+
+    /// The same for an outline that is put under `transform` with its stroke, though that keeps its width otherwise.
+    pub fn magnified(&self, transform: DAffine2) -> Self {
+        if self.scales { self.clone() } else { Self { scales: true, ..self.clone() }.in_scene(transform) }
+    }
+
     /// The same with its width and its dashes in scene units, for an outline that lies under `transform`.
     pub fn in_scene(&self, transform: DAffine2) -> Self {
         if !self.scales {

@@ -6,7 +6,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 use std::sync::LazyLock;
 
 use glam::{DAffine2, DVec2};
-use kurbo::{Affine, BezPath, Point};
+use kurbo::{Affine, BezPath, PathEl, Point};
 
 use super::{Art, Outline, Piece, to_affine, to_point};
 use crate::cache::Cache;
@@ -22,16 +22,12 @@ static CIRCLE: LazyLock<Outline> = LazyLock::new(|| {
     sweep(&mut path, DVec2::ZERO, 1.0, 0.0, TAU);
     Outline::new(closed(path))
 });
-static HEAD: LazyLock<Outline> = LazyLock::new(|| {
-    let corners = [(1.0, 0.0), (-0.15, 0.48), (0.05, 0.0), (-0.15, -0.48)];
-    Outline::new(closed(polyline(corners.map(DVec2::from))))
-});
 
 /// A rectangle whose corners are rounded to the radius `corner`.
 pub fn rect(size: DVec2, corner: f64) -> Art {
     let size = size.abs();
     let corner = corner.min(size.min_element() / 2.0).max(0.0);
-    if corner == 0.0 && size.x == size.y { scaled(&SQUARE, size.x) } else { of(rounded_box(size / 2.0, corner)) }
+    if corner == 0.0 && size.x == size.y { scaled(&SQUARE, size.x) } else { Art::of(rounded_box(size / 2.0, corner)) }
 }
 
 /// An ellipse, starting on the right.
@@ -40,14 +36,14 @@ pub fn ellipse(radii: DVec2) -> Art {
     if radii.x == radii.y {
         return scaled(&CIRCLE, radii.x);
     }
-    of(Affine::scale_non_uniform(radii.x, radii.y) * CIRCLE.path())
+    Art::of(Affine::scale_non_uniform(radii.x, radii.y) * CIRCLE.path())
 }
 
 /// Part of a circle about the origin, between two angles; at most one turn.
 pub fn arc(radius: f64, from: f64, to: f64) -> Art {
     let mut path = polyline([DVec2::from_angle(from) * radius.abs()]);
     sweep(&mut path, DVec2::ZERO, radius.abs(), from, (to - from).clamp(-TAU, TAU));
-    of(path)
+    Art::of(path)
 }
 
 /// A regular polygon with its first vertex up.
@@ -62,26 +58,134 @@ pub fn star(points: u32, radius: f64, inner: f64) -> Art {
     scaled(&ring(points.clamp(2, MOST_CORNERS) * 2, notch), radius.abs())
 }
 
-/// A closed polygon through these points.
-pub fn polygon(points: &[DVec2]) -> Art {
-    of(closed(polyline(points.iter().copied())))
-}
-
 /// A straight line.
 pub fn line(from: DVec2, to: DVec2) -> Art {
-    Art::new(vec![Piece::new(SEGMENT.clone(), along(from, to - from))])
+    Art::new(vec![segment(from, to)])
 }
 
-/// A shaft to stroke and a head to fill, whose tip is at `to`. The head suits the stroke, and shrinks on a short arrow.
-pub fn arrow(from: DVec2, to: DVec2, stroke_width: f64) -> Art {
-    let head = (to - from).normalize_or_zero() * (0.11 + 3.6 * stroke_width.abs()).min(from.distance(to) * 0.4);
-    // The shaft reaches just into the head, so that no seam shows between them.
-    let shaft = Piece::new(SEGMENT.clone(), along(from, to - from - head * 0.85));
-    Art::new(vec![shaft, Piece::new(HEAD.clone(), along(to - head, head))])
+/// A piece that goes straight from one point to another. All such share an outline.
+pub(super) fn segment(from: DVec2, to: DVec2) -> Piece {
+    Piece::new(SEGMENT.clone(), along(from, to - from))
 }
 
-pub(super) fn is_arrow_head(outline: &Outline) -> bool {
-    *outline == *HEAD
+/// The way between two points: straight, or an arc of a circle whose middle lies `bend` to its left.
+pub fn way(from: DVec2, to: DVec2, bend: f64) -> BezPath {
+    let chord = from.distance(to);
+    if bend.abs() <= chord * 1e-6 || chord == 0.0 {
+        return polyline([from, to]);
+    }
+    let radius = (chord * chord / 4.0 + bend * bend) / (2.0 * bend);
+    let centre = from.midpoint(to) + (to - from).perp() / chord * (bend - radius);
+    let mut path = polyline([from]);
+    sweep(&mut path, centre, radius.abs(), (from - centre).to_angle(), -4.0 * (2.0 * bend).atan2(chord));
+    path
+}
+
+/// A slice of a disc about the origin, or of a ring if `inner` is above 0; at most one turn.
+pub fn sector([inner, outer]: [f64; 2], from: f64, to: f64) -> Art {
+    let angle = (to - from).clamp(-TAU, TAU);
+    let mut path = polyline([DVec2::from_angle(from) * outer]);
+    sweep(&mut path, DVec2::ZERO, outer, from, angle);
+    let turning_point = to_point(DVec2::from_angle(from + angle) * inner);
+    if angle.abs() < TAU {
+        path.line_to(turning_point);
+    } else if inner > 0.0 {
+        path.close_path();
+        path.move_to(turning_point);
+    }
+    if inner > 0.0 {
+        sweep(&mut path, DVec2::ZERO, inner, from + angle, -angle);
+    }
+    Art::of(closed(path))
+}
+
+/// Straight lines through points, with each corner rounded to the radius `round`, or as far as its sides allow.
+pub fn rounded(points: &[DVec2], round: f64, is_closed: bool) -> BezPath {
+    let mut points = points.to_vec();
+    if round > 0.0 {
+        points.dedup();
+    }
+    let count = points.len();
+    let mut path = BezPath::new();
+    for (index, &corner) in points.iter().enumerate() {
+        let [inward, outward] = [corner - points[(index + count - 1) % count], points[(index + 1) % count] - corner];
+        let is_corner =
+            round > 0.0 && (is_closed || (1..count - 1).contains(&index)) && inward.perp_dot(outward) != 0.0;
+        let turn = if is_corner { inward.angle_to(outward) } else { 0.0 };
+        let slope = (turn.abs() / 2.0).tan();
+        let cut = (round * slope).min(inward.length().min(outward.length()) / 2.0);
+        let start = corner - inward.normalize_or_zero() * cut;
+        if index == 0 {
+            path.move_to(to_point(start))
+        } else {
+            path.line_to(to_point(start))
+        }
+        if cut > 1e-9 {
+            let spoke = -inward.normalize().perp() * turn.signum() * cut / slope;
+            sweep(&mut path, start - spoke, spoke.length(), spoke.to_angle(), turn);
+        }
+    }
+    if is_closed { closed(path) } else { path }
+}
+
+/// A curve with no corner through points.
+pub fn smooth(points: &[DVec2], is_closed: bool) -> BezPath {
+    let mut points = points.to_vec();
+    points.dedup();
+    if is_closed && points.len() > 1 && points.first() == points.last() {
+        points.pop();
+    }
+    let count = points.len();
+    if count < 3 {
+        return rounded(&points, 0.0, is_closed);
+    }
+    // The direction at each point is that of a parabola through it and its neighbours, with chords for its parameter.
+    let chords = |index: usize| {
+        [points[index] - points[(index + count - 1) % count], points[(index + 1) % count] - points[index]]
+    };
+    let through =
+        |[a, b]: [DVec2; 2]| a.normalize_or_zero().lerp(b.normalize_or_zero(), a.length() / (a.length() + b.length()));
+    let direction = |index: usize| match index {
+        0 if !is_closed => 2.0 * chords(1)[0].normalize_or_zero() - through(chords(1)),
+        last if !is_closed && last == count - 1 => {
+            2.0 * chords(last)[0].normalize_or_zero() - through(chords(last - 1))
+        }
+        _ => through(chords(index)).normalize_or_zero(),
+    };
+    let mut path = polyline([points[0]]);
+    for (index, next) in (0..count - usize::from(!is_closed)).map(|index| (index, (index + 1) % count)) {
+        let [from, to] = [points[index], points[next]];
+        let reach = from.distance(to) / 3.0;
+        path.curve_to(to_point(from + direction(index) * reach), to_point(to - direction(next) * reach), to_point(to));
+    }
+    if is_closed { closed(path) } else { path }
+}
+
+/// `path` with the ends of its segments at these points, and its handles moved with them; `None` if they are not as many.
+pub fn through_nodes(path: &BezPath, points: &[DVec2]) -> Option<BezPath> {
+    let nodes = nodes(path);
+    let mut moves = (nodes.len() == points.len())
+        .then(|| nodes.iter().zip(points).map(|(old, new)| to_point(new - old).to_vec2()))?;
+    let mut before = kurbo::Vec2::ZERO;
+    let moved = path.iter().map(|element| {
+        let by = element.end_point().and_then(|_| moves.next()).unwrap_or_default();
+        match (element, std::mem::replace(&mut before, by)) {
+            (PathEl::QuadTo(handle, end), before) => PathEl::QuadTo(handle + before.lerp(by, 0.5), end + by),
+            (PathEl::CurveTo(first, second, end), before) => PathEl::CurveTo(first + before, second + by, end + by),
+            (other, _) => Affine::translate(by) * other,
+        }
+    });
+    Some(moved.collect())
+}
+
+/// The ends of a path's segments.
+pub fn nodes(path: &BezPath) -> Vec<DVec2> {
+    path.iter().filter_map(|element| element.end_point()).map(super::to_vector).collect()
+}
+
+/// How far the tip of a brace of this length stands from the line through its ends.
+pub fn brace_depth(length: f64) -> f64 {
+    0.28 * length.min(1.0)
 }
 
 /// A curly brace to fill, with its ends at these points and its tip to the right of travel. `weight` multiplies its thickness.
@@ -89,7 +193,7 @@ pub fn brace(from: DVec2, to: DVec2, weight: f64) -> Art {
     let half = from.distance(to) / 2.0;
     let size = (half / 0.5).min(1.0);
     let curl = 0.24 * size;
-    let depth = 0.28 * size;
+    let depth = brace_depth(2.0 * half);
     let thick = 0.026 * size * weight;
     let thin = 0.007 * size * weight;
     let mut path = BezPath::new();
@@ -114,7 +218,7 @@ pub fn brace(from: DVec2, to: DVec2, weight: f64) -> Art {
         path.line_to(at(end - curl, arm));
         path.curve_to(at(end - curl * 0.45, arm), at(end - curl * 0.15, arm * 0.7), at(end, 0.0));
     }
-    of(to_affine(along(from.midpoint(to), (to - from).normalize_or(DVec2::X))) * closed(path))
+    Art::of(to_affine(along(from.midpoint(to), (to - from).normalize_or(DVec2::X))) * closed(path))
 }
 
 /// SVG path data, taken with y up.
@@ -135,7 +239,7 @@ pub fn path(data: &str) -> Result<Art> {
         return Err(refuse("a number is past the limit of 1e12"));
     }
     let path = BezPath::from_svg(data).map_err(|error| refuse(&error.to_string().to_lowercase()))?;
-    Ok(of(path))
+    Ok(Art::of(path))
 }
 
 /// An open path through these points.
@@ -161,16 +265,12 @@ pub(super) fn closed(mut path: BezPath) -> BezPath {
     path
 }
 
-fn of(path: BezPath) -> Art {
-    Art::new(vec![Piece::new(Outline::new(path), DAffine2::IDENTITY)])
-}
-
 fn scaled(outline: &Outline, scale: f64) -> Art {
     Art::new(vec![Piece::new(outline.clone(), DAffine2::from_scale(DVec2::splat(scale)))])
 }
 
 /// Takes the unit of x to `step`, from `origin`, without distortion.
-fn along(origin: DVec2, step: DVec2) -> DAffine2 {
+pub(super) fn along(origin: DVec2, step: DVec2) -> DAffine2 {
     DAffine2::from_cols(step, step.perp(), origin)
 }
 
@@ -236,8 +336,18 @@ mod tests {
         assert_frame(&arc(2.0, 0.0, -FRAC_PI_2), [0.0, -2.0, 2.0, 0.0]);
         assert_frame(&regular_polygon(4, 2.0), [-2.0, -2.0, 2.0, 2.0]);
         assert_frame(&line(DVec2::ONE, DVec2::new(3.0, -1.0)), [1.0, -1.0, 3.0, 1.0]);
-        assert_eq!(arrow(DVec2::ZERO, DVec2::X * 3.0, 0.03).frame.x1, 3.0);
+        assert_frame(&Art::of(way(DVec2::NEG_X, DVec2::X, 1.0)), [-1.0, 0.0, 1.0, 1.0]);
+        assert_frame(&Art::of(way(DVec2::NEG_X, DVec2::X, -0.25)), [-1.0, -0.25, 1.0, 0.0]);
+        assert_frame(&sector([1.0, 2.0], 0.0, FRAC_PI_2), [0.0, 0.0, 2.0, 2.0]);
         assert_frame(&brace(DVec2::ZERO, DVec2::X * 3.0, 1.0), [-0.007, -0.28, 3.007, 0.0]);
+    }
+
+    #[test]
+    fn rounding_takes_a_circle_from_the_corners_and_stops_at_the_middle_of_a_side() {
+        let corners = [(0.0, 0.0), (2.0, 0.0), (2.0, 2.0), (0.0, 2.0)].map(DVec2::from);
+        assert!((rounded(&corners, 0.5, true).area() - (3.0 + TAU / 8.0)).abs() < 1e-4);
+        assert!((rounded(&corners, 9.0, true).area() - TAU / 2.0).abs() < 1e-4);
+        assert_eq!(rounded(&[], 1.0, false), BezPath::new());
     }
 
     #[test]
@@ -245,15 +355,16 @@ mod tests {
         let outline = |art: Art| art.pieces[0].outline.key();
         assert_eq!(outline(star(5, 0.3, 0.12)), outline(star(5, 7.0, 2.8)));
         assert_eq!(outline(ellipse(DVec2::ONE)), outline(ellipse(DVec2::splat(5.0))));
-        assert_ne!(outline(polygon(&[DVec2::ONE, DVec2::NEG_ONE])), outline(polygon(&[DVec2::NEG_ONE, DVec2::ONE])));
+        let polygon = |points: [DVec2; 2]| outline(Art::of(rounded(&points, 0.0, true)));
+        assert_ne!(polygon([DVec2::ONE, DVec2::NEG_ONE]), polygon([DVec2::NEG_ONE, DVec2::ONE]));
     }
 
     #[test]
     fn any_finite_numbers_give_finite_paths() {
         for a in [0.0, -1.0, 1e-300, 1e300, f64::MAX] {
             let point = DVec2::new(a, -a);
-            let shapes = [rect(point, a), ellipse(point), arc(a, -a, a), star(0, a, 1.0), polygon(&[])];
-            for art in shapes.into_iter().chain([arrow(point, -point, a), brace(point, -point, 1.0)]) {
+            let shapes = [rect(point, a), ellipse(point), arc(a, -a, a), star(0, a, 1.0), sector([a, a], a, -a)];
+            for art in shapes.into_iter().chain([Art::of(way(point, -point, a)), brace(point, -point, 1.0)]) {
                 assert!(art.pieces.iter().all(|piece| piece.outline.path().is_finite()));
             }
         }

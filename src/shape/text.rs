@@ -22,7 +22,7 @@ use crate::diagnostic::Diagnostic;
 /// The size at which text is laid out; parley's tolerances are meant for pixels.
 const EM: f32 = 64.0;
 /// From one baseline to the next, in ems.
-const LEADING: f32 = 1.3;
+pub(super) const LEADING: f32 = 1.3;
 /// Text past this is left out, with a warning.
 const MOST_BYTES: usize = 1 << 20;
 /// How the lines of a text line up.
@@ -88,7 +88,23 @@ pub(super) struct Typeset {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
+/// What sets a stretch of a text apart.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Emphasis {
+    Bold,
+    Italic,
+    Code,
+    /// Its one letter shrinks to nothing, and holds so many ems free.
+    Room(f64),
+}
+
+pub(super) type Span = (Range<usize>, Emphasis);
+
+pub(super) fn typeset(source: &str, style: &TextStyle) -> Typeset {
+    typeset_spans(source, style, &[])
+}
+
+pub(super) fn typeset_spans(whole: &str, style: &TextStyle, spans: &[Span]) -> Typeset {
     let source = &whole[..whole.floor_char_boundary(MOST_BYTES)];
     let fonts = if style.font.as_ref().is_none_or(Font::is_own) { Fonts::Own } else { Fonts::Installed };
     let language = style.language.or_else(|| if source.is_ascii() { None } else { scripts::likely_language(source) });
@@ -98,7 +114,7 @@ pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
     let for_emoji: Vec<Font> = chosen.chain([Font(bundled::EMOJI.into())]).collect();
     let mut preferences: Vec<Preference> =
         scripts::emoji_runs(source).into_iter().map(|run| (run, for_emoji.clone())).collect();
-    let layout = lay_out(&mut library(fonts), source, style, &preferences);
+    let layout = lay_out(&mut library(fonts), source, style, &preferences, spans);
     let (mut set, mut missing) = place(&layout, source);
     // The library of installed fonts falls back by itself, so its layout does not show what the chosen ones lack.
     if fonts == Fonts::Installed && !source.is_ascii() {
@@ -106,7 +122,7 @@ pub(super) fn typeset(whole: &str, style: &TextStyle) -> Typeset {
     }
     if !missing.is_empty() {
         preferences.extend(fallback::preferences(&mut library(Fonts::Installed), source, &missing, language));
-        let layout = lay_out(&mut library(Fonts::Installed), source, style, &preferences);
+        let layout = lay_out(&mut library(Fonts::Installed), source, style, &preferences, spans);
         (set, missing) = place(&layout, source);
     }
     if !missing.is_empty() {
@@ -138,7 +154,13 @@ fn lacking(library: &mut Library, source: &str, style: &TextStyle) -> Vec<Range<
         .collect()
 }
 
-fn lay_out(library: &mut Library, source: &str, style: &TextStyle, preferences: &[Preference]) -> Layout<()> {
+fn lay_out(
+    library: &mut Library,
+    source: &str,
+    style: &TextStyle,
+    preferences: &[Preference],
+    spans: &[Span],
+) -> Layout<()> {
     let families = Font::with_stand_ins(style.font.as_ref());
     fn list<'a>(first: &'a [Font], rest: &'a [Font]) -> StyleProperty<'a, ()> {
         let names: Vec<_> = first.iter().chain(rest).map(|font| FontFamilyName::Named((*font.0).into())).collect();
@@ -159,6 +181,18 @@ fn lay_out(library: &mut Library, source: &str, style: &TextStyle, preferences: 
     }
     if style.letter_spacing != 0.0 {
         scripts::joined_runs(source).into_iter().for_each(|word| builder.push(StyleProperty::LetterSpacing(0.0), word));
+    }
+    let mono = [Font::mono()];
+    for (range, emphasis) in spans.iter().cloned() {
+        match emphasis {
+            Emphasis::Bold => builder.push(StyleProperty::FontWeight(FontWeight::BOLD), range),
+            Emphasis::Italic => builder.push(StyleProperty::FontStyle(FontStyle::Italic), range),
+            Emphasis::Code => builder.push(list(&mono, &families), range),
+            Emphasis::Room(width) => {
+                builder.push(StyleProperty::FontSize(0.01), range.clone());
+                builder.push(StyleProperty::LetterSpacing(width as f32 * EM), range);
+            }
+        }
     }
     for (range, first) in preferences {
         builder.push(list(first, &families), range.clone());

@@ -7,9 +7,9 @@ use crate::import::number::{self, Mark};
 use crate::import::{InputText, quoted};
 
 /// In order of preference: a comma or a space may well stand inside a cell.
-const DELIMITERS: [u8; 5] = *b"\t;|, ";
+pub const DELIMITERS: [u8; 5] = *b"\t;|, ";
 /// The rows that are looked at for the separator and the header.
-const HEAD_ROWS: usize = 500;
+pub const HEAD_ROWS: usize = 500;
 const MOST_COLUMNS: usize = 100_000;
 /// A row of nothing but these, or of bracketed words, gives the units of the header above it.
 const UNITS: [&str; 20] = [
@@ -135,7 +135,7 @@ fn split_header<'a>(source: InputText, head: &'a [Row], key: usize) -> Result<(O
 }
 
 /// The mark of the first number that can be read in one way only.
-fn decimal_mark(source: InputText, body_offset: usize, delimiter: u8) -> Result<Mark> {
+pub fn decimal_mark(source: InputText, body_offset: usize, delimiter: u8) -> Result<Mark> {
     let body = &source.text[body_offset..];
     if !body.contains(if delimiter == b',' { '"' } else { ',' }) {
         return Ok(Mark::Point);

@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 mod layout;
+pub(super) mod records;
 mod rows;
 mod write;
 
@@ -75,7 +76,7 @@ fn read_columns(source: InputText, layout: &Layout) -> Result<(Vec<Column>, f64)
                         .map_err(|error| in_row(source, row.offset, error))?
                 }
                 None if cell.trim().is_empty() => {}
-                None => return Err(too_wide(source, row, layout)),
+                None => return Err(too_wide(source, row, layout.width, layout.delimiter)),
             }
         }
         check_key_count(count)?;
@@ -107,10 +108,10 @@ fn bad_key(source: InputText, row: &Row, text: &str, mark: Mark) -> Diagnostic {
     in_row(source, row.offset, error)
 }
 
-fn too_wide(source: InputText, row: &Row, layout: &Layout) -> Diagnostic {
-    let fault = format!("there are {} cells, but the table has {} columns", row.width(), layout.width);
+fn too_wide(source: InputText, row: &Row, width: usize, delimiter: u8) -> Diagnostic {
+    let fault = format!("there are {} cells, but the table has {width} columns", row.width());
     let error = row_error(source, row.offset, fault);
-    match layout.delimiter {
+    match delimiter {
         b',' => error.with_hint(
             "with decimal commas, separate the columns with semicolons; put text that has a comma in quotes",
         ),

@@ -8,7 +8,8 @@ use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
 use crate::scene::channel::{Operation, Pending};
 use crate::scene::kind::Origin;
-use crate::scene::property::{Flag, Property};
+use crate::scene::property::{Flag, Property, SIZE_KEYS};
+use crate::scene::schema::ValueType;
 use crate::scene::space::Destination;
 use crate::scene::time::TICK;
 use crate::scene::value::PropertyValue;
@@ -29,7 +30,7 @@ fn convert_and_set(recorder: &mut Recorder, id: ObjectId, property: Property, gi
     let scene = recorder.sampler();
     let Destination { property: kept, conversion } = scene.destination(id, property);
     let current = if kept == Property::At { scene.state(id).get(kept) } else { PropertyValue::Nothing };
-    let value = conversion.apply(given, &current);
+    let value = unwarped_end(&scene, id, kept, conversion.apply(given, &current));
     let correction = match kept {
         Property::Anchor => Some(scene.anchor_correction(id, kept, value.clone())),
         _ => pivot_correction(&scene, id, kept, &value),
@@ -43,18 +44,25 @@ fn convert_and_set(recorder: &mut Recorder, id: ObjectId, property: Property, gi
     }
     if let Some(correction) = correction {
         let when = recorder.instant();
-        recorder.write(id, Property::At, when, Action::Add(correction))?;
+        if recorder.is_rehearsing() {
+            let at = recorder.sampler().state(id).pose.at;
+            recorder.rehearse(id, Property::At, (at + correction).into());
+        } else {
+            recorder.write(id, Property::At, when, Action::Add(correction))?;
+        }
     }
     if names_an_object { check_dependencies(recorder, id) } else { Ok(()) }
 }
 
 /// Assigns the shape first, then the anchor, and the position last, so that `at` places the new anchor.
-pub fn assign_all(recorder: &mut Recorder, id: ObjectId, mut given: Vec<(Property, PropertyValue)>) -> Outcome<()> {
+pub fn assign_all(recorder: &mut Recorder, id: ObjectId, given: Vec<(Property, PropertyValue)>) -> Outcome<()> {
+    let mut given = with_one_size(&recorder.sampler(), id, given);
     given.sort_by_key(|(property, _)| match property {
         Property::Own(_) => 0,
         Property::Anchor => 1,
-        Property::At => 3,
-        Property::Coordinate(_) => 4,
+        Property::Size(_) => 3,
+        Property::At => 4,
+        Property::Coordinate(_) => 5,
         _ => 2,
     });
     given.into_iter().try_for_each(|(property, value)| {
@@ -62,9 +70,51 @@ pub fn assign_all(recorder: &mut Recorder, id: ObjectId, mut given: Vec<(Propert
     })
 }
 
-/// What scripts call a property of this object.
+/// The same values, with one in place of a `width` and a `height`: a new size for what stretches, and else the one that
+/// makes it fit inside both.
+pub fn with_one_size(
+    scene: &Sampler<'_>,
+    id: ObjectId,
+    mut given: Vec<(Property, PropertyValue)>,
+) -> Vec<(Property, PropertyValue)> {
+    let spec = &scene.object(id).spec;
+    let index_of = |name| given.iter().position(|given| spec.key_of(given.0).is_some_and(|key| key.name == name));
+    let width = given.iter().position(|given| given.0 == Property::Size(0));
+    let Some(indices) = width.and_then(|width| Some([width, index_of("height")?])) else { return given };
+    let wanted = DVec2::from(indices.map(|index| given[index].1.number()));
+    let matrix = scene.scene_from_object(id).matrix2;
+    let own = wanted / DVec2::new(matrix.x_axis.length(), matrix.y_axis.length());
+    if let Some((key, value)) = spec.kind.stretched(own).filter(|_| own.is_finite()) {
+        given[indices[0]] = (spec.property_of(key), value);
+        given.remove(indices[1]);
+    } else {
+        let factors = wanted / if id == ObjectId::CAMERA { scene.frame_size() } else { scene.natural_size(id) };
+        given.remove(indices[usize::from(factors.x <= factors.y || factors.y.is_nan())]);
+    }
+    given
+}
+
+/// The end of a line is kept as it was before the line's warps.
+pub(super) fn unwarped_end(
+    scene: &Sampler<'_>,
+    id: ObjectId,
+    property: Property,
+    value: PropertyValue,
+) -> PropertyValue {
+    let is_end = scene.object(id).spec.key_of(property).is_some_and(|key| matches!(key.takes, ValueType::End));
+    let state = is_end.then(|| scene.state(id));
+    match (
+        state.as_ref().and_then(|state| state.style.warp.as_ref().zip(state.get(property).as_point())),
+        value.as_point(),
+    ) {
+        (Some((warps, start)), Some(goal)) => warps.source_of(goal, start).into(),
+        _ => value,
+    }
+}
+
+/// What scripts call a property of this object. The only one that they change under other names is its size.
 pub fn name_of(recorder: &Recorder, id: ObjectId, property: Property) -> &'static str {
-    recorder.object(id).spec.key_of(property).expect("scripts change only what has a name").name
+    recorder.object(id).spec.key_of(property).map_or("width", |key| key.name)
 }
 
 /// Gets ready for a value that a property will have: notes a clip shape, and reports art that cannot be made.
@@ -74,6 +124,14 @@ pub fn prepare(recorder: &mut Recorder, id: ObjectId, property: Property, value:
             return Err(Fault::new("the camera has no shape to clip with"));
         }
         (Property::Clip, PropertyValue::Object(shape)) => recorder.mark_clip_shape(*shape),
+        (Property::Size(axis), _)
+            if id != ObjectId::CAMERA
+                && value.number() > 0.0
+                && recorder.sampler().natural_size(id)[usize::from(axis)] == 0.0 =>
+        {
+            let (name, label) = (SIZE_KEYS[usize::from(axis)].name, recorder.object(id).label());
+            return Err(Fault::new(format!("the `{name}` of `{label}` is 0, and no scale can change that")));
+        }
         (Property::Own(_), _) if recorder.object(id).spec.kind.may_refuse(value) => {
             let mut state = recorder.sampler().state(id);
             state.set(property, value.clone());
@@ -100,6 +158,10 @@ pub(super) fn pivot_correction(
 
 /// Sets one property of one object, as it is kept.
 fn set(recorder: &mut Recorder, id: ObjectId, property: Property, value: PropertyValue) -> Outcome<()> {
+    if recorder.is_rehearsing() {
+        recorder.rehearse(id, property, value);
+        return Ok(());
+    }
     if recorder.extend_assignments(id, property, &value)? {
         return Ok(());
     }

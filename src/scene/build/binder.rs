@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use glam::{DMat2, DVec2};
 
 use super::carry::{Carried, Carrying};
+use super::stage::{EntranceRequest, Stage};
 use super::{Model, assign, parts, seal};
 use crate::scene::action::{Action, Tween};
 use crate::scene::animation::Animation;
@@ -122,6 +123,28 @@ impl<'b> Binder<'b> {
         }
     }
 
+    /// Calls `body` with the model as it is at the animation's start. Nothing can be written to it meanwhile, and what
+    /// is assigned is [taken back](super::Recorder::take_rehearsed).
+    pub fn rehearse<T>(&mut self, body: impl FnOnce(&mut Model) -> Outcome<T>) -> Outcome<T> {
+        let cursor = std::mem::replace(&mut self.model.recorder.cursor, self.leaf.when.opens);
+        self.model.recorder.rehearsing = Some(self.leaf.run);
+        let outcome = body(self.model);
+        let recorder = &mut self.model.recorder;
+        recorder.take_rehearsed().for_each(drop);
+        (recorder.cursor, recorder.rehearsing) = (cursor, None);
+        outcome
+    }
+
+    /// Puts an object that the animation does not name on screen, as if it did. Under `now` it does nothing.
+    pub fn bring_on(&mut self, id: ObjectId) -> Outcome<()> {
+        let Model { recorder, stage, .. } = &mut *self.model;
+        let request =
+            EntranceRequest { named: id, when: self.leaf.when, run: Some(self.leaf.run), is_deliberate: false };
+        let is_instant = recorder.run(self.leaf.run).length() == 0.0;
+        let entering = Stage::entering(recorder, id, id, false).into_iter().filter(|_| !is_instant);
+        entering.into_iter().try_for_each(|id| stage.enter(recorder, id, request))
+    }
+
     /// Adds an operation to any one object.
     pub fn write_at(&mut self, id: ObjectId, property: Property, when: When, action: Action) -> Outcome<()> {
         self.model.recorder.write(id, property, when, action)
@@ -156,7 +179,12 @@ impl<'b> Binder<'b> {
 
     /// Whether an object follows or rides another at the animation's start.
     pub fn is_following(&self, id: ObjectId) -> bool {
-        self.model.constraints.leader_of(&self.model.recorder, id, self.leaf.when.opens).is_some()
+        self.leader_of(id).is_some()
+    }
+
+    /// The object that it follows or rides then.
+    pub fn leader_of(&self, id: ObjectId) -> Option<ObjectId> {
+        self.model.constraints.leader_of(&self.model.recorder, id, self.leaf.when.opens)
     }
 
     /// See [`Carrying::is_stretched`].
@@ -188,7 +216,10 @@ impl<'b> Binder<'b> {
     /// Moves a target by a scene vector, with the animation's effects. A dot that rides a plot moves along that.
     pub fn travel(&mut self, target: &Target, by: DVec2) -> Outcome<()> {
         if let Some(ride) = self.model.recorder.object(target.id).spec.ride() {
-            let along = self.scene().units_from_scene(ride).transform_vector2(by).x;
+            let scene = self.scene();
+            let (conversion, from) = (scene.ride_conversion(ride), scene.position(target.id));
+            let x_at = |point: DVec2| conversion.apply(point.into(), &PropertyValue::Nothing).number();
+            let along = x_at(from + by) - x_at(from);
             self.write(target, ride.x, Action::Add(DVec2::splat(along)))?;
         } else {
             self.write(target, Property::At, Action::Add(self.parent_from_scene(target.id) * by))?;
@@ -256,6 +287,7 @@ impl<'b> Binder<'b> {
         let mut to = to;
         if !matches!(conversion, Conversion::Coordinate(..)) {
             to = std::mem::replace(&mut conversion, Conversion::None).apply(to, &PropertyValue::Nothing);
+            to = assign::unwarped_end(&self.scene(), target.id, kept, to);
         }
         if let Some(correction) = assign::pivot_correction(&self.scene(), target.id, kept, &to) {
             self.write(target, Property::At, Action::Add(correction))?;

@@ -34,6 +34,7 @@ impl Carrying<'_> {
         let moves = |other: ObjectId| self.mover_among(vec![other], id).is_some();
         let spec = self.scene.state(id).spec;
         spec.traits.is_live
+            && !spec.traits.is_inset
             && spec.attachments().any(moves)
             && (spec.loose_ends().next().is_some() || !spec.attachments().all(moves))
             && !self.scene.object(id).parent.is_some_and(moves)

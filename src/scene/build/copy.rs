@@ -14,21 +14,29 @@ use crate::scene::action::Action;
 use crate::scene::constraint::Constraint;
 use crate::scene::kind::builtin::{HEIGHT, Picture};
 use crate::scene::kind::{Role, ShapeSpec};
-use crate::scene::object::Object;
+use crate::scene::object::{Joining, Object};
 use crate::scene::presence::{Departure, Presence, Shown};
 use crate::scene::property::{Pose, Property, Style};
 use crate::scene::space::{Extent, inverse};
+use crate::scene::state::PIXEL;
 use crate::scene::timeline::Trail;
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, Sampler, Site};
 
 /// A new object in the state that this one has at the cursor. The `overridden` properties, which the caller is about
 /// to assign, do not take over the original's `follow` or `drive`.
-pub fn copy(model: &mut Model, id: ObjectId, site: Site, overridden: &[Property]) -> Outcome<ObjectId> {
+///
+/// It gives each object that was copied with its copy, this one first.
+pub fn copy(model: &mut Model, id: ObjectId, site: Site, overridden: &[Property]) -> Outcome<Vec<[ObjectId; 2]>> {
     let recorder = &mut model.recorder;
     match recorder.object(id).role() {
         Role::Camera => return Err(Fault::new("the camera cannot be copied")),
-        Role::Part => return recorder.push(Object { site: Some(site), ..picture_of_part(&recorder.sampler(), id) }),
+        Role::Part => {
+            return Ok(vec![[
+                id,
+                recorder.push(Object { site: Some(site), ..picture_of_part(&recorder.sampler(), id) })?,
+            ]]);
+        }
         Role::Shape | Role::Group | Role::Value => {}
     }
 
@@ -52,7 +60,7 @@ pub fn copy(model: &mut Model, id: ObjectId, site: Site, overridden: &[Property]
         let overridden = if original == id { overridden } else { &[] };
         copy_constraints(model, original, overridden, &replace)?;
     }
-    Ok(replace(id))
+    Ok(originals.into_iter().map(|original| [original, replace(original)]).collect())
 }
 
 /// The object, and everything in it, selections included. Each comes once, and after its parent.
@@ -69,8 +77,8 @@ fn picture_of_part(scene: &Sampler<'_>, id: ObjectId) -> Object {
     let at = Extent::from(art.frame).center;
     let height = Some(art.frame.height()).filter(|height| height.is_normal()).unwrap_or(1.0);
     let spec = ShapeSpec::new(Picture { art: Arc::new(art), height }, &[HEIGHT]).with(&HEIGHT, height);
-    let Style { blur, shadow, filter, blend, clip, .. } = Style::clone(&state.style);
-    let style = Style { blur, shadow, filter, blend, clip, ..Style::DEFAULT };
+    let Style { blur, shadow, filter, blend, clip, halo, .. } = Style::clone(&state.style);
+    let style = Style { blur, shadow, filter, blend, clip, halo, fixed: scene.is_fixed(id), ..Style::DEFAULT };
     let pose = Pose { at, opacity: state.pose.opacity, z: state.pose.z, ..Pose::DEFAULT };
     Object { pose, style: Arc::new(style), ..Object::plain("copy", spec) }
 }
@@ -85,8 +93,13 @@ fn duplicate(
 ) -> Object {
     let object = scene.object(id);
     let state = scene.state(id);
-    let geometry =
-        if object.role() == Role::Part { object.geometry.clone() } else { scene.geometry(id, &state).into_owned() };
+    // What is on axes keeps the art that it has on their first chart, since it follows them from there.
+    let stays_hosted = object.coordinate_parent.is_some() || (id != top && object.host().is_some());
+    let geometry = match object.role() {
+        Role::Part => object.geometry.clone(),
+        _ if stays_hosted => state.spec.geometry(state.style.stroke_pixels() * PIXEL),
+        _ => scene.unwarped_geometry(id, &state).into_owned(),
+    };
     // What was removed from the whole, or hidden in it, is so in the copy.
     let presence = match state.pose.presence {
         Presence::Gone(gone) if gone.cause.level < scene.object(top).level() => {
@@ -99,6 +112,7 @@ fn duplicate(
 
     let style = Style {
         clip: state.style.clip.map(replace),
+        fixed: if id == top { scene.is_fixed(id) } else { state.style.fixed },
         morph: None,
         swing: DVec2::ZERO,
         exit: None,
@@ -106,8 +120,10 @@ fn duplicate(
     };
     let mut spec = state.spec.into_owned();
     for value in &mut spec.values {
-        if let PropertyValue::Object(named) = value {
-            *named = replace(*named);
+        match value {
+            PropertyValue::Object(named) => *named = replace(*named),
+            PropertyValue::Objects(named) => *named = named.iter().map(|&one| replace(one)).collect(),
+            _ => {}
         }
     }
     let mut family = object.family.clone();
@@ -121,6 +137,13 @@ fn duplicate(
         parent: object.parent.filter(|_| id != top).map(replace),
         coordinate_parent: object.coordinate_parent.map(replace),
         is_clip_shape: object.is_clip_shape && id != top,
+        joining: object
+            .joining
+            .as_deref()
+            .filter(|_| id != top)
+            .map(|joining| Box::new(Joining { time: 0.0, ..*joining })),
+        independent: if id == top { &[] } else { object.independent },
+        tag: object.tag.clone(),
         ..Object::new(object.maker, Arc::new(style), Arc::new(spec), geometry)
     }
 }
@@ -154,7 +177,7 @@ fn leave_group(recorder: &mut Recorder, original: ObjectId, copy: ObjectId) {
 
 /// Applies a matrix to an object: as its scale and rotation if those can express the result, or else as its skew.
 fn absorb(object: &mut Object, outer: DMat2) {
-    let whole = outer * object.first_state().matrix();
+    let whole = outer * object.first_state().matrix() / object.style.size_factor;
     let is_square = whole.x_axis.normalize_or_zero().dot(whole.y_axis.normalize_or_zero()).abs() < 1e-9;
     let is_plain = object.style.orientation == DQuat::IDENTITY && object.style.skew.is_none();
     if is_square && is_plain && whole.determinant().is_normal() {
@@ -177,7 +200,8 @@ fn copy_constraints(
     let Model { recorder, constraints, .. } = model;
     let copy = replace(original);
     for InForce { id, property, mut constraint } in constraints.in_force(recorder, original, recorder.cursor) {
-        if overridden.contains(&property) && !matches!(constraint, Constraint::Ride(_)) {
+        let has_left = matches!(constraint, Constraint::Label(of) if replace(of) == of);
+        if has_left || (overridden.contains(&property) && !matches!(constraint, Constraint::Ride(_))) {
             continue;
         }
         let source = constraint.source_mut();

@@ -72,8 +72,20 @@ impl Builder {
 
     /// Moves the cursor forwards to `time`. What lies before it is then final.
     pub fn advance_to(&mut self, time: f64) -> Outcome<()> {
+        self.approach(time)?;
+        let time = self.model.recorder.cursor;
+        self.scheduler.bind_until(&mut self.model, time)
+    }
+
+    /// The next time at which an animation that has been scheduled measures the scene.
+    pub fn next_binding(&self) -> Option<f64> {
+        self.scheduler.next_time()
+    }
+
+    /// Like [`Self::advance_to`], but the animations that start just then do not measure the scene yet.
+    pub fn approach(&mut self, time: f64) -> Outcome<()> {
         let time = limits::within_length(snap(time))?.max(self.model.recorder.cursor);
-        self.scheduler.bind_until(&mut self.model, time)?;
+        self.scheduler.bind_until(&mut self.model, time.next_down().max(0.0))?;
         self.model.recorder.extend_trails(time)?;
         self.model.recorder.cursor = time;
         Ok(())

@@ -7,7 +7,9 @@ use super::stage::Stage;
 use super::store::{Blueprint, ObjectStore};
 use super::{Recorder, assign, parts};
 use crate::scene::constraint::Constraint;
-use crate::scene::property::Property;
+use crate::scene::presence::Presence;
+use crate::scene::property::{Pose, Property};
+use crate::scene::value::PropertyValue;
 use crate::scene::{ObjectId, Outcome};
 
 #[derive(Default)]
@@ -21,9 +23,13 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn create(&mut self, blueprint: Blueprint) -> Outcome<ObjectId> {
+    pub fn create(&mut self, mut blueprint: Blueprint) -> Outcome<ObjectId> {
+        let sizes = blueprint.take_sizes();
         let at = blueprint.given.iter().find(|given| given.0 == Property::At).map(|given| given.1.clone());
         let id = self.store.create(&mut self.recorder, blueprint)?;
+        if !sizes.is_empty() {
+            self.give_size(id, sizes)?;
+        }
         match (self.recorder.object(id).spec.ride(), at) {
             (Some(ride), at) => {
                 self.constrain(id, Property::At, Constraint::Ride(ride))?;
@@ -38,13 +44,44 @@ impl Model {
         Ok(id)
     }
 
+    /// Gives a new object the `width` or `height` of its constructor, which measure it before it is turned and scaled.
+    fn give_size(&mut self, id: ObjectId, sizes: Vec<(Property, PropertyValue)>) -> Outcome<()> {
+        let recorder = &mut self.recorder;
+        let pose = std::mem::replace(&mut recorder.object_mut(id).pose, Pose::DEFAULT);
+        let sizes = assign::with_one_size(&recorder.sampler(), id, sizes);
+        for (property, size) in sizes {
+            assign::prepare(recorder, id, property, &size)
+                .map_err(|fault| fault.at_key(assign::name_of(recorder, id, property)))?;
+            let factor = recorder.sampler().destination(id, property).conversion.apply(size, &PropertyValue::Nothing);
+            Arc::make_mut(&mut recorder.object_mut(id).style).size_factor = factor.number();
+        }
+        recorder.object_mut(id).pose = pose;
+        Ok(())
+    }
+
+    /// Makes objects members of a whole from the cursor on, where they are. They come on screen if it is.
+    pub fn add_members(&mut self, whole: ObjectId, members: &[ObjectId]) -> Outcome<()> {
+        parts::check_members(&self.recorder, members)?;
+        for &member in members {
+            parts::join(&mut self.recorder, whole, member)?;
+            check_dependencies(&self.recorder, whole)?;
+            let scene = self.recorder.sampler();
+            if scene.presence(whole).is_on() && scene.is_visible(whole) && scene.presence(member) == Presence::Never {
+                self.add(member)?;
+            }
+        }
+        Ok(())
+    }
+
     /// A group's keys take effect at the cursor, because its members may have been on screen before.
     pub fn create_group(&mut self, mut blueprint: Blueprint, members: Vec<ObjectId>) -> Outcome<ObjectId> {
         parts::check_members(&self.recorder, &members)?;
+        let sizes = blueprint.take_sizes();
         let given = std::mem::take(&mut blueprint.given);
         let id = self.create(blueprint)?;
         parts::adopt(&mut self.recorder, id, members);
         check_dependencies(&self.recorder, id)?;
+        assign::assign_all(&mut self.recorder, id, sizes)?;
         assign::assign_all(&mut self.recorder, id, given)?;
         Ok(id)
     }

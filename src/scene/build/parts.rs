@@ -7,10 +7,12 @@ use rustc_hash::FxHashSet;
 use super::Recorder;
 use crate::scene::kind::builtin::Empty;
 use crate::scene::kind::{Role, ShapeSpec};
-use crate::scene::object::{Family, Object};
+use crate::scene::object::{Family, Joining, Object};
 use crate::scene::property::Flag;
 use crate::scene::read::Part;
+use crate::scene::space::inverse;
 use crate::scene::{Fault, ObjectId, Outcome, limits};
+use crate::shape::Art;
 
 /// Fails unless these can be the members of a new group.
 pub fn check_members(recorder: &Recorder, members: &[ObjectId]) -> Outcome<()> {
@@ -43,6 +45,33 @@ pub fn adopt(recorder: &mut Recorder, group: ObjectId, members: Vec<ObjectId>) {
         Family { members, group_depth: deepest.unwrap_or(0) + 1, ..Family::default() };
 }
 
+/// Adds a member to a whole at the cursor, where it is.
+pub fn join(recorder: &mut Recorder, whole: ObjectId, member: ObjectId) -> Outcome<()> {
+    let wholes: Vec<ObjectId> = [whole].into_iter().chain(recorder.timeline.ancestors(whole)).collect();
+    if wholes.contains(&member) {
+        return Err(Fault::new(format!("`{}` cannot be a member of itself", recorder.object(member).label())));
+    }
+    let depth = usize::from(recorder.object(member).family().group_depth);
+    if depth + wholes.len() > limits::NESTING {
+        return Err(limits::too_deep("groups within groups"));
+    }
+    if recorder.is_rehearsing() || !recorder.sampler().scene_from_object(whole).matrix2.determinant().is_normal() {
+        return Err(Fault::new(
+            "a group cannot take a member while it is scaled to nothing, or in the body of `animate`",
+        ));
+    }
+    let before = recorder.sampler().scene_from_parent(member);
+    recorder.object_mut(member).parent = Some(whole);
+    let whole_from_parent = inverse(recorder.sampler().scene_from_parent(member)) * before;
+    recorder.object_mut(member).joining = Some(Box::new(Joining { time: recorder.cursor, whole_from_parent }));
+    recorder.object_mut(whole).family_mut().members.push(member);
+    for (whole, depth) in wholes.into_iter().zip(depth as u16 + 1..) {
+        let own = &mut recorder.object_mut(whole).family_mut().group_depth;
+        *own = depth.max(*own);
+    }
+    Ok(())
+}
+
 /// An object's parts at the cursor.
 pub fn all(recorder: &mut Recorder, id: ObjectId) -> Outcome<Vec<ObjectId>> {
     let parts = recorder.sampler().parts(id);
@@ -71,7 +100,7 @@ pub fn nth(recorder: &mut Recorder, id: ObjectId, index: usize) -> Outcome<Optio
     }
 }
 
-/// The part for these pieces of a shape; the same one each time.
+/// The part for these pieces of a shape, or these members of a group; the same one each time.
 pub fn select(recorder: &mut Recorder, owner: ObjectId, mut pieces: Vec<usize>) -> Outcome<ObjectId> {
     pieces.sort_unstable();
     pieces.dedup();
@@ -84,8 +113,16 @@ pub fn select(recorder: &mut Recorder, owner: ObjectId, mut pieces: Vec<usize>) 
         return Ok(known);
     }
     let place = selections.partition_point(|&other| pieces_of(other).len() >= pieces.len());
-    let members = pieces.iter().map(|&piece| glyph(recorder, owner, piece)).collect::<Outcome<_>>()?;
-    let id = recorder.push(new_part(recorder, owner, Family { members, pieces, ..Family::default() }))?;
+    let members: Vec<ObjectId> = pieces.iter().map(|&piece| glyph(recorder, owner, piece)).collect::<Outcome<_>>()?;
+    // Like a group, some members of one turn about the centre that they have now.
+    let scene = recorder.sampler();
+    let frame = (scene.object(owner).role() == Role::Group)
+        .then(|| scene.bounds_through(&members, inverse(scene.scene_from_object(owner))));
+    let mut part = new_part(recorder, owner, Family { members, pieces, ..Family::default() });
+    if let Some(frame) = frame {
+        part.geometry = Art { frame: frame.unwrap_or_default(), ..Art::default() }.into();
+    }
+    let id = recorder.push(part)?;
     recorder.object_mut(owner).family_mut().selections.insert(place, id);
     Ok(id)
 }
@@ -93,6 +130,9 @@ pub fn select(recorder: &mut Recorder, owner: ObjectId, mut pieces: Vec<usize>) 
 /// The part for one piece. It starts with its whole's history of the inherited properties, and then has its own.
 fn glyph(recorder: &mut Recorder, owner: ObjectId, piece: usize) -> Outcome<ObjectId> {
     let whole = recorder.object(owner);
+    if whole.role() == Role::Group {
+        return Ok(whole.family().members[piece]);
+    }
     if let Some(&Some(glyph)) = whole.family().glyphs.get(piece) {
         return Ok(glyph);
     }

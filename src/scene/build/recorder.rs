@@ -2,16 +2,19 @@
 
 use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
 
 use glam::DVec2;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
 use crate::scene::channel::{Channel, Operation, When};
 use crate::scene::clip::Run;
 use crate::scene::kind::builtin;
 use crate::scene::object::Object;
 use crate::scene::property::{Flag, Property};
+use crate::scene::recorded::Take;
 use crate::scene::steps::{Assignment, Step, StepKind};
 use crate::scene::time::snap;
 use crate::scene::timeline::Trail;
@@ -19,6 +22,7 @@ use crate::scene::value::PropertyValue;
 use crate::scene::{
     CallStack, Fault, ObjectId, ObjectKey, Outcome, RunId, Sampler, Settings, Slider, Timeline, limits,
 };
+use crate::shape::plot::Samples;
 
 /// Equal for two readings of the scene between which nothing has changed.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -43,6 +47,8 @@ pub struct Recorder {
     key_counts: FxHashMap<u64, u64>,
     /// The objects that the animation being bound has written to.
     pub(super) touched: Vec<ObjectId>,
+    /// While a function of the script is called for a clip that is being bound: the run of that clip.
+    pub(super) rehearsing: Option<RunId>,
     /// The object whose glyphs were counted last, when, and how many it had.
     pub(super) last_glyph_count: Cell<Option<(ObjectId, Moment, usize)>>,
 }
@@ -60,6 +66,7 @@ impl Default for Recorder {
             warnings: Vec::new(),
             key_counts: FxHashMap::default(),
             touched: Vec::new(),
+            rehearsing: None,
             last_glyph_count: Cell::new(None),
         }
     }
@@ -77,7 +84,7 @@ impl Recorder {
 
     /// Reads the scene at the cursor.
     pub fn sampler(&self) -> Sampler<'_> {
-        Sampler::new(&self.timeline, self.cursor, None)
+        Sampler::new(&self.timeline, self.cursor, self.rehearsing)
     }
 
     pub fn cursor(&self) -> f64 {
@@ -227,6 +234,11 @@ impl Recorder {
 
     /// Adds an operation to one object.
     pub fn write(&mut self, id: ObjectId, property: Property, when: When, action: Action) -> Outcome<()> {
+        if self.is_rehearsing() {
+            return Err(Fault::new("the function of an `animate` or a `warp` may only read and assign properties")
+                .hint("put objects on screen before it is played, and assign `opacity` to hide them"));
+        }
+        self.timeline.has_warps |= property == Property::Warp;
         self.change(id, property, when.opens, |channel| channel.insert(when, action));
         if when.clip.is_some() && self.touched.last() != Some(&id) {
             self.touched.push(id);
@@ -238,6 +250,64 @@ impl Recorder {
     pub fn write_through(&mut self, id: ObjectId, property: Property, when: When, action: &Action) -> Outcome<()> {
         let inheritors = self.inheritors(id, property);
         inheritors.into_iter().try_for_each(|inheritor| self.write(inheritor, property, when, action.clone()))
+    }
+
+    pub fn is_rehearsing(&self) -> bool {
+        self.rehearsing.is_some()
+    }
+
+    /// Assigns a property for as long as the rehearsal lasts.
+    pub(super) fn rehearse(&mut self, id: ObjectId, property: Property, value: PropertyValue) {
+        let assigned = self.timeline.rehearsed.entry(id).or_default();
+        assigned.retain(|earlier| earlier.0 != property);
+        assigned.push((property, value));
+        self.revision += 1;
+    }
+
+    /// Takes back what has been assigned in a rehearsal, and gives it.
+    pub fn take_rehearsed(&mut self) -> impl Iterator<Item = (ObjectId, Property, PropertyValue)> {
+        self.revision += 1;
+        self.timeline
+            .rehearsed
+            .drain()
+            .flat_map(|(id, all)| all.into_iter().map(move |(property, value)| (id, property, value)))
+    }
+
+    /// Keeps what a live function gave at the cursor. What it gave before held until `since`.
+    pub fn record(&mut self, id: ObjectId, property: Property, since: f64, samples: Arc<Samples>) -> Outcome<()> {
+        let take = Take { since, time: self.cursor, samples };
+        self.spend(size_of::<Take>() + take.samples.bytes())?;
+        self.object_mut(id).channel_mut(property).record(take);
+        self.revision += 1;
+        // A trail of something that rides it was recorded before this was known.
+        self.timeline.trails.iter_mut().for_each(|trail| trail.truncate(since));
+        self.extend_trails(self.cursor)
+    }
+
+    /// The time of a mark.
+    pub fn time_of_mark(&self, name: &str) -> Outcome<f64> {
+        let marks = &self.timeline.marks;
+        let unknown = || Diagnostic::unknown("mark", name, marks.iter().map(|mark| mark.0.as_str())).into();
+        marks.iter().find(|mark| mark.0 == name).map(|mark| mark.1).ok_or_else(unknown)
+    }
+
+    /// Reads the scene at any time.
+    pub fn sampler_at(&self, time: f64) -> Sampler<'_> {
+        Sampler::new(&self.timeline, time, None)
+    }
+
+    /// Every object, in the order of making.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ObjectId> + use<> {
+        (0..self.timeline.objects.len() as u32).map(ObjectId)
+    }
+
+    pub fn set_tag(&mut self, id: ObjectId, tag: Option<Arc<str>>) {
+        self.object_mut(id).tag = tag;
+    }
+
+    /// Keeps an object from taking these properties from its whole.
+    pub fn set_independent(&mut self, id: ObjectId, properties: &'static [Property]) {
+        self.object_mut(id).independent = properties;
     }
 
     /// Appends a value to the channel's last operation, if that is an assignment. Gives false otherwise.
@@ -267,7 +337,11 @@ impl Recorder {
 
     /// The object, and all that is in it if `property` is inherited, in drawing order.
     pub fn inheritors(&self, id: ObjectId, property: Property) -> Vec<ObjectId> {
-        if property.is(Flag::Inherited) { self.tree(id, &|_| true) } else { vec![id] }
+        if property.is(Flag::Inherited) {
+            self.tree(id, &|child| !child.independent.contains(&property))
+        } else {
+            vec![id]
+        }
     }
 
     /// The object and all that is in it, in drawing order. A child that is not `is_wanted` is left out with its own.

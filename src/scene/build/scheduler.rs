@@ -15,7 +15,7 @@ use super::{Model, Recorder};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Seconds;
 use crate::scene::action::Action;
-use crate::scene::animation::{Animation, Content, EntranceRule};
+use crate::scene::animation::{Animation, Content, EntranceRule, Targets};
 use crate::scene::channel::When;
 use crate::scene::clip::{ClipId, Run};
 use crate::scene::presence::{Departure, Presence};
@@ -117,6 +117,11 @@ impl Scheduler {
         Ok(run)
     }
 
+    /// The time of the first thing that waits for the cursor.
+    pub fn next_time(&self) -> Option<f64> {
+        self.pending.first_key_value().map(|(key, _)| f64::from_bits(key.0))
+    }
+
     /// Takes the cursor to each thing that waits for `time` or less, and binds it.
     pub fn bind_until(&mut self, model: &mut Model, time: f64) -> Outcome<()> {
         while let Some(next) = self.pending.first_entry().filter(|next| *next.key() <= pending_key(time, u32::MAX)) {
@@ -172,7 +177,7 @@ impl Scheduler {
     fn bind(&mut self, model: &mut Model, leaf: &mut LeafClip) -> Outcome<()> {
         let bound = match &leaf.animation.content {
             Content::Rewind(run) => self.rewind(model, leaf, *run),
-            Content::Verb(verb) if !leaf.targets.is_empty() => {
+            Content::Verb(verb) if !leaf.targets.is_empty() || verb.traits().targets == Targets::Unnamed => {
                 verb.bind(&mut Binder { model, leaf, on_progress: &mut self.on_progress })
             }
             _ => Ok(()),
@@ -241,7 +246,7 @@ fn bring_on(model: &mut Model, leaf: &LeafClip, target: &Target, is_instant: boo
     let Model { recorder, stage, .. } = model;
     let animation = &leaf.animation;
     let rule = animation.content.verb().expect("only a verb has targets").traits().entrance;
-    if is_instant && rule == EntranceRule::Incidental {
+    if animation.names_screen || (is_instant && rule == EntranceRule::Incidental) {
         return Ok(());
     }
     let named = animation.whole.unwrap_or(animation.targets[target.index]);

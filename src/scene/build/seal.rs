@@ -1,5 +1,6 @@
 //! Makes a recorded timeline ready to be sampled.
 
+use crate::scene::object::Object;
 use crate::scene::presence::Presence;
 use crate::scene::property::Property;
 use crate::scene::timeline::{PlacedSound, Root};
@@ -48,10 +49,18 @@ fn roots(timeline: &Timeline) -> Vec<Root> {
         let Some(channel) = object.channel(Property::Presence) else { continue };
         let (last, mut unsettled) = channel.split_at(f64::MAX);
         let stays = unsettled.next().is_some() || matches!(last, Some(PropertyValue::Presence(Presence::On(_))));
-        let [from, to] = &mut spans[timeline.ancestors(id).last().unwrap_or(id).index()];
-        for operation in channel.operations() {
-            *from = from.min(operation.when.begins);
-            *to = to.max(if stays { f64::INFINITY } else { operation.when.settles });
+        for whole in [id].into_iter().chain(timeline.ancestors(id)) {
+            // What joins a group later is a root until just before then.
+            let until = match &timeline.objects[whole.index()] {
+                Object { joining: Some(joining), .. } => joining.time.next_down(),
+                Object { parent: None, .. } => f64::INFINITY,
+                _ => continue,
+            };
+            let [from, to] = &mut spans[whole.index()];
+            for operation in channel.operations() {
+                *from = from.min(operation.when.begins);
+                *to = to.max(if stays { f64::INFINITY } else { operation.when.settles }).min(until);
+            }
         }
     }
     let roots = spans.into_iter().zip(0..).map(|([from, to], index)| Root { id: ObjectId(index), span: from..=to });

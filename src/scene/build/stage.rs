@@ -41,6 +41,23 @@ impl Stage {
         roots
     }
 
+    /// The largest wholes that show at the cursor, in the order of making.
+    pub fn showing(&self, recorder: &Recorder) -> Vec<ObjectId> {
+        let scene = recorder.sampler();
+        let mut waiting = self.roots(recorder);
+        let mut found = Vec::new();
+        while let Some(id) = waiting.pop() {
+            let members = &recorder.object(id).family().members;
+            if !scene.presence(id).is_on() && !members.is_empty() {
+                waiting.extend(members);
+            } else if scene.is_visible(id) {
+                found.push(id);
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+
     /// The objects that an entrance of `id` reaches. A clip shape comes on only if it is what a deliberate call named.
     pub fn entering(recorder: &Recorder, id: ObjectId, named: ObjectId, is_deliberate: bool) -> Vec<ObjectId> {
         for whole in [id].into_iter().chain(recorder.timeline.ancestors(id)) {
@@ -58,7 +75,7 @@ impl Stage {
     pub fn arrival(&mut self, recorder: &Recorder, id: ObjectId, when: When, since: f64) -> Arrival {
         self.objects.insert(recorder.object(id).owner().unwrap_or(id));
         // One call brings on many objects, which the count of writes keeps in order.
-        let rank = u64::from(when.script_order) << 32 | (recorder.revision() & u64::from(u32::MAX));
+        let rank = u64::from(when.script_order) << 32 | (recorder.revision() << 1 & u64::from(u32::MAX));
         Arrival { since, order: DrawOrder { time: since, rank } }
     }
 

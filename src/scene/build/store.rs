@@ -31,6 +31,26 @@ pub struct Blueprint {
     pub coordinate_parent: Option<ObjectId>,
 }
 
+impl Blueprint {
+    /// An object that another makes for itself.
+    pub fn plain(maker: &'static str, spec: ShapeSpec, given: Vec<(Property, PropertyValue)>) -> Self {
+        Self { maker, site: None, name: None, spec, given, coordinate_parent: None }
+    }
+
+    /// Takes its `width` and `height`. Given both, a kind that stretches has them as its size already.
+    pub(super) fn take_sizes(&mut self) -> Vec<(Property, PropertyValue)> {
+        let mut sizes: Vec<_> = self.given.extract_if(.., |given| matches!(given.0, Property::Size(_))).collect();
+        sizes.sort_by_key(|size| size.0 == Property::Size(1));
+        if let [(_, width), (_, height)] = &sizes[..]
+            && let Some((key, size)) = self.spec.kind.stretched(glam::DVec2::new(width.number(), height.number()))
+        {
+            self.spec = self.spec.clone().with(key, size);
+            sizes.clear();
+        }
+        sizes
+    }
+}
+
 #[derive(Clone)]
 struct BuiltSpec {
     spec: Arc<ShapeSpec>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Built, DefaultPaint, Geometry, Kind, Role, ShapeSpec, Traits};
+use super::{Built, DefaultPaint, Geometry, Kind, Origin, Role, ShapeSpec, Traits};
 use crate::diagnostic::Diagnostic;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, property};
@@ -32,6 +32,20 @@ pub fn camera() -> ShapeSpec {
 
 /// What an object in [`Role::Value`] holds: its first key.
 pub const HELD_VALUE: Property = Property::Own(0);
+
+/// Art that never changes, and takes its object's paints.
+#[derive(Debug)]
+pub struct Figure(pub Arc<Art>);
+
+impl Kind for Figure {
+    fn traits(&self) -> Traits {
+        Traits { origin: Origin::Points, ..Traits::SHAPE }
+    }
+
+    fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
+        Ok(Built { geometry: Geometry { art: self.0.clone(), unit: 1.0 }, warnings: Vec::new() })
+    }
+}
 
 /// Art that has all its own paints: an SVG, an image, or a copy of a part.
 #[derive(Debug)]

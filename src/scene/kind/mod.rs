@@ -9,14 +9,14 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::property::{COMMON, COORDINATES, Property};
+use super::property::{COMMON, COORDINATES, Property, SIZES};
 use super::schema::{Key, ValueType};
 use super::state::State;
 use super::value::{Anchor, PropertyValue};
 use super::{ObjectId, Outcome, Sampler};
 use crate::diagnostic::Diagnostic;
-use crate::shape::Art;
-use crate::shape::plot::Graph;
+use crate::shape::plot::{Chart, Graph};
+use crate::shape::{Art, Join};
 use crate::simulate::ParticleField;
 use crate::timing::{Color, Mix};
 
@@ -54,8 +54,34 @@ pub trait Kind: Any + Debug + Send + Sync {
         None
     }
 
-    /// The graph of a plot, for the dots that ride it.
-    fn plot(&self) -> Option<&Arc<Plot>> {
+    /// For `obj:cell`, `:row` and `:column`: the indices of its parts in a row and a column, which count from 0. `None` if
+    /// it has no cells.
+    fn find_cells(&self, _art: &Art, _row: Option<usize>, _column: Option<usize>) -> Option<Vec<usize>> {
+        None
+    }
+
+    /// What a script can read of it under this name, beyond what it can of any object.
+    fn measure(&self, _scene: &Sampler<'_>, _id: ObjectId, _name: &str) -> Option<PropertyValue> {
+        None
+    }
+
+    /// For a kind that takes any width and height: the value of one of its keys that gives it this size.
+    fn stretched(&self, _size: DVec2) -> Option<(&'static Key, PropertyValue)> {
+        None
+    }
+
+    /// The point of its own space that its label stands beside, and the direction in which it stands off.
+    fn label_spot(&self, _scene: &Sampler<'_>, _id: ObjectId) -> Option<[DVec2; 2]> {
+        None
+    }
+
+    /// With [`Traits::has_chart`]: what it shows.
+    fn chart(&self, _spec: &ShapeSpec) -> Option<Chart> {
+        None
+    }
+
+    /// With [`Traits::is_plot`]: its graph on the `chart` of its axes, for the dots and areas that keep to it.
+    fn plot(&self, _spec: &ShapeSpec, _chart: Option<Chart>) -> Option<Plot> {
         None
     }
 
@@ -91,6 +117,17 @@ pub struct Traits {
     pub needs_stroke_width: bool,
     /// Whether each new value of a key gives a new outline, which is then not worth caching during a tween.
     pub is_volatile: bool,
+    /// Whether a warp only moves it.
+    pub keeps_shape: bool,
+    /// Whether it is a pair of axes, or a plot.
+    pub has_chart: bool,
+    pub is_plot: bool,
+    /// Whether it is drawn in the very space of its whole, as the grid of some axes is.
+    pub lies_in_whole: bool,
+    /// Whether, when it is filled, it lies just behind its [attachments](ShapeSpec::attachments).
+    pub is_backdrop: bool,
+    /// Whether it shows what lies in the box of its attachment.
+    pub is_inset: bool,
     /// The common properties that can do nothing on it. Setting one is an error.
     pub unused: &'static [Property],
 }
@@ -109,6 +146,12 @@ impl Traits {
         is_live: false,
         needs_stroke_width: false,
         is_volatile: false,
+        keeps_shape: false,
+        has_chart: false,
+        is_plot: false,
+        lies_in_whole: false,
+        is_backdrop: false,
+        is_inset: false,
         unused: &[],
     };
 
@@ -174,10 +217,18 @@ pub enum Origin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PaintMode {
     FillAndStroke,
-    /// One colour, by either name. It strokes the first piece and fills any others, such as an arrow's head.
+    /// One colour, by either name, which strokes its pieces and fills an arrow's heads. Its corners are round.
     Line,
     /// One colour, by either name, which fills every piece.
     Solid,
+    /// Its fill, or its stroke while it has been given no fill, fills every piece.
+    Label,
+}
+
+impl PaintMode {
+    pub fn usual_join(self) -> Join {
+        if self == Self::Line { Join::Round } else { Join::Miter }
+    }
 }
 
 /// The paint of an object that was given neither fill nor stroke.
@@ -189,11 +240,11 @@ pub enum DefaultPaint {
     Fill(Color),
 }
 
-/// A graph, and how its units lie in the space of its axes.
-#[derive(Debug)]
+/// A graph, and the chart that it is on.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Plot {
     pub graph: Graph,
-    pub art_from_units: DAffine2,
+    pub chart: Chart,
 }
 
 /// How an object keeps to a plot.
@@ -259,13 +310,15 @@ impl ShapeSpec {
     pub fn key_of(&self, property: Property) -> Option<&'static Key> {
         match property {
             Property::Own(index) => self.keys.get(usize::from(index)),
-            _ => COMMON.iter().chain(&COORDINATES).find(|known| known.0 == property).map(|known| &known.1),
+            _ => {
+                COMMON.iter().chain(&COORDINATES).chain(&SIZES).find(|known| known.0 == property).map(|known| &known.1)
+            }
         }
     }
 
     /// The objects that its keys name, such as those that an arrow joins.
     pub fn attachments(&self) -> impl Iterator<Item = ObjectId> {
-        self.values.iter().filter_map(PropertyValue::as_object)
+        self.values.iter().flat_map(PropertyValue::objects).copied()
     }
 
     /// Its keys that are ends, and hold points.

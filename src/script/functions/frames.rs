@@ -145,8 +145,8 @@ fn stop(context: Context<'_>, _: &[Value]) -> Outcome<Value> {
 
 fn skip(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let body = body("what `skip` takes", argument(arguments, 0))?;
-    context.builder().begin_skip();
+    context.builder()?.begin_skip();
     let ran = body.call::<()>(());
-    context.builder().end_skip();
+    context.builder()?.end_skip();
     Ok(ran.map(|()| Value::Nil)?)
 }

@@ -8,11 +8,12 @@ use mlua::{IntoLua, Value};
 use crate::frame::FRAME_HEIGHT;
 use crate::scene::schema::{Key, ValueType, chosen, key};
 use crate::scene::value::{PaintSlot, PropertyValue};
-use crate::scene::{Fault, Outcome};
+use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::animation::{COLOR_SPACE, COLOR_SPACES};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert::argument;
 use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::hooks::Read;
 use crate::script::runtime::host::Context;
 use crate::script::runtime::signature::Signature;
 use crate::script::runtime::values::{ColorValue, CurveValue, GradientValue, QuatValue, to_lua};
@@ -60,6 +61,22 @@ pub const FUNCTIONS: &[Function] = &[
         body: Body::Plain { luau_type: "(css: string): Color", run: color },
     },
     Function {
+        name: "rgb",
+        help: "A colour from its red, green, blue and opacity, each from 0 to 1.",
+        body: Body::Plain {
+            luau_type: "(r: number, g: number, b: number, a: number?): Color",
+            run: |context, arguments| color_from(context, arguments, |rgb| rgb),
+        },
+    },
+    Function {
+        name: "hsl",
+        help: "A colour from its hue, which is an angle, and its saturation, lightness and opacity from 0 to 1.",
+        body: Body::Plain {
+            luau_type: "(hue: number, s: number, l: number, a: number?): Color",
+            run: |context, arguments| color_from(context, arguments, from_hsl),
+        },
+    },
+    Function {
         name: "gradient",
         help: "A fill or stroke that goes through these colours; `{0.25, \"red\"}` places one. It moves with its object.",
         body: Body::Table {
@@ -95,6 +112,7 @@ fn vec(_: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
 
 fn rel(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let fraction = DVec2::from_array(named_numbers(["x", "y"], arguments)?);
+    context.host.hooks.borrow_mut().note_read(Read::Shape(ObjectId::CAMERA));
     let recorder = context.recorder();
     let scene = recorder.sampler();
     Ok(convert::from_point(scene.camera().inverse().transform_point2((fraction - 0.5) * scene.frame_size())))
@@ -107,6 +125,30 @@ fn px(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
 
 fn color(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     Ok(ColorValue(read::color(context, "the colour", argument(arguments, 0))?).into_lua(context.lua)?)
+}
+
+fn from_hsl([hue, saturation, lightness]: [f32; 3]) -> [f32; 3] {
+    let [saturation, lightness] = [saturation, lightness].map(|share| share.clamp(0.0, 1.0) * 100.0);
+    ::color::OpaqueColor::<::color::Hsl>::new([hue.to_degrees().rem_euclid(360.0), saturation, lightness])
+        .convert::<::color::Srgb>()
+        .components
+}
+
+/// A number that is not one, as at the pole of a function, makes the colour clear.
+fn color_from(context: Context<'_>, arguments: &[Value], to_rgb: fn([f32; 3]) -> [f32; 3]) -> Outcome<Value> {
+    let mut numbers = [1.0; 4];
+    for (index, number) in numbers.iter_mut().enumerate().filter(|(index, _)| *index < 3 || arguments.len() > 3) {
+        let given = argument(arguments, index);
+        *number = convert::any_number(given)
+            .ok_or_else(|| convert::mismatch("each part of a colour", "a number", given))? as f32;
+    }
+    let [r, g, b] = to_rgb([numbers[0], numbers[1], numbers[2]]).map(|share| share.clamp(0.0, 1.0));
+    let color = if (r + g + b + numbers[3]).is_nan() {
+        timing::Color::TRANSPARENT
+    } else {
+        timing::Color::new(r, g, b, numbers[3].clamp(0.0, 1.0))
+    };
+    Ok(ColorValue(color).into_lua(context.lua)?)
 }
 
 fn curve(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {

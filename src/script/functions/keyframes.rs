@@ -16,7 +16,7 @@ use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
 use crate::script::runtime::signature::Signature;
 use crate::script::runtime::tracks::{Binding, TRACK, TRACKS};
-use crate::script::runtime::values::{Handle, TrackValue};
+use crate::script::runtime::values::{Handle, TrackValue, to_lua};
 use crate::script::runtime::{convert, properties, tracks};
 
 const BY: Key = key("by", ValueType::Other("Object"), REQUIRED, "the `value` that is the key");
@@ -51,6 +51,14 @@ pub const FUNCTIONS: &[Function] = &[
         name: "load_tracks",
         help: "The tracks of a CSV, TSV, After Effects or XML file by name; for a zip, a table of such tables by file.",
         body: Body::Plain { luau_type: "(file: string, options: TableKeys?): { [string]: any }", run: load_tracks },
+    },
+    Function {
+        name: "load_table",
+        help: "The rows of a CSV or TSV file, each a table by header, with numbers as numbers. `rows.columns` lists the headers.",
+        body: Body::Plain {
+            luau_type: "(file: string): { { [string]: any } } & { columns: { string } }",
+            run: load_table,
+        },
     },
 ];
 
@@ -92,6 +100,36 @@ fn drive(call: &Call<'_>) -> Outcome<Value> {
         }
     }
     Ok(Handle::Constraints(constraints).into_lua(context.lua)?)
+}
+
+fn load_table(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    let lua = context.lua;
+    let path = context.path(&convert::text("the file", argument(arguments, 0))?);
+    let records = context.host.without_time_limit(|| import::load_records(&path))?;
+    // A header is found in any letter case.
+    let columns = records.columns.clone();
+    let by_any_case = lua.create_function(move |_, (row, name): (mlua::Table, Value)| {
+        let name = name.to_string()?.to_lowercase();
+        columns
+            .iter()
+            .find(|column| column.to_lowercase() == name)
+            .map_or(Ok(Value::Nil), |column| row.raw_get(column.as_str()))
+    })?;
+    let of_rows = lua.create_table_from([("__index", by_any_case)])?;
+    let rows = lua.create_table()?;
+    for cells in &records.rows {
+        let row = lua.create_table()?;
+        for (column, cell) in records.columns.iter().zip(cells) {
+            row.raw_set(column.as_str(), to_lua(lua, cell.clone().map(Into::into).unwrap_or_default())?)?;
+        }
+        row.set_metatable(Some(of_rows.clone()))?;
+        rows.raw_push(row)?;
+    }
+    // The headers are not among its own entries, so that a loop over it meets only rows.
+    rows.set_metatable(Some(
+        lua.create_table_from([("__index", lua.create_table_from([("columns", records.columns.clone())])?)])?,
+    ))?;
+    Ok(Value::Table(rows))
 }
 
 fn load_tracks(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {

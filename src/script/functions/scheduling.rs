@@ -22,7 +22,7 @@ use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
 use crate::script::runtime::signature::Signature;
 use crate::script::runtime::values::{Handle, RunHandle};
-use crate::script::runtime::{convert, cursor, read};
+use crate::script::runtime::{convert, cursor, live, read, screen};
 use crate::sound::Sound;
 
 const AT: Key = key("at", ValueType::Number, "", "a time").or("the cursor");
@@ -112,7 +112,10 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn schedule(context: Context<'_>, animations: &[Rc<Animation>], how: Scheduling) -> Outcome<RunId> {
     let stack = context.call_stack();
-    let run = context.host.without_time_limit(|| context.builder().schedule(animations, how, &stack))?;
+    live::refresh(context)?;
+    let animations: Vec<_> =
+        animations.iter().map(|animation| screen::resolve(context, animation, &[])).collect::<Outcome<_>>()?;
+    let run = context.host.without_time_limit(|| context.builder()?.schedule(&animations, how, &stack))?;
     match how {
         Scheduling::Play => note_run(context, StepKind::Play(run), run, stack)?,
         Scheduling::Start(_) => note_run(context, StepKind::Start(run), run, stack)?,
@@ -198,12 +201,18 @@ fn wait_until(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
 
 fn for_each_picture(
     context: Context<'_>,
-    function: &str,
+    function: &'static str,
     arguments: &[Value],
     act: fn(&mut Model, ObjectId) -> Outcome<()>,
 ) -> Outcome<Value> {
     context.host.hooks.borrow_mut().note_change();
-    for id in convert::objects(&format!("what `{function}` takes"), arguments)? {
+    const OBJECTS: Signature = Signature::of(&[]).with_entries("Objects", usize::MAX);
+    let call = Call { entries: arguments.to_vec(), ..Call::empty(context, function, &OBJECTS) };
+    for id in if call.names_screen() {
+        call.targets()?
+    } else {
+        convert::objects(&format!("what `{function}` takes"), arguments)?
+    } {
         if !context.recorder().object(id).spec.traits.has_picture() {
             let maker = context.recorder().object(id).maker;
             return Err(Fault::new(format!("`{function}` cannot act on a `{maker}`, which has no picture")).bad_value());
@@ -248,7 +257,7 @@ fn audio(call: &Call<'_>) -> Outcome<Value> {
     let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
     let sound = context.host.without_time_limit(|| Sound::load(&file))?;
     sound.warning.iter().for_each(|warning| context.warn(warning.clone()));
-    let run = context.builder().play_sound(sound, volume, offset)?;
+    let run = context.builder()?.play_sound(sound, volume, offset)?;
     note_run(context, StepKind::Sound, run, context.call_stack())?;
     Ok(RunHandle(run).into_lua(context.lua)?)
 }

@@ -9,6 +9,7 @@ use crate::scene::{Fault, Outcome, Settings};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert::argument;
 use crate::script::runtime::function::{Body, Function};
+use crate::script::runtime::hooks::Read;
 use crate::script::runtime::host::{Context, called};
 use crate::script::runtime::signature::{CURVE, Signature};
 use crate::script::runtime::{convert, formulas, modules, read};
@@ -95,7 +96,10 @@ pub fn scene_global(lua: &Lua, set_up: LuaFunction) -> mlua::Result<Table> {
             let mut recorder = context.recorder();
             let Settings { size, fps, .. } = *recorder.settings();
             match name.as_str() {
-                "time" => Ok(Value::Number(recorder.cursor())),
+                "time" => {
+                    context.host.hooks.borrow_mut().note_read(Read::Time);
+                    Ok(Value::Number(recorder.cursor()))
+                }
                 "dt" => Ok(Value::Number(fps.recip())),
                 "fps" => Ok(Value::Number(fps)),
                 "size" => Ok(convert::from_point(size.map(f64::from).into())),

@@ -1,4 +1,4 @@
-//! A part of a circle.
+//! Parts of a circle: arcs and sectors.
 
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
@@ -9,6 +9,7 @@ use crate::script::runtime::function::{Body, Function};
 use crate::shape::primitive;
 
 const RADIUS: Key = property("radius", ValueType::Size, "0.5", "in units");
+const INNER: Key = property("inner", ValueType::Size, "0", "the radius of its hole");
 const FROM: Key = property("from", ValueType::Number, "0", "the angle of its start");
 const TO: Key = property("to", ValueType::Number, "PI / 2", "the angle of its end");
 
@@ -21,6 +22,34 @@ pub const ARC: Function = Function {
         make: |call| make(call, CircularArc),
     },
 };
+
+pub const SECTOR: Function = Function {
+    name: "sector",
+    help: "A slice of a disc, or with `inner` a part of a ring; `at` is its centre.",
+    body: Body::Kind {
+        signature: object(&[RADIUS, INNER, FROM, TO]),
+        example: "sector{ radius = 1.5, inner = 0.7, to = 2 }",
+        make: |call| make(call, Sector),
+    },
+};
+
+#[derive(Debug)]
+struct Sector;
+
+impl Kind for Sector {
+    fn traits(&self) -> Traits {
+        CircularArc.traits()
+    }
+
+    fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
+        let radii = [INNER, RADIUS].map(|radius| spec.get(&radius).number().max(0.0));
+        Ok(primitive::sector(radii, spec.get(&FROM).number(), spec.get(&TO).number()).into())
+    }
+
+    fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {
+        CircularArc.keys_to_mix(scene, id, state)
+    }
+}
 
 #[derive(Debug)]
 struct CircularArc;

@@ -1,24 +1,55 @@
-//! A curly brace.
+//! A curly brace, between two ends or along the side of some objects.
 
 use glam::DVec2;
 
-use super::ends::{self, Connector, ConnectorKind};
-use crate::scene::kind::Traits;
+use super::annotation::{GAP, OF, annotate, annotated};
+use super::ends::{self, Connector, ConnectorKind, middle};
+use super::label::{self, LABEL};
+use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
 use crate::scene::property::STROKE_WIDTH;
-use crate::scene::state::PIXEL;
-use crate::script::runtime::construct::{make, object};
+use crate::scene::schema::{Key, Usage, ValueType, key};
+use crate::scene::space::Extent;
+use crate::scene::state::{PIXEL, State};
+use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome, Sampler};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{Art, primitive};
 
+const FROM: Key = Key {
+    default: "",
+    help: "in place of objects: a point or an object; it bulges to the right of its way",
+    ..ends::FROM
+};
+const TO: Key = Key { default: "", ..ends::TO };
+const SIDE: Key = key("side", ValueType::Side, "\"down\"", "the side of the objects").used_as(Usage::Fixed);
+const BETWEEN: &[Key] = &[ends::FROM, ends::TO];
+
 pub const BRACE: Function = Function {
     name: "brace",
-    help: "A curly brace that bulges to the right of its way.",
+    help: "A curly brace that keeps along one side of some objects. `.tip` is its point.",
     body: Body::Kind {
-        signature: object(ends::KEYS),
+        signature: object(&[SIDE, GAP, LABEL, FROM, TO]).with_entries("Objects", usize::MAX),
         example: "brace{ from = {-1.5, 0}, to = {1.5, 0.5} }",
-        make: |call| make(call, ConnectorKind(Brace)),
+        make: brace,
     },
 };
+
+fn brace(call: &Call<'_>) -> Outcome<ObjectId> {
+    let has_objects = !call.entries.is_empty();
+    [FROM, TO].iter().try_for_each(|end| call.refuse(end, has_objects, "when objects are given"))?;
+    [SIDE, GAP].iter().try_for_each(|key| call.refuse(key, !has_objects, "without objects to go along"))?;
+    if call.pair(&SIDE)? == DVec2::ZERO {
+        return Err(Fault::new("a brace goes along a side, and the centre is none").at_key(SIDE.name));
+    }
+    let id = if has_objects {
+        annotate(call, Along, &[OF, SIDE, GAP])
+    } else {
+        create(call, ShapeSpec::new(ConnectorKind(Brace), BETWEEN))
+    };
+    label::from_call(call, id?)
+}
 
 #[derive(Debug)]
 struct Brace;
@@ -26,7 +57,51 @@ struct Brace;
 impl Connector for Brace {
     const TRAITS: Traits = Traits::SOLID;
 
-    fn art(from: DVec2, to: DVec2, stroke_width: f64) -> Art {
+    fn art(_: &ShapeSpec, from: DVec2, to: DVec2, stroke_width: f64) -> Art {
         primitive::brace(from, to, stroke_width / (STROKE_WIDTH * PIXEL))
+    }
+
+    fn bulge(_: &ShapeSpec, length: f64) -> f64 {
+        -primitive::brace_depth(length)
+    }
+}
+
+#[derive(Debug)]
+struct Along;
+
+fn ends_along(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec) -> [DVec2; 2] {
+    let Extent { center, half } = annotated(scene, id, spec).into();
+    let out = spec.get(&SIDE).pair().normalize();
+    let foot = center + out * (half.dot(out.abs()) + spec.get(&GAP).number());
+    [-1.0, 1.0].map(|end| foot + out.perp() * end * half.dot(out.perp().abs()))
+}
+
+impl Kind for Along {
+    fn traits(&self) -> Traits {
+        ConnectorKind(Brace).traits()
+    }
+
+    fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
+        Ok(Art::default().into())
+    }
+
+    fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
+        let [from, to] = ends_along(scene, id, &state.spec);
+        Some(Brace::art(&state.spec, from, to, state.style.stroke_pixels() * PIXEL).into())
+    }
+
+    fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {
+        let [from, to] = ends_along(scene, id, &state.spec);
+        Some(ShapeSpec::new(ConnectorKind(Brace), BETWEEN).with(&FROM, from).with(&TO, to))
+    }
+
+    fn label_spot(&self, scene: &Sampler<'_>, id: ObjectId) -> Option<[DVec2; 2]> {
+        let spec = scene.state(id).spec;
+        let ends = ends_along(scene, id, &spec);
+        Some([middle(ends, Brace::bulge(&spec, ends[0].distance(ends[1])))[0], spec.get(&SIDE).pair().normalize()])
+    }
+
+    fn measure(&self, scene: &Sampler<'_>, id: ObjectId, name: &str) -> Option<PropertyValue> {
+        Some(scene.scene_point(id, (name == "tip").then(|| self.label_spot(scene, id))??[0]).into())
     }
 }

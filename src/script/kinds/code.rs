@@ -28,11 +28,13 @@ const FILE: Key =
     key("file", ValueType::Text, "", "a file of the scene's project to show, in place of the first entry");
 const SIZE: Key = property("size", ValueType::Size, "0.35", "the em, in units");
 
+const NUMBERS: Key = property("numbers", ValueType::Flag, "false", "whether its lines are numbered");
+
 pub const CODE: Function = Function {
     name: "code",
     help: "Highlighted source code.",
     body: Body::Kind {
-        signature: object(&[SOURCE, LANGUAGE, FILE, SIZE]).with_entries("string", 1),
+        signature: object(&[SOURCE, LANGUAGE, FILE, SIZE, NUMBERS]).with_entries("string", 1),
         example: "code{ \"let n = 1;\", language = \"rust\", size = 0.7 }",
         make: code,
     },
@@ -70,7 +72,10 @@ impl Kind for Code {
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
         let language = spec.get(&LANGUAGE).as_text().unwrap_or("txt");
-        Ok(text::at_size(shape::code(spec.get(&SOURCE).text(), language)?, spec.get(&SIZE).number()))
+        Ok(text::at_size(
+            shape::code(spec.get(&SOURCE).text(), language, spec.get(&NUMBERS).flag())?,
+            spec.get(&SIZE).number(),
+        ))
     }
 
     fn may_refuse(&self, value: &PropertyValue) -> bool {

@@ -24,7 +24,7 @@ pub const DOT: Function = Function {
 fn dot(call: &Call<'_>) -> Outcome<ObjectId> {
     match call.maybe(&ON, PropertyValue::object)? {
         Some(plot) => {
-            plot::graph_of(call, plot).map_err(|fault| fault.at_key(ON.name))?;
+            plot::plot_of(call, plot).map_err(|fault| fault.at_key(ON.name))?;
             make(call, Rider)
         }
         None if call.has(&X) => {
@@ -39,7 +39,7 @@ struct Dot;
 
 impl Kind for Dot {
     fn traits(&self) -> Traits {
-        Traits { default_paint: DefaultPaint::Fill(Color::WHITE), is_round: true, ..Traits::SHAPE }
+        Traits { default_paint: DefaultPaint::Fill(Color::WHITE), is_round: true, keeps_shape: true, ..Traits::SHAPE }
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {

@@ -1,8 +1,11 @@
 //! Circles and ellipses.
 
+use glam::DVec2;
+
 use crate::scene::Outcome;
 use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
+use crate::scene::value::PropertyValue;
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::primitive;
@@ -16,7 +19,7 @@ pub const CIRCLE: Function = Function {
     body: Body::Kind {
         signature: object(&[RADIUS]),
         example: "circle{ radius = 1 }",
-        make: |call| make(call, Ellipse),
+        make: |call| make(call, Ellipse::<false>),
     },
 };
 
@@ -26,14 +29,19 @@ pub const ELLIPSE: Function = Function {
     body: Body::Kind {
         signature: object(&[RADII]),
         example: "ellipse{ radius = {1.5, 0.75} }",
-        make: |call| make(call, Ellipse),
+        make: |call| make(call, Ellipse::<true>),
     },
 };
 
+/// A circle does not stretch.
 #[derive(Debug)]
-struct Ellipse;
+struct Ellipse<const STRETCHES: bool>;
 
-impl Kind for Ellipse {
+impl<const STRETCHES: bool> Kind for Ellipse<STRETCHES> {
+    fn stretched(&self, size: DVec2) -> Option<(&'static Key, PropertyValue)> {
+        STRETCHES.then(|| (&RADII, (size / 2.0).into()))
+    }
+
     fn traits(&self) -> Traits {
         Traits { is_round: true, ..Traits::SHAPE }
     }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use glam::{DAffine2, DVec2};
 
-use crate::scene::kind::{Built, Geometry, Kind, Origin, ShapeSpec, Traits};
+use crate::scene::kind::{Built, Geometry, Kind, Origin, PaintMode, ShapeSpec, Traits};
 use crate::scene::schema::{Key, REQUIRED, ValueType, property};
 use crate::scene::space::{Extent, inverse};
 use crate::scene::state::{PIXEL, State};
@@ -14,7 +14,8 @@ use crate::shape::Art;
 
 pub const FROM: Key = property("from", ValueType::End, REQUIRED, "a point, or an object that it then follows");
 pub const TO: Key = property("to", ValueType::End, REQUIRED, "a point, or an object that it then follows");
-pub const KEYS: &[Key] = &[FROM, TO];
+pub const BEND: Key =
+    property("bend", ValueType::Number, "0", "the units by which its middle lies to the left of its way");
 
 /// A shape between two points.
 pub trait Connector: Debug + Send + Sync + 'static {
@@ -23,7 +24,17 @@ pub trait Connector: Debug + Send + Sync + 'static {
     const STOPS_AT_EDGE: bool = false;
 
     /// `stroke_width` is in scene units.
-    fn art(from: DVec2, to: DVec2, stroke_width: f64) -> Art;
+    fn art(spec: &ShapeSpec, from: DVec2, to: DVec2, stroke_width: f64) -> Art;
+
+    /// How far its middle lies to the left of its way, if it is so long.
+    fn bulge(spec: &ShapeSpec, _length: f64) -> f64 {
+        spec.get(&BEND).number()
+    }
+
+    /// See [`Kind::implied`].
+    fn implied(_state: &State<'_>, _key: &Key) -> Option<PropertyValue> {
+        None
+    }
 }
 
 /// The kind that a [`Connector`] is.
@@ -38,21 +49,47 @@ impl<C: Connector> Kind for ConnectorKind<C> {
     /// An end that is an object has a place only in a sampled scene, so here it counts as the origin.
     fn build(&self, spec: &ShapeSpec, stroke_width: f64) -> Outcome<Built> {
         let [from, to] = [FROM, TO].map(|end| spec.get(&end).as_point().unwrap_or_default());
-        Ok(C::art(from, to, stroke_width).into())
+        Ok(C::art(spec, from, to, stroke_width).into())
     }
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
         let [from, to] = attached_ends(scene, id, &state.spec, C::STOPS_AT_EDGE)?;
-        Some(C::art(from, to, state.style.stroke_pixels() * PIXEL).into())
+        Some(C::art(&state.spec, from, to, state.style.stroke_pixels() * PIXEL).into())
     }
 
     fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {
-        let spec = state.spec.clone().into_owned();
+        let mut spec = state.spec.clone().into_owned();
+        for (value, key) in spec.values.iter_mut().zip(spec.keys).filter(|(value, _)| value.is_unset()) {
+            *value = C::implied(state, key).unwrap_or_default();
+        }
         Some(match attached_ends(scene, id, &spec, C::STOPS_AT_EDGE) {
             Some([from, to]) => spec.with(&FROM, from).with(&TO, to),
             None => spec,
         })
     }
+
+    fn implied(&self, scene: &Sampler<'_>, id: ObjectId, key: &Key) -> Option<PropertyValue> {
+        C::implied(&scene.state(id), key)
+    }
+
+    fn label_spot(&self, scene: &Sampler<'_>, id: ObjectId) -> Option<[DVec2; 2]> {
+        let spec = scene.state(id).spec;
+        let ends = attached_ends(scene, id, &spec, C::STOPS_AT_EDGE)
+            .unwrap_or_else(|| [FROM, TO].map(|end| spec.get(&end).pair()));
+        Some(middle(ends, C::bulge(&spec, ends[0].distance(ends[1]))))
+    }
+
+    fn measure(&self, scene: &Sampler<'_>, id: ObjectId, name: &str) -> Option<PropertyValue> {
+        let spot =
+            (name == "tip" && C::TRAITS.paint_mode == PaintMode::Solid).then(|| self.label_spot(scene, id))??;
+        Some(scene.scene_point(id, spot[0]).into())
+    }
+}
+
+/// The point that lies `bulge` to the left of the middle between two ends, and the direction that leads away from them.
+pub fn middle([from, to]: [DVec2; 2], bulge: f64) -> [DVec2; 2] {
+    let left = (to - from).perp().normalize_or(DVec2::Y);
+    [from.midpoint(to) + left * bulge, if bulge < 0.0 { -left } else { left }]
 }
 
 /// The ends in the parent's space; `None` if both are points already.
@@ -65,7 +102,18 @@ fn attached_ends(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec, stops_at_e
         let resolver = Resolver { scene, id, scene_from_parent: scene.scene_from_parent(id) };
         let centers = given.map(|end| resolver.point(end, None));
         let end = |index: usize| {
-            if stops_at_edge { resolver.point(given[index], Some(centers[1 - index])) } else { centers[index] }
+            if !stops_at_edge {
+                return centers[index];
+            }
+            // It leaves an object in the direction of its arc. From an object to itself it is a loop, above that.
+            let bend = spec.get(&BEND).number();
+            let chord = centers[1] - centers[0];
+            let way = match chord.length() {
+                0.0 if given[0] == given[1] => DVec2::new([-0.5, 0.5][index], bend.signum()) * 1e3,
+                length => DVec2::from_angle([2.0, -2.0][index] * (2.0 * bend).atan2(length))
+                    .rotate(chord * [1.0, -1.0][index]),
+            };
+            resolver.point(given[index], Some(centers[index] + way))
         };
         PropertyValue::Points(
             [0, 1].map(|index| inverse(resolver.scene_from_parent).transform_point2(end(index))).into(),
@@ -93,7 +141,7 @@ impl Resolver<'_, '_> {
             }
             point => return self.scene_from_parent.transform_point2(point.pair()),
         };
-        let Extent { center, half } = self.scene.bounds(object).into();
+        let Extent { center, half } = self.scene.bounds_seen_by(self.id, object, DAffine2::IDENTITY).into();
         let Some(way) = facing.map(|other| other - center) else { return center };
         let in_halves = way / half.max(DVec2::splat(1e-9));
         let is_round = self.scene.object(object).spec.traits.is_round;

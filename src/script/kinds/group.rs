@@ -23,8 +23,13 @@ pub const GROUP: Function = Function {
 
 fn group(call: &Call<'_>) -> Outcome<ObjectId> {
     let members = convert::flattened(&call.entries, &|member| convert::object("a member of a group", member))?;
+    compose(call, members, None)
+}
+
+/// Makes a group with the keys of the call. If it has `cells`, so many rows and columns of its members come first.
+pub fn compose(call: &Call<'_>, members: Vec<ObjectId>, cells: Option<[usize; 2]>) -> Outcome<ObjectId> {
     let frame = call.context.recorder().sampler().bounds_through(&members, DAffine2::IDENTITY).unwrap_or_default();
-    let described = blueprint(call, ShapeSpec::new(Group { frame }, &[]))?;
+    let described = blueprint(call, ShapeSpec::new(Group { frame, cells }, &[]))?;
     call.context.model().create_group(described, members)
 }
 
@@ -32,6 +37,7 @@ fn group(call: &Call<'_>) -> Outcome<ObjectId> {
 struct Group {
     /// The box around its members when it was made, which its anchor refers to.
     frame: Rect,
+    cells: Option<[usize; 2]>,
 }
 
 impl Kind for Group {
@@ -41,5 +47,13 @@ impl Kind for Group {
 
     fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
         Ok(Art { frame: self.frame, ..Art::default() }.into())
+    }
+
+    fn find_cells(&self, _: &Art, row: Option<usize>, column: Option<usize>) -> Option<Vec<usize>> {
+        let [rows, columns] = self.cells?;
+        let is_wanted = |index: &usize| {
+            row.is_none_or(|row| row == index / columns) && column.is_none_or(|column| column == index % columns)
+        };
+        Some((0..rows * columns).filter(is_wanted).collect())
     }
 }

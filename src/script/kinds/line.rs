@@ -2,19 +2,23 @@
 
 use glam::DVec2;
 
-use super::ends::{self, Connector, ConnectorKind};
+use super::ends::{BEND, Connector, ConnectorKind, FROM, TO};
+use super::label::{self, LABEL};
 use crate::scene::kind::{ShapeSpec, Traits};
+use crate::scene::schema::Key;
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{Art, primitive};
+
+const KEYS: &[Key] = &[FROM, TO, BEND, LABEL];
 
 pub const LINE: Function = Function {
     name: "line",
     help: "A straight line, to the centre of an object.",
     body: Body::Kind {
-        signature: object(ends::KEYS),
+        signature: object(KEYS),
         example: "line{ from = {-1, -1}, to = {2, 1} }",
-        make: |call| make(call, ConnectorKind(Line)),
+        make: |call| label::from_call(call, make(call, ConnectorKind(Line))?),
     },
 };
 
@@ -24,12 +28,15 @@ struct Line;
 impl Connector for Line {
     const TRAITS: Traits = Traits::LINE;
 
-    fn art(from: DVec2, to: DVec2, _: f64) -> Art {
-        primitive::line(from, to)
+    fn art(spec: &ShapeSpec, from: DVec2, to: DVec2, _: f64) -> Art {
+        match spec.get(&BEND).number() {
+            0.0 => primitive::line(from, to),
+            bend => Art::of(primitive::way(from, to, bend)),
+        }
     }
 }
 
 /// A line that an animation makes for itself.
 pub fn spec(from: DVec2, to: DVec2) -> ShapeSpec {
-    ShapeSpec::new(ConnectorKind(Line), ends::KEYS).with(&ends::FROM, from).with(&ends::TO, to)
+    ShapeSpec::new(ConnectorKind(Line), KEYS).with(&FROM, from).with(&TO, to).with(&BEND, 0.0)
 }

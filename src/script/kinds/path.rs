@@ -1,39 +1,87 @@
-//! A shape from SVG path data.
+//! A shape from SVG path data, or through points.
 
-use super::text;
-use crate::scene::Outcome;
+use super::polygon::ROUND;
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, Usage, ValueType, property};
 use crate::scene::value::PropertyValue;
-use crate::script::runtime::construct::object;
+use crate::scene::{ObjectId, Outcome, Sampler};
+use crate::script::runtime::call::Call;
+use crate::script::runtime::construct::{create, object};
+use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::primitive;
+use crate::shape::{Art, primitive};
 
 const DATA: Key = property("text", ValueType::Text, "", "its path data").used_as(Usage::Entry);
+const POINTS: Key = property("points", ValueType::Points, "", "points to join, in place of path data");
+const SMOOTH: Key = property("smooth", ValueType::Flag, "false", "whether it curves through them");
+const CLOSED: Key = property("closed", ValueType::Flag, "false", "whether it goes back to the first");
 
 pub const PATH: Function = Function {
     name: "path",
-    help: "A shape from SVG path data, in scene units with y up.",
+    help: "A shape from SVG path data, in scene units with y up, or a line through points.",
     body: Body::Kind {
-        signature: object(&[DATA]).with_entries("string", 1),
+        signature: object(&[DATA, POINTS, SMOOTH, CLOSED, ROUND]).with_entries("string", 1),
         example: "path{ \"M-1 -1 Q0 2 2 0 Z\" }",
-        make: |call| text::make_from_string(call, Path, &DATA),
+        make: path,
     },
 };
+
+const TRAITS: Traits = Traits { origin: Origin::Points, is_volatile: true, ..Traits::SHAPE };
+
+fn path(call: &Call<'_>) -> Outcome<ObjectId> {
+    if call.entries.is_empty() && call.has(&POINTS) {
+        call.refuse(&ROUND, call.flag(&SMOOTH)?, "on a smooth path")?;
+        return create(call, ShapeSpec::new(Through, &[POINTS, SMOOTH, CLOSED, ROUND]));
+    }
+    let data = convert::text(DATA.help, call.first("path data, or `points`,")?)?;
+    [POINTS, SMOOTH, CLOSED, ROUND].iter().try_for_each(|key| call.refuse(key, true, "when path data is given"))?;
+    create(call, ShapeSpec::new(Path, &[DATA, POINTS]).with(&DATA, data))
+}
+
+#[derive(Debug)]
+struct Through;
+
+impl Kind for Through {
+    fn traits(&self) -> Traits {
+        TRAITS
+    }
+
+    fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
+        let (points, is_closed) = (spec.get(&POINTS).points(), spec.get(&CLOSED).flag());
+        let path = match spec.get(&SMOOTH).flag() {
+            true => primitive::smooth(points, is_closed),
+            false => primitive::rounded(points, spec.get(&ROUND).number(), is_closed),
+        };
+        Ok(Art::of(path).into())
+    }
+}
 
 #[derive(Debug)]
 struct Path;
 
 impl Kind for Path {
     fn traits(&self) -> Traits {
-        Traits { origin: Origin::Points, ..Traits::SHAPE }
+        TRAITS
     }
 
+    /// As many `points` as the data has move its curves. Any other number are joined by straight lines.
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(primitive::path(spec.get(&DATA).text())?.into())
+        let art = primitive::path(spec.get(&DATA).text())?;
+        let PropertyValue::Points(points) = spec.get(&POINTS) else { return Ok(art.into()) };
+        let path = art.pieces[0].outline.path();
+        let is_closed = path.elements().last() == Some(&kurbo::PathEl::ClosePath);
+        Ok(Art::of(
+            primitive::through_nodes(path, points).unwrap_or_else(|| primitive::rounded(points, 0.0, is_closed)),
+        )
+        .into())
     }
 
     fn may_refuse(&self, value: &PropertyValue) -> bool {
         value.as_text().is_some()
+    }
+
+    fn implied(&self, scene: &Sampler<'_>, id: ObjectId, key: &Key) -> Option<PropertyValue> {
+        let art = (key.name == POINTS.name).then(|| primitive::path(scene.state(id).spec.get(&DATA).text()).ok())??;
+        Some(PropertyValue::Points(primitive::nodes(art.pieces[0].outline.path()).into()))
     }
 }

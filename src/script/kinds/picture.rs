@@ -3,11 +3,12 @@
 use crate::assets::Asset;
 use crate::scene::kind::ShapeSpec;
 use crate::scene::kind::builtin::{HEIGHT, Picture};
+use crate::scene::property::{Property, SIZE_KEYS};
 use crate::scene::schema::{Key, ValueType, key};
 use crate::scene::value::PropertyValue;
 use crate::scene::{ObjectId, Outcome};
 use crate::script::runtime::call::Call;
-use crate::script::runtime::construct::{create, object};
+use crate::script::runtime::construct::{blueprint, object};
 use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{self, Drawn};
@@ -42,13 +43,17 @@ pub const IMAGE: Function = Function {
 /// `load` gives art that is one unit high.
 fn picture(call: &Call<'_>, load: impl Fn(&Asset) -> crate::diagnostic::Result<Drawn>) -> Outcome<ObjectId> {
     let context = call.context;
-    call.either(&HEIGHT, &FIT)?;
+    let [width, height] = &SIZE_KEYS;
+    call.either(height, &FIT)?;
+    call.either(width, &FIT)?;
     let Drawn { art, warnings } = load(&context.asset(&convert::text("its file", call.first("a file's name")?)?)?)?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
     let frame = context.recorder().sampler().frame_size();
     let fitted = call.maybe(&FIT, |_| PropertyValue::from(frame.y.min(frame.x / art.frame.width())))?;
-    create(
-        call,
-        ShapeSpec::new(Picture { art, height: 1.0 }, call.signature.keys).with(&HEIGHT, fitted.unwrap_or_default()),
-    )
+    let most = call.has(height).then(|| call.number(height)).transpose()?.unwrap_or(f64::INFINITY);
+    let by_width = call.maybe(width, |width| PropertyValue::from(most.min(width.number() / art.frame.width())))?;
+    let spec = ShapeSpec::new(Picture { art, height: 1.0 }, call.signature.keys);
+    let mut blueprint = blueprint(call, spec.with(&HEIGHT, fitted.or(by_width).unwrap_or_default()))?;
+    blueprint.given.retain(|given| !call.has(width) || given.0 != Property::Size(0));
+    context.model().create(blueprint)
 }

@@ -1,36 +1,38 @@
 //! The graph of a function, a curve, a track or some points.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::DVec2;
 use mlua::Value;
 
-use crate::scene::kind::Plot;
-use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
-use crate::scene::schema::{Key, ValueType, key};
+use super::chart::{AXES, Charted, OnChart, axes_of, create_live};
+use crate::scene::kind::{Plot, ShapeSpec, Traits};
+use crate::scene::schema::{Key, ValueType, key, property};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome};
+use crate::script::runtime::batch::{Answer, Arguments, Batch};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create_in, object};
 use crate::script::runtime::convert::with_userdata;
 use crate::script::runtime::function::{Body, Function};
-use crate::script::runtime::values::{TrackValue, to_lua};
-use crate::script::runtime::{convert, read};
-use crate::shape::plot::{Axes, Graph};
-
-/// How far up and down a plot with no axes goes: well past the frame, and short of infinity.
-const UNBOUNDED_WINDOW: [f64; 2] = [-1000.0, 1000.0];
+use crate::script::runtime::live::{LIVE, SAMPLES};
+use crate::script::runtime::read;
+use crate::script::runtime::values::TrackValue;
+use crate::shape::Art;
+use crate::shape::plot::{Chart, Graph, Samples};
+use crate::timing;
 
 const X: Key =
     key("x", ValueType::Range, "", "the range of the function's argument").or("that of the axes, curve, track or view");
-const AXES: Key = key("axes", ValueType::Object, "", "the axes whose units it is in");
-const POINTS: Key = key("points", ValueType::Points, "", "points to join, in place of a function");
+const POINTS: Key =
+    property("points", ValueType::Points, "", "points to join, in its own units, in place of a function");
 
 pub const PLOT: Function = Function {
     name: "plot",
     help: "The graph of a function that gives y or a point, of a curve or of a track. It breaks at poles and moves with its axes.",
     body: Body::Kind {
-        signature: object(&[X, AXES, POINTS]).with_entries("((number) -> any) | string | Track", 1),
+        signature: object(&[X, AXES, POINTS, LIVE]).with_entries("((number) -> any) | string | Track", 1),
         example: "plot{ math.sin, x = {-2, 2} }",
         make: plot,
     },
@@ -39,92 +41,121 @@ pub const PLOT: Function = Function {
 fn plot(call: &Call<'_>) -> Outcome<ObjectId> {
     call.refuse(&POINTS, !call.entries.is_empty(), "when a function is given too")?;
     call.either(&POINTS, &X)?;
-    let coordinate_parent = call.maybe(&AXES, PropertyValue::object)?;
-    let axes = coordinate_parent.map(|id| {
-        let axes = call.context.recorder().object(id).spec.downcast::<Axes>().cloned();
-        axes.ok_or_else(|| Fault::new("`axes` must be an object made by `axes{}`").at_key(AXES.name))
-    });
-    let axes = axes.transpose()?;
-    let plot = Plot {
-        graph: graph(call, axes.as_ref())?,
-        art_from_units: axes.map_or(DAffine2::IDENTITY, |axes| axes.to_art()),
-    };
-    create_in(call, ShapeSpec::new(PlotLine(Arc::new(plot)), call.signature.keys), coordinate_parent)
+    let (axes, first) = axes_of(call)?;
+    let given = call.maybe(&X, PropertyValue::pair)?.map(|x| [x.min_element(), x.max_element()]);
+    if let Some(Value::Function(function)) = call.entries.first().cloned() {
+        let view = call.context.recorder().sampler().view();
+        let sampling = move |batch: Batch<'_>, _: &ShapeSpec, chart: Option<Chart>| {
+            // It is finest where the axes show it, and a dot that they have left behind still has a plot to ride.
+            let ends = chart.into_iter().chain(first).flat_map(|chart| chart.ranges[0].to_array());
+            let mut knots: Vec<f64> = match given {
+                Some([from, to]) => ends.take(2).filter(|end| from < *end && *end < to).chain([from, to]).collect(),
+                None if chart.is_some() => ends.collect(),
+                None => vec![view.x0, view.x1],
+            };
+            knots.sort_by(f64::total_cmp);
+            knots.dedup();
+            knots.resize(knots.len().max(2), knots[0]);
+            let points =
+                |xs: &[f64]| batch.each(&function, Arguments::X, xs.iter().map(|&x| DVec2::splat(x)), point_from);
+            sample(&knots, &chart.unwrap_or(Chart::PLAIN), points).map(Samples::Graph)
+        };
+        return create_live(call, PlotLine, &[POINTS, LIVE, SAMPLES], Rc::new(sampling), |spec| spec);
+    }
+    call.refuse(&LIVE, true, "without a function")?;
+    let mut spec = OnChart::spec(PlotLine, first, &[POINTS, SAMPLES]);
+    if !call.has(&POINTS) {
+        let graph = fixed_graph(call, given, &first.unwrap_or(Chart::PLAIN))?;
+        spec = spec.with(&SAMPLES, PropertyValue::Samples(Arc::new(Samples::Graph(graph))));
+    }
+    create_in(call, spec, axes)
 }
 
-fn graph(call: &Call<'_>, axes: Option<&Axes>) -> Outcome<Graph> {
-    let context = call.context;
-    let window = axes.map_or(UNBOUNDED_WINDOW, |axes| [axes.y[0], axes.y[1]]);
-    if let Some(points) = call.maybe(&POINTS, |points| points.points().to_vec())? {
-        return Ok(Graph::through(points).within(window));
-    }
-    let given = call.maybe(&X, |x| x.pair().to_array())?;
-    let sample =
-        |range: [f64; 2], f: &dyn Fn(f64) -> Outcome<DVec2>| Graph::sample(given.unwrap_or(range), Some(window), f);
-    match call.first("a function, a curve or a track")? {
-        Value::Function(function) => {
-            let view = context.recorder().sampler().view();
-            let range = axes.map_or([view.x0, view.x1], |axes| [axes.x[0], axes.x[1]]);
-            sample(range, &|x| point_from(x, function.call(x)?))
-        }
-        other if let Some(track) = with_userdata(other, |track: &TrackValue| track.track.clone()) => {
-            let point = |key: f64| point_from(key, (to_lua(context.lua, track.at(key).into())?, Value::Nil));
-            let is_straight = track.ease().is_linear()
-                && track.interpolation() == Default::default()
-                && track.keys().all(|key| key.ease.is_none());
-            if is_straight && given.is_none() {
-                // Sampling could miss a spike between two of its samples.
-                Ok(Graph::through(track.places().iter().map(|&key| point(key)).collect::<Outcome<_>>()?).within(window))
-            } else {
-                sample([track.from(), track.to()], &point)
-            }
-        }
-        other => {
-            let curve = read::curve(context, "what `plot` draws", other)?;
-            sample([0.0, 1.0], &|t| Ok(DVec2::new(t, curve.at(t))))
-        }
-    }
-}
-
-/// The point that a plot's function gave for `x`. Nil, like a number that is not finite, breaks the line.
-fn point_from(x: f64, (first, second): (Value, Value)) -> Outcome<DVec2> {
-    const WHAT: &str = "what a plot's function gives";
-    let part =
-        |value: &Value| convert::any_number(value).ok_or_else(|| convert::mismatch(WHAT, "a number or a point", value));
-    Ok(match &first {
-        Value::Nil => DVec2::NAN,
-        Value::Vector(vector) => DVec2::new(vector.x().into(), vector.y().into()),
-        Value::Table(pair) => DVec2::new(part(&pair.raw_get(1)?)?, part(&pair.raw_get(2)?)?),
-        _ if second.is_nil() => DVec2::new(x, part(&first)?),
-        _ => DVec2::new(part(&first)?, part(&second)?),
+/// `points` gives points in the chart's units.
+fn sample(knots: &[f64], chart: &Chart, points: impl Fn(&[f64]) -> Outcome<Vec<DVec2>>) -> Outcome<Graph> {
+    let window = chart.window();
+    Graph::sample(knots, [window.y0, window.y1], chart.is_log[0], |xs| {
+        Ok(points(xs)?.into_iter().map(|point| chart.scaled(point)).collect())
     })
 }
 
+fn through(points: impl Iterator<Item = DVec2>, chart: &Chart) -> Graph {
+    Graph::through(points.map(|point| chart.scaled(point)).collect(), chart.is_log[0])
+}
+
+/// The graph of a track or a curve.
+fn fixed_graph(call: &Call<'_>, given: Option<[f64; 2]>, chart: &Chart) -> Outcome<Graph> {
+    let entry = call.first("a function, a curve or a track")?;
+    let Some(track) = with_userdata(entry, |track: &TrackValue| track.track.clone()) else {
+        let curve = read::curve(call.context, "what `plot` draws", entry)?;
+        return sample(&given.unwrap_or([0.0, 1.0]), chart, |all| {
+            Ok(all.iter().map(|&t| DVec2::new(t, curve.at(t))).collect())
+        });
+    };
+    let point = |&key: &f64| match track.at(key) {
+        timing::Value::Number(y) => Ok(DVec2::new(key, y)),
+        pair @ (timing::Value::Vec2(_) | timing::Value::Vec3(_)) => Ok(PropertyValue::from(pair).pair()),
+        other => Err(Fault::new(format!(
+            "a plot needs a track of numbers or points, and each of these is {}",
+            other.kind_name()
+        ))),
+    };
+    let points = |keys: &[f64]| keys.iter().map(point).collect::<Outcome<Vec<_>>>();
+    let is_straight = track.ease().is_linear()
+        && track.interpolation() == Default::default()
+        && track.keys().all(|key| key.ease.is_none());
+    if is_straight && given.is_none() {
+        // Sampling could miss a spike between two of its samples.
+        Ok(through(points(track.places())?.into_iter(), chart))
+    } else {
+        sample(&given.unwrap_or([track.from(), track.to()]), chart, points)
+    }
+}
+
+/// The point that a plot's function gave at `asked.x`. Nil, like a number that is not finite, breaks the line.
+fn point_from(asked: DVec2, answer: Answer) -> Outcome<DVec2> {
+    match answer {
+        Answer::Number(y) => Ok(asked.with_y(y)),
+        Answer::Point(point) => Ok(point),
+        Answer::Other(Value::Nil) => Ok(DVec2::NAN),
+        other => Err(other.mismatch("what a plot's function gives", "a number or a point")),
+    }
+}
+
 /// The graph of an object that a call needs to be a plot.
-pub fn graph_of(call: &Call<'_>, id: ObjectId) -> Outcome<Arc<Plot>> {
+pub fn plot_of(call: &Call<'_>, id: ObjectId) -> Outcome<Plot> {
     let recorder = call.context.recorder();
-    let object = recorder.object(id);
-    object
-        .spec
-        .kind
-        .plot()
-        .cloned()
-        .ok_or_else(|| Fault::new(format!("`{}` needs a plot, not this `{}`", call.name, object.maker)))
+    let refusal = || Fault::new(format!("`{}` needs a plot, not this `{}`", call.name, recorder.object(id).maker));
+    recorder.sampler().plot(id).ok_or_else(refusal)
 }
 
 #[derive(Debug)]
-struct PlotLine(Arc<Plot>);
+struct PlotLine;
 
-impl Kind for PlotLine {
+fn graph(spec: &ShapeSpec, chart: &Chart) -> Graph {
+    let graph = match (spec.get(&POINTS), spec.get(&SAMPLES)) {
+        (PropertyValue::Points(points), _) => through(points.iter().copied(), chart),
+        (_, PropertyValue::Samples(samples)) if let Samples::Graph(graph) = &**samples => graph.clone(),
+        _ => through([].into_iter(), chart),
+    };
+    graph.within(chart.window())
+}
+
+impl Charted for PlotLine {
     fn traits(&self) -> Traits {
-        Traits::LINE
+        Traits { is_plot: true, ..Traits::LINE }
     }
 
-    fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(self.0.graph.art(self.0.art_from_units).into())
+    fn art(&self, spec: &ShapeSpec, chart: &Chart) -> Art {
+        graph(spec, chart).art(chart.art_from_scaled())
     }
 
-    fn plot(&self) -> Option<&Arc<Plot>> {
-        Some(&self.0)
+    fn plot(&self, spec: &ShapeSpec, chart: Chart) -> Option<Plot> {
+        Some(Plot { graph: graph(spec, &chart), chart })
+    }
+
+    fn implied(&self, spec: &ShapeSpec, chart: &Chart, key: &Key) -> Option<PropertyValue> {
+        (key.name == POINTS.name)
+            .then(|| PropertyValue::Points(graph(spec, chart).points().map(|point| chart.unscaled(point)).collect()))
     }
 }

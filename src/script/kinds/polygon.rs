@@ -2,22 +2,25 @@
 
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
-use crate::scene::{ObjectId, Outcome, limits};
+use crate::scene::value::PropertyValue;
+use crate::scene::{ObjectId, Outcome, Sampler, limits};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::primitive;
+use crate::shape::{Art, primitive};
 
 const SIDES: Key =
     property("sides", ValueType::Count(3, limits::CORNERS), "3", "the number of sides of a regular polygon");
 const RADIUS: Key = property("radius", ValueType::Size, "0.5", "from its centre to a corner");
 const POINTS: Key = property("points", ValueType::Points, "", "its corners, in place of `sides` and `radius`");
 
+pub const ROUND: Key = property("round", ValueType::Size, "0", "the radius to which its corners are rounded");
+
 pub const POLYGON: Function = Function {
     name: "polygon",
     help: "A regular polygon with its first corner up, or one through points.",
     body: Body::Kind {
-        signature: object(&[SIDES, RADIUS, POINTS]),
+        signature: object(&[SIDES, RADIUS, POINTS, ROUND]),
         example: "polygon{ points = { {-1, -1}, {2, 0}, {0, 1} } }",
         make: polygon,
     },
@@ -28,7 +31,11 @@ fn polygon(call: &Call<'_>) -> Outcome<ObjectId> {
     call.either(&POINTS, &RADIUS)?;
     create(
         call,
-        if call.has(&POINTS) { ShapeSpec::new(Polygon, &[POINTS]) } else { ShapeSpec::new(Regular, &[SIDES, RADIUS]) },
+        if call.has(&POINTS) {
+            ShapeSpec::new(Polygon, &[POINTS, ROUND])
+        } else {
+            ShapeSpec::new(Regular, call.signature.keys)
+        },
     )
 }
 
@@ -41,7 +48,19 @@ impl Kind for Polygon {
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(primitive::polygon(spec.get(&POINTS).points()).into())
+        Ok(Art::of(primitive::rounded(spec.get(&POINTS).points(), spec.get(&ROUND).number(), true)).into())
+    }
+}
+
+fn regular(spec: &ShapeSpec) -> Art {
+    primitive::regular_polygon(spec.get(&SIDES).number().round() as u32, spec.get(&RADIUS).number())
+}
+
+/// One closed outline of straight lines, with the spec's `round`.
+pub fn with_round_corners(art: Art, spec: &ShapeSpec) -> Art {
+    match spec.get(&ROUND).number() {
+        ..=0.0 => art,
+        round => Art::of(primitive::rounded(&primitive::nodes(&art.pieces[0].path()), round, true)),
     }
 }
 
@@ -54,6 +73,14 @@ impl Kind for Regular {
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(primitive::regular_polygon(spec.get(&SIDES).number().round() as u32, spec.get(&RADIUS).number()).into())
+        match spec.get(&POINTS) {
+            PropertyValue::Nothing => Ok(with_round_corners(regular(spec), spec).into()),
+            _ => Polygon.build(spec, 0.0),
+        }
+    }
+
+    fn implied(&self, scene: &Sampler<'_>, id: ObjectId, key: &Key) -> Option<PropertyValue> {
+        (key.name == POINTS.name)
+            .then(|| PropertyValue::Points(primitive::nodes(&regular(&scene.state(id).spec).pieces[0].path()).into()))
     }
 }

@@ -5,6 +5,7 @@ use glam::DVec2;
 use crate::scene::Outcome;
 use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
+use crate::scene::value::PropertyValue;
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::primitive;
@@ -20,7 +21,7 @@ pub const SQUARE: Function = Function {
     body: Body::Kind {
         signature: object(&[SIDE, RADIUS]),
         example: "square{ size = 2 }",
-        make: |call| make(call, Rectangle),
+        make: |call| make(call, Rectangle::<false>),
     },
 };
 
@@ -30,14 +31,19 @@ pub const RECT: Function = Function {
     body: Body::Kind {
         signature: object(KEYS),
         example: "rect{ size = {3, 1.5}, radius = 0.2 }",
-        make: |call| make(call, Rectangle),
+        make: |call| make(call, Rectangle::<true>),
     },
 };
 
+/// A square does not stretch.
 #[derive(Debug)]
-struct Rectangle;
+struct Rectangle<const STRETCHES: bool>;
 
-impl Kind for Rectangle {
+impl<const STRETCHES: bool> Kind for Rectangle<STRETCHES> {
+    fn stretched(&self, size: DVec2) -> Option<(&'static Key, PropertyValue)> {
+        STRETCHES.then(|| (&SIZE, size.into()))
+    }
+
     fn traits(&self) -> Traits {
         Traits { is_volatile: true, ..Traits::SHAPE }
     }
@@ -49,5 +55,5 @@ impl Kind for Rectangle {
 
 /// A rectangle that an animation makes for itself.
 pub fn spec(size: DVec2, radius: f64) -> ShapeSpec {
-    ShapeSpec::new(Rectangle, KEYS).with(&SIZE, size).with(&RADIUS, radius)
+    ShapeSpec::new(Rectangle::<true>, KEYS).with(&SIZE, size).with(&RADIUS, radius)
 }

@@ -1,5 +1,6 @@
 //! A star.
 
+use super::polygon::{ROUND, with_round_corners};
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
 use crate::scene::value::PropertyValue;
@@ -19,7 +20,7 @@ pub const STAR: Function = Function {
     name: "star",
     help: "A star with its first point up.",
     body: Body::Kind {
-        signature: object(&[POINTS, RADIUS, INNER]),
+        signature: object(&[POINTS, RADIUS, INNER, ROUND]),
         example: "star{ points = 7, radius = 1.2 }",
         make: |call| make(call, Star),
     },
@@ -38,7 +39,8 @@ impl Kind for Star {
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(primitive::star(spec.get(&POINTS).number().round() as u32, spec.get(&RADIUS).number(), inner(spec)).into())
+        let star = primitive::star(spec.get(&POINTS).number().round() as u32, spec.get(&RADIUS).number(), inner(spec));
+        Ok(with_round_corners(star, spec).into())
     }
 
     fn implied(&self, scene: &Sampler<'_>, id: ObjectId, key: &Key) -> Option<PropertyValue> {

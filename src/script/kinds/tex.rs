@@ -9,7 +9,7 @@ use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, Outcome};
 use crate::script::runtime::construct::object;
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::{Art, Formula};
+use crate::shape::{Art, Formula, Piece, Slot};
 
 const FORMULA: Key = property("text", ValueType::Formula, "", "a formula").used_as(Usage::Entry);
 const SIZE: Key = property("size", ValueType::Size, "0.8", "the em, in units");
@@ -52,6 +52,17 @@ impl Kind for Tex {
 
     fn may_refuse(&self, value: &PropertyValue) -> bool {
         value.as_text().is_some()
+    }
+
+    fn find_cells(&self, art: &Art, row: Option<usize>, column: Option<usize>) -> Option<Vec<usize>> {
+        let cell = |piece: &Piece| match piece.slot {
+            Some(Slot::Cell { matrix: 0, row, column }) => Some([row, column].map(usize::from)),
+            _ => None,
+        };
+        let is_wanted =
+            |cell: [usize; 2]| row.is_none_or(|row| row == cell[0]) && column.is_none_or(|column| column == cell[1]);
+        art.pieces.iter().find_map(cell)?;
+        Some((0..art.pieces.len()).filter(|&index| cell(&art.pieces[index]).is_some_and(is_wanted)).collect())
     }
 
     fn find_parts(&self, spec: &ShapeSpec, _: &Art, what: &str) -> Option<Outcome<Vec<Vec<usize>>>> {

@@ -14,8 +14,8 @@ use crate::shape::{self, Align, Art, Drawn, Language, Piece, TextStyle};
 
 const ALIGNMENTS: [(&str, Align); 3] = [("left", Align::Left), ("center", Align::Center), ("right", Align::Right)];
 
-const WORDS: Key = property("text", ValueType::Text, "", "its text").used_as(Usage::Entry);
-const SIZE: Key = property("size", ValueType::Size, "0.6", "the em, in units");
+pub const WORDS: Key = property("text", ValueType::Text, "", "its text").used_as(Usage::Entry);
+pub const SIZE: Key = property("size", ValueType::Size, "0.6", "the em, in units");
 const FONT: Key = property("font", ValueType::Font, "", "a family, or a font file").or("Inter");
 const WEIGHT: Key = property("weight", ValueType::Weight, "400", "from 100 to 900, or `\"bold\"`");
 const ITALIC: Key = property("italic", ValueType::Flag, "false", "whether it slants");
@@ -33,12 +33,13 @@ const LANGUAGE: Key = property(
 .or("guessed from its scripts")
 .used_as(Usage::Fixed);
 
+pub const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE];
+
 pub const TEXT: Function = Function {
     name: "text",
     help: "Text. Its parts are its glyphs, and `.text` can be assigned.",
     body: Body::Kind {
-        signature: object(&[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE])
-            .with_entries("string | number", 1),
+        signature: object(KEYS).with_entries("string | number", 1),
         example: "text{ \"Hello\", size = 1.2 }",
         make: |call| make_from_string(call, Text, &WORDS),
     },
@@ -53,17 +54,7 @@ impl Kind for Text {
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        let size = spec.get(&SIZE).number();
-        let style = TextStyle {
-            font: if let PropertyValue::Font(named) = spec.get(&FONT) { Some(named.font.clone()) } else { None },
-            weight: spec.get(&WEIGHT).number() as f32,
-            italic: spec.get(&ITALIC).flag(),
-            align: chosen(&ALIGNMENTS, spec.get(&ALIGN).text()),
-            wrap: spec.get(&WRAP).as_number().map(|width| width / size).filter(|ems| ems.is_normal()),
-            letter_spacing: spec.get(&LETTER_SPACING).number(),
-            language: spec.get(&LANGUAGE).as_text().map(language).transpose()?,
-        };
-        Ok(at_size(shape::text(spec.get(&WORDS).text(), &style), size))
+        Ok(at_size(shape::text(spec.get(&WORDS).text(), &style(spec)?), spec.get(&SIZE).number()))
     }
 
     /// The bundled fonts have all of ASCII, so that needs no trial build. A counter assigns its text at every frame.
@@ -74,6 +65,20 @@ impl Kind for Text {
     fn find_parts(&self, spec: &ShapeSpec, art: &Art, what: &str) -> Option<Outcome<Vec<Vec<usize>>>> {
         Some(Ok(occurrences(spec.get(&WORDS).text(), art, what)))
     }
+}
+
+/// How the keys of a text say that it is set.
+pub fn style(spec: &ShapeSpec) -> Outcome<TextStyle> {
+    let size = spec.get(&SIZE).number();
+    Ok(TextStyle {
+        font: if let PropertyValue::Font(named) = spec.get(&FONT) { Some(named.font.clone()) } else { None },
+        weight: spec.get(&WEIGHT).number() as f32,
+        italic: spec.get(&ITALIC).flag(),
+        align: chosen(&ALIGNMENTS, spec.get(&ALIGN).text()),
+        wrap: spec.get(&WRAP).as_number().map(|width| width / size).filter(|ems| ems.is_normal()),
+        letter_spacing: spec.get(&LETTER_SPACING).number(),
+        language: spec.get(&LANGUAGE).as_text().map(language).transpose()?,
+    })
 }
 
 fn language(tag: &str) -> Outcome<Language> {

@@ -14,6 +14,7 @@ use super::values::declare;
 use crate::scene::animation::{Animation, Content, Targets, Verb};
 use crate::scene::build::parts;
 use crate::scene::effects::{Effect, EffectAmount, Effects, JumpPath};
+use crate::scene::kind::Role;
 use crate::scene::schema::{Key, ValueType, key, names};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, Site, limits};
@@ -114,7 +115,9 @@ impl Draft {
     pub fn on_parts(self, context: Context<'_>) -> Outcome<Self> {
         let [whole] = self.targets[..] else { return Ok(self) };
         let parts = parts::all(&mut context.recorder(), whole)?;
-        Ok(if parts.is_empty() { self } else { Self { targets: parts, whole: Some(whole), ..self } })
+        let traits = context.recorder().object(whole).spec.traits;
+        let is_labelled = traits.role == Role::Shape && !traits.has_parts;
+        Ok(if parts.is_empty() || is_labelled { self } else { Self { targets: parts, whole: Some(whole), ..self } })
     }
 }
 
@@ -166,6 +169,7 @@ impl Maker {
             depth: 1 + children.iter().map(|child| child.depth).max().unwrap_or(0),
             size: 1 + children.iter().map(|child| child.size).sum::<usize>(),
             is_used: Cell::new(false),
+            names_screen: call.names_screen() || children.iter().any(|child| child.names_screen),
             targets,
             whole,
             target_indices: OnceCell::new(),
@@ -192,8 +196,11 @@ impl Maker {
         context.recorder().spend(2 * size_of::<Animation>() + held)?;
         let animation = Rc::new(animation);
         context.host.animations.borrow_mut().push(animation.clone());
-        let value = context.lua.create_userdata(AnimationValue { animation, maker: self })?;
+        let value = context.lua.create_userdata(AnimationValue { animation: animation.clone(), maker: self })?;
         value.set_user_value(keys)?;
+        if animation.names_screen {
+            context.host.screen_calls.borrow_mut().insert(Rc::as_ptr(&animation), Value::UserData(value.clone()));
+        }
         Ok(Value::UserData(value))
     }
 }
@@ -202,7 +209,7 @@ fn check_targets(call: &Call<'_>, verb: &dyn Verb, targets: &[ObjectId]) -> Outc
     let recorder = call.context.recorder();
     let takes = verb.traits().targets;
     let fits = |id: ObjectId| match takes {
-        Targets::Any => true,
+        Targets::Any | Targets::Unnamed => true,
         Targets::PicturesAndCamera if id == ObjectId::CAMERA => true,
         Targets::Pictures | Targets::PicturesAndCamera => recorder.object(id).spec.traits.has_picture(),
     };
@@ -288,6 +295,21 @@ fn with(context: Context<'_>, this: &Value, keys: &Value) -> Outcome<Value> {
     }
     let copy = maker.build(&Call::nested(context, maker.name, &maker.signature, &earlier)?.with(keys)?, copy_of)?;
     if original.forever { forever(context, &copy) } else { Ok(copy) }
+}
+
+/// An animation that names `"screen"`, made again for what is on that now and for these other objects.
+pub(super) fn remade(context: Context<'_>, original: &Value, others: &[ObjectId]) -> Outcome<Animation> {
+    let (AnimationValue { animation: original, maker }, keys) = open("it", original)?;
+    let mut call = Call::nested(context, maker.name, &maker.signature, &keys)?;
+    call.entries.extend(others.iter().copied().map(convert::from_object));
+    let remade = maker.build(&call, Vec::new()).map_err(|fault| fault.at_call(&original.stack))?;
+    let new = open("it", &remade)?.0.animation;
+    Ok(Animation {
+        stack: original.stack.clone(),
+        copy_of: original.copy_of.clone(),
+        forever: original.forever,
+        ..(*new).clone()
+    })
 }
 
 /// `forever(a)`.

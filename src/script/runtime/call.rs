@@ -185,6 +185,21 @@ impl<'c> Call<'c> {
     /// The objects among its entries, of which there must be one at least.
     pub fn targets(&self) -> Outcome<Vec<ObjectId>> {
         self.first("an object, or a list of objects,")?;
-        convert::objects(&format!("the target of `{}`", self.name), &self.entries)
+        let name = format!("the target of `{}`", self.name);
+        if !self.names_screen() {
+            return convert::objects(&name, &self.entries);
+        }
+        let model = self.context.model();
+        let showing = model.stage.showing(&model.recorder).into_iter().map(convert::from_object);
+        convert::objects(
+            &name,
+            &showing.chain(self.entries.iter().filter(|entry| !entry.is_string()).cloned()).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Whether one of its entries is `"screen"`, which stands for all that is on it.
+    pub fn names_screen(&self) -> bool {
+        self.signature.entry_type == "Objects"
+            && self.entries.iter().any(|entry| entry.as_string().is_some_and(|word| *word == "screen"))
     }
 }

@@ -1,18 +1,18 @@
 //! What the constructors of all kinds share: from a call to an object.
 
 use super::call::Call;
-use super::properties::{self, NAME, STYLE};
+use super::properties::{self, DATA, ID, NAME, STYLE};
 use super::signature::Signature;
 use crate::scene::build::Blueprint;
 use crate::scene::kind::{Kind, PaintMode, ShapeSpec};
-use crate::scene::property::{COMMON_KEYS, Property};
+use crate::scene::property::{COMMON_KEYS, Property, SIZE_KEYS, SIZES};
 use crate::scene::schema::{Key, Usage};
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, Outcome};
 
 /// The signature of a constructor that has these keys beside those of every object.
 pub const fn object(keys: &'static [Key]) -> Signature {
-    Signature { shared: &[COMMON_KEYS, &[NAME, STYLE]], ..Signature::of(keys) }
+    Signature { shared: &[COMMON_KEYS, &SIZE_KEYS, &[NAME, ID, DATA, STYLE]], ..Signature::of(keys) }
 }
 
 /// Makes an object of a kind whose keys are those of the call.
@@ -27,15 +27,30 @@ pub fn create(call: &Call<'_>, spec: ShapeSpec) -> Outcome<ObjectId> {
 
 /// Like [`create`], in the space of another object.
 pub fn create_in(call: &Call<'_>, spec: ShapeSpec, coordinate_parent: Option<ObjectId>) -> Outcome<ObjectId> {
-    let blueprint = Blueprint { coordinate_parent, ..blueprint(call, spec)? };
+    let blueprint = blueprint_in(call, spec, coordinate_parent)?;
     call.context.model().create(blueprint)
+}
+
+/// Like [`blueprint`], in the space of another object. It is fixed to the screen if that is.
+pub fn blueprint_in(call: &Call<'_>, spec: ShapeSpec, coordinate_parent: Option<ObjectId>) -> Outcome<Blueprint> {
+    let mut blueprint = Blueprint { coordinate_parent, ..blueprint(call, spec)? };
+    if coordinate_parent.is_some_and(|parent| call.context.recorder().sampler().is_fixed(parent)) {
+        blueprint.given.insert(0, (Property::Fixed, true.into()));
+    }
+    Ok(blueprint)
 }
 
 /// All that a call gives. A key outranks the `style`, and that outranks the key's default.
 pub fn blueprint(call: &Call<'_>, mut spec: ShapeSpec) -> Outcome<Blueprint> {
     let mut given = call.optional(&STYLE, |table| properties::style(call.context, table, &spec))?.unwrap_or_default();
     for (key, _) in &call.given {
-        if let Some((property, key)) = Property::common(key.name) {
+        let size = || {
+            SIZES
+                .iter()
+                .find(|size| size.1.name == key.name && spec.own(key.name).is_none())
+                .map(|(property, key)| (*property, key))
+        };
+        if let Some((property, key)) = Property::common(key.name).or_else(size) {
             properties::check_alive(&spec, call.name, (property, key))?;
             given.retain(|styled| styled.0 != property);
             given.push((property, call.value(key)?));
@@ -48,9 +63,17 @@ pub fn blueprint(call: &Call<'_>, mut spec: ShapeSpec) -> Outcome<Blueprint> {
         }
     }
     given.retain(|given| !matches!(given.0, Property::Own(_) | Property::Coordinate(_)));
-    if spec.traits.paint_mode != PaintMode::FillAndStroke {
+    if matches!(spec.traits.paint_mode, PaintMode::Line | PaintMode::Solid) {
         check_one_color(call, &given)?;
     }
+    // What keeps to objects that are fixed to the screen is fixed too.
+    let recorder = call.context.recorder();
+    let is_on_fixed =
+        spec.attachments().next().is_some() && spec.attachments().all(|id| recorder.sampler().is_fixed(id));
+    if is_on_fixed && !spec.traits.is_inset {
+        given.insert(0, (Property::Fixed, true.into()));
+    }
+    drop(recorder);
     let name = call.maybe(&NAME, |name| name.text().into())?;
     Ok(Blueprint { maker: call.name, site: None, name, spec, given, coordinate_parent: None })
 }

@@ -4,6 +4,7 @@ use mlua::{Function, IntoLuaMulti};
 
 use super::hooks::{Always, BodyState};
 use super::host::Context;
+use super::live;
 use crate::scene::{Fault, Outcome};
 
 /// A time this near to a frame, in frames, counts as that frame.
@@ -70,26 +71,52 @@ pub fn run_always_if_stale(context: Context<'_>) -> Outcome<()> {
     if is_current { Ok(()) } else { run_always(context, 0) }
 }
 
-/// Takes the cursor to `to`, with the `always` bodies at each frame before it.
+/// Takes the cursor to `to`, with the `always` bodies and the live functions at each frame before it.
 fn travel(context: Context<'_>, to: f64) -> Outcome<()> {
-    let advance_to = |time: f64| -> Outcome<()> {
-        context.host.without_time_limit(|| context.builder().advance_to(time))?;
+    let advance_to = |time: f64, is_at_rest: bool| -> Outcome<()> {
+        if live::are_any(context) {
+            context.host.without_time_limit(|| context.builder()?.approach(time))?;
+            if is_at_rest { live::note_rest(context) } else { live::pass(context)? }
+        }
+        context.host.without_time_limit(|| context.builder()?.advance_to(time))?;
         context.host.cursor_moved(time);
         Ok(())
     };
     let cursor = context.recorder().cursor();
-    if to > cursor && !context.host.hooks.borrow().always.is_empty() {
-        run_always_if_stale(context)?;
-        // Frames lie on the viewer's clock.
-        let fps = context.recorder().settings().fps;
-        let shown = context.recorder().to_viewer_time(cursor);
-        let frames = ((shown * fps + FRAME_SLACK) as u64 + 1..).map(|frame| cursor - shown + frame as f64 / fps);
-        for time in frames.take_while(|time| *time < to - FRAME_SLACK / fps) {
-            advance_to(time)?;
+    let has_bodies = || !context.host.hooks.borrow().always.is_empty();
+    if to <= cursor || !(has_bodies() || live::are_any(context)) {
+        return advance_to(to, false);
+    }
+    run_always_if_stale(context)?;
+    // Frames lie on the viewer's clock.
+    let fps = context.recorder().settings().fps;
+    let offset = cursor - context.recorder().to_viewer_time(cursor);
+    let mut frame = ((cursor - offset) * fps + FRAME_SLACK).floor() + 1.0;
+    loop {
+        live::pass(context)?;
+        let now = context.recorder().cursor();
+        // An animation that starts between two frames must find the live objects as they are then.
+        let stop = context
+            .builder()?
+            .next_binding()
+            .filter(|&time| time > now && live::are_any(context))
+            .map_or(to, |time| time.min(to));
+        let is_at_rest = !has_bodies() && live::all_rest(context);
+        let time = offset + frame / fps;
+        if !is_at_rest && time < stop - FRAME_SLACK / fps {
+            advance_to(time, false)?;
+        } else {
+            advance_to(stop, is_at_rest)?;
+            if stop >= to {
+                return Ok(());
+            }
+        }
+        let reached = ((context.recorder().cursor() - offset) * fps + 1e-4).floor();
+        if reached >= frame {
             run_always(context, 0)?;
+            frame = reached + 1.0;
         }
     }
-    advance_to(to)
 }
 
 pub fn move_to(context: Context<'_>, to: f64) -> Outcome<()> {
@@ -106,5 +133,6 @@ pub fn step(context: Context<'_>, seconds: f64) -> Outcome<()> {
 /// When the script has ended, the cursor runs on to the last clip's end.
 pub fn run_out(context: Context<'_>) -> Outcome<()> {
     let end = context.recorder().end();
-    move_to(context, end)
+    move_to(context, end)?;
+    live::pass(context)
 }

@@ -4,9 +4,9 @@ use mlua::{MultiValue, Value};
 
 use super::animation::{Draft, Maker};
 use super::call::Call;
-use super::convert;
 use super::host::Context;
 use super::signature::Signature;
+use super::{convert, live, properties};
 use crate::scene::{ObjectId, Outcome};
 
 #[derive(Clone, Copy)]
@@ -39,6 +39,14 @@ impl Function {
         }
     }
 
+    /// Makes an object that another is composed of, as a call with these entries and keys would.
+    pub fn make_member(&self, context: Context<'_>, entries: &[Value], keys: &[(&str, Value)]) -> Outcome<ObjectId> {
+        let Body::Kind { signature, make, .. } = &self.body else { unreachable!("`{}` makes no object", self.name) };
+        let given = keys.iter().filter(|(_, value)| !value.is_nil());
+        let given = given.map(|(name, value)| (signature.key(name).expect("it has that key"), value.clone())).collect();
+        make(&Call { entries: entries.to_vec(), given, ..Call::empty(context, self.name, signature) })
+    }
+
     pub fn call(&self, context: Context<'_>, mut arguments: MultiValue) -> Outcome<Value> {
         let arguments = arguments.make_contiguous();
         let call = |signature| Call::from_arguments(context, self.name, signature, arguments);
@@ -46,7 +54,10 @@ impl Function {
             Body::Plain { run, .. } => run(context, arguments),
             Body::Table { signature, run, .. } => run(&call(signature)?),
             Body::Kind { signature, make, .. } => {
-                let id = make(&call(signature)?)?;
+                let call = call(signature)?;
+                live::refresh(context)?;
+                let id = make(&call)?;
+                properties::name_for_wholes(&call, id)?;
                 context.recorder().identify(id, &context.call_stack());
                 Ok(convert::from_object(id))
             }

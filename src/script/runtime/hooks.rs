@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use mlua::Function;
 
+use crate::scene::ObjectId;
+use crate::scene::property::Property;
+
 /// One `always`.
 #[derive(Clone)]
 pub struct Always {
@@ -22,8 +25,19 @@ pub enum BodyState {
     Stopping,
 }
 
+/// Something that a live function has read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Read {
+    Time,
+    Property(ObjectId, Property),
+    /// Anything that is worked out from an object, such as its box or a point on it.
+    Shape(ObjectId),
+}
+
 #[derive(Default)]
 pub struct Hooks {
+    /// While a live function is being called: what it has read so far.
+    pub reads: Option<Vec<Read>>,
     /// Those that have not been stopped, by their number.
     pub always: BTreeMap<usize, Always>,
     /// How many have been made.
@@ -34,6 +48,13 @@ pub struct Hooks {
 }
 
 impl Hooks {
+    #[inline]
+    pub fn note_read(&mut self, read: Read) {
+        if let Some(reads) = self.reads.as_mut().filter(|reads| !reads.contains(&read)) {
+            reads.push(read);
+        }
+    }
+
     /// The scene was changed at the cursor, so the bodies must see it again.
     pub fn note_change(&mut self) {
         self.ran_at = None;

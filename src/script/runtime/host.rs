@@ -1,18 +1,20 @@
 //! What the scene functions share while a script runs.
 
-use std::cell::{Cell, RefCell, RefMut};
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use mlua::{Lua, Value};
+use mlua::{Lua, Value, WeakLua};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::batch::Batcher;
 use super::diagnose::diagnose;
 use super::formulas::Formulas;
 use super::hooks::Hooks;
+use super::live::Lives;
 use super::sources::Sources;
 use crate::assets::{Asset, Assets};
 use crate::diagnostic::Diagnostic;
@@ -38,6 +40,15 @@ pub struct Readings {
 
 pub struct Host {
     builder: RefCell<Builder>,
+    /// The builder's model, while the builder has [lent](lend) it.
+    lent: RefCell<Option<Model>>,
+    is_lent: Cell<bool>,
+    pub batcher: OnceCell<Batcher>,
+    pub lives: RefCell<Lives>,
+    /// The `data` of each object that has any.
+    pub data: RefCell<FxHashMap<ObjectId, Value>>,
+    /// What each animation that names `"screen"` was made from, by its address.
+    pub screen_calls: RefCell<FxHashMap<*const Animation, Value>>,
     pub sources: Rc<RefCell<Sources>>,
     pub assets: RefCell<Assets>,
     /// Lists the keys of all kinds, which a `style` may hold. It is handed in, since the kinds are built on this module.
@@ -89,6 +100,12 @@ impl Host {
         };
         Rc::new(Self {
             builder: RefCell::new(Builder::new(Mutes { everywhere: mute, by_clip: clip_mutes }, report_progress)),
+            lent: RefCell::default(),
+            is_lent: Cell::new(false),
+            batcher: OnceCell::new(),
+            lives: RefCell::default(),
+            data: RefCell::default(),
+            screen_calls: RefCell::default(),
             sources,
             assets: RefCell::default(),
             object_key_names,
@@ -196,12 +213,18 @@ pub struct Context<'c> {
 
 impl<'c> Context<'c> {
     /// Never hold this, or either of the next two, while Luau runs.
-    pub fn builder(&self) -> RefMut<'c, Builder> {
-        self.host.builder.borrow_mut()
+    pub fn builder(&self) -> Outcome<RefMut<'c, Builder>> {
+        let is_free = self.host.hooks.borrow().reads.is_none() && !self.host.is_lent.get();
+        let refusal = || Fault::new("nothing can be played in the function of an `animate`, a `warp` or a chart");
+        is_free.then(|| self.host.builder.borrow_mut()).ok_or_else(refusal)
     }
 
+    #[inline]
     pub fn model(&self) -> RefMut<'c, Model> {
-        RefMut::map(self.builder(), |builder| &mut builder.model)
+        if self.host.is_lent.get() {
+            return RefMut::map(self.host.lent.borrow_mut(), |lent| lent.as_mut().expect("it has been lent"));
+        }
+        RefMut::map(self.host.builder.borrow_mut(), |builder| &mut builder.model)
     }
 
     pub fn recorder(&self) -> RefMut<'c, Recorder> {
@@ -252,6 +275,18 @@ impl<'c> Context<'c> {
     pub fn asset(&self, name: &str) -> Outcome<Asset> {
         Asset::open(&self.path(name)).map_err(|error| Fault::from(error).bad_value())
     }
+}
+
+/// Lets `body` run Luau while an animation is bound. The builder is busy then, so the script is lent its model.
+pub fn lend<T>(lua: &WeakLua, model: &mut Model, body: impl FnOnce(Context<'_>) -> Outcome<T>) -> Outcome<T> {
+    let lua = lua.upgrade();
+    let host = lua.app_data_ref::<Rc<Host>>().map(|host| host.clone()).expect("the script is running");
+    host.lent.replace(Some(std::mem::take(model)));
+    host.is_lent.set(true);
+    let outcome = body(Context { lua: &lua, host: &host });
+    host.is_lent.set(false);
+    *model = host.lent.take().expect("it has been lent");
+    outcome
 }
 
 /// Runs the body of a function that Luau calls, and gives its warnings and its error the place of that call.

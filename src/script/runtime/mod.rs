@@ -6,11 +6,13 @@
 //! | `hooks`, `host` | What the functions share while a script runs |
 //! | `convert`, `values` | Luau's values as ours, and ours as Luau's |
 //! | `signature`, `call`, `read` | What a call's table may hold, and reading it |
+//! | `batch`, `live` | Calling a script's function at many points, and again whenever what it read has changed |
 //! | `modules`, `cursor`, `formulas` | Running files, moving the cursor, and what a scene's formulas share |
-//! | `properties`, `construct`, `animation`, `tracks` | What all kinds share, and what all verbs do |
+//! | `properties`, `construct`, `animation`, `screen`, `tracks` | What all kinds share, and what all verbs do |
 //! | `function` | The description of one function, and calling it |
 
 pub mod animation;
+pub mod batch;
 pub mod call;
 pub mod construct;
 pub mod convert;
@@ -21,9 +23,11 @@ pub mod function;
 pub mod hints;
 pub mod hooks;
 pub mod host;
+pub mod live;
 pub mod modules;
 pub mod properties;
 pub mod read;
+pub mod screen;
 pub mod signature;
 mod sources;
 pub mod tracks;

@@ -8,14 +8,17 @@ use super::host::Context;
 use super::read;
 use super::signature::Signature;
 use crate::diagnostic::Diagnostic;
-use crate::scene::build::parts;
+use crate::scene::build::{Recorder, parts};
 use crate::scene::kind::{Origin, Role, ShapeSpec};
-use crate::scene::property::{COMMON, COORDINATES, Flag, Property};
+use crate::scene::property::{COMMON, COORDINATES, Flag, Property, SIZES};
 use crate::scene::schema::{Key, ValueType, key};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome};
 
 pub const NAME: Key = key("name", ValueType::Text, "", "a unique name, for the studio, `sample` and keyframe files");
+pub const ID: Key =
+    key("id", ValueType::Text, "", "a name for `:part` of the group that it is in; other objects may have it too");
+pub const DATA: Key = key("data", ValueType::Other("{ [any]: any }"), "", "a table of your own").or("`{}`");
 pub const STYLE: Key = key(
     "style",
     ValueType::Other("{ [string]: any }"),
@@ -31,14 +34,17 @@ pub type Given = Vec<(Property, PropertyValue)>;
 /// Every property of an object with this spec. An `x` of its own hides the coordinate.
 pub fn all(spec: &ShapeSpec) -> impl Iterator<Item = Named> + use<> {
     let role = spec.traits.role;
-    let common = COMMON.iter().chain(&COORDINATES).filter(move |(property, _)| has_common(role, *property));
+    let common =
+        COMMON.iter().chain(&COORDINATES).chain(&SIZES).filter(move |(property, _)| has_common(role, *property));
     spec.properties().chain(common.map(|(property, key)| (*property, key)))
 }
 
 fn has_common(role: Role, property: Property) -> bool {
     match role {
         Role::Value => false,
-        Role::Camera => matches!(property, Property::At | Property::Rotation | Property::Coordinate(_)),
+        Role::Camera => {
+            matches!(property, Property::At | Property::Rotation | Property::Coordinate(_) | Property::Size(_))
+        }
         Role::Shape | Role::Group | Role::Part => true,
     }
 }
@@ -50,7 +56,7 @@ pub fn find(context: Context<'_>, id: ObjectId, name: &str) -> Option<Named> {
     let spec = &recorder.object(id).spec;
     let is_named = |(property, key): &&(Property, Key)| key.name == name && has_common(spec.traits.role, *property);
     let among = |table: &'static [(Property, Key)]| table.iter().find(is_named).map(|(property, key)| (*property, key));
-    among(COMMON).or_else(|| spec.own(name)).or_else(|| among(&COORDINATES))
+    among(COMMON).or_else(|| spec.own(name)).or_else(|| among(&COORDINATES)).or_else(|| among(&SIZES))
 }
 
 pub fn names(context: Context<'_>, id: ObjectId) -> Vec<&'static str> {
@@ -168,6 +174,37 @@ pub fn given_by(call: &Call<'_>, id: ObjectId, resolve: impl Fn(&Value) -> Outco
     Ok(given)
 }
 
+/// Gives an object the `id` and the `data` of the call that made it.
+pub fn name_for_wholes(call: &Call<'_>, id: ObjectId) -> Outcome<()> {
+    if call.has(&ID) {
+        let tag = call.maybe(&ID, |tag| tag.text().into())?;
+        call.context.recorder().set_tag(id, tag);
+    }
+    call.optional(&DATA, |data| set_data(call.context, id, data)).map(drop)
+}
+
+pub fn set_data(context: Context<'_>, id: ObjectId, data: &Value) -> Outcome<()> {
+    data.as_table().ok_or_else(|| convert::mismatch(DATA.name, "a table", data))?;
+    context.host.data.borrow_mut().insert(id, data.clone());
+    Ok(())
+}
+
+/// The member of a whole, at any depth and nearest first, that has this `id` or name.
+fn find_member(recorder: &Recorder, whole: ObjectId, what: &str, which: usize) -> Outcome<ObjectId> {
+    let inside = |wholes: &Vec<ObjectId>| {
+        Some(wholes.iter().flat_map(|&id| recorder.object(id).family().members.clone()).collect())
+            .filter(|all: &Vec<_>| !all.is_empty())
+    };
+    let members = || std::iter::successors(Some(vec![whole]), inside).skip(1).flatten();
+    let names =
+        |id: ObjectId| [&recorder.object(id).tag, &recorder.object(id).name].into_iter().flatten().map(|name| &**name);
+    let mut found = members().filter(|&id| names(id).any(|name| name == what)).peekable();
+    if found.peek().is_none() {
+        return Err(Diagnostic::unknown("part", what, members().flat_map(names)).into());
+    }
+    found.nth(which - 1).ok_or_else(|| Fault::new(format!("there is no occurrence {which} of `{what}`")))
+}
+
 /// The part of this object that has that text, id or name. `which` picks one occurrence, from 1.
 pub fn find_part(context: Context<'_>, id: ObjectId, what: &str, which: Option<usize>) -> Outcome<ObjectId> {
     let mut recorder = context.recorder();
@@ -176,15 +213,7 @@ pub fn find_part(context: Context<'_>, id: ObjectId, what: &str, which: Option<u
     let scene = recorder.sampler();
     let state = scene.state(owner);
     let Some(found) = state.spec.kind.find_parts(&state.spec, &scene.geometry(owner, &state).art, what) else {
-        let named = || {
-            object
-                .family()
-                .members
-                .iter()
-                .filter_map(|&member| Some((recorder.object(member).name.as_deref()?, member)))
-        };
-        let found = named().find(|(name, _)| *name == what).map(|(_, member)| member);
-        return found.ok_or_else(|| Diagnostic::unknown("part", what, named().map(|(name, _)| name)).into());
+        return find_member(&recorder, id, what, which.unwrap_or(1));
     };
     let mut found = found?;
     let is_within = |piece: &usize| owner == id || object.family().pieces.contains(piece);

@@ -167,11 +167,15 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
         Takes::Point | Takes::End => point(name, value)?.into(),
         Takes::Numbers if any_number(value).is_some() => PropertyValue::Numbers([number(name, value)?].into()),
         Takes::Numbers => PropertyValue::Numbers(convert::numbers(name, value)?.into()),
+        Takes::Values if any_number(value).is_some() => PropertyValue::Values([number(name, value)?].into()),
+        Takes::Values => PropertyValue::Values(convert::numbers(name, value)?.into()),
+        Takes::Halo if is_off => Color::TRANSPARENT.into(),
+        Takes::Halo if value.is_boolean() => context.recorder().settings().background.into(),
         Takes::Points => {
             let entries = convert::list(name, "a list of points", value)?;
             PropertyValue::Points(entries.iter().map(|entry| point(name, entry)).collect::<Outcome<_>>()?)
         }
-        Takes::Color => color(context, name, value)?.into(),
+        Takes::Color | Takes::Halo => color(context, name, value)?.into(),
         Takes::Paint if is_off => PropertyValue::Paint(PaintSlot::default()),
         Takes::Paint if let Some(slot) = with_userdata(value, |gradient: &GradientValue| gradient.0.clone()) => {
             PropertyValue::Paint(slot)

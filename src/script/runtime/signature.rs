@@ -33,7 +33,8 @@ impl Signature {
 
     /// The keys that can be written as keys.
     pub fn all_keys(&self) -> impl Iterator<Item = &'static Key> + use<> {
-        self.keys.iter().filter(|key| key.usage != Usage::Entry).chain(self.shared.iter().copied().flatten())
+        let own = self.keys.iter().filter(|key| !matches!(key.usage, Usage::Entry | Usage::Internal));
+        own.chain(self.shared.iter().copied().flatten())
     }
 
     pub fn key(&self, name: &str) -> Option<&'static Key> {

@@ -79,7 +79,8 @@ impl Sources {
     /// Where each Luau function that is running has come to, innermost first.
     fn frames(&self, lua: &Lua) -> impl Iterator<Item = Site> {
         let frame = |debug: &mlua::debug::Debug| {
-            let line = debug.current_line()?;
+            // Our own Luau has no lines.
+            let line = debug.current_line().filter(|&line| line > 0)?;
             let file =
                 if self.list.len() == 1 { 0 } else { debug.source().source?.rsplit_once('#')?.1.parse().ok()? };
             self.site_of(file, line)

@@ -125,7 +125,7 @@ pub fn bind(context: Context<'_>, object: ObjectId, name: &str, named: Named, gi
     let (property, key) = named;
     let TrackValue { mut track, keys_site } = given;
     match (key.takes, &track.values()[0]) {
-        (Takes::Paint, Text(_)) => {
+        (Takes::Paint | Takes::Halo, Text(_)) => {
             let color =
                 |name: &timing::Value| read::color_named(context, PropertyValue::from(name.clone()).text()).map(Color);
             track = Arc::new(track.try_map(color)?);
@@ -147,7 +147,7 @@ pub fn bind(context: Context<'_>, object: ObjectId, name: &str, named: Named, gi
             Number(_),
         )
         | (Takes::Point | Takes::Pair | Takes::Range | Takes::End, Vec2(_) | Vec3(_))
-        | (Takes::Paint, Color(_))
+        | (Takes::Paint | Takes::Halo, Color(_))
         | (Takes::Quat, Quat(_))
         | (Takes::Flag, Bool(_))
         | (Takes::Any, _) => {}

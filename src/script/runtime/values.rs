@@ -28,7 +28,8 @@ pub fn to_lua(lua: &Lua, value: PropertyValue) -> Outcome<Value> {
         }
         PropertyValue::Paint(PaintSlot { paint: None, .. }) => "none".into_lua(lua)?,
         PropertyValue::Paint(gradient) => GradientValue(gradient).into_lua(lua)?,
-        PropertyValue::Numbers(numbers) => numbers.to_vec().into_lua(lua)?,
+        PropertyValue::Objects(ids) => ids.iter().copied().map(from_object).collect::<Vec<_>>().into_lua(lua)?,
+        PropertyValue::Numbers(numbers) | PropertyValue::Values(numbers) => numbers.to_vec().into_lua(lua)?,
         PropertyValue::Points(points) => points.iter().copied().map(from_point).collect::<Vec<_>>().into_lua(lua)?,
         PropertyValue::Object(id) => from_object(id),
         PropertyValue::Between(between) => to_lua(lua, between.from.clone())?,
@@ -46,6 +47,8 @@ pub fn to_lua(lua: &Lua, value: PropertyValue) -> Outcome<Value> {
         PropertyValue::Font(font) => (*font.name).into_lua(lua)?,
         PropertyValue::Nothing => Value::Nil,
         PropertyValue::Skew(_)
+        | PropertyValue::Samples(_)
+        | PropertyValue::Warp(_)
         | PropertyValue::Presence(_)
         | PropertyValue::Shown(_)
         | PropertyValue::Morph(_)
@@ -176,7 +179,7 @@ impl UserData for RunHandle {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("stop", |lua, Self(run), ()| {
             called(lua, |context| {
-                context.builder().stop(*run);
+                context.builder()?.stop(*run);
                 Ok(())
             })
         });

@@ -1,7 +1,7 @@
 //! A key that is accepted has an effect.
 
 use super::pictures::{Judge, SETTINGS, START, kinds, scene, timeline, try_load};
-use crate::scene::property::COMMON_KEYS;
+use crate::scene::property::{COMMON_KEYS, SIZE_KEYS};
 use crate::scene::schema::{Key, ValueType};
 use crate::script::kinds::KINDS;
 
@@ -15,13 +15,14 @@ fn new_value(key: &Key) -> String {
         ValueType::Number | ValueType::Size | ValueType::BoxHeight | ValueType::Positive | ValueType::Pair => "0.35",
         ValueType::Count(..) => "9",
         ValueType::Flag => "true",
+        ValueType::Values => "{2.5, -0.5}",
         ValueType::Text if key.name == "language" => "'txt'",
         ValueType::Text | ValueType::Formula => "'M0 0 L2 2'",
         ValueType::Point | ValueType::End => "{1.5, -2.5}",
         ValueType::Range => "{0.3, 0.6}",
         ValueType::Numbers => "{0.1, 0.5}",
         ValueType::Points => "{ {0, 0}, {3, 0}, {0, -3} }",
-        ValueType::Color | ValueType::Paint => "'magenta'",
+        ValueType::Color | ValueType::Paint | ValueType::Halo => "'magenta'",
         ValueType::Object => "square{ at = {9, 9} }",
         ValueType::Quat => "quat(0.5, 0.3, 0, 1)",
         ValueType::Shadow => "{ color = 'red', offset = {1, 1} }",
@@ -44,6 +45,7 @@ fn needs(key: &str) -> [&'static str; 2] {
         "anchor" => ["", "obj.rotation += 1"],
         "cap" => ["obj.style = { dash = {0.3, 1}, stroke_width = 40 }", ""],
         "align" => ["obj.text = 'Hello\\nI'", ""],
+        "fixed" => ["camera.x = 2", ""],
         "length" => ["obj.length = 9", ""],
         _ => ["", ""],
     }
@@ -60,8 +62,13 @@ fn every_property_that_is_accepted_changes_the_picture_by_assignment_and_by_twee
             .signature()
             .unwrap()
             .keys;
-        // `join` shows only on corners, which depend on the other keys.
-        for key in COMMON_KEYS.iter().chain(own).filter(|key| key.is_property() && key.name != "join") {
+        // `join` shows only on corners, which depend on the other keys, and `live` only with a function that reads something.
+        for key in COMMON_KEYS
+            .iter()
+            .chain(&SIZE_KEYS)
+            .chain(own)
+            .filter(|key| key.is_property() && !["join", "live"].contains(&key.name))
+        {
             let [before, with] = needs(key.name);
             let source = |change: &str| {
                 scene(
@@ -108,6 +115,12 @@ fn keys_and_targets_that_could_do_nothing_are_errors() {
         ("shift{ square{}, by = {1, 0}, effects = { path = 'sine' } }", "does nothing"),
         ("shift{ camera, by = {1, 0}, effects = { alpha = 0 } }", "does nothing"),
         ("scale{ camera, by = {1, 2} }", "one factor"),
+        ("plot{ points = { {0, 0}, {1, 1} }, live = false }", "does nothing"),
+        ("path{ 'M0 0 L1 1', smooth = true }", "does nothing"),
+        ("brace{ square{}, to = {1, 0} }", "does nothing"),
+        ("axes{ y = false, grid = true }", "does nothing"),
+        ("axes{ x = {1, 100, 10, log = true} }", "does nothing"),
+        ("highlight{ square{}, style = 'wiggle', color = 'red' }", "does nothing"),
         ("add(camera)", "no picture"),
         ("remove(value{ 1 })", "no picture"),
         ("move{ square{}, to = value{ 1 } }", "must have a place"),

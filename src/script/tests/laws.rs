@@ -189,7 +189,7 @@ fn move_in_returns_what_move_out_took() {
 #[test]
 fn a_verb_moves_an_object_once_though_the_list_holds_its_group_too() {
     let mut judge = Judge::new();
-    for case in Case::all().filter(|case| !case.is(&["morph"])) {
+    for case in Case::all().filter(|case| !case.is(&["morph", "animate"])) {
         // The two members lie alike, and only one of them is in the list.
         let scene = case.with(
             "local twin = world:copy{ name = 'twin' } world.name = 'it' local whole = group{ world, twin }
@@ -260,9 +260,9 @@ fn assigning_what_was_read_changes_no_pixel() {
     // The first part differs from the rest. Reading fails only for the keys of other kinds.
     let body = format!(
         "if obj[1] then obj[1].stroke = 'red' obj[1].stroke_width = 9 end wait(1)
-         for _, key in {{ 'name', 'y', {} }} do
+         for _, key in {{ 'name', 'y', 'width', 'height', {} }} do
            local has, value = pcall(function() return obj[key] end)
-           if has and (key ~= 'height' or pcall(function() obj.height = value end)) then obj[key] = obj[key] end
+           if has and key ~= 'value' and (key ~= 'length' or pcall(function() obj.length = value end)) then obj[key] = obj[key] end
          end",
         names.join(", ")
     );

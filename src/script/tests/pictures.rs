@@ -42,6 +42,10 @@ pub type Example = (&'static str, &'static str);
 /// The example of each kind that has a picture, and those forms of a kind that its example does not show.
 pub fn kinds() -> Vec<Example> {
     let examples = functions().filter_map(|function| match function.body {
+        // The laws compare pictures of different times, and this never stands still.
+        Body::Kind { .. } if function.name == "flow" => None,
+        // These differ from `union` only in their outline.
+        Body::Kind { .. } if ["intersection", "difference", "exclusion"].contains(&function.name) => None,
         Body::Kind { example, .. } if function.name != "value" => Some((function.name, example)),
         _ => None,
     });
@@ -57,6 +61,10 @@ pub fn kinds() -> Vec<Example> {
 /// The example of each verb, and the other styles of some.
 pub fn verbs() -> Vec<Example> {
     let examples = functions().filter_map(|function| match function.body {
+        // There must be something to undo.
+        Body::Verb { .. } if function.name == "restore" => {
+            Some(("restore", "sequence{ shift{ obj, by = {1, 1} }, restore{ obj, to = 1 } }"))
+        }
         Body::Verb { example, .. } if function.name != "pause" => Some((function.name, example)),
         _ => None,
     });
@@ -65,6 +73,8 @@ pub fn verbs() -> Vec<Example> {
         ("morph", "morph{ obj, to = group{ square{ opacity = 0.5 }, circle{ at = {2, 0} } }, keep = true }"),
         ("morph", "morph{ obj, to = arrow{ from = {0, 0}, to = {0, 3}, clip = square{ size = 4 } } }"),
         ("highlight", "highlight{ obj, style = 'box' }"),
+        ("morph", "morph{ obj, to = star{ at = {2, 0}, fill = 'red' }, style = 'fade' }"),
+        ("warp", "warp{ obj, by = function(p) return vec(p.x + math.sin(p.y), p.y + p.x / 4) end }"),
         ("disappear", "disappear{ obj }"),
         ("disappear", "disappear{ obj, style = 'grow' }"),
     ];

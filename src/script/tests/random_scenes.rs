@@ -51,9 +51,11 @@ impl Writer {
                 self.one_of(&["''", "'x'", "'M0 0 L1 1 Z'", "'é\\n👍'", "'rust'"])
             }
             ValueType::Range => self.one_of(&["{0, 1}", "{0.2, 0.7}", "{0.5, 0.5}", "{1, 0}", "{-1e300, 1e300}"]),
-            ValueType::Point | ValueType::Pair | ValueType::Numbers | ValueType::Anchor => self.point(),
+            ValueType::Point | ValueType::Pair | ValueType::Numbers | ValueType::Values | ValueType::Anchor => {
+                self.point()
+            }
             ValueType::Points => format!("{{ {}, {}, {} }}", self.point(), self.point(), self.point()),
-            ValueType::Color | ValueType::Paint => {
+            ValueType::Color | ValueType::Paint | ValueType::Halo => {
                 self.one_of(&["'red'", "'none'", "'random'", "gradient{ 'red', 'blue' }"])
             }
             ValueType::End if self.0.bool() => self.point(),

@@ -42,7 +42,7 @@ impl Verb for Align {
         binder.each(|binder, target| {
             let to = self.to.of(target.index);
             let scene = binder.scene();
-            let ruler = Ruler::by(&scene, to);
+            let ruler = Ruler::by(&scene, target.id, to);
             let own = ruler.extent(Spot::Object(target.id));
             let other = ruler.extent(to);
             let by = ruler.to_scene((other.center + self.edge * (other.half - own.half) - own.center) * axes);

@@ -7,7 +7,6 @@ use kurbo::BezPath;
 use crate::scene::action::Action;
 use crate::scene::animation::{Verb, VerbTraits};
 use crate::scene::build::Binder;
-use crate::scene::kind::PaintMode;
 use crate::scene::motion::{Movement, Turning};
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, REQUIRED, ValueType, key};
@@ -15,7 +14,7 @@ use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::{Measure, to_affine};
+use crate::shape::Measure;
 
 const PATH: Key = key("path", ValueType::Object, REQUIRED, "the shape to go along");
 const TURN: Key = key("turn", ValueType::Flag, "false", "turns it with the way");
@@ -60,18 +59,10 @@ impl Verb for Along {
     }
 }
 
-/// A shape's outline in the scene. An arrow's head is no part of its way.
 fn way(scene: &Sampler<'_>, id: ObjectId) -> Outcome<BezPath> {
-    let shape = scene.object(id);
-    let count = if shape.spec.traits.paint_mode == PaintMode::Line { 1 } else { usize::MAX };
-    let way: BezPath = scene
-        .outlines(id)
-        .iter()
-        .take(count)
-        .flat_map(|piece| to_affine(piece.transform) * piece.outline.path())
-        .collect();
+    let way = scene.way(id);
     if way.segments().next().is_none() {
-        return Err(Fault::new(format!("`{}` has no outline to go along", shape.label())).at_key(PATH.name));
+        return Err(Fault::new(format!("`{}` has no outline to go along", scene.object(id).label())).at_key(PATH.name));
     }
     Ok(way)
 }

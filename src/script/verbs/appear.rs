@@ -1,44 +1,81 @@
 //! `appear` and `disappear`.
 
+use glam::DVec2;
+
 use crate::scene::Outcome;
 use crate::scene::action::Action;
-use crate::scene::animation::{EntranceRule, Verb, VerbTraits};
-use crate::scene::build::Binder;
+use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
+use crate::scene::build::{Binder, Target};
 use crate::scene::presence::{Reveal, Shown};
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, key, names};
+use crate::scene::value::PropertyValue;
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 
 const REVEALS: [(&str, Reveal); 3] = [("draw", Reveal::Draw), ("fade", Reveal::Fade), ("grow", Reveal::Grow)];
 const MANNER: Key =
-    key("style", ValueType::Choice(|| names(&REVEALS)), "\"draw\"", "`\"draw\"` goes outline then fill, part by part");
+    key("style", ValueType::Choice(|| names(&REVEALS)), "", "`\"draw\"` goes outline then fill, part by part")
+        .or("`\"draw\"`, or `\"fade\"` with `by` or `scale`");
+const BY: Key = key(
+    "by",
+    ValueType::Each(&ValueType::Point),
+    "",
+    "the vector that it travels meanwhile. Afterwards its `at` is as before",
+);
+const SCALE: Key =
+    key("scale", ValueType::Each(&ValueType::Pair), "", "how many times its size it is where it is hidden");
 
 pub const APPEAR: Function = Function {
     name: "appear",
     help: "Reveals it: `shown` becomes the progress.",
-    body: Body::Verb { signature: animation(&[MANNER]), example: "appear{ obj }", draft: |call| draft(call, true) },
+    body: Body::Verb {
+        signature: animation(&[MANNER, BY, SCALE]),
+        example: "appear{ obj }",
+        draft: |call| draft(call, true),
+    },
 };
 
 pub const DISAPPEAR: Function = Function {
     name: "disappear",
     help: "Hides it: `shown` is multiplied by what is left of the progress.",
     body: Body::Verb {
-        signature: animation(&[MANNER]),
+        signature: animation(&[MANNER, BY, SCALE]),
         example: "disappear{ obj, style = \"fade\" }",
         draft: |call| draft(call, false),
     },
 };
 
 fn draft(call: &Call<'_>, appears: bool) -> Outcome<Draft> {
-    on_targets(call, |_| Ok(Revealing { reveal: call.choice(&MANNER, &REVEALS)?, appears }))
+    let usual = if call.has(&BY) || call.has(&SCALE) { Reveal::Fade } else { Reveal::Draw };
+    let reveal = call.maybe_choice(&MANNER, &REVEALS)?.unwrap_or(usual);
+    on_targets(call, |targets| {
+        let each = |key: &Key| call.has(key).then(|| call.each(key, targets, PropertyValue::pair)).transpose();
+        Ok(Revealing { reveal, appears, by: each(&BY)?, scale: each(&SCALE)? })
+    })
 }
 
 #[derive(Debug)]
 struct Revealing {
     reveal: Reveal,
     appears: bool,
+    by: Option<Each<DVec2>>,
+    scale: Option<Each<DVec2>>,
+}
+
+impl Revealing {
+    fn travel(&self, binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
+        let timed =
+            |action: Action| if self.appears { Action::Backwards(Box::new(action)) } else { action.until_done() };
+        if let Some(by) = &self.by {
+            let by = binder.parent_from_scene(target.id) * by.of(target.index) * if self.appears { -1.0 } else { 1.0 };
+            binder.write(target, Property::At, timed(Action::Add(by)))?;
+        }
+        self.scale.iter().try_for_each(|scale| {
+            binder.write(target, Property::Scale, timed(Action::Multiply(scale.of(target.index))))
+        })
+    }
 }
 
 impl Verb for Revealing {
@@ -56,6 +93,7 @@ impl Verb for Revealing {
             if target.has_staggered_parts {
                 binder.write(target, Property::Shown, action)
             } else {
+                self.travel(binder, target)?;
                 binder.model.recorder.write_through(target.id, Property::Shown, target.when, &action)
             }
         })

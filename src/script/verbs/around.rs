@@ -17,7 +17,7 @@ pub fn move_anchor(binder: &mut Binder<'_>, target: &Target, around: Option<Spot
     let scene = binder.scene();
     let placement = scene.placement(target.id, &scene.state(target.id));
     let movement = Movement::Around {
-        center: placement.at_of(around.point(&scene)),
+        center: placement.at_of(around.point_for(target.id, &scene)),
         change,
         scene_from_parent: placement.scene_from_parent.matrix2,
         parent_from_scene: placement.parent_from_scene(),

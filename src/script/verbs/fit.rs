@@ -53,11 +53,9 @@ impl Verb for Fit {
         let mut framed = self.objects.clone();
         if framed.is_empty() && self.ranges == [None; 2] {
             framed.extend(
-                binder
-                    .model
-                    .stage
-                    .objects()
-                    .filter(|&id| scene.object(id).role() != Role::Group && scene.is_visible(id)),
+                binder.model.stage.objects().filter(|&id| {
+                    scene.object(id).role() != Role::Group && scene.is_visible(id) && !scene.is_fixed(id)
+                }),
             );
         }
         let Extent { mut center, mut half } = match scene.bounds_through(&framed, upright).map(Extent::from) {

@@ -1,26 +1,38 @@
 //! Draws the eye to an object, and leaves it as it was.
 
-use glam::DVec2;
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
 use rustc_hash::FxHashSet;
 
 use crate::scene::action::{Action, Tween};
 use crate::scene::animation::{Verb, VerbTraits};
 use crate::scene::build::{Binder, Blueprint, Target, parts};
+use crate::scene::kind::ShapeSpec;
+use crate::scene::kind::builtin::Figure;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, key, names};
-use crate::scene::space::{Destination, Extent};
+use crate::scene::space::{Conversion, Destination, Extent};
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{ObjectId, Outcome};
 use crate::script::kinds::{line, rect};
 use crate::script::runtime::animation::{Draft, animation};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::Paint;
+use crate::shape::{Art, Outline, Paint, Piece, PieceRole, primitive};
 
 /// Between an object and the box or line that highlights it.
 const GAP: f64 = 0.12;
 /// The opacity that `dim_others` takes away.
 const DIMMING: f64 = 0.8;
+const RAYS: u32 = 12;
+const RAY_LENGTH: f64 = 0.4;
+/// The share of a ray, and of an outline, that is lit at once.
+const LIT: [f64; 2] = [0.8, 0.3];
+/// The angle by which a wiggle swings, and the factor by which it swells.
+const WIGGLE: f64 = 0.1;
+const WIGGLE_SWELL: f64 = 1.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Manner {
@@ -28,22 +40,28 @@ enum Manner {
     Box,
     Underline,
     DimOthers,
+    Flash,
+    Trail,
+    Wiggle,
 }
 
-const MANNERS: [(&str, Manner); 4] = [
+const MANNERS: [(&str, Manner); 7] = [
     ("color", Manner::Tint),
     ("box", Manner::Box),
     ("underline", Manner::Underline),
     ("dim_others", Manner::DimOthers),
+    ("flash", Manner::Flash),
+    ("trail", Manner::Trail),
+    ("wiggle", Manner::Wiggle),
 ];
 
 const MANNER: Key = key(
     "style",
     ValueType::Choice(|| names(&MANNERS)),
     "\"color\"",
-    "tints it, boxes it, underlines it, or dims all else",
+    "tints it, boxes it, underlines it, dims all else, sends out rays, runs a light along it, or shakes it",
 );
-const COLOR: Key = key("color", ValueType::Color, "\"#ffd166\"", "of the tint, box or line");
+const COLOR: Key = key("color", ValueType::Color, "\"#ffd166\"", "of the tint or the mark");
 
 pub const HIGHLIGHT: Function = Function {
     name: "highlight",
@@ -54,6 +72,7 @@ pub const HIGHLIGHT: Function = Function {
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let manner = call.choice(&MANNER, &MANNERS)?;
     call.refuse(&COLOR, manner == Manner::DimOthers, "with `\"dim_others\"`")?;
+    call.refuse(&COLOR, manner == Manner::Wiggle, "with `\"wiggle\"`")?;
     let paint = PropertyValue::Paint(PaintSlot::solid(call.color(&COLOR)?));
     Ok(Draft::new(Highlight { manner, paint }, call.targets()?))
 }
@@ -72,7 +91,13 @@ impl Verb for Highlight {
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         match self.manner {
             Manner::Tint => binder.each(|binder, target| self.tint(binder, target)),
-            Manner::Box | Manner::Underline => binder.each(|binder, target| self.draw_outline(binder, target)),
+            Manner::Box | Manner::Underline | Manner::Flash | Manner::Trail => {
+                binder.each(|binder, target| self.draw_mark(binder, target))
+            }
+            Manner::Wiggle => binder.each(|binder, target| {
+                binder.write(target, Property::Rotation, Action::Wiggle(WIGGLE))?;
+                binder.write(target, Property::Scale, Action::Dip(WIGGLE_SWELL))
+            }),
             Manner::DimOthers => dim_others(binder),
         }
     }
@@ -97,28 +122,66 @@ impl Highlight {
         Ok(())
     }
 
-    /// Draws a box or a line on and off again, above all else.
-    fn draw_outline(&self, binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
-        let Extent { center, half } = binder.scene().bounds(target.id).into();
-        let mut given = vec![(Property::Stroke, self.paint.clone()), (Property::Z, f64::from(f32::MAX).into())];
-        let spec = if self.manner == Manner::Box {
-            given.push((Property::At, center.into()));
-            rect::spec((half + GAP) * 2.0, GAP / 2.0)
-        } else {
-            let end = |side: f64| center + DVec2::new(side * half.x, -half.y - GAP);
-            line::spec(end(-1.0), end(1.0))
+    /// Draws a mark on and off again, above all else.
+    fn draw_mark(&self, binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
+        let scene = binder.scene();
+        let Extent { center, half } = scene.bounds(target.id).into();
+        let mut given = vec![
+            (Property::Stroke, self.paint.clone()),
+            (Property::Z, f64::from(f32::MAX).into()),
+            (Property::Fixed, scene.is_fixed(target.id).into()),
+        ];
+        let figure = |pieces: Vec<Piece>| ShapeSpec::new(Figure(Arc::new(Art::new(pieces))), &[]);
+        let (spec, lit) = match self.manner {
+            Manner::Flash => {
+                let ray = |index: u32| {
+                    let way = DVec2::from_angle(TAU * f64::from(index) / f64::from(RAYS));
+                    let start = center + way * (half * 1.25 + GAP);
+                    primitive::line(start, start + way * RAY_LENGTH).pieces
+                };
+                (figure((0..RAYS).flat_map(ray).collect()), Some(LIT[0]))
+            }
+            Manner::Trail => {
+                let width = scene.state(target.id).style.stroke_pixels();
+                given.extend([
+                    (Property::StrokeWidth, (width + 3.0).into()),
+                    (Property::Join, Arc::<str>::from("round").into()),
+                ]);
+                let outlines =
+                    scene.outlines(target.id).into_iter().filter(|piece| !matches!(piece.role, PieceRole::Head(_)));
+                (
+                    figure(outlines.map(|piece| Piece::new(Outline::new(piece.path()), DAffine2::IDENTITY)).collect()),
+                    Some(LIT[1]),
+                )
+            }
+            Manner::Box => {
+                given.push((Property::At, center.into()));
+                (rect::spec((half + GAP) * 2.0, GAP / 2.0), None)
+            }
+            _ => {
+                let end = |side: f64| center + DVec2::new(side * half.x, -half.y - GAP);
+                (line::spec(end(-1.0), end(1.0)), None)
+            }
         };
         let site = Some(binder.animation().stack.site);
-        let mark = binder.model.create(Blueprint {
-            maker: "highlight",
-            site,
-            name: None,
-            spec,
-            given,
-            coordinate_parent: None,
-        })?;
+        let mark = binder.model.create(Blueprint { site, ..Blueprint::plain("highlight", spec, given) })?;
         binder.accompany(mark, target)?;
-        binder.write_at(mark, Property::Shown, target.when, Action::Flash)
+        lit.into_iter()
+            .try_for_each(|share| binder.write_at(mark, Property::Trim, target.when, Action::Sweep(share)))?;
+        // A light that runs swells from nothing, so that it does not come on as a dot.
+        let width = binder.scene().state(mark).style.stroke_pixels();
+        let swell = Tween {
+            to: width.into(),
+            conversion: Conversion::None,
+            fallback: None,
+            space: binder.color_space(),
+            pulses: true,
+        };
+        if lit.is_none() {
+            return binder.write_at(mark, Property::Shown, target.when, Action::Flash);
+        }
+        binder.write_at(mark, Property::StrokeWidth, target.when, Action::Set(0.0.into()))?;
+        binder.write_at(mark, Property::StrokeWidth, target.when, Action::Tween(Box::new(swell)))
     }
 }
 

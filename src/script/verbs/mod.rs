@@ -2,6 +2,7 @@
 
 mod align;
 mod along;
+mod animate;
 mod appear;
 mod around;
 mod boxes;
@@ -19,11 +20,13 @@ mod move_to;
 mod offstage;
 mod orbit;
 mod physics;
+mod restore;
 mod rotate;
 mod scale;
 mod shift;
 mod stack;
 mod tween;
+mod warp;
 
 use super::runtime::function::Function;
 
@@ -34,6 +37,8 @@ pub const VERBS: &[Function] = &[
     scale::SCALE,
     move_to::MOVE,
     tween::TWEEN,
+    warp::WARP,
+    restore::RESTORE,
     stack::STACK,
     align::ALIGN,
     layout::LAYOUT,
@@ -46,6 +51,7 @@ pub const VERBS: &[Function] = &[
     along::ALONG,
     fit::FIT,
     keys::KEYS,
+    animate::ANIMATE,
 ];
 
 /// Those that the reference lists as motion and simulation, with their helpers.

@@ -30,13 +30,17 @@ use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::signature::Signature;
 use crate::shape::MorphStyle;
 
-const MANNERS: [(&str, MorphStyle); 3] =
-    [("auto", MorphStyle::Auto), ("flip", MorphStyle::Flip), ("match", MorphStyle::Match)];
+const MANNERS: [(&str, MorphStyle); 4] =
+    [("auto", MorphStyle::Auto), ("flip", MorphStyle::Flip), ("match", MorphStyle::Match), ("fade", MorphStyle::Fade)];
 
 const TO: Key = key("to", ValueType::Each(&ValueType::Object), REQUIRED, "the object that it becomes");
-const MANNER: Key =
-    key("style", ValueType::Choice(|| names(&MANNERS)), "", "outlines flow, it turns over, or equal symbols travel")
-        .or("`\"match\"` between formulas, text and code, else `\"auto\"`");
+const MANNER: Key = key(
+    "style",
+    ValueType::Choice(|| names(&MANNERS)),
+    "",
+    "outlines flow, it turns over, equal symbols travel, or it cross-fades",
+)
+.or("`\"match\"` between formulas, text and code, else `\"auto\"`");
 const KEEP: Key = key("keep", ValueType::Flag, "false", "leaves the first object where it is");
 const MAP: Key =
     key("map", ValueType::Other("{ [string]: string }"), "", "for `\"match\"`: which symbols become which");
@@ -81,6 +85,13 @@ struct Morphing {
 impl Verb for Morphing {
     fn traits(&self) -> VerbTraits {
         VerbTraits { entrance: EntranceRule::Always, ..VerbTraits::PLAIN }
+    }
+
+    fn brings_on(&self) -> Vec<ObjectId> {
+        match &self.to {
+            Each::All(to) => vec![*to],
+            Each::PerTarget(all) => all.clone(),
+        }
     }
 
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {

@@ -35,7 +35,7 @@ impl Verb for Move {
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         binder.each(|binder, target| {
             let scene = binder.scene();
-            let to = self.to.of(target.index).point(&scene);
+            let to = self.to.of(target.index).point_for(target.id, &scene);
             let travel = to - scene.position(target.id);
             binder.tween(target, Property::At, to.into())?;
             binder.add_effects(target, travel)

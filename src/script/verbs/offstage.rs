@@ -38,7 +38,7 @@ impl Offstage {
         let mut leaving = vec![id];
         leaving.extend(self.cargo.get_or_init(|| cargo(binder)).get(&id).into_iter().flatten());
         let scene = binder.scene();
-        let ruler = Ruler::by(&scene, Spot::Screen);
+        let ruler = Ruler::by(&scene, id, Spot::Screen);
         let view = ruler.extent(Spot::Screen);
         let distance = |&one: &ObjectId| {
             let own = ruler.extent(Spot::Object(one));

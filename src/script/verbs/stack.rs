@@ -44,7 +44,7 @@ impl Verb for Stack {
         binder.each(|binder, target| {
             let to = self.to.of(target.index);
             let scene = binder.scene();
-            let ruler = Ruler::by(&scene, to);
+            let ruler = Ruler::by(&scene, target.id, to);
             let own = ruler.extent(Spot::Object(target.id));
             let other = ruler.extent(to);
             let clearance = (own.half + self.gap) * if to == Spot::Screen { -1.0 } else { 1.0 };

@@ -1,7 +1,7 @@
 //! Contours measured along their length, and two of them cut so that they can be mixed.
 
 use glam::DVec2;
-use kurbo::{Affine, BezPath, CubicBez, ParamCurve, PathSeg, Point, Rect, Shape, TranslateScale, Vec2};
+use kurbo::{Affine, BezPath, CubicBez, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, TranslateScale, Vec2};
 
 use super::correspond::{SAME, SAMPLES, align, pins};
 use crate::shape::to_vector;
@@ -141,6 +141,8 @@ fn squeeze(bounds: Rect) -> DVec2 {
 pub(super) struct Blend {
     /// Both ends of each segment, and whether both are straight.
     segments: Vec<(CubicBez, CubicBez, bool)>,
+    /// The segments that start at a joint where both ends are smooth, and where mixing them would leave a corner.
+    kinks: Vec<usize>,
     closed: bool,
     /// Where the source starts, and where the target does.
     own_starts: [Point; 2],
@@ -181,7 +183,8 @@ impl Blend {
             }
         }
         let own_starts = [from, to].map(|contour| contour.segments[0].start());
-        Self { segments, closed: from.closed && to.closed, own_starts, first_segments: [0; 2] }
+        let closed = from.closed && to.closed;
+        Self { kinks: kinks(&segments, closed), segments, closed, own_starts, first_segments: [0; 2] }
     }
 
     /// If `is_wanted`, a loop starts where its nearer end does, so that its dashes do not jump when it hands over.
@@ -200,13 +203,46 @@ impl Blend {
         let (tail, head) = self.segments.split_at(self.first_segments[usize::from(p >= 0.5)]);
         let Some(start) = head.first().map(|(old, new, _)| mix(old.p0, new.p0)) else { return };
         path.move_to(start);
+        let first = path.elements().len();
         for (index, (old, new, straight)) in head.iter().chain(tail).enumerate() {
             // Exactly closed, or a stroke would join across the rounding error.
             let end = if self.closed && index + 1 == self.segments.len() { start } else { mix(old.p3, new.p3) };
             if *straight { path.line_to(end) } else { path.curve_to(mix(old.p1, new.p1), mix(old.p2, new.p2), end) }
         }
+        let count = self.segments.len();
+        for after in self.kinks.iter().map(|kink| (kink + count - tail.len()) % count) {
+            straighten(&mut path.elements_mut()[first..], [(after + count - 1) % count, after]);
+        }
         if self.closed {
             path.close_path();
+        }
+    }
+}
+
+/// Two curves that are smooth at a joint mix to a corner there, unless their paces change alike.
+fn kinks(segments: &[(CubicBez, CubicBez, bool)], closed: bool) -> Vec<usize> {
+    /// Turns, in radians, that are not seen.
+    const SMOOTH: f64 = 0.02;
+    const UNSEEN: f64 = 0.004;
+    let is_kink = |&after: &usize| {
+        let (before, after) = (&segments[(after + segments.len() - 1) % segments.len()], &segments[after]);
+        let turn = |p: f64| {
+            let inward = (before.0.p3 - before.0.p2).lerp(before.1.p3 - before.1.p2, p);
+            let outward = (after.0.p1 - after.0.p0).lerp(after.1.p1 - after.1.p0, p);
+            inward.cross(outward).atan2(inward.dot(outward)).abs()
+        };
+        turn(0.5) > UNSEEN && turn(0.0) < SMOOTH && turn(1.0) < SMOOTH
+    };
+    (usize::from(!closed)..segments.len()).filter(is_kink).collect()
+}
+
+/// Lines up the handles on both sides of the joint between two elements, if both are curves.
+fn straighten(elements: &mut [PathEl], pair: [usize; 2]) {
+    if let Ok([PathEl::CurveTo(_, before, joint), PathEl::CurveTo(after, ..)]) = elements.get_disjoint_mut(pair) {
+        let (inward, outward) = (*joint - *before, *after - *joint);
+        let direction = (inward.normalize() + outward.normalize()).normalize();
+        if direction.is_finite() {
+            (*before, *after) = (*joint - direction * inward.length(), *joint + direction * outward.length());
         }
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 
 use super::step::PieceMorph;
-use super::{Numbered, assign, bounds, flow};
-use crate::shape::{tex, to_vector};
+use super::{Numbered, assign, bounds, flow, zones};
+use crate::shape::{Slot, tex, to_vector};
 
 /// A run of this many equal units stays together, whatever nearer partners its members have.
 const PHRASE: usize = 3;
@@ -17,23 +17,30 @@ const MOST_DIFFED: usize = 4000;
 struct Unit<'a> {
     pieces: &'a [Numbered],
     centre: DVec2,
+    /// Its cell or its line, if it must keep to one.
+    zone: Option<Slot>,
     paired: bool,
 }
 
 impl<'a> Unit<'a> {
     /// Equal for units that match. A piece with no token is known by its outline.
-    fn name(&self) -> (&'a str, u64) {
+    fn name(&self) -> (&'a str, u64, Option<Slot>) {
         let first = &self.pieces[0];
-        first.token.as_deref().map_or(("", first.outline.key()), |token| (token, 0))
+        first.token.as_deref().map_or(("", first.outline.key(), self.zone), |token| (token, 0, self.zone))
     }
 }
 
-fn units(pieces: &[Numbered]) -> Vec<Unit<'_>> {
+fn units<'a>(pieces: &'a [Numbered], zones: &[Option<Slot>]) -> Vec<Unit<'a>> {
     let is_one = |a: &Numbered, b: &Numbered| {
         let is_in_word = a.token.as_ref().is_some_and(|token| token.len() > a.source.len());
         a.token == b.token && !a.source.is_empty() && is_in_word && a.source.end == b.source.start
     };
-    let unit = |pieces| Unit { pieces, centre: to_vector(bounds(pieces).center()), paired: false };
+    let unit = |pieces: &'a [Numbered]| Unit {
+        pieces,
+        centre: to_vector(bounds(pieces).center()),
+        zone: zones[pieces[0].index],
+        paired: false,
+    };
     pieces.chunk_by(is_one).map(unit).collect()
 }
 
@@ -47,7 +54,9 @@ struct Matcher<'a> {
 }
 
 pub(super) fn steps(from: &[Numbered], to: &[Numbered], map: &[(String, String)]) -> Vec<PieceMorph> {
-    let mut matcher = Matcher { old: units(from), new: units(to), pairs: Vec::new(), places: Vec::new() };
+    let zones = zones::of([from, to]);
+    let mut matcher =
+        Matcher { old: units(from, &zones[0]), new: units(to, &zones[1]), pairs: Vec::new(), places: Vec::new() };
     let mut map: Vec<_> = map.iter().collect();
     map.sort_by_key(|entry| (std::cmp::Reverse(entry.0.len()), *entry));
     map.into_iter().for_each(|(old, new)| matcher.pair_mapped(old, new));
@@ -75,7 +84,8 @@ pub(super) fn steps(from: &[Numbered], to: &[Numbered], map: &[(String, String)]
         // Only what changes places swings out, to the left of its movement, so that glyphs pass each other.
         let own = if is_apart { travel - common } else { shorter(travel, travel - common) };
         let swing = (own.perp() / 2.0 * (own.length() / (2.0 * glyph)).min(1.0)).clamp_length_max(1.5 * glyph);
-        let swing = if passes && swing.is_finite() { swing } else { DVec2::ZERO };
+        let slides = matches!(zones[0][old[0].index], Some(Slot::Line(_) | Slot::LineNumber(_)));
+        let swing = if passes && !slides && swing.is_finite() { swing } else { DVec2::ZERO };
         let carried: Option<Vec<PieceMorph>> =
             old.iter().zip(new).map(|(a, b)| PieceMorph::carry(a, b, swing)).collect();
         let flowing = || flow(old, new).into_iter().map(|step| step.with_swing(swing)).collect();

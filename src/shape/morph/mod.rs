@@ -10,6 +10,7 @@ mod matching;
 mod paint;
 mod region;
 mod step;
+mod zones;
 
 use std::f64::consts::PI;
 use std::ops::Deref;
@@ -34,6 +35,8 @@ pub enum MorphStyle {
     Flip,
     /// Equal glyphs or words travel to their new places, and the rest fade.
     Match,
+    /// One picture fades into the other, while its box becomes the other's.
+    Fade,
 }
 
 /// What a moment of a morph is drawn with, bottom first.
@@ -66,7 +69,8 @@ pub struct PieceOrigin {
 #[derive(Debug)]
 pub struct MorphPlan {
     ends: [Art; 2],
-    /// `None` for a flip, which shows one end or the other.
+    style: MorphStyle,
+    /// `None` for a flip or a fade, which show their ends whole.
     steps: Option<Vec<PieceMorph>>,
     /// The indices of the steps that come from each end, in that end's drawing order.
     orders: [Vec<usize>; 2],
@@ -99,26 +103,26 @@ impl MorphPlan {
         let steps = match style {
             MorphStyle::Auto => Some(flow(&Vec::from_iter(&old), &Vec::from_iter(&new))),
             MorphStyle::Match => Some(matching::steps(&old, &new, map)),
-            MorphStyle::Flip => None,
+            MorphStyle::Flip | MorphStyle::Fade => None,
         };
-        Self::of_steps([from, to], steps)
+        Self::of_steps([from, to], style, steps)
     }
 
     /// Pairs each piece with the one of the same index. It mixes only their paints, and [`Self::at`] is given the outlines.
     pub fn paired(from: Art, to: Art) -> Self {
         let pairs = from.pieces.iter().zip(&to.pieces).enumerate();
         let steps = pairs.map(|(index, (old, new))| PieceMorph::given(index, [old, new])).collect();
-        Self::of_steps([from, to], Some(steps))
+        Self::of_steps([from, to], MorphStyle::Auto, Some(steps))
     }
 
-    fn of_steps(ends: [Art; 2], steps: Option<Vec<PieceMorph>>) -> Self {
+    fn of_steps(ends: [Art; 2], style: MorphStyle, steps: Option<Vec<PieceMorph>>) -> Self {
         let all = steps.as_deref().unwrap_or_default();
         let orders = [0, 1].map(|end| {
             let mut order: Vec<usize> = (0..all.len()).filter(|&step| all[step].origins[end].is_some()).collect();
             order.sort_by_key(|&step| all[step].origins[end]);
             order
         });
-        Self { layers: layers::pair(&ends, all, &orders), ends, steps, orders }
+        Self { layers: layers::pair(&ends, all, &orders), ends, style, steps, orders }
     }
 
     /// Gives `visit` the picture at progress `p`, which is then moved by [`Self::turn`].
@@ -126,14 +130,12 @@ impl MorphPlan {
     /// The first half has the drawing order and the layers of the source, and the second half those of the target.
     pub fn at(&self, p: f64, space: ColorSpace, given: Option<&[Piece]>, visit: &mut dyn FnMut(MorphEvent<'_>)) {
         let nearer = usize::from(p >= 0.5);
-        let Some(steps) = self.steps.as_ref().filter(|_| p != 0.0 && p != 1.0) else {
-            let art = &self.ends[nearer];
-            let mut open = OpenLayers::new(art, |layer| art.layers[layer].effects.clone());
-            for (index, piece) in art.pieces.iter().enumerate() {
-                open.move_to(index, visit);
-                visit(MorphEvent::Piece { piece, opacity: 1.0, origin: PieceOrigin { end: nearer, index } });
-            }
-            return open.close_all(visit);
+        let is_between = p != 0.0 && p != 1.0;
+        if self.style == MorphStyle::Fade && is_between {
+            return self.cross_fade(p, visit);
+        }
+        let Some(steps) = self.steps.as_ref().filter(|_| is_between) else {
+            return whole(&self.ends[nearer], nearer, visit);
         };
         // What only the farther end has is still fading, and lies beneath the rest.
         for end in [1 - nearer, nearer] {
@@ -151,11 +153,26 @@ impl MorphPlan {
         }
     }
 
+    fn cross_fade(&self, p: f64, visit: &mut dyn FnMut(MorphEvent<'_>)) {
+        let [from, to] = self.ends.each_ref().map(|art| art.frame);
+        let size = |frame: Rect| DVec2::new(frame.width(), frame.height());
+        let center = to_vector(from.center().lerp(to.center(), p));
+        for (end, art) in self.ends.iter().enumerate() {
+            let scale = size(from).lerp(size(to), p) / size(art.frame);
+            let scale = DVec2::select(size(art.frame).cmpgt(DVec2::splat(1e-6)), scale, DVec2::ONE);
+            let place =
+                DAffine2::from_scale_angle_translation(scale, 0.0, center - scale * to_vector(art.frame.center()));
+            visit(MorphEvent::OpenLayer);
+            whole(&art.transformed(place), end, visit);
+            visit(MorphEvent::CloseLayer(&LayerEffects::faded([1.0 - p, p][end].clamp(0.0, 1.0) as f32)));
+        }
+    }
+
     /// How a flip has turned the picture at `p`. Other morphs do not turn.
     pub fn turn(&self, p: f64) -> DAffine2 {
         /// The most that a side is enlarged to meet the height of the other.
         const MOST_GROWTH: f64 = 4.0;
-        if self.steps.is_some() || p == 0.0 || p == 1.0 {
+        if self.style != MorphStyle::Flip || p == 0.0 || p == 1.0 {
             return DAffine2::IDENTITY;
         }
         let [from, to] = self.ends.each_ref().map(|art| art.frame);
@@ -168,6 +185,16 @@ impl MorphPlan {
         DAffine2::from_scale_angle_translation(scale, 0.0, center)
             * DAffine2::from_translation(-to_vector(own.center()))
     }
+}
+
+/// Gives `visit` one end as it is.
+fn whole(art: &Art, end: usize, visit: &mut dyn FnMut(MorphEvent<'_>)) {
+    let mut open = OpenLayers::new(art, |layer| art.layers[layer].effects.clone());
+    for (index, piece) in art.pieces.iter().enumerate() {
+        open.move_to(index, visit);
+        visit(MorphEvent::Piece { piece, opacity: 1.0, origin: PieceOrigin { end, index } });
+    }
+    open.close_all(visit);
 }
 
 /// The steps by which outlines flow into outlines. Bitmaps cannot flow: they travel if both ends are one, else fade.

@@ -9,7 +9,7 @@ use kurbo::{BezPath, Vec2};
 use super::Numbered;
 use super::contour::Blend;
 use super::paint::PiecePaints;
-use crate::shape::{FillRule, Outline, Paint, Piece, overlap, primitive};
+use crate::shape::{FillRule, Outline, Paint, Piece, PieceRole, overlap};
 use crate::timing::ColorSpace;
 
 #[derive(Debug)]
@@ -88,7 +88,7 @@ impl PieceMorph {
         let is_bitmap = |piece: &Piece| matches!(piece.fill, Some(Paint::Image(_)));
         // An arrow's head must turn with its shaft, however far that is.
         let is_upright =
-            primitive::is_arrow_head(&from.outline) || (agree(old.x_axis, new.x_axis) && agree(old.y_axis, new.y_axis));
+            matches!(from.role, PieceRole::Head(_)) || (agree(old.x_axis, new.x_axis) && agree(old.y_axis, new.y_axis));
         let strokes_agree = from.stroke.as_ref().zip(to.stroke.as_ref()).is_none_or(|(a, b)| a.1.scales == b.1.scales);
         (from.outline == to.outline && is_upright && strokes_agree && is_bitmap(from) == is_bitmap(to)).then(|| Self {
             motion: Motion::Carry { outline: from.outline.clone(), transforms: [from.transform, to.transform] },
@@ -153,6 +153,7 @@ impl PieceMorph {
                 None => return,
             },
         };
+        piece.weight = 1.0;
         from.mix_onto(to, p, space, &mut piece);
         match (&self.motion, &from.fill, &to.fill) {
             // Holes were turned to run against their outline.

@@ -1,8 +1,67 @@
-//! Axes, the graphs of functions, and the areas under them.
+//! Axes, and what is drawn from functions: graphs, areas, contours, fields and pictures.
 
 mod axes;
+mod chart;
+mod contour;
+mod field;
 mod graph;
+mod palette;
+mod raster;
 mod sampler;
+mod ticks;
 
-pub use axes::Axes;
+use std::sync::Arc;
+
+pub use axes::{Axes, Axis, GRID_COLOR, LABEL_SIZE, TickLabels, label_beside};
+pub use chart::Chart;
+pub use contour::Contours;
+pub use field::{Gauge, VectorGrid};
 pub use graph::Graph;
+pub use palette::Palette;
+pub use raster::Raster;
+pub use ticks::{nice_step, written};
+
+/// What a function gave at one moment.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub enum Samples {
+    Graph(Graph),
+    Contours(Contours),
+    Vectors(VectorGrid),
+    Raster(Raster),
+    Labels(TickLabels),
+}
+
+/// Only the very same samples are equal, since they are compared at every frame.
+impl PartialEq for Samples {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Samples {
+    /// What lies `fraction` of the way to others of the same function; where they do not mix, the nearer.
+    pub fn mix(self: &Arc<Self>, to: &Arc<Self>, fraction: f64) -> Arc<Self> {
+        let mixed = match (&**self, &**to) {
+            (Self::Graph(from), Self::Graph(to)) => Some(Self::Graph(from.mix(to, fraction))),
+            (Self::Contours(from), Self::Contours(to)) => Some(Self::Contours(from.mix(to, fraction))),
+            (Self::Vectors(from), Self::Vectors(to)) => from.mix(to, fraction).map(Self::Vectors),
+            (Self::Raster(from), Self::Raster(to)) => from.mix(to, fraction).map(Self::Raster),
+            (Self::Labels(from), Self::Labels(to)) => Some(Self::Labels(from.with(to))),
+            _ => None,
+        };
+        mixed.map_or_else(|| if fraction < 0.5 { self } else { to }.clone(), Arc::new)
+    }
+
+    /// Roughly the memory that they hold.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Graph(graph) => graph.bytes(),
+                Self::Contours(contours) => contours.bytes(),
+                Self::Vectors(grid) => grid.bytes(),
+                Self::Raster(raster) => raster.bytes(),
+                Self::Labels(labels) => labels.bytes(),
+            }
+    }
+}

@@ -30,44 +30,45 @@ impl Interval {
     }
 }
 
-/// Spans in order, and the window of y to draw: the one given, or one that cuts off the poles that were found.
+/// Spans in order. They fit best within the `window` of y.
 pub(super) fn sample<E>(
     [from, to]: [f64; 2],
-    window: Option<[f64; 2]>,
-    mut function: impl FnMut(f64) -> Result<DVec2, E>,
-) -> Result<(Vec<Span>, Option<[f64; 2]>), E> {
-    let mut at = |x: f64| function(x).map(|point| if point.abs().max_element() < 1e100 { point } else { DVec2::NAN });
+    [low, high]: [f64; 2],
+    mut function: impl FnMut(&[f64]) -> Result<Vec<DVec2>, E>,
+) -> Result<Vec<Span>, E> {
+    let mut at = |parameters: Vec<f64>| -> Result<Vec<DVec2>, E> {
+        let tame =
+            |point: DVec2| if point.is_finite() && point.abs().max_element() < 1e100 { point } else { DVec2::NAN };
+        Ok(function(&parameters)?.into_iter().map(tame).collect())
+    };
     // Uneven steps, so that no periodic function looks flat.
     let knot = |index: usize| match index {
         0 => from,
         FIRST_INTERVALS => to,
         _ => from + (to - from) * (index as f64 + 0.3 * (index as f64 * 2.4).sin()) / FIRST_INTERVALS as f64,
     };
-    let mut open = Vec::with_capacity(FIRST_INTERVALS);
-    let mut start = at(from)?;
-    for index in 0..FIRST_INTERVALS {
-        let from = knot(index);
-        let to = knot(index + 1);
-        let points = [start, at(from.midpoint(to))?, at(to)?];
-        open.push(Interval { from, to, points });
-        start = points[2];
-    }
+    let points = at((0..=2 * FIRST_INTERVALS).map(|half| knot(half / 2).midpoint(knot(half.div_ceil(2)))).collect())?;
+    let interval = |index: usize| Interval {
+        from: knot(index),
+        to: knot(index + 1),
+        points: std::array::from_fn(|step| points[2 * index + step]),
+    };
+    let mut open: Vec<Interval> = (0..FIRST_INTERVALS).map(interval).collect();
 
-    let [usual_x, usual_y] = [0, 1].map(|axis| usual_range(open.iter().map(|interval| interval.points[1][axis])));
-    let [low, high] = window.unwrap_or(usual_y);
+    let usual_x = usual_range(open.iter().map(|interval| interval.points[1].x));
     let width = (usual_x[1] - usual_x[0]).max((high - low) * 1e-6);
     let size = DVec2::new(width, (high - low).max(width * 1e-6)).max(DVec2::splat(1e-100));
 
     let mut spans = Vec::new();
     let mut calls = 0;
-    let mut has_pole = false;
     for depth in 0..=DEEPEST {
         calls += 2 * open.len();
         let mut unfit = Vec::new();
-        for Interval { from, to, points: [a, middle, b] } in open {
+        let quarters = |&Interval { from, to, .. }: &Interval| [from, to].map(|end| end.midpoint(from.midpoint(to)));
+        let found = at(open.iter().flat_map(quarters).collect())?;
+        for (Interval { from, to, points: [a, middle, b] }, &[left, right]) in open.into_iter().zip(found.as_chunks().0)
+        {
             let centre = from.midpoint(to);
-            let left = at(from.midpoint(centre))?;
-            let right = at(centre.midpoint(to))?;
             let halves = [
                 Interval { from, to: centre, points: [a, left, middle] },
                 Interval { from: centre, to, points: [middle, right, b] },
@@ -82,7 +83,6 @@ pub(super) fn sample<E>(
             if defined == points.len() && error.cmple(allowed).all() {
                 spans.extend(halves.map(|half| half.span()));
             } else if depth == DEEPEST {
-                has_pole |= beyond > 10.0 * size.y && defined > 0;
                 if defined == points.len() && error.cmple(size * 1e-3).all() {
                     spans.extend(halves.map(|half| half.span()));
                 }
@@ -91,7 +91,7 @@ pub(super) fn sample<E>(
             }
         }
         open = unfit;
-        if calls + 2 * open.len() > MOST_CALLS {
+        if open.is_empty() || calls + 2 * open.len() > MOST_CALLS {
             break;
         }
     }
@@ -104,7 +104,7 @@ pub(super) fn sample<E>(
         spans.extend(drawn.map(|(range, a, b)| Span::straight(range, a, b)));
     }
     spans.sort_by(|a, b| a.from.total_cmp(&b.from));
-    Ok((spans, window.or(has_pole.then_some([low - size.y, high + size.y]))))
+    Ok(spans)
 }
 
 /// The range of the finite values, without the few most extreme.

@@ -24,7 +24,7 @@ use std::sync::Arc;
 use ratex_parser::{ParseError, ParseNode, Parser};
 use serde_json::Value;
 
-use super::{Art, Drawn};
+use super::{Art, Drawn, Piece};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -76,8 +76,11 @@ impl Formula<'_> {
         static FORMULAS: Cache<[String; 2], Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
         FORMULAS.try_get([self.source, self.macros].map(str::to_owned), || {
             let (tree, mut warnings) = self.parse()?;
+            let mut cells = if has_array(&tree) { part::cells(&tree)? } else { Vec::new() }.into_iter();
             let (marks, inserts) = draw::lay_out(tree)?;
-            let pieces = draw::pieces(&marks, &inserts).into_iter().map(|(_, piece)| piece);
+            let pieces = draw::pieces(&marks, &inserts)
+                .into_iter()
+                .map(|(_, piece)| Piece { slot: cells.next().flatten(), ..piece });
             let art = Art::centred(pieces.collect(), Some(-marks.baseline));
             if source::has_stray_comment(self.source) {
                 warnings.push(
@@ -172,6 +175,14 @@ fn unsettable(error: serde_json::Error) -> Diagnostic {
 /// The kind of a node in a tree; empty for any other value.
 fn kind(node: &Value) -> &str {
     if node["mode"].is_string() { node["type"].as_str().unwrap_or_default() } else { "" }
+}
+
+fn has_array(node: &Value) -> bool {
+    match node {
+        Value::Array(nodes) => nodes.iter().any(has_array),
+        Value::Object(fields) => kind(node) == "array" || fields.values().any(has_array),
+        _ => false,
+    }
 }
 
 fn explain(formula: &str, error: &ParseError) -> TexError {

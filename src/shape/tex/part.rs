@@ -7,9 +7,11 @@ use ratex_types::display_item::DisplayItem;
 use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices_by_key};
 
-use super::{Formula, draw, kind};
+use super::nodes::instruction;
+use super::{Formula, draw, kind, spans};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::shape::Slot;
 
 /// The red byte of a tag's colour; green and blue hold the occurrence.
 const TAG: u8 = 0x01;
@@ -46,6 +48,54 @@ fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usize>>> {
     if !tagger.wanted.is_empty() {
         tagger.search(&mut tree);
     }
+    let mut found = vec![Vec::new(); tagger.count];
+    for (index, tag) in tags(original, tree)?.into_iter().enumerate() {
+        tag.and_then(|tag| found.get_mut(tag)).into_iter().for_each(|pieces| pieces.push(index));
+    }
+    found.retain(|pieces| !pieces.is_empty());
+    Ok(found)
+}
+
+/// For each piece of a formula, the cell of the outermost matrix that it is in. It is empty if there is no matrix.
+pub(super) fn cells(original: &Value) -> Result<Vec<Option<Slot>>> {
+    fn tag_cells(node: &mut Value, slots: &mut Vec<Slot>) {
+        // Aligned equations are an array too.
+        if kind(node) != "array" || !["small", ""].contains(&node["colSeparationType"].as_str().unwrap_or_default()) {
+            match node {
+                Value::Array(nodes) => nodes.iter_mut().for_each(|node| tag_cells(node, slots)),
+                Value::Object(fields) => fields.values_mut().for_each(|field| tag_cells(field, slots)),
+                _ => {}
+            }
+            return;
+        }
+        let matrix = if let Some(Slot::Cell { matrix, .. }) = slots.last() { matrix + 1 } else { 0 };
+        for (cells, row) in node["body"].as_array_mut().into_iter().flatten().zip(0..u16::MAX) {
+            for (cell, column) in cells.as_array_mut().into_iter().flatten().zip(0..u16::MAX) {
+                let color = tag_color(slots.len());
+                spans::content(cell)
+                    .into_iter()
+                    .flatten()
+                    .filter(|node| instruction(node).is_none())
+                    .for_each(|node| tag(node, &color));
+                slots.push(Slot::Cell { matrix, row, column });
+            }
+        }
+    }
+    let mut tree = original.clone();
+    let mut slots = Vec::new();
+    tag_cells(&mut tree, &mut slots);
+    if slots.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(tags(original, tree)?.into_iter().map(|tag| slots.get(tag?).copied()).collect())
+}
+
+fn tag_color(number: usize) -> String {
+    format!("#{TAG:02x}{:04x}", number as u16)
+}
+
+/// For each piece of a formula, the number that it has in a copy of its tree that has been tagged.
+fn tags(original: &Value, tree: Value) -> Result<Vec<Option<usize>>> {
     let (plain, inserts) = draw::lay_out(original.clone())?;
     let (tagged, _) = draw::lay_out(tree)?;
 
@@ -59,14 +109,7 @@ fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usize>>> {
             old.zip(new).for_each(|(old, new)| occurrences[old] = occurrence(&tagged.items[new]));
         }
     }
-    let mut found = vec![Vec::new(); tagger.count];
-    for (index, (mark, _)) in draw::pieces(&plain, &inserts).into_iter().enumerate() {
-        if let Some(pieces) = occurrences[mark].and_then(|occurrence| found.get_mut(occurrence)) {
-            pieces.push(index);
-        }
-    }
-    found.retain(|pieces| !pieces.is_empty());
-    Ok(found)
+    Ok(draw::pieces(&plain, &inserts).into_iter().map(|(mark, _)| occurrences[mark]).collect())
 }
 
 fn occurrence(item: &DisplayItem) -> Option<usize> {
@@ -172,7 +215,7 @@ impl Tagger {
                 continue;
             };
             next += matches.len();
-            let color = format!("#{TAG:02x}{:04x}", self.count as u16);
+            let color = tag_color(self.count);
             self.count += 1;
             for (place, found) in matches {
                 match found {

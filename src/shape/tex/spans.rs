@@ -13,7 +13,7 @@ const GAP: f64 = 0.5;
 const STRUT: f64 = 0.84;
 
 /// The nodes of a cell, within the groups and styles that RaTeX puts around them.
-fn content(cell: &mut Value) -> Option<&mut Vec<Value>> {
+pub(super) fn content(cell: &mut Value) -> Option<&mut Vec<Value>> {
     let is_wrapper = |node: &Value| matches!(kind(node), "ordgroup" | "styling");
     let body = cell.get_mut("body")?.as_array_mut()?;
     if body.len() == 1 && is_wrapper(&body[0]) { content(&mut body[0]) } else { Some(body) }

@@ -13,7 +13,7 @@ use super::{View, color_picker};
 use crate::scene::ObjectId;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType};
-use crate::script::edit::{Action, Literal};
+use crate::script::edit::{Action, Literal, locate};
 use crate::studio::theme::{self, ROW};
 use crate::studio::widgets::file_name;
 use crate::timing::{Color, Value};
@@ -34,7 +34,19 @@ const ALWAYS_SHOWN: [Property; 7] = [
 pub fn show(ui: &mut Ui, view: &View, editors: &mut Editors, id: ObjectId, shows_all: bool) {
     for (property, key) in view.timeline.named_properties(id) {
         let is_usual = ALWAYS_SHOWN.contains(&property) || matches!(property, Property::Own(_));
-        if is_usual || shows_all || view.timeline.is_changed(id, property) {
+        // Of its width and height, the one that its call gives.
+        let is_written = || {
+            let site = view.timeline.objects()[id.index()].site;
+            site.is_some_and(|site| {
+                locate(&view.sources[site.file as usize].text, site.offset as usize, &super::editor::key(key.name))
+                    .is_some()
+            })
+        };
+        if is_usual
+            || shows_all
+            || (matches!(property, Property::Size(_) | Property::Halo | Property::Fixed) && is_written())
+            || view.timeline.is_changed(id, property)
+        {
             row(ui, view, editors, (id, property, key), key.name);
         }
     }
@@ -129,7 +141,7 @@ fn control(ui: &mut Ui, editor: &mut CallEditor, edit: &PropertyEdit, (property,
     let set = |new: Literal| edit.action(new);
     let as_color = |text: &str| Color::parse(text).ok().filter(|color| *color != Color::TRANSPARENT);
     match (pending.or(edit.value.clone()), key.takes) {
-        (Some(Literal::Text(text)), ValueType::Paint | ValueType::Color) => {
+        (Some(Literal::Text(text)), ValueType::Paint | ValueType::Color | ValueType::Halo) => {
             editor.color_field(ui, title, as_color(&text), set)
         }
         (Some(Literal::Text(text)), ValueType::Any) if as_color(&text).is_some() => {

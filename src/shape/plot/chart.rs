@@ -1,0 +1,95 @@
+//! The units of a pair of axes.
+//!
+//! A point is in three spaces: the axes' *units*, which scripts speak in; *scaled* units, which are their logarithms along
+//! a log axis; and the *art*, where the axes' box is centred on the origin.
+
+use glam::{DAffine2, DVec2};
+use kurbo::Rect;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::shape::to_point;
+
+/// What a pair of axes shows at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Chart {
+    /// From and to, for each axis.
+    pub ranges: [DVec2; 2],
+    /// Which axes are logarithmic.
+    pub is_log: [bool; 2],
+    /// Its box in scene units, without its labels.
+    pub size: DVec2,
+}
+
+impl Chart {
+    /// For what is on no axes: scene units, which go up and down well past the frame and short of infinity.
+    pub const PLAIN: Self = Self {
+        ranges: [DVec2::new(-1e12, 1e12), DVec2::new(-1e3, 1e3)],
+        is_log: [false; 2],
+        size: DVec2::new(2e12, 2e3),
+    };
+
+    /// Fails unless it can be drawn.
+    pub fn check(&self) -> Result<()> {
+        for (axis, name) in ["x", "y"].into_iter().enumerate() {
+            let [from, to] = self.ranges[axis].to_array();
+            if !(from < to && (to - from).is_normal()) {
+                return Err(Diagnostic::error(format!("the {name} axis must rise, and runs from {from} to {to}")));
+            }
+            if self.is_log[axis] && from <= 0.0 {
+                let message = format!("a log axis cannot reach 0, and the {name} axis runs from {from} to {to}");
+                return Err(Diagnostic::error(message).with_hint("start it above 0, as in {0.1, 100, log = true}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A point of its units in scaled ones. What a log axis cannot show is not finite.
+    pub fn scaled(&self, point: DVec2) -> DVec2 {
+        DVec2::from([0, 1].map(|axis| if self.is_log[axis] { point[axis].log10() } else { point[axis] }))
+    }
+
+    /// The inverse of [`Self::scaled`].
+    pub fn unscaled(&self, point: DVec2) -> DVec2 {
+        DVec2::from([0, 1].map(|axis| if self.is_log[axis] { 10f64.powf(point[axis]) } else { point[axis] }))
+    }
+
+    /// The box between these ranges of its units, in scaled ones.
+    pub fn scaled_box(&self, [x, y]: [DVec2; 2]) -> Rect {
+        // An easing that overshoots may take a log axis past 0.
+        let least = DVec2::from(self.is_log.map(|is_log| if is_log { 1e-300 } else { f64::MIN }));
+        let [from, to] = [0, 1].map(|end| to_point(self.scaled(DVec2::new(x[end], y[end]).max(least))));
+        Rect::from_points(from, to)
+    }
+
+    /// What it shows, in scaled units.
+    pub fn window(&self) -> Rect {
+        self.scaled_box(self.ranges)
+    }
+
+    /// Its box in the art.
+    pub fn frame(&self) -> Rect {
+        Rect::from_center_size((0.0, 0.0), (self.size.x, self.size.y))
+    }
+
+    /// From scaled units to the art's.
+    pub fn art_from_scaled(&self) -> DAffine2 {
+        let window = self.window();
+        let scale = self.size / DVec2::new(window.width(), window.height()).max(DVec2::splat(1e-300));
+        DAffine2::from_scale(scale) * DAffine2::from_translation(-crate::shape::to_vector(window.center()))
+    }
+
+    /// A point of its units in the art.
+    pub fn to_art(&self, point: DVec2) -> DVec2 {
+        self.art_from_scaled().transform_point2(self.scaled(point))
+    }
+
+    /// The inverse of [`Self::to_art`].
+    pub fn to_units(&self, point: DVec2) -> DVec2 {
+        self.unscaled(self.art_from_scaled().inverse().transform_point2(point))
+    }
+
+    /// Where the axes cross, in its units: at zero, or at the edge that is nearest to it.
+    pub fn crossing(&self) -> DVec2 {
+        DVec2::from(self.ranges.map(|range| 0f64.max(range.min_element()).min(range.max_element())))
+    }
+}
