@@ -21,7 +21,8 @@ local function turn_to(angle)
   pen.at = ax:point(angle, math.sin(angle))
   wedge.to = angle % TAU
   window.size = {pen.x - window.x, 5}
-  readout.text = string.format([[\sin %.2f = %.2f]], angle, math.sin(angle))
+  -- Adding 0 turns −0 into 0.
+  readout.text = string.format([[\sin %.2f = %.2f]], angle, math.round(math.sin(angle) * 100) / 100 + 0)
 end
 
 sweep{ to = TAU, duration = 5, turn_to }

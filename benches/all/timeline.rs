@@ -86,7 +86,7 @@ pub fn run() {
         median((0..50).map(|step| timed(|| timeline.frame(f64::from(step) / 5.0)).1))
     );
 
-    for name in ["long", "lecture", "crowd-10k", "crowd-100k"] {
+    for name in ["long", "lecture", "live-plot", "live-contour", "crowd-10k", "crowd-100k"] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/scenes/{name}.luau"));
         let load = || script::load(&path, LoadOptions::default()).timeline.expect("the scene loads");
         let (timeline, first) = timed(load);

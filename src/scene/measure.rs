@@ -80,7 +80,11 @@ impl Sampler<'_> {
 
     /// The size that its box would have, had it never been given a `width` or a `height`. Rounding counts as none.
     pub fn natural_size(&self, id: ObjectId) -> DVec2 {
-        let mut state = self.state(id);
+        self.natural_size_in(id, self.state(id))
+    }
+
+    /// Like [`Self::natural_size`], for an object whose state is given.
+    pub fn natural_size_in(&self, id: ObjectId, mut state: State<'_>) -> DVec2 {
         state.set(Property::SizeFactor, 1.0.into());
         let size = Extent::from(self.bounds_in(id, &state)).half * 2.0;
         DVec2::select(size.cmpgt(DVec2::splat(size.max_element() * 1e-9)), size, DVec2::ZERO)

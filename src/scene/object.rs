@@ -46,7 +46,7 @@ pub struct Family {
     pub group_depth: u16,
 }
 
-/// How an object became a member of a whole that was there already.
+/// How an object became a member of a whole that was there already, or keeps the space of one that it was copied out of.
 #[derive(Clone, Copy, Debug)]
 pub struct Joining {
     /// Until then it has no parent.

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
+use glam::DVec2;
+
 use super::value::PropertyValue;
 use crate::shape::plot::Samples;
 use crate::timing::ColorSpace;
@@ -63,10 +65,16 @@ impl Rehearsed {
         let last = self.values.len() - 1;
         let place = (p.clamp(0.0, 1.0) * last as f64 + 1e-9).min(last as f64);
         let at = |step: isize| &self.values[(place as usize).saturating_add_signed(step).min(last)];
-        // A value that is at rest on both sides of a step has jumped, and has no in-betweens.
-        let jumps = at(-1) == at(0) && at(1) == at(2);
+        let share = |jumps: bool| if jumps { 0.0 } else { place.fract() };
+        // A value that is at rest on both sides of a step has jumped, and has no in-betweens. So has one half of a pair.
+        if let [Some(a), Some(b), Some(c), Some(d)] = [-1, 0, 1, 2].map(|step| at(step).as_ref()?.as_point()) {
+            return (b + (c - b) * DVec2::from([0, 1].map(|axis| share(a[axis] == b[axis] && c[axis] == d[axis]))))
+                .into();
+        }
         match (at(0), at(1)) {
-            (Some(from), Some(to)) if !jumps && place.fract() > 1e-6 => from.mix(to, place.fract(), self.space),
+            (Some(from), Some(to)) if place.fract() > 1e-6 => {
+                from.mix(to, share(at(-1) == at(0) && at(1) == at(2)), self.space)
+            }
             (held, _) => held.clone().unwrap_or(value),
         }
     }

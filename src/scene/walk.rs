@@ -386,10 +386,13 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         if traits.is_inset && self.sink.trims() {
             let shown = shape.state.spec.attachments().map(|id| self.sampler.bounds(self.sampler.successor(id)));
             for Extent { center, half } in shown.map(Extent::from) {
-                let scale = (Extent::from(geometry.bounds()).half / half.max(DVec2::splat(1e-6))).min_element();
-                let object_from_scene =
-                    DAffine2::from_scale_angle_translation(DVec2::splat(scale), 0.0, -center * scale);
-                self.sink.inset(&placed, inner.scene_from_object * object_from_scene);
+                // It turns with its frame, and enlarges evenly however that is stretched.
+                let DAffine2 { matrix2, translation } = inner.scene_from_object;
+                let room =
+                    Extent::from(geometry.bounds()).half * DVec2::new(matrix2.x_axis.length(), matrix2.y_axis.length());
+                let scale = DVec2::splat((room / half.max(DVec2::splat(1e-6))).min_element());
+                let place = DAffine2::from_scale_angle_translation(scale, matrix2.x_axis.to_angle(), translation);
+                self.sink.inset(&placed, place * DAffine2::from_translation(-center));
             }
         }
         self.sink.piece(placed);

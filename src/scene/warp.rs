@@ -124,7 +124,10 @@ impl Warps {
         let step = |&point: &DVec2| {
             let found = mapping.point(point);
             let [x, y] = DVec2::AXES.map(|axis| (mapping.point(point + axis * STEP) - found) / STEP);
-            Some(point + (DMat2::from_cols(x, y).inverse() * (goal - found)).clamp_length_max(2.0))
+            // Least squares, a little damped, which also serves where the map flattens the plane.
+            let slopes = DMat2::from_cols(x, y);
+            let normal = slopes.transpose() * slopes + DMat2::IDENTITY * 1e-6;
+            Some(point + (normal.inverse() * slopes.transpose() * (goal - found)).clamp_length_max(2.0))
                 .filter(|next| next.is_finite())
         };
         let miss = |point: &DVec2| mapping.point(*point).distance(goal).min(f64::MAX);
@@ -149,9 +152,7 @@ impl Warps {
         });
         let warped = || {
             let art: Art = warp::art(&geometry.art, stroke_width, &|piece| self.mapping(Some(piece), geometry.unit));
-            let warped = Geometry { art: Arc::new(art), unit: geometry.unit };
-            let is_moving = self.steps.iter().any(|step| step.1 != 1.0);
-            (geometry.clone(), stroke_width, if is_moving { warped.volatile() } else { warped })
+            (geometry.clone(), stroke_width, Geometry { art: Arc::new(art), unit: geometry.unit })
         };
         last.get_or_insert_with(warped).2.clone()
     }

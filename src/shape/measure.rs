@@ -85,7 +85,8 @@ impl Measure {
 
 /// The part of `outline` between two shares of its length. A closed contour that lies wholly within stays closed.
 pub fn trim(outline: &Outline, [from, to]: [f64; 2]) -> Outline {
-    if from <= 0.0 && to >= 1.0 {
+    // A gap that is smaller than the error of measuring is none.
+    if from <= ACCURACY && to >= 1.0 - ACCURACY {
         return outline.clone();
     }
     let measure = Measure::of(outline.path());

@@ -41,7 +41,7 @@ pub use paint::{
     Bitmap, Cap, Dash, DrawStyle, Drawing, FillRule, Gradient, GradientGeometry, Join, Paint, Pixels, Spread,
     StrokeStyle,
 };
-pub use prose::{Prose, prose};
+pub use prose::{Prose, has_maths, prose};
 pub use svg::svg;
 pub use tex::{Formula, TexError, tex};
 pub use text::{Align, Language, TextStyle, text};

@@ -103,6 +103,11 @@ pub fn prose(source: &str, style: &TextStyle, macros: &str) -> Result<Arc<Prose>
     })
 }
 
+/// Whether Markdown would find maths in this text.
+pub fn has_maths(text: &str) -> bool {
+    text.contains('$') && Parser::new_ext(text, Options::ENABLE_MATH).any(|event| matches!(event, Event::InlineMath(_)))
+}
+
 /// A long string is indented with the script around it, which Markdown would take for code.
 fn unindented(source: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();

@@ -176,6 +176,11 @@ fn inputs() {
 }
 
 #[test]
+fn explainer() {
+    all_hold_in("explainer");
+}
+
+#[test]
 fn bad_input() {
     all_hold_in("bad-input");
 }

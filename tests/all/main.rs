@@ -4,6 +4,7 @@ mod cases;
 mod cli;
 mod common;
 mod desktop;
+mod explainer;
 mod export;
 mod export_failures;
 mod gallery;

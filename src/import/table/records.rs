@@ -94,8 +94,8 @@ pub(in crate::import) fn parse(source: InputText) -> Result<Records> {
                 .with_hint("rename one of them"));
         }
         // Codes such as 007 keep their zeros.
-        let are_codes = column()
-            .any(|text| text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()));
+        let are_whole = column().all(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
+        let are_codes = are_whole && column().any(|text| text.len() > 1 && text.starts_with('0'));
         let has_numbers = !are_codes && column().any(cell::is_number);
         for ((text, row), record) in column().zip(&body).zip(&mut records.rows) {
             record.push(match number::number(text, mark).filter(|_| has_numbers) {

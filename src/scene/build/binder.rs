@@ -18,6 +18,7 @@ use crate::scene::animation::Animation;
 use crate::scene::channel::When;
 use crate::scene::effects::{Effect, JumpPath};
 use crate::scene::kind::builtin::ZOOM;
+use crate::scene::kind::{PaintMode, Traits};
 use crate::scene::motion::{Displacement, Movement, Turning};
 use crate::scene::presence::{Cause, Departure};
 use crate::scene::property::{Flag, Property};
@@ -322,14 +323,12 @@ impl<'b> Binder<'b> {
 
     /// An object's inheritors, after each piece that has paints of its own has become a part that can mix from those.
     pub fn inheritors_with_own_paints(&mut self, id: ObjectId, property: Property) -> Outcome<Vec<ObjectId>> {
-        let has_own = |piece: &Piece| match property {
-            Property::Fill => piece.fill.is_some() || piece.stroke.is_some(),
-            _ => piece.stroke.is_some(),
-        };
         let may_be_own = matches!(property, Property::Fill | Property::Stroke | Property::StrokeWidth);
         for inheritor in if may_be_own { self.model.recorder.inheritors(id, property) } else { Vec::new() } {
             let scene = self.scene();
-            let has_parts = scene.object(inheritor).spec.traits.has_parts;
+            let Traits { has_parts, paint_mode, .. } = scene.object(inheritor).spec.traits;
+            let paints_fill = property == Property::Fill || (property == Property::Stroke && paint_mode == PaintMode::Solid);
+            let has_own = |piece: &Piece| piece.stroke.is_some() || (paints_fill && piece.fill.is_some());
             if has_parts && scene.geometry(inheritor, &scene.state(inheritor)).art.pieces.iter().any(has_own) {
                 parts::all(&mut self.model.recorder, inheritor)?;
             }

@@ -137,10 +137,7 @@ fn duplicate(
         parent: object.parent.filter(|_| id != top).map(replace),
         coordinate_parent: object.coordinate_parent.map(replace),
         is_clip_shape: object.is_clip_shape && id != top,
-        joining: object
-            .joining
-            .as_deref()
-            .filter(|_| id != top)
+        joining: object.joining.as_deref().filter(|_| id != top || object.parent.is_none())
             .map(|joining| Box::new(Joining { time: 0.0, ..*joining })),
         independent: if id == top { &[] } else { object.independent },
         tag: object.tag.clone(),
@@ -162,12 +159,8 @@ fn leave_group(recorder: &mut Recorder, original: ObjectId, copy: ObjectId) {
         trail.points.iter_mut().for_each(|point| *point = scene_from_trail.transform_point2(*point));
         absorb(recorder.object_mut(copy), (change * inverse(scene_from_trail)).matrix2);
     } else if is_attached && recorder.object(copy).spec.traits.is_live {
-        // Its shape is worked out in its parent's space, so only the ends that are points need to move.
-        let spec = Arc::make_mut(&mut recorder.object_mut(copy).spec);
-        for (end, point) in spec.loose_ends().collect::<Vec<_>>() {
-            let Property::Own(index) = end else { continue };
-            spec.values[usize::from(index)] = change.transform_point2(point).into();
-        }
+        // Its shape is worked out in its parent's space, so it keeps that space.
+        recorder.object_mut(copy).joining = Some(Box::new(Joining { time: 0.0, whole_from_parent: change }));
     } else if change.matrix2 != DMat2::IDENTITY {
         absorb(recorder.object_mut(copy), change.matrix2);
     }

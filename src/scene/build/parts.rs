@@ -60,7 +60,9 @@ pub fn join(recorder: &mut Recorder, whole: ObjectId, member: ObjectId) -> Outco
             "a group cannot take a member while it is scaled to nothing, or in the body of `animate`",
         ));
     }
-    let before = recorder.sampler().scene_from_parent(member);
+    let scene = recorder.sampler();
+    let seen = if scene.is_fixed(whole) { scene.seen_by(whole, member) } else { glam::DAffine2::IDENTITY };
+    let before = seen * scene.scene_from_parent(member);
     recorder.object_mut(member).parent = Some(whole);
     let whole_from_parent = inverse(recorder.sampler().scene_from_parent(member)) * before;
     recorder.object_mut(member).joining = Some(Box::new(Joining { time: recorder.cursor, whole_from_parent }));

@@ -264,17 +264,22 @@ impl Recorder {
         self.revision += 1;
     }
 
-    /// Takes back what has been assigned in a rehearsal, and gives it.
+    /// Takes back what has been assigned in a rehearsal, and gives it. What live functions gave is no part of that.
     pub fn take_rehearsed(&mut self) -> impl Iterator<Item = (ObjectId, Property, PropertyValue)> {
         self.revision += 1;
         self.timeline
             .rehearsed
             .drain()
             .flat_map(|(id, all)| all.into_iter().map(move |(property, value)| (id, property, value)))
+            .filter(|assigned| !matches!(assigned.2, PropertyValue::Samples(_)))
     }
 
     /// Keeps what a live function gave at the cursor. What it gave before held until `since`.
     pub fn record(&mut self, id: ObjectId, property: Property, since: f64, samples: Arc<Samples>) -> Outcome<()> {
+        if self.is_rehearsing() {
+            self.rehearse(id, property, PropertyValue::Samples(samples));
+            return Ok(());
+        }
         let take = Take { since, time: self.cursor, samples };
         self.spend(size_of::<Take>() + take.samples.bytes())?;
         self.object_mut(id).channel_mut(property).record(take);

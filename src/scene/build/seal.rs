@@ -52,8 +52,8 @@ fn roots(timeline: &Timeline) -> Vec<Root> {
         for whole in [id].into_iter().chain(timeline.ancestors(id)) {
             // What joins a group later is a root until just before then.
             let until = match &timeline.objects[whole.index()] {
-                Object { joining: Some(joining), .. } => joining.time.next_down(),
                 Object { parent: None, .. } => f64::INFINITY,
+                Object { joining: Some(joining), .. } => joining.time.next_down(),
                 _ => continue,
             };
             let [from, to] = &mut spans[whole.index()];

@@ -45,7 +45,7 @@ pub const CROSS: Function = Function {
     help: "A cross that keeps over some objects.",
     body: Body::Kind {
         signature: object(&[OF]).with_entries("Objects", usize::MAX),
-        example: "cross{ other }",
+        example: "cross{ square{ size = 2 } }",
         make: |call| annotate(call, Annotation(Cross), call.signature.keys),
     },
 };

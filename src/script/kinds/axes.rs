@@ -81,7 +81,7 @@ pub const PLANE: Function = Function {
     help: "Axes with a square grid, in which a unit is a scene unit and the origin is the scene's.",
     body: Body::Kind {
         signature: object(&[X.or("the view"), Y.or("the view"), PLANE_LABELS, POLAR, X_RANGE, Y_RANGE]),
-        example: "plane{ x = {-2, 2}, y = {-1, 2} }",
+        example: "plane{ x = {-2, 2}, y = {-1, 2}, labels = true }",
         make: |call| axes(call, true),
     },
 };

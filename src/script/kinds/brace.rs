@@ -24,13 +24,15 @@ const FROM: Key = Key {
 };
 const TO: Key = Key { default: "", ..ends::TO };
 const SIDE: Key = key("side", ValueType::Side, "\"down\"", "the side of the objects").used_as(Usage::Fixed);
-const BETWEEN: &[Key] = &[ends::FROM, ends::TO];
+const BETWEEN: &[Key] = &[ends::FROM, ends::TO, ENDS_GAP];
+const ENDS_GAP: Key = Key { default: "0", ..GAP };
 
 pub const BRACE: Function = Function {
     name: "brace",
     help: "A curly brace that keeps along one side of some objects. `.tip` is its point.",
     body: Body::Kind {
-        signature: object(&[SIDE, GAP, LABEL, FROM, TO]).with_entries("Objects", usize::MAX),
+        signature: object(&[SIDE, GAP.or("`0.1` from objects, and `0` from ends"), LABEL, FROM, TO])
+            .with_entries("Objects", usize::MAX),
         example: "brace{ from = {-1.5, 0}, to = {1.5, 0.5} }",
         make: brace,
     },
@@ -39,7 +41,7 @@ pub const BRACE: Function = Function {
 fn brace(call: &Call<'_>) -> Outcome<ObjectId> {
     let has_objects = !call.entries.is_empty();
     [FROM, TO].iter().try_for_each(|end| call.refuse(end, has_objects, "when objects are given"))?;
-    [SIDE, GAP].iter().try_for_each(|key| call.refuse(key, !has_objects, "without objects to go along"))?;
+    call.refuse(&SIDE, !has_objects, "on a brace between two ends")?;
     if call.pair(&SIDE)? == DVec2::ZERO {
         return Err(Fault::new("a brace goes along a side, and the centre is none").at_key(SIDE.name));
     }
@@ -57,12 +59,13 @@ struct Brace;
 impl Connector for Brace {
     const TRAITS: Traits = Traits::SOLID;
 
-    fn art(_: &ShapeSpec, from: DVec2, to: DVec2, stroke_width: f64) -> Art {
-        primitive::brace(from, to, stroke_width / (STROKE_WIDTH * PIXEL))
+    fn art(spec: &ShapeSpec, from: DVec2, to: DVec2, stroke_width: f64) -> Art {
+        let aside = (from - to).perp().normalize_or_zero() * spec.get(&GAP).number();
+        primitive::brace(from + aside, to + aside, stroke_width / (STROKE_WIDTH * PIXEL))
     }
 
-    fn bulge(_: &ShapeSpec, length: f64) -> f64 {
-        -primitive::brace_depth(length)
+    fn bulge(spec: &ShapeSpec, length: f64) -> f64 {
+        -primitive::brace_depth(length) - spec.get(&GAP).number()
     }
 }
 
@@ -72,7 +75,7 @@ struct Along;
 fn ends_along(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec) -> [DVec2; 2] {
     let Extent { center, half } = annotated(scene, id, spec).into();
     let out = spec.get(&SIDE).pair().normalize();
-    let foot = center + out * (half.dot(out.abs()) + spec.get(&GAP).number());
+    let foot = center + out * half.dot(out.abs());
     [-1.0, 1.0].map(|end| foot + out.perp() * end * half.dot(out.perp().abs()))
 }
 
@@ -92,7 +95,12 @@ impl Kind for Along {
 
     fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {
         let [from, to] = ends_along(scene, id, &state.spec);
-        Some(ShapeSpec::new(ConnectorKind(Brace), BETWEEN).with(&FROM, from).with(&TO, to))
+        Some(
+            ShapeSpec::new(ConnectorKind(Brace), BETWEEN)
+                .with(&FROM, from)
+                .with(&TO, to)
+                .with(&GAP, state.spec.get(&GAP).clone()),
+        )
     }
 
     fn label_spot(&self, scene: &Sampler<'_>, id: ObjectId) -> Option<[DVec2; 2]> {

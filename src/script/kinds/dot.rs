@@ -18,7 +18,7 @@ const X: Key = property("x", ValueType::Number, "0", "its place on that plot, in
 pub const DOT: Function = Function {
     name: "dot",
     help: "A small filled circle. With `on` it rides a plot, and shifting it changes `x`.",
-    body: Body::Kind { signature: object(&[RADIUS, ON, X]), example: "dot{ radius = 0.3 }", make: dot },
+    body: Body::Kind { signature: object(&[RADIUS, ON, X]), example: "dot{ radius = 0.3, at = {0, 1} }", make: dot },
 };
 
 fn dot(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mlua::{IntoLua, Value};
 
-use super::{tex, text};
+use super::{prose, tex, text};
 use crate::scene::constraint::Constraint;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, key};
@@ -19,7 +19,7 @@ pub const LABEL: Key = key(
     "label",
     ValueType::Other("string | number | Object"),
     "",
-    "text, maths between `$` signs, or an object, which keeps beside it and is its `:part(\"label\")`",
+    "text, which may have maths between `$` signs, or an object, which keeps beside it and is its `:part(\"label\")`",
 );
 /// A label keeps its own look when its whole is restyled.
 pub const OWN_LOOK: &[Property] =
@@ -49,6 +49,11 @@ pub fn art(context: Context<'_>, name: &str, value: &Value) -> Outcome<Arc<Art>>
             let macros = context.host.formulas.borrow().macros.clone();
             (Formula { source, macros: &macros }.draw().map_err(|error| error.diagnostic)?, MATHS_SIZE)
         }
+        None if shape::has_maths(&words) => {
+            formulas::check_quotes(context, &words)?;
+            let macros = context.host.formulas.borrow().macros.clone();
+            (shape::prose(&words, &TextStyle::default(), &macros).map_err(|error| error.diagnostic)?.drawn.clone(), 1.0)
+        }
         None => (shape::text(&words, &TextStyle::default()), 1.0),
     };
     drawn.warnings.into_iter().for_each(|warning| context.warn(warning));
@@ -67,6 +72,7 @@ pub fn object(context: Context<'_>, name: &str, value: &Value, size: f64, keys: 
             formulas::check_quotes(context, &words)?;
             (tex::TEX, maths, size * MATHS_SIZE)
         }
+        None if shape::has_maths(&words) => (prose::PROSE, &*words, size),
         None => (text::TEXT, &*words, size),
     };
     let takes = |key: &&(&str, Value)| function.signature().is_some_and(|signature| signature.key(key.0).is_some());

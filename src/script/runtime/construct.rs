@@ -66,10 +66,11 @@ pub fn blueprint(call: &Call<'_>, mut spec: ShapeSpec) -> Outcome<Blueprint> {
     if matches!(spec.traits.paint_mode, PaintMode::Line | PaintMode::Solid) {
         check_one_color(call, &given)?;
     }
-    // What keeps to objects that are fixed to the screen is fixed too.
+    // What keeps only to objects that are fixed to the screen is fixed too.
     let recorder = call.context.recorder();
-    let is_on_fixed =
-        spec.attachments().next().is_some() && spec.attachments().all(|id| recorder.sampler().is_fixed(id));
+    let is_on_fixed = spec.attachments().next().is_some()
+        && spec.loose_ends().next().is_none()
+        && spec.attachments().all(|id| recorder.sampler().is_fixed(id));
     if is_on_fixed && !spec.traits.is_inset {
         given.insert(0, (Property::Fixed, true.into()));
     }

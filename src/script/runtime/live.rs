@@ -198,11 +198,13 @@ pub fn note_rest(context: Context<'_>) {
 
 fn update(context: Context<'_>, skips_retired: bool) -> Outcome<()> {
     let lives = &context.host.lives;
-    let is_busy = context.host.hooks.borrow().reads.is_some() || context.recorder().is_rehearsing();
+    let is_busy = context.host.hooks.borrow().reads.is_some();
     if is_busy || lives.borrow().fresh_at == Some(context.recorder().moment()) {
         return Ok(());
     }
     lives.borrow_mut().find_dependents(&context.recorder());
+    // What a function gives in a rehearsal is taken back, so nothing is noted of it.
+    let is_rehearsing = context.recorder().is_rehearsing();
     let count = lives.borrow().list.len();
     let mut is_complete = true;
     for index in 0..count {
@@ -210,7 +212,8 @@ fn update(context: Context<'_>, skips_retired: bool) -> Outcome<()> {
         let scene = recorder.sampler();
         let mut all = lives.borrow_mut();
         let live = &mut all.list[index];
-        let since = std::mem::replace(&mut live.checked_at, recorder.cursor());
+        let since = live.checked_at;
+        live.checked_at = if is_rehearsing { since } else { recorder.cursor() };
         // The settings and ranges of most plots never change, and their functions read nothing.
         let is_inert = live.reads.is_empty() && live.rests_from(&recorder, f64::NEG_INFINITY);
         if is_inert {
@@ -225,10 +228,9 @@ fn update(context: Context<'_>, skips_retired: bool) -> Outcome<()> {
             continue;
         }
         let spec = scene.state(live.id).spec.into_owned();
-        if live.was_following || is_following(&spec) {
-            live.cache = context.lua.create_table()?;
-        }
-        let (id, sampling, cache, stack) = (live.id, live.sampling.clone(), live.cache.clone(), live.stack.clone());
+        let cache =
+            if live.was_following || is_following(&spec) { context.lua.create_table()? } else { live.cache.clone() };
+        let (id, sampling, stack) = (live.id, live.sampling.clone(), live.stack.clone());
         drop((all, scene));
         drop(recorder);
 
@@ -238,9 +240,11 @@ fn update(context: Context<'_>, skips_retired: bool) -> Outcome<()> {
         recorder
             .record(id, spec.property_of(&SAMPLES), since, Arc::new(samples))
             .map_err(|fault| fault.at_call(&stack))?;
-        let live = &mut lives.borrow_mut().list[index];
-        (live.reads, live.was_following) = (reads, is_following(&spec));
-        live.inputs = live.inputs(&recorder.sampler(), chart);
+        if !is_rehearsing {
+            let live = &mut lives.borrow_mut().list[index];
+            (live.reads, live.cache, live.was_following) = (reads, cache, is_following(&spec));
+            live.inputs = live.inputs(&recorder.sampler(), chart);
+        }
     }
     lives.borrow_mut().fresh_at = is_complete.then(|| context.recorder().moment());
     Ok(())

@@ -133,7 +133,13 @@ pub fn is_unchanged(context: Context<'_>, id: ObjectId, (property, key): Named, 
     // A table may have been edited since.
     let is_intact = || {
         let current = context.recorder().sampler().read_named(id, property);
-        read::typed(context, key.name, key.takes, value).is_ok_and(|given| given == current)
+        read::typed(context, key.name, key.takes, value).is_ok_and(|given| match (&given, &current) {
+            // Luau has points in single precision.
+            (PropertyValue::Points(given), PropertyValue::Points(current)) => {
+                given.iter().map(|point| point.as_vec2()).eq(current.iter().map(|point| point.as_vec2()))
+            }
+            _ => given == current,
+        })
     };
     was_read && (!value.is_table() || is_intact())
 }

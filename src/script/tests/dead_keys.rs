@@ -44,8 +44,8 @@ fn needs(key: &str) -> [&'static str; 2] {
         "blend" => ["add(square{ size = 30, fill = 'olive', z = -2 })", ""],
         "anchor" => ["", "obj.rotation += 1"],
         "cap" => ["obj.style = { dash = {0.3, 1}, stroke_width = 40 }", ""],
-        "align" => ["obj.text = 'Hello\\nI'", ""],
-        "fixed" => ["camera.x = 2", ""],
+        "align" => ["obj.text = 'Hello  \\nI'", ""],
+        "fixed" => ["camera.zoom = 0.5", ""],
         "length" => ["obj.length = 9", ""],
         _ => ["", ""],
     }

@@ -136,9 +136,7 @@ fn a_copy_behaves_as_its_original_would() {
 #[test]
 fn a_copy_of_a_member_or_a_part_looks_as_that_does() {
     let mut judge = Judge::new();
-    // The copy of an arrow to an object has the same ends, but its head is no longer stretched.
-    let rigid = kinds().into_iter().filter(|kind| kind.0 != "attached arrow");
-    for (kind, setting) in rigid.flat_map(|kind| SETTINGS.map(|setting| (kind, setting))) {
+    for (kind, setting) in kinds().into_iter().flat_map(|kind| SETTINGS.map(|setting| (kind, setting))) {
         let body =
             "local one = obj[1] or obj local twin = one:copy{} remove(world) add(one) wait(1) remove(one) add(twin)";
         let scene = timeline(&scene(kind.1, "stroke_width = 20, rotation = 0.3", setting.1, body));

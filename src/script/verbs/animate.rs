@@ -24,7 +24,7 @@ pub const ANIMATE: Function = Function {
     help: "Your own animation: what a function assigns as `p` goes from 0 to 1. Each call finds the scene as it is at the start.",
     body: Body::Verb {
         signature: animation(&[]).with_entries("(p: number) -> ()", 1),
-        example: "animate{ function(p) obj.rotation += p * p end }",
+        example: "animate{ function(p) obj.scale *= 1 + p * p end }",
         draft,
     },
 };

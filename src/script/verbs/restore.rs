@@ -67,17 +67,35 @@ impl Verb for Restore {
             );
             // An object that was made later is restored to how it began.
             let time = self.time.max(recorder.object(target.id).made_at);
-            family.into_iter().try_for_each(|id| {
-                actions(binder, target, id, time)
-                    .into_iter()
-                    .try_for_each(|(property, action)| binder.write_at(id, property, target.when, action))
-            })
+            let warped = warped_with(binder, &family);
+            let own = family.into_iter().flat_map(|id| actions(binder, target, id, time));
+            let unwarping = warped
+                .into_iter()
+                .flat_map(|id| actions(binder, target, id, time))
+                .filter(|write| matches!(write.1, Property::Warp | Property::At));
+            let writes: Vec<_> = own.chain(unwarping).collect();
+            writes.into_iter().try_for_each(|(id, property, action)| binder.write_at(id, property, target.when, action))
         })
     }
 }
 
+/// What is on the axes or plots among these objects, has been warped with them, and is no target itself.
+fn warped_with(binder: &Binder<'_>, family: &[ObjectId]) -> Vec<ObjectId> {
+    let recorder = &binder.model.recorder;
+    let is_warped = |id: ObjectId| recorder.object(id).channel(Property::Warp).is_some();
+    let hosts: Vec<ObjectId> = family.iter().copied().filter(|&id| is_warped(id)).collect();
+    let is_on_one = |id: ObjectId| {
+        std::iter::successors(recorder.object(id).host(), |&host| recorder.object(host).host())
+            .any(|host| hosts.contains(&host))
+    };
+    let is_wanted = |&id: &ObjectId| {
+        is_warped(id) && is_on_one(id) && !family.contains(&id) && binder.animation().index_of(id).is_none()
+    };
+    if hosts.is_empty() { Vec::new() } else { recorder.ids().filter(is_wanted).collect() }
+}
+
 /// What takes one object back to its state at `time`.
-fn actions(binder: &Binder<'_>, target: &Target, id: ObjectId, time: f64) -> Vec<(Property, Action)> {
+fn actions(binder: &Binder<'_>, target: &Target, id: ObjectId, time: f64) -> Vec<(ObjectId, Property, Action)> {
     let (now, then) = (binder.scene(), binder.model.recorder.sampler_at(time.max(binder.scene().object(id).made_at)));
     let (state, earlier) = (now.state(id), then.state(id));
     let mut actions = Vec::new();
@@ -110,5 +128,5 @@ fn actions(binder: &Binder<'_>, target: &Target, id: ObjectId, time: f64) -> Vec
             }
         }
     }
-    actions
+    actions.into_iter().map(|(property, action)| (id, property, action)).collect()
 }

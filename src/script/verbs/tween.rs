@@ -3,9 +3,10 @@
 use mlua::Value;
 
 use crate::scene::animation::{Targets, Verb, VerbTraits};
-use crate::scene::build::Binder;
+use crate::scene::build::{Binder, assign};
 use crate::scene::kind::Role;
 use crate::scene::kind::builtin::HELD_VALUE;
+use crate::scene::property::Property;
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, animation, on_targets};
@@ -51,12 +52,38 @@ impl Verb for Tween {
 
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         binder.each(|binder, target| {
-            self.goals[target.index].iter().try_for_each(|(property, goal)| {
-                let goal = color_for_color(&binder.scene(), target.id, goal)?.unwrap_or_else(|| goal.clone());
-                binder.tween(target, *property, goal)
-            })
+            sized(&binder.scene(), target.id, self.goals[target.index].clone()).iter().try_for_each(
+                |(property, goal)| {
+                    let goal = color_for_color(&binder.scene(), target.id, goal)?.unwrap_or_else(|| goal.clone());
+                    binder.tween(target, *property, goal)
+                },
+            )
         })
     }
+}
+
+/// The goals, with a `width` or `height` that holds at the end, when the others have turned or resized the object too.
+fn sized(scene: &Sampler<'_>, id: ObjectId, goals: Given) -> Given {
+    let mut goals = assign::with_one_size(scene, id, goals);
+    let size = goals.iter().enumerate().find_map(|(index, goal)| {
+        if let Property::Size(axis) = goal.0 { Some((index, usize::from(axis))) } else { None }
+    });
+    if let Some((index, axis)) = size.filter(|_| id != ObjectId::CAMERA) {
+        let mut state = scene.state(id);
+        for (property, goal) in
+            goals.iter().filter(|goal| matches!(goal.0, Property::Own(_) | Property::Rotation | Property::Scale))
+        {
+            state.set(
+                *property,
+                scene.destination(id, *property).conversion.apply(goal.clone(), &PropertyValue::Nothing),
+            );
+        }
+        let factor = goals[index].1.number() / scene.natural_size_in(id, state)[axis];
+        if factor.is_finite() {
+            goals[index] = (Property::SizeFactor, factor.into());
+        }
+    }
+    goals
 }
 
 /// A string is the name of a colour, if it is the goal of a `value` that holds a colour.

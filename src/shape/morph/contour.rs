@@ -211,7 +211,7 @@ impl Blend {
         }
         let count = self.segments.len();
         for after in self.kinks.iter().map(|kink| (kink + count - tail.len()) % count) {
-            straighten(&mut path.elements_mut()[first..], [(after + count - 1) % count, after]);
+            straighten(&mut path.elements_mut()[first..], [(after + count - 1) % count, after], p);
         }
         if self.closed {
             path.close_path();
@@ -236,13 +236,15 @@ fn kinks(segments: &[(CubicBez, CubicBez, bool)], closed: bool) -> Vec<usize> {
     (usize::from(!closed)..segments.len()).filter(is_kink).collect()
 }
 
-/// Lines up the handles on both sides of the joint between two elements, if both are curves.
-fn straighten(elements: &mut [PathEl], pair: [usize; 2]) {
+/// Lines up the handles on both sides of the joint between two elements, if both are curves. At the ends of a morph it does nothing.
+fn straighten(elements: &mut [PathEl], pair: [usize; 2], p: f64) {
     if let Ok([PathEl::CurveTo(_, before, joint), PathEl::CurveTo(after, ..)]) = elements.get_disjoint_mut(pair) {
         let (inward, outward) = (*joint - *before, *after - *joint);
         let direction = (inward.normalize() + outward.normalize()).normalize();
         if direction.is_finite() {
-            (*before, *after) = (*joint - direction * inward.length(), *joint + direction * outward.length());
+            let amount = (50.0 * p * (1.0 - p)).abs().min(1.0);
+            *before = before.lerp(*joint - direction * inward.length(), amount);
+            *after = after.lerp(*joint + direction * outward.length(), amount);
         }
     }
 }

@@ -141,7 +141,7 @@ fn the_map_overrides_and_words_of_code_match_whole() {
     let to = filled(&tex("z-y").unwrap().art);
     assert_eq!(solid(plan_of(from.clone(), to.clone(), MorphStyle::Match, &[])), 0);
     assert_eq!(solid(plan_of(from, to, MorphStyle::Match, &[(r"\alpha".into(), "y".into())])), 1);
-    let listing = |source: &str| filled(&code(source, "text").unwrap().art);
+    let listing = |source: &str| filled(&code(source, "text", false).unwrap().art);
     assert_eq!(solid(plan_of(listing("sum = act"), listing("cat + sum"), MorphStyle::Match, &[])), 3);
 }
 
@@ -164,10 +164,15 @@ fn a_missing_paint_fades_without_darkening() {
 
 #[test]
 fn an_arrows_head_keeps_its_shape_as_it_turns() {
-    let head = |to: DVec2| filled(&primitive::arrow(DVec2::ZERO, to, 0.03)).split_off(1);
+    let arrow = |to| crate::shape::arrow::Arrow {
+        spine: primitive::way(DVec2::ZERO, to, 0.0),
+        heads: [None, Some(0.2)],
+        weight: 1.0,
+    };
+    let head = |to: DVec2| filled(&arrow(to).art(0.03)).split_off(1);
     let [(middle, _)] = &moment(&plan_of(head(DVec2::X), head(DVec2::Y), MorphStyle::Auto, &[]), 0.5)[..] else {
         panic!("one piece")
     };
-    assert!(primitive::is_arrow_head(&middle.outline));
+    assert_eq!(middle.outline, head(DVec2::X)[0].outline);
     assert!((middle.transform.matrix2.x_axis.to_angle() - PI / 4.0).abs() < 1e-9);
 }

@@ -74,7 +74,7 @@ impl Mapping<'_> {
             _ if !piece.transform.matrix2.determinant().is_normal() => piece.clone(),
             _ => {
                 let path = to_affine(piece.transform.inverse()) * self.path(&piece.path(), piece.fill.is_some());
-                Piece { outline: Outline::new(path), ..piece.clone() }
+                Piece { outline: Outline::volatile(path), ..piece.clone() }
             }
         }
     }
