@@ -34,6 +34,29 @@ pub fn lay_out(count: usize, edges: &[[usize; 2]], layout: Layout) -> Vec<DVec2>
     }
 }
 
+/// The least bend with which the edge between two nodes passes no other within `clearance`; 0 if none does.
+pub fn detour(places: &[DVec2], [from, to]: [usize; 2], clearance: f64) -> f64 {
+    const TRIES: u32 = 24;
+    let chord = places[to] - places[from];
+    let along = |place: &DVec2| (place - places[from]).dot(chord) / chord.length_squared();
+    let between = places.iter().filter(|place| (1e-6..1.0 - 1e-6).contains(&along(place)));
+    let between: Vec<(f64, f64)> =
+        between.map(|place| (along(place), chord.normalize().perp_dot(place - places[from]))).collect();
+    // A shallow arc is nearly a parabola.
+    let is_clear = |bend: &f64| between.iter().all(|(t, left)| (4.0 * bend * t * (1.0 - t) - left).abs() >= clearance);
+    let bends = (0..=TRIES).flat_map(|step| [1.0, -1.0].map(|side| side * f64::from(step) * clearance / 3.0));
+    bends.take_while(|bend| bend.abs() < chord.length() / 2.0).find(is_clear).unwrap_or(0.0)
+}
+
+/// The direction from a node that is farthest from its edges, where a loop has room. Up is preferred.
+pub fn free_side(places: &[DVec2], edges: &[[usize; 2]], node: usize) -> DVec2 {
+    let own = edges.iter().filter(|ends| ends[0] != ends[1] && ends.contains(&node));
+    let taken: Vec<DVec2> = own.map(|&[a, b]| (places[a + b - node] - places[node]).normalize_or_zero()).collect();
+    let nearness = |side: &DVec2| taken.iter().map(|way| way.dot(*side)).fold(0.1, f64::max);
+    let sides = [0, 4, 6, 2, 7, 1, 5, 3].map(|eighth| DVec2::from_angle(TAU * f64::from(eighth) / 8.0).perp());
+    sides.into_iter().min_by(|a, b| nearness(a).total_cmp(&nearness(b))).unwrap_or(DVec2::Y)
+}
+
 fn circle(count: usize) -> Vec<DVec2> {
     let step = TAU / count as f64;
     let radius = if count > 1 { 0.5 / (step / 2.0).sin() } else { 0.0 };
@@ -207,5 +230,15 @@ mod tests {
         let edges = [[2, 1], [1, 0], [2, 0], [3, 0]];
         let places = lay_out(4, &edges, Layout::Layers);
         assert!(edges.iter().all(|&[from, to]| places[from].y > places[to].y));
+    }
+
+    #[test]
+    fn an_edge_bends_round_a_node_in_its_way_and_a_loop_keeps_clear_of_edges() {
+        let places = [DVec2::ZERO, DVec2::new(0.0, -2.0), DVec2::new(0.0, -4.0)];
+        assert_eq!(detour(&places, [0, 1], 0.5), 0.0);
+        assert!((0.5..0.7).contains(&detour(&places, [0, 2], 0.5).abs()));
+        let edges = [[0, 1], [1, 2], [1, 1]];
+        assert!(free_side(&places, &edges, 0).abs_diff_eq(DVec2::Y, 1e-9));
+        assert!(free_side(&places, &edges, 1).abs_diff_eq(DVec2::X, 1e-9));
     }
 }

@@ -327,7 +327,8 @@ impl<'b> Binder<'b> {
         for inheritor in if may_be_own { self.model.recorder.inheritors(id, property) } else { Vec::new() } {
             let scene = self.scene();
             let Traits { has_parts, paint_mode, .. } = scene.object(inheritor).spec.traits;
-            let paints_fill = property == Property::Fill || (property == Property::Stroke && paint_mode == PaintMode::Solid);
+            let paints_fill =
+                property == Property::Fill || (property == Property::Stroke && paint_mode == PaintMode::Solid);
             let has_own = |piece: &Piece| piece.stroke.is_some() || (paints_fill && piece.fill.is_some());
             if has_parts && scene.geometry(inheritor, &scene.state(inheritor)).art.pieces.iter().any(has_own) {
                 parts::all(&mut self.model.recorder, inheritor)?;

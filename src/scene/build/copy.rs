@@ -137,7 +137,10 @@ fn duplicate(
         parent: object.parent.filter(|_| id != top).map(replace),
         coordinate_parent: object.coordinate_parent.map(replace),
         is_clip_shape: object.is_clip_shape && id != top,
-        joining: object.joining.as_deref().filter(|_| id != top || object.parent.is_none())
+        joining: object
+            .joining
+            .as_deref()
+            .filter(|_| id != top || object.parent.is_none())
             .map(|joining| Box::new(Joining { time: 0.0, ..*joining })),
         independent: if id == top { &[] } else { object.independent },
         tag: object.tag.clone(),

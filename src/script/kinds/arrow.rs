@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::ends::{BEND, Connector, ConnectorKind, FROM, TO};
+use super::ends::{BEND, Connector, ConnectorKind, FROM, LOOP_SIDE, TO};
 use super::label::{self, LABEL};
 use crate::scene::kind::{ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, chosen, names, property};
@@ -24,7 +24,7 @@ pub const ARROW: Function = Function {
     name: "arrow",
     help: "An arrow, to the edge of an object. While it is drawn or grown, its head rides its tip.",
     body: Body::Kind {
-        signature: object(&[FROM, TO, BEND, HEADS, HEAD_SIZE, LABEL]),
+        signature: object(&[FROM, TO, BEND, HEADS, HEAD_SIZE, LABEL, LOOP_SIDE]),
         example: "arrow{ from = {-1, 0}, to = {2, 1} }",
         make: |call| label::from_call(call, make(call, ConnectorKind(Arrow))?),
     },

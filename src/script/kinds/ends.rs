@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use glam::{DAffine2, DVec2};
 
 use crate::scene::kind::{Built, Geometry, Kind, Origin, PaintMode, ShapeSpec, Traits};
-use crate::scene::schema::{Key, REQUIRED, ValueType, property};
+use crate::scene::schema::{Key, REQUIRED, Usage, ValueType, key, property};
 use crate::scene::space::{Extent, inverse};
 use crate::scene::state::{PIXEL, State};
 use crate::scene::value::PropertyValue;
@@ -16,6 +16,8 @@ pub const FROM: Key = property("from", ValueType::End, REQUIRED, "a point, or an
 pub const TO: Key = property("to", ValueType::End, REQUIRED, "a point, or an object that it then follows");
 pub const BEND: Key =
     property("bend", ValueType::Number, "0", "the units by which its middle lies to the left of its way");
+/// The direction in which an arrow from an object to itself loops, if not upwards.
+pub const LOOP_SIDE: Key = key("loop_side", ValueType::Point, "", "").used_as(Usage::Internal);
 
 /// A shape between two points.
 pub trait Connector: Debug + Send + Sync + 'static {
@@ -105,11 +107,14 @@ fn attached_ends(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec, stops_at_e
             if !stops_at_edge {
                 return centers[index];
             }
-            // It leaves an object in the direction of its arc. From an object to itself it is a loop, above that.
+            // It leaves an object in the direction of its arc. From an object to itself it is a loop.
             let bend = spec.get(&BEND).number();
             let chord = centers[1] - centers[0];
             let way = match chord.length() {
-                0.0 if given[0] == given[1] => DVec2::new([-0.5, 0.5][index], bend.signum()) * 1e3,
+                0.0 if given[0] == given[1] => {
+                    let side = spec.get(&LOOP_SIDE).as_point().unwrap_or(DVec2::Y);
+                    side.rotate(DVec2::new(bend.signum(), [0.5, -0.5][index])) * 1e3
+                }
                 length => DVec2::from_angle([2.0, -2.0][index] * (2.0 * bend).atan2(length))
                     .rotate(chord * [1.0, -1.0][index]),
             };

@@ -6,6 +6,7 @@ use glam::DVec2;
 use mlua::{IntoLua, Value};
 use rustc_hash::FxHashMap;
 
+use super::ends::LOOP_SIDE;
 use super::{arrow, ellipse, group, label};
 use crate::diagnostic::Diagnostic;
 use crate::scene::build::{Recorder, assign};
@@ -16,7 +17,7 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::object;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::{convert, read};
-use crate::shape::network::{Layout, lay_out};
+use crate::shape::network::{Layout, detour, free_side, lay_out};
 
 const MOST_NODES: usize = 1000;
 const MOST_EDGES: usize = 10_000;
@@ -147,7 +148,7 @@ fn network(call: &Call<'_>) -> Outcome<ObjectId> {
 
     let stroke_width = ("stroke_width", Value::Number(4.0 * shrinking.max(0.3)));
     let mut members = Vec::new();
-    for (index, ((_, name), place)) in graph.nodes.iter().zip(places).enumerate() {
+    for (index, ((_, name), &place)) in graph.nodes.iter().zip(&places).enumerate() {
         let look = [
             ("radius", Value::Number(radius)),
             ("fill", "#27324a".into_lua(lua)?),
@@ -170,6 +171,7 @@ fn network(call: &Call<'_>) -> Outcome<ObjectId> {
         let [all, earlier] = counts.entry(pair([a, b])).or_default();
         let aside = ((*all - 1.0) / 2.0 - *earlier) * if a < b { 1.2 } else { -1.2 };
         let bend = radius * if a == b { 1.5 + *earlier } else { aside };
+        let bend = bend + if a == b { 0.0 } else { detour(&places, [a, b], 1.4 * radius) };
         *earlier += 1.0;
         let ends = [("from", convert::from_object(members[a])), ("to", convert::from_object(members[b]))];
         let look = [
@@ -180,6 +182,10 @@ fn network(call: &Call<'_>) -> Outcome<ObjectId> {
             ("head_size", Value::Number(0.25 * shrinking)),
         ];
         let edge = arrow::ARROW.make_member(context, &[], &[&ends[..], &look].concat())?;
+        if a == b {
+            let side = context.recorder().object(edge).spec.property_of(&LOOP_SIDE);
+            assign::assign(&mut context.recorder(), edge, side, free_side(&places, &graph.edges, a).into())?;
+        }
         if !words.is_nil() {
             let label = label::object(
                 context,

@@ -4,6 +4,7 @@ use glam::DVec2;
 use kurbo::{Affine, BezPath, CubicBez, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, TranslateScale, Vec2};
 
 use super::correspond::{SAME, SAMPLES, align, pins};
+use super::pinch::least_pinching;
 use crate::shape::to_vector;
 
 /// The least turn that is a corner, in radians.
@@ -151,7 +152,8 @@ pub(super) struct Blend {
 }
 
 impl Blend {
-    pub fn new(from: &Contour, to: &Contour) -> Self {
+    /// `avoids_pinches` is for two outlines that are large enough to repay a search.
+    pub fn new(from: &Contour, to: &Contour, avoids_pinches: bool) -> Self {
         // One graph becomes another by moving up and down only.
         let runs_right = |graph: &Contour| graph.point(0.0).x < graph.point(1.0).x;
         let graphs = from.over_x().zip(to.over_x()).filter(|(from, to)| runs_right(from) == runs_right(to));
@@ -168,6 +170,7 @@ impl Blend {
 
         let mut segments = Vec::with_capacity(from.segments.len() + to.segments.len());
         let pins = if graphs.is_some() { vec![[0.0; 2], [1.0; 2]] } else { pins(from, to, starts) };
+        let pins = if avoids_pinches && from.closed && to.closed { least_pinching(from, to, pins) } else { pins };
         for pair in pins.windows(2) {
             let [a, b] = pair[0];
             let [c, d] = pair[1];

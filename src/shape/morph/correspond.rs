@@ -14,7 +14,7 @@ pub(super) const SAME: f64 = 1e-7;
 const CORNER_REACH: f64 = 0.09;
 
 /// A share of each of two contours.
-type Correspondence = [f64; 2];
+pub(super) type Correspondence = [f64; 2];
 
 /// How well two contours agree at best, and the share at which each then starts. Only a closed one starts past 0.
 pub(super) fn align(from: &Contour, to: &Contour) -> (f64, Correspondence) {

@@ -8,6 +8,7 @@ mod correspond;
 mod layers;
 mod matching;
 mod paint;
+mod pinch;
 mod region;
 mod step;
 mod zones;

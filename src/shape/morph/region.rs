@@ -15,6 +15,8 @@ use crate::shape::{FillRule, Piece, to_affine, to_point, to_vector};
 const MOST_NESTED: usize = 4000;
 /// In a morph of more regions than this, each is too small for a stray hole to be seen.
 const MOST_CUT: usize = 40;
+/// The same for a pinch.
+const MOST_UNPINCHED: usize = 12;
 
 /// An outline, counter-clockwise if it is closed, with its holes, clockwise. In scene coordinates.
 pub(super) struct Region {
@@ -127,7 +129,7 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
         (!(is_surplus && from.len().min(to.len()) == 1), a * to.len() + b * from.len())
     });
     let surplus = if from.len() < to.len() { Fade::Splits } else { Fade::Merges };
-    let is_small = pairs.len() <= MOST_CUT;
+    let (is_small, avoids_pinches) = (pairs.len() <= MOST_CUT, pairs.len() <= MOST_UNPINCHED);
     let step = |(a, b, is_surplus): (usize, usize, bool)| {
         let (from, to) = match surplus {
             _ if !is_surplus => (&from[a], &to[b]),
@@ -137,7 +139,7 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
         let carried =
             from.whole.as_ref().zip(to.whole.as_ref()).and_then(|(a, b)| PieceMorph::carry(a, b, DVec2::ZERO));
         let step = carried.unwrap_or_else(|| {
-            let blends = blends(from, to);
+            let blends = blends(from, to, avoids_pinches);
             let cuts_holes = is_small && blends.len() > 1 && from.outer.closed && to.outer.closed;
             PieceMorph::flow(
                 Flow { blends, cuts_holes },
@@ -151,20 +153,22 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
 }
 
 /// A hole with no partner opens from, or closes to, the same relative place in the other outline.
-fn blends(from: &Region, to: &Region) -> Vec<Blend> {
+fn blends(from: &Region, to: &Region, avoids_pinches: bool) -> Vec<Blend> {
     let [old, new] = [from, to].map(|region| Spots::new(region.holes.iter(), region.outer.bounds));
     let pairs = assign::pairs(&old.places, &new.places, &|a, b| old.cost(a, &new, b));
-    let mut blends =
-        vec![Blend::new(&from.outer, &to.outer).keeping_starts(from.paints.is_dashed() || to.paints.is_dashed())];
-    blends.extend(pairs.iter().map(|&(a, b)| Blend::new(&from.holes[a], &to.holes[b])));
+    let mut blends = vec![
+        Blend::new(&from.outer, &to.outer, avoids_pinches && from.holes.is_empty() && to.holes.is_empty())
+            .keeping_starts(from.paints.is_dashed() || to.paints.is_dashed()),
+    ];
+    blends.extend(pairs.iter().map(|&(a, b)| Blend::new(&from.holes[a], &to.holes[b], false)));
     let mut old_paired = vec![false; from.holes.len()];
     let mut new_paired = vec![false; to.holes.len()];
     pairs.into_iter().for_each(|(a, b)| (old_paired[a], new_paired[b]) = (true, true));
     for (hole, _) in from.holes.iter().zip(old_paired).filter(|(_, paired)| !paired) {
-        blends.push(Blend::new(hole, &hole.collapsed(seed(hole, &from.outer, &to.outer))));
+        blends.push(Blend::new(hole, &hole.collapsed(seed(hole, &from.outer, &to.outer)), false));
     }
     for (hole, _) in to.holes.iter().zip(new_paired).filter(|(_, paired)| !paired) {
-        blends.push(Blend::new(&hole.collapsed(seed(hole, &to.outer, &from.outer)), hole));
+        blends.push(Blend::new(&hole.collapsed(seed(hole, &to.outer, &from.outer)), hole, false));
     }
     blends
 }

@@ -176,3 +176,15 @@ fn an_arrows_head_keeps_its_shape_as_it_turns() {
     assert_eq!(middle.outline, head(DVec2::X)[0].outline);
     assert!((middle.transform.matrix2.x_axis.to_angle() - PI / 4.0).abs() < 1e-9);
 }
+
+#[test]
+fn unlike_letters_do_not_cross_themselves_on_the_way() {
+    for (from, to) in [("C", "W"), ("S", "M"), ("E", "Z"), ("G", "N")] {
+        let [middle] = &halfway(letters(from), letters(to))[..] else { panic!("one outline") };
+        let area = middle.bounding_box();
+        let share = |step: u32| f64::from(step % 80) / 80.0;
+        let point = |step: u32| (area.x0 + area.width() * share(step), area.y0 + area.height() * share(step / 80));
+        let inside_out = (0..6400).filter(|&step| middle.winding(point(step).into()) < 0).count();
+        assert_eq!(inside_out, 0, "{from} to {to}");
+    }
+}

@@ -184,10 +184,7 @@ impl Axes {
         let shown = |path: BezPath| {
             Outline::new(clip(to_affine(chart.art_from_scaled()) * path, chart.frame().inflate(1e-4, 1e-4)))
         };
-        rings
-            .chain(rays)
-            .map(|path| Piece { weight: GRID_LINE, ..Piece::new(shown(path), DAffine2::IDENTITY) })
-            .collect()
+        rings.chain(rays).map(|path| Piece { weight: LINE, ..Piece::new(shown(path), DAffine2::IDENTITY) }).collect()
     }
 
     /// The numbers and the titles, to fill. No two of them touch.
