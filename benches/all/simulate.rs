@@ -73,6 +73,7 @@ fn pile(outline: impl Fn(usize) -> BezPath) -> Simulation {
 
 fn particles() {
     let rules = Particles {
+        rise: inbetween::simulate::Rise::NONE,
         count: 100_000,
         area: VIEW,
         velocity: DVec2::new(-2.0, 0.0),

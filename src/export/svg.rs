@@ -19,6 +19,7 @@ use crate::timing::Color;
 /// How far a blur reaches, in standard deviations.
 const BLUR_REACH: f64 = 3.0;
 
+/// The frame must hold no space: see `spaces.rs`.
 pub(super) fn document(frame: &Frame, size: [u32; 2]) -> String {
     let [width, height] = size;
     let view = frame.to_pixels(size);
@@ -71,6 +72,7 @@ impl Writer {
             Item::Path(draw_path) => self.draw_path(draw_path),
             Item::Instances(copies) => self.copies(copies),
             Item::Layer(layer) => self.layer(layer),
+            Item::Space(_) => unreachable!("spaces have been made pictures"),
         };
         items.iter().map(element).collect()
     }

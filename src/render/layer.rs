@@ -117,7 +117,9 @@ impl<'a> FramePlan<'a> {
         // What blends inside a layer sees only that layer, so the layer cannot be left out.
         let blends =
             |node: &Node| matches!(node.source, NodeSource::Layer(index) if self.layers[index as usize].blends());
-        if effects.is_empty() && (opacity >= 1.0 || are_apart(&nodes)) && !nodes.iter().any(blends) {
+        let fades_alone = |node: &Node| !matches!(node.source, NodeSource::Space(_));
+        let may_fade_each = || are_apart(&nodes) && nodes.iter().all(fades_alone);
+        if effects.is_empty() && (opacity >= 1.0 || may_fade_each()) && !nodes.iter().any(blends) {
             nodes.iter_mut().for_each(|node| node.shading.fade(opacity));
             parent.append(&mut nodes);
         } else if !nodes.is_empty() {
@@ -166,7 +168,7 @@ impl<'a> FramePlan<'a> {
         Ok(Some(self.node_of(PlannedLayer { nodes, bounds, effect }, shown, color)))
     }
 
-    fn node_of(&mut self, layer: PlannedLayer, bounds: Bounds, color: [u16; 4]) -> Node {
+    pub(super) fn node_of(&mut self, layer: PlannedLayer, bounds: Bounds, color: [u16; 4]) -> Node {
         let digest = |start: Digest, nodes: &[Node]| {
             nodes.iter().fold(start.word(nodes.len() as u64), |digest, node| digest.and(node.digest()))
         };
@@ -186,7 +188,7 @@ impl<'a> FramePlan<'a> {
     }
 }
 
-fn bounds_of(nodes: &[Node]) -> Bounds {
+pub(super) fn bounds_of(nodes: &[Node]) -> Bounds {
     nodes.iter().fold(Bounds::default(), |bounds, node| bounds.union(node.bounds))
 }
 

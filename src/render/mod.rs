@@ -1,7 +1,7 @@
 //! Draws a [`Frame`] with wgpu. `docs/rendering.md` tells how.
 //!
 //! A frame is planned as nodes (`plan`, `fit`, `layer`, `paint`) and compared with the last (`damage`). Coverage
-//! comes from `atlas`, `meshes` or `rasters`, and `passes` batches the draws.
+//! comes from `atlas`, `meshes` or `rasters`, and `passes` batches the draws. `space` draws what has depth.
 
 mod atlas;
 mod bounds;
@@ -26,6 +26,7 @@ mod raster;
 mod rasters;
 mod readback;
 mod scratch;
+mod space;
 mod visible;
 
 use std::ops::Range;
@@ -47,6 +48,7 @@ use self::pipelines::{Pipelines, Tables};
 use self::plan::{FramePlan, Node};
 use self::rasters::Rasters;
 use self::scratch::ScratchTextures;
+use self::space::{Bindings, Peeler};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::Frame;
 
@@ -79,6 +81,8 @@ pub struct Renderer {
     rasters: Rasters,
     images: Images,
     scratch: ScratchTextures,
+    /// Made when the first space is drawn.
+    peeler: Option<Peeler>,
     history: DamageTracker,
     /// Kept for its memory.
     nodes: Vec<Node>,
@@ -104,6 +108,7 @@ impl Renderer {
             rasters: Rasters::new(device),
             images: Images::default(),
             scratch: ScratchTextures::default(),
+            peeler: None,
             history: DamageTracker::default(),
             nodes: Vec::new(),
             quads: DataTexture::new(device, wgpu::TextureFormat::Rgba32Uint),
@@ -170,7 +175,7 @@ impl Renderer {
         let passes = recorder.passes;
 
         let tables = self.send_tables(plan)?;
-        let commands = self.encode(&passes, &tables, &images, target, background);
+        let commands = self.encode(&passes, &tables, &images, target, background)?;
         let preparation = start.elapsed();
         self.queue.submit([commands]);
         let Bounds { min, max } = damage.iter().copied().fold(Bounds::default(), Bounds::union);
@@ -211,7 +216,7 @@ impl Renderer {
         images: &[wgpu::BindGroup],
         target: &wgpu::Texture,
         background: [u8; 4],
-    ) -> wgpu::CommandBuffer {
+    ) -> Result<wgpu::CommandBuffer> {
         let picture = target.create_view(&Default::default());
         let [r, g, b, a] = background.map(|part| f64::from(part) / 255.0);
         // Something must be bound even when nothing reads it.
@@ -256,8 +261,13 @@ impl Renderer {
                 }
                 commands.draw(draw.vertices.clone(), draw.instances.clone());
             }
+            drop(commands);
+            if let Some(space) = &pass.space {
+                let peeler = self.peeler.get_or_insert_with(|| Peeler::new(&self.device, &self.queue, &self.pipelines));
+                peeler.draw(&mut encoder, space, &Bindings { target: view, tables, layers, images })?;
+            }
         }
-        encoder.finish()
+        Ok(encoder.finish())
     }
 }
 

@@ -152,8 +152,13 @@ impl<'a> Paints<'a> {
 
     /// Keeps a colour matrix in a record, row after row, and gives its index.
     pub fn add_matrix(&mut self, matrix: Affine3A) -> u32 {
-        let rows = Mat4::from(matrix).transpose().to_cols_array();
-        self.records.push(PaintRecord { source: 0, padding: [0; 3], ..bytemuck::cast(rows) });
+        let [red, green, blue, _] = Mat4::from(matrix).transpose().to_cols_array_2d();
+        self.add_rows([red, green, blue])
+    }
+
+    /// Keeps any numbers in a record, and gives its index.
+    pub fn add_rows(&mut self, [first, second, third]: [[f32; 4]; 3]) -> u32 {
+        self.records.push(bytemuck::cast([first, second, third, [0.0; 4]]));
         self.records.len() as u32 - 1
     }
 }

@@ -14,10 +14,11 @@ use super::pipelines::{Pipelines, Technique};
 use super::plan::{FramePlan, Node, NodeSource};
 use super::rasters::RasterPlace;
 use super::scratch::{ScratchTextures, ShelfPacker};
-use crate::diagnostic::Result;
+use super::space::SpacePass;
+use crate::diagnostic::{Diagnostic, Result};
 
 /// Two triangles.
-const VERTICES_PER_QUAD: u32 = 6;
+pub const VERTICES_PER_QUAD: u32 = 6;
 /// The most layers that blend in one pass; each is checked against the others.
 const MOST_BACKDROPS: usize = 256;
 
@@ -32,8 +33,15 @@ pub struct Quad {
     /// Each technique's shader says what these are.
     details: [u32; 2],
     paint: u32,
-    /// The size of the texture that it is drawn into.
+    /// The size of the texture that it is drawn into, or in a space the index of its plane.
     canvas: u32,
+}
+
+impl Quad {
+    #[inline]
+    pub fn new(shading: &Shading, origin: Vec2, form: [f32; 4], details: [u32; 2], canvas: u32) -> Self {
+        Self { origin: origin.into(), color: shading.color, form, details, paint: shading.record, canvas }
+    }
 }
 
 /// What must be set for a draw.
@@ -65,6 +73,8 @@ pub struct Pass {
     pub draws: Vec<Draw>,
     /// What is copied from the target to the source first, for layers that blend with it.
     pub backdrops: Vec<Backdrop>,
+    /// What is drawn after its draws.
+    pub space: Option<SpacePass>,
 }
 
 /// Pixels of a pass's target, and their corner in its source.
@@ -95,7 +105,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(target: Option<usize>, size: IVec2, clears: bool) -> Self {
-        let pass = Pass { target, source: None, clears, draws: Vec::new(), backdrops: Vec::new() };
+        let pass = Pass { target, source: None, clears, draws: Vec::new(), backdrops: Vec::new(), space: None };
         Self { pass, earlier: Vec::new(), size, scissor: Bounds::sized(IVec2::ZERO, size) }
     }
 
@@ -168,6 +178,7 @@ impl<'a> Recorder<'a> {
                     NodeSource::Mesh(index) => self.add_mesh(&mut batch, node, origin, index),
                     NodeSource::Raster(index) => self.add_raster(&mut batch, node, origin, index),
                     NodeSource::Layer(index) => self.add_layer(&mut batch, &mut layout, node, area, index)?,
+                    NodeSource::Space(index) => self.add_space(&mut batch, &mut layout, node, area, index)?,
                 }
             }
         }
@@ -209,7 +220,7 @@ impl<'a> Recorder<'a> {
 
     fn add_mesh(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
         let MeshPlace { edged, solid } = &self.meshes[index as usize];
-        let instance = self.quads.push(quad(batch, &node.shading, origin, node.matrix, [0; 2]));
+        let instance = self.quads.push(Quad::new(&node.shading, origin, node.matrix, [0; 2], pack(batch.size)));
         for (technique, cells) in [(Technique::EdgedCells, edged), (Technique::SolidCells, solid)] {
             let state = self.state(batch, technique, &node.shading);
             let vertices = cells.start * VERTICES_PER_QUAD..cells.end * VERTICES_PER_QUAD;
@@ -232,6 +243,27 @@ impl<'a> Recorder<'a> {
         for &bounds in &spans.solid {
             self.add_quad(batch, Technique::Block, &node.shading, origin, sides(bounds), [0; 2]);
         }
+    }
+
+    fn add_space(&mut self, batch: &mut Batch, layout: &mut PassLayout<'a>, node: &Node, area: &TargetArea, index: u32) -> Result<()> {
+        let (plan, shown) = (self.plan, node.bounds.intersection(area.bounds));
+        let space = &plan.spaces[index as usize];
+        let layers = space.flats.iter().filter(|flat| flat.node.bounds.meets(shown)).filter_map(|flat| match flat.node.source {
+            NodeSource::Layer(index) => Some((&plan.layers[index as usize], flat.node.bounds.intersection(shown))),
+            _ => None,
+        });
+        // All of its layers must be in one scratch texture.
+        if layers.clone().next().is_some() {
+            self.flush(batch, std::mem::take(layout))?;
+        }
+        let corners: Option<Vec<IVec2>> = layers.map(|(layer, bounds)| Some(layout.add(layer, bounds)?[0])).collect();
+        let corners = corners.ok_or_else(|| {
+            Diagnostic::error("the clipped and blurred parts of the drawings in a space are past the limit of their size")
+                .with_hint("use fewer such drawings, or images of them")
+        })?;
+        batch.pass.space = Some(self.space_pass(space, shown, area.offset, &corners));
+        batch.split();
+        Ok(())
     }
 
     fn add_layer(
@@ -292,7 +324,7 @@ impl<'a> Recorder<'a> {
         details: [u32; 2],
     ) {
         let state = self.state(batch, technique, shading);
-        let first = self.quads.push(quad(batch, shading, origin, form, details)) * VERTICES_PER_QUAD;
+        let first = self.quads.push(Quad::new(shading, origin, form, details, pack(batch.size))) * VERTICES_PER_QUAD;
         match batch.pass.draws.last_mut() {
             Some(last) if last.state == state && last.vertices.end == first => last.vertices.end += VERTICES_PER_QUAD,
             _ => batch.pass.draws.push(Draw { state, vertices: first..first + VERTICES_PER_QUAD, instances: 0..1 }),
@@ -307,16 +339,11 @@ impl<'a> Recorder<'a> {
     }
 }
 
-#[inline]
-fn quad(batch: &Batch, shading: &Shading, origin: Vec2, form: [f32; 4], details: [u32; 2]) -> Quad {
-    Quad { origin: origin.into(), color: shading.color, form, details, paint: shading.record, canvas: pack(batch.size) }
-}
-
-fn sides(Bounds { min, max }: Bounds) -> [f32; 4] {
+pub fn sides(Bounds { min, max }: Bounds) -> [f32; 4] {
     [min.x, min.y, max.x, max.y].map(|side| side as f32)
 }
 
 #[inline]
-fn pack(pair: IVec2) -> u32 {
+pub fn pack(pair: IVec2) -> u32 {
     pair.x as u32 | (pair.y as u32) << 16
 }

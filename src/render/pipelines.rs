@@ -34,8 +34,10 @@ pub enum Technique {
 }
 
 macro_rules! shader {
-    ($($name:literal),*) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*) };
+    ($($name:literal),*) => { concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))),*) };
 }
+
+pub(super) use shader;
 
 impl Technique {
     /// The shader's source, and its fragment entry point.
@@ -44,8 +46,8 @@ impl Technique {
             Self::Sprite => (shader!("common", "paint", "sprite"), "sprite"),
             Self::EdgedCells => (shader!("common", "paint", "cells"), "edged"),
             Self::SolidCells => (shader!("common", "paint", "cells"), "solid"),
-            Self::CoverageSpan => (shader!("common", "paint", "span"), "span"),
-            Self::Block | Self::Erase => (shader!("common", "paint", "span"), "block"),
+            Self::CoverageSpan => (shader!("common", "paint", "columns", "span"), "span"),
+            Self::Block | Self::Erase => (shader!("common", "paint", "columns", "span"), "block"),
             Self::Layer => (shader!("common", "layer"), "plain"),
             Self::MaskedLayer => (shader!("common", "layer"), "masked"),
             Self::RecoloredLayer => (shader!("common", "recolor"), "recolored"),
@@ -73,8 +75,8 @@ pub struct Pipelines {
     device: wgpu::Device,
     /// Of every texture that they draw into.
     pub format: wgpu::TextureFormat,
-    tables: wgpu::BindGroupLayout,
-    source: wgpu::BindGroupLayout,
+    pub tables: wgpu::BindGroupLayout,
+    pub source: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
     /// Nearest, linear and trilinear.
     samplers: [wgpu::Sampler; 3],

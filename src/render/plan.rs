@@ -11,6 +11,7 @@ use super::fit::{CacheKind, QuantizedScale};
 use super::layer::PlannedLayer;
 use super::paint::{Paints, Shading};
 use super::polygon::PolygonSpec;
+use super::space::PlannedSpace;
 use super::visible::{RenderView, VisibleDraw};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{DrawPath, Frame, Instances, Item};
@@ -49,6 +50,7 @@ pub enum NodeSource {
     Mesh(u32),
     Raster(u32),
     Layer(u32),
+    Space(u32),
 }
 
 impl Node {
@@ -81,6 +83,7 @@ pub struct FramePlan<'a> {
     pub meshes: Vec<Geometry<'a>>,
     pub rasters: Vec<Raster<'a>>,
     pub layers: Vec<PlannedLayer>,
+    pub spaces: Vec<PlannedSpace<'a>>,
     pub paints: Paints<'a>,
     /// `None` for a sprite that did not fit the budget.
     sources: FxHashMap<Digest, Option<NodeSource>>,
@@ -116,6 +119,7 @@ impl<'a> FramePlan<'a> {
                 Ok(())
             }
             Item::Layer(layer) => plan.add_layer(layer, view, nodes),
+            Item::Space(space) => plan.add_space(space, view, nodes),
             Item::Instances(copies) => plan.add_copies(copies, view, nodes),
         })
     }
@@ -171,7 +175,7 @@ impl<'a> FramePlan<'a> {
         Ok(())
     }
 
-    fn count(&mut self, steps: usize) -> Result<()> {
+    pub(super) fn count(&mut self, steps: usize) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > MOST_STEPS {
             let message = format!("this frame draws more than the limit of {MOST_STEPS} fills, strokes and layers");
@@ -232,7 +236,7 @@ impl<'a> FramePlan<'a> {
         }
     }
 
-    fn rasterize(&mut self, &VisibleDraw { placed, bounds, color, .. }: &VisibleDraw<'a>) -> Node {
+    pub(super) fn rasterize(&mut self, &VisibleDraw { placed, bounds, color, .. }: &VisibleDraw<'a>) -> Node {
         let recipe = placed.recipe_from(bounds.min.as_dvec2());
         let key = placed.identity().data(&recipe.transform.to_cols_array());
         let key = key.data(&[recipe.width, recipe.dash_unit]).data(&bounds.size().to_array());

@@ -3,8 +3,9 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
+use super::scaling;
 use super::assignments::Assignments;
 use super::clip::Progress;
 use super::constraint::Constraint;
@@ -36,11 +37,17 @@ pub enum Action {
     /// Applies the action at `1 − p`.
     Backwards(Box<Action>),
     /// Adds `p` times this.
-    Add(DVec2),
+    Add(DVec3),
     /// Adds all of this, whatever `p` is.
-    Offset(DVec2),
+    Offset(DVec3),
     /// Multiplies by a factor that goes from 1 to this.
     Multiply(DVec2),
+    /// The same for a scale, with three factors.
+    Stretch(DVec3),
+    /// Turns an orientation about this axis, by `p` times its length.
+    Tilt(DVec3),
+    /// Multiplies a skew by a matrix that goes straight from the identity to this.
+    Shear(Box<DMat3>),
     /// Multiplies by a factor that reaches this half way through the effects' progress, and is 1 at both ends.
     Swell(f64),
     /// Multiplies by a factor that goes to this and back, as a [`pulse`].
@@ -117,11 +124,21 @@ pub fn pulse(p: f64) -> f64 {
 }
 
 /// `1 + p·(by − 1)`, exact at both ends.
-pub fn factor_at(by: DVec2, p: f64) -> DVec2 {
+pub fn factor_at(by: DVec3, p: f64) -> DVec3 {
     by * p + (1.0 - p)
 }
 
 impl Action {
+    /// Adds `p` times this to a number.
+    pub fn add(by: f64) -> Self {
+        Self::Add(DVec3::X * by)
+    }
+
+    /// Multiplies a scale by a factor as a script gives it.
+    pub fn scaling(by: DVec3) -> Self {
+        if by.z == scaling::usual(by.truncate()) { Self::Multiply(by.truncate()) } else { Self::Stretch(by) }
+    }
+
     pub fn when_done(self) -> Self {
         Self::WhenDone(Box::new(self))
     }
@@ -141,23 +158,26 @@ impl Action {
             Self::Recorded(takes) => takes.at(value, time),
             Self::Rehearsed(rehearsed) => rehearsed.apply(value, p),
             Self::Warp(warp) => Warps::then(Option::<Arc<Warps>>::from_value(value).as_deref(), warp, p).to_value(),
-            Self::Wiggle(angle) => value.plus(DVec2::splat(angle * pulse(p) * (3.0 * TAU * p).sin())),
+            Self::Wiggle(angle) => value.plus(DVec3::X * angle * pulse(p) * (3.0 * TAU * p).sin()),
             Self::Sweep(share) => (DVec2::new(-share, 0.0) + p * (1.0 + share)).into(),
             Self::Backwards(action) => action.apply(value, Progress { eased: 1.0 - p, ..progress }, time),
             Self::Add(by) => value.plus(*by * p),
             Self::Offset(by) => value.plus(*by),
-            Self::Multiply(by) => value.map_pair(|pair| pair * factor_at(*by, p)),
+            Self::Multiply(by) => value.map(|own| own * factor_at(by.extend(scaling::usual(*by)), p)),
+            Self::Stretch(by) => value.map(|own| scaling::kept(scaling::factors(own) * factor_at(*by, p))),
+            Self::Tilt(by) => (DQuat::from_scaled_axis(by * p) * DQuat::from_value(value)).into(),
+            Self::Shear(by) => PropertyValue::Skew(Arc::new((DMat3::IDENTITY * (1.0 - p) + **by * p) * value.skew())),
             Self::Swell(peak) => {
                 let e = progress.effects.clamp(0.0, 1.0);
-                value.map_pair(|pair| pair * (1.0 - 4.0 * e * (1.0 - e) * (1.0 - peak)))
+                value.map(|own| own * (1.0 - 4.0 * e * (1.0 - e) * (1.0 - peak)))
             }
-            Self::Dip(lowest) => value.map_pair(|pair| pair * (1.0 - (1.0 - lowest) * pulse(p))),
+            Self::Dip(lowest) => value.map(|own| own * (1.0 - (1.0 - lowest) * pulse(p))),
             Self::Mix { to, space } => value.mix(to, p, *space),
             Self::Tween(tween) => tween.apply(value, p),
             Self::Track(track) => track.apply(value, p),
             // The end of a line may have come to be held by an object.
             Self::Move(_) if matches!(value, PropertyValue::Object(_) | PropertyValue::Between(_)) => value,
-            Self::Move(movement) => movement.apply(value.pair(), progress).into(),
+            Self::Move(movement) => PropertyValue::point(movement.apply(value.triple(), progress)),
             Self::Turn(turning) => turning.apply(value.number(), progress).into(),
             Self::FitZoom(view) => fit_zoom(value.number(), *view, p).into(),
             Self::Appear(manner) => Shown { fraction: p, ..*manner }.to_value(),
@@ -187,6 +207,7 @@ impl Action {
             Self::Mix { .. } | Self::Tween(_) | Self::Track(_) | Self::Move(_) | Self::Turn(_) => true,
             Self::Rehearsed(_) | Self::Wiggle(_) => true,
             Self::Recorded(_) | Self::Warp(_) | Self::Sweep(_) => false,
+            Self::Stretch(_) | Self::Tilt(_) | Self::Shear(_) => false,
             Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_affine(),
             Self::FitZoom(_) | Self::Appear(_) | Self::Disappear(_) | Self::Flash => false,
             Self::Enter(_) | Self::Leave(_) | Self::Accompany(_) | Self::Morph { .. } => false,
@@ -203,6 +224,7 @@ impl Action {
             Self::Turn(turning) => turning.is_relative(),
             Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_relative(),
             Self::Disappear(_) | Self::Warp(_) | Self::Wiggle(_) => true,
+            Self::Stretch(_) | Self::Tilt(_) | Self::Shear(_) => true,
             Self::Recorded(_) | Self::Rehearsed(_) | Self::Sweep(_) => false,
             Self::Set(_) | Self::Assigned(_) | Self::Mix { .. } | Self::Tween(_) | Self::Track(_) => false,
             Self::FitZoom(_) | Self::Appear(_) | Self::Flash | Self::Constrain(_) => false,

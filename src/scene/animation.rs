@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec3};
 use rustc_hash::FxHashMap;
 
 use super::build::Binder;
@@ -96,27 +96,18 @@ impl<T: Copy> Each<T> {
 /// Something to place an object by.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Spot {
-    Point(DVec2),
+    Point(DVec3),
     Object(ObjectId),
     Screen,
 }
 
 impl Spot {
-    /// Its scene point: an object's anchor, or the centre of the view.
-    pub fn point(self, scene: &Sampler<'_>) -> DVec2 {
+    /// Its point as the `viewer` has that: an object's anchor, or the centre of the view.
+    pub fn point_for(self, viewer: ObjectId, scene: &Sampler<'_>) -> DVec3 {
         match self {
             Self::Point(point) => point,
-            Self::Object(id) => scene.position(id),
-            Self::Screen => scene.position(ObjectId::CAMERA),
-        }
-    }
-
-    /// Like [`Self::point`], as a `viewer` has it that may be fixed to the screen.
-    pub fn point_for(self, viewer: ObjectId, scene: &Sampler<'_>) -> DVec2 {
-        match self {
-            Self::Point(point) => point,
-            Self::Object(id) => scene.seen_by(viewer, id).transform_point2(self.point(scene)),
-            Self::Screen => scene.seen_by(viewer, ObjectId::CAMERA).transform_point2(self.point(scene)),
+            Self::Object(id) => scene.location_seen_by(viewer, id),
+            Self::Screen => scene.location_seen_by(viewer, ObjectId::CAMERA),
         }
     }
 }

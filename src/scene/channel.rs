@@ -69,8 +69,8 @@ pub struct Channel {
 /// What is left to apply after the settled operations.
 pub enum Pending<'c> {
     Operation(&'c Operation),
-    /// Many settled operations at once.
-    AffineSkip(DAffine2),
+    /// Many settled operations, and what they do together to a value that has no third number.
+    AffineSkip(&'c [Operation], DAffine2),
 }
 
 impl Channel {
@@ -99,7 +99,7 @@ impl Channel {
                 let operation = self.operations.get(next).filter(|operation| operation.earliest <= time)?;
                 if let Some((length, map)) = self.summaries.as_ref().and_then(|all| all.skip(next, folded, time)) {
                     next += length;
-                    return Some(Pending::AffineSkip(map));
+                    return Some(Pending::AffineSkip(&self.operations[next - length..next], map));
                 }
                 next += 1;
                 if operation.when.begins <= time {
@@ -218,7 +218,7 @@ impl Channel {
             && block.iter().all(|operation| operation.action.is_affine());
         if is_of_use || self.summaries.is_some() {
             let apply = |value| block.iter().fold(value, |value, operation| operation.settled(value, clips));
-            let summary = is_of_use.then(|| Summary::probe(settled_by, first, apply));
+            let summary = is_of_use.then(|| Summary::probe(settled_by, first, apply)).flatten();
             self.summaries.get_or_insert_default().record(end, summary);
         }
     }
@@ -226,7 +226,7 @@ impl Channel {
 
 impl Operation {
     /// What it makes of a value once it has settled.
-    fn settled(&self, value: PropertyValue, clips: &Clips) -> PropertyValue {
+    pub fn settled(&self, value: PropertyValue, clips: &Clips) -> PropertyValue {
         let When { settles, clip, .. } = self.when;
         let progress = match clip {
             Some(clip) if settles.is_finite() => clips.progress(clip, settles, None),

@@ -1,6 +1,6 @@
 //! The axes that objects are on, and the plots that dots ride.
 
-use glam::DVec2;
+use glam::DVec3;
 
 use super::kind::{Plot, Ride};
 use super::space::{Conversion, inverse};
@@ -41,8 +41,8 @@ impl Sampler<'_> {
     }
 
     /// The scene point of a plot at `x`.
-    pub fn point_on(&self, plot: ObjectId, x: f64) -> DVec2 {
+    pub fn point_on(&self, plot: ObjectId, x: f64) -> DVec3 {
         let Plot { graph, chart } = self.plot(plot).expect("only a plot is ridden");
-        self.scene_point(plot, chart.art_from_scaled().transform_point2(graph.point(x)))
+        self.space_point(plot, graph.location(x, &chart))
     }
 }

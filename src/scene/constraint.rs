@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 
 use super::channel::When;
 use super::kind::Ride;
@@ -65,26 +65,20 @@ impl Constraint {
     ) -> PropertyValue {
         let value = scene.dependent(Dependent::Constraint(id, when.script_order), || match self {
             Self::Follow { to, side, gap } => {
-                // The camera follows as the point at the centre of its view.
-                let is_camera = id == ObjectId::CAMERA;
-                let own = if is_camera { Extent::point(state.pose.at) } else { scene.bounds_in(id, state).into() };
                 let leader = Some(scene.successor(*to)).filter(|&leader| leader != id).unwrap_or(*to);
                 let other = Extent::from(scene.bounds_seen_by(id, leader, DAffine2::IDENTITY));
-                let by = other.center + *side * (other.half + own.half + *gap) - own.center;
-                (state.pose.at + scene.placement(id, state).parent_from_scene() * by).into()
+                let spot = other.center.extend(scene.elevations_seen_by(id, leader).element_sum() / 2.0);
+                beside(scene, id, state, spot, |half| *side * (other.half + half + *gap))
             }
             Self::Label(of) => {
                 const GAP: f64 = 0.14;
                 let Some([point, way]) = scene.object(*of).spec.kind.label_spot(scene, *of) else {
-                    return state.pose.at.into();
+                    return state.get(property);
                 };
-                let spot = scene.scene_point(*of, point);
+                let middle = scene.unwarped_geometry(*of, &scene.state(*of)).middle();
                 let way = scene.scene_from_object(*of).transform_vector2(way).normalize_or_zero();
-                let own = Extent::from(scene.bounds_in(id, state));
-                let by = spot + way * (GAP + own.half.dot(way.abs())) - own.center;
-                (state.pose.at
-                    + scene.placement(id, state).parent_from_scene() * if by.is_finite() { by } else { DVec2::ZERO })
-                .into()
+                let spot = scene.space_point(*of, point.extend(middle));
+                beside(scene, id, state, spot, |half| way * (GAP + half.dot(way.abs())))
             }
             Self::Ride(ride) => {
                 // A plot that is morphing has no graph to ride, so the rider moves from one graph to the other.
@@ -95,7 +89,7 @@ impl Constraint {
                 if let Some(step) = scene.state(plot).style.morph.as_ref().filter(|step| is_plot(&step.morph.target)) {
                     point = point.lerp(scene.point_on(step.morph.target, x), step.p);
                 }
-                scene.placement(id, state).at_of(point).into()
+                PropertyValue::point(scene.placement(id, state).at_of(point))
             }
             Self::Drive { by, track, conversion } => {
                 // The object's group may have moved since the constraint was made.
@@ -116,4 +110,19 @@ impl Constraint {
         });
         value.unwrap_or_else(|| state.get(property))
     }
+}
+
+/// The `at` that puts the centre of an object's box at an `offset` from a spot. That is given half the size of the box.
+///
+/// The offset of an object that faces the eye is across the eye's view.
+fn beside(scene: &Sampler<'_>, id: ObjectId, state: &State<'_>, spot: DVec3, offset: impl Fn(DVec2) -> DVec2) -> PropertyValue {
+    let placement = scene.placement(id, state);
+    let anchor = placement.point_of(state.pose.at);
+    // The camera follows as the point at the centre of its view.
+    let own = if id == ObjectId::CAMERA { Extent::point(anchor.truncate()) } else { scene.bounds_in(id, state).into() };
+    let arm = (offset(own.half) - own.center + anchor.truncate()).extend(0.0);
+    let space = scene.space_of(id).filter(|_| state.style.face_eye);
+    let goal = spot + space.map_or(arm, |space| scene.eye(space).axes() * arm);
+    let by = Some(goal - anchor).filter(|by| by.is_finite()).unwrap_or_default();
+    PropertyValue::point(state.pose.at + placement.parent_from_scene() * by)
 }

@@ -8,7 +8,7 @@ use super::action::Action;
 use super::channel::Operation;
 use super::kind::Role;
 use super::kind::builtin::HELD_VALUE;
-use super::property::{COMMON, Flag, Property, SIZES};
+use super::property::{COMMON, COORDINATES, Flag, Property, SIZES};
 use super::schema::{Key, Usage};
 use super::space::inverse;
 use super::value::PropertyValue;
@@ -43,8 +43,8 @@ pub struct Decider {
 /// The calls that a search for a decider passes over.
 #[derive(Clone, Copy, Default)]
 pub struct Passing<'a> {
-    /// Those that set only this coordinate, which is `x` or `y`.
-    pub beside: Option<&'a str>,
+    /// Those that set only one of these coordinates.
+    pub beside: &'a [&'a str],
     /// Whether it passes over a `shift`, `rotate` or `scale` of several objects, which would change the others too.
     pub shared: bool,
 }
@@ -63,7 +63,29 @@ impl Timeline {
         let common =
             COMMON.iter().filter(|(property, _)| spec.traits.has_picture() && !spec.traits.unused.contains(property));
         let sizes = SIZES.iter().filter(|(_, key)| spec.traits.has_picture() && spec.own(key.name).is_none());
+        let is_in_space = self.space_of(id, self.duration).is_some();
+        let common = common.filter(|(property, _)| is_in_space || *property != Property::FaceEye);
+        let elevation = COORDINATES[2..].iter().filter(|_| is_in_space && spec.ride().is_none());
+        let (places, common): (Vec<_>, Vec<_>) = common.partition(|(property, _)| *property == Property::At);
+        let common = places.into_iter().chain(elevation).chain(common);
         spec.properties().chain(common.chain(sizes).map(|(property, key)| (*property, key))).collect()
+    }
+
+    /// The space that an object is in at `time`.
+    pub(crate) fn space_of(&self, id: ObjectId, time: f64) -> Option<ObjectId> {
+        self.at(time).space_of(id)
+    }
+
+    /// Takes a movement of an object on screen to the same movement where it lies, which in a space is on its level.
+    pub(crate) fn own_from_seen(&self, id: ObjectId, time: f64) -> DMat2 {
+        let scene = self.at(time);
+        scene.space_of(id).map_or(DMat2::IDENTITY, |space| inverse(scene.seen_by(space, id)).matrix2)
+    }
+
+    /// The spaces that show at `time`.
+    pub(crate) fn spaces(&self, time: f64) -> impl Iterator<Item = ObjectId> {
+        let all = (0..).map(ObjectId).zip(&self.objects).take_while(|_| self.has_spaces);
+        all.filter(move |(id, object)| object.spec.traits.is_space && self.at(time).is_visible(*id)).map(|(id, _)| id)
     }
 
     /// A property as a script would read it at `time`.
@@ -79,7 +101,7 @@ impl Timeline {
             .filter(|(_, object)| object.role() == Role::Value && object.key.is_some());
         values.map(|(id, _)| id).filter(|&id| match self.read(id, HELD_VALUE, 0.0) {
             PropertyValue::Plain(Value::Text(text)) => Color::parse(&text).is_ok(),
-            held => matches!(held, PropertyValue::Plain(Value::Color(_) | Value::Vec2(_))),
+            held => matches!(held, PropertyValue::Plain(Value::Color(_) | Value::Vec2(_) | Value::Vec3(_))),
         })
     }
 
@@ -129,7 +151,7 @@ impl Timeline {
                     _ => continue,
                 };
                 match self.assigner(id, property, name, when.opens..=assigned, beside)? {
-                    (_, Decision::Assignment(key)) if Some(key) == beside => continue,
+                    (_, Decision::Assignment(key)) if beside.contains(&key) => continue,
                     (stack, decision) => return Ok(decider(stack, decision, assigned)),
                 }
             };
@@ -146,11 +168,11 @@ impl Timeline {
                 }
                 _ if progress.eased.abs() < LEAST_PROGRESS => continue,
                 ("shift" | "rotate" | "scale", _) if shared && clip.targets.len() > 1 => continue,
-                ("shift" | "rotate", Action::Add(_)) | ("scale", Action::Multiply(_)) => leads("by"),
+                ("shift" | "rotate", Action::Add(_)) | ("scale", Action::Multiply(_) | Action::Stretch(_)) => leads("by"),
                 ("move", Action::Mix { .. } | Action::Tween(_)) => leads("to"),
                 ("tween", Action::Mix { .. }) => leads(name),
                 ("tween", Action::Tween(tween)) => match tween.conversion {
-                    super::space::Conversion::Coordinate(_, axis) => leads(["x", "y"][axis]),
+                    super::space::Conversion::Coordinate(_, axis) => leads(["x", "y", "elevation"][axis]),
                     _ => leads(name),
                 },
                 // These measure where the object is, and so undo any change that is made before them.
@@ -165,7 +187,7 @@ impl Timeline {
                 Decision::Track { track, .. } => clip.tracks.get(track).map(|track| track.name.as_str()),
                 _ => None,
             };
-            if beside.is_none() || entry != beside {
+            if entry.is_none_or(|entry| !beside.contains(&entry)) {
                 return Ok(decider(clip.stack(), decision, when.opens));
             }
         }
@@ -180,18 +202,18 @@ impl Timeline {
         property: Property,
         name: &str,
         times: RangeInclusive<f64>,
-        beside: Option<&str>,
+        beside: &[&str],
     ) -> Result<(Vec<Site>, Decision), Undecided> {
         let time = *times.end();
         let wholes = self.ancestors(id).filter(|_| property.is(Flag::Inherited));
         let holders: Vec<ObjectId> = [id].into_iter().chain(wholes).collect();
-        let sets_it = |key: &str| key == name || (property == Property::At && matches!(key, "x" | "y"));
+        let sets_it = |key: &str| key == name || (property == Property::At && matches!(key, "x" | "y" | "elevation"));
         let lines = self.assignments.iter().filter(|line| {
-            (line.time == time || beside.is_some() && times.contains(&line.time))
+            (line.time == time || !beside.is_empty() && times.contains(&line.time))
                 && holders.contains(&line.object)
                 && sets_it(line.key)
         });
-        if let Some(line) = lines.max_by_key(|line| Some(line.key) != beside) {
+        if let Some(line) = lines.max_by_key(|line| !beside.contains(&line.key)) {
             return Ok((line.stack.sites().collect(), Decision::Assignment(line.key)));
         }
         // A group's keys, and those of a copy, are assigned when it is made.
@@ -214,7 +236,7 @@ impl Timeline {
             });
         };
         let first = match property {
-            Property::At if object.is_free() => object.pose.at.into(),
+            Property::At if object.is_free() => PropertyValue::point(object.pose.at),
             _ => Sampler::new(self, object.made_at, None).read_named(id, property),
         };
         Ok(([site].into_iter().chain(object.callers.iter().copied()).collect(), Decision::Constructor { first }))
@@ -244,6 +266,7 @@ impl Timeline {
             .parent
             .iter()
             .flat_map(|parent| &self.objects[parent.index()].family().members);
+        let most = if scene.space_of(except).is_some() { 0 } else { most };
         let roots =
             self.roots.iter().filter(|root| root.id != own && root.span.contains(&scene.time())).map(|root| root.id);
         let others = siblings.copied().filter(|&other| other != except).chain(roots).take(most);
@@ -260,6 +283,10 @@ impl Timeline {
     pub(crate) fn corners(&self, id: ObjectId, time: f64) -> Option<[DVec2; 4]> {
         let scene = self.at(time);
         let scene_from_object = Some(scene.scene_from_object(id)).filter(|_| scene.is_visible(id))?;
+        if scene.space_of(id).is_some() {
+            let kurbo::Rect { x0, y0, x1, y1 } = scene.bounds_seen_by(ObjectId::CAMERA, id, glam::DAffine2::IDENTITY);
+            return Some([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(DVec2::from));
+        }
         let kurbo::Rect { x0, y0, x1, y1 } = scene.bounds_through(&[id], inverse(scene_from_object))?;
         let seen = scene.seen_by(ObjectId::CAMERA, id) * scene_from_object;
         Some([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|corner| seen.transform_point2(corner.into())))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
+use crate::shape::space::Eye;
 use super::morph::mix_transforms;
 use super::object::Object;
 use super::paint::{Paints, PlacedPiece, halo_stroke, ramp};
@@ -29,7 +30,7 @@ const OUTLINING: [f64; 2] = [0.0, 0.6];
 const FILLING: [f64; 2] = [0.5, 1.0];
 
 /// Items, each with its place in the drawing order.
-struct Canvas<'w, 'a> {
+pub(super) struct Canvas<'w, 'a> {
     sampler: &'w Sampler<'a>,
     items: Vec<Item>,
     depths: Vec<Depth>,
@@ -95,7 +96,7 @@ fn in_order(items: Vec<Item>, depths: &[Depth]) -> Vec<Item> {
 }
 
 impl<'w, 'a> Canvas<'w, 'a> {
-    fn new(sampler: &'w Sampler<'a>, room: usize) -> Self {
+    pub fn new(sampler: &'w Sampler<'a>, room: usize) -> Self {
         Self {
             sampler,
             items: Vec::with_capacity(room),
@@ -104,6 +105,11 @@ impl<'w, 'a> Canvas<'w, 'a> {
             is_crowd: room >= CHUNK,
             is_inset: false,
         }
+    }
+
+    /// What it has drawn, in that order.
+    pub fn into_items(self) -> impl Iterator<Item = (Item, Depth)> {
+        self.items.into_iter().zip(self.depths)
     }
 
     /// Another reference to `outline`, or in a crowd to this thread's copy of it.
@@ -174,22 +180,41 @@ impl<'w, 'a> Canvas<'w, 'a> {
     /// The items of art that has its own paints.
     fn items_of(&self, art: &Art, scene_from_art: DAffine2, owner: ObjectId) -> Vec<Item> {
         let mut canvas = Canvas::new(self.sampler, art.pieces.len());
+        canvas.art(art, scene_from_art, owner);
+        canvas.items
+    }
+
+    /// Draws art that has its own paints.
+    pub fn art(&mut self, art: &Art, scene_from_art: DAffine2, owner: ObjectId) {
         let draw = |canvas: &mut Canvas<'_, '_>, index: usize| {
             canvas.piece(PlacedPiece::painted(&art.pieces[index], scene_from_art, owner));
         };
-        through_layers(art, scene_from_art, &mut canvas, |canvas| canvas, draw);
-        canvas.items
+        through_layers(art, scene_from_art, self, |canvas| canvas, draw);
     }
 }
 
 /// The fraction of its width that a stroke has. It swells from nothing, or it would come on as a dot of its full width.
 #[inline]
-fn swelling(shown: Shown) -> f64 {
+pub(super) fn swelling(shown: Shown) -> f64 {
     match shown.reveal {
         Reveal::Draw => ramp(shown.fraction, [0.0, 0.01]),
         Reveal::Grow => ramp(shown.fraction, [0.0, 0.1]),
         Reveal::Fade => 1.0,
     }
+}
+
+/// The part of a piece's outline that is stroked, and the opacity of its fill, as far as it has been drawn on.
+#[inline]
+pub(super) fn drawn_so_far(placed: &PlacedPiece<'_>, fill: Option<&Paint>) -> (DVec2, f64) {
+    /// Ends that all but meet would show a seam, and no corner.
+    const AS_GOOD_AS_WHOLE: f64 = 1.0 - 1e-4;
+    let span = placed.style.trim.clamp(DVec2::ZERO, DVec2::ONE);
+    let shown = if placed.shown.reveal == Reveal::Draw { placed.shown.fraction.min(1.0) } else { 1.0 };
+    let (outlined, filled) = match fill {
+        None | Some(Paint::Image(_)) => (shown, shown),
+        Some(_) => (ramp(shown, OUTLINING), ramp(shown, FILLING)),
+    };
+    (if outlined > AS_GOOD_AS_WHOLE { span } else { span.with_y(span.x + (span.y - span.x) * outlined) }, filled)
 }
 
 /// The thin line that draws a shape which has only a fill.
@@ -216,20 +241,9 @@ impl Sink for Canvas<'_, '_> {
             return self.fill(&placed, Paint::Solid(color), placed.style.fill_opacity);
         }
         let Paints { fill, mut stroke } = placed.paints();
-        let mut span = placed.style.trim.clamp(DVec2::ZERO, DVec2::ONE);
-        let mut filled = 1.0;
-        let mut sketch = None;
-        let shown = placed.shown.fraction;
-        if placed.shown.reveal == Reveal::Draw && shown < 1.0 {
-            let (outlined, faded_in) = match &fill {
-                None => (shown, 0.0),
-                Some(Paint::Image(_)) => (shown, shown),
-                Some(_) => (ramp(shown, OUTLINING), ramp(shown, FILLING)),
-            };
-            span.y = span.x + (span.y - span.x) * outlined;
-            filled *= faded_in;
-            sketch = fill.clone().filter(|fill| stroke.is_none() && !matches!(fill, Paint::Image(_)));
-        }
+        let (span, filled) = drawn_so_far(&placed, fill.as_ref());
+        let is_drawing = placed.shown.reveal == Reveal::Draw && placed.shown.fraction < 1.0;
+        let sketch = fill.as_ref().filter(|fill| is_drawing && stroke.is_none() && !matches!(fill, Paint::Image(_))).cloned();
         if let Some(under) = stroke.take_if(|_| placed.piece.stroke_first) {
             self.stroke(&placed, span, under, 1.0);
         }
@@ -293,6 +307,13 @@ impl Sink for Canvas<'_, '_> {
         self.wrap(start, |backdrop| Item::Layer(Box::new(Layer { items: [backdrop, items].concat(), effects })));
     }
 
+    fn space(&mut self, sampler: &Sampler<'_>, id: ObjectId, eye: &Eye, z: f64) {
+        if let Some((space, order)) = sampler.draw_space(id, eye) {
+            self.items.push(Item::Space(Box::new(space)));
+            self.depths.push(Depth { is_fixed: false, z, order });
+        }
+    }
+
     fn particles(
         &mut self,
         start: usize,
@@ -329,6 +350,8 @@ fn halo_of(item: &Item, color: Color) -> Item {
     };
     match item {
         Item::Path(path) => Item::Path(of_path(path)),
+        // Its members have drawn their own.
+        Item::Space(_) => Item::Layer(Box::new(Layer::of(Vec::new()))),
         Item::Instances(copies) => Item::Instances(Box::new(Instances {
             draw_paths: copies.draw_paths.iter().map(of_path).collect(),
             placements: copies.placements.clone(),
@@ -348,12 +371,12 @@ fn halo_of(item: &Item, color: Color) -> Item {
 }
 
 /// Takes the paths out of their layers, since instances have none. Only the layers' opacity is kept.
-fn flatten(items: Vec<Item>, opacity: f32, paths: &mut Vec<DrawPath>) {
+pub(super) fn flatten(items: Vec<Item>, opacity: f32, paths: &mut Vec<DrawPath>) {
     for item in items {
         match item {
             Item::Path(path) => paths.push(DrawPath { opacity: path.opacity * opacity, ..path }),
             Item::Layer(layer) => flatten(layer.items, opacity * layer.effects.opacity, paths),
-            Item::Instances(_) => {}
+            Item::Instances(_) | Item::Space(_) => {}
         }
     }
 }

@@ -184,12 +184,18 @@ impl Sampler<'_> {
         properties.iter().map(|&(name, property)| (name.to_owned(), to_json(&self.read(id, property)))).collect()
     }
 
+    /// A point with three numbers if the object is in a space, and otherwise with two.
+    fn point_json(&self, id: ObjectId, point: glam::DVec3) -> Json {
+        json!(point.to_array()[..2 + usize::from(self.space_of(id).is_some())])
+    }
+
     fn report(&self, id: ObjectId) -> Json {
         let object = self.object(id);
         if object.role() == Role::Value {
             return self.fields(id, &[("value", HELD_VALUE)]).into();
         }
         let mut fields = self.fields(id, &REPORTED);
+        fields.insert("at".into(), self.point_json(id, self.location(id)));
         let text = match object.spec.own("text") {
             Some((text, _)) if object.spec.traits.has_parts => self.value(id, text),
             None if object.role() == Role::Part => self.text_of_part(id),
@@ -214,11 +220,12 @@ impl Sampler<'_> {
         let piece = &geometry.art.pieces[index];
         let paint =
             |slot: &PaintSlot, own: Option<&Paint>| paint_json(own.filter(|_| slot.yields).or(slot.paint.as_ref()));
-        let center = scene_from_object.transform_point2(to_vector(geometry.bounds_of_pieces(&[index]).center()));
+        let center = to_vector(geometry.bounds_of_pieces(&[index]).center()).extend(geometry.middle());
+        let center = self.point_json(id, self.space_from_object(id).transform_point3(center));
         let mut report = json!({
             "visible": state.pose.presence.is_on() && state.pose.shown.fraction > 0.0,
             "shown": state.pose.shown.fraction,
-            "at": center.to_array(), "rotation": 0.0, "scale": [1.0, 1.0], "opacity": 1.0,
+            "at": center, "rotation": 0.0, "scale": [1.0, 1.0], "opacity": 1.0,
             "fill": paint(&state.style.fill, piece.fill.as_ref()),
             "stroke": paint(&state.style.stroke, piece.stroke.as_ref().map(|stroke| &stroke.0)),
             "bounds": box_json(piece.bounds_under(scene_from_object * geometry.object_from_art()).unwrap_or_default()),

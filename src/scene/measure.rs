@@ -3,10 +3,11 @@
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, Rect};
 
+use crate::shape::space::Eye;
 use super::kind::PaintMode;
 use super::paint::PlacedPiece;
 use super::property::Property;
-use super::space::{Extent, parent_from_object, pivot};
+use super::space::{Extent};
 use super::state::State;
 use super::walk::{Sink, Walk};
 use super::warp::Warps;
@@ -45,9 +46,10 @@ impl Sink for Bounds {
 }
 
 impl Sampler<'_> {
-    /// Its box in the scene, strokes excluded.
+    /// Its box in the scene, strokes excluded. That of a member of a space is its box there from above.
     pub fn bounds(&self, id: ObjectId) -> Rect {
-        self.bounds_in(id, &self.state(id))
+        let in_space = self.space_of(id).and_then(|_| self.bounds_through(&[id], DAffine2::IDENTITY));
+        in_space.unwrap_or_else(|| self.bounds_in(id, &self.state(id)))
     }
 
     /// Like [`Self::bounds`], for an object whose state is given. One with nothing to draw is a point at its anchor.
@@ -57,21 +59,27 @@ impl Sampler<'_> {
         }
         let sink = Bounds { box_from_scene: DAffine2::IDENTITY, bounds: None };
         Walk::new(self, sink, Some((id, state))).contents_of(id).bounds.unwrap_or_else(|| {
-            let frame = self.local_bounds(id, state);
-            let scene_from_object = self.scene_from_parent(id) * parent_from_object(state, frame, 1.0);
-            let anchor = to_point(scene_from_object.transform_point2(pivot(state, frame)));
+            let anchor = to_point(self.placement(id, state).point_of(state.pose.at).truncate());
             Rect::from_points(anchor, anchor)
         })
     }
 
     /// The box around all of these in another space; `None` if they have nothing to draw.
     pub fn bounds_through(&self, ids: &[ObjectId], box_from_scene: DAffine2) -> Option<Rect> {
-        let add = |sink, &id: &ObjectId| Walk::new(self, sink, None).contents_of(id);
+        let add = |sink, &id: &ObjectId| match self.space_of(id) {
+            Some(_) => self.project(id, &Eye::ABOVE, sink),
+            None => Walk::new(self, sink, None).contents_of(id),
+        };
         ids.iter().fold(Bounds { box_from_scene, bounds: None }, add).bounds
     }
 
     /// The box of an object where the `viewer` sees it, in the space that `box_from_scene` leads to.
     pub fn bounds_seen_by(&self, viewer: ObjectId, id: ObjectId, box_from_scene: DAffine2) -> Rect {
+        if let Some(eye) = self.eye_between(viewer, id)
+            && let Some(bounds) = self.project(id, &eye, Bounds { box_from_scene, bounds: None }).bounds
+        {
+            return bounds;
+        }
         let transform = box_from_scene * self.seen_by(viewer, id);
         let is_measured = transform != DAffine2::IDENTITY && id != ObjectId::CAMERA;
         let measured = is_measured.then(|| self.bounds_through(&[id], transform)).flatten();

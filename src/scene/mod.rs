@@ -34,6 +34,8 @@ pub(crate) mod property;
 mod read;
 pub(crate) mod recorded;
 mod sampler;
+pub(crate) mod scaling;
+pub(crate) mod spatial;
 pub(crate) mod schema;
 pub(crate) mod snapshot;
 pub(crate) mod space;

@@ -6,8 +6,9 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine2, DMat2, DVec2, DVec3};
 
+use super::spatial::SpaceMorph;
 use super::kind::ShapeSpec;
 use super::presence::Depth;
 use super::schema::ValueType;
@@ -39,7 +40,9 @@ pub struct Morph {
     /// A shape that clips both ends, and so goes on clipping as it moves.
     pub shared_clip: Option<ObjectId>,
     /// The way from the source's anchor to the target's, as a change of the source's `at`.
-    pub travel: DVec2,
+    pub travel: DVec3,
+    /// What is drawn in place of `plan`, if its ends are in a space.
+    pub in_space: Option<SpaceMorph>,
     pub start: MorphStart,
     pub space: ColorSpace,
 }

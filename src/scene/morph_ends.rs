@@ -6,7 +6,7 @@ use super::kind::ShapeSpec;
 use super::morph::{LikeShape, Morph, MorphStart, MorphTransforms};
 use super::presence::{Depth, DrawOrder};
 use super::snapshot::{MOST_PARTICLES, Snapshot};
-use super::space::inverse;
+use crate::shape::space::inverted;
 use super::{Fault, ObjectId, Outcome, Sampler};
 use crate::shape::morph::MorphPlan;
 use crate::shape::{LayerEffects, MorphStyle};
@@ -54,7 +54,7 @@ impl MorphEnds {
         let snapshots = [0, 1].map(|end| {
             let id = ids[end];
             let mut snapshot =
-                scene.snapshot_at_level(id, if end == 1 { target_level } else { scene.object(id).level() });
+                scene.snapshot_at_level(id, if end == 1 { target_level } else { scene.object(id).level() }, None);
             let own = effects_of(scene, id);
             let own = LayerEffects { opacity: 1.0, mask: own.mask.filter(|_| shared_clip.is_none()), ..own };
             let wholes =
@@ -126,7 +126,8 @@ impl MorphEnds {
             fades_in: false,
             is_partly_hidden: from.is_partly_hidden,
             shared_clip: self.shared_clip,
-            travel: inverse(scene.scene_from_parent(source)).matrix2 * (anchors[1] - anchors[0]),
+            travel: inverted(scene.space_from_parent(source)).matrix3 * (scene.location(target) - scene.location(source)),
+            in_space: None,
             start: MorphStart { anchors, transforms },
             space,
         }

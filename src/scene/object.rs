@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use glam::DAffine2;
+use glam::DAffine3;
 
 use super::Site;
 use super::channel::Channel;
@@ -52,7 +52,14 @@ pub struct Joining {
     /// Until then it has no parent.
     pub time: f64,
     /// From the space that its `at` is in to the whole's, which kept it where it was.
-    pub whole_from_parent: DAffine2,
+    pub whole_from_parent: DAffine3,
+}
+
+/// How an object with no parent shares the space that another is in, as a plot shares that of its axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Guest {
+    pub of: ObjectId,
+    pub since: f64,
 }
 
 static NO_FAMILY: Family =
@@ -73,6 +80,7 @@ pub struct Object {
     /// The object in whose space it lies without belonging to it, as a plot lies in that of its axes.
     pub coordinate_parent: Option<ObjectId>,
     pub joining: Option<Box<Joining>>,
+    pub guest: Option<Box<Guest>>,
     /// The inherited properties that it does not take from its whole.
     pub independent: &'static [Property],
     /// Whether it clips something. Then only a call that names it puts it on screen.
@@ -103,6 +111,7 @@ impl Object {
             parent: None,
             coordinate_parent: None,
             joining: None,
+            guest: None,
             independent: &[],
             tag: None,
             is_clip_shape: false,

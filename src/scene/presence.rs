@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use glam::DVec2;
+use glam::DVec3;
 
 use super::time::TICK;
 use super::{ObjectId, RunId};
@@ -160,13 +160,13 @@ impl Shown {
 /// How `move_out` changed an object's `at`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Exit {
-    pub from: DVec2,
-    pub by: DVec2,
+    pub from: DVec3,
+    pub by: DVec3,
 }
 
 impl Exit {
     /// Whether an object at `at` is still out there. One that has been placed since stays where it was placed.
-    pub fn is_still_outside(&self, at: DVec2) -> bool {
+    pub fn is_still_outside(&self, at: DVec3) -> bool {
         const ALMOST: f64 = 0.999;
         (at - self.from).dot(self.by) >= ALMOST * self.by.length_squared()
     }

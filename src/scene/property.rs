@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat2, DQuat, DVec2};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::ObjectId;
 use super::morph::MorphStep;
@@ -49,7 +49,7 @@ macro_rules! properties {
             $($($(#[$doc])* $variant,)*)*
             /// The key with this index among those of the object's kind.
             Own(u8),
-            /// `x` or `y`. Scripts name these, and what they do to them is written to `At`.
+            /// `x`, `y` or `elevation`. Scripts name these, and what they do to them is written to `At`.
             Coordinate(u8),
             /// `width` or `height`. What scripts do to these is written to `SizeFactor`.
             Size(u8),
@@ -118,11 +118,12 @@ properties! {
     #[derive(Clone, Copy, Debug)]
     Pose in pose {
         /// In its parent's space. For a shape that is given by points, this is an offset from where they lie.
-        At(at: DVec2 = DVec2::ZERO) [Position, Transform, Summable]
+        At(at: DVec3 = DVec3::ZERO) [Position, Transform, Summable]
             property("at", ValueType::Point, "", "where its anchor is; a shape given by points lies where they say");
         Rotation(rotation: f64 = 0.0) [Transform, Summable, Plain]
             property("rotation", ValueType::Number, "", "radians, counter-clockwise");
-        Scale(scale: DVec2 = DVec2::ONE) [Transform, Summable, Plain]
+        /// Its third number is what the factor upwards has beyond the usual one: see `scaling.rs`.
+        Scale(scale: DVec3 = DVec3::new(1.0, 1.0, 0.0)) [Transform, Summable, Plain]
             property("scale", ValueType::Pair, "", "a factor, or one for each axis");
         Opacity(opacity: f64 = 1.0) [Fraction, Summable, Plain]
             property("opacity", ValueType::Number, "", "from 0 to 1; the object fades as one picture");
@@ -166,7 +167,10 @@ properties! {
             )
             .or("`\"center\"`");
         Orientation(orientation: DQuat = DQuat::IDENTITY) [Transform]
-            property("orientation", ValueType::Quat, "", "a quaternion that tilts it, seen without perspective");
+            property("orientation", ValueType::Quat, "", "a quaternion that tilts it; outside a space it is seen without perspective");
+        FaceEye(face_eye: bool = false) []
+            property("face_eye", ValueType::Flag, "", "in a space, keeps it upright and facing the eye, at its anchor")
+                .or("`false`");
         Blur(blur: f64 = 0.0) []
             property("blur", ValueType::Size, "", "how far it is blurred, in units");
         Shadow(shadow: Option<Arc<Shadow>> = None) []
@@ -186,22 +190,25 @@ properties! {
         /// By how much `width` and `height` have enlarged it, apart from its `scale`.
         SizeFactor(size_factor: f64 = 1.0) [Transform];
         Warp(warp: Option<Arc<Warps>> = None) [];
-        /// The slant of a copy that was taken out of a stretched group, which rotation and scale cannot express.
-        Skew(skew: Option<Arc<DMat2>> = None) [];
+        /// A slant that rotation and scale cannot express: from a 3×3 warp, or from the group that a copy was taken out of.
+        Skew(skew: Option<Arc<DMat3>> = None) [Transform];
         /// The morph that is drawn in its place.
         Morph(morph: Option<MorphStep> = None) [];
         /// The scene vector by which a jump takes that morph aside.
-        Swing(swing: DVec2 = DVec2::ZERO) [];
+        Swing(swing: DVec3 = DVec3::ZERO) [];
         /// How `move_out` took it away, for `move_in` to bring it back.
         Exit(exit: Option<Arc<Exit>> = None) [];
     }
 }
 
-/// `x` and `y`, which every object with a place has, unless its kind has keys of those names.
-pub static COORDINATES: [(Property, Key); 2] = [
+/// `x`, `y` and `elevation`, which every object with a place has, unless its kind has keys of those names.
+pub static COORDINATES: [(Property, Key); 3] = [
     (Property::Coordinate(0), property("x", ValueType::Number, "", "the x of `at`")),
     (Property::Coordinate(1), property("y", ValueType::Number, "", "the y of `at`")),
+    (Property::Coordinate(2), ELEVATION),
 ];
+
+pub const ELEVATION: Key = property("elevation", ValueType::Number, "", "the third number of `at`, which counts only in a space");
 
 /// `width` and `height`, unless its kind has a key of that name.
 pub static SIZES: [(Property, Key); 2] = [(Property::Size(0), SIZE_KEYS[0]), (Property::Size(1), SIZE_KEYS[1])];

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::scaling;
 use super::kind::builtin::ZOOM;
 use super::kind::{PaintMode, Role};
 use super::presence::Shown;
@@ -72,8 +73,12 @@ impl Sampler<'_> {
         let object = self.object(id);
         let first_glyph = object.family().members.first().filter(|_| object.role() == Role::Part);
         match property {
-            Property::At => self.position(id).into(),
-            Property::Coordinate(axis) => self.position(id)[usize::from(axis)].into(),
+            Property::At => PropertyValue::point(self.location(id)),
+            Property::Scale => match self.value(id, property) {
+                kept if kept.triple().z == 0.0 => kept,
+                kept => scaling::factors(kept.triple()).into(),
+            },
+            Property::Coordinate(axis) => self.location(id)[usize::from(axis)].into(),
             Property::Size(axis) if id == ObjectId::CAMERA => {
                 (self.frame_size()[usize::from(axis)] / self.value(id, ZOOM).number()).into()
             }
@@ -84,7 +89,7 @@ impl Sampler<'_> {
             Property::Own(index) => {
                 let value = self.value(id, property);
                 match object.spec.keys[usize::from(index)].takes {
-                    ValueType::End if let Some(end) = value.as_point() => self.scene_point(id, end).into(),
+                    ValueType::End if let Some(end) = value.as_triple() => PropertyValue::point(self.space_point(id, end)),
                     _ if value.is_unset() => self.fallback(id, property).unwrap_or(value),
                     _ => value,
                 }

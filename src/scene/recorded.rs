@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use glam::DVec2;
+use glam::DVec3;
 
 use super::value::PropertyValue;
 use crate::shape::plot::Samples;
@@ -67,9 +67,9 @@ impl Rehearsed {
         let at = |step: isize| &self.values[(place as usize).saturating_add_signed(step).min(last)];
         let share = |jumps: bool| if jumps { 0.0 } else { place.fract() };
         // A value that is at rest on both sides of a step has jumped, and has no in-betweens. So has one half of a pair.
-        if let [Some(a), Some(b), Some(c), Some(d)] = [-1, 0, 1, 2].map(|step| at(step).as_ref()?.as_point()) {
-            return (b + (c - b) * DVec2::from([0, 1].map(|axis| share(a[axis] == b[axis] && c[axis] == d[axis]))))
-                .into();
+        if let [Some(a), Some(b), Some(c), Some(d)] = [-1, 0, 1, 2].map(|step| at(step).as_ref()?.as_triple()) {
+            let shares = [0, 1, 2].map(|axis| share(a[axis] == b[axis] && c[axis] == d[axis]));
+            return PropertyValue::point(b + (c - b) * DVec3::from(shares));
         }
         match (at(0), at(1)) {
             (Some(from), Some(to)) if place.fract() > 1e-6 => {

@@ -72,6 +72,11 @@ impl<'a> Sampler<'a> {
         }
     }
 
+    /// Reads the same scene at another moment.
+    pub fn at_time(&self, time: f64) -> Self {
+        Self::new(self.timeline, time, self.measuring)
+    }
+
     /// The moment that it reads.
     pub fn time(&self) -> f64 {
         self.time
@@ -130,7 +135,7 @@ impl<'a> Sampler<'a> {
         match (property, settled) {
             (_, None) => {}
             (Property::Presence, Some(PropertyValue::Presence(presence))) => state.pose.presence = *presence,
-            (Property::At, Some(PropertyValue::Plain(Value::Vec2(at)))) => state.pose.at = *at,
+            (Property::At, Some(PropertyValue::Plain(Value::Vec2(at)))) => state.pose.at = at.extend(0.0),
             (_, Some(value)) => state.set(property, value.clone()),
         }
         // The value so far, where that is not the one in `state`. Setting a fraction clamps it, which must come last.
@@ -138,13 +143,13 @@ impl<'a> Sampler<'a> {
         for next in pending {
             let operation = match next {
                 Pending::Operation(operation) => operation,
-                Pending::AffineSkip(map) if property == Property::At && value.is_none() => {
-                    state.pose.at = map.transform_point2(state.pose.at);
-                    continue;
-                }
-                Pending::AffineSkip(map) => {
+                Pending::AffineSkip(operations, map) => {
                     let before = value.unwrap_or_else(|| state.get(property));
-                    value = Some(before.map_pair(|pair| map.transform_point2(pair)));
+                    value = Some(if before.triple().z == 0.0 {
+                        before.map(|own| map.transform_point2(own.truncate()).extend(0.0))
+                    } else {
+                        operations.iter().fold(before, |value, operation| operation.settled(value, &self.timeline.clips))
+                    });
                     continue;
                 }
             };

@@ -20,8 +20,10 @@ pub enum ValueType {
     Point,
     /// Two numbers.
     Range,
-    /// One number for both axes, or two.
+    /// One number for both axes, or two; a third is kept too.
     Pair,
+    /// One number for all three axes, or three.
+    Triple,
     Numbers,
     /// Numbers that mix one by one.
     Values,

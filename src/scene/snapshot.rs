@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 
+use crate::shape::space::Eye;
 use super::object::Object;
 use super::paint::{Paints, PlacedPiece, halo_stroke};
 use super::presence::{Depth, Presence};
@@ -49,9 +50,13 @@ struct ArtRecorder<'r, 'a> {
 }
 
 impl Sampler<'_> {
-    fn record(&self, id: ObjectId, wanted: Wanted) -> Snapshot {
+    /// With an `eye`, it is taken as that sees it.
+    fn record(&self, id: ObjectId, wanted: Wanted, eye: Option<&Eye>) -> Snapshot {
         let recorder = ArtRecorder { sampler: self, wanted, snapshot: Snapshot::default() };
-        let mut snapshot = Walk::new(self, recorder, None).contents_of(id).snapshot;
+        let mut snapshot = match eye {
+            Some(eye) => self.project(id, eye, recorder).snapshot,
+            None => Walk::new(self, recorder, None).contents_of(id).snapshot,
+        };
         snapshot.art.sort_closed_layers();
         snapshot.art = Art { layers: snapshot.art.layers, painted: true, ..Art::new(snapshot.art.pieces) };
         snapshot
@@ -61,29 +66,34 @@ impl Sampler<'_> {
     ///
     /// Members that are gone are left out. So are parts that are hidden, unless all of them are.
     pub fn snapshot(&self, id: ObjectId) -> Snapshot {
-        self.snapshot_at_level(id, self.object(id).level())
+        self.snapshot_at_level(id, self.object(id).level(), None)
     }
 
     /// Like [`Self::snapshot`], with the members that an entrance of this level would bring back.
-    pub(super) fn snapshot_at_level(&self, id: ObjectId, level: u16) -> Snapshot {
+    pub(super) fn snapshot_at_level(&self, id: ObjectId, level: u16, eye: Option<&Eye>) -> Snapshot {
         let object = self.object(id);
         let wanted = |skips_hidden| Wanted::Picture { level, is_clip_shape: object.is_clip_shape, skips_hidden };
-        let shown = self.record(id, wanted(true));
+        let shown = self.record(id, wanted(true), eye);
         if shown.art.pieces.is_empty() {
-            return self.record(id, wanted(false));
+            return self.record(id, wanted(false), eye);
         }
         Snapshot { is_partly_hidden: self.state(id).pose.shown.fraction <= 0.0, ..shown }
     }
 
     /// All of an object's pieces, whether or not they are on screen.
     pub fn outlines(&self, id: ObjectId) -> Vec<Piece> {
-        self.record(id, Wanted::Outlines).art.pieces
+        self.record(id, Wanted::Outlines, None).art.pieces
+    }
+
+    /// The same, where they are seen if the object is in a space.
+    pub fn seen_outlines(&self, id: ObjectId) -> Vec<Piece> {
+        self.record(id, Wanted::Outlines, self.space_of(id).map(|space| self.eye(space)).as_ref()).art.pieces
     }
 
     /// The area inside a clip shape, as white art.
     pub(super) fn silhouette(&self, shape: ObjectId) -> Art {
         let white = |piece: Piece| Piece { fill: Some(Paint::Solid(Color::WHITE)), stroke: None, ..piece };
-        let pieces = self.outlines(self.successor(shape)).into_iter().map(white).collect();
+        let pieces = self.seen_outlines(self.successor(shape)).into_iter().map(white).collect();
         Art { pieces, painted: true, ..Art::default() }
     }
 

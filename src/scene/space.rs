@@ -2,10 +2,15 @@
 //!
 //! Scripts speak in scene coordinates. An object keeps `at` in its parent's space, and its art in its own. A transform
 //! called `a_from_b` takes points of the space `b` to the space `a`.
+//!
+//! For the members of a `space{}`, its coordinates are the scene's. So `space_from_object` is `scene_from_object` with the
+//! third dimension kept, for any object. `spatial/` tells where a member is seen.
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3};
 use kurbo::Rect;
 
+use super::scaling;
+use crate::shape::space::{flattened, inverted, lifted};
 use super::kind::builtin::ZOOM;
 use super::kind::{Origin, PaintMode, Role};
 use super::property::Property;
@@ -39,23 +44,23 @@ impl From<Rect> for Extent {
 /// How an object's `at` relates to the scene point of its anchor.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
-    pub scene_from_parent: DAffine2,
+    pub space_from_parent: DAffine3,
     /// Where its anchor is in its parent's space when `at` is zero.
-    pub home: DVec2,
+    pub home: DVec3,
 }
 
 impl Placement {
-    pub fn point_of(self, at: DVec2) -> DVec2 {
-        self.scene_from_parent.transform_point2(at + self.home)
+    pub fn point_of(self, at: DVec3) -> DVec3 {
+        self.space_from_parent.transform_point3(at + self.home)
     }
 
-    pub fn at_of(self, point: DVec2) -> DVec2 {
-        self.parent_from_scene() * (point - self.scene_from_parent.translation) - self.home
+    pub fn at_of(self, point: DVec3) -> DVec3 {
+        self.parent_from_scene() * (point - self.space_from_parent.translation) - self.home
     }
 
     /// Turns a scene vector into a change of `at`.
-    pub fn parent_from_scene(self) -> DMat2 {
-        inverse(self.scene_from_parent).matrix2
+    pub fn parent_from_scene(self) -> DMat3 {
+        inverted(self.space_from_parent).matrix3
     }
 }
 
@@ -70,7 +75,9 @@ pub enum Conversion {
     /// One scene coordinate replaces that coordinate of `at`.
     Coordinate(Placement, usize),
     /// A scene point is taken into the object's own space. An object stays as it is.
-    Point(DAffine2),
+    Point(DAffine3),
+    /// Three factors become a scale as it is kept.
+    Scale,
     /// A scene point becomes an x on a plot, by the transform into that plot's scaled units.
     PlotX {
         scaled_from_scene: DAffine2,
@@ -88,14 +95,15 @@ impl Conversion {
     pub fn apply(&self, given: PropertyValue, current: &PropertyValue) -> PropertyValue {
         match (*self, &given) {
             (Self::Paint, PropertyValue::Plain(Value::Color(color))) => PropertyValue::Paint(PaintSlot::solid(*color)),
-            (Self::None | Self::Paint, _) | (Self::Point(_), PropertyValue::Object(_)) => given,
-            (Self::Position(placement), _) => placement.at_of(given.pair()).into(),
+            (Self::Scale, PropertyValue::Plain(Value::Vec3(factors))) => PropertyValue::point(scaling::kept(*factors)),
+            (Self::None | Self::Paint | Self::Scale, _) | (Self::Point(_), PropertyValue::Object(_)) => given,
+            (Self::Position(placement), _) => PropertyValue::point(placement.at_of(given.triple())),
             (Self::Coordinate(placement, axis), _) => {
-                let mut point = placement.point_of(current.pair());
+                let mut point = placement.point_of(current.triple());
                 point[axis] = given.number();
-                placement.at_of(point).into()
+                PropertyValue::point(placement.at_of(point))
             }
-            (Self::Point(object_from_scene), _) => object_from_scene.transform_point2(given.pair()).into(),
+            (Self::Point(object_from_space), _) => PropertyValue::point(object_from_space.transform_point3(given.triple())),
             (Self::PlotX { scaled_from_scene, is_log }, _) => {
                 let x = scaled_from_scene.transform_point2(given.pair()).x;
                 if is_log { 10f64.powf(x) } else { x }.into()
@@ -138,33 +146,69 @@ pub fn parent_from_object(state: &State<'_>, frame: Rect, growth: f64) -> DAffin
     let pivot = pivot(state, frame);
     let matrix = state.matrix() * growth;
     let home = if state.spec.traits.origin == Origin::Points { pivot } else { DVec2::ZERO };
-    DAffine2::from_mat2_translation(matrix, state.pose.at + (home - matrix * pivot))
+    DAffine2::from_mat2_translation(matrix, state.pose.at.truncate() + (home - matrix * pivot))
+}
+
+/// Like [`parent_from_object`], with three dimensions, for an object that has this `pivot` and this `matrix`.
+pub fn parent_from_solid(state: &State<'_>, pivot: DVec3, matrix: DMat3) -> DAffine3 {
+    let home = if state.spec.traits.origin == Origin::Points { pivot } else { DVec3::ZERO };
+    DAffine3::from_mat3_translation(matrix, state.pose.at + (home - matrix * pivot))
+}
+
+/// Like [`pivot`], for an object whose box has its `middle` at this elevation.
+pub fn solid_pivot(state: &State<'_>, frame: Rect, middle: f64) -> DVec3 {
+    pivot(state, frame).extend(if state.spec.traits.origin == Origin::ArtZero { 0.0 } else { middle })
 }
 
 impl Sampler<'_> {
-    /// The box that its anchor refers to, in its own space.
-    pub fn local_bounds(&self, id: ObjectId, state: &State<'_>) -> Rect {
+    /// Its anchor, in its own space.
+    pub fn pivot(&self, id: ObjectId, state: &State<'_>) -> DVec3 {
         let object = self.object(id);
-        match object.owner() {
-            Some(owner) if self.object(owner).role() == Role::Group => object.geometry.bounds(),
-            Some(owner) => self.geometry(owner, &self.state(owner)).bounds_of_pieces(&object.family().pieces),
-            None => self.unwarped_geometry(id, state).bounds_for(&state.style.anchor),
+        let (frame, middle) = match object.owner() {
+            Some(owner) if self.object(owner).role() == Role::Group => (object.geometry.bounds(), object.geometry.middle()),
+            Some(owner) => {
+                let geometry = self.geometry(owner, &self.state(owner));
+                (geometry.bounds_of_pieces(&object.family().pieces), geometry.middle())
+            }
+            None => {
+                let geometry = self.unwarped_geometry(id, state);
+                (geometry.bounds_for(&state.style.anchor), geometry.middle())
+            }
+        };
+        solid_pivot(state, frame, middle)
+    }
+
+    /// Its scale, tilt, skew and rotation. Outside a space each object is flattened by itself.
+    pub fn matrix(&self, id: ObjectId, state: &State<'_>) -> DMat3 {
+        if self.space_of(id).is_some() {
+            return state.solid_matrix();
         }
+        DMat3 { z_axis: DVec3::Z * state.factors().z, ..DMat3::from_mat2(state.matrix()) }
+    }
+
+    /// From its own space to that which its `at` is in.
+    pub fn own_transform(&self, id: ObjectId, state: &State<'_>) -> DAffine3 {
+        parent_from_solid(state, self.pivot(id, state), self.matrix(id, state))
     }
 
     /// From the space that its `at` is in to the scene's.
+    pub fn space_from_parent(&self, id: ObjectId) -> DAffine3 {
+        self.with_coordinate_parent(id, self.space_from_whole(id))
+    }
+
     pub fn scene_from_parent(&self, id: ObjectId) -> DAffine2 {
-        self.with_coordinate_parent(id, self.scene_from_whole(id))
+        flattened(self.space_from_parent(id))
+    }
+
+    /// From the space of a whole's members to the scene's.
+    pub fn space_from_members(&self, whole: ObjectId) -> DAffine3 {
+        if self.object(whole).spec.traits.is_space { DAffine3::IDENTITY } else { self.space_from_object(whole) }
     }
 
     /// The transform that it has from its whole, and from the selections that it is in.
-    pub(super) fn scene_from_whole(&self, id: ObjectId) -> DAffine2 {
-        let mut transform = self.parent(id).map_or(DAffine2::IDENTITY, |parent| self.scene_from_object(parent));
-        for selection in self.selections_around(id) {
-            let state = self.state(selection);
-            transform *= parent_from_object(&state, self.local_bounds(selection, &state), 1.0);
-        }
-        transform
+    pub(super) fn space_from_whole(&self, id: ObjectId) -> DAffine3 {
+        let whole = self.parent(id).map_or(DAffine3::IDENTITY, |parent| self.space_from_members(parent));
+        self.selections_around(id).fold(whole, |outer, selection| outer * self.own_transform(selection, &self.state(selection)))
     }
 
     /// The larger selections that have all the pieces of this part, outermost first. The part lies in their spaces.
@@ -180,43 +224,60 @@ impl Sampler<'_> {
         })
     }
 
-    /// [`Self::scene_from_parent`], given the transform of the object's group.
-    #[inline]
-    pub(super) fn with_coordinate_parent(&self, id: ObjectId, scene_from_group: DAffine2) -> DAffine2 {
+    /// [`Self::space_from_parent`], given the transform of the object's group.
+    pub(super) fn with_coordinate_parent(&self, id: ObjectId, space_from_group: DAffine3) -> DAffine3 {
         let object = self.object(id);
         let transform =
-            object.coordinate_parent.map_or(scene_from_group, |parent| self.through(id, parent, scene_from_group));
+            object.coordinate_parent.map_or(space_from_group, |parent| self.through(id, parent, space_from_group));
         match &object.joining {
             Some(joining) if joining.time <= self.time => transform * joining.whole_from_parent,
             _ => transform,
         }
     }
 
-    fn through(&self, id: ObjectId, coordinate_parent: ObjectId, scene_from_group: DAffine2) -> DAffine2 {
+    /// The same from above.
+    #[inline]
+    pub(super) fn with_flat_coordinate_parent(&self, id: ObjectId, scene_from_group: DAffine2) -> DAffine2 {
+        let object = self.object(id);
+        if object.coordinate_parent.is_none() && object.joining.is_none() {
+            return scene_from_group;
+        }
+        flattened(self.with_coordinate_parent(id, lifted(scene_from_group)))
+    }
+
+    fn through(&self, id: ObjectId, coordinate_parent: ObjectId, space_from_group: DAffine3) -> DAffine3 {
         // A group that also holds its coordinate parent, or that one's, moves it through them already.
         let chain = || std::iter::successors(Some(coordinate_parent), |&next| self.object(next).coordinate_parent);
         let holds_one = |group: &ObjectId| chain().any(|next| self.ancestors(next).any(|other| other == *group));
         let shared = self.ancestors(id).find(holds_one);
-        let shared_from_scene = shared.map_or(DAffine2::IDENTITY, |group| inverse(self.scene_from_object(group)));
-        scene_from_group * shared_from_scene * self.scene_from_object(coordinate_parent)
+        let shared_from_space = shared.map_or(DAffine3::IDENTITY, |group| inverted(self.space_from_members(group)));
+        space_from_group * shared_from_space * self.space_from_object(coordinate_parent)
+    }
+
+    pub fn space_from_object(&self, id: ObjectId) -> DAffine3 {
+        self.space_from_parent(id) * self.own_transform(id, &self.state(id))
     }
 
     pub fn scene_from_object(&self, id: ObjectId) -> DAffine2 {
-        let state = self.state(id);
-        self.scene_from_parent(id) * parent_from_object(&state, self.local_bounds(id, &state), 1.0)
+        flattened(self.space_from_object(id))
     }
 
     pub fn placement(&self, id: ObjectId, state: &State<'_>) -> Placement {
         let lies_at_points = state.spec.traits.origin == Origin::Points;
-        let home = if lies_at_points { pivot(state, self.local_bounds(id, state)) } else { DVec2::ZERO };
-        Placement { scene_from_parent: self.scene_from_parent(id), home }
+        let home = if lies_at_points { self.pivot(id, state) } else { DVec3::ZERO };
+        Placement { space_from_parent: self.space_from_parent(id), home }
     }
 
-    /// Where its anchor is in the scene. During a morph that is on its way to the target's.
-    pub fn position(&self, id: ObjectId) -> DVec2 {
+    /// Where its anchor is. During a morph that is on its way to the target's.
+    pub fn location(&self, id: ObjectId) -> DVec3 {
         let state = self.state(id);
         let at = state.style.morph.as_ref().map_or(state.pose.at, |step| state.pose.at + step.morph.travel * step.p);
         state.style.swing + if self.object(id).is_free() { at } else { self.placement(id, &state).point_of(at) }
+    }
+
+    /// The same from above.
+    pub fn position(&self, id: ObjectId) -> DVec2 {
+        self.location(id).truncate()
     }
 
     /// From the scene to the frame.
@@ -225,7 +286,7 @@ impl Sampler<'_> {
         let state = self.state(ObjectId::CAMERA);
         let zoom = DVec2::splat(state.get(ZOOM).number().max(LEAST_ZOOM));
         DAffine2::from_scale_angle_translation(zoom, -state.pose.rotation, DVec2::ZERO)
-            * DAffine2::from_translation(-state.pose.at)
+            * DAffine2::from_translation(-state.pose.at.truncate())
     }
 
     /// Whether it, or a whole that it is in, is fixed to the screen.
@@ -241,8 +302,17 @@ impl Sampler<'_> {
         is_fixed(id) || self.ancestors(id).any(is_fixed)
     }
 
-    /// From the scene as one object has it to the scene as the `viewer` has it. They differ if only one is fixed.
+    /// From the scene as one object has it to the scene as the `viewer` has it. They differ if only one is fixed, or if the
+    /// object is in a space and the viewer is not; then this is exact at the object's anchor.
     pub fn seen_by(&self, viewer: ObjectId, id: ObjectId) -> DAffine2 {
+        match self.eye_between(viewer, id) {
+            Some(eye) => eye.around(self.location(id)),
+            None if self.space_of(id).is_some() => DAffine2::IDENTITY,
+            None => self.flat_seen_by(viewer, id),
+        }
+    }
+
+    fn flat_seen_by(&self, viewer: ObjectId, id: ObjectId) -> DAffine2 {
         match [viewer, id].map(|id| self.is_fixed(id)) {
             [false, true] => self.camera().inverse(),
             [true, false] => self.camera(),
@@ -279,11 +349,12 @@ impl Sampler<'_> {
                 };
                 Destination { property: Property::SizeFactor, conversion }
             }
+            Property::Scale => kept(Conversion::Scale),
             Property::Fill | Property::Stroke => {
                 Destination { property: self.paint_slot(id, property), conversion: Conversion::Paint }
             }
             Property::Own(index) => match object.spec.keys[usize::from(index)].takes {
-                ValueType::End => kept(Conversion::Point(inverse(self.scene_from_object(id)))),
+                ValueType::End => kept(Conversion::Point(inverted(self.space_from_object(id)))),
                 ValueType::BoxHeight => {
                     let factor = self.value(id, property).number() / self.bounds(id).height();
                     kept(if factor.is_normal() { Conversion::Factor(factor) } else { Conversion::None })
@@ -305,8 +376,8 @@ impl Sampler<'_> {
     }
 
     /// The change of `at` that keeps the rest of an object where it is, when a new value moves its anchor within it.
-    pub fn anchor_correction(&self, id: ObjectId, property: Property, value: PropertyValue) -> DVec2 {
-        let origin = |state: &State<'_>| parent_from_object(state, self.local_bounds(id, state), 1.0).translation;
+    pub fn anchor_correction(&self, id: ObjectId, property: Property, value: PropertyValue) -> DVec3 {
+        let origin = |state: &State<'_>| self.own_transform(id, state).translation;
         let mut state = self.state(id);
         let before = origin(&state);
         state.set(property, value);

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use glam::{DMat2, DMat3, DQuat};
+use glam::{DMat2, DMat3, DQuat, DVec2, DVec3};
 
+use super::scaling;
 use super::ObjectId;
 use super::kind::ShapeSpec;
 use super::property::{Pose, STROKE_WIDTH, Style};
@@ -46,14 +47,35 @@ impl State<'_> {
     /// Its scale, tilt, skew and rotation, applied in that order.
     #[inline(always)]
     pub fn matrix(&self) -> DMat2 {
-        let mut matrix = DMat2::from_diagonal(self.pose.scale * self.style.size_factor);
+        let mut matrix = DMat2::from_diagonal(self.pose.scale.truncate() * self.style.size_factor);
         if self.style.orientation != DQuat::IDENTITY {
             matrix = DMat2::from_mat3(DMat3::from_quat(self.style.orientation)) * matrix;
         }
         if let Some(skew) = &self.style.skew {
-            matrix = **skew * matrix;
+            matrix = DMat2::from_mat3(**skew) * matrix;
         }
         if self.pose.rotation == 0.0 { matrix } else { DMat2::from_angle(self.pose.rotation) * matrix }
+    }
+
+    /// Its three factors. That upwards is never quite 0, so that what lies in a flattened group can still be placed.
+    pub fn factors(&self) -> DVec3 {
+        let factors = scaling::factors(self.pose.scale) * self.style.size_factor;
+        factors.with_z(factors.z.abs().max(1e-6).copysign(factors.z))
+    }
+
+    /// Like [`Self::matrix`], in a space.
+    pub fn solid_matrix(&self) -> DMat3 {
+        self.outer_matrix() * DMat3::from_quat(self.style.orientation) * DMat3::from_diagonal(self.factors())
+    }
+
+    /// What is applied after its tilt.
+    pub fn outer_matrix(&self) -> DMat3 {
+        DMat3::from_rotation_z(self.pose.rotation) * self.style.skew.as_deref().copied().unwrap_or(DMat3::IDENTITY)
+    }
+
+    /// How much it enlarges what keeps its shape, such as a dot in it.
+    pub fn size(&self) -> f64 {
+        DVec2::element_product(self.factors().truncate()).abs().sqrt()
     }
 }
 

@@ -4,7 +4,7 @@
 //! have to be applied at every sample. But most settled operations are affine maps, and maps compose. So blocks of them
 //! are summed up, and blocks of those blocks, as in a segment tree.
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine2, DMat2, DVec2, DVec3};
 
 use super::value::PropertyValue;
 
@@ -20,14 +20,17 @@ pub struct Summary {
 
 impl Summary {
     /// Finds the affine map that `apply` is, by trying it on three values. `example` says whether it takes numbers or pairs.
-    pub fn probe(settled_by: f64, example: &PropertyValue, apply: impl Fn(PropertyValue) -> PropertyValue) -> Self {
+    ///
+    /// `None` if it leaves the plane.
+    pub fn probe(settled_by: f64, example: &PropertyValue, apply: impl Fn(PropertyValue) -> PropertyValue) -> Option<Self> {
         if example.as_number().is_some() {
             let [zero, one] = [0.0, 1.0].map(|number| DVec2::splat(apply(number.into()).number()));
-            return Self { settled_by, map: DAffine2::from_mat2_translation(DMat2::from_diagonal(one - zero), zero) };
+            return Some(Self { settled_by, map: DAffine2::from_mat2_translation(DMat2::from_diagonal(one - zero), zero) });
         }
-        let apply = |pair: DVec2| apply(pair.into()).pair();
-        let origin = apply(DVec2::ZERO);
-        Self { settled_by, map: DAffine2::from_cols(apply(DVec2::X) - origin, apply(DVec2::Y) - origin, origin) }
+        let images = [DVec2::X, DVec2::Y, DVec2::ZERO].map(|pair| apply(pair.into()).triple());
+        let [x, y, origin] = images.map(DVec3::truncate);
+        let map = DAffine2::from_cols(x - origin, y - origin, origin);
+        images.iter().all(|image| image.z == 0.0).then_some(Self { settled_by, map })
     }
 }
 

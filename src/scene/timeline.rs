@@ -4,13 +4,13 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
+use crate::shape::space::inverted;
 use super::clip::Clips;
 use super::object::Object;
 use super::property::Property;
-use super::space::inverse;
 use super::steps::{Assignment, Step};
 use super::time::Cuts;
 use super::value::PropertyValue;
@@ -56,7 +56,7 @@ pub(crate) struct Trail {
     pub trace: ObjectId,
     pub of: ObjectId,
     pub start: f64,
-    pub points: Vec<DVec2>,
+    pub points: Vec<DVec3>,
 }
 
 impl Trail {
@@ -69,16 +69,16 @@ impl Trail {
     }
 
     /// Where the traced object is at the sampler's moment.
-    pub fn head(&self, scene: &Sampler<'_>) -> DVec2 {
-        let point = scene.position(scene.successor(self.of));
-        inverse(self.scene_from_trail(scene)).transform_point2(point)
+    pub fn head(&self, scene: &Sampler<'_>) -> DVec3 {
+        let point = scene.location(scene.successor(self.of));
+        inverted(self.scene_from_trail(scene)).transform_point3(point)
     }
 
     /// The space of the innermost group that holds both the trace and the traced object, or else the scene's. That
     /// group moves the trail already, so its movement must not be recorded too.
-    pub fn scene_from_trail(&self, scene: &Sampler<'_>) -> DAffine2 {
+    pub fn scene_from_trail(&self, scene: &Sampler<'_>) -> DAffine3 {
         let shared = scene.ancestors(self.trace).find(|&group| scene.ancestors(self.of).any(|other| other == group));
-        shared.map_or(DAffine2::IDENTITY, |group| scene.scene_from_object(group))
+        shared.map_or(DAffine3::IDENTITY, |group| scene.space_from_members(group))
     }
 
     /// Forgets the points after `time`, which are then recorded again.
@@ -86,7 +86,7 @@ impl Trail {
         self.points.truncate((((time - self.start) * Self::RATE).floor() + 1.0) as usize);
     }
 
-    pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = DVec2> {
+    pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = DVec3> {
         let [first, end] = [from, to].map(|time| ((time - self.start) * Self::RATE).ceil() as usize);
         self.points.iter().take(end).skip(first).copied()
     }
@@ -114,7 +114,12 @@ pub struct Timeline {
     pub(super) duration: f64,
     pub(super) objects: Vec<Object>,
     pub(super) roots: Vec<Root>,
+    /// For each space, the objects with no parent that are drawn in it. They are no roots meanwhile.
+    pub(super) guests: FxHashMap<ObjectId, Vec<Root>>,
     pub(super) has_warps: bool,
+    pub(super) has_spaces: bool,
+    /// What is added to some numbers of a space while the studio looks round it.
+    pub(super) look: Vec<(ObjectId, Property, f64)>,
     /// While the body of an `animate` is rehearsed: what it has assigned, which outranks the channels.
     pub(super) rehearsed: FxHashMap<ObjectId, Vec<(Property, PropertyValue)>>,
     pub(super) clips: Clips,
@@ -185,6 +190,12 @@ impl Timeline {
     /// Lets the studio name the clips by the script's own words.
     pub(crate) fn set_clip_label(&mut self, clip: usize, label: String) {
         self.clips.list[clip].label = label;
+    }
+
+    /// Adds to the numbers that decide how spaces are seen, and changes nothing else.
+    #[cfg(feature = "studio")]
+    pub(crate) fn set_look(&mut self, offsets: Vec<(ObjectId, Property, f64)>) {
+        self.look = offsets;
     }
 
     /// The time that `text` names: seconds, a mark or `end`.

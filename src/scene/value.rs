@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat2, DQuat, DVec2};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::ObjectId;
 use super::morph::MorphStep;
@@ -31,7 +31,7 @@ pub enum PropertyValue {
     Numbers(Arc<[f64]>),
     /// Numbers that mix one by one, where [`Self::Numbers`] mix as dashes do.
     Values(Arc<[f64]>),
-    Points(Arc<[DVec2]>),
+    Points(Arc<[DVec3]>),
     Object(ObjectId),
     Objects(Arc<[ObjectId]>),
     Samples(Arc<Samples>),
@@ -43,7 +43,7 @@ pub enum PropertyValue {
     Shadow(Arc<Shadow>),
     Filter(ColorFilter),
     Anchor(Anchor),
-    Skew(Arc<DMat2>),
+    Skew(Arc<DMat3>),
     Presence(Presence),
     Shown(Shown),
     Morph(MorphStep),
@@ -130,8 +130,36 @@ impl PropertyValue {
         if let Self::Plain(Value::Number(number)) = self { Some(*number) } else { None }
     }
 
+    /// A point, which has a third number only if that is not 0.
+    #[inline]
+    pub fn point(point: DVec3) -> Self {
+        if point.z == 0.0 { point.truncate().into() } else { point.into() }
+    }
+
+    /// Points at elevation 0.
+    pub fn flat_points(points: impl IntoIterator<Item = DVec2>) -> Self {
+        Self::Points(points.into_iter().map(|point| point.extend(0.0)).collect())
+    }
+
+    /// A point from above.
     pub fn as_point(&self) -> Option<DVec2> {
-        if let Self::Plain(Value::Vec2(point)) = self { Some(*point) } else { None }
+        self.as_triple().map(DVec3::truncate)
+    }
+
+    #[inline]
+    pub fn as_triple(&self) -> Option<DVec3> {
+        match self {
+            Self::Plain(Value::Vec2(pair)) => Some(pair.extend(0.0)),
+            Self::Plain(Value::Vec3(triple)) => Some(*triple),
+            _ => None,
+        }
+    }
+
+    /// Like [`Self::pair`], with the third number if it has one.
+    #[inline]
+    #[track_caller]
+    pub fn triple(&self) -> DVec3 {
+        self.as_triple().unwrap_or_else(|| self.pair().extend(0.0))
     }
 
     pub fn as_text(&self) -> Option<&str> {
@@ -171,7 +199,7 @@ impl PropertyValue {
     }
 
     #[track_caller]
-    pub fn points(&self) -> &[DVec2] {
+    pub fn points(&self) -> &[DVec3] {
         if let Self::Points(points) = self { points } else { self.mismatch("points") }
     }
 
@@ -204,27 +232,32 @@ impl PropertyValue {
         matches!(self, Self::Nothing | Self::Paint(PaintSlot { yields: true, .. }))
     }
 
-    /// A number or a pair, changed as a pair. A number stays one while both axes agree.
+    /// A number or a point, changed as a point. A number stays one while both axes agree.
     #[inline]
-    pub fn map_pair(&self, change: impl Fn(DVec2) -> DVec2) -> Self {
-        let pair = change(self.pair());
-        let is_number = self.as_number().is_some() && pair.x.to_bits() == pair.y.to_bits();
-        if is_number { pair.x.into() } else { pair.into() }
+    pub fn map(&self, change: impl Fn(DVec3) -> DVec3) -> Self {
+        let new = change(self.triple());
+        let is_number = self.as_number().is_some() && new.x.to_bits() == new.y.to_bits() && new.z == 0.0;
+        if is_number { new.x.into() } else { Self::point(new) }
     }
 
-    /// A number or a pair, with `by` added. A number takes its x. The end of a line that is held by an object stays.
+    /// A number or a point, with `by` added. A number takes its x. The end of a line that is held by an object stays.
     #[inline]
-    pub fn plus(&self, by: DVec2) -> Self {
+    pub fn plus(&self, by: DVec3) -> Self {
         match self {
             Self::Plain(Value::Number(number)) => (number + by.x).into(),
             Self::Object(_) | Self::Between(_) => self.clone(),
-            _ => (self.pair() + by).into(),
+            _ => Self::point(self.triple() + by),
         }
+    }
+
+    /// The skew that it holds, or one that does nothing.
+    pub fn skew(&self) -> DMat3 {
+        if let Self::Skew(skew) = self { **skew } else { DMat3::IDENTITY }
     }
 
     /// The value at `fraction` of the way to `to`. What has no in-betweens switches at 1.
     pub fn mix(&self, to: &Self, fraction: f64, space: ColorSpace) -> Self {
-        let is_end = |value: &Self| matches!(value, Self::Object(_) | Self::Between(_) | Self::Plain(Value::Vec2(_)));
+        let is_end = |value: &Self| matches!(value, Self::Object(_) | Self::Between(_)) || value.as_triple().is_some();
         let clear = |shadow: &Shadow| Self::Shadow(Arc::new(shadow.faded(0.0)));
         match (self, to) {
             _ if fraction == 0.0 => self.clone(),
@@ -240,6 +273,9 @@ impl PropertyValue {
             (Self::Warp(_), _) | (_, Self::Warp(_)) => {
                 let [from, to] = [self, to].map(|value| Option::<Arc<Warps>>::from_value(value.clone()));
                 Warps::mix(from.as_deref(), to.as_deref(), fraction).to_value()
+            }
+            (Self::Skew(_), _) | (_, Self::Skew(_)) => {
+                Self::Skew(Arc::new(self.skew() * (1.0 - fraction) + to.skew() * fraction))
             }
             (Self::Numbers(from), Self::Numbers(to)) => Self::Numbers(mix_dashes(from, to, fraction)),
             (Self::Nothing, Self::Numbers(to)) => Self::Numbers(mix_dashes(&[], to, fraction)),
@@ -286,6 +322,7 @@ impl PropertyValue {
 fn mix_plain(from: &Value, to: &Value, fraction: f64, space: ColorSpace) -> Value {
     let widened = |value: &Value, other: &Value| match (value, other) {
         (Value::Number(number), Value::Vec2(_)) => Value::Vec2(DVec2::splat(*number)),
+        (Value::Number(number), Value::Vec3(_)) => Value::Vec3(DVec3::new(*number, *number, 0.0)),
         (Value::Vec2(pair), Value::Vec3(_)) => Value::Vec3(pair.extend(0.0)),
         _ => value.clone(),
     };
@@ -293,9 +330,9 @@ fn mix_plain(from: &Value, to: &Value, fraction: f64, space: ColorSpace) -> Valu
 }
 
 /// The shorter list repeats some of its points, evenly spread, so that both have as many.
-fn mix_points(from: &[DVec2], to: &[DVec2], fraction: f64) -> Arc<[DVec2]> {
+fn mix_points(from: &[DVec3], to: &[DVec3], fraction: f64) -> Arc<[DVec3]> {
     let count = from.len().max(to.len());
-    let point = |points: &[DVec2], index: usize| points[index * points.len() / count];
+    let point = |points: &[DVec3], index: usize| points[index * points.len() / count];
     (0..count).map(|index| Mix::mix(&point(from, index), &point(to, index), fraction)).collect()
 }
 
@@ -364,6 +401,18 @@ impl Stored for DVec2 {
     }
 }
 
+impl Stored for DVec3 {
+    #[inline]
+    fn to_value(&self) -> PropertyValue {
+        PropertyValue::point(*self)
+    }
+
+    #[inline]
+    fn from_value(value: PropertyValue) -> Self {
+        value.triple()
+    }
+}
+
 impl Stored for DQuat {
     fn to_value(&self) -> PropertyValue {
         (*self).into()
@@ -401,7 +450,7 @@ macro_rules! stored_as_variant {
 }
 
 stored_as_variant! {
-    Numbers(Arc<[f64]>), Paint(PaintSlot), Shadow(Arc<Shadow>), Filter(ColorFilter), Anchor(Anchor), Skew(Arc<DMat2>), Presence(Presence),
+    Numbers(Arc<[f64]>), Paint(PaintSlot), Shadow(Arc<Shadow>), Filter(ColorFilter), Anchor(Anchor), Skew(Arc<DMat3>), Presence(Presence),
     Shown(Shown), Morph(MorphStep), Exit(Arc<Exit>), Warp(Arc<Warps>)
 }
 

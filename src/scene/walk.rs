@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
+use crate::shape::space::{Eye, flattened};
 use super::kind::{Geometry, PaintMode, Role};
 use super::morph::{LikeShape, MorphStep, MorphTransforms};
 use super::object::Object;
@@ -66,6 +67,14 @@ pub trait Sink {
     /// Makes the pieces since `start` one of the layers of some art.
     fn art_layer(&mut self, _start: usize, _effects: &LayerEffects<Arc<Art>>, _scene_from_art: DAffine2) {}
 
+    /// Takes the members of a space, as this eye sees them. `z` is the space's own.
+    fn space(&mut self, sampler: &Sampler<'_>, id: ObjectId, eye: &Eye, _z: f64)
+    where
+        Self: Sized,
+    {
+        sampler.project_members(id, eye, self);
+    }
+
     /// Repeats the pieces since `start` as particles that are `age` seconds old.
     fn particles(
         &mut self,
@@ -100,10 +109,19 @@ struct PartState<'p> {
 
 /// The shape whose pieces are being walked.
 #[derive(Clone, Copy)]
-struct Shape<'s> {
-    id: ObjectId,
-    state: &'s State<'s>,
-    geometry: &'s Geometry,
+pub struct Shape<'s> {
+    pub id: ObjectId,
+    pub state: &'s State<'s>,
+    pub geometry: &'s Geometry,
+}
+
+/// The factors by which an object's size and its opacity are multiplied, as far as it is shown.
+#[inline(always)]
+pub fn revealed(id: ObjectId, shown: Shown, is_arrow: bool) -> [f64; 2] {
+    // A whole that is not shown at all is hidden through its parts, so that one of them can appear again alone.
+    let Shown { fraction, reveal, .. } = if shown.by == Some(id) && shown.fraction > 0.0 { shown } else { Shown::FULL };
+    let growth = if reveal == Reveal::Grow && !is_arrow { fraction } else { 1.0 };
+    [growth, if reveal == Reveal::Fade { fraction.min(1.0) } else { 1.0 }]
 }
 
 pub struct Walk<'w, 'a, S> {
@@ -132,9 +150,15 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let object = sampler.object(id);
         let top = object.owner().unwrap_or(id);
         let only = object.owner().map(|_| &object.family().pieces[..]);
-        let scene_from_object = sampler.scene_from_whole(top);
+        let scene_from_object = flattened(sampler.space_from_whole(top));
         self.subject = Some(id);
         self.object(top, Inherited { scene_from_object, ..Inherited::NOTHING }, only);
+        self.sink
+    }
+
+    /// Walks the pieces of one shape, or `only` some of them, under `scene_from_object` alone.
+    pub fn pieces_of(mut self, shape: Shape<'_>, scene_from_object: DAffine2, z: f64, only: Option<&[usize]>) -> S {
+        self.shape(shape, Inherited { scene_from_object, z, is_fixed: true }, only);
         self.sink
     }
 
@@ -149,11 +173,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
     /// Places an object in its whole, and gives its opacity. In a picture it is grown or faded as far as it is shown.
     #[inline(always)]
     fn enter(id: ObjectId, state: &State<'_>, frame: Rect, outer: Inherited, is_arrow: bool) -> (Inherited, f64) {
-        // A whole that is not shown at all is hidden through its parts, so that one of them can appear again alone.
-        let reveals = |shown: &Shown| S::IS_PICTURE && shown.by == Some(id) && shown.fraction > 0.0;
-        let Shown { fraction, reveal, .. } = Some(state.pose.shown).filter(reveals).unwrap_or(Shown::FULL);
-        let growth = if reveal == Reveal::Grow && !is_arrow { fraction } else { 1.0 };
-        let fade = if reveal == Reveal::Fade { fraction.min(1.0) } else { 1.0 };
+        let [growth, fade] = if S::IS_PICTURE { revealed(id, state.pose.shown, is_arrow) } else { [1.0; 2] };
         let scene_from_object = outer.scene_from_object * parent_from_object(state, frame, growth);
         (
             Inherited { scene_from_object, z: outer.z + state.pose.z, is_fixed: outer.is_fixed || state.style.fixed },
@@ -170,7 +190,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         }
         let geometry = self.sampler.geometry(id, &state);
         let outer =
-            Inherited { scene_from_object: self.sampler.with_coordinate_parent(id, outer.scene_from_object), ..outer };
+            Inherited { scene_from_object: self.sampler.with_flat_coordinate_parent(id, outer.scene_from_object), ..outer };
         let (inner, opacity) =
             Self::enter(id, &state, geometry.bounds_for(&state.style.anchor), outer, geometry.art.is_arrow());
         if S::IS_PICTURE && opacity <= 0.0 {
@@ -196,7 +216,9 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         } else if traits.role != Role::Group {
             self.shape(shape, inner, only);
         }
-        if object.family.is_some() && (traits.role == Role::Group || only.is_none()) {
+        if traits.is_space {
+            self.sink.space(self.sampler, id, &self.sampler.eye_of(id, state.clone(), inner.scene_from_object), inner.z);
+        } else if object.family.is_some() && (traits.role == Role::Group || only.is_none()) {
             self.members(shape, inner, only);
         }
         if self.subject != Some(id) && only.is_none() {
@@ -424,7 +446,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             Some(_) => DAffine2::IDENTITY,
             None => morph.scene_from_art(*p, &MorphTransforms { source, target, drawer, drawer_parent }),
         };
-        let scene_from_art = DAffine2::from_translation(state.style.swing) * moved;
+        let scene_from_art = DAffine2::from_translation(state.style.swing.truncate()) * moved;
         let start = self.sink.item_count();
         let mut open = Vec::new();
         morph.at(*p, like.as_ref(), &mut |event| match event {

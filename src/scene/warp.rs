@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine2, DMat2, DVec2, DVec3};
 use kurbo::{Rect, Shape};
 use rustc_hash::FxHashMap;
 
@@ -177,14 +177,21 @@ impl Sampler<'_> {
 
     /// The scene point of a point of an object's own space, which goes with its warps.
     pub fn scene_point(&self, id: ObjectId, point: DVec2) -> DVec2 {
-        let point = self.warps(id, &self.state(id)).map_or(point, |warps| warps.of_space().point(point));
-        self.scene_from_object(id).transform_point2(point)
+        self.space_point(id, point.extend(0.0)).truncate()
     }
 
-    /// The inverse of [`Self::scene_point`]. Where a warp takes several points there, it is a near one.
-    pub fn own_point(&self, id: ObjectId, point: DVec2) -> DVec2 {
-        let point = inverse(self.scene_from_object(id)).transform_point2(point);
-        self.warps(id, &self.state(id)).map_or(point, |warps| warps.source_of(point, point))
+    /// The same with three dimensions.
+    pub fn space_point(&self, id: ObjectId, point: DVec3) -> DVec3 {
+        let warps = self.warps(id, &self.state(id));
+        let point = warps.map_or(point, |warps| warps.of_space().point(point.truncate()).extend(point.z));
+        self.space_from_object(id).transform_point3(point)
+    }
+
+    /// The inverse of [`Self::space_point`]. Where a warp takes several points there, it is a near one.
+    pub fn own_point(&self, id: ObjectId, point: DVec3) -> DVec3 {
+        let point = crate::shape::space::inverted(self.space_from_object(id)).transform_point3(point);
+        let flat = point.truncate();
+        self.warps(id, &self.state(id)).map_or(point, |warps| warps.source_of(flat, flat).extend(point.z))
     }
 
     /// From an object's space to the scene, as if no warp had moved it.

@@ -86,7 +86,7 @@ fn luau_type(takes: ValueType) -> String {
         ValueType::Flag => "boolean",
         ValueType::Text | ValueType::Font => "string",
         ValueType::Point | ValueType::Range => "Point",
-        ValueType::Pair => "number | Point",
+        ValueType::Pair | ValueType::Triple => "number | Point",
         ValueType::Halo => "string | Color | boolean",
         ValueType::Numbers | ValueType::Values => "number | { number }",
         ValueType::Points => "{ Point }",

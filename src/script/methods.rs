@@ -1,20 +1,20 @@
 //! The methods of objects, such as `obj:part("x")`.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use mlua::{MultiValue, Value};
 
 use crate::scene::build::{assign, copy, parts};
 use crate::scene::kind::{Plot, Role};
 use crate::scene::property::{Flag, Property};
 use crate::scene::{Fault, ObjectId, Outcome};
-use crate::script::kinds::{network, text};
+use crate::script::kinds::{network, surface, text};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert::argument;
 use crate::script::runtime::host::Context;
 use crate::script::runtime::properties::{DATA, ID, NAME, STYLE};
 use crate::script::runtime::signature::Signature;
 use crate::script::runtime::{convert, live, properties};
-use crate::shape::{Measure, Piece, Slot};
+use crate::shape::{Piece, Slot};
 
 pub struct Method {
     pub name: &'static str,
@@ -24,7 +24,7 @@ pub struct Method {
     pub run: fn(Context<'_>, ObjectId, &[Value]) -> Outcome<MultiValue>,
 }
 
-pub const METHODS: [Method; 13] = [
+pub const METHODS: [Method; 14] = [
     Method {
         name: "copy",
         signature: "keys: { [string]: any }?): Object",
@@ -45,9 +45,15 @@ pub const METHODS: [Method; 13] = [
     },
     Method {
         name: "point",
-        signature: "x: number, y: number?): vector",
-        help: "the scene point of `x, y` on axes, or of a plot at `x`",
+        signature: "x: number, y: number?, z: number?): vector",
+        help: "the scene point of `x, y` or `x, y, z` on axes, of a plot at `x`, or of a surface at `x, y`",
         run: point,
+    },
+    Method {
+        name: "project",
+        signature: "point: Point | Object): vector",
+        help: "the scene point at which a space shows this point, or the anchor of this member",
+        run: project,
     },
     Method {
         name: "slope",
@@ -106,8 +112,8 @@ fn object(id: ObjectId) -> MultiValue {
     [convert::from_object(id)].into_iter().collect()
 }
 
-fn points<const N: usize>(points: [DVec2; N]) -> MultiValue {
-    points.into_iter().map(convert::from_point).collect()
+fn points<const N: usize>(points: [DVec3; N]) -> MultiValue {
+    points.into_iter().map(convert::from_vector).collect()
 }
 
 fn copy(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
@@ -171,6 +177,9 @@ fn lines(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mul
 }
 
 fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    if let Some(point) = surface::point(context, id, arguments) {
+        return Ok(points([point?]));
+    }
     let recorder = context.recorder();
     let scene = recorder.sampler();
     let traits = &scene.object(id).spec.traits;
@@ -178,28 +187,40 @@ fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mul
         return Ok(points([scene.point_on(id, convert::number("x", argument(arguments, 0))?)]));
     }
     let chart =
-        scene.chart(id).filter(|_| traits.has_chart).ok_or_else(|| Fault::new("only axes and plots have `:point`"))?;
+        scene.chart(id).filter(|_| traits.has_chart).ok_or_else(|| Fault::new("only axes, plots and surfaces have `:point`"))?;
     let is_number_line = scene.object(id).spec.keys.len() == 1;
     let units = match arguments {
-        [point @ (Value::Table(_) | Value::Vector(_))] => convert::point("the point", point)?,
-        [x] if is_number_line => DVec2::X * convert::number("x", x)?,
-        _ => DVec2::new(convert::number("x", argument(arguments, 0))?, convert::number("y", argument(arguments, 1))?),
+        [point @ (Value::Table(_) | Value::Vector(_))] => convert::triple("the point", point)?,
+        [x] if is_number_line => DVec3::X * convert::number("x", x)?,
+        _ => {
+            let [x, y] = [("x", 0), ("y", 1)].map(|(name, index)| convert::number(name, argument(arguments, index)));
+            let z = arguments.get(2).filter(|z| !z.is_nil()).map_or(Ok(chart.floor()), |z| convert::number("z", z));
+            DVec3::new(x?, y?, z?)
+        }
     };
-    let point = Some(chart.to_art(units)).filter(|point| point.is_finite());
-    Ok(points([
-        scene.scene_point(id, point.ok_or_else(|| Fault::new("a log axis has no point at 0 or below").bad_value())?)
-    ]))
+    let point = Some(chart.to_space(units)).filter(|point| point.is_finite());
+    Ok(points([scene.space_point(id, point.ok_or_else(|| Fault::new("a log axis has no point at 0 or below").bad_value())?)]))
+}
+
+fn project(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
+    let recorder = context.recorder();
+    let (scene, given) = (recorder.sampler(), argument(arguments, 0));
+    if !scene.object(id).spec.traits.is_space {
+        return Err(Fault::new("only a `space` has `:project`"));
+    }
+    let point = convert::as_object(given).map_or_else(|| convert::triple("the point", given), |member| Ok(scene.location(member)))?;
+    Ok(points([scene.eye(id).project(point).extend(0.0)]))
 }
 
 fn coordinates(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
-    let point = convert::point("the point", argument(arguments, 0))?;
+    let point = convert::triple("the point", argument(arguments, 0))?;
     let recorder = context.recorder();
     let scene = recorder.sampler();
     let chart = scene
         .chart(id)
         .filter(|_| scene.object(id).spec.traits.has_chart)
         .ok_or_else(|| Fault::new("only axes have `:coordinates`"))?;
-    Ok(points([chart.to_units(scene.own_point(id, point))]))
+    Ok(points([chart.units_of(scene.own_point(id, point))]))
 }
 
 fn slope(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
@@ -214,11 +235,9 @@ fn slope(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mul
 
 fn along(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
     let share = convert::number("the share", argument(arguments, 0))?;
-    let way = context.recorder().sampler().way(id);
-    if way.elements().is_empty() {
-        return Err(Fault::new(format!("`{}` has no outline to go along", context.label(id))));
-    }
-    Ok(points(Measure::new(way).at(share).into()))
+    let way = context.recorder().sampler().course(id);
+    let way = way.ok_or_else(|| Fault::new(format!("`{}` has no outline to go along", context.label(id))))?;
+    Ok(points(way.at(share).into()))
 }
 
 fn add(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {

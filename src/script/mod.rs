@@ -28,7 +28,7 @@ mod documents;
 #[cfg(feature = "studio")]
 pub(crate) mod edit;
 mod functions;
-mod kinds;
+pub(crate) mod kinds;
 mod methods;
 mod module_path;
 mod objects;

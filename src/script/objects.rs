@@ -19,7 +19,7 @@ use crate::script::runtime::live::{self, LIVE};
 use crate::script::runtime::properties::{DATA, ID};
 use crate::script::runtime::values::to_lua;
 use crate::script::runtime::{convert, cursor, hints, properties};
-use crate::shape::{Measure, to_vector};
+use crate::shape::to_vector;
 
 /// What can be read but not assigned.
 pub const MEASURES: &[Key] = &[
@@ -133,13 +133,16 @@ fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {
 fn measure(scene: &Sampler<'_>, id: ObjectId, name: &str) -> Option<PropertyValue> {
     Some(match name {
         "name" => scene.object(id).name.clone().map(PropertyValue::from).unwrap_or_default(),
-        "center" => to_vector(scene.bounds(id).center()).into(),
+        "center" => {
+            let middle = scene.elevations_seen_by(id, id).element_sum() / 2.0;
+            PropertyValue::point(to_vector(scene.bounds(id).center()).extend(middle))
+        }
         "left" => scene.bounds(id).x0.into(),
         "right" => scene.bounds(id).x1.into(),
         "bottom" => scene.bounds(id).y0.into(),
         "top" => scene.bounds(id).y1.into(),
         "id" => scene.object(id).tag.clone().map(PropertyValue::from).unwrap_or_default(),
-        "length" => Measure::new(scene.way(id)).length().into(),
+        "length" => scene.course(id).map_or(0.0, |way| way.length()).into(),
         "shown" => scene.shown(id).into(),
         "visible" => scene.is_visible(id).into(),
         "text" if scene.object(id).role() == Role::Part => scene.text_of_part(id),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, Vec2};
 use kurbo::{BezPath, Rect};
 
+use super::space::Body;
 use super::{FillRule, LayerEffects, Outline, Paint, Pixels, StrokeStyle, to_affine, to_point, to_vector};
 use crate::diagnostic::Diagnostic;
 
@@ -139,6 +140,10 @@ pub struct Art {
     pub painted: bool,
     /// Runs of pieces by their SVG id. An element that is drawn only within a filtered group's picture has none.
     pub ids: Vec<(String, Range<usize>)>,
+    /// What it is in a space, if not its pieces.
+    pub body: Option<Arc<Body>>,
+    /// The bottom and the top of its box in a space. Its anchor is half way between them.
+    pub elevations: DVec2,
 }
 
 impl Art {

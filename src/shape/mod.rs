@@ -21,6 +21,7 @@ pub mod plot;
 pub mod primitive;
 mod prose;
 mod scripts;
+pub mod space;
 mod svg;
 mod tex;
 mod text;

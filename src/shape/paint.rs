@@ -28,6 +28,26 @@ impl Paint {
         }
     }
 
+    /// Its colour at a point of the outline's space, for what is coloured point by point. A gradient is padded, and a
+    /// radial one has no focus. A bitmap counts as white.
+    pub fn color_at(&self, point: DVec2) -> Color {
+        let gradient = match self {
+            Self::Solid(color) => return *color,
+            Self::Image(_) => return Color::WHITE,
+            Self::Gradient(gradient) => gradient,
+        };
+        let point = gradient.transform.inverse().transform_point2(point);
+        let offset = match gradient.geometry {
+            GradientGeometry::Linear { from, to } => (point - from).dot(to - from) / from.distance_squared(to),
+            GradientGeometry::Radial { center, radius, .. } => point.distance(center) / radius,
+        } as f32;
+        let stops = &gradient.stops;
+        let after = stops.partition_point(|stop| stop.0 <= offset);
+        let (from, to) = (stops[after.saturating_sub(1)], stops[after.min(stops.len() - 1)]);
+        let share = if to.0 > from.0 { (offset - from.0) / (to.0 - from.0) } else { 0.0 };
+        crate::timing::ColorSpace::Srgb.mix(from.1, to.1, share.into())
+    }
+
     /// The same with the opacity of its colours multiplied. A bitmap stays as it is, and needs a layer for that.
     pub fn faded(self, opacity: f32) -> Self {
         match self {

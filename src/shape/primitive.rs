@@ -39,6 +39,11 @@ pub fn ellipse(radii: DVec2) -> Art {
     Art::of(Affine::scale_non_uniform(radii.x, radii.y) * CIRCLE.path())
 }
 
+/// The outline that all circles share.
+pub fn unit_circle() -> &'static Outline {
+    &CIRCLE
+}
+
 /// Part of a circle about the origin, between two angles; at most one turn.
 pub fn arc(radius: f64, from: f64, to: f64) -> Art {
     let mut path = polyline([DVec2::from_angle(from) * radius.abs()]);
@@ -258,7 +263,8 @@ pub(super) fn block(area: kurbo::Rect) -> Piece {
     Piece::new(SQUARE.clone(), DAffine2::from_scale_angle_translation(size, 0.0, centre))
 }
 
-pub(super) fn closed(mut path: BezPath) -> BezPath {
+/// The same path, back to where it began.
+pub fn closed(mut path: BezPath) -> BezPath {
     if !path.elements().is_empty() {
         path.close_path();
     }

@@ -11,7 +11,7 @@ mod solid;
 
 pub use fall::{Fall, flick_rest_time, flick_travel};
 pub use flock::{Boid, Flock};
-pub use particles::{ParticleField, Particles};
+pub use particles::{ParticleField, Particles, Rise};
 pub use physics::{Body, Pin, World};
 pub use recording::{BodyPose, Recording, STEP};
 pub use run::{Simulation, SimulationRun};

@@ -1,6 +1,6 @@
 //! Particles that ignore each other, so that each one's place is a function of time and nothing is recorded.
 
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 use kurbo::Rect;
 
 use crate::timing::Mix;
@@ -32,8 +32,25 @@ pub struct Particles {
     pub gravity: DVec2,
     /// Seconds until each is born again. Their ages are spread evenly from the first moment.
     pub life: Option<f64>,
+    /// The same upwards, which counts only in a space.
+    pub rise: Rise,
     /// For all that is random.
     pub seed: u64,
+}
+
+/// The third numbers of the rules.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Rise {
+    /// The bottom and the top of where they are born.
+    pub range: DVec2,
+    pub velocity: f64,
+    pub gravity: f64,
+}
+
+impl Rise {
+    /// For particles that keep to their plane.
+    pub const NONE: Self = Self { range: DVec2::ZERO, velocity: 0.0, gravity: 0.0 };
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +70,10 @@ struct Particle {
 pub struct ParticleField {
     rules: Particles,
     particles: Vec<Particle>,
+    /// For each, the elevation of its birthplace and its speed upwards; empty if all keep to their plane.
+    rises: Vec<Vec2>,
+    /// Whether each is born again where it first was.
+    keeps_birthplaces: bool,
 }
 
 impl Particles {
@@ -70,7 +91,23 @@ impl Particles {
                 age: random.f32(),
             }
         };
-        ParticleField { particles: (0..self.count).map(draw).collect(), rules: self }
+        let particles = (0..self.count).map(draw).collect();
+        let Rise { range, velocity, .. } = self.rise;
+        let rise = |_| DVec2::new(range.x.mix(&range.y, random.f64()), velocity + (2.0 * random.f64() - 1.0) * self.spread).as_vec2();
+        let rises = (0..if self.rise == Rise::NONE { 0 } else { self.count }).map(rise).collect();
+        ParticleField { particles, rises, keeps_birthplaces: false, rules: self }
+    }
+
+    /// Like [`Self::field`], with one particle born at each of these points, which lie in its area.
+    pub fn field_at(self, points: &[DVec3]) -> ParticleField {
+        let mut field = Self { count: points.len(), wrap: false, ..self }.field();
+        let extent = DVec2::new(self.area.width(), self.area.height()).max(DVec2::splat(1e-12));
+        for (index, point) in points.iter().enumerate() {
+            let share = (point.truncate() - DVec2::new(self.area.x0, self.area.y0)) / extent;
+            field.particles[index].birthplace = share.as_vec2();
+            field.rises.get_mut(index).into_iter().for_each(|rise| rise.x = point.z as f32);
+        }
+        ParticleField { keeps_birthplaces: true, ..field }
     }
 }
 
@@ -88,6 +125,24 @@ impl ParticleField {
     /// Gives `visit` each particle's position, scale and opacity at `t` seconds, far ones first.
     #[inline]
     pub fn each(&self, t: f64, mut visit: impl FnMut(Vec2, f32, f32)) {
+        self.each_with_age(t, |at, particle, _, opacity| visit(at.as_vec2(), particle.scale, opacity));
+    }
+
+    /// The same with their elevations.
+    #[inline]
+    pub fn each_in_space(&self, t: f64, mut visit: impl FnMut(DVec3, f32, f32)) {
+        let Rise { range, gravity, .. } = self.rules.rise;
+        let (mut rises, height) = (self.rises.iter(), range.y - range.x);
+        self.each_with_age(t, |at, particle, age, opacity| {
+            let rise = rises.next().copied().unwrap_or_default().as_dvec2();
+            let z = rise.x + (rise.y + gravity * age / 2.0) * age * f64::from(particle.nearness);
+            let laps = if self.rules.wrap && height > 0.0 { floor((z - range.x) / height) } else { 0.0 };
+            visit(at.extend(z - laps * height), particle.scale, opacity);
+        });
+    }
+
+    #[inline]
+    fn each_with_age(&self, t: f64, mut visit: impl FnMut(DVec2, &Particle, f64, f32)) {
         let Particles { area, wrap, gravity, life, .. } = self.rules;
         let origin = DVec2::new(area.x0, area.y0);
         let extent = DVec2::new(area.width(), area.height());
@@ -102,14 +157,16 @@ impl ParticleField {
                 let lives = lives_since_start + f64::from(particle.age);
                 let past = floor(lives);
                 let lived = lives - floor(lives);
-                birthplace = (birthplace + REBIRTH * past).map(|share| share - floor(share));
+                if !self.keeps_birthplaces {
+ birthplace = (birthplace + REBIRTH * past).map(|share| share - floor(share));
+ }
                 age = lived * life;
                 opacity = (lived * (1.0 / FADE_IN)).min((1.0 - lived) * (1.0 / FADE_OUT)).min(1.0);
             }
             let travel = (particle.velocity.as_dvec2() + gravity * (age / 2.0)) * (age * f64::from(particle.nearness));
             let offset = birthplace * extent + travel;
             let at = origin + offset - (offset * laps_per_unit).map(floor) * extent;
-            visit(at.as_vec2(), particle.scale, opacity as f32);
+            visit(at, particle, age, opacity as f32);
         }
     }
 }
@@ -126,6 +183,7 @@ mod tests {
     use super::*;
 
     const STARS: Particles = Particles {
+        rise: Rise::NONE,
         count: 200,
         area: Rect::new(-8.0, -4.0, 8.0, 4.0),
         velocity: DVec2::new(-2.0, 0.0),

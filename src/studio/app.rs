@@ -153,7 +153,7 @@ impl Studio {
     fn cancel(&mut self) {
         if self.abandon_drags() | self.session.tuner.is_editing() {
             self.session.tuner.cancel();
-        } else if !self.notices.dismiss() {
+        } else if !self.notices.dismiss() && !self.session.drop_look() {
             self.deselect();
         }
     }
@@ -266,6 +266,8 @@ impl Studio {
             Command::Cancel => self.cancel(),
 
             Command::FitPicture => picture.fit(),
+            Command::WriteView => notices.report(session.write_look()),
+            Command::ResetView => _ = session.drop_look(),
             Command::ToggleGrid => picture.aids.grid ^= true,
             Command::ToggleOnionSkin => picture.aids.onion_skin ^= true,
             Command::ToggleMotionPath => picture.aids.motion_path ^= true,

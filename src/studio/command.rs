@@ -67,6 +67,9 @@ pub enum Command {
     Cancel,
 
     FitPicture,
+    /// Writes the view that a space has been dragged to.
+    WriteView,
+    ResetView,
     ToggleGrid,
     ToggleOnionSkin,
     ToggleMotionPath,
@@ -171,6 +174,8 @@ pub static BINDINGS: &[Binding] = bindings! {
         Command::ToggleGrid, "Grid", [PLAIN G];
         Command::ToggleOnionSkin, "Onion skin", [PLAIN N];
         Command::ToggleMotionPath, "Motion path", [PLAIN M];
+        Command::WriteView, "Write this view of the space", [PLAIN V];
+        Command::ResetView, "Back to the scene's view of it", [SHIFT V];
         Command::SoloObject, "Solo the selected object", [SHIFT S];
         Command::HideObject, "Hide the selected object", [PLAIN H];
         Command::ShowAllObjects, "Show every object", [SHIFT H];

@@ -51,6 +51,10 @@ impl Isolation {
             items.retain_mut(|item| match item {
                 Item::Path(path) => shows(path.owner),
                 Item::Instances(copies) => copies.draw_paths.iter().any(|path| shows(path.owner)),
+                Item::Space(space) => {
+                    space.members.retain(|member| member.owner().is_some_and(shows));
+                    true
+                }
                 Item::Layer(layer) => {
                     self.apply(&mut layer.items, timeline);
                     !layer.items.is_empty()

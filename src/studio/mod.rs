@@ -13,6 +13,7 @@ mod icons;
 mod isolation;
 mod layout;
 mod loader;
+mod look;
 mod memory;
 mod names;
 mod opening;

@@ -18,6 +18,8 @@ const MOST_VALUES: usize = 32;
 /// A timeline and its sources.
 pub struct Scene {
     pub timeline: Arc<Timeline>,
+    /// The same with a space turned, while the user looks round that.
+    pub looked_at: Option<Arc<Timeline>>,
     pub sources: Vec<Source>,
     pub arrangement: Arrangement,
     by_object: OnceLock<Arrangement>,
@@ -64,7 +66,13 @@ impl Scene {
             written,
             sources,
             timeline: Arc::new(timeline),
+            looked_at: None,
         }
+    }
+
+    /// The timeline that the picture shows.
+    pub fn seen(&self) -> &Arc<Timeline> {
+        self.looked_at.as_ref().unwrap_or(&self.timeline)
     }
 
     pub fn script(&self) -> Script<'_> {

@@ -24,6 +24,7 @@ pub struct Session {
     pub timeline: TimelinePanel,
     pub tuner: Tuner,
     pub isolation: Isolation,
+    pub look: Option<super::look::Look>,
     /// Its `sources` are left empty: they are the tuner's.
     pub overrides: Overrides,
     /// The clip that the loop range follows.
@@ -57,6 +58,7 @@ impl Session {
             isolation: Isolation::default(),
             looped: None,
             revision: tuner.revision(),
+            look: None,
             tuner,
             overrides,
             opening: Some(opening),
@@ -105,6 +107,7 @@ impl Session {
 
     pub fn take_up_scene(&mut self) -> Result<()> {
         self.arrange();
+        self.carry_look_over();
         let Some(scene) = &self.document.scene else { return Ok(()) };
         self.transport.set_scene(scene.timeline.duration(), scene.timeline.settings().fps);
         self.selection.carry_over(scene);

@@ -1,6 +1,6 @@
 //! Assignments, which change a property from the cursor on.
 
-use glam::{DMat2, DVec2};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::Recorder;
 use super::constraints::check_dependencies;
@@ -19,7 +19,8 @@ use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 #[inline]
 pub fn assign(recorder: &mut Recorder, id: ObjectId, property: Property, given: PropertyValue) -> Outcome<()> {
     // What frame loops assign most needs no conversion and no check.
-    if property.is(Flag::Plain) || (property == Property::At && recorder.object(id).is_free()) {
+    let has_three_factors = property == Property::Scale && matches!(given, PropertyValue::Plain(crate::timing::Value::Vec3(_)));
+    if (property.is(Flag::Plain) && !has_three_factors) || (property == Property::At && recorder.object(id).is_free()) {
         return set(recorder, id, property, given);
     }
     convert_and_set(recorder, id, property, given)
@@ -46,7 +47,7 @@ fn convert_and_set(recorder: &mut Recorder, id: ObjectId, property: Property, gi
         let when = recorder.instant();
         if recorder.is_rehearsing() {
             let at = recorder.sampler().state(id).pose.at;
-            recorder.rehearse(id, Property::At, (at + correction).into());
+            recorder.rehearse(id, Property::At, PropertyValue::point(at + correction));
         } else {
             recorder.write(id, Property::At, when, Action::Add(correction))?;
         }
@@ -107,7 +108,7 @@ pub(super) fn unwarped_end(
         state.as_ref().and_then(|state| state.style.warp.as_ref().zip(state.get(property).as_point())),
         value.as_point(),
     ) {
-        (Some((warps, start)), Some(goal)) => warps.source_of(goal, start).into(),
+        (Some((warps, start)), Some(goal)) => PropertyValue::point(warps.source_of(goal, start).extend(value.triple().z)),
         _ => value,
     }
 }
@@ -119,6 +120,7 @@ pub fn name_of(recorder: &Recorder, id: ObjectId, property: Property) -> &'stati
 
 /// Gets ready for a value that a property will have: notes a clip shape, and reports art that cannot be made.
 pub fn prepare(recorder: &mut Recorder, id: ObjectId, property: Property, value: &PropertyValue) -> Outcome<()> {
+    super::spaces::check_property(recorder, id, property, value)?;
     match (property, value) {
         (Property::Clip, PropertyValue::Object(ObjectId::CAMERA)) => {
             return Err(Fault::new("the camera has no shape to clip with"));
@@ -149,10 +151,10 @@ pub(super) fn pivot_correction(
     id: ObjectId,
     property: Property,
     value: &PropertyValue,
-) -> Option<DVec2> {
+) -> Option<DVec3> {
     let spec = &scene.object(id).spec;
     let moves_an_end = spec.loose_ends().any(|(end, _)| end == property) && value.as_point().is_some();
-    let is_needed = moves_an_end && spec.traits.origin == Origin::Points && scene.state(id).matrix() != DMat2::IDENTITY;
+    let is_needed = moves_an_end && spec.traits.origin == Origin::Points && scene.matrix(id, &scene.state(id)) != DMat3::IDENTITY;
     is_needed.then(|| scene.anchor_correction(id, property, value.clone()))
 }
 

@@ -8,8 +8,9 @@ use std::f64::consts::TAU;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use glam::{DMat2, DVec2};
+use glam::{DMat3, DVec2, DVec3};
 
+use crate::shape::space::inverted;
 use super::carry::{Carried, Carrying};
 use super::stage::{EntranceRequest, Stage};
 use super::{Model, assign, parts, seal};
@@ -22,7 +23,7 @@ use crate::scene::kind::{PaintMode, Traits};
 use crate::scene::motion::{Displacement, Movement, Turning};
 use crate::scene::presence::{Cause, Departure};
 use crate::scene::property::{Flag, Property};
-use crate::scene::space::{Conversion, Destination, inverse};
+use crate::scene::space::{Conversion, Destination};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, RunId, Sampler, Timeline};
 use crate::shape::Piece;
@@ -116,11 +117,11 @@ impl<'b> Binder<'b> {
     }
 
     /// Turns scene vectors into changes of an object's `at`.
-    pub fn parent_from_scene(&self, id: ObjectId) -> DMat2 {
+    pub fn parent_from_scene(&self, id: ObjectId) -> DMat3 {
         if self.model.recorder.object(id).is_free() {
-            DMat2::IDENTITY
+            DMat3::IDENTITY
         } else {
-            inverse(self.scene().scene_from_parent(id)).matrix2
+            inverted(self.scene().space_from_parent(id)).matrix3
         }
     }
 
@@ -215,13 +216,13 @@ impl<'b> Binder<'b> {
     }
 
     /// Moves a target by a scene vector, with the animation's effects. A dot that rides a plot moves along that.
-    pub fn travel(&mut self, target: &Target, by: DVec2) -> Outcome<()> {
+    pub fn travel(&mut self, target: &Target, by: DVec3) -> Outcome<()> {
         if let Some(ride) = self.model.recorder.object(target.id).spec.ride() {
             let scene = self.scene();
             let (conversion, from) = (scene.ride_conversion(ride), scene.position(target.id));
             let x_at = |point: DVec2| conversion.apply(point.into(), &PropertyValue::Nothing).number();
-            let along = x_at(from + by) - x_at(from);
-            self.write(target, ride.x, Action::Add(DVec2::splat(along)))?;
+            let along = x_at(from + by.truncate()) - x_at(from);
+            self.write(target, ride.x, Action::add(along))?;
         } else {
             self.write(target, Property::At, Action::Add(self.parent_from_scene(target.id) * by))?;
         }
@@ -230,7 +231,7 @@ impl<'b> Binder<'b> {
 
     /// 1, or −1 in a mirrored group, where an object's own turn goes the other way on screen.
     pub fn turn_sense(&self, id: ObjectId) -> f64 {
-        self.parent_from_scene(id).determinant().signum()
+        glam::DMat2::from_mat3(self.parent_from_scene(id)).determinant().signum()
     }
 
     /// Moves a target by a scene vector that changes with the progress.
@@ -240,8 +241,8 @@ impl<'b> Binder<'b> {
     }
 
     /// Adds the animation's effects to a target that goes the way `travel`.
-    pub fn add_effects(&mut self, target: &Target, travel: DVec2) -> Outcome<()> {
-        let actions = self.effect_actions(target.id, target.index, travel, JumpPath::Parabola);
+    pub fn add_effects(&mut self, target: &Target, travel: DVec3) -> Outcome<()> {
+        let actions = self.effect_actions(target.id, target.index, travel.truncate(), JumpPath::Parabola);
         actions.into_iter().try_for_each(|(property, action)| self.write(target, property, action))
     }
 

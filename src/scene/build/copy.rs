@@ -5,19 +5,20 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DMat2, DQuat, DVec2};
+use glam::{DAffine2, DMat2, DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
+use crate::shape::space::inverted;
 use super::constraints::InForce;
 use super::{Model, Recorder};
 use crate::scene::action::Action;
 use crate::scene::constraint::Constraint;
 use crate::scene::kind::builtin::{HEIGHT, Picture};
 use crate::scene::kind::{Role, ShapeSpec};
-use crate::scene::object::{Joining, Object};
+use crate::scene::object::{Guest, Joining, Object};
 use crate::scene::presence::{Departure, Presence, Shown};
 use crate::scene::property::{Pose, Property, Style};
-use crate::scene::space::{Extent, inverse};
+use crate::scene::space::Extent;
 use crate::scene::state::PIXEL;
 use crate::scene::timeline::Trail;
 use crate::scene::value::PropertyValue;
@@ -73,14 +74,20 @@ fn family_of(recorder: &Recorder, id: ObjectId) -> Vec<ObjectId> {
 /// A part cannot live apart from its shape, so its copy is a picture of it.
 fn picture_of_part(scene: &Sampler<'_>, id: ObjectId) -> Object {
     let state = scene.state(id);
-    let art = scene.snapshot(id).art;
-    let at = Extent::from(art.frame).center;
+    let space = scene.space_of(id);
+    let sheet = space.and_then(|_| scene.sheet(id, None));
+    let (place, face_eye) = sheet.as_ref().map_or((glam::DAffine3::IDENTITY, false), |sheet| (sheet.place, sheet.faces_eye));
+    let art = sheet.map_or_else(|| scene.snapshot(id), |sheet| sheet.snapshot).art;
+    let at = place.transform_point3(Extent::from(art.frame).center.extend(0.0));
+    let orientation = if face_eye { DQuat::IDENTITY } else { DQuat::from_mat3(&place.matrix3) };
     let height = Some(art.frame.height()).filter(|height| height.is_normal()).unwrap_or(1.0);
     let spec = ShapeSpec::new(Picture { art: Arc::new(art), height }, &[HEIGHT]).with(&HEIGHT, height);
     let Style { blur, shadow, filter, blend, clip, halo, .. } = Style::clone(&state.style);
-    let style = Style { blur, shadow, filter, blend, clip, halo, fixed: scene.is_fixed(id), ..Style::DEFAULT };
+    let fixed = space.is_none() && scene.is_fixed(id);
+    let style = Style { blur, shadow, filter, blend, clip, halo, fixed, orientation, face_eye, ..Style::DEFAULT };
     let pose = Pose { at, opacity: state.pose.opacity, z: state.pose.z, ..Pose::DEFAULT };
-    Object { pose, style: Arc::new(style), ..Object::plain("copy", spec) }
+    let guest = space.map(|_| Box::new(Guest { of: id, since: 0.0 }));
+    Object { pose, style: Arc::new(style), guest, ..Object::plain("copy", spec) }
 }
 
 /// The copy of one object in the family of `top`. `is_visible` says whether any of that family shows.
@@ -112,9 +119,9 @@ fn duplicate(
 
     let style = Style {
         clip: state.style.clip.map(replace),
-        fixed: if id == top { scene.is_fixed(id) } else { state.style.fixed },
+        fixed: if id == top && scene.space_of(id).is_none() { scene.is_fixed(id) } else { state.style.fixed },
         morph: None,
-        swing: DVec2::ZERO,
+        swing: DVec3::ZERO,
         exit: None,
         ..state.style.into_owned()
     };
@@ -142,6 +149,10 @@ fn duplicate(
             .as_deref()
             .filter(|_| id != top || object.parent.is_none())
             .map(|joining| Box::new(Joining { time: 0.0, ..*joining })),
+        guest: match scene.space_of(id).filter(|_| id == top) {
+            Some(_) => Some(Box::new(Guest { of: id, since: 0.0 })),
+            None => object.guest.as_ref().map(|guest| Box::new(Guest { of: replace(guest.of), since: 0.0 })),
+        },
         independent: if id == top { &[] } else { object.independent },
         tag: object.tag.clone(),
         ..Object::new(object.maker, Arc::new(style), Arc::new(spec), geometry)
@@ -151,37 +162,39 @@ fn duplicate(
 /// The copy has no group, so the transforms of the original's groups are baked into it.
 fn leave_group(recorder: &mut Recorder, original: ObjectId, copy: ObjectId) {
     let scene = recorder.sampler();
-    let change = inverse(scene.scene_from_parent(copy)) * scene.scene_from_parent(original);
-    if recorder.object(original).parent.is_none() || !change.matrix2.determinant().is_normal() {
+    let change = inverted(scene.space_from_parent(copy)) * scene.space_from_parent(original);
+    let is_in_space = scene.space_of(original).is_some();
+    if recorder.object(original).parent.is_none() || !change.matrix3.determinant().is_normal() {
         return;
     }
-    let position = scene.position(original);
+    let position = scene.location(original);
     let is_attached = recorder.object(copy).spec.attachments().next().is_some();
     if let Some(scene_from_trail) = scene.trail(original).map(|trail| trail.scene_from_trail(&scene)) {
         let trail = recorder.timeline.trails.last_mut().expect("the copy has a trail too");
-        trail.points.iter_mut().for_each(|point| *point = scene_from_trail.transform_point2(*point));
-        absorb(recorder.object_mut(copy), (change * inverse(scene_from_trail)).matrix2);
+        trail.points.iter_mut().for_each(|point| *point = scene_from_trail.transform_point3(*point));
+        absorb(recorder.object_mut(copy), (change * inverted(scene_from_trail)).matrix3, is_in_space);
     } else if is_attached && recorder.object(copy).spec.traits.is_live {
         // Its shape is worked out in its parent's space, so it keeps that space.
         recorder.object_mut(copy).joining = Some(Box::new(Joining { time: 0.0, whole_from_parent: change }));
-    } else if change.matrix2 != DMat2::IDENTITY {
-        absorb(recorder.object_mut(copy), change.matrix2);
+    } else if change.matrix3 != DMat3::IDENTITY {
+        absorb(recorder.object_mut(copy), change.matrix3, is_in_space);
     }
     let scene = recorder.sampler();
     recorder.object_mut(copy).pose.at = scene.placement(copy, &scene.state(copy)).at_of(position);
 }
 
 /// Applies a matrix to an object: as its scale and rotation if those can express the result, or else as its skew.
-fn absorb(object: &mut Object, outer: DMat2) {
-    let whole = outer * object.first_state().matrix() / object.style.size_factor;
+fn absorb(object: &mut Object, outer: DMat3, is_in_space: bool) {
+    let whole = DMat2::from_mat3(outer) * object.first_state().matrix() / object.style.size_factor;
     let is_square = whole.x_axis.normalize_or_zero().dot(whole.y_axis.normalize_or_zero()).abs() < 1e-9;
-    let is_plain = object.style.orientation == DQuat::IDENTITY && object.style.skew.is_none();
+    let is_plain = !is_in_space && object.style.orientation == DQuat::IDENTITY && object.style.skew.is_none();
     if is_square && is_plain && whole.determinant().is_normal() {
-        (object.pose.scale, object.pose.rotation, _) = DAffine2::from_mat2(whole).to_scale_angle_translation();
+        let (scale, rotation, _) = DAffine2::from_mat2(whole).to_scale_angle_translation();
+        (object.pose.scale, object.pose.rotation) = (scale.extend(object.pose.scale.z), rotation);
     } else {
-        let turn = DMat2::from_angle(object.pose.rotation);
+        let turn = DMat3::from_rotation_z(object.pose.rotation);
         let style = Arc::make_mut(&mut object.style);
-        let earlier = style.skew.as_deref().copied().unwrap_or(DMat2::IDENTITY);
+        let earlier = style.skew.as_deref().copied().unwrap_or(DMat3::IDENTITY);
         style.skew = Some(Arc::new(turn.transpose() * outer * turn * earlier));
     }
 }

@@ -5,7 +5,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `recorder` | The timeline so far, the cursor, and the writing of operations |
-//! | `parts`, `stage`, `constraints`, `store` | Families; what is on screen; what depends on what; new objects |
+//! | `parts`, `stage`, `constraints`, `store`, `spaces` | Families; what is on screen; what depends on what; new objects; what a space may hold |
 //! | `assign` | Assignments |
 //! | `model` | Holds all those together |
 //! | `copy`, `carry`, `seal` | Copies; what moves with what; making the timeline ready to be sampled |
@@ -24,6 +24,7 @@ mod place;
 mod recorder;
 mod scheduler;
 mod seal;
+mod spaces;
 mod stage;
 mod store;
 
@@ -110,6 +111,11 @@ impl Builder {
         if let Some(from) = self.open_skips.pop().filter(|_| self.open_skips.is_empty()) {
             recorder.timeline.cuts.add(from, recorder.cursor);
         }
+    }
+
+    /// Fails if the scene holds what cannot be drawn, which may be told only once its script has ended.
+    pub fn check(&self) -> Outcome<()> {
+        spaces::check_all(&self.model.recorder)
     }
 
     /// The finished scene, which ends at the cursor and was made from the files in `inputs`.

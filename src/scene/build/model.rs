@@ -25,6 +25,7 @@ pub struct Model {
 impl Model {
     pub fn create(&mut self, mut blueprint: Blueprint) -> Outcome<ObjectId> {
         let sizes = blueprint.take_sizes();
+        let elevation = blueprint.given.extract_if(.., |given| given.0 == Property::Coordinate(2)).last();
         let at = blueprint.given.iter().find(|given| given.0 == Property::At).map(|given| given.1.clone());
         let id = self.store.create(&mut self.recorder, blueprint)?;
         if !sizes.is_empty() {
@@ -37,9 +38,14 @@ impl Model {
             }
             (None, Some(at)) if !self.recorder.object(id).is_free() => {
                 let scene = self.recorder.sampler();
-                self.recorder.object_mut(id).pose.at = scene.placement(id, &scene.state(id)).at_of(at.pair());
+                self.recorder.object_mut(id).pose.at = scene.placement(id, &scene.state(id)).at_of(at.triple());
             }
             (None, _) => {}
+        }
+        if let Some((property, elevation)) = elevation {
+            let scene = self.recorder.sampler();
+            let at = scene.destination(id, property).conversion.apply(elevation, &scene.state(id).get(Property::At));
+            self.recorder.object_mut(id).pose.at = at.triple();
         }
         Ok(id)
     }
@@ -63,6 +69,7 @@ impl Model {
     pub fn add_members(&mut self, whole: ObjectId, members: &[ObjectId]) -> Outcome<()> {
         parts::check_members(&self.recorder, members)?;
         for &member in members {
+            super::spaces::check_members(&self.recorder, whole, &[member])?;
             parts::join(&mut self.recorder, whole, member)?;
             check_dependencies(&self.recorder, whole)?;
             let scene = self.recorder.sampler();
@@ -79,6 +86,7 @@ impl Model {
         let sizes = blueprint.take_sizes();
         let given = std::mem::take(&mut blueprint.given);
         let id = self.create(blueprint)?;
+        super::spaces::check_members(&self.recorder, id, &members)?;
         parts::adopt(&mut self.recorder, id, members);
         check_dependencies(&self.recorder, id)?;
         assign::assign_all(&mut self.recorder, id, sizes)?;

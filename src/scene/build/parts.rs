@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
 
+use crate::shape::space::{inverted, lifted};
 use super::Recorder;
 use crate::scene::kind::builtin::Empty;
 use crate::scene::kind::{Role, ShapeSpec};
@@ -41,6 +42,12 @@ pub fn check_members(recorder: &Recorder, members: &[ObjectId]) -> Outcome<()> {
 pub fn adopt(recorder: &mut Recorder, group: ObjectId, members: Vec<ObjectId>) {
     let deepest = members.iter().map(|&member| recorder.object(member).family().group_depth).max();
     members.iter().for_each(|&member| recorder.object_mut(member).parent = Some(group));
+    // A group of guests is a guest too.
+    let is_outside = |id: ObjectId| recorder.timeline.ancestors(id).all(|whole| whole != group);
+    let mut guests = members.iter().filter_map(|&member| recorder.object(member).guest.clone());
+    let guest = guests.find(|guest| is_outside(guest.of)).filter(|_| !recorder.object(group).spec.traits.is_space);
+    let own = &mut recorder.object_mut(group).guest;
+    *own = own.take().or(guest);
     *recorder.object_mut(group).family_mut() =
         Family { members, group_depth: deepest.unwrap_or(0) + 1, ..Family::default() };
 }
@@ -55,16 +62,17 @@ pub fn join(recorder: &mut Recorder, whole: ObjectId, member: ObjectId) -> Outco
     if depth + wholes.len() > limits::NESTING {
         return Err(limits::too_deep("groups within groups"));
     }
-    if recorder.is_rehearsing() || !recorder.sampler().scene_from_object(whole).matrix2.determinant().is_normal() {
+    if recorder.is_rehearsing() || !recorder.sampler().space_from_members(whole).matrix3.determinant().is_normal() {
         return Err(Fault::new(
             "a group cannot take a member while it is scaled to nothing, or in the body of `animate`",
         ));
     }
     let scene = recorder.sampler();
-    let seen = if scene.is_fixed(whole) { scene.seen_by(whole, member) } else { glam::DAffine2::IDENTITY };
-    let before = seen * scene.scene_from_parent(member);
+    let is_in_space = scene.object(whole).spec.traits.is_space || scene.space_of(whole).is_some();
+    let seen = if scene.is_fixed(whole) && !is_in_space { scene.seen_by(whole, member) } else { glam::DAffine2::IDENTITY };
+    let before = lifted(seen) * scene.space_from_parent(member);
     recorder.object_mut(member).parent = Some(whole);
-    let whole_from_parent = inverse(recorder.sampler().scene_from_parent(member)) * before;
+    let whole_from_parent = inverted(recorder.sampler().space_from_parent(member)) * before;
     recorder.object_mut(member).joining = Some(Box::new(Joining { time: recorder.cursor, whole_from_parent }));
     recorder.object_mut(whole).family_mut().members.push(member);
     for (whole, depth) in wholes.into_iter().zip(depth as u16 + 1..) {
@@ -119,7 +127,7 @@ pub fn select(recorder: &mut Recorder, owner: ObjectId, mut pieces: Vec<usize>) 
     // Like a group, some members of one turn about the centre that they have now.
     let scene = recorder.sampler();
     let frame = (scene.object(owner).role() == Role::Group)
-        .then(|| scene.bounds_through(&members, inverse(scene.scene_from_object(owner))));
+        .then(|| scene.bounds_through(&members, inverse(crate::shape::space::flattened(scene.space_from_members(owner)))));
     let mut part = new_part(recorder, owner, Family { members, pieces, ..Family::default() });
     if let Some(frame) = frame {
         part.geometry = Art { frame: frame.unwrap_or_default(), ..Art::default() }.into();

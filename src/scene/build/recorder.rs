@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::diagnostic::Diagnostic;
@@ -12,7 +12,7 @@ use crate::scene::action::Action;
 use crate::scene::channel::{Channel, Operation, When};
 use crate::scene::clip::Run;
 use crate::scene::kind::builtin;
-use crate::scene::object::Object;
+use crate::scene::object::{Guest, Object};
 use crate::scene::property::{Flag, Property};
 use crate::scene::recorded::Take;
 use crate::scene::steps::{Assignment, Step, StepKind};
@@ -153,6 +153,12 @@ impl Recorder {
     /// Records where `of` goes from the cursor on, for `trace` to draw, which is the newest object.
     pub fn add_trail(&mut self, trace: ObjectId, of: ObjectId) {
         self.timeline.trails.push(Trail { trace, of, start: self.cursor, points: Vec::new() });
+        self.make_guest(trace, of, 0.0);
+    }
+
+    /// Lets an object share, from a time on, the space that another is in.
+    pub fn make_guest(&mut self, id: ObjectId, of: ObjectId, since: f64) {
+        self.object_mut(id).guest = Some(Box::new(Guest { of, since }));
     }
 
     /// Records each trail's points that lie before `time`.
@@ -162,7 +168,7 @@ impl Recorder {
                 let trail = &self.timeline.trails[index];
                 let point = trail.head(&Sampler::new(&self.timeline, snap(trail.next_time()), None));
                 self.timeline.trails[index].points.push(point);
-                self.spend(2 * size_of::<DVec2>())?;
+                self.spend(2 * size_of::<DVec3>())?;
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use crate::scene::presence::Presence;
 use crate::scene::property::Property;
 use crate::scene::timeline::{PlacedSound, Root};
 use crate::scene::value::PropertyValue;
-use crate::scene::{ObjectId, Timeline};
+use crate::scene::{ObjectId, Sampler, Timeline};
 use crate::sound::Cue;
 
 /// Folds every channel to its end, and puts all that viewers see of time on their clock. The scene ends at `end`.
@@ -39,6 +39,9 @@ pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
     }
     timeline.duration = timeline.cuts.to_viewer_time(end);
     timeline.roots = roots(&timeline);
+    if timeline.has_spaces {
+        seat_guests(&mut timeline);
+    }
     timeline
 }
 
@@ -65,4 +68,34 @@ fn roots(timeline: &Timeline) -> Vec<Root> {
     }
     let roots = spans.into_iter().zip(0..).map(|([from, to], index)| Root { id: ObjectId(index), span: from..=to });
     roots.filter(|root| !root.span.is_empty()).collect()
+}
+
+/// Hands the roots that share a space over to that, which is then drawn for as long as they are.
+fn seat_guests(timeline: &mut Timeline) {
+    let mut roots = std::mem::take(&mut timeline.roots);
+    let mut hosts = Vec::new();
+    for root in &mut roots {
+        let Some(guest) = &timeline.objects[root.id.index()].guest else { continue };
+        let (start, end) = root.span.clone().into_inner();
+        let space_at = |time: f64| Sampler::new(timeline, time, None).space_of(root.id);
+        let Some(space) = space_at(end) else { continue };
+        // What it is a guest of may have joined the space late.
+        let joinings = timeline.ancestors(guest.of).chain([guest.of]).filter_map(|id| timeline.objects[id.index()].joining.as_ref());
+        let times = joinings.map(|joining| joining.time).chain([start, guest.since, end]);
+        let since = times.filter(|&time| time >= start && space_at(time).is_some()).fold(end, f64::min);
+        root.span = start..=since.next_down();
+        hosts.push((space, Root { id: root.id, span: since..=end }));
+    }
+    for (space, guest) in hosts {
+        let top = timeline.ancestors(space).last().unwrap_or(space);
+        match roots.binary_search_by_key(&top, |root| root.id) {
+            Ok(index) => {
+                let span = &mut roots[index].span;
+                *span = span.start().min(*guest.span.start())..=span.end().max(*guest.span.end());
+            }
+            Err(index) => roots.insert(index, Root { id: top, span: guest.span.clone() }),
+        }
+        timeline.guests.entry(space).or_default().push(guest);
+    }
+    timeline.roots = roots;
 }

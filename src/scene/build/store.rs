@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use crate::scene::object::Guest;
+use crate::scene::space::Conversion;
 use super::Recorder;
 use crate::scene::kind::{Built, DefaultPaint, Geometry, ShapeSpec};
 use crate::scene::object::Object;
@@ -82,7 +84,10 @@ fn first_look(blueprint: &Blueprint) -> (Pose, Style) {
         _ => {}
     }
     let mut state = State { pose: Pose::DEFAULT, style: Cow::Owned(style), spec: Cow::Borrowed(spec) };
-    given.iter().for_each(|(property, value)| state.set(*property, value.clone()));
+    for (property, value) in given {
+        let conversion = if *property == Property::Scale { Conversion::Scale } else { Conversion::None };
+        state.set(*property, conversion.apply(value.clone(), &PropertyValue::Nothing));
+    }
     let mut style = state.style.into_owned();
     style.fill.yields |= spec.traits.keeps_own_colors;
     (state.pose, style)
@@ -99,8 +104,11 @@ impl ObjectStore {
         };
         let BuiltSpec { spec, geometry, .. } = self.build(recorder, spec, style.stroke_pixels() * PIXEL)?;
         style.clip.into_iter().for_each(|shape| recorder.mark_clip_shape(shape));
+        let host = coordinate_parent.or_else(|| Some(spec.ride()?.plot));
+        let guest = host.map(|of| Box::new(Guest { of, since: 0.0 }));
+        recorder.timeline.has_spaces |= spec.traits.is_space;
         let id =
-            recorder.push(Object { pose, site, coordinate_parent, ..Object::new(maker, style, spec, geometry) })?;
+            recorder.push(Object { pose, site, coordinate_parent, guest, ..Object::new(maker, style, spec, geometry) })?;
         self.set_name(recorder, id, name)?;
         Ok(id)
     }

@@ -6,9 +6,10 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 
+use crate::shape::space::Eye;
 use super::property::{COMMON, COORDINATES, Property, SIZES};
 use super::schema::{Key, ValueType};
 use super::state::State;
@@ -90,6 +91,11 @@ pub trait Kind: Any + Debug + Send + Sync {
         None
     }
 
+    /// With [`Traits::is_space`]: what sees its members.
+    fn eye(&self, _spec: &ShapeSpec) -> Option<Eye> {
+        None
+    }
+
     /// The places at which its art is repeated, if it is a crowd of copies.
     fn particles(&self) -> Option<&ParticleField> {
         None
@@ -128,6 +134,10 @@ pub struct Traits {
     pub is_backdrop: bool,
     /// Whether it shows what lies in the box of its attachment.
     pub is_inset: bool,
+    /// Whether it is a group with depth and an eye of its own.
+    pub is_space: bool,
+    /// Whether it can be drawn only in one of those.
+    pub needs_space: bool,
     /// The common properties that can do nothing on it. Setting one is an error.
     pub unused: &'static [Property],
 }
@@ -152,6 +162,8 @@ impl Traits {
         lies_in_whole: false,
         is_backdrop: false,
         is_inset: false,
+        is_space: false,
+        needs_space: false,
         unused: &[],
     };
 
@@ -322,10 +334,10 @@ impl ShapeSpec {
     }
 
     /// Its keys that are ends, and hold points.
-    pub fn loose_ends(&self) -> impl Iterator<Item = (Property, DVec2)> {
+    pub fn loose_ends(&self) -> impl Iterator<Item = (Property, DVec3)> {
         let ends =
             self.keys.iter().zip(&self.values).zip(0..).filter(|((key, _), _)| matches!(key.takes, ValueType::End));
-        ends.filter_map(|((_, value), index)| Some((Property::Own(index), value.as_point()?)))
+        ends.filter_map(|((_, value), index)| Some((Property::Own(index), value.as_triple()?)))
     }
 
     /// Its kind, if that is a `K`.
@@ -401,6 +413,11 @@ impl Geometry {
     /// The art's box in the object's space.
     pub fn bounds(&self) -> Rect {
         self.art.frame.scale_from_origin(self.unit)
+    }
+
+    /// The elevation of the middle of its box.
+    pub fn middle(&self) -> f64 {
+        self.art.elevations.element_sum() / 2.0 * self.unit
     }
 
     /// The box that this anchor refers to. On a baseline it has no height.

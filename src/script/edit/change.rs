@@ -18,6 +18,8 @@ pub struct Change {
     pub unit: Unit,
     /// How far a number that is worked out may be from its goal, so that it can be short.
     pub tolerance: f64,
+    /// The third number of a point that has to be written anew.
+    pub third: Option<f64>,
 }
 
 /// How the entry depends on [`Change::value`].
@@ -53,6 +55,7 @@ impl Change {
             relation: Relation::Same,
             unit: Unit::Plain,
             tolerance: TOLERANCE,
+            third: None,
         }
     }
 
@@ -125,7 +128,7 @@ impl Change {
         let unwritten = unwritten?;
         let [x, y] = [0, 1].map(|axis| self.literal(goals[axis].of(unwritten[axis])));
         let is_point = matches!((&self.value, self.relation), (Literal::List(_), Relation::Offset { .. }));
-        Some(if is_point || x != y { Literal::List(vec![x, y]) } else { x })
+        Some(if is_point || x != y || self.third.is_some() { Literal::List([x, y].into_iter().chain(self.third.map(|z| self.literal(z))).collect()) } else { x })
     }
 
     /// A number that was worked out, as a user would have typed it.

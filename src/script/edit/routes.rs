@@ -126,7 +126,7 @@ impl Router<'_> {
             NodeKind::Field(_, PathStep::Key(key)) => ["at", "center"].contains(&key.as_str()),
             NodeKind::Call(call) => {
                 let callee = self.follower.text(At { node: call.callee, ..traced.value });
-                callee == "rel" || callee.ends_with(":point")
+                callee == "rel" || callee.ends_with(":point") || callee.ends_with(":project")
             }
             _ => false,
         };
@@ -172,7 +172,9 @@ impl Router<'_> {
         } else {
             let number = |entry, goal: Goal| Some(self.change.literal(goal.of(self.follower.number(entry)?)));
             let whole = number(x, goals[0]).zip(number(y, goals[1]));
+            let third = self.follower.entry(traced, &PathStep::Index(3)).filter(|z| z.omitted.is_none());
             whole.and_then(|(x, y)| match self.follower.kind(traced.value) {
+                _ if let Some(z) = &third => self.in_place_of(traced, &Literal::List(vec![x, y, Literal::Number(self.follower.number(z)?)])),
                 NodeKind::Table(_) => self.in_place_of(traced, &Literal::List(vec![x, y])),
                 _ => self.in_place_of(traced, &Literal::Vector(Box::new([x, y]))),
             })

@@ -58,9 +58,10 @@ fn corner(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec) -> (DVec2, f64, f
                 (parent_from_scene * scene.seen_by(id, line)).transform_point2(end.copied().unwrap_or_default())
             })
         });
-        PropertyValue::Points(ends.collect())
+        PropertyValue::flat_points(ends)
     });
     let Some(&[a, a_end, b, b_end]) = ends.as_ref().map(PropertyValue::points) else { return (DVec2::ZERO, 0.0, 0.0) };
+    let [a, a_end, b, b_end] = [a, a_end, b, b_end].map(glam::DVec3::truncate);
     let crossing = a + (a_end - a) * (b - a).perp_dot(b_end - b) / (a_end - a).perp_dot(b_end - b);
     // Parallel lines meet where their ends are nearest.
     let pairs = [[a, b], [a_end, b], [a, b_end], [a_end, b_end]];

@@ -1,8 +1,9 @@
 //! Marks that keep to the box of some objects: a box around them, a line under them and a cross over them.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 
+use crate::shape::space::inverted;
 use crate::scene::kind::{Built, Geometry, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, Usage, ValueType, key, property};
 use crate::scene::space::{Extent, inverse};
@@ -67,11 +68,11 @@ pub fn annotated(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec) -> Rect {
         let current = |object: ObjectId| Some(scene.successor(object)).filter(|&next| next != id).unwrap_or(object);
         let boxes = spec.attachments().map(|object| scene.bounds_seen_by(id, current(object), parent_from_scene));
         let Rect { x0, y0, x1, y1 } = boxes.reduce(|a, b| a.union(b)).unwrap_or_default();
-        PropertyValue::Points([DVec2::new(x0, y0), DVec2::new(x1, y1)].into())
+        PropertyValue::flat_points([DVec2::new(x0, y0), DVec2::new(x1, y1)])
     });
     // There are none in a cycle, which the sampler reports.
     corners
-        .map_or(Rect::ZERO, |corners| Rect::from_points(to_point(corners.points()[0]), to_point(corners.points()[1])))
+        .map_or(Rect::ZERO, |corners| Rect::from_points(to_point(corners.points()[0].truncate()), to_point(corners.points()[1].truncate())))
 }
 
 /// A shape that is made from a box.
@@ -94,7 +95,10 @@ impl<M: Mark> Kind for Annotation<M> {
     }
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
-        Some(M::art(&state.spec, annotated(scene, id, &state.spec)).into())
+        let elevations = state.spec.attachments().map(|object| scene.elevations_seen_by(id, object).element_sum() / 2.0);
+        let elevation = elevations.reduce(f64::max).unwrap_or(0.0);
+        let rise = if elevation == 0.0 { 0.0 } else { inverted(scene.space_from_parent(id)).transform_point3(DVec3::Z * elevation).z };
+        Some(M::art(&state.spec, annotated(scene, id, &state.spec)).raised(rise).into())
     }
 }
 

@@ -41,10 +41,17 @@ const X: Key = key(
 )
 .or("`{-6, 6}`");
 const Y: Key = key("y", AXIS_TYPE, "", "the same upwards; `false` makes a number line").or("`{-3, 3}`");
+const Z: Key = key(
+    "z",
+    ValueType::Other("{ [any]: any } | number"),
+    "",
+    "the same for a third axis, which shows in a space. A number is its place in the drawing order",
+);
 const X_RANGE: Key =
     property("x_range", ValueType::Range, "", "what it shows across. When this changes, its `size` stays");
 const Y_RANGE: Key = property("y_range", ValueType::Range, "", "what it shows upwards");
-const SIZE: Key = key("size", ValueType::Pair, "", "its width and height in units").or("`{12, 6}`");
+const SIZE: Key = key("size", ValueType::Pair, "", "its width, height and depth in units")
+.or("`{12, 6}`, or `{8, 8, 5}` with `z`");
 const LABELS: Key = key("labels", ValueType::Flag, "true", "whether the ticks have numbers");
 const GRID: Key = key("grid", ValueType::Flag, "false", "whether lines cross it at each tick");
 const POLAR: Key = key(
@@ -66,9 +73,9 @@ pub const AXIS: Signature = Signature::of(&[LOG, TITLE, TICK_LABEL]).with_entrie
 
 pub const AXES: Function = Function {
     name: "axes",
-    help: "Axes with ticks and labels: its parts `\"x\"`, `\"y\"`, `\"grid\"` and `\"labels\"`. `stroke` is for the lines and `fill` for the labels; either alone is for both.",
+    help: "Axes with ticks and labels: its parts `\"x\"`, `\"y\"`, `\"z\"`, `\"grid\"` and `\"labels\"`. `stroke` is for the lines and `fill` for the labels; either alone is for both.",
     body: Body::Kind {
-        signature: object(&[X, Y, SIZE, LABELS, GRID, POLAR, X_RANGE, Y_RANGE]),
+        signature: object(&[X, Y, Z, SIZE, LABELS, GRID, POLAR, X_RANGE, Y_RANGE]),
         example: "axes{ x = {-2, 2, 1}, y = {-1, 1, 1}, size = {4, 2} }",
         make: |call| axes(call, false),
     },
@@ -140,12 +147,21 @@ fn axes(call: &Call<'_>, is_plane: bool) -> Outcome<ObjectId> {
     call.refuse(&GRID, is_line, "on a number line")?;
     call.refuse(&Y_RANGE, is_line, "on a number line")?;
 
+    let third = call.given(&Z).filter(|z| !is_plane && (z.is_table() || z.is_vector()));
+    let third = third.map(|_| call.read(&Z, |z| read_axis(context, Z.name, z))).transpose()?;
+    if let Some(third) = &third {
+        call.refuse(&Z, is_line, "on a number line")?;
+        if third.is_log {
+            return Err(Fault::new("the z axis cannot be a log axis").hint("plot `math.log10` of the height").at_key(Z.name));
+        }
+    }
     let view = context.recorder().sampler().view();
     let around = |reach: f64| DVec2::new(-reach, reach);
     let radius = written.iter().find_map(|axis| axis.range).map_or(3.0, |range| range.abs().max_element());
     let usual = match (is_plane, is_polar) {
         (true, _) => [DVec2::new(view.x0, view.x1), DVec2::new(view.y0, view.y1)],
         (_, true) => [around(radius); 2],
+        _ if third.is_some() => [around(4.0); 2],
         _ => [around(6.0), around(3.0)],
     };
     let mut ranges = [0, 1].map(|axis| written[axis].range.unwrap_or(usual[axis]));
@@ -158,29 +174,37 @@ fn axes(call: &Call<'_>, is_plane: bool) -> Outcome<ObjectId> {
         spans
     } else if is_polar {
         spans / spans.y * 6.0
+    } else if third.is_some() {
+        DVec2::splat(8.0)
     } else {
         DVec2::new(12.0, 6.0)
     });
     if is_line {
         (ranges[1], size.y) = (Chart::PLAIN.ranges[1], Chart::PLAIN.size.y);
     }
-    if size.min_element() <= 0.0 {
+    let depth = call.maybe(&SIZE, |size| size.as_number().unwrap_or(size.triple().z))?.filter(|&depth| depth != 0.0).unwrap_or(5.0);
+    if size.min_element() <= 0.0 || depth < 0.0 {
         return Err(Fault::new("`size` must be above 0").at_key(SIZE.name));
     }
     for axis in written.iter_mut().filter(|axis| is_plane && !axis.is_log && spans.max_element() <= 200.0) {
         axis.axis.step.get_or_insert(1.0);
     }
-    let first = Chart { ranges, is_log: written.each_ref().map(|axis| axis.is_log), size };
+    let upright = third.as_ref().map(|third| (third.range.unwrap_or(around(2.5)), depth));
+    let third = third.unwrap_or_default();
+    let first = Chart { ranges, is_log: written.each_ref().map(|axis| axis.is_log), size, upright };
     let lines = written.iter().take(2 - usize::from(is_line)).map(|axis| axis.axis.clone()).collect();
     let is_numbered = call.flag(if is_plane { &PLANE_LABELS } else { &LABELS })?;
-    let axes = Arc::new(Axes { first, axes: lines, is_numbered, is_polar, has_ticks: !is_plane || is_numbered });
+    let axes = Arc::new(Axes { first, axes: lines, upright: third.axis, is_numbered, is_polar, has_ticks: !is_plane || is_numbered });
     axes.check()?;
 
     let has_grid = !is_line && (is_plane || is_polar || call.flag(&GRID)?);
-    let members = members(context, &axes, has_grid.then_some(is_plane), written.map(|axis| axis.label))?;
+    let [x, y] = written.map(|axis| axis.label);
+    let members = members(context, &axes, has_grid.then_some(is_plane), [x, y, third.label])?;
     let frame = context.recorder().sampler().bounds_through(&members, DAffine2::IDENTITY).unwrap_or_default();
     let spec = ShapeSpec::new(Whole { first, frame }, if is_line { &[X_RANGE] } else { &[X_RANGE, Y_RANGE] })
         .with(&X_RANGE, ranges[0]);
+    let given = call.given.iter().filter(|given| upright.is_none() || given.0.name != Z.name).cloned().collect();
+    let call = &Call { given, ..Call::empty(context, call.name, &call.signature) };
     let mut whole = blueprint(call, if is_line { spec } else { spec.with(&Y_RANGE, ranges[1]) })?;
     if is_plane && whole.given.iter().all(|given| given.0 != Property::At) {
         whole.given.push((Property::At, Extent::from(first.window()).center.into()));
@@ -193,7 +217,7 @@ fn members(
     context: Context<'_>,
     axes: &Arc<Axes>,
     grid: Option<bool>,
-    labels: [Option<mlua::Function>; 2],
+    labels: [Option<mlua::Function>; 3],
 ) -> Outcome<Vec<ObjectId>> {
     let described = |part: Part, given| {
         Blueprint::plain(
@@ -212,7 +236,7 @@ fn members(
         members.push(context.model().create(described(Part::Grid, look))?);
         context.recorder().set_independent(members[0], &[Property::Fill, Property::Stroke]);
     }
-    for axis in 0..axes.axes.len() {
+    for axis in 0..axes.axes.len() + usize::from(axes.first.upright.is_some()) {
         members.push(context.model().create(described(Part::Line(axis), Vec::new()))?);
     }
     let own = axes.clone();
@@ -229,7 +253,7 @@ fn members(
                     .map(|function| values().map(|value| label(function, value)).collect::<Outcome<Vec<_>>>())
                     .transpose()
             };
-            Ok(Samples::Labels(TickLabels([of_axis(0)?, of_axis(1)?])))
+            Ok(Samples::Labels(TickLabels([of_axis(0)?, of_axis(1)?, of_axis(2)?])))
         };
         members.push(live::create(
             context,
@@ -238,7 +262,7 @@ fn members(
             Rc::new(sampling),
             |spec| spec,
         )?);
-    } else if axes.is_numbered || axes.axes.iter().any(|axis| axis.title.is_some()) {
+    } else if axes.is_numbered || axes.axes.iter().chain([&axes.upright]).any(|axis| axis.title.is_some()) {
         members.push(context.model().create(described(Part::Labels, Vec::new()))?);
     }
     let mut recorder = context.recorder();
@@ -313,7 +337,7 @@ impl Part {
     fn name(self) -> &'static str {
         match self {
             Self::Grid => "grid",
-            Self::Line(axis) => ["x", "y"][axis],
+            Self::Line(axis) => ["x", "y", "z"][axis],
             Self::Labels => "labels",
         }
     }
@@ -342,6 +366,7 @@ impl Charted for Member {
     fn art(&self, spec: &ShapeSpec, chart: &Chart) -> Art {
         match (self.part, spec.get(&SAMPLES)) {
             (Part::Grid, _) => self.axes.grid(chart),
+            (Part::Line(2), _) => self.axes.standing_line(chart),
             (Part::Line(axis), _) => self.axes.line(chart, axis),
             (_, PropertyValue::Samples(samples)) if let Samples::Labels(own) = &**samples => {
                 self.axes.labels(chart, own)

@@ -193,7 +193,7 @@ impl Kind for Bar {
     }
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, _: &State<'_>) -> Option<Geometry> {
-        Self::in_chart(scene, id, |layout, spec, chart| art_of(layout.bar(spec, chart, self.index)).into())
+        Self::in_chart(scene, id, |layout, spec, chart| chart.lay(art_of(layout.bar(spec, chart, self.index))).into())
     }
 
     fn label_spot(&self, scene: &Sampler<'_>, id: ObjectId) -> Option<[DVec2; 2]> {

@@ -157,15 +157,15 @@ impl<C: Charted> Kind for OnChart<C> {
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(self.kind.art(spec, &self.first).into())
+        Ok(self.first.lay(self.kind.art(spec, &self.first)).into())
     }
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
         let chart = scene.chart(id).unwrap_or(self.first);
         if let Some(art) = self.kind.moving_art(&state.spec, &chart, scene.age(state)) {
-            return Some(art.into());
+            return Some(chart.lay(art).into());
         }
-        let geometry = Geometry::from((chart != self.first).then(|| self.kind.art(&state.spec, &chart))?);
+        let geometry = Geometry::from((chart != self.first).then(|| chart.lay(self.kind.art(&state.spec, &chart)))?);
         let is_moving = [id].into_iter().chain(scene.axes_of(id)).any(|id| scene.is_reshaping(scene.object(id)));
         Some(if is_moving { geometry.volatile() } else { geometry })
     }

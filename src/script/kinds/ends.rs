@@ -2,11 +2,12 @@
 
 use std::fmt::Debug;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DAffine3, DVec2, DVec3};
 
+use crate::shape::space::inverted;
 use crate::scene::kind::{Built, Geometry, Kind, Origin, PaintMode, ShapeSpec, Traits};
 use crate::scene::schema::{Key, REQUIRED, Usage, ValueType, key, property};
-use crate::scene::space::{Extent, inverse};
+use crate::scene::space::Extent;
 use crate::scene::state::{PIXEL, State};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Dependent, ObjectId, Outcome, Sampler};
@@ -50,13 +51,13 @@ impl<C: Connector> Kind for ConnectorKind<C> {
 
     /// An end that is an object has a place only in a sampled scene, so here it counts as the origin.
     fn build(&self, spec: &ShapeSpec, stroke_width: f64) -> Outcome<Built> {
-        let [from, to] = [FROM, TO].map(|end| spec.get(&end).as_point().unwrap_or_default());
-        Ok(C::art(spec, from, to, stroke_width).into())
+        let ends = [FROM, TO].map(|end| spec.get(&end).as_triple().unwrap_or_default());
+        Ok(Art::between(ends, |from, to| C::art(spec, from, to, stroke_width)).into())
     }
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
-        let [from, to] = attached_ends(scene, id, &state.spec, C::STOPS_AT_EDGE)?;
-        Some(C::art(&state.spec, from, to, state.style.stroke_pixels() * PIXEL).into())
+        let ends = attached_ends(scene, id, &state.spec, C::STOPS_AT_EDGE)?;
+        Some(Art::between(ends, |from, to| C::art(&state.spec, from, to, state.style.stroke_pixels() * PIXEL)).into())
     }
 
     fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {
@@ -65,7 +66,7 @@ impl<C: Connector> Kind for ConnectorKind<C> {
             *value = C::implied(state, key).unwrap_or_default();
         }
         Some(match attached_ends(scene, id, &spec, C::STOPS_AT_EDGE) {
-            Some([from, to]) => spec.with(&FROM, from).with(&TO, to),
+            Some([from, to]) => spec.with(&FROM, PropertyValue::point(from)).with(&TO, PropertyValue::point(to)),
             None => spec,
         })
     }
@@ -77,7 +78,7 @@ impl<C: Connector> Kind for ConnectorKind<C> {
     fn label_spot(&self, scene: &Sampler<'_>, id: ObjectId) -> Option<[DVec2; 2]> {
         let spec = scene.state(id).spec;
         let ends = attached_ends(scene, id, &spec, C::STOPS_AT_EDGE)
-            .unwrap_or_else(|| [FROM, TO].map(|end| spec.get(&end).pair()));
+            .map_or_else(|| [FROM, TO].map(|end| spec.get(&end).pair()), |ends| ends.map(DVec3::truncate));
         Some(middle(ends, C::bulge(&spec, ends[0].distance(ends[1]))))
     }
 
@@ -95,13 +96,13 @@ pub fn middle([from, to]: [DVec2; 2], bulge: f64) -> [DVec2; 2] {
 }
 
 /// The ends in the parent's space; `None` if both are points already.
-fn attached_ends(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec, stops_at_edge: bool) -> Option<[DVec2; 2]> {
+fn attached_ends(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec, stops_at_edge: bool) -> Option<[DVec3; 2]> {
     let given = [FROM, TO].map(|end| spec.get(&end));
     if given.iter().all(|end| end.as_point().is_some()) {
         return None;
     }
     let ends = scene.dependent(Dependent::Geometry(id), || {
-        let resolver = Resolver { scene, id, scene_from_parent: scene.scene_from_parent(id) };
+        let resolver = Resolver { scene, id, space_from_parent: scene.space_from_parent(id) };
         let centers = given.map(|end| resolver.point(end, None));
         let end = |index: usize| {
             if !stops_at_edge {
@@ -113,30 +114,29 @@ fn attached_ends(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec, stops_at_e
             let way = match chord.length() {
                 0.0 if given[0] == given[1] => {
                     let side = spec.get(&LOOP_SIDE).as_point().unwrap_or(DVec2::Y);
-                    side.rotate(DVec2::new(bend.signum(), [0.5, -0.5][index])) * 1e3
+                    side.rotate(DVec2::new(bend.signum(), [0.5, -0.5][index])).extend(0.0) * 1e3
                 }
-                length => DVec2::from_angle([2.0, -2.0][index] * (2.0 * bend).atan2(length))
-                    .rotate(chord * [1.0, -1.0][index]),
+                length => (chord * [1.0, -1.0][index]).rotate_z([2.0, -2.0][index] * (2.0 * bend).atan2(length)),
             };
             resolver.point(given[index], Some(centers[index] + way))
         };
         PropertyValue::Points(
-            [0, 1].map(|index| inverse(resolver.scene_from_parent).transform_point2(end(index))).into(),
+            [0, 1].map(|index| inverted(resolver.space_from_parent).transform_point3(end(index))).into(),
         )
     });
     // There are none in a cycle, which the sampler reports.
-    Some(ends.map_or([DVec2::ZERO; 2], |ends| [ends.points()[0], ends.points()[1]]))
+    Some(ends.map_or([DVec3::ZERO; 2], |ends| [ends.points()[0], ends.points()[1]]))
 }
 
 struct Resolver<'r, 'a> {
     scene: &'r Sampler<'a>,
     id: ObjectId,
-    scene_from_parent: DAffine2,
+    space_from_parent: DAffine3,
 }
 
 impl Resolver<'_, '_> {
     /// The scene point of an end. An object's is its centre or, with `facing`, its edge on the way to that point.
-    fn point(&self, end: &PropertyValue, facing: Option<DVec2>) -> DVec2 {
+    fn point(&self, end: &PropertyValue, facing: Option<DVec3>) -> DVec3 {
         let object = match end {
             PropertyValue::Object(object) => {
                 Some(self.scene.successor(*object)).filter(|&next| next != self.id).unwrap_or(*object)
@@ -144,11 +144,14 @@ impl Resolver<'_, '_> {
             PropertyValue::Between(mix) => {
                 return self.point(&mix.from, facing).lerp(self.point(&mix.to, facing), mix.fraction);
             }
-            point => return self.scene_from_parent.transform_point2(point.pair()),
+            point => return self.space_from_parent.transform_point3(point.triple()),
         };
         let Extent { center, half } = self.scene.bounds_seen_by(self.id, object, DAffine2::IDENTITY).into();
-        let Some(way) = facing.map(|other| other - center) else { return center };
-        let in_halves = way / half.max(DVec2::splat(1e-9));
+        let [bottom, top] = self.scene.elevations_seen_by(self.id, object).to_array();
+        // What has no depth is met as a ball would be.
+        let (center, half) = (center.extend(bottom.midpoint(top)), half.extend(if top > bottom { (top - bottom) / 2.0 } else { half.min_element() }));
+        let Some(way) = facing.map(|other| (other - center) * if self.scene.space_of(self.id).is_some() { DVec3::ONE } else { DVec3::new(1.0, 1.0, 0.0) }) else { return center };
+        let in_halves = way / half.max(DVec3::splat(1e-9));
         let is_round = self.scene.object(object).spec.traits.is_round;
         let to_edge = if is_round { in_halves.length() } else { in_halves.abs().max_element() }.recip();
         // Objects that overlap would turn the arrow round.

@@ -1,6 +1,6 @@
 //! Objects that move as one.
 
-use glam::DAffine2;
+use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
 use crate::scene::kind::{Built, Kind, Role, ShapeSpec, Traits};
@@ -29,7 +29,8 @@ fn group(call: &Call<'_>) -> Outcome<ObjectId> {
 /// Makes a group with the keys of the call. If it has `cells`, so many rows and columns of its members come first.
 pub fn compose(call: &Call<'_>, members: Vec<ObjectId>, cells: Option<[usize; 2]>) -> Outcome<ObjectId> {
     let frame = call.context.recorder().sampler().bounds_through(&members, DAffine2::IDENTITY).unwrap_or_default();
-    let described = blueprint(call, ShapeSpec::new(Group { frame, cells }, &[]))?;
+    let elevations = call.context.recorder().sampler().elevations(&members);
+    let described = blueprint(call, ShapeSpec::new(Group { frame, elevations, cells }, &[]))?;
     call.context.model().create_group(described, members)
 }
 
@@ -37,6 +38,7 @@ pub fn compose(call: &Call<'_>, members: Vec<ObjectId>, cells: Option<[usize; 2]
 struct Group {
     /// The box around its members when it was made, which its anchor refers to.
     frame: Rect,
+    elevations: DVec2,
     cells: Option<[usize; 2]>,
 }
 
@@ -46,7 +48,7 @@ impl Kind for Group {
     }
 
     fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(Art { frame: self.frame, ..Art::default() }.into())
+        Ok(Art { frame: self.frame, elevations: self.elevations, ..Art::default() }.into())
     }
 
     fn find_cells(&self, _: &Art, row: Option<usize>, column: Option<usize>) -> Option<Vec<usize>> {

@@ -29,7 +29,10 @@ mod plot;
 mod polygon;
 mod prose;
 pub mod rect;
+mod solids;
+pub mod space;
 mod star;
+pub mod surface;
 mod tex;
 pub mod text;
 mod trace;
@@ -83,4 +86,12 @@ pub const KINDS: &[Function] = &[
     view::VIEW,
     group::GROUP,
     value::VALUE,
+    space::SPACE,
+    surface::SURFACE,
+    solids::SPHERE,
+    solids::CUBOID,
+    solids::CYLINDER,
+    solids::CONE,
+    solids::TORUS,
+    solids::MESH,
 ];

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 use mlua::Value;
 
@@ -17,7 +17,7 @@ use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
 use crate::script::runtime::{convert, read};
 use crate::shape::{Art, LayerEffects, primitive};
-use crate::simulate::{ParticleField, Particles};
+use crate::simulate::{ParticleField, Particles, Rise};
 use crate::timing::Color;
 
 /// The width of a particle of a plain shape, unless `size` is given.
@@ -29,8 +29,9 @@ const COUNT: Key = key("count", ValueType::Count(0, 2_000_000), "200", "the numb
 const SHAPE: Key =
     key("shape", ValueType::Other("Object | \"circle\" | \"square\" | \"star\""), "\"circle\"", "what each looks like");
 const AREA: Key =
-    key("area", ValueType::Other("Point | Object"), "", "a width and height, or an object whose box they start in")
+    key("area", ValueType::Other("Point | Object"), "", "a width, a height and in a space a depth, or an object whose box they start in")
         .or("the view");
+const POINTS: Key = key("points", ValueType::Points, "", "where each starts, in place of `count` and `area`");
 const VELOCITY: Key = key("velocity", ValueType::Point, "{0, 0}", "units a second");
 const SPREAD: Key = key("spread", ValueType::Size, "0", "the most extra speed, in any direction");
 const SIZE: Key =
@@ -49,7 +50,7 @@ pub const PARTICLES: Function = Function {
     name: "particles",
     help: "A crowd of small copies that moves by itself while it is on screen.",
     body: Body::Kind {
-        signature: object(&[COUNT, SHAPE, AREA, VELOCITY, SPREAD, SIZE, DEPTH, WRAP, GRAVITY, LIFE]),
+        signature: object(&[COUNT, SHAPE, AREA, POINTS, VELOCITY, SPREAD, SIZE, DEPTH, WRAP, GRAVITY, LIFE]),
         example: "particles{ count = 12, area = {3, 2}, size = 0.3 }",
         make: particles,
     },
@@ -58,22 +59,27 @@ pub const PARTICLES: Function = Function {
 fn particles(call: &Call<'_>) -> Outcome<ObjectId> {
     let context = call.context;
     let (art, width) = call.read(&SHAPE, |shape| particle(context, shape))?;
-    let area = call.optional(&AREA, |area| match area {
-        Value::LightUserData(_) => {
-            read::placed_object(context, AREA.name, area).map(|id| context.recorder().sampler().bounds(id))
-        }
-        _ => {
-            convert::point(AREA.name, area).map(|size| Rect::from_center_size((0.0, 0.0), (size.x.abs(), size.y.abs())))
-        }
+    [COUNT, AREA, WRAP].iter().try_for_each(|key| call.either(&POINTS, key))?;
+    let points = call.maybe(&POINTS, Clone::clone)?;
+    let points = points.as_ref().map(PropertyValue::points);
+    let with_depth = |area: Rect, range: DVec2| [DVec3::new(area.x0, area.y0, range.x), DVec3::new(area.x1, area.y1, range.y)];
+    let corners = call.optional(&AREA, |area| match area {
+        Value::LightUserData(_) => read::placed_object(context, AREA.name, area).map(|id| {
+            let recorder = context.recorder();
+            with_depth(recorder.sampler().bounds(id), recorder.sampler().elevations(&[id]))
+        }),
+        _ => convert::triple(AREA.name, area).map(|size| [-0.5, 0.5].map(|side| size.abs() * side)),
     })?;
-    let area = area.unwrap_or_else(|| context.recorder().sampler().view());
+    let around = points.into_iter().flatten().map(|&point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let [low, high] = corners.or(around).unwrap_or_else(|| with_depth(context.recorder().sampler().view(), DVec2::ZERO));
+    let (area, elevations) = (Rect::new(low.x, low.y, high.x, high.y), DVec2::new(low.z, high.z));
     let depth = call.read(&DEPTH, |depth| match depth {
         Value::Boolean(is_deep) => Ok(if *is_deep { USUAL_DEPTH } else { 0.0 }),
         _ => convert::fraction(DEPTH.name, depth),
     })?;
     let gravity = call.read(&GRAVITY, |gravity| match convert::any_number(gravity) {
-        Some(_) => Ok(DVec2::NEG_Y * convert::number(GRAVITY.name, gravity)?),
-        None => convert::point(GRAVITY.name, gravity),
+        Some(_) => Ok(DVec3::NEG_Y * convert::number(GRAVITY.name, gravity)?),
+        None => convert::triple(GRAVITY.name, gravity),
     })?;
     let particles = Particles {
         count: call.number(&COUNT)? as usize,
@@ -83,12 +89,14 @@ fn particles(call: &Call<'_>) -> Outcome<ObjectId> {
         size: call.maybe(&SIZE, |size| size.pair().to_array())?.unwrap_or([width; 2]),
         depth,
         wrap: call.flag(&WRAP)?,
-        gravity,
+        gravity: gravity.truncate(),
+        rise: Rise { range: elevations, velocity: call.triple(&VELOCITY)?.z, gravity: gravity.z },
         life: call.maybe(&LIFE, PropertyValue::number)?,
         seed: context.host.random.borrow_mut().u64(..),
     };
-    context.recorder().spend(particles.count * 64)?;
-    make(call, Crowd { field: particles.field(), art: Arc::new(Art { frame: area, ..art }) })
+    context.recorder().spend(points.map_or(particles.count, <[_]>::len) * 64)?;
+    let field = points.map_or_else(|| particles.field(), |points| particles.field_at(points));
+    make(call, Crowd { field, art: Arc::new(Art { frame: area, elevations, ..art }) })
 }
 
 /// One particle, a unit wide about the origin, and the width that it had.

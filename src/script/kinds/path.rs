@@ -1,6 +1,7 @@
 //! A shape from SVG path data, or through points.
 
-use super::polygon::ROUND;
+use crate::shape::space::Polyline;
+use super::polygon::{ROUND, joined};
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, Usage, ValueType, property};
 use crate::scene::value::PropertyValue;
@@ -48,11 +49,11 @@ impl Kind for Through {
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
         let (points, is_closed) = (spec.get(&POINTS).points(), spec.get(&CLOSED).flag());
-        let path = match spec.get(&SMOOTH).flag() {
-            true => primitive::smooth(points, is_closed),
-            false => primitive::rounded(points, spec.get(&ROUND).number(), is_closed),
+        let art = match spec.get(&SMOOTH).flag() {
+            true => Art::through(points, |flat| primitive::smooth(flat, is_closed), || Polyline::smooth(points, is_closed)),
+            false => joined(points, spec.get(&ROUND).number(), is_closed),
         };
-        Ok(Art::of(path).into())
+        Ok(art.into())
     }
 }
 
@@ -70,10 +71,8 @@ impl Kind for Path {
         let PropertyValue::Points(points) = spec.get(&POINTS) else { return Ok(art.into()) };
         let path = art.pieces[0].outline.path();
         let is_closed = path.elements().last() == Some(&kurbo::PathEl::ClosePath);
-        Ok(Art::of(
-            primitive::through_nodes(path, points).unwrap_or_else(|| primitive::rounded(points, 0.0, is_closed)),
-        )
-        .into())
+        let flat = |flat: &[glam::DVec2]| primitive::through_nodes(path, flat).unwrap_or_else(|| primitive::rounded(flat, 0.0, is_closed));
+        Ok(Art::through(points, flat, || Polyline::rounded(points, 0.0, is_closed)).into())
     }
 
     fn may_refuse(&self, value: &PropertyValue) -> bool {
@@ -82,6 +81,6 @@ impl Kind for Path {
 
     fn implied(&self, scene: &Sampler<'_>, id: ObjectId, key: &Key) -> Option<PropertyValue> {
         let art = (key.name == POINTS.name).then(|| primitive::path(scene.state(id).spec.get(&DATA).text()).ok())??;
-        Some(PropertyValue::Points(primitive::nodes(art.pieces[0].outline.path()).into()))
+        Some(PropertyValue::flat_points(primitive::nodes(art.pieces[0].outline.path())))
     }
 }

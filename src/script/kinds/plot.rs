@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use mlua::Value;
 
 use super::chart::{AXES, Charted, OnChart, axes_of, create_live};
@@ -72,15 +72,25 @@ fn plot(call: &Call<'_>) -> Outcome<ObjectId> {
 }
 
 /// `points` gives points in the chart's units.
-fn sample(knots: &[f64], chart: &Chart, points: impl Fn(&[f64]) -> Outcome<Vec<DVec2>>) -> Outcome<Graph> {
-    let window = chart.window();
-    Graph::sample(knots, [window.y0, window.y1], chart.is_log[0], |xs| {
-        Ok(points(xs)?.into_iter().map(|point| chart.scaled(point)).collect())
-    })
+fn sample(knots: &[f64], chart: &Chart, points: impl Fn(&[f64]) -> Outcome<Vec<DVec3>>) -> Outcome<Graph> {
+    let (window, mut is_flat) = (chart.window(), true);
+    let graph = Graph::sample(knots, [window.y0, window.y1], chart.is_log[0], |xs| {
+        let points = points(xs)?;
+        is_flat &= points.iter().all(|point| point.z == 0.0 || point.z.is_nan());
+        Outcome::Ok(points.into_iter().map(|point| chart.scaled(point.truncate())).collect())
+    })?;
+    if is_flat {
+        return Ok(graph);
+    }
+    let range = chart.upright.map_or(Chart::PLAIN.ranges[1], |upright| upright.0);
+    let heights = Graph::sample(knots, range.into(), chart.is_log[0], |xs| {
+        Outcome::Ok(xs.iter().zip(points(xs)?).map(|(&x, point)| DVec2::new(x, point.z)).collect())
+    });
+    Ok(graph.with_heights(heights?))
 }
 
-fn through(points: impl Iterator<Item = DVec2>, chart: &Chart) -> Graph {
-    Graph::through(points.map(|point| chart.scaled(point)).collect(), chart.is_log[0])
+fn through(points: impl Iterator<Item = DVec3>, chart: &Chart) -> Graph {
+    Graph::through(points.map(|point| chart.scaled(point.truncate()).extend(point.z)).collect(), chart.is_log[0])
 }
 
 /// The graph of a track or a curve.
@@ -89,12 +99,12 @@ fn fixed_graph(call: &Call<'_>, given: Option<[f64; 2]>, chart: &Chart) -> Outco
     let Some(track) = with_userdata(entry, |track: &TrackValue| track.track.clone()) else {
         let curve = read::curve(call.context, "what `plot` draws", entry)?;
         return sample(&given.unwrap_or([0.0, 1.0]), chart, |all| {
-            Ok(all.iter().map(|&t| DVec2::new(t, curve.at(t))).collect())
+            Ok(all.iter().map(|&t| DVec3::new(t, curve.at(t), 0.0)).collect())
         });
     };
     let point = |&key: &f64| match track.at(key) {
-        timing::Value::Number(y) => Ok(DVec2::new(key, y)),
-        pair @ (timing::Value::Vec2(_) | timing::Value::Vec3(_)) => Ok(PropertyValue::from(pair).pair()),
+        timing::Value::Number(y) => Ok(DVec3::new(key, y, 0.0)),
+        pair @ (timing::Value::Vec2(_) | timing::Value::Vec3(_)) => Ok(PropertyValue::from(pair).triple()),
         other => Err(Fault::new(format!(
             "a plot needs a track of numbers or points, and each of these is {}",
             other.kind_name()
@@ -113,11 +123,11 @@ fn fixed_graph(call: &Call<'_>, given: Option<[f64; 2]>, chart: &Chart) -> Outco
 }
 
 /// The point that a plot's function gave at `asked.x`. Nil, like a number that is not finite, breaks the line.
-fn point_from(asked: DVec2, answer: Answer) -> Outcome<DVec2> {
+fn point_from(asked: DVec2, answer: Answer) -> Outcome<DVec3> {
     match answer {
-        Answer::Number(y) => Ok(asked.with_y(y)),
+        Answer::Number(y) => Ok(DVec3::new(asked.x, y, 0.0)),
         Answer::Point(point) => Ok(point),
-        Answer::Other(Value::Nil) => Ok(DVec2::NAN),
+        Answer::Other(Value::Nil) => Ok(DVec3::NAN),
         other => Err(other.mismatch("what a plot's function gives", "a number or a point")),
     }
 }
@@ -147,7 +157,7 @@ impl Charted for PlotLine {
     }
 
     fn art(&self, spec: &ShapeSpec, chart: &Chart) -> Art {
-        graph(spec, chart).art(chart.art_from_scaled())
+        graph(spec, chart).art_on(chart)
     }
 
     fn plot(&self, spec: &ShapeSpec, chart: Chart) -> Option<Plot> {
@@ -156,6 +166,6 @@ impl Charted for PlotLine {
 
     fn implied(&self, spec: &ShapeSpec, chart: &Chart, key: &Key) -> Option<PropertyValue> {
         (key.name == POINTS.name)
-            .then(|| PropertyValue::Points(graph(spec, chart).points().map(|point| chart.unscaled(point)).collect()))
+            .then(|| PropertyValue::Points(graph(spec, chart).points().map(|point| chart.unscaled(point.truncate()).extend(point.z)).collect()))
     }
 }

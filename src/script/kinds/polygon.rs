@@ -1,5 +1,8 @@
 //! Polygons: regular ones, and those through points.
 
+use glam::{DVec3};
+
+use crate::shape::space::Polyline;
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
 use crate::scene::value::PropertyValue;
@@ -48,8 +51,13 @@ impl Kind for Polygon {
     }
 
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
-        Ok(Art::of(primitive::rounded(spec.get(&POINTS).points(), spec.get(&ROUND).number(), true)).into())
+        Ok(joined(spec.get(&POINTS).points(), spec.get(&ROUND).number(), true).into())
     }
+}
+
+/// Straight lines through points, with corners that are rounded to this radius.
+pub fn joined(points: &[DVec3], round: f64, is_closed: bool) -> Art {
+    Art::through(points, |flat| primitive::rounded(flat, round, is_closed), || Polyline::rounded(points, round, is_closed))
 }
 
 fn regular(spec: &ShapeSpec) -> Art {
@@ -81,6 +89,6 @@ impl Kind for Regular {
 
     fn implied(&self, scene: &Sampler<'_>, id: ObjectId, key: &Key) -> Option<PropertyValue> {
         (key.name == POINTS.name)
-            .then(|| PropertyValue::Points(primitive::nodes(&regular(&scene.state(id).spec).pieces[0].path()).into()))
+            .then(|| PropertyValue::flat_points(primitive::nodes(&regular(&scene.state(id).spec).pieces[0].path())))
     }
 }

@@ -1,7 +1,8 @@
 //! The trail that an object leaves.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec3};
 
+use crate::shape::space::Polyline;
 use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
 use crate::scene::state::State;
@@ -48,9 +49,10 @@ impl Kind for Trace {
         let trail = scene.trail(id)?;
         let since = state.spec.get(&LENGTH).as_number().map_or(0.0, |length| scene.time() - length);
         let head = scene.dependent(Dependent::Geometry(id), || trail.head(scene).into());
-        let mut points: Vec<DVec2> = trail.between(since, scene.time()).chain(head.map(|head| head.pair())).collect();
+        let mut points: Vec<DVec3> = trail.between(since, scene.time()).chain(head.map(|head| head.triple())).collect();
         points.dedup();
-        Some(Art::new(vec![Piece::new(Outline::volatile(primitive::polyline(points)), DAffine2::IDENTITY)]).into())
+        let above = Outline::volatile(primitive::polyline(points.iter().map(|point| point.truncate())));
+        Some(Art::new(vec![Piece::new(above, DAffine2::IDENTITY)]).with_curve(Polyline(points)).into())
     }
 
     fn implied(&self, scene: &Sampler<'_>, id: ObjectId, _: &Key) -> Option<PropertyValue> {

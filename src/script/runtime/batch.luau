@@ -22,29 +22,36 @@ local function use_cache(new)
   return old
 end
 
--- `points` has two numbers for each call, which are replaced by what it gives. A lone number has a mark after it.
+-- `points` has three numbers for each call, which are replaced by what it gives. A lone number has a mark after it.
 -- Whatever is neither a number nor a point goes in the table that is returned.
 local function each(f, points, count, arguments, mark)
   local others = {}
-  for at = 0, count * 16 - 1, 16 do
-    local x, a, b = buffer.readf64(points, at), nil, nil
-    if arguments == 1 then
-      a, b = f(x)
-    elseif arguments == 2 then
-      a, b = f(x, buffer.readf64(points, at + 8))
+  local takes_one, takes_two = arguments == 1, arguments == 2
+  for at = 0, count * 24 - 1, 24 do
+    local a, b, c
+    if takes_two then
+      a, b, c = f(buffer.readf64(points, at), buffer.readf64(points, at + 8))
+    elseif takes_one then
+      a, b, c = f(buffer.readf64(points, at))
     else
-      a, b = f(vector.create(x, buffer.readf64(points, at + 8), 0))
+      a, b, c = f(vector.create(buffer.readf64(points, at), buffer.readf64(points, at + 8), 0))
     end
-    if type(a) == "vector" then
-      a, b = a.x, a.y
-    elseif type(a) == "table" and type(a[1]) == "number" and type(a[2]) == "number" then
-      a, b = a[1], a[2]
-    end
-    if type(a) == "number" and (b == nil or type(b) == "number") then
+    local kind = type(a)
+    if kind == "number" and b == nil then
       buffer.writef64(points, at, a)
-      buffer.writef64(points, at + 8, b or mark)
+      buffer.writef64(points, at + 8, mark)
+      continue
+    elseif kind == "vector" then
+      a, b, c = a.x, a.y, a.z
+    elseif kind == "table" and type(a[1]) == "number" and type(a[2]) == "number" then
+      a, b, c = a[1], a[2], a[3]
+    end
+    if type(a) == "number" and type(b) == "number" then
+      buffer.writef64(points, at, a)
+      buffer.writef64(points, at + 8, b)
+      buffer.writef64(points, at + 16, if type(c) == "number" then c else 0)
     else
-      others[at / 16 + 1] = if type(a) == "number" then b else a
+      others[at / 24 + 1] = if type(a) == "number" then b else a
       buffer.writef64(points, at + 8, -mark)
     end
   end

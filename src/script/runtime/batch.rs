@@ -1,6 +1,6 @@
 //! Calls a function of the script at many points, and notes what it reads of the scene.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use mlua::chunk::Compiler;
 use mlua::{Function, LightUserData, Lua, Table, Value};
 
@@ -30,7 +30,7 @@ pub enum Arguments {
 /// What a function gave at one point.
 pub enum Answer {
     Number(f64),
-    Point(DVec2),
+    Point(DVec3),
     Other(Value),
 }
 
@@ -44,10 +44,10 @@ impl Answer {
         }
     }
 
-    /// Nil is not finite.
+    /// From above. Nil is not finite.
     pub fn point(self, what: &str) -> Outcome<DVec2> {
         match self {
-            Self::Point(point) => Ok(point),
+            Self::Point(point) => Ok(point.truncate()),
             Self::Other(Value::Nil) => Ok(DVec2::NAN),
             other => Err(other.mismatch(what, "a point, such as vec(x, y)")),
         }
@@ -56,7 +56,7 @@ impl Answer {
     pub fn into_value(self) -> Value {
         match self {
             Self::Number(number) => Value::Number(number),
-            Self::Point(point) => convert::from_point(point),
+            Self::Point(point) => convert::from_vector(point),
             Self::Other(value) => value,
         }
     }
@@ -125,20 +125,20 @@ impl Batch<'_> {
         /// Luau's memory is taken for no more than so many at once.
         const CHUNK: usize = 4096;
         let batcher = self.context.host.batcher.get().expect("the sandbox has been installed");
-        let points: Vec<[f64; 2]> = points.map(|point| point.to_array()).collect();
+        let points: Vec<[f64; 3]> = points.map(|point| [point.x, point.y, 0.0]).collect();
         let mut results = Vec::with_capacity(points.len());
         for chunk in points.chunks(CHUNK) {
             let buffer = self.context.lua.create_buffer(bytemuck::cast_slice::<_, u8>(chunk))?;
             let others: Table = batcher.each.call((function, &buffer, chunk.len(), arguments as u8, MARK))?;
             let bytes = buffer.to_vec();
-            let answers = bytes.as_chunks::<16>().0.iter().map(|bytes| bytemuck::pod_read_unaligned::<[f64; 2]>(bytes));
+            let answers = bytes.as_chunks::<24>().0.iter().map(|bytes| bytemuck::pod_read_unaligned::<[f64; 3]>(bytes));
             for ((&point, answer), number) in chunk.iter().zip(answers).zip(1_usize..) {
                 let answer = match answer {
-                    [number, mark] if mark == MARK => Answer::Number(number),
-                    [_, mark] if mark == -MARK => Answer::Other(others.raw_get(number)?),
+                    [number, mark, _] if mark == MARK => Answer::Number(number),
+                    [_, mark, _] if mark == -MARK => Answer::Other(others.raw_get(number)?),
                     point => Answer::Point(point.into()),
                 };
-                results.push(convert(point.into(), answer)?);
+                results.push(convert(DVec2::new(point[0], point[1]), answer)?);
             }
         }
         Ok(results)

@@ -5,14 +5,14 @@ use super::properties::{self, DATA, ID, NAME, STYLE};
 use super::signature::Signature;
 use crate::scene::build::Blueprint;
 use crate::scene::kind::{Kind, PaintMode, ShapeSpec};
-use crate::scene::property::{COMMON_KEYS, Property, SIZE_KEYS, SIZES};
+use crate::scene::property::{COMMON_KEYS, COORDINATES, ELEVATION, Property, SIZE_KEYS, SIZES};
 use crate::scene::schema::{Key, Usage};
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, Outcome};
 
 /// The signature of a constructor that has these keys beside those of every object.
 pub const fn object(keys: &'static [Key]) -> Signature {
-    Signature { shared: &[COMMON_KEYS, &SIZE_KEYS, &[NAME, ID, DATA, STYLE]], ..Signature::of(keys) }
+    Signature { shared: &[COMMON_KEYS, &SIZE_KEYS, &[ELEVATION, NAME, ID, DATA, STYLE]], ..Signature::of(keys) }
 }
 
 /// Makes an object of a kind whose keys are those of the call.
@@ -34,7 +34,9 @@ pub fn create_in(call: &Call<'_>, spec: ShapeSpec, coordinate_parent: Option<Obj
 /// Like [`blueprint`], in the space of another object. It is fixed to the screen if that is.
 pub fn blueprint_in(call: &Call<'_>, spec: ShapeSpec, coordinate_parent: Option<ObjectId>) -> Outcome<Blueprint> {
     let mut blueprint = Blueprint { coordinate_parent, ..blueprint(call, spec)? };
-    if coordinate_parent.is_some_and(|parent| call.context.recorder().sampler().is_fixed(parent)) {
+    let recorder = call.context.recorder();
+    let scene = recorder.sampler();
+    if coordinate_parent.is_some_and(|parent| scene.is_fixed(parent) && scene.space_of(parent).is_none()) {
         blueprint.given.insert(0, (Property::Fixed, true.into()));
     }
     Ok(blueprint)
@@ -47,6 +49,7 @@ pub fn blueprint(call: &Call<'_>, mut spec: ShapeSpec) -> Outcome<Blueprint> {
         let size = || {
             SIZES
                 .iter()
+                .chain(&COORDINATES[2..])
                 .find(|size| size.1.name == key.name && spec.own(key.name).is_none())
                 .map(|(property, key)| (*property, key))
         };
@@ -62,7 +65,7 @@ pub fn blueprint(call: &Call<'_>, mut spec: ShapeSpec) -> Outcome<Blueprint> {
             spec.values[index] = styled.map_or_else(|| call.value(key), |styled| Ok(styled.1.clone()))?;
         }
     }
-    given.retain(|given| !matches!(given.0, Property::Own(_) | Property::Coordinate(_)));
+    given.retain(|given| !matches!(given.0, Property::Own(_) | Property::Coordinate(..2)));
     if matches!(spec.traits.paint_mode, PaintMode::Line | PaintMode::Solid) {
         check_one_color(call, &given)?;
     }
@@ -70,7 +73,7 @@ pub fn blueprint(call: &Call<'_>, mut spec: ShapeSpec) -> Outcome<Blueprint> {
     let recorder = call.context.recorder();
     let is_on_fixed = spec.attachments().next().is_some()
         && spec.loose_ends().next().is_none()
-        && spec.attachments().all(|id| recorder.sampler().is_fixed(id));
+        && spec.attachments().all(|id| recorder.sampler().is_fixed(id) && recorder.sampler().space_of(id).is_none());
     if is_on_fixed && !spec.traits.is_inset {
         given.insert(0, (Property::Fixed, true.into()));
     }

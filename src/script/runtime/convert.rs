@@ -131,7 +131,12 @@ pub fn vector(name: &str, wanted: &str, value: &Value) -> Outcome<(DVec3, bool)>
 }
 
 pub fn point(name: &str, value: &Value) -> Outcome<DVec2> {
-    Ok(vector(name, "a point, such as {1, 2}", value)?.0.truncate())
+    Ok(triple(name, value)?.truncate())
+}
+
+/// A point, whose third number is 0 if it has none.
+pub fn triple(name: &str, value: &Value) -> Outcome<DVec3> {
+    Ok(vector(name, "a point, such as {1, 2}", value)?.0)
 }
 
 pub fn text(name: &str, value: &Value) -> Outcome<Arc<str>> {

@@ -134,5 +134,6 @@ pub fn step(context: Context<'_>, seconds: f64) -> Outcome<()> {
 pub fn run_out(context: Context<'_>) -> Outcome<()> {
     let end = context.recorder().end();
     move_to(context, end)?;
-    live::pass(context)
+    live::pass(context)?;
+    context.builder()?.check()
 }

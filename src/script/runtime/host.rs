@@ -168,7 +168,7 @@ impl Host {
             Fault::new("the script was cancelled")
         } else if lua.used_memory() + recorded > limits::MEMORY {
             limits::too_much_memory()
-        } else if self.checks.get().is_multiple_of(16) && self.moved.get().0.elapsed() > PATIENCE {
+        } else if self.checks.get().is_multiple_of(64) && self.moved.get().0.elapsed() > PATIENCE {
             Fault::new("the script ran for the limit of 10 s without moving the cursor")
                 .hint("is there a loop that never ends?")
         } else {

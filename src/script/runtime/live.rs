@@ -30,6 +30,8 @@ pub type Sampling = Rc<dyn Fn(Batch<'_>, &ShapeSpec, Option<Chart>) -> Outcome<S
 pub struct Live {
     id: ObjectId,
     sampling: Sampling,
+    /// The script's own function, if a method calls that too.
+    function: Option<mlua::Function>,
     stack: CallStack,
     /// What it read at its last call, and the values that Luau was given.
     reads: Vec<Read>,
@@ -70,6 +72,7 @@ pub fn create(
     let mut live = Live {
         id,
         sampling,
+        function: None,
         stack,
         reads,
         cache,
@@ -82,6 +85,24 @@ pub fn create(
     live.inputs = live.inputs(&recorder.sampler(), chart);
     context.host.lives.borrow_mut().list.push(live);
     Ok(id)
+}
+
+/// Keeps the function of the newest live object, for [`call_again`].
+pub fn keep_function(context: Context<'_>, function: mlua::Function) {
+    context.host.lives.borrow_mut().list.last_mut().expect("an object has just been made").function = Some(function);
+}
+
+/// What `call` makes of an object's function, which reads what it read when the object was last drawn; `None` if that was not kept.
+pub fn call_again<T>(
+    context: Context<'_>,
+    id: ObjectId,
+    call: impl FnOnce(Batch<'_>, &mlua::Function) -> Outcome<T>,
+) -> Option<Outcome<T>> {
+    let lives = context.host.lives.borrow();
+    let live = &lives.list[lives.list.binary_search_by_key(&id, |live| live.id).ok()?];
+    let (function, cache) = (live.function.clone()?, live.cache.clone());
+    drop(lives);
+    Some(batch::run(context, &cache, |batch| call(batch, &function)).map(|(made, _)| made))
 }
 
 /// Gives each copy the function of its original.
@@ -118,7 +139,7 @@ impl Live {
                     let measures =
                         [frame.x0, frame.y0, frame.x1, frame.y1, scene.shown(id), scene.is_visible(id).into()];
                     inputs.push(PropertyValue::Numbers(
-                        scene.scene_from_object(id).to_cols_array().into_iter().chain(measures).collect(),
+                        scene.space_from_object(id).to_cols_array().into_iter().chain(measures).collect(),
                     ));
                     inputs.push(scene.warps(id, &state).to_value());
                     inputs.extend(state.spec.values.iter().cloned());

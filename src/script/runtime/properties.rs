@@ -43,7 +43,7 @@ fn has_common(role: Role, property: Property) -> bool {
     match role {
         Role::Value => false,
         Role::Camera => {
-            matches!(property, Property::At | Property::Rotation | Property::Coordinate(_) | Property::Size(_))
+            matches!(property, Property::At | Property::Rotation | Property::Coordinate(..2) | Property::Size(_))
         }
         Role::Shape | Role::Group | Role::Part => true,
     }
@@ -71,7 +71,7 @@ pub fn find_for_call(call: &Call<'_>, id: ObjectId, name: &str) -> Outcome<Named
 /// Whether a new value of this property could change nothing on such an object.
 pub fn is_dead(spec: &ShapeSpec, property: Property) -> bool {
     spec.traits.unused.contains(&property)
-        || (spec.traits.origin == Origin::OnPlot && property == Property::Coordinate(1))
+        || (spec.traits.origin == Origin::OnPlot && matches!(property, Property::Coordinate(1..)))
 }
 
 /// Fails if a property [`is_dead`] on an object that `maker` made.
@@ -136,7 +136,7 @@ pub fn is_unchanged(context: Context<'_>, id: ObjectId, (property, key): Named, 
         read::typed(context, key.name, key.takes, value).is_ok_and(|given| match (&given, &current) {
             // Luau has points in single precision.
             (PropertyValue::Points(given), PropertyValue::Points(current)) => {
-                given.iter().map(|point| point.as_vec2()).eq(current.iter().map(|point| point.as_vec2()))
+                given.iter().map(|point| point.as_vec3()).eq(current.iter().map(|point| point.as_vec3()))
             }
             _ => given == current,
         })

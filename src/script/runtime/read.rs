@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use mlua::Value;
 
 use super::call::Call;
@@ -85,7 +85,7 @@ pub fn spot(context: Context<'_>, name: &str, value: &Value) -> Outcome<Spot> {
     match value {
         Value::LightUserData(_) => placed_object(context, name, value).map(Spot::Object),
         Value::String(text) if *text == "screen" => Ok(Spot::Screen),
-        _ => Ok(Spot::Point(vector(name, "a point, an object or \"screen\"", value)?.0.truncate())),
+        _ => Ok(Spot::Point(vector(name, "a point, an object or \"screen\"", value)?.0)),
     }
 }
 
@@ -161,10 +161,18 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
         Takes::Text => text(name, value)?.into(),
         Takes::Formula => super::formulas::text(context, name, value)?.into(),
         Takes::Pair if any_number(value).is_some() => number(name, value)?.into(),
-        Takes::Pair => vector(name, "a number or two, such as {2, 1}", value)?.0.truncate().into(),
+        Takes::Pair => match vector(name, "a number or two, such as {2, 1}", value)? {
+            (triple, true) => triple.into(),
+            (pair, false) => pair.truncate().into(),
+        },
+        Takes::Triple if any_number(value).is_some() => DVec3::splat(number(name, value)?).into(),
+        Takes::Triple => match vector(name, "a number or three, such as {2, 1, 1}", value)? {
+            (_, false) if value.is_table() => return Err(mismatch(name, "a number or three, such as {2, 1, 1}", value)),
+            (triple, _) => triple.into(),
+        },
         Takes::Range => vector(name, "two numbers, such as {0, 1}", value)?.0.truncate().into(),
         Takes::End if value.is_light_userdata() => PropertyValue::Object(placed_object(context, name, value)?),
-        Takes::Point | Takes::End => point(name, value)?.into(),
+        Takes::Point | Takes::End => PropertyValue::point(convert::triple(name, value)?),
         Takes::Numbers if any_number(value).is_some() => PropertyValue::Numbers([number(name, value)?].into()),
         Takes::Numbers => PropertyValue::Numbers(convert::numbers(name, value)?.into()),
         Takes::Values if any_number(value).is_some() => PropertyValue::Values([number(name, value)?].into()),
@@ -173,7 +181,7 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
         Takes::Halo if value.is_boolean() => context.recorder().settings().background.into(),
         Takes::Points => {
             let entries = convert::list(name, "a list of points", value)?;
-            PropertyValue::Points(entries.iter().map(|entry| point(name, entry)).collect::<Outcome<_>>()?)
+            PropertyValue::Points(entries.iter().map(|entry| convert::triple(name, entry)).collect::<Outcome<_>>()?)
         }
         Takes::Color | Takes::Halo => color(context, name, value)?.into(),
         Takes::Paint if is_off => PropertyValue::Paint(PaintSlot::default()),
@@ -223,6 +231,10 @@ impl Call<'_> {
 
     pub fn pair(&self, key: &Key) -> Outcome<DVec2> {
         Ok(self.value(key)?.pair())
+    }
+
+    pub fn triple(&self, key: &Key) -> Outcome<DVec3> {
+        Ok(self.value(key)?.triple())
     }
 
     pub fn flag(&self, key: &Key) -> Outcome<bool> {

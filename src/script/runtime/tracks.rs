@@ -147,6 +147,7 @@ pub fn bind(context: Context<'_>, object: ObjectId, name: &str, named: Named, gi
             Number(_),
         )
         | (Takes::Point | Takes::Pair | Takes::Range | Takes::End, Vec2(_) | Vec3(_))
+        | (Takes::Triple, Vec3(_))
         | (Takes::Paint | Takes::Halo, Color(_))
         | (Takes::Quat, Quat(_))
         | (Takes::Flag, Bool(_))

@@ -30,7 +30,7 @@ pub fn to_lua(lua: &Lua, value: PropertyValue) -> Outcome<Value> {
         PropertyValue::Paint(gradient) => GradientValue(gradient).into_lua(lua)?,
         PropertyValue::Objects(ids) => ids.iter().copied().map(from_object).collect::<Vec<_>>().into_lua(lua)?,
         PropertyValue::Numbers(numbers) | PropertyValue::Values(numbers) => numbers.to_vec().into_lua(lua)?,
-        PropertyValue::Points(points) => points.iter().copied().map(from_point).collect::<Vec<_>>().into_lua(lua)?,
+        PropertyValue::Points(points) => points.iter().copied().map(from_vector).collect::<Vec<_>>().into_lua(lua)?,
         PropertyValue::Object(id) => from_object(id),
         PropertyValue::Between(between) => to_lua(lua, between.from.clone())?,
         PropertyValue::Anchor(anchor) => {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use kurbo::BezPath;
 
 use crate::scene::action::Action;
 use crate::scene::animation::{Verb, VerbTraits};
@@ -14,7 +13,7 @@ use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
-use crate::shape::Measure;
+use crate::shape::space::Way;
 
 const PATH: Key = key("path", ValueType::Object, REQUIRED, "the shape to go along");
 const TURN: Key = key("turn", ValueType::Flag, "false", "turns it with the way");
@@ -41,7 +40,7 @@ impl Verb for Along {
     }
 
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
-        let path = Arc::new(Measure::new(way(&binder.scene(), self.path)?));
+        let path = Arc::new(way(&binder.scene(), self.path)?);
         binder.each(|binder, target| {
             let scene = binder.scene();
             let placement = scene.placement(target.id, &scene.state(target.id));
@@ -59,10 +58,6 @@ impl Verb for Along {
     }
 }
 
-fn way(scene: &Sampler<'_>, id: ObjectId) -> Outcome<BezPath> {
-    let way = scene.way(id);
-    if way.segments().next().is_none() {
-        return Err(Fault::new(format!("`{}` has no outline to go along", scene.object(id).label())).at_key(PATH.name));
-    }
-    Ok(way)
+fn way(scene: &Sampler<'_>, id: ObjectId) -> Outcome<Way> {
+    scene.course(id).ok_or_else(|| Fault::new(format!("`{}` has no outline to go along", scene.object(id).label())).at_key(PATH.name))
 }

@@ -1,6 +1,6 @@
 //! `appear` and `disappear`.
 
-use glam::DVec2;
+use glam::DVec3;
 
 use crate::scene::Outcome;
 use crate::scene::action::Action;
@@ -9,6 +9,7 @@ use crate::scene::build::{Binder, Target};
 use crate::scene::presence::{Reveal, Shown};
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, key, names};
+use crate::scene::scaling::given_factors;
 use crate::scene::value::PropertyValue;
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
@@ -51,8 +52,8 @@ fn draft(call: &Call<'_>, appears: bool) -> Outcome<Draft> {
     let usual = if call.has(&BY) || call.has(&SCALE) { Reveal::Fade } else { Reveal::Draw };
     let reveal = call.maybe_choice(&MANNER, &REVEALS)?.unwrap_or(usual);
     on_targets(call, |targets| {
-        let each = |key: &Key| call.has(key).then(|| call.each(key, targets, PropertyValue::pair)).transpose();
-        Ok(Revealing { reveal, appears, by: each(&BY)?, scale: each(&SCALE)? })
+        let each = |key: &Key, read| call.has(key).then(|| call.each(key, targets, read)).transpose();
+        Ok(Revealing { reveal, appears, by: each(&BY, PropertyValue::triple as fn(&_) -> _)?, scale: each(&SCALE, given_factors)? })
     })
 }
 
@@ -60,8 +61,8 @@ fn draft(call: &Call<'_>, appears: bool) -> Outcome<Draft> {
 struct Revealing {
     reveal: Reveal,
     appears: bool,
-    by: Option<Each<DVec2>>,
-    scale: Option<Each<DVec2>>,
+    by: Option<Each<DVec3>>,
+    scale: Option<Each<DVec3>>,
 }
 
 impl Revealing {
@@ -73,7 +74,7 @@ impl Revealing {
             binder.write(target, Property::At, timed(Action::Add(by)))?;
         }
         self.scale.iter().try_for_each(|scale| {
-            binder.write(target, Property::Scale, timed(Action::Multiply(scale.of(target.index))))
+            binder.write(target, Property::Scale, timed(Action::scaling(scale.of(target.index))))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The boxes by which `stack`, `align`, `move_in` and `move_out` place objects.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 
 use crate::scene::animation::Spot;
 use crate::scene::space::Extent;
@@ -11,15 +11,21 @@ pub struct Ruler<'r, 'a> {
     scene: &'r Sampler<'a>,
     /// The object that is being placed, which may be fixed to the screen.
     viewer: ObjectId,
+    /// The member of a space that is being placed, if the camera is the viewer for it.
+    member: Option<ObjectId>,
     ruler_from_scene: DAffine2,
 }
 
 impl<'r, 'a> Ruler<'r, 'a> {
     /// The ruler for placing an object by `spot`. The sides of `"screen"` turn with the camera.
     pub fn by(scene: &'r Sampler<'a>, viewer: ObjectId, spot: Spot) -> Self {
+        // A member of a space is placed by the screen as it is seen there.
+        let is_seen = spot == Spot::Screen && scene.space_of(viewer).is_some();
+        let (member, viewer) = if is_seen { (Some(viewer), ObjectId::CAMERA) } else { (None, viewer) };
         Self {
             scene,
             viewer,
+            member,
             ruler_from_scene: if spot == Spot::Screen && !scene.is_fixed(viewer) {
                 scene.upright_from_scene()
             } else {
@@ -30,21 +36,19 @@ impl<'r, 'a> Ruler<'r, 'a> {
 
     pub fn extent(&self, spot: Spot) -> Extent {
         let Self { scene, viewer, .. } = *self;
-        let seen = if let Spot::Point(_) = spot {
-            DAffine2::IDENTITY
-        } else {
-            scene.seen_by(viewer, if let Spot::Object(id) = spot { id } else { ObjectId::CAMERA })
-        };
-        let ruler_from_scene = self.ruler_from_scene * seen;
         match spot {
-            Spot::Screen | Spot::Object(ObjectId::CAMERA) => scene.view_through(ruler_from_scene).into(),
-            Spot::Object(id) if let Some(bounds) = scene.bounds_through(&[id], ruler_from_scene) => bounds.into(),
-            _ => Extent::point(ruler_from_scene.transform_point2(spot.point(scene))),
+            Spot::Screen | Spot::Object(ObjectId::CAMERA) => {
+                scene.view_through(self.ruler_from_scene * scene.seen_by(viewer, ObjectId::CAMERA)).into()
+            }
+            Spot::Object(id) => scene.bounds_seen_by(viewer, id, self.ruler_from_scene).into(),
+            Spot::Point(point) => Extent::point(self.ruler_from_scene.transform_point2(point.truncate())),
         }
     }
 
     /// A vector between two extents, as a scene vector.
-    pub fn to_scene(&self, vector: DVec2) -> DVec2 {
-        self.ruler_from_scene.matrix2.transpose() * vector
+    pub fn to_scene(&self, vector: DVec2) -> DVec3 {
+        let seen = self.ruler_from_scene.matrix2.transpose() * vector;
+        let through = self.member.and_then(|id| Some(self.scene.eye_between(self.viewer, id)?.way_for(self.scene.location(id), seen)));
+        through.unwrap_or(seen.extend(0.0))
     }
 }

@@ -58,7 +58,11 @@ impl Verb for Fit {
                 }),
             );
         }
-        let Extent { mut center, mut half } = match scene.bounds_through(&framed, upright).map(Extent::from) {
+        let boxes = framed.iter().filter_map(|&id| match scene.space_of(id) {
+            Some(_) => Some(scene.bounds_seen_by(ObjectId::CAMERA, id, upright)),
+            None => scene.bounds_through(&[id], upright),
+        });
+        let Extent { mut center, mut half } = match boxes.reduce(|a, b| a.union(b)).map(Extent::from) {
             Some(extent) => Extent { half: extent.half + self.margin, ..extent },
             None => Extent::point(upright.transform_point2(scene.position(ObjectId::CAMERA))),
         };

@@ -1,6 +1,6 @@
 //! Slides and slows down.
 
-use glam::DVec2;
+use glam::DVec3;
 
 use crate::scene::Outcome;
 use crate::scene::animation::{Each, Verb, VerbTraits};
@@ -24,7 +24,7 @@ pub const FLICK: Function = Function {
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let targets = call.targets()?;
-    let velocity = call.each(&VELOCITY, &targets, PropertyValue::pair)?;
+    let velocity = call.each(&VELOCITY, &targets, PropertyValue::triple)?;
     let friction = call.number(&FRICTION)?;
     let fastest = (0..targets.len()).map(|index| velocity.of(index).length()).fold(0.0, f64::max);
     Ok(Draft::new(Flick { velocity, friction }, targets).linear().lasting(flick_rest_time(fastest, friction)))
@@ -32,7 +32,7 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
 
 #[derive(Debug)]
 struct Flick {
-    velocity: Each<DVec2>,
+    velocity: Each<DVec3>,
     friction: f64,
 }
 

@@ -125,7 +125,9 @@ impl Highlight {
     /// Draws a mark on and off again, above all else.
     fn draw_mark(&self, binder: &mut Binder<'_>, target: &Target) -> Outcome<()> {
         let scene = binder.scene();
-        let Extent { center, half } = scene.bounds(target.id).into();
+        // The mark of a member of a space lies over the space, where the member is seen.
+        let space = scene.space_of(target.id);
+        let Extent { center, half } = space.map_or_else(|| scene.bounds(target.id), |space| scene.bounds_seen_by(space, target.id, DAffine2::IDENTITY)).into();
         let mut given = vec![
             (Property::Stroke, self.paint.clone()),
             (Property::Z, f64::from(f32::MAX).into()),
@@ -148,7 +150,7 @@ impl Highlight {
                     (Property::Join, Arc::<str>::from("round").into()),
                 ]);
                 let outlines =
-                    scene.outlines(target.id).into_iter().filter(|piece| !matches!(piece.role, PieceRole::Head(_)));
+                    scene.seen_outlines(target.id).into_iter().filter(|piece| !matches!(piece.role, PieceRole::Head(_)));
                 (
                     figure(outlines.map(|piece| Piece::new(Outline::new(piece.path()), DAffine2::IDENTITY)).collect()),
                     Some(LIT[1]),

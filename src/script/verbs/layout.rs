@@ -68,7 +68,8 @@ impl Layout {
         match self.to {
             None => first.center,
             Some(Spot::Object(other)) => self.beside(scene.bounds(other).into(), first.half, first_way),
-            Some(spot) => spot.point(scene),
+            Some(Spot::Point(point)) => point.truncate(),
+            Some(Spot::Screen) => scene.position(crate::scene::ObjectId::CAMERA),
         }
     }
 
@@ -106,6 +107,6 @@ impl Verb for Layout {
         let Some(start) = boxes.first().map(|&first| self.start(&scene, first)) else { return Ok(()) };
         let centers = self.columns.map_or_else(|| self.row(start, &boxes), |columns| self.grid(start, &boxes, columns));
         let mut moves = targets.into_iter().zip(boxes).zip(centers);
-        moves.try_for_each(|((target, extent), center)| binder.travel(target, center - extent.center))
+        moves.try_for_each(|((target, extent), center)| binder.travel(target, (center - extent.center).extend(0.0)))
     }
 }

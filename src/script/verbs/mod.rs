@@ -23,6 +23,7 @@ mod physics;
 mod restore;
 mod rotate;
 mod scale;
+mod shear;
 mod shift;
 mod stack;
 mod tween;

@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
-use glam::DMat2;
+use glam::DMat3;
 
+use crate::scene::spatial::SpaceMorph;
 use crate::scene::action::Action;
 use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
 use crate::scene::build::{Binder, Stage, Target};
@@ -17,7 +18,7 @@ use crate::scene::morph::Morph;
 use crate::scene::morph_ends::MorphEnds;
 use crate::scene::motion::Movement;
 use crate::scene::object::Object;
-use crate::scene::presence::{Arrival, Cause, DrawOrder, Entrance, Shown};
+use crate::scene::presence::{Arrival, Cause, DrawOrder, Entrance, Reveal, Shown};
 use crate::scene::property::{Pose, Property};
 use crate::scene::schema::{Key, REQUIRED, ValueType, key, names};
 use crate::scene::value::Stored;
@@ -111,11 +112,28 @@ impl Morphing {
         if style != MorphStyle::Match && !self.map.is_empty() {
             return Err(Fault::new("`map` does nothing here: it is for formulas, text and code").at_key(MAP.name));
         }
+        let space = scene.space_of(source.id);
+        // A target that is in no group and not on screen comes into the space of its source.
+        let is_loose = scene.parent(to).is_none() && scene.space_of(to).is_none() && !scene.presence(to).is_on() && !scene.is_fixed(to);
+        let has_space = |id| binder.model.recorder.tree(id, &|_| true).iter().any(|&one| scene.object(one).spec.traits.is_space);
+        if has_space(source.id) || has_space(to) || (scene.space_of(to) != space && !(is_loose && space.is_some())) {
+            return self.cross_fade(binder, source, to);
+        }
+        if space.is_some() && is_loose {
+            binder.model.recorder.make_guest(to, source.id, source.when.begins);
+        }
+        let scene = binder.scene();
+        let in_space = space.and_then(|_| SpaceMorph::new(&scene, [source.id, to], style, &self.map));
+        let is_selection = scene.object(source.id).owner().is_some();
+        if space.is_some() && (in_space.is_none() || (is_selection && !self.keep)) {
+            return self.cross_fade(binder, source, to);
+        }
         let order = ends.source_order();
         let level = ends.target_level;
         let bytes = ends.bytes();
         let morph = Arc::new(Morph {
             fades_in: self.keep || is_second,
+            in_space,
             ..ends.plan(&scene, style, &self.map, binder.color_space())
         });
         binder.model.recorder.spend(bytes)?;
@@ -130,7 +148,7 @@ impl Morphing {
             if let Action::Move(movement) = &mut action
                 && let Movement::Displace { parent_from_scene, .. } = &mut **movement
             {
-                *parent_from_scene = DMat2::IDENTITY;
+                *parent_from_scene = DMat3::IDENTITY;
                 property = Property::Swing;
             }
             binder.write_at(drawer, property, source.when, action.until_done())?;
@@ -151,6 +169,25 @@ impl Morphing {
     }
 }
 
+impl Morphing {
+    /// For what has no in-betweens: each fades where it is.
+    fn cross_fade(&self, binder: &mut Binder<'_>, source: &Target, to: ObjectId) -> Outcome<()> {
+        let manner = |id: ObjectId| Shown { reveal: Reveal::Fade, by: Some(id), ..Shown::FULL };
+        let order = binder.scene().presence(source.id).arrival().unwrap_or_default().order;
+        for id in Stage::entering(&binder.model.recorder, to, to, false) {
+            binder.accompany(id, source)?;
+        }
+        let recorder = &mut binder.model.recorder;
+        let level = recorder.object(to).level();
+        recorder.write_through(to, Property::Shown, source.when, &Action::Appear(manner(to)))?;
+        if !self.keep {
+            recorder.write_through(source.id, Property::Shown, source.when, &Action::Disappear(manner(source.id)).until_done())?;
+            binder.leave_when_done(source, Some(to))?;
+        }
+        bring_on_when_done(binder, source, to, order, level)
+    }
+}
+
 /// Whether another morph of this source starts at the same moment.
 fn is_morphing_already(scene: &Sampler<'_>, source: &Target) -> bool {
     let operations = scene.object(source.id).channel(Property::Morph).map_or(&[][..], |channel| channel.operations());
@@ -164,9 +201,10 @@ fn is_morphing_already(scene: &Sampler<'_>, source: &Target) -> bool {
 
 /// An object in no group, at the source's anchor, that is on screen while the morph runs.
 fn stand_in(binder: &mut Binder<'_>, source: &Target) -> Outcome<ObjectId> {
-    let pose = Pose { at: binder.scene().position(source.id), ..Pose::DEFAULT };
+    let pose = Pose { at: binder.scene().location(source.id), ..Pose::DEFAULT };
     let blank = Object::plain("morph", ShapeSpec::new(Empty(Role::Shape), &[]));
     let id = binder.model.recorder.push(Object { pose, site: Some(binder.animation().stack.site), ..blank })?;
+    binder.model.recorder.make_guest(id, source.id, 0.0);
     binder.accompany(id, source)?;
     Ok(id)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::offstage::Offstage;
 use crate::scene::Outcome;
@@ -47,7 +47,7 @@ impl Verb for MoveIn {
         binder.each(undo_exits)?;
         // All are measured before any is moved, since a follower lies wherever its leader has been put.
         let targets = binder.targets().iter();
-        let outside: Vec<Option<DVec2>> =
+        let outside: Vec<Option<DVec3>> =
             targets.map(|target| self.offstage.way_out(binder, target.id, self.from.of(target.index))).collect();
         for (target, outside) in binder.targets().iter().zip(outside) {
             binder.model.recorder.write_through(

@@ -1,5 +1,6 @@
 //! `move`, which takes an anchor to a place.
 
+use crate::scene::value::PropertyValue;
 use crate::scene::Outcome;
 use crate::scene::animation::{Each, Spot, Verb, VerbTraits};
 use crate::scene::build::Binder;
@@ -36,8 +37,8 @@ impl Verb for Move {
         binder.each(|binder, target| {
             let scene = binder.scene();
             let to = self.to.of(target.index).point_for(target.id, &scene);
-            let travel = to - scene.position(target.id);
-            binder.tween(target, Property::At, to.into())?;
+            let travel = to - scene.location(target.id);
+            binder.tween(target, Property::At, PropertyValue::point(to))?;
             binder.add_effects(target, travel)
         })
     }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::boxes::Ruler;
@@ -31,7 +31,7 @@ fn carrier(binder: &Binder<'_>, id: ObjectId) -> Option<ObjectId> {
 
 impl Offstage {
     /// The scene vector that takes a target out on this side; `None` if another target takes it along.
-    pub fn way_out(&self, binder: &Binder<'_>, id: ObjectId, side: DVec2) -> Option<DVec2> {
+    pub fn way_out(&self, binder: &Binder<'_>, id: ObjectId, side: DVec2) -> Option<DVec3> {
         if carrier(binder, id).is_some() {
             return None;
         }

@@ -1,7 +1,8 @@
 //! Circles a point without turning.
 
-use glam::DVec2;
+use glam::DVec3;
 
+use super::around::{AXIS, axis};
 use crate::scene::Outcome;
 use crate::scene::animation::{Each, Spot, Verb, VerbTraits};
 use crate::scene::build::Binder;
@@ -22,7 +23,7 @@ pub const ORBIT: Function = Function {
     name: "orbit",
     help: "Circles a point without turning.",
     body: Body::Verb {
-        signature: animation(&[AROUND, BY, RADIUS]),
+        signature: animation(&[AROUND, BY, RADIUS, AXIS]),
         example: "orbit{ obj, around = {1, 1}, by = PI / 2 }",
         draft,
     },
@@ -31,7 +32,7 @@ pub const ORBIT: Function = Function {
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let around = call.read(&AROUND, |around| read::spot(call.context, AROUND.name, around))?;
     let radius = call.maybe(&RADIUS, PropertyValue::number)?;
-    on_targets(call, |targets| Ok(Orbit { around, by: call.each(&BY, targets, PropertyValue::number)?, radius }))
+    on_targets(call, |targets| Ok(Orbit { around, by: call.each(&BY, targets, PropertyValue::number)?, radius, axis: axis(call)? }))
         .map(Draft::linear)
 }
 
@@ -40,6 +41,7 @@ struct Orbit {
     around: Spot,
     by: Each<f64>,
     radius: Option<f64>,
+    axis: DVec3,
 }
 
 impl Verb for Orbit {
@@ -50,9 +52,11 @@ impl Verb for Orbit {
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         binder.each(|binder, target| {
             let scene = binder.scene();
-            let arm = scene.position(target.id) - self.around.point(&scene);
-            let final_arm = self.radius.map_or(arm, |radius| arm.normalize_or(DVec2::X) * radius);
-            binder.displace(target, Displacement::Orbit { arm, final_arm, angle: self.by.of(target.index) })
+            let arm = scene.location(target.id) - self.around.point_for(target.id, &scene);
+            let arm = arm.reject_from_normalized(self.axis);
+            let outwards = arm.normalize_or(DVec3::X.reject_from_normalized(self.axis).normalize_or(DVec3::Y));
+            let final_arm = self.radius.map_or(arm, |radius| outwards * radius);
+            binder.displace(target, Displacement::Orbit { arm, final_arm, turn: self.axis * self.by.of(target.index) })
         })
     }
 }

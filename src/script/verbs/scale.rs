@@ -1,6 +1,6 @@
 //! Scales by a factor, or zooms the camera.
 
-use glam::DVec2;
+use glam::DVec3;
 
 use super::around::{AROUND, move_anchor};
 use crate::scene::action::Action;
@@ -10,7 +10,7 @@ use crate::scene::kind::builtin::ZOOM;
 use crate::scene::motion::ArmChange;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, REQUIRED, ValueType, key};
-use crate::scene::value::PropertyValue;
+use crate::scene::scaling::given_factors;
 use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
@@ -26,7 +26,7 @@ pub const SCALE: Function = Function {
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     on_targets(call, |targets| {
-        let by = call.each(&BY, targets, PropertyValue::pair)?;
+        let by = call.each(&BY, targets, given_factors)?;
         let zoom = targets.iter().position(|&id| id == ObjectId::CAMERA).map(|camera| by.of(camera));
         if zoom.is_some_and(|zoom| zoom.x != zoom.y) {
             return Err(Fault::new("the camera zooms by one factor, not one for each axis").at_key(BY.name));
@@ -37,7 +37,7 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
 
 #[derive(Debug)]
 struct Scale {
-    by: Each<DVec2>,
+    by: Each<DVec3>,
     around: Option<Spot>,
 }
 
@@ -50,7 +50,8 @@ impl Verb for Scale {
         binder.each(|binder, target| {
             let by = self.by.of(target.index);
             let is_zoom = target.id == ObjectId::CAMERA;
-            binder.write(target, if is_zoom { ZOOM } else { Property::Scale }, Action::Multiply(by))?;
+            let (property, action) = if is_zoom { (ZOOM, Action::Multiply(by.truncate())) } else { (Property::Scale, Action::scaling(by)) };
+            binder.write(target, property, action)?;
             move_anchor(binder, target, self.around, if is_zoom { ArmChange::Zoom(by.x) } else { ArmChange::Scale(by) })
         })
     }

@@ -1,6 +1,6 @@
 //! Moves by a vector.
 
-use glam::DVec2;
+use glam::DVec3;
 
 use crate::scene::Outcome;
 use crate::scene::action::Action;
@@ -22,12 +22,12 @@ pub const SHIFT: Function = Function {
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
-    on_targets(call, |targets| Ok(Shift { by: call.each(&BY, targets, PropertyValue::pair)? }))
+    on_targets(call, |targets| Ok(Shift { by: call.each(&BY, targets, PropertyValue::triple)? }))
 }
 
 #[derive(Debug)]
 struct Shift {
-    by: Each<DVec2>,
+    by: Each<DVec3>,
 }
 
 impl Verb for Shift {
@@ -40,7 +40,7 @@ impl Verb for Shift {
             let by = self.by.of(target.index);
             // What is carried along needs only the rest of its own vector.
             let carrier = binder.carried(target.id).and_then(|carried| binder.animation().index_of(carried.by));
-            if let Some(rest) = carrier.map(|carrier| by - self.by.of(carrier)).filter(|&rest| rest != DVec2::ZERO) {
+            if let Some(rest) = carrier.map(|carrier| by - self.by.of(carrier)).filter(|&rest| rest != DVec3::ZERO) {
                 binder.write_at(
                     target.id,
                     Property::At,

@@ -1,11 +1,12 @@
-//! Bends objects by a map of the plane.
+//! Bends objects by a map of the plane. `shear.rs` does the rest, for what has depth.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine2, DMat2, DMat3, DVec2, DVec3};
 use mlua::{Value, WeakLua};
 
+use super::shear;
 use crate::scene::action::Action;
 use crate::scene::animation::Verb;
 use crate::scene::build::Binder;
@@ -18,7 +19,7 @@ use crate::scene::value::PropertyValue;
 use crate::scene::warp::{SceneMap, Warp, Warps};
 use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, animation, on_targets};
-use crate::script::runtime::batch::{self, Arguments};
+use crate::script::runtime::batch::{self, Answer, Arguments};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
@@ -27,7 +28,7 @@ use crate::shape::plot::Chart;
 use crate::shape::warp::MapTable;
 use crate::shape::{Piece, to_vector};
 
-const MATRIX: Key = key("matrix", ValueType::Points, "", "a 2×2 matrix by rows, such as `{ {1, 1}, {0, 1} }`");
+const MATRIX: Key = key("matrix", ValueType::Points, "", "a 2×2 matrix by rows, such as `{ {1, 1}, {0, 1} }`, or in a space a 3×3 one");
 const BY: Key =
     key("by", ValueType::Other("(vector) -> Point"), "", "in place of a matrix, a function from a point to a point");
 const AXES: Key =
@@ -64,17 +65,19 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
     on_targets(call, |_| Ok(Warping { map, axes }))
 }
 
-fn matrix(value: &Value) -> Outcome<DMat2> {
-    const WANTED: &str = "two rows of two numbers";
+fn matrix(value: &Value) -> Outcome<DMat3> {
+    const WANTED: &str = "two rows of two numbers, or three of three";
     let rows = convert::list(MATRIX.name, WANTED, value)?;
-    match &rows.iter().map(|row| convert::vector(MATRIX.name, WANTED, row)).collect::<Outcome<Vec<_>>>()?[..] {
-        [(first, false), (second, false)] => Ok(DMat2::from_cols(first.truncate(), second.truncate()).transpose()),
+    let is_short = |row: &Value| row.as_table().is_some_and(|row| row.raw_len() < 3);
+    match rows.iter().map(|row| convert::vector(MATRIX.name, WANTED, row)).collect::<Outcome<Vec<_>>>()?[..] {
+        [(first, false), (second, false)] => Ok(DMat3::from_cols(first, second, DVec3::Z).transpose()),
+        [(first, _), (second, _), (third, _)] if !rows.iter().any(is_short) => Ok(DMat3::from_cols(first, second, third).transpose()),
         _ => Err(convert::mismatch(MATRIX.name, WANTED, value)),
     }
 }
 
 enum Map {
-    Matrix(DMat2),
+    Matrix(DMat3),
     Function(WeakLua, mlua::Function),
 }
 
@@ -137,7 +140,7 @@ impl Warping {
             .map_or(DAffine2::IDENTITY, |axes| scene.unwarped_scene_from_object(axes) * chart.art_from_scaled());
         let scaled_from_scene = inverse(scene_from_scaled);
         if let (Map::Matrix(matrix), [false, false]) = (&self.map, chart.is_log) {
-            let transform = scene_from_scaled * DAffine2::from_mat2(*matrix) * scaled_from_scene;
+            let transform = scene_from_scaled * DAffine2::from_mat2(DMat2::from_mat3(*matrix)) * scaled_from_scene;
             return Ok((
                 SceneMap::Affine(transform),
                 anchors.iter().map(|&anchor| transform.transform_point2(anchor)).collect(),
@@ -146,6 +149,7 @@ impl Warping {
         let shapes = warped.keys().filter(|&&id| scene.object(id).role() != Role::Group);
         let outlines: Vec<_> = shapes.flat_map(|&id| scene.outlines(id)).map(|piece| Piece::path(&piece)).collect();
         let view = scene.view();
+        let is_in_space = warped.keys().any(|&id| scene.space_of(id).is_some());
         let tabulate = |map: &dyn Fn(Vec<DVec2>) -> Outcome<Vec<DVec2>>| {
             let in_scene = |points: &[DVec2]| -> Outcome<Vec<DVec2>> {
                 let images = map(points
@@ -160,13 +164,14 @@ impl Warping {
             ))
         };
         match &self.map {
-            Map::Matrix(matrix) => tabulate(&|points| Ok(points.into_iter().map(|point| *matrix * point).collect())),
+            Map::Matrix(matrix) => tabulate(&|points| Ok(points.into_iter().map(|point| DMat2::from_mat3(*matrix) * point).collect())),
             Map::Function(lua, function) => binder.rehearse(|model| {
                 lend(lua, model, |context| {
                     let sampled = batch::run(context, &context.lua.create_table()?, |batch| {
                         tabulate(&|points| {
-                            batch.each(function, Arguments::Vector, points.into_iter(), |_, answer| {
-                                answer.point("what `by` gives")
+                            batch.each(function, Arguments::Vector, points.into_iter(), |_, answer| match answer {
+                                Answer::Point(point) if is_in_space && point.z.abs() > 0.0 => Err(shear::needs_a_matrix()),
+                                answer => answer.point("what `by` gives"),
                             })
                         })
                     });
@@ -180,6 +185,13 @@ impl Warping {
 impl Verb for Warping {
     fn bind(&self, binder: &mut Binder<'_>) -> Outcome<()> {
         let warped = gather(binder);
+        let scene = binder.scene();
+        let has_depth = warped.keys().any(|&id| shear::has_depth(&scene, id));
+        match self.map {
+            Map::Matrix(matrix) if has_depth || matrix != DMat3::from_mat2(DMat2::from_mat3(matrix)) => return shear::bind(binder, matrix, self.axes),
+            Map::Function(..) if has_depth => return Err(shear::needs_a_matrix().at_key(BY.name)),
+            _ => {}
+        }
         let anchors: Vec<DVec2> = warped.keys().map(|&id| binder.scene().position(id)).collect();
         let (map, goals) = self.sample(binder, &warped, &anchors)?;
         if let SceneMap::Table(table) = &map {
@@ -249,11 +261,11 @@ impl Plan<'_, '_> {
         if stays_straight || (is_attached && spec.attachments().any(|other| self.moves(other))) {
             // Only the ends that are points need to move.
             let scene_from_object = scene.scene_from_object(id);
-            let moved = |(end, point): (Property, DVec2)| {
-                let seen = scene_from_object.transform_point2(point);
+            let moved = |(end, point): (Property, DVec3)| {
+                let seen = scene_from_object.transform_point2(point.truncate());
                 let way =
                     Some(self.map.at(seen) - seen - self.carried(id)).filter(|way| way.is_finite()).unwrap_or_default();
-                (id, end, Action::Add(inverse(scene_from_object).matrix2 * way))
+                (id, end, Action::Add((inverse(scene_from_object).matrix2 * way).extend(0.0)))
             };
             return spec.loose_ends().map(moved).collect();
         }
@@ -262,7 +274,7 @@ impl Plan<'_, '_> {
         let mut actions = Vec::new();
         if !leader.is_some_and(|leader| self.moves(leader)) {
             let own = if leader.is_some() || is_attached { travel } else { travel - self.carried(id) };
-            actions.push((id, Property::At, Action::Add(self.binder.parent_from_scene(id) * own)));
+            actions.push((id, Property::At, Action::Add(self.binder.parent_from_scene(id) * own.extend(0.0))));
         }
         if !spec.traits.keeps_shape {
             actions.extend(self.bend(id, None, travel));
@@ -296,7 +308,7 @@ impl Plan<'_, '_> {
             actions.extend(turned.map(|(part, matrix)| {
                 let [from, to] = [&*before, &after]
                     .map(|geometry| to_vector(geometry.bounds_of_pieces(&scene.object(part).family().pieces).center()));
-                (part, Property::At, Action::Add((matrix - DMat2::IDENTITY) * (to - from)))
+                (part, Property::At, Action::Add(((matrix - DMat2::IDENTITY) * (to - from)).extend(0.0)))
             }));
         }
         actions

@@ -20,7 +20,7 @@ const GRID_LINE: f32 = 0.375;
 const TICK: f64 = 0.16;
 /// The em of a tick's label.
 pub const LABEL_SIZE: f64 = 0.28;
-const TITLE_SIZE: f64 = 0.36;
+pub(super) const TITLE_SIZE: f64 = 0.36;
 const LABEL_GAP: f64 = 0.2;
 /// The least room between ticks that are not given a step, and how far past its end an axis may have one.
 const LEAST_SPACING: f64 = 0.44;
@@ -47,6 +47,8 @@ pub struct Axes {
     pub first: Chart,
     /// One for a number line, else two.
     pub axes: Vec<Axis>,
+    /// The third, if its chart has one.
+    pub upright: Axis,
     /// Whether ticks are numbered.
     pub is_numbered: bool,
     /// Whether the grid is rings and rays.
@@ -57,11 +59,11 @@ pub struct Axes {
 
 /// For each axis that has labels of the author's own: the art for each tick's value, at one unit to the em.
 #[derive(Clone, Debug, Default)]
-pub struct TickLabels(pub [Option<Vec<(f64, Arc<Art>)>>; 2]);
+pub struct TickLabels(pub [Option<Vec<(f64, Arc<Art>)>>; 3]);
 
 impl TickLabels {
     pub(super) fn with(&self, other: &Self) -> Self {
-        Self([0, 1].map(|axis| Some([self.0[axis].as_deref()?, other.0[axis].as_deref()?].concat())))
+        Self([0, 1, 2].map(|axis| Some([self.0[axis].as_deref()?, other.0[axis].as_deref()?].concat())))
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -73,6 +75,9 @@ impl Axes {
     /// Fails unless they can be drawn as they were made.
     pub fn check(&self) -> Result<()> {
         self.first.check()?;
+        if let Some(line) = self.upright_line() {
+            line.check().map_err(|error| Diagnostic { message: error.message.replace("the x axis", "the z axis"), ..error })?;
+        }
         for ((axis, range), name) in self.axes.iter().zip(self.first.ranges).zip(["x", "y"]) {
             if let Some(step) = axis.step.filter(|step| (range.y - range.x) / step > MOST_TICKS) {
                 let message = format!("a step of {step} takes the {name} axis past the limit of {MOST_TICKS} ticks");
@@ -113,11 +118,14 @@ impl Axes {
 
     /// The values of the ticks along an axis.
     pub fn values(&self, chart: &Chart, axis: usize) -> Vec<f64> {
+        if let Some(line) = self.upright_line().filter(|_| axis == 2) {
+            return line.values(&line.first, 0);
+        }
         self.ticks(chart, axis).values().into_iter().map(|tick| tick.0).collect()
     }
 
     /// The point of the art where an axis has this value.
-    fn place(chart: &Chart, axis: usize, value: f64) -> DVec2 {
+    pub(super) fn place(chart: &Chart, axis: usize, value: f64) -> DVec2 {
         let mut point = chart.crossing();
         point[axis] = value;
         chart.to_art(point)
@@ -202,11 +210,11 @@ impl Axes {
             labels.append(&mut numbers);
             labels.extend(axis.title.as_ref().map(|title| self.title(chart, index, title, reach)));
         }
-        Art::new(labels.into_iter().flat_map(|label| label.pieces).collect())
+        self.with_standing_labels(Art::new(labels.into_iter().flat_map(|label| label.pieces).collect()), chart, own)
     }
 
     /// The most labels of one axis that keep apart.
-    fn numbers(&self, chart: &Chart, axis: usize, own: Option<&[(f64, Arc<Art>)]>) -> Vec<Art> {
+    pub(super) fn numbers(&self, chart: &Chart, axis: usize, own: Option<&[(f64, Arc<Art>)]>) -> Vec<Art> {
         let across = DVec2::AXES[1 - axis];
         let set = |(value, number): (f64, String)| {
             let at = Some(Self::place(chart, axis, value)).filter(|&at| !self.is_struck(chart, axis, at))?;

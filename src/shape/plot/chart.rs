@@ -3,11 +3,11 @@
 //! A point is in three spaces: the axes' *units*, which scripts speak in; *scaled* units, which are their logarithms along
 //! a log axis; and the *art*, where the axes' box is centred on the origin.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shape::to_point;
+use crate::shape::{Art, to_point};
 
 /// What a pair of axes shows at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub struct Chart {
     pub is_log: [bool; 2],
     /// Its box in scene units, without its labels.
     pub size: DVec2,
+    /// The from and to of a third axis, and its length in scene units.
+    pub upright: Option<(DVec2, f64)>,
 }
 
 impl Chart {
@@ -26,6 +28,7 @@ impl Chart {
         ranges: [DVec2::new(-1e12, 1e12), DVec2::new(-1e3, 1e3)],
         is_log: [false; 2],
         size: DVec2::new(2e12, 2e3),
+        upright: None,
     };
 
     /// Fails unless it can be drawn.
@@ -45,12 +48,19 @@ impl Chart {
 
     /// A point of its units in scaled ones. What a log axis cannot show is not finite.
     pub fn scaled(&self, point: DVec2) -> DVec2 {
-        DVec2::from([0, 1].map(|axis| if self.is_log[axis] { point[axis].log10() } else { point[axis] }))
+        self.along_log_axes(point, f64::log10)
     }
 
     /// The inverse of [`Self::scaled`].
     pub fn unscaled(&self, point: DVec2) -> DVec2 {
-        DVec2::from([0, 1].map(|axis| if self.is_log[axis] { 10f64.powf(point[axis]) } else { point[axis] }))
+        self.along_log_axes(point, |power| 10f64.powf(power))
+    }
+
+    #[inline]
+    fn along_log_axes(&self, point: DVec2, change: fn(f64) -> f64) -> DVec2 {
+        // Without the hint, the compiler works out both sides of the choice at every point.
+        let change = |value: f64| change(std::hint::black_box(value));
+        DVec2::from([0, 1].map(|axis| if self.is_log[axis] { change(point[axis]) } else { point[axis] }))
     }
 
     /// The box between these ranges of its units, in scaled ones.
@@ -86,6 +96,42 @@ impl Chart {
     /// The inverse of [`Self::to_art`].
     pub fn to_units(&self, point: DVec2) -> DVec2 {
         self.unscaled(self.art_from_scaled().inverse().transform_point2(point))
+    }
+
+    /// The z of the middle of its box, and the elevation that a unit of z has. With no third axis that is as long as one of y.
+    fn rise(&self) -> (f64, f64) {
+        match self.upright {
+            Some((range, length)) => (range.element_sum() / 2.0, length / (range.y - range.x)),
+            None if self.is_log[1] => (0.0, 1.0),
+            None => (0.0, self.size.y / (self.ranges[1].y - self.ranges[1].x)),
+        }
+    }
+
+    /// The elevation in the art of this z.
+    pub fn elevation(&self, z: f64) -> f64 {
+        let (middle, unit) = self.rise();
+        (z - middle) * unit
+    }
+
+    /// The z at which its other two axes lie, and all that is flat on it.
+    pub fn floor(&self) -> f64 {
+        self.upright.map_or(0.0, |(range, _)| 0f64.clamp(range.x, range.y))
+    }
+
+    /// Art that has no depth of its own, on that floor.
+    pub fn lay(&self, art: Art) -> Art {
+        if art.body.is_some() { art } else { art.raised(self.elevation(self.floor())) }
+    }
+
+    /// Like [`Self::to_art`], with a third number.
+    pub fn to_space(&self, point: DVec3) -> DVec3 {
+        self.to_art(point.truncate()).extend(self.elevation(point.z))
+    }
+
+    /// The inverse of [`Self::to_space`].
+    pub fn units_of(&self, point: DVec3) -> DVec3 {
+        let (middle, unit) = self.rise();
+        self.to_units(point.truncate()).extend(middle + point.z / unit)
     }
 
     /// Where the axes cross, in its units: at zero, or at the edge that is nearest to it.

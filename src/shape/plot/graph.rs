@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 use kurbo::common::solve_quadratic;
 use kurbo::{BezPath, ParamCurve, ParamCurveDeriv, Point, QuadBez, Rect, Shape};
 
-use super::sampler;
+use super::{Chart, sampler};
+use crate::shape::space::Polyline;
 use crate::shape::{Art, Outline, Piece, to_affine, to_point, to_vector};
 
 /// In the art's units.
@@ -21,6 +22,8 @@ pub struct Graph {
     window: Rect,
     /// Whether its spans go by the logarithm of the parameter, as they do along a log axis.
     is_log: bool,
+    /// For a curve that leaves the plane: a graph of the same parameter, whose y is its z.
+    heights: Option<Arc<Graph>>,
 }
 
 /// The curve between two values of the parameter.
@@ -66,22 +69,60 @@ impl Graph {
         for range in knots.windows(2) {
             spans.extend(sampler::sample([range[0], range[1]], ordered(y_window), &mut unscaled)?);
         }
-        Ok(Self { spans: spans.into(), range: [knots[0], knots[knots.len() - 1]], window: EVERYWHERE, is_log })
+        Ok(Self { spans: spans.into(), range: [knots[0], knots[knots.len() - 1]], window: EVERYWHERE, is_log, heights: None })
     }
 
     /// Straight lines through `points`. The parameter is x if that never falls; else it runs from 0 to 1.
-    pub fn through(mut points: Vec<DVec2>, is_log: bool) -> Self {
+    pub fn through(mut points: Vec<DVec3>, is_log: bool) -> Self {
         points.retain(|point| point.is_finite());
         if let [only] = points[..] {
             points.push(only);
         }
-        let by_x = points.is_sorted_by_key(|point| point.x);
+        let is_flat = points.iter().all(|point| point.z == 0.0);
+        let by_x = points.is_sorted_by(|a, b| a.x < b.x || (is_flat && a.x == b.x));
         let parameter = |index: usize| if by_x { points[index].x } else { index as f64 / (points.len() - 1) as f64 };
-        let spans: Arc<[Span]> = (1..points.len())
-            .map(|i| Span::straight([parameter(i - 1), parameter(i)], points[i - 1], points[i]))
-            .collect();
-        let range = spans.first().zip(spans.last()).map_or([0.0; 2], |(first, last)| [first.from, last.to]);
-        Self { spans, range, window: EVERYWHERE, is_log: is_log && by_x }
+        let graph = |pair: fn(DVec3) -> DVec2, heights| {
+            let span = |i: usize| Span::straight([parameter(i - 1), parameter(i)], pair(points[i - 1]), pair(points[i]));
+            let spans: Arc<[Span]> = (1..points.len()).map(span).collect();
+            let range = spans.first().zip(spans.last()).map_or([0.0; 2], |(first, last)| [first.from, last.to]);
+            Self { spans, range, window: EVERYWHERE, is_log: is_log && by_x, heights }
+        };
+        graph(DVec3::truncate, (!is_flat).then(|| Arc::new(graph(|point| DVec2::Y * point.z, None))))
+    }
+
+    /// The same curve, whose z is the y of another graph of its parameter.
+    pub fn with_heights(self, heights: Self) -> Self {
+        Self { heights: Some(Arc::new(heights)), ..self }
+    }
+
+    /// The point of a chart's art at parameter `x`.
+    pub fn location(&self, x: f64, chart: &Chart) -> DVec3 {
+        let z = self.heights.as_ref().map_or(chart.floor(), |heights| heights.point(x).y);
+        chart.art_from_scaled().transform_point2(self.point(x)).extend(chart.elevation(z))
+    }
+
+    /// Its line on a chart, with its depth.
+    pub fn art_on(&self, chart: &Chart) -> Art {
+        /// The straight pieces that stand for a span.
+        const STEPS: u32 = 4;
+        let to_art = chart.art_from_scaled();
+        let Some(heights) = &self.heights else { return self.art(to_art) };
+        let window = self.window.inflate(self.window.width().min(1e3) * 1e-4, self.window.height() * 1e-4);
+        let mut points = Vec::new();
+        for (_, curves) in self.beside(heights) {
+            let [Some(own), Some(height)] = curves else {
+                points.push(DVec3::NAN);
+                continue;
+            };
+            let is_straight = [own, height].iter().all(|curve| curve.p1.distance(curve.p0.midpoint(curve.p2)) < 1e-12);
+            let steps = if is_straight { 1 } else { STEPS };
+            let first = u32::from(points.last().is_some_and(|last| last.is_finite()));
+            points.extend((first..=steps).map(|step| f64::from(step) / f64::from(steps)).map(|t| match own.eval(t) {
+                point if window.contains(point) => to_art.transform_point2(to_vector(point)).extend(chart.elevation(height.eval(t).y)),
+                _ => DVec3::NAN,
+            }));
+        }
+        self.art(to_art).with_curve(Polyline(points))
     }
 
     /// The same, drawn only within `window`.
@@ -108,8 +149,10 @@ impl Graph {
     }
 
     /// The points where its spans meet.
-    pub fn points(&self) -> impl Iterator<Item = DVec2> {
-        self.spans.iter().map(|span| span.curve.p0).chain(self.spans.last().map(|span| span.curve.p2)).map(to_vector)
+    pub fn points(&self) -> impl Iterator<Item = DVec3> {
+        let joints = self.spans.iter().map(|span| (span.from, span.curve.p0));
+        let joints = joints.chain(self.spans.last().map(|span| (span.to, span.curve.p2)));
+        joints.map(|(x, point)| to_vector(point).extend(self.heights.as_ref().map_or(0.0, |heights| heights.point_at(x).y)))
     }
 
     /// dy/dx at parameter `x`; always finite.
@@ -154,12 +197,16 @@ impl Graph {
         Self {
             spans: spans.collect(),
             range: [near.range[0].min(far.range[0]), near.range[1].max(far.range[1])],
+            heights: match (&near.heights, &far.heights) {
+                (Some(own), Some(other)) => Some(Arc::new(own.mix(other, share))),
+                (own, _) => own.clone(),
+            },
             ..*near
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(&*self.spans)
+        size_of_val(&*self.spans) + self.heights.as_ref().map_or(0, |heights| heights.bytes())
     }
 
     fn nearest(&self, x: f64) -> Option<&Span> {

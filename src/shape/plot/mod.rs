@@ -1,4 +1,4 @@
-//! Axes, and what is drawn from functions: graphs, areas, contours, fields and pictures.
+//! Axes, and what is drawn from functions: graphs, areas, contours, fields, pictures and surfaces.
 
 mod axes;
 mod chart;
@@ -8,7 +8,9 @@ mod graph;
 mod palette;
 mod raster;
 mod sampler;
+mod surface;
 mod ticks;
+mod upright;
 
 use std::sync::Arc;
 
@@ -19,6 +21,7 @@ pub use field::{Gauge, VectorGrid};
 pub use graph::Graph;
 pub use palette::Palette;
 pub use raster::Raster;
+pub use surface::Patch;
 pub use ticks::{nice_step, written};
 
 /// What a function gave at one moment.
@@ -30,6 +33,7 @@ pub enum Samples {
     Vectors(VectorGrid),
     Raster(Raster),
     Labels(TickLabels),
+    Surface(Patch),
 }
 
 /// Only the very same samples are equal, since they are compared at every frame.
@@ -48,6 +52,7 @@ impl Samples {
             (Self::Vectors(from), Self::Vectors(to)) => from.mix(to, fraction).map(Self::Vectors),
             (Self::Raster(from), Self::Raster(to)) => from.mix(to, fraction).map(Self::Raster),
             (Self::Labels(from), Self::Labels(to)) => Some(Self::Labels(from.with(to))),
+            (Self::Surface(from), Self::Surface(to)) => Some(Self::Surface(from.mix(to, fraction))),
             _ => None,
         };
         mixed.map_or_else(|| if fraction < 0.5 { self } else { to }.clone(), Arc::new)
@@ -62,6 +67,7 @@ impl Samples {
                 Self::Vectors(grid) => grid.bytes(),
                 Self::Raster(raster) => raster.bytes(),
                 Self::Labels(labels) => labels.bytes(),
+                Self::Surface(patch) => patch.bytes(),
             }
     }
 }

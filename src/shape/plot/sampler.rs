@@ -11,8 +11,8 @@ const FIRST_INTERVALS: usize = 48;
 const DEEPEST: usize = 26;
 /// Noise never fits, so the work is bounded.
 const MOST_CALLS: usize = 30_000;
-/// The error allowed, as a share of the graph's size.
-const TOLERANCE: f64 = 2e-5;
+/// The error allowed, as a share of the graph's size. An interval that fits is kept as two halves, which fit eight times as well.
+const TOLERANCE: f64 = 1e-4;
 
 /// The function's values at the start, the middle and the end of a range.
 #[derive(Clone, Copy)]
@@ -59,6 +59,9 @@ pub(super) fn sample<E>(
     let width = (usual_x[1] - usual_x[0]).max((high - low) * 1e-6);
     let size = DVec2::new(width, (high - low).max(width * 1e-6)).max(DVec2::splat(1e-100));
 
+    // A window may be far higher than the graph.
+    let usual_y = usual_range(open.iter().map(|interval| interval.points[1].y));
+    let tolerance = size.with_y(size.y.min(width.max(usual_y[1] - usual_y[0])).max(1e-100)) * TOLERANCE;
     let mut spans = Vec::new();
     let mut calls = 0;
     for depth in 0..=DEEPEST {
@@ -79,7 +82,7 @@ pub(super) fn sample<E>(
             let error = miss(a, b, left).max(miss(b, a, right));
             // Far outside the window nothing is seen, and three figures will do.
             let beyond = points.iter().map(|point| (low - point.y).max(point.y - high)).fold(f64::MAX, f64::min);
-            let allowed = size * TOLERANCE + DVec2::Y * (beyond - size.y).max(0.0) * 1e-3;
+            let allowed = tolerance + DVec2::Y * (beyond - size.y).max(0.0) * 1e-3;
             if defined == points.len() && error.cmple(allowed).all() {
                 spans.extend(halves.map(|half| half.span()));
             } else if depth == DEEPEST {

@@ -43,7 +43,7 @@ pub fn art<'m>(art: &Art, stroke_width: f64, mapping: &dyn Fn(usize) -> Mapping<
         pieces: layer.pieces.clone(),
         effects: layer.effects.map_mask(|mask| Arc::new(self::art(mask, 0.0, &|_| mapping(layer.pieces.start)))),
     };
-    Art { pieces, layers: art.layers.iter().map(layer).collect(), ids: art.ids.clone(), ..*art }
+    Art { pieces, layers: art.layers.iter().map(layer).collect(), ids: art.ids.clone(), body: art.body.clone(), ..*art }
 }
 
 impl Mapping<'_> {

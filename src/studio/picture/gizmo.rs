@@ -49,9 +49,9 @@ impl Handle {
                 let own = object
                     .spec
                     .own("size")
-                    .or(object.spec.own("radius").filter(|_| matches!(object.maker, "circle" | "dot" | "arc")));
+                    .or(object.spec.own("radius").filter(|_| matches!(object.maker, "circle" | "dot" | "arc" | "sphere")));
                 let is_plain = |own: &Property| {
-                    !timeline.is_changed(id, *own) && timeline.decider(id, *own, 0.0, Passing::default()).is_ok()
+                    object.maker != "cuboid" && !timeline.is_changed(id, *own) && timeline.decider(id, *own, 0.0, Passing::default()).is_ok()
                 };
                 own.map(|(own, _)| own).filter(is_plain).unwrap_or(Property::Scale)
             }
@@ -63,8 +63,9 @@ impl Handle {
     }
 
     fn edit(self, session: &mut Session, id: ObjectId) -> Result<Vec<PropertyEdit>, String> {
+        let seen = session.document.scene.as_ref().map(|scene| scene.seen().clone());
         let edit = |tuner: &mut Tuner, view: &View| {
-            let view = View { time: self.time(view.time), ..*view };
+            let view = View { timeline: seen.as_deref().unwrap_or(view.timeline), time: self.time(view.time), ..*view };
             let means = if matches!(self, Self::PathEnd(_)) { Means::PathEnd } else { Means::Handle };
             tuner.property_edit(&view, id, self.property(view.timeline, id), means)
         };
@@ -118,7 +119,7 @@ pub fn handles(
     id: ObjectId,
     shows_path: bool,
 ) -> Vec<(Handle, Response)> {
-    let timeline = &scene.timeline;
+    let timeline = scene.seen();
     let time = session.transport.time();
     let mut handles = Vec::new();
     let mut add = |handle, at: Pos2, name: String, cursor| {
@@ -228,7 +229,7 @@ impl ObjectDrag {
     pub fn new(session: &mut Session, id: ObjectId, handle: Handle, pressed: DVec2) -> Option<Self> {
         let edit = handle.edit(session, id).and_then(with_value);
         let scene = session.document.scene.as_ref()?;
-        let timeline = scene.timeline.clone();
+        let timeline = scene.seen().clone();
         let time = handle.time(session.transport.time());
         let anchor = timeline.position(id, time);
         let [width, height] = timeline.settings().size.map(f64::from);
@@ -269,7 +270,7 @@ impl ObjectDrag {
                     {
                         if let Some(scene) = document.scene.as_ref().filter(|_| is_current && is_down) {
                             self.aim.take_in(
-                                scene.timeline.position(self.id, self.time) - self.anchor,
+                                scene.seen().position(self.id, self.time) - self.anchor,
                                 overlay.least_step(),
                             );
                         }
@@ -372,9 +373,10 @@ impl ObjectDrag {
                         None => old[axis] + rounded(by[axis], overlay.least_step()),
                     }
                 }));
+                let own = old + self.timeline.own_from_seen(self.id, self.time) * (new - old);
                 (
                     if new == old { value.clone() } else { Literal::pair(new) },
-                    format!("{}, {}", rounded(new.x, 0.01), rounded(new.y, 0.01)),
+                    format!("{}, {}", rounded(own.x, 0.01), rounded(own.y, 0.01)),
                     overlay.least_step() * if has_snapped { 0.1 } else { 0.5 },
                 )
             }

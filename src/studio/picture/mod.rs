@@ -26,6 +26,9 @@ const REACH: f64 = 4.0;
 /// Points by which it may miss a glyph, within the box of that glyph's text.
 const REACH_IN_TEXT: f64 = 48.0;
 
+/// The radians by which a space turns for each point that it is dragged.
+const ORBIT_RATE: f64 = 0.007;
+
 /// What is drawn over the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aids {
@@ -88,6 +91,8 @@ pub struct Picture {
     request: Option<PictureInputs>,
     path: MotionPath,
     drag: Option<ObjectDrag>,
+    /// The space that the pointer is turning.
+    orbited: Option<ObjectId>,
 }
 
 impl Picture {
@@ -131,7 +136,7 @@ impl Picture {
         self.sample(session)?;
         let (_, mut frame) = self.sampled.take()?;
         if stage.onion_skin {
-            let timeline = &session.document.scene.as_ref()?.timeline;
+            let timeline = session.document.scene.as_ref()?.seen();
             onion::add(&mut frame, timeline, time);
             session.isolation.apply(&mut frame.items, timeline);
         }
@@ -143,7 +148,7 @@ impl Picture {
     fn sample(&mut self, session: &Session) -> Option<&Frame> {
         let key = (session.document.version, session.transport.time());
         if self.sampled.as_ref().is_none_or(|(known, _)| *known != key) {
-            let timeline = &session.document.scene.as_ref()?.timeline;
+            let timeline = session.document.scene.as_ref()?.seen();
             let mut frame = timeline.frame(key.1);
             session.isolation.apply(&mut frame.items, timeline);
             self.sampled = Some((key, frame));
@@ -197,7 +202,7 @@ impl Picture {
             }
         }
         if response.dragged_by(PointerButton::Middle)
-            || response.dragged() && self.zoom().is_some() && self.drag.is_none() && !response.drag_started()
+            || response.dragged() && self.zoom().is_some() && self.drag.is_none() && self.orbited.is_none() && !response.drag_started()
         {
             self.viewport.pan(response.drag_delta(), room);
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
@@ -217,16 +222,17 @@ impl Picture {
         let selected = session.selection.object();
         let time = session.transport.time();
         let Some(scene) = &session.document.scene else { return };
-        if pointer.is_none() && selected.is_none() && !self.aids.grid && self.drag.is_none() {
+        if pointer.is_none() && selected.is_none() && !self.aids.grid && self.drag.is_none() && self.orbited.is_none() {
             return;
         }
+        let viewport_is_zoomed = self.zoom().is_some();
         let Some(frame) = self.sample(session) else { return };
         let overlay = Overlay { painter: &ui.painter_at(response.rect), to_screen: placement.to_screen(frame) };
         let pressed = ui.input(|input| input.pointer.press_origin());
         let whole_of = |id| scene.timeline.whole_of(id).unwrap_or(id);
         let component_of = |id| scene.timeline.component_of(whole_of(id));
         let is_in_box = |id, at: Pos2| {
-            scene.timeline.corners(id, time).is_some_and(|corners| pick::is_in(corners, overlay.in_scene(at)))
+            scene.seen().corners(id, time).is_some_and(|corners| pick::is_in(corners, overlay.in_scene(at)))
         };
         let object_at = |at: Pos2| {
             let within = |reach: f64, counts: &dyn Fn(u32) -> bool| {
@@ -250,7 +256,20 @@ impl Picture {
             commands.push(Command::SelectObject(object_at(at).map(meant)));
         }
         let is_on_selected = |at: Pos2| selected.is_some_and(|id| is_in_box(id, at));
-        let mut grabbed = pressed.filter(|_| response.drag_started_by(PointerButton::Primary)).and_then(|at| {
+        // A drag turns the space under it, unless it begins on what is selected, or on something flat.
+        let is_forced = response.drag_started_by(PointerButton::Secondary);
+        let orbited = pressed.filter(|_| is_forced || response.drag_started_by(PointerButton::Primary)).and_then(|at| {
+            let hit = object_at(at);
+            let holds = |id: ObjectId| hit.is_some_and(|hit| hit == id || scene.timeline.ancestors(hit).any(|whole| whole == id));
+            let space = hit.and_then(|hit| scene.timeline.space_of(hit, time));
+            let is_flat = |id: ObjectId| scene.timeline.space_of(id, time).is_none();
+            let is_taken = selected.is_some_and(|id| holds(id) || (is_flat(id) && is_on_selected(at))) || (hit.is_some() && space.is_none());
+            let apart = |id: &ObjectId| scene.timeline.position(*id, time).distance(overlay.in_scene(at));
+            let nearest = || scene.timeline.spaces(time).min_by(|a, b| apart(a).total_cmp(&apart(b)));
+            let pans = viewport_is_zoomed && hit.is_none();
+            space.or_else(nearest).filter(|_| is_forced || !(is_taken || pans))
+        });
+        let mut grabbed = pressed.filter(|_| orbited.is_none() && response.drag_started_by(PointerButton::Primary)).and_then(|at| {
             let hit = object_at(at);
             // The selected object is taken by any of its members, and through what lies behind it.
             let is_kept = |id: &ObjectId| match hit {
@@ -270,7 +289,7 @@ impl Picture {
         let mut pointed = pointer.filter(|&at| is_on_selected(at)).map(|_| (Handle::Move, response.clone()));
         if let Some(id) = selected {
             if self.aids.motion_path {
-                overlay.motion_path(self.path.of(session, scene, id), scene.timeline.position(id, time));
+                overlay.motion_path(self.path.of(session, scene, id), scene.seen().position(id, time));
             }
             for (handle, response) in gizmo::handles(ui, &overlay, session, scene, id, self.aids.motion_path) {
                 grabbed = grabbed.or(response.drag_started_by(PointerButton::Primary).then_some((id, handle)));
@@ -289,6 +308,15 @@ impl Picture {
             response.on_hover_ui_at_pointer(|ui| widgets::note_lines(ui, &handle.preface(session, id)));
         }
         self.drag = self.drag.take().and_then(|drag| drag.follow(ui, &overlay, session));
+        self.orbited = orbited.or(self.orbited).filter(|_| response.dragged());
+        if let Some(space) = self.orbited {
+            // The pointer has come some way by the time that a press counts as a drag.
+            let by = orbited.and(pressed.zip(response.interact_pointer_pos())).map_or(response.drag_delta(), |(from, to)| to - from);
+            if by != egui::Vec2::ZERO {
+                session.look_round(space, DVec2::new(by.y.into(), by.x.into()) * -ORBIT_RATE);
+            }
+            ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
+        }
     }
 }
 

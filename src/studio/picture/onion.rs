@@ -23,7 +23,7 @@ fn each_path(items: &[Item], opacity: f32, visit: &mut impl FnMut(&DrawPath, f32
         match item {
             Item::Path(draw_path) => visit(draw_path, opacity),
             Item::Layer(layer) => each_path(&layer.items, opacity * layer.effects.opacity, visit),
-            Item::Instances(_) => {}
+            Item::Instances(_) | Item::Space(_) => {}
         }
     }
 }

@@ -130,7 +130,7 @@ impl MotionPath {
     /// Its path over the selected clip, or over the whole scene if no clip is selected.
     pub fn of(&mut self, session: &Session, scene: &Scene, id: ObjectId) -> &[DVec2] {
         let transport = &session.transport;
-        let timeline = &scene.timeline;
+        let timeline = scene.seen();
         let span =
             session.selection.clip().map_or([0.0, timeline.duration()], |index| moving_span(timeline.clips(), index));
         let [first, last] = span.map(|time| transport.frame_at(time));

@@ -1,9 +1,10 @@
 //! Which object is under the pointer.
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, DVec3};
 use kurbo::{ParamCurveNearest, Shape};
 
-use crate::frame::{DrawPath, Frame, Item};
+use crate::shape::space::{Eye, NEAREST};
+use crate::frame::{DrawPath, Frame, Item, Member, Space, Surface};
 use crate::shape::{DrawStyle, FillRule, Paint, to_affine, to_point};
 
 /// Fainter than this, a mark is not seen and so not picked.
@@ -40,6 +41,7 @@ fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
                 Probe { point: (probe.point - copy.at.as_dvec2()) / scale, reach: probe.reach / scale, ..probe };
             copies.draw_paths.iter().find(|draw_path| probe.hits(draw_path)).map(|draw_path| draw_path.owner)
         }),
+        Item::Space(space) => nearest(space, probe),
         Item::Layer(layer) => {
             let is_masked = || {
                 layer
@@ -51,6 +53,44 @@ fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
             topmost(&layer.items, probe).filter(|_| layer.effects.opacity >= FAINTEST && !is_masked())
         }
     })
+}
+
+/// The owner of the member that is nearest to the eye; of several in one plane, the topmost.
+fn nearest(space: &Space, probe: Probe) -> Option<u32> {
+    let point = space.transform.inverse().transform_point2(probe.point);
+    let probe = Probe { point, reach: probe.reach / mean_scale(space.transform), ..probe };
+    let nearness = |member: &Member| match member {
+        Member::Flat(flat) => topmost(std::slice::from_ref(&flat.item), probe).map(|_| flat.depths.at(point) + 2.0 * flat.reach),
+        Member::Beads(beads) => {
+            let next = beads.beads.iter().skip(usize::from(beads.is_line));
+            let hits = beads.beads.iter().zip(next).filter(|(bead, _)| bead.color.a >= FAINTEST).filter_map(|(bead, next)| {
+                let [from, to] = [bead, next].map(|end| end.at.as_dvec3());
+                let share = (point - from.truncate()).dot((to - from).truncate()) / (to - from).truncate().length_squared();
+                let (at, reach) = (from.lerp(to, if share > 0.0 { share.min(1.0) } else { 0.0 }), probe.reach + f64::from(bead.radius));
+                (at.truncate().distance(point) <= reach).then_some(at.z + 2.0 * reach)
+            });
+            hits.reduce(f64::max)
+        }
+        Member::Surface(surface) => nearness_of(surface, &space.eye, point),
+    };
+    let hits = space.members.iter().filter_map(|member| Some((member.owner().filter(|&owner| (probe.counts)(owner))?, nearness(member)?)));
+    hits.reduce(|best, next| if next.1 > best.1 - 1e-6 { next } else { best }).map(|hit| hit.0)
+}
+
+/// How near the nearest part of a surface is at a scene point.
+fn nearness_of(surface: &Surface, eye: &Eye, point: DVec2) -> Option<f64> {
+    let seen = |own: &glam::Vec3| {
+        let own = surface.eye_from_mesh.transform_point3(own.as_dvec3());
+        if eye.divisor(own.z) > NEAREST { (eye.show(own) - point).extend(own.z * eye.scale()) } else { DVec3::NAN }
+    };
+    let corners: Vec<DVec3> = surface.mesh.points().iter().map(seen).collect();
+    let hits = surface.mesh.topology().triangles.iter().filter_map(|triangle| {
+        let [a, b, c] = triangle.map(|corner| corners[corner as usize]);
+        let areas = DVec3::new(b.cross(c).z, c.cross(a).z, a.cross(b).z);
+        let shares = areas / areas.element_sum();
+        shares.cmpge(DVec3::ZERO).all().then(|| shares.dot(DVec3::new(a.z, b.z, c.z)))
+    });
+    hits.reduce(f64::max).filter(|_| surface.color.a.max(surface.lines.0.a) >= FAINTEST)
 }
 
 impl Probe<'_> {

@@ -20,8 +20,9 @@ use crate::timing::{Color, Value};
 
 const NAME_WIDTH: f32 = 96.0;
 /// Of the properties that every object has, these are shown though no call gives them.
-const ALWAYS_SHOWN: [Property; 7] = [
+const ALWAYS_SHOWN: [Property; 8] = [
     Property::At,
+    Property::Coordinate(2),
     Property::Rotation,
     Property::Scale,
     Property::Opacity,
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, view: &View, editors: &mut Editors, id: ObjectId, shows
         };
         if is_usual
             || shows_all
-            || (matches!(property, Property::Size(_) | Property::Halo | Property::Fixed) && is_written())
+            || (matches!(property, Property::Size(_) | Property::Halo | Property::Fixed | Property::FaceEye) && is_written())
             || view.timeline.is_changed(id, property)
         {
             row(ui, view, editors, (id, property, key), key.name);
@@ -160,7 +161,7 @@ fn control(ui: &mut Ui, editor: &mut CallEditor, edit: &PropertyEdit, (property,
                 editor.act(set(Literal::Bool(truth)));
             }
         }
-        (Some(Literal::Number(radians)), _) if property == Property::Rotation => {
+        (Some(Literal::Number(radians)), _) if property::is_angle(property, key) => {
             let degrees = Number { step: 1.0, ..Number::new(title, radians.to_degrees()) };
             editor.number_field(ui, &degrees, |degrees| Ok(set(Literal::Number(degrees.to_radians()))));
             ui.weak("°");
@@ -186,6 +187,13 @@ fn control(ui: &mut Ui, editor: &mut CallEditor, edit: &PropertyEdit, (property,
                 let with = |new: f64| if axis == 0 { pair.with_x(new) } else { pair.with_y(new) };
                 let name = if edit.axis.is_some() { name.to_owned() } else { format!("{title} {name}") };
                 editor.number_field(ui, &Number::new(&name, pair[axis]), |new| Ok(set(Literal::pair(with(new)))));
+            }
+            // That of `at` has a row of its own.
+            if let Literal::List(all) = &list
+                && let Some(third) = all.get(2).and_then(Literal::as_number).filter(|_| property != Property::At)
+                && let Some(unchanged) = edit.third(third)
+            {
+                editor.number_field(ui, &Number::new(&format!("{title} z"), third), |new| Ok(edit.third(new).unwrap_or(unchanged.clone())));
             }
         }
         (other, _) => _ = ui.label(RichText::new(other.as_ref().map_or("gradient".into(), in_words)).monospace()),

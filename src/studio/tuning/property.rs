@@ -6,8 +6,9 @@ use super::editor::{Editors, key};
 use super::written_keys::{WrittenKeys, literal_of};
 use super::{Request, View};
 use crate::scene::decider::{Decider, Decision, Passing};
-use crate::scene::property::Property;
-use crate::scene::schema::ValueType;
+use crate::scene::property::{ELEVATION, Property};
+use crate::scene::schema::{Key, ValueType};
+use crate::script::kinds::space::{TILT, TURN};
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{ObjectId, Site};
 use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit, locate};
@@ -48,12 +49,18 @@ pub fn literal(value: &PropertyValue) -> Option<Literal> {
     match value {
         PropertyValue::Plain(Value::Number(number)) => Some(Literal::Number(*number)),
         PropertyValue::Plain(Value::Vec2(pair)) => Some(Literal::pair(*pair)),
+        PropertyValue::Plain(Value::Vec3(triple)) => Some(Literal::List(triple.to_array().map(Literal::Number).into())),
         PropertyValue::Plain(plain) => literal_of(plain),
         PropertyValue::Paint(PaintSlot { paint: Some(Paint::Solid(color)), .. }) => literal_of(&Value::Color(*color)),
         PropertyValue::Paint(PaintSlot { paint: None, .. }) => Some(Literal::Text("none".into())),
         PropertyValue::Filter(filter) => Some(Literal::Text(filter.to_string())),
         _ => None,
     }
+}
+
+/// Whether a property is in radians.
+pub fn is_angle(property: Property, key: &Key) -> bool {
+    property == Property::Rotation || [TILT.name, TURN.name].contains(&key.name)
 }
 
 fn axis_of(entry: &str) -> Option<usize> {
@@ -121,8 +128,11 @@ impl PropertyEdit {
     ) -> Result<Self, String> {
         let timeline = view.timeline;
         let relative = means != Means::Field;
+        // An elevation is decided by the calls that decide the place, and is their third number.
+        let is_elevation = property == Property::Coordinate(2);
+        let beside = &if is_elevation { AXES.to_vec() } else { beside.into_iter().chain([ELEVATION.name]).collect() };
         let Decider { mut stack, decision, then_from_now } = timeline
-            .decider(id, property, view.time, Passing { beside, shared: means != Means::PathEnd })
+            .decider(id, if is_elevation { Property::At } else { property }, view.time, Passing { beside, shared: means != Means::PathEnd })
             .map_err(|undecided| {
                 let place = undecided.site.map(|site| format!(", at {}", view.script().short_place(site)));
                 undecided.cause + &place.unwrap_or_default()
@@ -134,35 +144,47 @@ impl PropertyEdit {
         let is_size = property == Property::Scale
             || relative && matches!(named.takes, ValueType::Size | ValueType::Pair | ValueType::BoxHeight);
         let offset = |progress: f64, unwritten| {
-            let gain = if property == Property::At { then_from_now } else { DMat2::IDENTITY };
+            let gain = match property {
+ Property::At if relative => then_from_now * timeline.own_from_seen(id, view.time),
+ Property::At => then_from_now,
+ _ => DMat2::IDENTITY,
+ };
             Relation::Offset { gain: gain / progress, unwritten }
         };
         // `given` is what the call itself gave, where that is known.
         let relation = |progress: f64, given: Option<DVec2>| match now {
             None => Relation::Same,
-            Some(_) if property == Property::At || property == Property::Rotation => offset(progress, given),
+            Some(_) if property == Property::At || is_elevation || is_angle(property, named) => offset(progress, given),
             Some(now) if is_size && now.min_element() != 0.0 && (relative || given != Some(now)) => {
                 Relation::Factor { unwritten: given }
             }
             Some(now) if progress == 1.0 && given.is_none_or(|given| given == now) => Relation::Same,
             Some(_) => offset(progress, given),
         };
-        let unit = if property == Property::Rotation { Unit::Radians } else { Unit::Plain };
+        let unit = if is_angle(property, named) { Unit::Radians } else { Unit::Plain };
+        let third = if let Some(Literal::List(all)) = &value { all.get(2).and_then(Literal::as_number) } else { None };
+        let third_of = |path: &[PathStep], entry: &str| -> Vec<PathStep> {
+            path.iter().cloned().chain((is_elevation && entry != ELEVATION.name).then_some(PathStep::Index(3))).collect()
+        };
         let set = |path: &[PathStep], relation| {
-            Action::Set(Change { relation, unit, ..Change::new(path, Literal::Bool(false)) })
+            Action::Set(Change { relation, unit, third, ..Change::new(path, Literal::Bool(false)) })
         };
         let first_entry = [PathStep::Index(1)];
         let (action, entry, words) = match decision {
             Decision::Constructor { first } => {
+                let first = if is_elevation { first.triple().z.into() } else { first };
                 let first = literal(&first).as_ref().and_then(Literal::as_pair);
                 let relation =
                     relation(1.0, first.filter(|_| property != Property::At || timeline.starts_with_its_like(id)));
                 let path = if timeline.is_first_entry(id, property) { first_entry } else { key(named.name) };
+                let is_written = |path: &[PathStep]| locate(&view.sources[stack[0].file as usize].text, stack[0].offset as usize, path).is_some();
+                let in_place = Some(third_of(&key("at"), "")).filter(|third| is_elevation && is_written(third) && !is_written(&path));
+                let path = in_place.unwrap_or(path.into());
                 let maker = view.script().name_at(stack[0]);
                 (set(&path, relation), "", format!("`{}` of its `{maker}`", named.name))
             }
             Decision::Assignment(entry) => {
-                (set(&first_entry, relation(1.0, None)), entry, format!("the assignment of `{entry}`"))
+                (set(&third_of(&first_entry, entry), relation(1.0, None)), entry, format!("the assignment of `{entry}`"))
             }
             Decision::Clip { index, entry, progress } => {
                 let relation = if entry == "by" && is_size {
@@ -170,7 +192,7 @@ impl PropertyEdit {
                 } else {
                     relation(progress, None)
                 };
-                (set(&key(entry), relation), entry, format!("`{entry}` of {}", timeline.clips()[index].label))
+                (set(&third_of(&key(entry), entry), relation), entry, format!("`{entry}` of {}", timeline.clips()[index].label))
             }
             Decision::Track { clip, track, at } => {
                 let clip = &timeline.clips()[clip];
@@ -180,7 +202,8 @@ impl PropertyEdit {
                     WrittenKeys::new(view, editors, clip, track).ok_or("its keys are not written out in the script")?;
                 let at = at.min(track.track.to());
                 let (action, which) = match written.index_at(at, 0.5 / timeline.settings().fps).filter(|_| !is_adding) {
-                    Some(index) => (set(&written.path(index, PathStep::Index(2)), relation(1.0, None)), "the key"),
+                    Some(index) => (set(&third_of(&written.path(index, PathStep::Index(2)), &track.name), relation(1.0, None)), "the key"),
+                    None if is_elevation && track.name != ELEVATION.name => return Err("it has no key here".into()),
                     None => (written.add(at, Literal::Bool(false)), "a new key"),
                 };
                 stack = written.request(action.clone()).stack;
@@ -226,9 +249,23 @@ impl PropertyEdit {
                 }
                 Action::Set(Change { value: part(new), was: self.value.clone().map(part), ..change })
             }
-            Action::AddKey { table, at, .. } => Action::AddKey { table, at, value: shortened(part(new)) },
+            Action::AddKey { table, at, .. } => {
+                let mut value = part(new);
+                if let (Literal::List(new), Some(Literal::List(old))) = (&mut value, &self.value) {
+                    new.extend(old.iter().skip(new.len()).cloned());
+                }
+                Action::AddKey { table, at, value: shortened(value) }
+            }
             other => other,
         }
+    }
+
+    /// The edit that sets the third number of its point or its size, if its entry is that.
+    pub fn third(&self, new: f64) -> Option<Action> {
+        let Action::Set(change @ Change { third: Some(was), .. }) = &self.action else { return None };
+        let path: Vec<PathStep> = change.path.iter().cloned().chain([PathStep::Index(3)]).collect();
+        let relation = Relation::Offset { gain: DMat2::IDENTITY, unwritten: None };
+        Some(Action::Set(Change { was: Some(Literal::Number(*was)), relation, ..Change::number(&path, new) }))
     }
 
     pub fn request(&self, new: Literal) -> Request {

@@ -1,6 +1,9 @@
 //! The display list: one moment of a scene as plain data, with no GPU types.
 
+mod space;
+
 use glam::{DAffine2, DVec2, Vec2};
+pub use space::{Bead, Beads, Flat, Member, Space, Surface};
 
 use crate::shape::{DrawStyle, LayerEffects, Outline, Paint};
 use crate::timing::Color;
@@ -38,6 +41,8 @@ pub enum Item {
     Instances(Box<Instances>),
     /// Items composited as one picture.
     Layer(Box<Layer>),
+    /// Things that hide and tint one another by their depth.
+    Space(Box<Space>),
 }
 
 impl Item {
@@ -59,6 +64,7 @@ impl Item {
                     placement.scale *= scale as f32;
                 }
             }
+            Self::Space(space) => space.transform = transform * space.transform,
             Self::Layer(layer) => {
                 layer.effects = std::mem::take(&mut layer.effects).transformed(transform.matrix2);
                 let masks = layer.effects.mask.iter_mut().flat_map(|mask| &mut mask.content);

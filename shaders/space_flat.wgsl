@@ -1,0 +1,71 @@
+// The flat members of a space. Each quad is a rectangle of the picture's pixels, and in place of a canvas it has the index of the
+// record that holds its plane. The renderer defines COVERAGE as one of these.
+
+// As in span.wgsl.
+const SPAN = 0;
+const BLOCK = 1;
+// A layer in the scratch texture, whose corner there is the quad's first detail.
+const LAYER = 2;
+
+fn plane_row(quad: Quad, row: u32) -> vec4f {
+    return bitcast<vec4f>(textureLoad(paints, texel_of((u32(quad.canvas.x) + (u32(quad.canvas.y) << 16u)) * 4u + row), 0));
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) vertex: u32) -> Fragment {
+    let quad = load_quad(vertex / 6u);
+    let point = corner(quad.form, vertex);
+    var fragment = path_vertex(quad, point);
+    fragment.position = clip_position(quad.origin + point, 1.0);
+    fragment.indices = select(span_indices(quad), quad.details, COVERAGE == LAYER);
+    fragment.texel_size = select(texel_size(columns), texel_size(source), COVERAGE == LAYER);
+    // The plane's origin and bend; its nearness there, its slope and the reach; the least and the most nearness.
+    fragment.first = plane_row(quad, 0u);
+    fragment.second = plane_row(quad, 1u);
+    fragment.third = plane_row(quad, 2u);
+    return fragment;
+}
+
+// A pixel's offset from the plane's origin, with the bend of perspective taken out, and what that was divided by.
+fn unbent(fragment: Fragment, pixel: vec2f) -> vec3f {
+    let offset = pixel - fragment.first.xy;
+    let factor = 1.0 / max(1.0 + dot(fragment.first.zw, offset), 1e-6);
+    return vec3f(offset * factor, factor);
+}
+
+fn flat_depth(fragment: Fragment, at: vec3f) -> Depth {
+    let rise = dot(fragment.second.yz, at.xy);
+    let slope = (fragment.second.yz - fragment.first.zw * rise) * at.z;
+    return depth_of(clamp(fragment.second.x + rise, fragment.third.x, fragment.third.y), slope, fragment.second.w);
+}
+
+fn flat_color(fragment: Fragment, pixel: vec2f, at: vec3f) -> vec4f {
+    if COVERAGE == LAYER {
+        let texel = pixel - fragment.origin + unpack_pair(fragment.indices.x);
+        return textureSampleLevel(source, nearest, texel * fragment.texel_size, 0.0) * fragment.color;
+    }
+    let paint = Paint(fragment.paint_matrix, fragment.paint_terms, fragment.paint_circles, fragment.paint_ramp);
+    let color = shade(fragment.color, paint, at.xy + fragment.first.xy - fragment.origin);
+    if COVERAGE == BLOCK {
+        return color;
+    }
+    return color * span_coverage(fragment, pixel - fragment.origin);
+}
+
+@fragment
+fn find(fragment: Fragment) -> Found {
+    let pixel = fragment.position.xy - view.offset;
+    let at = unbent(fragment, pixel);
+    let own = flat_depth(fragment, at);
+    undrawn(own, pixel);
+    return found(own, flat_color(fragment, pixel, at).a);
+}
+
+@fragment
+fn draw(fragment: Fragment) -> @location(0) vec4f {
+    let pixel = fragment.position.xy - view.offset;
+    let at = unbent(fragment, pixel);
+    let own = flat_depth(fragment, at);
+    let share = undrawn(own, pixel);
+    return drawn(own, pixel, share, flat_color(fragment, pixel, at));
+}

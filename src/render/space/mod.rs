@@ -1,0 +1,24 @@
+//! Draws a space by depth peeling, from the back to the front. `docs/rendering.md` tells how.
+//!
+//! `plan` finds where a space lies. If it must be drawn, `record` makes its draws, with the triangles of `surfaces` and the
+//! `links` of its lines. `peel` runs those.
+
+mod links;
+mod peel;
+mod pipelines;
+mod plan;
+mod record;
+mod surfaces;
+
+pub use peel::{Bindings, Peeler};
+pub use plan::PlannedSpace;
+pub use record::SpacePass;
+
+use crate::timing::Color;
+
+/// A colour as premultiplied bytes.
+#[inline]
+fn premultiplied(Color { r, g, b, a }: Color) -> [u8; 4] {
+    let color = glam::Vec4::new(r, g, b, 1.0).clamp(glam::Vec4::ZERO, glam::Vec4::ONE) * a.clamp(0.0, 1.0);
+    (color * 255.0 + 0.5).to_array().map(|part| part as u8)
+}

@@ -1,0 +1,122 @@
+//! The pipelines that draw a space, each built when it is first used.
+
+use rustc_hash::FxHashMap;
+
+use crate::render::paint::PaintKind;
+use crate::render::pipelines::{Pipelines, shader};
+use super::surfaces::Vertex;
+use crate::shape::space::NEAREST;
+
+pub const LEVEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// What a pass over a space's draws is for; space.wgsl agrees, and describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    FindOpaque,
+    Peel,
+    DrawOpaque,
+    DrawBetween,
+    DrawLevel,
+}
+
+/// Where a flat member's coverage comes from; space_flat.wgsl agrees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Coverage {
+    Span,
+    Block,
+    Layer,
+}
+
+/// What a draw is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stuff {
+    Mesh { has_holes: bool },
+    Flat(Coverage, PaintKind),
+    Link,
+}
+
+pub struct SpacePipelines {
+    device: wgpu::Device,
+    format: wgpu::TextureFormat,
+    /// The view, and the previous and the current level.
+    pub levels: wgpu::BindGroupLayout,
+    layout: wgpu::PipelineLayout,
+    built: FxHashMap<(Stuff, Phase), wgpu::RenderPipeline>,
+}
+
+impl SpacePipelines {
+    pub fn new(device: &wgpu::Device, flat: &Pipelines) -> Self {
+        let view = wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+        let level = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entries = [(0, view), (1, level), (2, level)].map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None });
+        let levels = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&flat.tables), Some(&flat.source), Some(&levels)],
+            ..Default::default()
+        });
+        Self { device: device.clone(), format: flat.format, levels, layout, built: FxHashMap::default() }
+    }
+
+    pub fn get(&mut self, stuff: Stuff, phase: Phase) -> &wgpu::RenderPipeline {
+        self.built.entry((stuff, phase)).or_insert_with(|| {
+            // Constants, so that the driver compiles only what is used.
+            let (constants, source) = match stuff {
+                Stuff::Mesh { has_holes } => (format!("const HAS_HOLES = {has_holes};"), shader!("common", "space", "space_mesh")),
+                Stuff::Flat(coverage, paint) => (
+                    format!("const COVERAGE = {}; const PAINT = {};", coverage as u8, paint as u8),
+                    shader!("common", "paint", "columns", "space", "space_flat"),
+                ),
+                Stuff::Link => (String::new(), shader!("common", "space", "space_link")),
+            };
+            let source = format!("const PHASE = {}; const NEAREST = {NEAREST}; {constants}\n{source}", phase as u8);
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+
+            let compare = match phase {
+                Phase::FindOpaque => Some(wgpu::CompareFunction::Greater),
+                Phase::Peel => Some(wgpu::CompareFunction::Less),
+                Phase::DrawOpaque | Phase::DrawBetween | Phase::DrawLevel => None,
+            };
+            let blended = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..self.format.into() };
+            let (entry_point, target) = if compare.is_some() { ("find", LEVEL_FORMAT.into()) } else { ("draw", blended) };
+            let corners = [Some(wgpu::VertexBufferLayout {
+                array_stride: size_of::<Vertex>() as u64,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes: &Vertex::ATTRIBUTES,
+            })];
+            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("space"),
+                layout: Some(&self.layout),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: if matches!(stuff, Stuff::Mesh { .. }) { &corners } else { &[] },
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(entry_point),
+                    compilation_options: Default::default(),
+                    targets: &[Some(target)],
+                }),
+                primitive: Default::default(),
+                depth_stencil: compare.map(|compare| wgpu::DepthStencilState {
+                    format: DEPTH_FORMAT,
+                    depth_write_enabled: Some(true),
+                    depth_compare: Some(compare),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        })
+    }
+}
