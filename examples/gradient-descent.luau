@@ -15,8 +15,8 @@ local ax = axes{
   x = {-3, 3, 1, title = "$w_1$"}, y = {-3, 3, 1, title = "$w_2$"}, z = {0, 4, 1, title = "loss"},
   size = {8, 8, 4.5}, grid = true,
 }
-local land = surface{ loss, axes = ax, colors = "viridis", fill_opacity = 0.92 }
-local s = space{ ax, land, tilt = 62 * DEG, turn = 15 * DEG, at = {1.2, 0.3}, scale = 0.88 }
+local land = surface{ loss, axes = ax, colors = "viridis" }
+local s = space{ ax, land, tilt = 56 * DEG, turn = 15 * DEG, at = {1.2, 0.2}, scale = 0.78 }
 
 local p, velocity, route = vec(-0.3, 1.35), vec(0, 0), {}
 for step = 1, 150 do
@@ -34,5 +34,5 @@ play(appear{ land, duration = 1.5 })
 s:add(ball)
 add(trace{ ball, stroke = "#ffd166", stroke_width = 6 })
 play(appear{ ball, style = "grow", duration = 0.4 })
-play(along{ ball, path = way, duration = 5 }, tween{ s, turn = 70 * DEG, tilt = 52 * DEG, duration = 6 })
+play(along{ ball, path = way, duration = 5 }, tween{ s, turn = 70 * DEG, tilt = 42 * DEG, duration = 6 })
 wait(0.5)

@@ -22,7 +22,7 @@ for i, color in { "#58c4dd", "#ffd166", "#ff6b8b" } do
 end
 
 start(tween{ s, turn = 110 * DEG, duration = 16, ease = "linear" })
-each_frame(16, function(_, dt)
+each_frame{ duration = 16, function(_, dt)
   for i, p in points do
     for _ = 1, 10 do
       local h = dt * 0.075
@@ -31,4 +31,4 @@ each_frame(16, function(_, dt)
     points[i] = p
     dots[i].at = ax:point(p)
   end
-end)
+end }

@@ -3,7 +3,7 @@ local function f(x)
   return 1.3 + 0.6 * math.sin(1.4 * x) + 0.08 * x
 end
 
-local ax = axes{ x = {0, 7, 1, title = "$x$"}, y = {-3, 3, 1, title = "$y$"}, size = {8.4, 7.2} }
+local ax = axes{ x = {0, 7, 1, title = "$x$"}, y = {-3, 3, 1}, size = {8.4, 7.2} }
 local curve = plot{ f, axes = ax, x = {0.5, 6}, stroke = "#ffd166", stroke_width = 6 }
 local under = area{ curve }
 local swept = value{ 0 }
@@ -15,7 +15,7 @@ local shell = surface{
   axes = ax, x = {0.5, 6}, y = {0, 1}, fill = "#5b9bf0", fill_opacity = 0.8,
 }
 local blade = group{ curve, under }
-local s = space{ ax, blade, shell, at = {1, 0} }
+local s = space{ ax, blade, shell, at = {1, 0.2}, scale = 0.95 }
 local volume = tex{ [[V = \pi \int_a^b f(x)^2 \, dx]], size = 0.6, at = {-5.4, 3.4} }
 
 play(appear{ ax })

@@ -1,6 +1,6 @@
 // The members of a space. docs/rendering.md tells how its levels are found and drawn.
 //
-// Depth is nearness, in pixels. The renderer defines PHASE as one of these.
+// Depth is nearness, in pixels. The renderer defines IS_MESH, and PHASE as one of these.
 
 // Finds the first level: the nearest of all that is opaque.
 const FIND_OPAQUE = 0;
@@ -63,15 +63,17 @@ fn level_at(level: texture_2d<f32>, pixel: vec2f) -> Depth {
 }
 
 // The share of a pixel in which a fragment is in front of a level, and that in which it is behind. In the rest it is on it.
+// Peeling needs only their signs.
 fn sides(own: Depth, level: Depth) -> vec2f {
     // The two sheets of a mesh that meet at its outline only seem to cross there.
-    let is_fold = max(own.reach, level.reach) < 0.0 && min(length(own.slope), length(level.slope)) > 2.0;
+    let is_fold = IS_MESH && level.reach < 0.0 && min(dot(own.slope, own.slope), dot(level.slope, level.slope)) > 4.0;
     let steepness = max(select(length(own.slope - level.slope), 0.0, is_fold), 0.01);
     let steepest = max(abs(level.slope.x), abs(level.slope.y));
     let is_on_mesh = own.reach * level.reach < 0.0;
     let margin = 0.02 + view.deepest * 4e-6 + 0.01 * steepest + select(0.0, view.slack * (1.0 + min(steepest, 2.0)), is_on_mesh);
     let reaches = max(vec2f(max(own.reach, level.reach), own.reach), vec2f(0.0));
-    return saturate((vec2f(1.0, -1.0) * (own.near - level.near) - margin - reaches * min(steepness, 4.0)) / steepness);
+    let leads = vec2f(1.0, -1.0) * (own.near - level.near) - margin - reaches * min(steepness, 4.0);
+    return select(saturate(leads * (1.0 / steepness)), leads, PHASE == PEEL);
 }
 
 fn clip_position(scaled: vec2f, divisor: f32) -> vec4f {

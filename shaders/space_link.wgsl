@@ -43,20 +43,22 @@ fn share_along(link: Link, pixel: vec2f) -> f32 {
     return saturate(dot(pixel - link.start.xy, link.way.xy) * link.way.z);
 }
 
+fn is_outside(link: Link, pixel: vec2f) -> bool {
+    return dot(pixel - link.start.xy, vec2f(-link.way.y, link.way.x)) >= 0.0;
+}
+
 fn link_depth(link: Link, pixel: vec2f) -> Depth {
     let rise = link.end.z - link.start.z;
-    let reach = select(link.start.w + 0.5, 0.0, link.end.w == FRINGE);
+    let reach = select(link.start.w + 0.5, 0.0, link.end.w == FRINGE && is_outside(link, pixel));
     return depth_of(link.start.z + rise * share_along(link, pixel), link.way.xy * (rise * link.way.z), reach);
 }
 
 fn link_color(link: Link, pixel: vec2f) -> vec4f {
     let along = share_along(link, pixel);
-    let offset = pixel - mix(link.start.xy, link.end.xy, along);
-    let apart = length(offset);
+    let apart = distance(pixel, mix(link.start.xy, link.end.xy, along));
     let stroke = saturate(link.start.w + 0.5 - apart) - saturate(0.5 - link.start.w - apart);
-    let is_outside = offset.y * link.way.x - offset.x * link.way.y >= 0.0;
     // An opaque fringe covers the pixel inside too, which a floor that the mesh stands on has softened.
-    let fringe = select(f32(link.start_color.a == 1.0 && apart < 1.0), saturate(1.0 - apart), is_outside);
+    let fringe = select(f32(link.start_color.a == 1.0 && apart < 1.0), saturate(1.0 - apart), is_outside(link, pixel));
     let edge = select(saturate(1.0 - 2.0 * apart), fringe, link.end.w == FRINGE);
     let is_own = dot(pixel - link.start.xy, link.cuts.xy) >= 0.0 && dot(pixel - link.end.xy, link.cuts.zw) <= 0.0;
     return mix(link.start_color, link.end_color, along) * select(edge, stroke, link.end.w == STROKE) * f32(is_own);

@@ -8,7 +8,21 @@ use crate::scenes::{self, SIZE};
 
 /// The scenes of a usual size, and one of large shapes and effects.
 pub fn frames() {
-    run(&["hello", "long", "text", "shapes", "morph", "cards", "warp", "live-field"]);
+    run(&[
+        "hello",
+        "long",
+        "text",
+        "shapes",
+        "morph",
+        "cards",
+        "warp",
+        "live-field",
+        "orbit",
+        "glass",
+        "ripple",
+        "cloud",
+        "terrain",
+    ]);
 }
 
 /// The scenes of very many moving shapes.

@@ -81,7 +81,7 @@ fn source(name: &str) -> String {
 
 /// Open and save to picture, and the processor's use at rest.
 pub fn saves() {
-    for name in ["hello", "long", "text", "shapes", "morph", "lecture"] {
+    for name in ["hello", "long", "text", "shapes", "morph", "ripple", "lecture"] {
         let scene = source(name);
         let folder = Folder::with_scene(&covered(&scene, COLORS[1]));
         let window = Window::start(&folder, &AT_END);

@@ -85,9 +85,9 @@ pub fn run(
     let alpha = job.transparent || timeline.settings().background.a < 1.0;
     unless_cancelled(match format {
         Format::Svg => {
- let frame = spaces::with_spaces_as_pictures(job.frame(timeline, 0), job.size)?;
- staging.write(0, svg::document(&frame, job.size).as_bytes())
- }
+            let frame = spaces::with_spaces_as_pictures(job.frame(timeline, 0), job.size)?;
+            staging.write(0, svg::document(&frame, job.size).as_bytes())
+        }
         Format::Gif => pump(Box::new(gif::Gif::new(&staging, job, alpha)?)),
         Format::Video(codec) => {
             pump(Box::new(video::Video::new(&staging, job, codec, alpha, timeline.cues(), cancel)?))

@@ -6,8 +6,8 @@ use image::RgbaImage;
 use crate::diagnostic::Result;
 use crate::frame::{DrawPath, Frame, Item, Layer};
 use crate::render::{Gpu, Readback, Renderer};
-use crate::shape::plot::{Chart, Raster};
 use crate::shape::DrawStyle;
+use crate::shape::plot::{Chart, Raster};
 use crate::timing::Color;
 
 /// A picture has this many pixels across each of the frame's, so that it can be enlarged a little, up to so many a side.

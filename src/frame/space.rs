@@ -78,7 +78,7 @@ pub struct Surface {
     pub cells: Vec2,
     /// The colour of that grid, and the width of its lines in scene units.
     pub lines: (Color, f32),
-    /// Whether its borders and its sharp edges are drawn as such lines too.
+    /// Whether its outline and its sharp edges are drawn as such lines too.
     pub has_edges: bool,
     /// As in [`DrawPath`](super::DrawPath).
     pub owner: u32,

@@ -76,6 +76,13 @@ impl Bounds {
         Self { min: self.min << shift, max: self.max << shift }
     }
 
+    /// Its parts in the squares of a grid that are `1 << shift` pixels wide.
+    pub fn cut(self, shift: u32) -> impl Iterator<Item = Self> {
+        let Self { min, max } = self.coarser(shift);
+        let squares = (min.y..max.y).flat_map(move |y| (min.x..max.x).map(move |x| IVec2::new(x, y)));
+        squares.map(move |square| Self::sized(square, IVec2::ONE).finer(shift).intersection(self))
+    }
+
     pub fn to_rect(self) -> Rect {
         Rect::new(self.min.x.into(), self.min.y.into(), self.max.x.into(), self.max.y.into())
     }

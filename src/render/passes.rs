@@ -245,21 +245,31 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn add_space(&mut self, batch: &mut Batch, layout: &mut PassLayout<'a>, node: &Node, area: &TargetArea, index: u32) -> Result<()> {
+    fn add_space(
+        &mut self,
+        batch: &mut Batch,
+        layout: &mut PassLayout<'a>,
+        node: &Node,
+        area: &TargetArea,
+        index: u32,
+    ) -> Result<()> {
         let (plan, shown) = (self.plan, node.bounds.intersection(area.bounds));
         let space = &plan.spaces[index as usize];
-        let layers = space.flats.iter().filter(|flat| flat.node.bounds.meets(shown)).filter_map(|flat| match flat.node.source {
-            NodeSource::Layer(index) => Some((&plan.layers[index as usize], flat.node.bounds.intersection(shown))),
-            _ => None,
-        });
+        let layers =
+            space.flats.iter().filter(|flat| flat.node.bounds.meets(shown)).filter_map(|flat| match flat.node.source {
+                NodeSource::Layer(index) => Some((&plan.layers[index as usize], flat.node.bounds.intersection(shown))),
+                _ => None,
+            });
         // All of its layers must be in one scratch texture.
         if layers.clone().next().is_some() {
             self.flush(batch, std::mem::take(layout))?;
         }
         let corners: Option<Vec<IVec2>> = layers.map(|(layer, bounds)| Some(layout.add(layer, bounds)?[0])).collect();
         let corners = corners.ok_or_else(|| {
-            Diagnostic::error("the clipped and blurred parts of the drawings in a space are past the limit of their size")
-                .with_hint("use fewer such drawings, or images of them")
+            Diagnostic::error(
+                "the clipped and blurred parts of the drawings in a space are past the limit of their size",
+            )
+            .with_hint("use fewer such drawings, or images of them")
         })?;
         batch.pass.space = Some(self.space_pass(space, shown, area.offset, &corners));
         batch.split();

@@ -100,7 +100,9 @@ fn list(plan: &FramePlan, node: &Node, rasters: &mut Vec<usize>) {
             let mask = if let Effect::Mask { nodes, .. } = &layer.effect { &nodes[..] } else { &[] };
             layer.nodes.iter().chain(mask).for_each(|node| list(plan, node, rasters));
         }
-        NodeSource::Space(index) => plan.spaces[index as usize].flats.iter().for_each(|flat| list(plan, &flat.node, rasters)),
+        NodeSource::Space(index) => {
+            plan.spaces[index as usize].flats.iter().for_each(|flat| list(plan, &flat.node, rasters))
+        }
         NodeSource::Sprite(_) | NodeSource::Mesh(_) => {}
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
-use super::scaling;
 use super::assignments::Assignments;
 use super::clip::Progress;
 use super::constraint::Constraint;
@@ -13,6 +12,7 @@ use super::morph::{Morph, MorphStep};
 use super::motion::{Movement, Turning};
 use super::presence::{Arrival, Departure, Entrance, Presence, Shown};
 use super::recorded::{Rehearsed, Takes};
+use super::scaling;
 use super::space::Conversion;
 use super::value::{PropertyValue, Stored};
 use super::warp::{Warp, Warps};

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{DVec3};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::build::Binder;

@@ -115,7 +115,13 @@ impl Constraint {
 /// The `at` that puts the centre of an object's box at an `offset` from a spot. That is given half the size of the box.
 ///
 /// The offset of an object that faces the eye is across the eye's view.
-fn beside(scene: &Sampler<'_>, id: ObjectId, state: &State<'_>, spot: DVec3, offset: impl Fn(DVec2) -> DVec2) -> PropertyValue {
+fn beside(
+    scene: &Sampler<'_>,
+    id: ObjectId,
+    state: &State<'_>,
+    spot: DVec3,
+    offset: impl Fn(DVec2) -> DVec2,
+) -> PropertyValue {
     let placement = scene.placement(id, state);
     let anchor = placement.point_of(state.pose.at);
     // The camera follows as the point at the centre of its view.

@@ -168,7 +168,9 @@ impl Timeline {
                 }
                 _ if progress.eased.abs() < LEAST_PROGRESS => continue,
                 ("shift" | "rotate" | "scale", _) if shared && clip.targets.len() > 1 => continue,
-                ("shift" | "rotate", Action::Add(_)) | ("scale", Action::Multiply(_) | Action::Stretch(_)) => leads("by"),
+                ("shift" | "rotate", Action::Add(_)) | ("scale", Action::Multiply(_) | Action::Stretch(_)) => {
+                    leads("by")
+                }
                 ("move", Action::Mix { .. } | Action::Tween(_)) => leads("to"),
                 ("tween", Action::Mix { .. }) => leads(name),
                 ("tween", Action::Tween(tween)) => match tween.conversion {

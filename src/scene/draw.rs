@@ -5,7 +5,6 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
-use crate::shape::space::Eye;
 use super::morph::mix_transforms;
 use super::object::Object;
 use super::paint::{Paints, PlacedPiece, halo_stroke, ramp};
@@ -16,6 +15,7 @@ use super::walk::{Sink, Walk, through_layers};
 use super::warp::Warps;
 use super::{ObjectId, Sampler};
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Placement};
+use crate::shape::space::Eye;
 use crate::shape::{self, Art, DrawStyle, LayerEffects, Mask, Outline, Paint, StrokeStyle};
 use crate::simulate::ParticleField;
 use crate::timing::Color;
@@ -243,7 +243,8 @@ impl Sink for Canvas<'_, '_> {
         let Paints { fill, mut stroke } = placed.paints();
         let (span, filled) = drawn_so_far(&placed, fill.as_ref());
         let is_drawing = placed.shown.reveal == Reveal::Draw && placed.shown.fraction < 1.0;
-        let sketch = fill.as_ref().filter(|fill| is_drawing && stroke.is_none() && !matches!(fill, Paint::Image(_))).cloned();
+        let sketch =
+            fill.as_ref().filter(|fill| is_drawing && stroke.is_none() && !matches!(fill, Paint::Image(_))).cloned();
         if let Some(under) = stroke.take_if(|_| placed.piece.stroke_first) {
             self.stroke(&placed, span, under, 1.0);
         }

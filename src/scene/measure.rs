@@ -3,17 +3,17 @@
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, Rect};
 
-use crate::shape::space::Eye;
 use super::kind::PaintMode;
 use super::paint::PlacedPiece;
 use super::property::Property;
-use super::space::{Extent};
+use super::space::Extent;
 use super::state::State;
 use super::walk::{Sink, Walk};
 use super::warp::Warps;
 use super::{ObjectId, Sampler};
 use crate::frame::FRAME_HEIGHT;
 use crate::shape::arrow::Arrow;
+use crate::shape::space::Eye;
 use crate::shape::{Piece, to_affine, to_point};
 
 /// The box around all that it is given, in the space that `box_from_scene` leads to.

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DMat2, DVec2, DVec3};
 
-use super::spatial::SpaceMorph;
 use super::kind::ShapeSpec;
 use super::presence::Depth;
 use super::schema::ValueType;
 use super::space::inverse;
+use super::spatial::SpaceMorph;
 use super::state::PIXEL;
 use super::{ObjectId, Sampler};
 use crate::shape::Piece;

@@ -6,9 +6,9 @@ use super::kind::ShapeSpec;
 use super::morph::{LikeShape, Morph, MorphStart, MorphTransforms};
 use super::presence::{Depth, DrawOrder};
 use super::snapshot::{MOST_PARTICLES, Snapshot};
-use crate::shape::space::inverted;
 use super::{Fault, ObjectId, Outcome, Sampler};
 use crate::shape::morph::MorphPlan;
+use crate::shape::space::inverted;
 use crate::shape::{LayerEffects, MorphStyle};
 use crate::timing::ColorSpace;
 
@@ -126,7 +126,8 @@ impl MorphEnds {
             fades_in: false,
             is_partly_hidden: from.is_partly_hidden,
             shared_clip: self.shared_clip,
-            travel: inverted(scene.space_from_parent(source)).matrix3 * (scene.location(target) - scene.location(source)),
+            travel: inverted(scene.space_from_parent(source)).matrix3
+                * (scene.location(target) - scene.location(source)),
             in_space: None,
             start: MorphStart { anchors, transforms },
             space,

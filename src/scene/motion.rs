@@ -135,7 +135,9 @@ impl Turning {
         let p = progress.eased;
         match self {
             Self::Spin(angle) => rotation + angle * progress.effects,
-            Self::WithPath { path, parent_from_scene } => rotation + (*parent_from_scene * path.at(p).1).truncate().to_angle(),
+            Self::WithPath { path, parent_from_scene } => {
+                rotation + (*parent_from_scene * path.at(p).1).truncate().to_angle()
+            }
             Self::WithBody { body, sense } => rotation + sense * body.angle(p * body.seconds),
             Self::WithBoid { body, first, parent_from_scene } => {
                 let heading = |seconds: f64| {

@@ -208,7 +208,8 @@ pub static COORDINATES: [(Property, Key); 3] = [
     (Property::Coordinate(2), ELEVATION),
 ];
 
-pub const ELEVATION: Key = property("elevation", ValueType::Number, "", "the third number of `at`, which counts only in a space");
+pub const ELEVATION: Key =
+    property("elevation", ValueType::Number, "", "the third number of `at`, which counts only in a space");
 
 /// `width` and `height`, unless its kind has a key of that name.
 pub static SIZES: [(Property, Key); 2] = [(Property::Size(0), SIZE_KEYS[0]), (Property::Size(1), SIZE_KEYS[1])];

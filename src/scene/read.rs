@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::scaling;
 use super::kind::builtin::ZOOM;
 use super::kind::{PaintMode, Role};
 use super::presence::Shown;
 use super::property::{Flag, Property, STROKE_WIDTH};
+use super::scaling;
 use super::schema::ValueType;
 use super::space::Extent;
 use super::state::PIXEL;
@@ -89,7 +89,9 @@ impl Sampler<'_> {
             Property::Own(index) => {
                 let value = self.value(id, property);
                 match object.spec.keys[usize::from(index)].takes {
-                    ValueType::End if let Some(end) = value.as_triple() => PropertyValue::point(self.space_point(id, end)),
+                    ValueType::End if let Some(end) = value.as_triple() => {
+                        PropertyValue::point(self.space_point(id, end))
+                    }
                     _ if value.is_unset() => self.fallback(id, property).unwrap_or(value),
                     _ => value,
                 }

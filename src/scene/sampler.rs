@@ -148,7 +148,9 @@ impl<'a> Sampler<'a> {
                     value = Some(if before.triple().z == 0.0 {
                         before.map(|own| map.transform_point2(own.truncate()).extend(0.0))
                     } else {
-                        operations.iter().fold(before, |value, operation| operation.settled(value, &self.timeline.clips))
+                        operations
+                            .iter()
+                            .fold(before, |value, operation| operation.settled(value, &self.timeline.clips))
                     });
                     continue;
                 }

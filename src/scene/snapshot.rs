@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 
-use crate::shape::space::Eye;
 use super::object::Object;
 use super::paint::{Paints, PlacedPiece, halo_stroke};
 use super::presence::{Depth, Presence};
@@ -14,6 +13,7 @@ use super::property::Pose;
 use super::walk::{Sink, Walk};
 use super::warp::Warps;
 use super::{ObjectId, Sampler};
+use crate::shape::space::Eye;
 use crate::shape::{self, Art, ArtLayer, LayerEffects, Mask, Paint, Piece};
 use crate::simulate::ParticleField;
 use crate::timing::Color;

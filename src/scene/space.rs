@@ -9,15 +9,15 @@
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3};
 use kurbo::Rect;
 
-use super::scaling;
-use crate::shape::space::{flattened, inverted, lifted};
 use super::kind::builtin::ZOOM;
 use super::kind::{Origin, PaintMode, Role};
 use super::property::Property;
+use super::scaling;
 use super::schema::ValueType;
 use super::state::State;
 use super::value::{PaintSlot, PropertyValue};
 use super::{ObjectId, Sampler};
+use crate::shape::space::{flattened, inverted, lifted};
 use crate::shape::to_vector;
 use crate::timing::Value;
 
@@ -103,7 +103,9 @@ impl Conversion {
                 point[axis] = given.number();
                 PropertyValue::point(placement.at_of(point))
             }
-            (Self::Point(object_from_space), _) => PropertyValue::point(object_from_space.transform_point3(given.triple())),
+            (Self::Point(object_from_space), _) => {
+                PropertyValue::point(object_from_space.transform_point3(given.triple()))
+            }
             (Self::PlotX { scaled_from_scene, is_log }, _) => {
                 let x = scaled_from_scene.transform_point2(given.pair()).x;
                 if is_log { 10f64.powf(x) } else { x }.into()
@@ -165,7 +167,9 @@ impl Sampler<'_> {
     pub fn pivot(&self, id: ObjectId, state: &State<'_>) -> DVec3 {
         let object = self.object(id);
         let (frame, middle) = match object.owner() {
-            Some(owner) if self.object(owner).role() == Role::Group => (object.geometry.bounds(), object.geometry.middle()),
+            Some(owner) if self.object(owner).role() == Role::Group => {
+                (object.geometry.bounds(), object.geometry.middle())
+            }
             Some(owner) => {
                 let geometry = self.geometry(owner, &self.state(owner));
                 (geometry.bounds_of_pieces(&object.family().pieces), geometry.middle())
@@ -208,7 +212,8 @@ impl Sampler<'_> {
     /// The transform that it has from its whole, and from the selections that it is in.
     pub(super) fn space_from_whole(&self, id: ObjectId) -> DAffine3 {
         let whole = self.parent(id).map_or(DAffine3::IDENTITY, |parent| self.space_from_members(parent));
-        self.selections_around(id).fold(whole, |outer, selection| outer * self.own_transform(selection, &self.state(selection)))
+        self.selections_around(id)
+            .fold(whole, |outer, selection| outer * self.own_transform(selection, &self.state(selection)))
     }
 
     /// The larger selections that have all the pieces of this part, outermost first. The part lies in their spaces.

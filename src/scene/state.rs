@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use glam::{DMat2, DMat3, DQuat, DVec2, DVec3};
 
-use super::scaling;
 use super::ObjectId;
 use super::kind::ShapeSpec;
 use super::property::{Pose, STROKE_WIDTH, Style};
+use super::scaling;
 use super::value::PropertyValue;
 use crate::frame::FRAME_HEIGHT;
 use crate::shape::{Blend, LayerEffects, Mask};

@@ -22,10 +22,17 @@ impl Summary {
     /// Finds the affine map that `apply` is, by trying it on three values. `example` says whether it takes numbers or pairs.
     ///
     /// `None` if it leaves the plane.
-    pub fn probe(settled_by: f64, example: &PropertyValue, apply: impl Fn(PropertyValue) -> PropertyValue) -> Option<Self> {
+    pub fn probe(
+        settled_by: f64,
+        example: &PropertyValue,
+        apply: impl Fn(PropertyValue) -> PropertyValue,
+    ) -> Option<Self> {
         if example.as_number().is_some() {
             let [zero, one] = [0.0, 1.0].map(|number| DVec2::splat(apply(number.into()).number()));
-            return Some(Self { settled_by, map: DAffine2::from_mat2_translation(DMat2::from_diagonal(one - zero), zero) });
+            return Some(Self {
+                settled_by,
+                map: DAffine2::from_mat2_translation(DMat2::from_diagonal(one - zero), zero),
+            });
         }
         let images = [DVec2::X, DVec2::Y, DVec2::ZERO].map(|pair| apply(pair.into()).triple());
         let [x, y, origin] = images.map(DVec3::truncate);

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
-use crate::shape::space::inverted;
 use super::clip::Clips;
 use super::object::Object;
 use super::property::Property;
@@ -17,6 +16,7 @@ use super::value::PropertyValue;
 use super::{Clip, ObjectId, RunId, Sampler, Site};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::Frame;
+use crate::shape::space::inverted;
 use crate::sound::{Cue, Sound};
 use crate::timing::Color;
 

@@ -500,7 +500,7 @@ mod tests {
     fn dashes_open_from_a_solid_line_and_lists_of_points_need_not_be_equally_long() {
         assert_eq!(*mix_dashes(&[], &[3.0, 1.0], 0.5), [3.5, 0.5]);
         assert_eq!(*mix_dashes(&[2.0], &[4.0, 0.0], 0.5), [3.0, 1.0]);
-        let halfway = mix_points(&[DVec2::ZERO], &[DVec2::X, DVec2::Y], 0.5);
-        assert_eq!(*halfway, [DVec2::X / 2.0, DVec2::Y / 2.0]);
+        let halfway = mix_points(&[DVec3::ZERO], &[DVec3::X, DVec3::Y], 0.5);
+        assert_eq!(*halfway, [DVec3::X / 2.0, DVec3::Y / 2.0]);
     }
 }

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use crate::shape::space::{Eye, flattened};
 use super::kind::{Geometry, PaintMode, Role};
 use super::morph::{LikeShape, MorphStep, MorphTransforms};
 use super::object::Object;
@@ -21,6 +20,7 @@ use super::warp::Warps;
 use super::{ObjectId, Sampler};
 use crate::shape::arrow::Arrow;
 use crate::shape::morph::MorphEvent;
+use crate::shape::space::{Eye, flattened};
 use crate::shape::{Art, LayerEffects, Mask};
 use crate::simulate::ParticleField;
 use crate::timing::Color;
@@ -189,8 +189,10 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             return;
         }
         let geometry = self.sampler.geometry(id, &state);
-        let outer =
-            Inherited { scene_from_object: self.sampler.with_flat_coordinate_parent(id, outer.scene_from_object), ..outer };
+        let outer = Inherited {
+            scene_from_object: self.sampler.with_flat_coordinate_parent(id, outer.scene_from_object),
+            ..outer
+        };
         let (inner, opacity) =
             Self::enter(id, &state, geometry.bounds_for(&state.style.anchor), outer, geometry.art.is_arrow());
         if S::IS_PICTURE && opacity <= 0.0 {
@@ -217,7 +219,12 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             self.shape(shape, inner, only);
         }
         if traits.is_space {
-            self.sink.space(self.sampler, id, &self.sampler.eye_of(id, state.clone(), inner.scene_from_object), inner.z);
+            self.sink.space(
+                self.sampler,
+                id,
+                &self.sampler.eye_of(id, state.clone(), inner.scene_from_object),
+                inner.z,
+            );
         } else if object.family.is_some() && (traits.role == Role::Group || only.is_none()) {
             self.members(shape, inner, only);
         }

@@ -186,8 +186,10 @@ fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mul
     if traits.is_plot {
         return Ok(points([scene.point_on(id, convert::number("x", argument(arguments, 0))?)]));
     }
-    let chart =
-        scene.chart(id).filter(|_| traits.has_chart).ok_or_else(|| Fault::new("only axes, plots and surfaces have `:point`"))?;
+    let chart = scene
+        .chart(id)
+        .filter(|_| traits.has_chart)
+        .ok_or_else(|| Fault::new("only axes, plots and surfaces have `:point`"))?;
     let is_number_line = scene.object(id).spec.keys.len() == 1;
     let units = match arguments {
         [point @ (Value::Table(_) | Value::Vector(_))] => convert::triple("the point", point)?,
@@ -199,7 +201,9 @@ fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mul
         }
     };
     let point = Some(chart.to_space(units)).filter(|point| point.is_finite());
-    Ok(points([scene.space_point(id, point.ok_or_else(|| Fault::new("a log axis has no point at 0 or below").bad_value())?)]))
+    Ok(points([
+        scene.space_point(id, point.ok_or_else(|| Fault::new("a log axis has no point at 0 or below").bad_value())?)
+    ]))
 }
 
 fn project(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
@@ -208,7 +212,8 @@ fn project(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<M
     if !scene.object(id).spec.traits.is_space {
         return Err(Fault::new("only a `space` has `:project`"));
     }
-    let point = convert::as_object(given).map_or_else(|| convert::triple("the point", given), |member| Ok(scene.location(member)))?;
+    let point = convert::as_object(given)
+        .map_or_else(|| convert::triple("the point", given), |member| Ok(scene.location(member)))?;
     Ok(points([scene.eye(id).project(point).extend(0.0)]))
 }
 

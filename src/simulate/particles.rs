@@ -93,7 +93,10 @@ impl Particles {
         };
         let particles = (0..self.count).map(draw).collect();
         let Rise { range, velocity, .. } = self.rise;
-        let rise = |_| DVec2::new(range.x.mix(&range.y, random.f64()), velocity + (2.0 * random.f64() - 1.0) * self.spread).as_vec2();
+        let rise = |_| {
+            DVec2::new(range.x.mix(&range.y, random.f64()), velocity + (2.0 * random.f64() - 1.0) * self.spread)
+                .as_vec2()
+        };
         let rises = (0..if self.rise == Rise::NONE { 0 } else { self.count }).map(rise).collect();
         ParticleField { particles, rises, keeps_birthplaces: false, rules: self }
     }
@@ -158,8 +161,8 @@ impl ParticleField {
                 let past = floor(lives);
                 let lived = lives - floor(lives);
                 if !self.keeps_birthplaces {
- birthplace = (birthplace + REBIRTH * past).map(|share| share - floor(share));
- }
+                    birthplace = (birthplace + REBIRTH * past).map(|share| share - floor(share));
+                }
                 age = lived * life;
                 opacity = (lived * (1.0 / FADE_IN)).min((1.0 - lived) * (1.0 / FADE_OUT)).min(1.0);
             }

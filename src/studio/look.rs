@@ -55,7 +55,9 @@ impl Session {
     fn show_look(&mut self) {
         let Some(scene) = &mut self.document.scene else { return };
         match self.look.and_then(|look| look.offsets(&scene.timeline)) {
-            Some(offsets) => Arc::make_mut(scene.looked_at.get_or_insert_with(|| scene.timeline.clone())).set_look(offsets.into()),
+            Some(offsets) => {
+                Arc::make_mut(scene.looked_at.get_or_insert_with(|| scene.timeline.clone())).set_look(offsets.into())
+            }
             None if scene.looked_at.is_none() => return self.look = None,
             None => (self.look, scene.looked_at) = (None, None),
         }
@@ -65,7 +67,11 @@ impl Session {
     /// The tilt and the turn that the picture shows at the playhead, while they are not the scene's.
     pub fn looked_from(&self) -> Option<[f64; 2]> {
         let timeline = &self.document.scene.as_ref()?.timeline;
-        Some(self.look?.offsets(timeline)?.map(|(space, property, by)| timeline.read(space, property, self.transport.time()).number() + by))
+        Some(
+            self.look?
+                .offsets(timeline)?
+                .map(|(space, property, by)| timeline.read(space, property, self.transport.time()).number() + by),
+        )
     }
 
     /// Writes the view into the calls that decide it at the playhead.
@@ -78,7 +84,8 @@ impl Session {
             for ((space, property, by), angle) in look.offsets(view.timeline).into_iter().flatten().zip(angles) {
                 if by != 0.0 {
                     let edit = tuner.property_edit(view, space, property, Means::Field)?.remove(0);
-                    let request = requests.push_mut(edit.request(Literal::Number(angle.to_degrees().round().to_radians())));
+                    let request =
+                        requests.push_mut(edit.request(Literal::Number(angle.to_degrees().round().to_radians())));
                     if tuner.explain(view.script(), request, false).is_impossible {
                         return Err(format!("{} is worked out by the script", edit.words));
                     }

@@ -176,6 +176,11 @@ fn inputs() {
 }
 
 #[test]
+fn space() {
+    all_hold_in("space");
+}
+
+#[test]
 fn explainer() {
     all_hold_in("explainer");
 }

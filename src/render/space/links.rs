@@ -3,14 +3,17 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use crate::render::visible::RenderView;
 use super::premultiplied;
 use crate::frame::{Bead, Beads};
+use crate::render::visible::RenderView;
 
 /// A smaller dot is drawn with this radius, in pixels, and as much fainter.
 const SMALLEST_DOT: f32 = 0.7;
 /// A corner of a line is passed over if it is within so many pixels of the last.
 const SHORTEST_LINK: f32 = 1.5;
+/// So is one that lies within so many pixels of a straight link of at most `LONGEST_LINK` pixels.
+const STRAIGHT: f32 = 0.06;
+const LONGEST_LINK: f32 = 24.0;
 
 /// What a link is; space_link.wgsl agrees.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,15 +61,44 @@ impl Link {
     }
 }
 
+/// The corners that a line needs.
+fn simplified(corners: &[Bead]) -> Vec<Bead> {
+    let mut kept = vec![corners[0]];
+    let mut start = 0;
+    for end in 2..corners.len() {
+        let (from, to) = (corners[start], corners[end]);
+        let (way, length) = (to.at - from.at).normalize_and_length();
+        let is_on_it = |bead: &Bead| {
+            bead.at.distance(from.at + way * way.dot(bead.at - from.at).max(0.0).min(length)) < STRAIGHT
+                && premultiplied(bead.color) == premultiplied(from.color)
+        };
+        if length > LONGEST_LINK || !corners[start + 1..=end].iter().all(is_on_it) {
+            start = end - 1;
+            kept.push(corners[start]);
+        }
+    }
+    kept.extend(corners.last());
+    kept
+}
+
 /// Adds the links of a line, or one for each dot.
 pub fn add(Beads { beads, is_line, .. }: &Beads, view: &RenderView, links: &mut Vec<Link>) {
     let (transform, unit) = (view.transform.as_affine2(), view.unit as f32);
-    let in_pixels =
-        |bead: &Bead| Bead { at: transform.transform_point2(bead.at.truncate()).extend(bead.at.z * unit), radius: bead.radius * unit, ..*bead };
+    let in_pixels = |bead: &Bead| Bead {
+        at: transform.transform_point2(bead.at.truncate()).extend(bead.at.z * unit),
+        radius: bead.radius * unit,
+        ..*bead
+    };
     if !is_line {
         return links.extend(beads.iter().map(in_pixels).map(|Bead { at, radius, color }| {
             let drawn = radius.max(SMALLEST_DOT);
-            Link::new(Form::Stroke, [at; 2], drawn, [premultiplied(color.faded((radius / drawn).powi(2))); 2], [Vec2::ZERO; 2])
+            Link::new(
+                Form::Stroke,
+                [at; 2],
+                drawn,
+                [premultiplied(color.faded((radius / drawn).powi(2))); 2],
+                [Vec2::ZERO; 2],
+            )
         }));
     }
 
@@ -75,6 +107,7 @@ pub fn add(Beads { beads, is_line, .. }: &Beads, view: &RenderView, links: &mut 
     corners.dedup_by(|next, kept| next.at.truncate().distance(kept.at.truncate()) < SHORTEST_LINK);
     corners.truncate((corners.len() - 1).max(1));
     corners.push(last);
+    let corners = simplified(&corners);
     let end = corners.len() - 1;
     let is_loop = end > 2 && corners[0].at == last.at;
     let way = |link: usize| (corners[link + 1].at - corners[link].at).truncate().normalize_or_zero();

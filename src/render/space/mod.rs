@@ -1,18 +1,20 @@
 //! Draws a space by depth peeling, from the back to the front. `docs/rendering.md` tells how.
 //!
-//! `plan` finds where a space lies. If it must be drawn, `record` makes its draws, with the triangles of `surfaces` and the
-//! `links` of its lines. `peel` runs those.
+//! `plan` finds where a space lies. If it must be drawn, `record` makes its `draws`, with the triangles of `surfaces` and the
+//! `links` of its lines. `tiles` says which levels need each of them, and `peel` runs the draws.
 
+mod draws;
 mod links;
 mod peel;
 mod pipelines;
 mod plan;
 mod record;
 mod surfaces;
+mod tiles;
 
+pub use draws::SpacePass;
 pub use peel::{Bindings, Peeler};
 pub use plan::PlannedSpace;
-pub use record::SpacePass;
 
 use crate::timing::Color;
 

@@ -5,12 +5,12 @@ use std::sync::mpsc;
 use glam::{IVec2, Vec2};
 use wgpu::util::DeviceExt;
 
+use super::draws::{Draw, Kind, SpacePass};
+use super::pipelines::{DEPTH_FORMAT, LEVEL_FORMAT, Phase, SpacePipelines};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::render::data_texture::too_complex;
 use crate::render::gpu::{failure, texture};
 use crate::render::pipelines::Pipelines;
-use super::pipelines::{DEPTH_FORMAT, LEVEL_FORMAT, Phase, SpacePipelines, Stuff};
-use super::record::{Draw, SpacePass};
-use crate::diagnostic::{Diagnostic, Result};
 
 /// The most translucent things that can lie one behind another.
 const MOST_LEVELS: u32 = 255;
@@ -75,14 +75,23 @@ impl Peeler {
             levels: Levels::new(device, IVec2::ONE),
             no_level: Levels::new(device, IVec2::ONE).levels[0].clone(),
             buffers: [Usage::VERTEX, Usage::INDEX].map(|usage| buffer(device, 4, usage | Usage::COPY_DST)),
-            queries: device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Occlusion, count }),
+            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Occlusion,
+                count,
+            }),
             counts: counts.map(|usage| buffer(device, u64::from(count) * 8, usage)),
             expected: 0,
         }
     }
 
     /// Draws a space over what its target holds. It submits the work that is in `encoder`, and leaves more there.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, pass: &SpacePass, bindings: &Bindings<'_>) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        pass: &SpacePass,
+        bindings: &Bindings<'_>,
+    ) -> Result<()> {
         if pass.bounds.is_empty() {
             return Ok(());
         }
@@ -91,11 +100,11 @@ impl Peeler {
         self.provide(pass)?;
         self.find(encoder, pass, bindings, 0);
         self.blend(encoder, pass, bindings, 0, true);
-        if !pass.draws.iter().any(|draw| draw.is_peeled) {
-            self.blend(encoder, pass, bindings, 1, false);
-            return Ok(());
-        }
         for level in 1..=MOST_LEVELS + 1 {
+            if !pass.draws(level).iter().any(|draw| draw.0.is_peeled) {
+                self.blend(encoder, pass, bindings, level, false);
+                return Ok(());
+            }
             self.find(encoder, pass, bindings, level);
             let found = if level > self.expected { self.count_levels(encoder, level)? } else { level };
             self.blend(encoder, pass, bindings, level, found == level);
@@ -104,12 +113,14 @@ impl Peeler {
                 return Ok(());
             }
         }
-        let message = format!("more translucent things lie behind one another in a space than the limit of {MOST_LEVELS}");
+        let message =
+            format!("more translucent things lie behind one another in a space than the limit of {MOST_LEVELS}");
         Err(Diagnostic::error(message).with_hint("make some of them opaque; round particles and curves do not count"))
     }
 
     fn submit(&self, encoder: &mut wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
-        self.queue.submit([std::mem::replace(encoder, self.device.create_command_encoder(&Default::default())).finish()])
+        self.queue
+            .submit([std::mem::replace(encoder, self.device.create_command_encoder(&Default::default())).finish()])
     }
 
     /// Makes room for the levels of a space, and sends its meshes.
@@ -174,12 +185,17 @@ impl Peeler {
             .map(|level| wgpu::BindingResource::TextureView(level.map_or(&self.no_level, |level| self.level(level))));
         let entries = [(0, view.as_entire_binding()), (1, previous), (2, current)];
         let entries = entries.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.pipelines.levels, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.pipelines.levels,
+            entries: &entries,
+        })
     }
 
     /// Works out a level.
     fn find(&mut self, encoder: &mut wgpu::CommandEncoder, pass: &SpacePass, bindings: &Bindings<'_>, level: u32) {
-        let (phase, nothing, depth) = if level == 0 { (Phase::FindOpaque, -BEYOND, 0.0) } else { (Phase::Peel, BEYOND, 1.0) };
+        let (phase, nothing, depth) =
+            if level == 0 { (Phase::FindOpaque, -BEYOND, 0.0) } else { (Phase::Peel, BEYOND, 1.0) };
         let levels = self.bind(pass, level, false, -pass.bounds.min, self.levels.size);
         let load = wgpu::LoadOp::Clear(wgpu::Color { r: nothing, ..wgpu::Color::TRANSPARENT });
         let mut commands = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -194,31 +210,48 @@ impl Peeler {
         });
         self.begin(&mut commands, pass, bindings, &levels, IVec2::ZERO);
         if level == 0 {
-            return self.run(&mut commands, pass, bindings, phase, |draw| draw.is_opaque);
+            return self.run(&mut commands, pass.draws(level), bindings, phase, |draw| draw.is_opaque);
         }
         commands.begin_occlusion_query(level - 1);
-        self.run(&mut commands, pass, bindings, phase, |draw| draw.is_peeled);
+        self.run(&mut commands, pass.draws(level), bindings, phase, |draw| draw.is_peeled);
         commands.end_occlusion_query();
     }
 
     /// Draws what lies between a level and the one before, and then what lies on it, if it `exists`.
-    fn blend(&mut self, encoder: &mut wgpu::CommandEncoder, pass: &SpacePass, bindings: &Bindings<'_>, level: u32, exists: bool) {
+    fn blend(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        pass: &SpacePass,
+        bindings: &Bindings<'_>,
+        level: u32,
+        exists: bool,
+    ) {
         let texture = bindings.target.texture();
         let canvas = IVec2::new(texture.width() as i32, texture.height() as i32);
         let levels = self.bind(pass, level, exists, pass.offset, canvas);
         let color_attachments = &[Some(attachment(bindings.target, wgpu::LoadOp::Load))];
-        let mut commands = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+        let mut commands =
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
         self.begin(&mut commands, pass, bindings, &levels, pass.bounds.min + pass.offset);
         if level == 0 {
             // With nothing opaque, nothing lies on the first level.
-            let any = pass.draws.iter().any(|draw| draw.is_opaque);
-            return self.run(&mut commands, pass, bindings, Phase::DrawOpaque, |_| any);
+            let any = pass.draws(level).iter().any(|draw| draw.0.is_opaque);
+            return self.run(&mut commands, pass.draws(level), bindings, Phase::DrawOpaque, |_| any);
         }
-        self.run(&mut commands, pass, bindings, Phase::DrawBetween, |draw| draw.has_rims);
-        self.run(&mut commands, pass, bindings, Phase::DrawLevel, |draw| exists && (draw.has_rims || draw.is_peeled));
+        self.run(&mut commands, pass.draws(level), bindings, Phase::DrawBetween, |draw| draw.has_rims);
+        self.run(&mut commands, pass.draws(level), bindings, Phase::DrawLevel, |draw| {
+            exists && (draw.has_rims || draw.is_peeled)
+        });
     }
 
-    fn begin(&self, commands: &mut wgpu::RenderPass<'_>, pass: &SpacePass, bindings: &Bindings<'_>, levels: &wgpu::BindGroup, corner: IVec2) {
+    fn begin(
+        &self,
+        commands: &mut wgpu::RenderPass<'_>,
+        pass: &SpacePass,
+        bindings: &Bindings<'_>,
+        levels: &wgpu::BindGroup,
+        corner: IVec2,
+    ) {
         let (corner, size) = (corner.as_uvec2(), pass.bounds.size().as_uvec2());
         commands.set_scissor_rect(corner.x, corner.y, size.x, size.y);
         commands.set_bind_group(0, bindings.tables, &[]);
@@ -230,18 +263,19 @@ impl Peeler {
     fn run(
         &mut self,
         commands: &mut wgpu::RenderPass<'_>,
-        pass: &SpacePass,
+        draws: &[Draw],
         bindings: &Bindings<'_>,
         phase: Phase,
-        takes_part: impl Fn(&Draw) -> bool,
+        takes_part: impl Fn(&Kind) -> bool,
     ) {
-        for draw in pass.draws.iter().filter(|draw| takes_part(draw)) {
+        for (draw, indices) in draws.iter().filter(|draw| takes_part(&draw.0)) {
             commands.set_pipeline(self.pipelines.get(draw.stuff, phase));
-            commands.set_bind_group(1, draw.bitmap.map_or(bindings.layers, |index| &bindings.images[index as usize]), &[]);
-            match draw.stuff {
-                Stuff::Mesh { .. } => commands.draw_indexed(draw.range.clone(), 0, 0..1),
-                Stuff::Flat(..) | Stuff::Link => commands.draw(draw.range.clone(), 0..1),
-            }
+            commands.set_bind_group(
+                1,
+                draw.bitmap.map_or(bindings.layers, |index| &bindings.images[index as usize]),
+                &[],
+            );
+            commands.draw_indexed(indices.clone(), 0, 0..1);
         }
     }
 }

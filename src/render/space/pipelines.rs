@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::surfaces::Vertex;
 use crate::render::paint::PaintKind;
 use crate::render::pipelines::{Pipelines, shader};
-use super::surfaces::Vertex;
 use crate::shape::space::NEAREST;
 
 pub const LEVEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
@@ -47,15 +47,25 @@ pub struct SpacePipelines {
 
 impl SpacePipelines {
     pub fn new(device: &wgpu::Device, flat: &Pipelines) -> Self {
-        let view = wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+        let view = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
         let level = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: false },
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-        let entries = [(0, view), (1, level), (2, level)].map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None });
-        let levels = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let entries = [(0, view), (1, level), (2, level)].map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        });
+        let levels =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(&flat.tables), Some(&flat.source), Some(&levels)],
             ..Default::default()
@@ -67,14 +77,19 @@ impl SpacePipelines {
         self.built.entry((stuff, phase)).or_insert_with(|| {
             // Constants, so that the driver compiles only what is used.
             let (constants, source) = match stuff {
-                Stuff::Mesh { has_holes } => (format!("const HAS_HOLES = {has_holes};"), shader!("common", "space", "space_mesh")),
+                Stuff::Mesh { has_holes } => {
+                    (format!("const HAS_HOLES = {has_holes};"), shader!("common", "space", "space_mesh"))
+                }
                 Stuff::Flat(coverage, paint) => (
                     format!("const COVERAGE = {}; const PAINT = {};", coverage as u8, paint as u8),
                     shader!("common", "paint", "columns", "space", "space_flat"),
                 ),
                 Stuff::Link => (String::new(), shader!("common", "space", "space_link")),
             };
-            let source = format!("const PHASE = {}; const NEAREST = {NEAREST}; {constants}\n{source}", phase as u8);
+            let (number, is_mesh) = (phase as u8, matches!(stuff, Stuff::Mesh { .. }));
+            let source = format!(
+                "const PHASE = {number}; const IS_MESH = {is_mesh}; const NEAREST = {NEAREST}; {constants}\n{source}"
+            );
             let source = wgpu::ShaderSource::Wgsl(source.into());
             let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
 
@@ -83,8 +98,12 @@ impl SpacePipelines {
                 Phase::Peel => Some(wgpu::CompareFunction::Less),
                 Phase::DrawOpaque | Phase::DrawBetween | Phase::DrawLevel => None,
             };
-            let blended = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..self.format.into() };
-            let (entry_point, target) = if compare.is_some() { ("find", LEVEL_FORMAT.into()) } else { ("draw", blended) };
+            let blended = wgpu::ColorTargetState {
+                blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..self.format.into()
+            };
+            let (entry_point, target) =
+                if compare.is_some() { ("find", LEVEL_FORMAT.into()) } else { ("draw", blended) };
             let corners = [Some(wgpu::VertexBufferLayout {
                 array_stride: size_of::<Vertex>() as u64,
                 step_mode: wgpu::VertexStepMode::Vertex,
@@ -97,7 +116,7 @@ impl SpacePipelines {
                     module,
                     entry_point: None,
                     compilation_options: Default::default(),
-                    buffers: if matches!(stuff, Stuff::Mesh { .. }) { &corners } else { &[] },
+                    buffers: if is_mesh { &corners } else { &[] },
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,

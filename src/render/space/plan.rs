@@ -2,14 +2,14 @@
 
 use glam::{DVec2, Vec2};
 
+use crate::diagnostic::Result;
+use crate::frame::{Bead, Flat, Item, Member, Space, Surface};
 use crate::render::bounds::Bounds;
 use crate::render::digest::Digest;
 use crate::render::layer::{Effect, PlannedLayer, bounds_of};
 use crate::render::paint::Shading;
 use crate::render::plan::{FramePlan, Node, NodeSource};
 use crate::render::visible::{RenderView, VisibleDraw};
-use crate::diagnostic::Result;
-use crate::frame::{Bead, Flat, Item, Member, Space, Surface};
 use crate::shape::space::{Depths, Eye};
 use crate::shape::{Paint, to_vector};
 use crate::timing::Color;
@@ -32,7 +32,22 @@ pub struct PlannedFlat {
     pub(super) plane: u32,
     /// Whether any of it may be opaque, and any translucent.
     pub(super) opacities: [bool; 2],
-    pub(super) deepest: f32,
+    /// In pixels.
+    pub(super) depths: Depths,
+}
+
+impl PlannedFlat {
+    /// Its least and its greatest nearness in these pixels; space_flat.wgsl agrees.
+    pub(super) fn depths_in(&self, Bounds { min, max }: Bounds) -> [f32; 2] {
+        let Depths { origin, near, slope, bend, range } = self.depths;
+        let offsets = [min, max, min.with_x(max.x), max.with_x(min.x)].map(|corner| corner.as_dvec2() - origin);
+        if offsets.iter().any(|offset| bend.dot(*offset) < -0.99) {
+            return range.map(|near| near as f32);
+        }
+        let nears = offsets
+            .map(|offset| (near + slope.dot(offset) / (1.0 + bend.dot(offset))).max(range[0]).min(range[1]) as f32);
+        [f32::min, f32::max].map(|extreme| nears.into_iter().fold(nears[0], extreme))
+    }
 }
 
 fn color_digest(digest: Digest, Color { r, g, b, a }: Color) -> Digest {
@@ -46,12 +61,18 @@ fn surface_digest(digest: Digest, surface: &Surface) -> Digest {
 }
 
 impl<'a> FramePlan<'a> {
-    pub(in crate::render) fn add_space(&mut self, space: &'a Space, outer: &RenderView, nodes: &mut Vec<Node>) -> Result<()> {
+    pub(in crate::render) fn add_space(
+        &mut self,
+        space: &'a Space,
+        outer: &RenderView,
+        nodes: &mut Vec<Node>,
+    ) -> Result<()> {
         let view = RenderView::new(outer.transform * space.transform, outer.clip);
         let to_pixels = Eye { scene_from_picture: view.transform * space.eye.scene_from_picture, ..space.eye };
         let to_pixels = Eye { eye_from_space: glam::DAffine3::IDENTITY, ..to_pixels };
         let mut content = Digest::default().data(&to_pixels.scene_from_picture.to_cols_array());
-        content = content.data(&view.transform.to_cols_array()).data(&space.eye.light.extend(space.eye.focus).to_array());
+        content =
+            content.data(&view.transform.to_cols_array()).data(&space.eye.light.extend(space.eye.focus).to_array());
         let mut flats = Vec::new();
         let mut bounds = Bounds::default();
         let mut cover = |low: DVec2, high: DVec2, margin: f64| {
@@ -119,11 +140,17 @@ impl<'a> FramePlan<'a> {
         let reach = flat.reach * view.unit;
         let rim = (reach + 2.0) * STEEPEST_RIM;
         let range = DVec2::from(range) * view.unit + DVec2::new(-rim, rim);
-        let [origin, bend, slope] = [view.transform.transform_point2(origin), per_pixel * bend, per_pixel * slope * view.unit];
-        let rows = [[origin.x, origin.y, bend.x, bend.y], [near * view.unit, slope.x, slope.y, reach], [range.x, range.y, 0.0, 0.0]];
+        let [origin, bend, slope] =
+            [view.transform.transform_point2(origin), per_pixel * bend, per_pixel * slope * view.unit];
+        let rows = [
+            [origin.x, origin.y, bend.x, bend.y],
+            [near * view.unit, slope.x, slope.y, reach],
+            [range.x, range.y, 0.0, 0.0],
+        ];
         let plane = self.paints.add_rows(rows.map(|row| row.map(|number| number as f32)));
         let is_whole = node.shading.color[3] >= 0xff00;
         let opacities = [is_whole, !(is_whole && paint_is_opaque)];
-        Ok(Some(PlannedFlat { node, plane, opacities, deepest: range.abs().max_element() as f32 }))
+        let depths = Depths { origin, near: near * view.unit, slope, bend, range: range.into() };
+        Ok(Some(PlannedFlat { node, plane, opacities, depths }))
     }
 }

@@ -1,69 +1,72 @@
 //! Turns a planned space into draws.
 
-use std::ops::Range;
-
 use glam::{IVec2, Vec3};
 use rayon::prelude::*;
 
+use super::draws::{Kind, Piece, SpacePass, extent};
+use super::links::{self, Link};
+use super::pipelines::{Coverage, Stuff};
+use super::plan::PlannedSpace;
+use super::surfaces::{self, Shaded};
+use super::tiles::Extent;
+use crate::frame::Member;
 use crate::render::bounds::Bounds;
 use crate::render::paint::{PaintKind, Shading};
 use crate::render::passes::{Quad, Recorder, VERTICES_PER_QUAD, pack, sides};
 use crate::render::plan::NodeSource;
-use super::links::{self, Link};
-use super::pipelines::{Coverage, Stuff};
-use super::plan::PlannedSpace;
-use super::surfaces::{self, Shaded, Vertex};
-use crate::frame::Member;
 
 /// How far a mesh may lie from the smooth surface that it stands for, in scene units.
 const SLACK: f64 = 0.02;
 
-/// Things of one kind that follow one another.
-#[derive(Debug)]
-pub(super) struct Draw {
-    pub stuff: Stuff,
-    /// The index of an image paint's bitmap.
-    pub bitmap: Option<u32>,
-    /// Of indices for a mesh, and otherwise of the vertices of quads.
-    pub range: Range<u32>,
-    /// Whether any of it hides what lies behind it.
-    pub is_opaque: bool,
-    /// Whether any of it needs a level of its own.
-    pub is_peeled: bool,
-    /// Whether it has soft rims, which are on no level.
-    pub has_rims: bool,
+/// In a space with something translucent, flat members are cut into pieces that are `1 << PIECE` pixels wide.
+const PIECE: u32 = 5;
+/// Pieces of that size are larger than any picture.
+const WHOLE: u32 = 20;
+/// With more pieces than this, every level draws them all, which takes less time than choosing.
+const MOST_THINNED: usize = 100_000;
+
+/// The indices of a quad's two triangles, which share two corners.
+fn quad_indices(quad: u32) -> [u32; 6] {
+    [0, 1, 2, 1, 4, 2].map(|vertex| quad * VERTICES_PER_QUAD + vertex)
 }
 
-/// All that draws a part of a space into one texture.
-#[derive(Debug)]
-pub struct SpacePass {
-    /// Meshes, flat members in their order, and then links from the back to the front.
-    pub(super) draws: Vec<Draw>,
-    pub(super) vertices: Vec<Vertex>,
-    pub(super) indices: Vec<u32>,
-    /// The pixels that are drawn, and the way from those to the texture's.
-    pub(super) bounds: Bounds,
-    pub(super) offset: IVec2,
-    /// In pixels.
-    pub(super) deepest: f32,
-    pub(super) slack: f32,
+/// A pass that is being made.
+struct Making {
+    pass: SpacePass,
+    shown: Bounds,
+    /// `None` where the levels are not thinned.
+    pieces: Option<Vec<Piece>>,
 }
 
-impl SpacePass {
-    fn push(&mut self, draw: Draw) {
-        let kind = |draw: &Draw| (draw.stuff, draw.bitmap, draw.is_opaque, draw.is_peeled, draw.has_rims);
-        match self.draws.last_mut() {
-            _ if draw.range.is_empty() => {}
-            Some(last) if kind(last) == kind(&draw) && last.range.end == draw.range.start => last.range.end = draw.range.end,
-            _ => self.draws.push(draw),
+impl Making {
+    fn add_mesh(&mut self, shaded: &mut Shaded) {
+        let first = self.pass.vertices.len() as u32;
+        let ([is_opaque, is_peeled], stuff) = (shaded.opacities, Stuff::Mesh { has_holes: shaded.has_holes });
+        let kind = Kind { stuff, bitmap: None, is_opaque, is_peeled, has_rims: false };
+        let indices = self.pass.add(kind, shaded.triangles.as_flattened().iter().map(|corner| first + corner));
+        self.pass.cover(shaded.bounds, self.shown);
+        match &mut self.pieces {
+            Some(pieces) if is_peeled => {
+                let start = pieces.len();
+                for (index, at) in indices.step_by(3).enumerate() {
+                    let (sheet, extent) = (start + shaded.sheet(index), extent(shaded.around(index), self.shown));
+                    pieces.push(Piece { kind, indices: at..at + 3, extent, sheet });
+                }
+            }
+            Some(pieces) => pieces.push(Piece { kind, indices, extent: extent(shaded.bounds, self.shown), sheet: 0 }),
+            None => {}
+        }
+        match first {
+            0 => self.pass.vertices = std::mem::take(&mut shaded.vertices),
+            _ => self.pass.vertices.append(&mut shaded.vertices),
         }
     }
 
-    /// Widens it to a box of pixels and depths, as far as that is within `shown`.
-    fn cover(&mut self, [low, high]: [Vec3; 2], shown: Bounds) {
-        if low.x <= high.x {
-            self.bounds = self.bounds.union(shown.touched(low.truncate().as_dvec2(), high.truncate().as_dvec2()));
-            self.deepest = self.deepest.max(-low.z).max(high.z);
+    #[inline]
+    fn add_quad(&mut self, kind: Kind, quad: u32, sheet: usize, extent: impl FnOnce() -> Extent) {
+        let indices = self.pass.add(kind, quad_indices(quad));
+        if let Some(pieces) = &mut self.pieces {
+            pieces.push(Piece { kind, indices, extent: extent(), sheet });
         }
     }
 }
@@ -77,9 +80,9 @@ impl Recorder<'_> {
         offset: IVec2,
         layer_corners: &[IVec2],
     ) -> SpacePass {
-        let PlannedSpace { space, view, .. } = planned;
-        let mut pass = SpacePass {
-            draws: Vec::new(),
+        let PlannedSpace { space, view, flats } = planned;
+        let pass = SpacePass {
+            levels: vec![Vec::new()],
             vertices: Vec::new(),
             indices: Vec::new(),
             bounds: Bounds::default(),
@@ -97,36 +100,51 @@ impl Recorder<'_> {
             }
         }
         let shade = |surface| surfaces::shade(surface, &space.eye, view.transform, view.unit as f32);
-        for shaded in surfaces.into_par_iter().map(|surface| shade(surface)).collect::<Vec<Shaded>>() {
-            let (first, start) = (pass.vertices.len() as u32, pass.indices.len() as u32);
-            pass.indices.extend(shaded.triangles.as_flattened().iter().map(|corner| first + corner));
-            let [is_opaque, is_peeled] = shaded.opacities;
-            let (stuff, range) = (Stuff::Mesh { has_holes: shaded.has_holes }, start..pass.indices.len() as u32);
-            pass.push(Draw { stuff, bitmap: None, range, is_opaque, is_peeled, has_rims: false });
-            pass.cover(shaded.bounds, shown);
-            links.extend(shaded.links);
-            if first == 0 { pass.vertices = shaded.vertices } else { pass.vertices.extend(shaded.vertices) }
+        let meshes: Vec<Shaded> = surfaces.into_par_iter().map(|surface| shade(surface)).collect();
+        let peeled: usize = meshes.iter().filter(|mesh| mesh.opacities[1]).map(|mesh| mesh.triangles.len()).sum();
+        let is_thinned =
+            (peeled > 0 || flats.iter().any(|flat| flat.opacities[1])) && peeled + links.len() <= MOST_THINNED;
+        let mut making = Making { pass, shown, pieces: is_thinned.then(Vec::new) };
+        for mut mesh in meshes {
+            making.add_mesh(&mut mesh);
+            links.extend(mesh.links);
         }
-        self.add_flats(&mut pass, planned, shown, layer_corners);
-        self.add_links(&mut pass, links, shown);
-        pass
+        self.add_flats(&mut making, planned, layer_corners);
+        self.add_links(&mut making, links);
+        if let Some(pieces) = making.pieces {
+            making.pass.thin(&pieces);
+        }
+        making.pass
     }
 
-    fn add_flats(&mut self, pass: &mut SpacePass, planned: &PlannedSpace<'_>, shown: Bounds, layer_corners: &[IVec2]) {
-        let mut layer_corners = layer_corners.iter();
+    fn add_flats(&mut self, making: &mut Making, planned: &PlannedSpace<'_>, layer_corners: &[IVec2]) {
+        let (mut layer_corners, shown) = (layer_corners.iter(), making.shown);
         for flat in planned.flats.iter().filter(|flat| flat.node.bounds.meets(shown)) {
             let (node, seen) = (&flat.node, flat.node.bounds.intersection(shown));
-            pass.bounds = pass.bounds.union(seen);
-            pass.deepest = pass.deepest.max(flat.deepest);
-            let Shading { kind, record, .. } = node.shading;
-            let bitmap = (kind == PaintKind::Image).then(|| self.plan.paints.records[record as usize].source);
+            making.pass.bounds = making.pass.bounds.union(seen);
+            making.pass.deepest =
+                flat.depths.range.iter().fold(making.pass.deepest, |most, near| most.max(near.abs() as f32));
+            let Shading { kind: paint, record, .. } = node.shading;
+            let bitmap = (paint == PaintKind::Image).then(|| self.plan.paints.records[record as usize].source);
+            let [is_opaque, is_peeled] = flat.opacities;
+            let (sheet, shift) = match &making.pieces {
+                Some(pieces) => (pieces.len(), if is_peeled { PIECE } else { WHOLE }),
+                None => (0, WHOLE),
+            };
             let mut add = |coverage: Coverage, origin: IVec2, area: Bounds, details: [u32; 2]| {
-                let quad = Quad::new(&node.shading, origin.as_vec2(), sides(area), details, flat.plane);
-                let first = self.quads.push(quad) * VERTICES_PER_QUAD;
-                let [is_opaque, is_peeled] = flat.opacities;
                 let has_rims = !is_peeled && coverage != Coverage::Block;
-                let range = first..first + VERTICES_PER_QUAD;
-                pass.push(Draw { stuff: Stuff::Flat(coverage, kind), bitmap, range, is_opaque, is_peeled, has_rims });
+                let kind = Kind { stuff: Stuff::Flat(coverage, paint), bitmap, is_opaque, is_peeled, has_rims };
+                for pixels in area.moved(origin).intersection(shown).cut(shift) {
+                    let part = pixels.moved(-origin);
+                    // A span's columns count from its left side.
+                    let advance = if coverage == Coverage::Span { details[1] } else { 0 };
+                    let details = [details[0] + advance * (part.min.x - area.min.x) as u32, details[1]];
+                    let quad = Quad::new(&node.shading, origin.as_vec2(), sides(part), details, flat.plane);
+                    making.add_quad(kind, self.quads.push(quad), sheet, || Extent {
+                        pixels,
+                        depths: flat.depths_in(pixels),
+                    });
+                }
             };
             let NodeSource::Raster(index) = node.source else {
                 let corner = *layer_corners.next().expect("each layer that is shown has a corner");
@@ -141,21 +159,24 @@ impl Recorder<'_> {
         }
     }
 
-    fn add_links(&mut self, pass: &mut SpacePass, mut links: Vec<Link>, shown: Bounds) {
+    fn add_links(&mut self, making: &mut Making, mut links: Vec<Link>) {
+        let shown = making.shown;
         let [left, right] = [shown.min, shown.max].map(|corner| corner.as_vec2());
         let mut all = [Vec3::MAX, Vec3::MIN];
         links.retain(|link| {
             let [low, high] = link.bounds();
-            let shows = high.truncate().cmpgt(left).all() && low.truncate().cmplt(right).all() && (high - low).is_finite();
+            let shows =
+                high.truncate().cmpgt(left).all() && low.truncate().cmplt(right).all() && (high - low).is_finite();
             all = if shows { [all[0].min(low), all[1].max(high)] } else { all };
             shows
         });
-        pass.cover(all, shown);
+        making.pass.cover(all, shown);
         let mut order: Vec<(f32, u32)> = links.iter().map(Link::near).zip(0..).collect();
         order.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let first = self.quads.extend(order.iter().map(|&(_, index)| bytemuck::cast(links[index as usize])));
-        let range = first * VERTICES_PER_QUAD..(first + links.len() as u32) * VERTICES_PER_QUAD;
         let is_opaque = links.iter().any(Link::is_opaque);
-        pass.push(Draw { stuff: Stuff::Link, bitmap: None, range, is_opaque, is_peeled: false, has_rims: true });
+        let kind = Kind { stuff: Stuff::Link, bitmap: None, is_opaque, is_peeled: false, has_rims: true };
+        for link in order.iter().map(|&(_, index)| links[index as usize]) {
+            making.add_quad(kind, self.quads.push(bytemuck::cast(link)), 0, || extent(link.bounds(), shown));
+        }
     }
 }

@@ -46,7 +46,10 @@ impl Vertex {
 /// A mesh that is ready to draw.
 pub struct Shaded {
     pub vertices: Vec<Vertex>,
+    /// Those whose back is seen come first.
     pub triangles: Vec<[u32; 3]>,
+    /// How many of those there are, if it is convex.
+    convex_backs: Option<usize>,
     pub links: Vec<Link>,
     /// Whether any of it may be opaque, and any translucent.
     pub opacities: [bool; 2],
@@ -54,6 +57,22 @@ pub struct Shaded {
     pub has_holes: bool,
     /// The least and the greatest pixel and nearness.
     pub bounds: [Vec3; 2],
+}
+
+impl Shaded {
+    /// The first of some triangles that cover no pixel twice, and among which this one is.
+    pub fn sheet(&self, triangle: usize) -> usize {
+        self.convex_backs.map_or(triangle, |backs| if triangle < backs { 0 } else { backs })
+    }
+
+    /// The least and the greatest pixel and nearness of a triangle.
+    pub fn around(&self, triangle: usize) -> [Vec3; 2] {
+        let corners = self.triangles[triangle].map(|corner| &self.vertices[corner as usize]);
+        let [a, b, c] = corners.map(Vertex::seen);
+        let is_cut = corners.iter().any(|corner| corner.divisor <= NEAREST as f32);
+        let margin = Vec2::splat(if is_cut { 1e9 } else { 0.0 }).extend(0.0);
+        [a.min(b).min(c) - margin, a.max(b).max(c) + margin]
+    }
 }
 
 /// Soft light, which never leaves a side black, and a broad, faint gleam.
@@ -93,7 +112,8 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
             let own = Color::from_bytes(own);
             Color::new(own.r * color.r, own.g * color.g, own.b * color.b, own.a * color.a)
         });
-        let normal = (turn_normal * topology.normals[index]).normalize_or(Vec3::Z) * if is_mirrored { -1.0 } else { 1.0 };
+        let normal =
+            (turn_normal * topology.normals[index]).normalize_or(Vec3::Z) * if is_mirrored { -1.0 } else { 1.0 };
         Vertex {
             scaled: scaled.into(),
             divisor,
@@ -122,12 +142,20 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
     let hidden_side = (is_opaque && topology.is_closed && nearest > NEAREST as f32)
         .then_some(is_mirrored != (to_eye.matrix3.determinant() < 0.0));
     let edges = Edges { surface, vertices: &vertices, fronts: &fronts, hidden_side, unit };
-    let links = topology.edges.par_iter().with_min_len(SHARE).flat_map_iter(|edge| edges.links(edge)).collect();
+    // The fringes of a speck would be larger than itself.
+    let outlined = if (high - low).xy().max_element() < 0.5 { &[] } else { &topology.edges[..] };
+    let links = outlined.par_iter().with_min_len(SHARE).flat_map_iter(|edge| edges.links(edge)).collect();
     let is_drawn = |front: bool| Some(front) != hidden_side && (most > 0 || line_color[3] > 0);
-    let triangles = topology.triangles.iter().zip(&fronts).filter(|face| is_drawn(*face.1)).map(|face| *face.0).collect();
+    let side = |front: bool| {
+        let faces = topology.triangles.iter().zip(&fronts).take(if is_drawn(front) { usize::MAX } else { 0 });
+        faces.filter(move |face| *face.1 == front).map(|face| *face.0)
+    };
+    let mut triangles: Vec<[u32; 3]> = side(false).collect();
+    let convex_backs = topology.is_convex.then_some(triangles.len());
+    triangles.extend(side(true));
     let has_holes = least == 0 && line_color[3] > 0;
     let opacities = [most == u8::MAX || (has_holes && line_color[3] == u8::MAX), !is_opaque];
-    Shaded { triangles, links, opacities, has_holes, bounds: [low, high], vertices }
+    Shaded { triangles, convex_backs, links, opacities, has_holes, bounds: [low, high], vertices }
 }
 
 struct Edges<'a> {
@@ -157,13 +185,17 @@ impl Edges<'_> {
             return [None; 3];
         }
         let ends = [from.seen(), to.seen()];
-        let colors = [0, 1].map(|face| edge.ends[face].map(|end| self.vertices[end as usize].colors[usize::from(!fronts[face])]));
+        let colors = [0, 1]
+            .map(|face| edge.ends[face].map(|end| self.vertices[end as usize].colors[usize::from(!fronts[face])]));
         let way = (ends[1] - ends[0]).xy().normalize_or_zero();
         let (line, width) = self.surface.lines;
-        let stroke = (self.surface.has_edges && (edge.is_sharp || edge.is_border()))
+        let stroke = self
+            .surface
+            .has_edges
             .then(|| Link::new(Form::Stroke, ends, width * self.unit / 2.0, [premultiplied(line); 2], [Vec2::ZERO; 2]));
         if !is_outline {
-            let mean = [0, 1].map(|end| std::array::from_fn(|part| colors[0][end][part].midpoint(colors[1][end][part])));
+            let mean =
+                [0, 1].map(|end| std::array::from_fn(|part| colors[0][end][part].midpoint(colors[1][end][part])));
             return [stroke.or(Some(Link::new(Form::Crease, ends, 0.5, mean, [way; 2]))), None, None];
         }
         // A triangle whose front is seen lies to the left of its edges.
@@ -171,12 +203,16 @@ impl Edges<'_> {
             let [a, b] = if fronts[0] { [0, 1] } else { [1, 0] };
             let way = if fronts[0] { way } else { -way };
             let shows = is_drawn[face] && (face == 0 || !edge.is_border()) && way != Vec2::ZERO;
-            shows.then(|| Link::new(Form::Fringe, [ends[a], ends[b]], 0.5, [colors[face][a], colors[face][b]], [way; 2]))
+            shows
+                .then(|| Link::new(Form::Fringe, [ends[a], ends[b]], 0.5, [colors[face][a], colors[face][b]], [way; 2]))
         };
         // Both faces lie on one side of the edge, and that which rises faster from it is in front.
         let rise = |face: usize| {
             let corners = self.surface.mesh.topology().triangles[edge.faces[face] as usize];
-            let arm = corners.iter().find(|corner| !edge.ends[face].contains(corner)).map_or(Vec3::ZERO, |&far| self.vertices[far as usize].seen() - ends[0]);
+            let arm = corners
+                .iter()
+                .find(|corner| !edge.ends[face].contains(corner))
+                .map_or(Vec3::ZERO, |&far| self.vertices[far as usize].seen() - ends[0]);
             let along = (ends[1].z - ends[0].z) * arm.xy().dot(way) / (ends[1] - ends[0]).xy().length();
             (arm.z - along) / arm.xy().perp_dot(way).abs()
         };

@@ -19,7 +19,8 @@ use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 #[inline]
 pub fn assign(recorder: &mut Recorder, id: ObjectId, property: Property, given: PropertyValue) -> Outcome<()> {
     // What frame loops assign most needs no conversion and no check.
-    let has_three_factors = property == Property::Scale && matches!(given, PropertyValue::Plain(crate::timing::Value::Vec3(_)));
+    let has_three_factors =
+        property == Property::Scale && matches!(given, PropertyValue::Plain(crate::timing::Value::Vec3(_)));
     if (property.is(Flag::Plain) && !has_three_factors) || (property == Property::At && recorder.object(id).is_free()) {
         return set(recorder, id, property, given);
     }
@@ -108,7 +109,9 @@ pub(super) fn unwarped_end(
         state.as_ref().and_then(|state| state.style.warp.as_ref().zip(state.get(property).as_point())),
         value.as_point(),
     ) {
-        (Some((warps, start)), Some(goal)) => PropertyValue::point(warps.source_of(goal, start).extend(value.triple().z)),
+        (Some((warps, start)), Some(goal)) => {
+            PropertyValue::point(warps.source_of(goal, start).extend(value.triple().z))
+        }
         _ => value,
     }
 }
@@ -154,7 +157,8 @@ pub(super) fn pivot_correction(
 ) -> Option<DVec3> {
     let spec = &scene.object(id).spec;
     let moves_an_end = spec.loose_ends().any(|(end, _)| end == property) && value.as_point().is_some();
-    let is_needed = moves_an_end && spec.traits.origin == Origin::Points && scene.matrix(id, &scene.state(id)) != DMat3::IDENTITY;
+    let is_needed =
+        moves_an_end && spec.traits.origin == Origin::Points && scene.matrix(id, &scene.state(id)) != DMat3::IDENTITY;
     is_needed.then(|| scene.anchor_correction(id, property, value.clone()))
 }
 

@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 use glam::{DMat3, DVec2, DVec3};
 
-use crate::shape::space::inverted;
 use super::carry::{Carried, Carrying};
 use super::stage::{EntranceRequest, Stage};
 use super::{Model, assign, parts, seal};
@@ -27,6 +26,7 @@ use crate::scene::space::{Conversion, Destination};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, RunId, Sampler, Timeline};
 use crate::shape::Piece;
+use crate::shape::space::inverted;
 use crate::simulate::SimulationRun;
 use crate::timing::{ColorSpace, Layer, Mix, Mute};
 

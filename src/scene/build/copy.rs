@@ -8,7 +8,6 @@ use std::sync::Arc;
 use glam::{DAffine2, DMat2, DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 
-use crate::shape::space::inverted;
 use super::constraints::InForce;
 use super::{Model, Recorder};
 use crate::scene::action::Action;
@@ -23,6 +22,7 @@ use crate::scene::state::PIXEL;
 use crate::scene::timeline::Trail;
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, Sampler, Site};
+use crate::shape::space::inverted;
 
 /// A new object in the state that this one has at the cursor. The `overridden` properties, which the caller is about
 /// to assign, do not take over the original's `follow` or `drive`.
@@ -76,7 +76,8 @@ fn picture_of_part(scene: &Sampler<'_>, id: ObjectId) -> Object {
     let state = scene.state(id);
     let space = scene.space_of(id);
     let sheet = space.and_then(|_| scene.sheet(id, None));
-    let (place, face_eye) = sheet.as_ref().map_or((glam::DAffine3::IDENTITY, false), |sheet| (sheet.place, sheet.faces_eye));
+    let (place, face_eye) =
+        sheet.as_ref().map_or((glam::DAffine3::IDENTITY, false), |sheet| (sheet.place, sheet.faces_eye));
     let art = sheet.map_or_else(|| scene.snapshot(id), |sheet| sheet.snapshot).art;
     let at = place.transform_point3(Extent::from(art.frame).center.extend(0.0));
     let orientation = if face_eye { DQuat::IDENTITY } else { DQuat::from_mat3(&place.matrix3) };

@@ -4,7 +4,6 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
 
-use crate::shape::space::{inverted, lifted};
 use super::Recorder;
 use crate::scene::kind::builtin::Empty;
 use crate::scene::kind::{Role, ShapeSpec};
@@ -14,6 +13,7 @@ use crate::scene::read::Part;
 use crate::scene::space::inverse;
 use crate::scene::{Fault, ObjectId, Outcome, limits};
 use crate::shape::Art;
+use crate::shape::space::{inverted, lifted};
 
 /// Fails unless these can be the members of a new group.
 pub fn check_members(recorder: &Recorder, members: &[ObjectId]) -> Outcome<()> {
@@ -69,7 +69,8 @@ pub fn join(recorder: &mut Recorder, whole: ObjectId, member: ObjectId) -> Outco
     }
     let scene = recorder.sampler();
     let is_in_space = scene.object(whole).spec.traits.is_space || scene.space_of(whole).is_some();
-    let seen = if scene.is_fixed(whole) && !is_in_space { scene.seen_by(whole, member) } else { glam::DAffine2::IDENTITY };
+    let seen =
+        if scene.is_fixed(whole) && !is_in_space { scene.seen_by(whole, member) } else { glam::DAffine2::IDENTITY };
     let before = lifted(seen) * scene.space_from_parent(member);
     recorder.object_mut(member).parent = Some(whole);
     let whole_from_parent = inverted(recorder.sampler().space_from_parent(member)) * before;
@@ -126,8 +127,9 @@ pub fn select(recorder: &mut Recorder, owner: ObjectId, mut pieces: Vec<usize>) 
     let members: Vec<ObjectId> = pieces.iter().map(|&piece| glyph(recorder, owner, piece)).collect::<Outcome<_>>()?;
     // Like a group, some members of one turn about the centre that they have now.
     let scene = recorder.sampler();
-    let frame = (scene.object(owner).role() == Role::Group)
-        .then(|| scene.bounds_through(&members, inverse(crate::shape::space::flattened(scene.space_from_members(owner)))));
+    let frame = (scene.object(owner).role() == Role::Group).then(|| {
+        scene.bounds_through(&members, inverse(crate::shape::space::flattened(scene.space_from_members(owner))))
+    });
     let mut part = new_part(recorder, owner, Family { members, pieces, ..Family::default() });
     if let Some(frame) = frame {
         part.geometry = Art { frame: frame.unwrap_or_default(), ..Art::default() }.into();

@@ -80,7 +80,10 @@ fn seat_guests(timeline: &mut Timeline) {
         let space_at = |time: f64| Sampler::new(timeline, time, None).space_of(root.id);
         let Some(space) = space_at(end) else { continue };
         // What it is a guest of may have joined the space late.
-        let joinings = timeline.ancestors(guest.of).chain([guest.of]).filter_map(|id| timeline.objects[id.index()].joining.as_ref());
+        let joinings = timeline
+            .ancestors(guest.of)
+            .chain([guest.of])
+            .filter_map(|id| timeline.objects[id.index()].joining.as_ref());
         let times = joinings.map(|joining| joining.time).chain([start, guest.since, end]);
         let since = times.filter(|&time| time >= start && space_at(time).is_some()).fold(end, f64::min);
         root.span = start..=since.next_down();

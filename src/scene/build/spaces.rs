@@ -25,7 +25,10 @@ fn refusal(object: &Object, property: Property) -> Fault {
 /// Fails if an object that is in a space cannot have this value.
 pub fn check_property(recorder: &Recorder, id: ObjectId, property: Property, value: &PropertyValue) -> Outcome<()> {
     let object = recorder.object(id);
-    if OF_THE_PICTURE.contains(&property) && recorder.sampler().space_of(id).is_some() && is_set(object, property, value) {
+    if OF_THE_PICTURE.contains(&property)
+        && recorder.sampler().space_of(id).is_some()
+        && is_set(object, property, value)
+    {
         return Err(refusal(object, property));
     }
     Ok(())
@@ -40,12 +43,16 @@ fn check_member(recorder: &Recorder, id: ObjectId, since: f64) -> Outcome<()> {
     let scene = recorder.sampler_at(since);
     let is_ever_set = |&property: &Property| {
         let later = object.channel(property).into_iter().flat_map(|channel| channel.operations());
-        let mut times = later.flat_map(|operation| [operation.when.opens, operation.when.settles]).filter(|time| *time > since);
+        let mut times =
+            later.flat_map(|operation| [operation.when.opens, operation.when.settles]).filter(|time| *time > since);
         is_set(object, property, &scene.value(id, property))
-            || times.any(|time| is_set(object, property, &recorder.sampler_at(time.min(recorder.end())).value(id, property)))
+            || times.any(|time| {
+                is_set(object, property, &recorder.sampler_at(time.min(recorder.end())).value(id, property))
+            })
     };
     // What is on fixed axes is fixed with them, which in a space leaves it as it is.
-    let mut refused = OF_THE_PICTURE.into_iter().filter(|&property| property != Property::Fixed || object.guest.is_none());
+    let mut refused =
+        OF_THE_PICTURE.into_iter().filter(|&property| property != Property::Fixed || object.guest.is_none());
     refused.find(is_ever_set).map_or(Ok(()), |property| Err(refusal(object, property)))
 }
 

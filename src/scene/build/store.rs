@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::scene::object::Guest;
-use crate::scene::space::Conversion;
 use super::Recorder;
 use crate::scene::kind::{Built, DefaultPaint, Geometry, ShapeSpec};
+use crate::scene::object::Guest;
 use crate::scene::object::Object;
 use crate::scene::property::{Pose, Property, Style};
+use crate::scene::space::Conversion;
 use crate::scene::state::{PIXEL, State};
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, Outcome, Site};
@@ -107,8 +107,13 @@ impl ObjectStore {
         let host = coordinate_parent.or_else(|| Some(spec.ride()?.plot));
         let guest = host.map(|of| Box::new(Guest { of, since: 0.0 }));
         recorder.timeline.has_spaces |= spec.traits.is_space;
-        let id =
-            recorder.push(Object { pose, site, coordinate_parent, guest, ..Object::new(maker, style, spec, geometry) })?;
+        let id = recorder.push(Object {
+            pose,
+            site,
+            coordinate_parent,
+            guest,
+            ..Object::new(maker, style, spec, geometry)
+        })?;
         self.set_name(recorder, id, name)?;
         Ok(id)
     }

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 
-use crate::shape::space::Eye;
 use super::property::{COMMON, COORDINATES, Property, SIZES};
 use super::schema::{Key, ValueType};
 use super::state::State;
@@ -17,6 +16,7 @@ use super::value::{Anchor, PropertyValue};
 use super::{ObjectId, Outcome, Sampler};
 use crate::diagnostic::Diagnostic;
 use crate::shape::plot::{Chart, Graph};
+use crate::shape::space::Eye;
 use crate::shape::{Art, Join};
 use crate::simulate::ParticleField;
 use crate::timing::{Color, Mix};

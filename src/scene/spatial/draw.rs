@@ -19,6 +19,8 @@ use crate::timing::Color;
 
 /// A stroke whose plane is seen at a smaller cosine than this is drawn as a line with depth.
 const EDGE_ON: f64 = 0.08;
+/// The share of a surface over which it fades in as it is drawn on.
+const SLIVER: f64 = 0.004;
 /// The grid of a surface that has no stroke: its colour, and its width in scene units.
 const FAINT_GRID: (Color, f32) = (Color::new(0.02, 0.05, 0.12, 0.42), 0.0135);
 
@@ -60,9 +62,12 @@ pub fn surface(leaf: &Leaf<'_>, solid: &Solid) -> Surface {
         }
         fill => fill.as_ref().map_or(Color::TRANSPARENT, |fill| fill.color_at(DVec2::ZERO)),
     };
-    let color = color.faded(placed.fill_opacity() as f32);
+    // The first sliver of a surface that is drawn on would show as a line.
+    let begun = ((span.y - span.x) / SLIVER).min(1.0) as f32;
+    let color = color.faded(placed.fill_opacity() as f32 * begun);
     let faint = (FAINT_GRID.0.faded(solid.faint_grid * color.a), FAINT_GRID.1);
-    let lines = stroke.as_ref().map_or(faint, |(paint, style)| (paint.color_at(DVec2::ZERO), style.width as f32));
+    let lines =
+        stroke.as_ref().map_or(faint, |(paint, style)| (paint.color_at(DVec2::ZERO).faded(begun), style.width as f32));
     Surface {
         mesh,
         eye_from_mesh: leaf.space_from_art() * DAffine3::from_scale(solid.scale),
@@ -92,7 +97,8 @@ impl Sampler<'_> {
             _ if shown.by == Some(id) && shown.reveal != Reveal::Draw => shown.fraction.ceil().min(1.0),
             _ => shown.fraction.min(1.0),
         };
-        let guests = self.timeline.guests.get(&id).into_iter().flatten().filter(|guest| guest.span.contains(&self.time));
+        let guests =
+            self.timeline.guests.get(&id).into_iter().flatten().filter(|guest| guest.span.contains(&self.time));
         guests.for_each(|guest| walk.member(guest.id, Setting { opacity, ..setting }));
 
         let mut members = stage.members;
@@ -121,7 +127,10 @@ impl Stage<'_, '_> {
                 let (plane, plane_from_object) = leaf.plane();
                 let items = self.items(&leaf, plane_from_object);
                 match &items[..] {
-                    [(Item::Path(dot), depth)] if leaf.setting.is_in_crowd && let Some(color) = disc_color(dot) => {
+                    [(Item::Path(dot), depth)]
+                        if leaf.setting.is_in_crowd
+                            && let Some(color) = disc_color(dot) =>
+                    {
                         let center = plane.transform_point3(dot.transform.translation.extend(0.0));
                         let beads = Vec::from_iter(self.bead(center, radius_of(dot), color));
                         self.members.push((Member::Beads(Beads { beads, is_line: false, owner: dot.owner }), *depth));
@@ -155,7 +164,11 @@ impl Stage<'_, '_> {
             Item::Path(path) => {
                 let place = plane * lifted(path.transform);
                 let Some(seen) = SeenPlane::new(&self.eye, place, path.outline.bounds()) else { return };
-                let stroke = if let DrawStyle::Stroke(stroke) = &path.style { Some(stroke.in_scene(path.transform)) } else { None };
+                let stroke = if let DrawStyle::Stroke(stroke) = &path.style {
+                    Some(stroke.in_scene(path.transform))
+                } else {
+                    None
+                };
                 if let Some(stroke) = stroke.as_ref().filter(|_| seen.facing < EDGE_ON) {
                     let line = Polyline::of_path(path.outline.path(), place);
                     let line = if let Some(dash) = &stroke.dash { line.dashed(dash) } else { line };
@@ -163,18 +176,25 @@ impl Stage<'_, '_> {
                     return self.line(&line, stroke.width, &|_| color, path.owner, depth);
                 }
                 let reach = reach.max(stroke.map_or(0.0, |stroke| stroke.width / 2.0));
-                let item = Item::Path(DrawPath { outline: seen.bent(&path.outline), transform: seen.scene_from_bent, ..path });
+                let item =
+                    Item::Path(DrawPath { outline: seen.bent(&path.outline), transform: seen.scene_from_bent, ..path });
                 self.members.push((Member::Flat(Flat { item, depths: seen.depths, reach }), depth));
             }
             Item::Layer(_) => {
                 let mut paths = Vec::new();
                 flatten(vec![item.clone()], 1.0, &mut paths);
                 let boxes = paths.iter().filter_map(|path| path.outline.bounds_under(path.transform));
-                let Some(seen) = boxes.reduce(|a, b| a.union(b)).and_then(|area| SeenPlane::new(&self.eye, plane, area)) else { return };
+                let Some(seen) =
+                    boxes.reduce(|a, b| a.union(b)).and_then(|area| SeenPlane::new(&self.eye, plane, area))
+                else {
+                    return;
+                };
                 if seen.facing < EDGE_ON {
                     return paths.into_iter().for_each(|path| self.lift(Item::Path(path), depth, plane, 0.0));
                 }
-                let widths = paths.iter().map(|path| if let DrawStyle::Stroke(own) = &path.style { own.in_scene(path.transform).width } else { 0.0 });
+                let widths = paths.iter().map(|path| {
+                    if let DrawStyle::Stroke(own) = &path.style { own.in_scene(path.transform).width } else { 0.0 }
+                });
                 let reach = widths.fold(2.0 * reach, f64::max) / 2.0;
                 let flat = self.projected(item, plane, &seen).map(|item| Flat { item, depths: seen.depths, reach });
                 self.members.extend(flat.map(|flat| (Member::Flat(flat), depth)));
@@ -185,11 +205,17 @@ impl Stage<'_, '_> {
 
     /// An item of a layer as it is seen. `whole` is the view of that layer.
     fn projected(&self, item: Item, plane: DAffine3, whole: &SeenPlane) -> Option<Item> {
-        let all = |items: &mut Vec<Item>| *items = items.drain(..).filter_map(|item| self.projected(item, plane, whole)).collect();
+        let all = |items: &mut Vec<Item>| {
+            *items = items.drain(..).filter_map(|item| self.projected(item, plane, whole)).collect()
+        };
         match item {
             Item::Path(path) => {
                 let seen = SeenPlane::new(&self.eye, plane * lifted(path.transform), path.outline.bounds())?;
-                Some(Item::Path(DrawPath { outline: seen.bent(&path.outline), transform: seen.scene_from_bent, ..path }))
+                Some(Item::Path(DrawPath {
+                    outline: seen.bent(&path.outline),
+                    transform: seen.scene_from_bent,
+                    ..path
+                }))
             }
             Item::Layer(mut layer) => {
                 layer.effects = std::mem::take(&mut layer.effects).transformed(whole.scene_from_bent.matrix2);
@@ -235,14 +261,24 @@ impl Stage<'_, '_> {
         let (span, filled) = drawn_so_far(&placed, fill.as_ref());
         if let Some((fill, mesh)) = fill.zip(skin.cloned()) {
             let (color, lines) = (fill.color_at(DVec2::ZERO), (Color::TRANSPARENT, 0.0));
-            let skin = Surface { mesh, eye_from_mesh: place, color, lit: 0.0, cells: Vec2::ZERO, lines, has_edges: false, owner: placed.owner.0 };
+            let skin = Surface {
+                mesh,
+                eye_from_mesh: place,
+                color,
+                lit: 0.0,
+                cells: Vec2::ZERO,
+                lines,
+                has_edges: false,
+                owner: placed.owner.0,
+            };
             self.surface(skin, placed.opacity * filled * placed.fill_opacity(), placed.depth);
         }
         let Some((paint, stroke)) = stroke else { return };
         let line = line.transformed(place).trimmed(span.to_array());
         let line = if let Some(dash) = &stroke.dash { line.dashed(dash) } else { line };
         let to_art = crate::shape::space::inverted(place);
-        let color = |point: DVec3| paint.color_at(to_art.transform_point3(point).truncate()).faded(placed.opacity as f32);
+        let color =
+            |point: DVec3| paint.color_at(to_art.transform_point3(point).truncate()).faded(placed.opacity as f32);
         self.line(&line, stroke.width * swelling(placed.shown), &color, placed.owner.0, placed.depth);
     }
 
@@ -252,7 +288,11 @@ impl Stage<'_, '_> {
         let warps = self.scene.warps(leaf.shape.id, leaf.shape.state);
         let mapping = warps.as_ref().map(|warps| warps.of_space());
         let Setting { space_from_object, size, .. } = leaf.setting;
-        let disc = if let [(Item::Path(only), _)] = &items[..] { disc_color(only).map(|color| (color, radius_of(only))) } else { None };
+        let disc = if let [(Item::Path(only), _)] = &items[..] {
+            disc_color(only).map(|color| (color, radius_of(only)))
+        } else {
+            None
+        };
         let mut beads = Vec::with_capacity(if disc.is_some() { field.len() } else { 0 });
         field.each_in_space(self.scene.age(leaf.shape.state), |at, scale, opacity| {
             let at = mapping.as_ref().map_or(at, |mapping| mapping.point(at.truncate()).extend(at.z));
@@ -280,7 +320,8 @@ fn radius_of(disc: &DrawPath) -> f64 {
 /// The colour of a path, if it is a plain, filled circle.
 fn disc_color(path: &DrawPath) -> Option<Color> {
     let matrix = path.transform.matrix2;
-    let is_disc = path.outline == *primitive::unit_circle() && (matrix.x_axis.length() - matrix.y_axis.length()).abs() < 1e-9;
+    let is_disc =
+        path.outline == *primitive::unit_circle() && (matrix.x_axis.length() - matrix.y_axis.length()).abs() < 1e-9;
     match (&path.style, &path.paint) {
         (DrawStyle::Fill(_), Paint::Solid(color)) if is_disc => Some(color.faded(path.opacity)),
         _ => None,

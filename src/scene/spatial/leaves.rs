@@ -73,7 +73,11 @@ impl Leaf<'_> {
     where
         Self: 'o,
     {
-        Leaf { shape: Shape { geometry, ..self.shape }, setting: Setting { space_from_object: place, ..self.setting }, ..self }
+        Leaf {
+            shape: Shape { geometry, ..self.shape },
+            setting: Setting { space_from_object: place, ..self.setting },
+            ..self
+        }
     }
 }
 
@@ -91,7 +95,8 @@ impl Sampler<'_> {
         let object = self.object(id);
         let top = object.owner().unwrap_or(id);
         let mut walk = Leaves { scene: self, eye, is_picture: false, visit };
-        let wholes: Vec<ObjectId> = self.ancestors(top).take_while(|&whole| !self.object(whole).spec.traits.is_space).collect();
+        let wholes: Vec<ObjectId> =
+            self.ancestors(top).take_while(|&whole| !self.object(whole).spec.traits.is_space).collect();
         let outer = wholes.into_iter().rev().fold(Setting::NONE, |outer, whole| {
             let state = self.state(whole);
             walk.enter(Shape { id: whole, state: &state, geometry: &self.geometry(whole, &state) }, outer)
@@ -156,7 +161,12 @@ impl Leaves<'_, '_> {
         }
         if state.style.morph.is_some() && only.is_none() {
             // A morph has its own opacity, into which that of the object goes.
-            return (self.visit)(Leaf { shape, only, setting: Setting { opacity: outer.opacity, ..setting }, reach: 0.0 });
+            return (self.visit)(Leaf {
+                shape,
+                only,
+                setting: Setting { opacity: outer.opacity, ..setting },
+                reach: 0.0,
+            });
         }
         if self.is_picture && setting.opacity <= 0.0 {
             return;
@@ -190,12 +200,15 @@ impl Leaves<'_, '_> {
         match art.body.as_deref() {
             Some(Body::Plane(own, frame)) => {
                 let frame = DAffine3 { translation: frame.translation * *unit, ..*frame };
-                self.flat(leaf.with(&Geometry { art: own.clone(), unit: *unit }, leaf.setting.space_from_object * frame));
+                self.flat(
+                    leaf.with(&Geometry { art: own.clone(), unit: *unit }, leaf.setting.space_from_object * frame),
+                );
             }
             Some(Body::Labels(labels)) => {
                 let (place, size) = (leaf.space_from_art(), leaf.setting.size);
                 for (label, (offset, opacity)) in labels.iter().zip(arrange(labels, self.eye, place, size)) {
-                    let facing = DAffine3::from_mat3_translation(self.eye.axes() * size, place.transform_point3(label.at));
+                    let facing =
+                        DAffine3::from_mat3_translation(self.eye.axes() * size, place.transform_point3(label.at));
                     let geometry = Geometry { art: label.art.clone(), unit: 1.0 };
                     let mut own = leaf.with(&geometry, facing * DAffine3::from_translation(offset.extend(0.0)));
                     own.setting.opacity *= opacity;
@@ -251,7 +264,8 @@ impl Leaves<'_, '_> {
             let glyph = scene.object(id).family().glyphs.get(index).copied().flatten();
             let (mut solid, mut flat) = (DAffine3::IDENTITY, DAffine2::IDENTITY);
             for part in glyph.into_iter().flat_map(|glyph| scene.selections_around(glyph).chain([glyph])) {
-                let (state, frame) = (scene.state(part), geometry.bounds_of_pieces(&scene.object(part).family().pieces));
+                let (state, frame) =
+                    (scene.state(part), geometry.bounds_of_pieces(&scene.object(part).family().pieces));
                 solid *= parent_from_solid(&state, pivot(&state, frame).extend(0.0), state.solid_matrix());
                 flat *= parent_from_object(&state, frame, 1.0);
             }

@@ -12,8 +12,8 @@ use glam::{DAffine2, DAffine3, DVec2, DVec3};
 
 pub use morph::SpaceMorph;
 
-use super::state::State;
 use super::kind::{PaintMode, Role};
+use super::state::State;
 use super::{ObjectId, Sampler, limits};
 use crate::shape::arrow::Arrow;
 use crate::shape::space::{Body, Eye, Polyline, Way};
@@ -75,7 +75,9 @@ impl Sampler<'_> {
                 Role::Group if !object.spec.traits.is_space => self.elevations(&object.family().members),
                 Role::Shape if !object.spec.traits.keeps_shape => {
                     let geometry = self.unwarped_geometry(id, &state);
-                    geometry.art.elevations_under(self.space_from_object(id) * DAffine3::from_scale(DVec3::splat(geometry.unit)))
+                    geometry.art.elevations_under(
+                        self.space_from_object(id) * DAffine3::from_scale(DVec3::splat(geometry.unit)),
+                    )
                 }
                 _ => DVec2::splat(self.location(id).z),
             }

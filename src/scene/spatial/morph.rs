@@ -49,7 +49,11 @@ enum Figure {
 /// Where an array has two entries, the first is the source's and the second the target's.
 #[derive(Debug)]
 enum Pair {
-    Sheets { places: [DAffine3; 2], face_eye: [bool; 2], plan: Box<MorphPlan> },
+    Sheets {
+        places: [DAffine3; 2],
+        face_eye: [bool; 2],
+        plan: Box<MorphPlan>,
+    },
     /// Both have as many points.
     Lines([Stroke; 2]),
     /// Both meshes are in the space, and have as many points. One may stand for a flat picture: its end, place and art.
@@ -80,7 +84,9 @@ impl Sampler<'_> {
         });
         let normal_of = |plane: &DAffine3| plane.matrix3.x_axis.cross(plane.matrix3.y_axis).normalize_or(DVec3::Z);
         let (first, normal) = planes.first().map(|first| (first.translation, normal_of(first)))?;
-        let is_in_it = |plane: &DAffine3| normal_of(plane).cross(normal).length() + normal.dot(plane.translation - first).abs() < 1e-6;
+        let is_in_it = |plane: &DAffine3| {
+            normal_of(plane).cross(normal).length() + normal.dot(plane.translation - first).abs() < 1e-6
+        };
         if !is_flat || !planes.iter().all(is_in_it) {
             return None;
         }
@@ -115,7 +121,11 @@ impl Sampler<'_> {
                     let paints = placed(&leaf, &art.pieces[0]).paints();
                     paints.stroke.filter(|_| paints.fill.is_none()).map(|(paint, stroke)| {
                         let line = line.transformed(leaf.space_from_art()).trimmed(state.style.trim.to_array());
-                        Figure::Line(Stroke(line, paint.color_at(DVec2::ZERO).faded(leaf.setting.opacity as f32), stroke.width))
+                        Figure::Line(Stroke(
+                            line,
+                            paint.color_at(DVec2::ZERO).faded(leaf.setting.opacity as f32),
+                            stroke.width,
+                        ))
                     })
                 }
                 _ => self.sheet(leaf.shape.id, None).map(Figure::Sheet),
@@ -131,14 +141,24 @@ impl Figure {
         let Stroke(line, color, width) = match self {
             Self::Line(stroke) => stroke,
             Self::Sheet(Sheet { place, snapshot, .. }) => {
-                let [only @ Piece { fill: None, stroke: Some((paint, stroke)), .. }] = &snapshot.art.pieces[..] else { return None };
-                Stroke(Polyline::of_path(&only.path(), place), paint.color_at(DVec2::ZERO), stroke.in_scene(only.transform).width)
+                let [only @ Piece { fill: None, stroke: Some((paint, stroke)), .. }] = &snapshot.art.pieces[..] else {
+                    return None;
+                };
+                Stroke(
+                    Polyline::of_path(&only.path(), place),
+                    paint.color_at(DVec2::ZERO),
+                    stroke.in_scene(only.transform).width,
+                )
             }
             Self::Solid(_) => return None,
         };
         (line.runs().count() == 1).then_some(())?;
         let way = Way::raised(Polyline(line.runs().flatten().copied().collect()));
-        Some(Stroke(Polyline((0..=LINE_STEPS).map(|step| way.at(f64::from(step) / f64::from(LINE_STEPS)).0).collect()), color, width))
+        Some(Stroke(
+            Polyline((0..=LINE_STEPS).map(|step| way.at(f64::from(step) / f64::from(LINE_STEPS)).0).collect()),
+            color,
+            width,
+        ))
     }
 
     /// As a surface, and with the flat picture that this stands for.
@@ -150,12 +170,15 @@ impl Figure {
                 let fill = art.pieces.iter().find_map(|piece| piece.fill.as_ref());
                 let stroke = art.pieces.iter().find_map(|piece| piece.stroke.as_ref());
                 // Writing and outlines are mostly holes, so their sheet starts clear.
-                let color = fill.filter(|_| art.pieces.len() == 1).map_or(Color::TRANSPARENT, |fill| fill.color_at(DVec2::ZERO));
+                let color = fill
+                    .filter(|_| art.pieces.len() == 1)
+                    .map_or(Color::TRANSPARENT, |fill| fill.color_at(DVec2::ZERO));
                 let line = stroke.map(|stroke| &stroke.0).or(fill.filter(|_| color.a == 0.0));
                 let lines = (line.map_or(Color::TRANSPARENT, |paint| paint.color_at(DVec2::ZERO)), 0.02);
                 let mesh = Arc::new(solids::web(&art));
                 let cells = if color.a == 0.0 { Vec2::new(24.0, 12.0) } else { Vec2::ZERO };
-                let sheet = Surface { mesh, eye_from_mesh: place, color, lit: 0.0, cells, lines, has_edges: false, owner: 0 };
+                let sheet =
+                    Surface { mesh, eye_from_mesh: place, color, lit: 0.0, cells, lines, has_edges: false, owner: 0 };
                 Some((sheet, Some((place, art))))
             }
         }
@@ -178,7 +201,10 @@ impl Pair {
                 for (end, mesh) in ends.iter_mut().zip(meshes) {
                     end.mesh = Arc::new(mesh.transformed(std::mem::take(&mut end.eye_from_mesh)));
                 }
-                let flat = [first, last].into_iter().enumerate().find_map(|(end, flat)| flat.map(|(place, art)| Box::new((end, place, art))));
+                let flat = [first, last]
+                    .into_iter()
+                    .enumerate()
+                    .find_map(|(end, flat)| flat.map(|(place, art)| Box::new((end, place, art))));
                 Self::Solids(Box::new(ends), flat)
             }
             (from, to) => Self::Lines([from.into_line()?, to.into_line()?]),
@@ -205,7 +231,11 @@ impl SpaceMorph {
             let (Rect { x0, y0, x1, y1 }, elevations) = (scene.bounds(id), scene.elevations(&[id]));
             [DVec3::new(x0, y0, elevations.x), DVec3::new(x1, y1, elevations.y)]
         });
-        Some(Self { pairs: both(true).or_else(|| both(false))?, places: ids.map(|id| scene.space_from_object(id)), boxes })
+        Some(Self {
+            pairs: both(true).or_else(|| both(false))?,
+            places: ids.map(|id| scene.space_from_object(id)),
+            boxes,
+        })
     }
 
     /// The box in which an eye sees it at `p`, roughly.
@@ -213,7 +243,12 @@ impl SpaceMorph {
         eye.bounds([0, 1].map(|corner| self.boxes[0][corner].lerp(self.boxes[1][corner], p)), DAffine3::IDENTITY)
     }
 
-    pub(super) fn draw(&self, stage: &mut Stage<'_, '_>, leaf: &Leaf<'_>, MorphStep { morph, p, is_drawn }: &MorphStep) {
+    pub(super) fn draw(
+        &self,
+        stage: &mut Stage<'_, '_>,
+        leaf: &Leaf<'_>,
+        MorphStep { morph, p, is_drawn }: &MorphStep,
+    ) {
         let (scene, state, p) = (stage.scene, leaf.shape.state, *p);
         if !is_drawn || !state.pose.presence.is_on() || (state.pose.shown.fraction <= 0.0 && !morph.is_partly_hidden) {
             return;
@@ -238,7 +273,11 @@ impl SpaceMorph {
                         let (scale, turn, origin) = (moved[end] * places[end]).to_scale_rotation_translation();
                         (scale, if face_eye[end] { DQuat::from_mat3(&stage.eye.axes()) } else { turn }, origin)
                     });
-                    let plane = DAffine3::from_scale_rotation_translation(from.0.lerp(to.0, p), from.1.slerp(to.1, p), from.2.lerp(to.2, p));
+                    let plane = DAffine3::from_scale_rotation_translation(
+                        from.0.lerp(to.0, p),
+                        from.1.slerp(to.1, p),
+                        from.2.lerp(to.2, p),
+                    );
                     lay(stage, plane, 1.0, &|canvas| {
                         let mut open = Vec::new();
                         plan.at(p, morph.space, None, &mut |event| match event {
@@ -248,12 +287,19 @@ impl SpaceMorph {
                                 ..PlacedPiece::painted(piece, plan.turn(p), owner)
                             }),
                             MorphEvent::OpenLayer => open.push(canvas.item_count()),
-                            MorphEvent::CloseLayer(effects) => canvas.art_layer(open.pop().expect("a layer was opened"), effects, plan.turn(p)),
+                            MorphEvent::CloseLayer(effects) => {
+                                canvas.art_layer(open.pop().expect("a layer was opened"), effects, plan.turn(p))
+                            }
                         });
                     });
                 }
                 Pair::Lines([from, to]) => {
-                    let points = from.0.0.iter().zip(&to.0.0).map(|(a, b)| moved[0].transform_point3(*a).lerp(moved[1].transform_point3(*b), p));
+                    let points = from
+                        .0
+                        .0
+                        .iter()
+                        .zip(&to.0.0)
+                        .map(|(a, b)| moved[0].transform_point3(*a).lerp(moved[1].transform_point3(*b), p));
                     let color = mix_colors([from.1, to.1], p, morph.space).faded(setting.opacity as f32);
                     stage.line(&Polyline(points.collect()), from.2.mix(&to.2, p), &|_| color, owner.0, depth);
                 }
@@ -275,11 +321,19 @@ impl SpaceMorph {
     }
 }
 
-fn mix_surfaces([from, to]: &[Surface; 2], moved: [DAffine3; 2], p: f64, space: ColorSpace, owner: ObjectId) -> Surface {
+fn mix_surfaces(
+    [from, to]: &[Surface; 2],
+    moved: [DAffine3; 2],
+    p: f64,
+    space: ColorSpace,
+    owner: ObjectId,
+) -> Surface {
     let share = p.clamp(0.0, 1.0) as f32;
     // A grid that only one has fades where it is.
-    let [first, last] = [(from, to), (to, from)].map(|(own, other)| if own.cells == Vec2::ZERO { other.cells } else { own.cells });
-    let [old, new] = [from, to].map(|end| if end.cells == Vec2::ZERO && first != Vec2::ZERO { Color::TRANSPARENT } else { end.lines.0 });
+    let [first, last] =
+        [(from, to), (to, from)].map(|(own, other)| if own.cells == Vec2::ZERO { other.cells } else { own.cells });
+    let [old, new] = [from, to]
+        .map(|end| if end.cells == Vec2::ZERO && first != Vec2::ZERO { Color::TRANSPARENT } else { end.lines.0 });
     Surface {
         mesh: Arc::new(from.mesh.transformed(moved[0]).mix(&to.mesh.transformed(moved[1]), p)),
         eye_from_mesh: DAffine3::IDENTITY,

@@ -79,7 +79,9 @@ impl Sampler<'_> {
         if state.spec.traits.is_boxed_by_frame && leaf.only.is_none() {
             let Rect { x0, y0, x1, y1 } = art.frame;
             let corners = [DVec3::new(x0, y0, art.elevations.x), DVec3::new(x1, y1, art.elevations.y)];
-            if !sink.frame(eye.bounds(corners, place), DAffine2::IDENTITY, None) || state.spec.kind.particles().is_some() {
+            if !sink.frame(eye.bounds(corners, place), DAffine2::IDENTITY, None)
+                || state.spec.kind.particles().is_some()
+            {
                 return;
             }
         }
@@ -89,7 +91,12 @@ impl Sampler<'_> {
             Some(Body::Solid(solid)) => closed(polyline(solid.mesh.hull(|point| show(point * solid.scale)))),
             _ => {
                 let (plane, plane_from_object) = leaf.plane();
-                Walk::new(self, Projecting { sink, eye, plane }, None).pieces_of(leaf.shape, plane_from_object, leaf.setting.z, leaf.only);
+                Walk::new(self, Projecting { sink, eye, plane }, None).pieces_of(
+                    leaf.shape,
+                    plane_from_object,
+                    leaf.setting.z,
+                    leaf.only,
+                );
                 return sink.composite(start, LayerEffects::faded(leaf.setting.opacity as f32));
             }
         };

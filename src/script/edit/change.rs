@@ -128,7 +128,11 @@ impl Change {
         let unwritten = unwritten?;
         let [x, y] = [0, 1].map(|axis| self.literal(goals[axis].of(unwritten[axis])));
         let is_point = matches!((&self.value, self.relation), (Literal::List(_), Relation::Offset { .. }));
-        Some(if is_point || x != y || self.third.is_some() { Literal::List([x, y].into_iter().chain(self.third.map(|z| self.literal(z))).collect()) } else { x })
+        Some(if is_point || x != y || self.third.is_some() {
+            Literal::List([x, y].into_iter().chain(self.third.map(|z| self.literal(z))).collect())
+        } else {
+            x
+        })
     }
 
     /// A number that was worked out, as a user would have typed it.

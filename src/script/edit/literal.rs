@@ -39,7 +39,9 @@ impl Literal {
     /// A number counts for both coordinates, and a third is left out.
     pub fn as_pair(&self) -> Option<DVec2> {
         match self {
-            Self::List(items) if let [x, y] | [x, y, _] = &items[..] => Some(DVec2::new(x.as_number()?, y.as_number()?)),
+            Self::List(items) if let [x, y] | [x, y, _] = &items[..] => {
+                Some(DVec2::new(x.as_number()?, y.as_number()?))
+            }
             _ => self.as_number().map(DVec2::splat),
         }
     }

@@ -174,7 +174,9 @@ impl Router<'_> {
             let whole = number(x, goals[0]).zip(number(y, goals[1]));
             let third = self.follower.entry(traced, &PathStep::Index(3)).filter(|z| z.omitted.is_none());
             whole.and_then(|(x, y)| match self.follower.kind(traced.value) {
-                _ if let Some(z) = &third => self.in_place_of(traced, &Literal::List(vec![x, y, Literal::Number(self.follower.number(z)?)])),
+                _ if let Some(z) = &third => {
+                    self.in_place_of(traced, &Literal::List(vec![x, y, Literal::Number(self.follower.number(z)?)]))
+                }
                 NodeKind::Table(_) => self.in_place_of(traced, &Literal::List(vec![x, y])),
                 _ => self.in_place_of(traced, &Literal::Vector(Box::new([x, y]))),
             })

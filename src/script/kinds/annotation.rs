@@ -3,7 +3,6 @@
 use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 
-use crate::shape::space::inverted;
 use crate::scene::kind::{Built, Geometry, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, Usage, ValueType, key, property};
 use crate::scene::space::{Extent, inverse};
@@ -15,6 +14,7 @@ use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::{convert, read};
 use crate::shape::primitive::{self, polyline};
+use crate::shape::space::inverted;
 use crate::shape::{Art, to_point, to_vector};
 
 pub const OF: Key = key("of", ValueType::Other(""), "", "").used_as(Usage::Internal);
@@ -71,8 +71,9 @@ pub fn annotated(scene: &Sampler<'_>, id: ObjectId, spec: &ShapeSpec) -> Rect {
         PropertyValue::flat_points([DVec2::new(x0, y0), DVec2::new(x1, y1)])
     });
     // There are none in a cycle, which the sampler reports.
-    corners
-        .map_or(Rect::ZERO, |corners| Rect::from_points(to_point(corners.points()[0].truncate()), to_point(corners.points()[1].truncate())))
+    corners.map_or(Rect::ZERO, |corners| {
+        Rect::from_points(to_point(corners.points()[0].truncate()), to_point(corners.points()[1].truncate()))
+    })
 }
 
 /// A shape that is made from a box.
@@ -95,9 +96,14 @@ impl<M: Mark> Kind for Annotation<M> {
     }
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
-        let elevations = state.spec.attachments().map(|object| scene.elevations_seen_by(id, object).element_sum() / 2.0);
+        let elevations =
+            state.spec.attachments().map(|object| scene.elevations_seen_by(id, object).element_sum() / 2.0);
         let elevation = elevations.reduce(f64::max).unwrap_or(0.0);
-        let rise = if elevation == 0.0 { 0.0 } else { inverted(scene.space_from_parent(id)).transform_point3(DVec3::Z * elevation).z };
+        let rise = if elevation == 0.0 {
+            0.0
+        } else {
+            inverted(scene.space_from_parent(id)).transform_point3(DVec3::Z * elevation).z
+        };
         Some(M::art(&state.spec, annotated(scene, id, &state.spec)).raised(rise).into())
     }
 }

@@ -71,7 +71,13 @@ impl Area {
         let range = spec.get(&X).as_point().map_or(graph.range(), |range| range.to_array());
         let bars = spec.get(&BARS).as_number().map(|bars| (bars.round() as u32).clamp(1, limits::CORNERS));
         let level = chart.scaled(chart.crossing()).y;
-        chart.lay(graph.area(self.floor.as_ref().map(|floor| &floor.graph), range, bars, level, chart.art_from_scaled()))
+        chart.lay(graph.area(
+            self.floor.as_ref().map(|floor| &floor.graph),
+            range,
+            bars,
+            level,
+            chart.art_from_scaled(),
+        ))
     }
 }
 

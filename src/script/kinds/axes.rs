@@ -50,8 +50,8 @@ const Z: Key = key(
 const X_RANGE: Key =
     property("x_range", ValueType::Range, "", "what it shows across. When this changes, its `size` stays");
 const Y_RANGE: Key = property("y_range", ValueType::Range, "", "what it shows upwards");
-const SIZE: Key = key("size", ValueType::Pair, "", "its width, height and depth in units")
-.or("`{12, 6}`, or `{8, 8, 5}` with `z`");
+const SIZE: Key =
+    key("size", ValueType::Pair, "", "its width, height and depth in units").or("`{12, 6}`, or `{8, 8, 5}` with `z`");
 const LABELS: Key = key("labels", ValueType::Flag, "true", "whether the ticks have numbers");
 const GRID: Key = key("grid", ValueType::Flag, "false", "whether lines cross it at each tick");
 const POLAR: Key = key(
@@ -152,7 +152,9 @@ fn axes(call: &Call<'_>, is_plane: bool) -> Outcome<ObjectId> {
     if let Some(third) = &third {
         call.refuse(&Z, is_line, "on a number line")?;
         if third.is_log {
-            return Err(Fault::new("the z axis cannot be a log axis").hint("plot `math.log10` of the height").at_key(Z.name));
+            return Err(Fault::new("the z axis cannot be a log axis")
+                .hint("plot `math.log10` of the height")
+                .at_key(Z.name));
         }
     }
     let view = context.recorder().sampler().view();
@@ -182,7 +184,10 @@ fn axes(call: &Call<'_>, is_plane: bool) -> Outcome<ObjectId> {
     if is_line {
         (ranges[1], size.y) = (Chart::PLAIN.ranges[1], Chart::PLAIN.size.y);
     }
-    let depth = call.maybe(&SIZE, |size| size.as_number().unwrap_or(size.triple().z))?.filter(|&depth| depth != 0.0).unwrap_or(5.0);
+    let depth = call
+        .maybe(&SIZE, |size| size.as_number().unwrap_or(size.triple().z))?
+        .filter(|&depth| depth != 0.0)
+        .unwrap_or(5.0);
     if size.min_element() <= 0.0 || depth < 0.0 {
         return Err(Fault::new("`size` must be above 0").at_key(SIZE.name));
     }
@@ -194,7 +199,14 @@ fn axes(call: &Call<'_>, is_plane: bool) -> Outcome<ObjectId> {
     let first = Chart { ranges, is_log: written.each_ref().map(|axis| axis.is_log), size, upright };
     let lines = written.iter().take(2 - usize::from(is_line)).map(|axis| axis.axis.clone()).collect();
     let is_numbered = call.flag(if is_plane { &PLANE_LABELS } else { &LABELS })?;
-    let axes = Arc::new(Axes { first, axes: lines, upright: third.axis, is_numbered, is_polar, has_ticks: !is_plane || is_numbered });
+    let axes = Arc::new(Axes {
+        first,
+        axes: lines,
+        upright: third.axis,
+        is_numbered,
+        is_polar,
+        has_ticks: !is_plane || is_numbered,
+    });
     axes.check()?;
 
     let has_grid = !is_line && (is_plane || is_polar || call.flag(&GRID)?);

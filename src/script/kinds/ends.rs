@@ -4,7 +4,6 @@ use std::fmt::Debug;
 
 use glam::{DAffine2, DAffine3, DVec2, DVec3};
 
-use crate::shape::space::inverted;
 use crate::scene::kind::{Built, Geometry, Kind, Origin, PaintMode, ShapeSpec, Traits};
 use crate::scene::schema::{Key, REQUIRED, Usage, ValueType, key, property};
 use crate::scene::space::Extent;
@@ -12,6 +11,7 @@ use crate::scene::state::{PIXEL, State};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Dependent, ObjectId, Outcome, Sampler};
 use crate::shape::Art;
+use crate::shape::space::inverted;
 
 pub const FROM: Key = property("from", ValueType::End, REQUIRED, "a point, or an object that it then follows");
 pub const TO: Key = property("to", ValueType::End, REQUIRED, "a point, or an object that it then follows");
@@ -149,8 +149,16 @@ impl Resolver<'_, '_> {
         let Extent { center, half } = self.scene.bounds_seen_by(self.id, object, DAffine2::IDENTITY).into();
         let [bottom, top] = self.scene.elevations_seen_by(self.id, object).to_array();
         // What has no depth is met as a ball would be.
-        let (center, half) = (center.extend(bottom.midpoint(top)), half.extend(if top > bottom { (top - bottom) / 2.0 } else { half.min_element() }));
-        let Some(way) = facing.map(|other| (other - center) * if self.scene.space_of(self.id).is_some() { DVec3::ONE } else { DVec3::new(1.0, 1.0, 0.0) }) else { return center };
+        let (center, half) = (
+            center.extend(bottom.midpoint(top)),
+            half.extend(if top > bottom { (top - bottom) / 2.0 } else { half.min_element() }),
+        );
+        let Some(way) = facing.map(|other| {
+            (other - center)
+                * if self.scene.space_of(self.id).is_some() { DVec3::ONE } else { DVec3::new(1.0, 1.0, 0.0) }
+        }) else {
+            return center;
+        };
         let in_halves = way / half.max(DVec3::splat(1e-9));
         let is_round = self.scene.object(object).spec.traits.is_round;
         let to_edge = if is_round { in_halves.length() } else { in_halves.abs().max_element() }.recip();

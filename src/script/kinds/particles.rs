@@ -28,9 +28,13 @@ const USUAL_DEPTH: f64 = 0.8;
 const COUNT: Key = key("count", ValueType::Count(0, 2_000_000), "200", "the number of particles");
 const SHAPE: Key =
     key("shape", ValueType::Other("Object | \"circle\" | \"square\" | \"star\""), "\"circle\"", "what each looks like");
-const AREA: Key =
-    key("area", ValueType::Other("Point | Object"), "", "a width, a height and in a space a depth, or an object whose box they start in")
-        .or("the view");
+const AREA: Key = key(
+    "area",
+    ValueType::Other("Point | Object"),
+    "",
+    "a width, a height and in a space a depth, or an object whose box they start in",
+)
+.or("the view");
 const POINTS: Key = key("points", ValueType::Points, "", "where each starts, in place of `count` and `area`");
 const VELOCITY: Key = key("velocity", ValueType::Point, "{0, 0}", "units a second");
 const SPREAD: Key = key("spread", ValueType::Size, "0", "the most extra speed, in any direction");
@@ -62,7 +66,8 @@ fn particles(call: &Call<'_>) -> Outcome<ObjectId> {
     [COUNT, AREA, WRAP].iter().try_for_each(|key| call.either(&POINTS, key))?;
     let points = call.maybe(&POINTS, Clone::clone)?;
     let points = points.as_ref().map(PropertyValue::points);
-    let with_depth = |area: Rect, range: DVec2| [DVec3::new(area.x0, area.y0, range.x), DVec3::new(area.x1, area.y1, range.y)];
+    let with_depth =
+        |area: Rect, range: DVec2| [DVec3::new(area.x0, area.y0, range.x), DVec3::new(area.x1, area.y1, range.y)];
     let corners = call.optional(&AREA, |area| match area {
         Value::LightUserData(_) => read::placed_object(context, AREA.name, area).map(|id| {
             let recorder = context.recorder();
@@ -71,7 +76,8 @@ fn particles(call: &Call<'_>) -> Outcome<ObjectId> {
         _ => convert::triple(AREA.name, area).map(|size| [-0.5, 0.5].map(|side| size.abs() * side)),
     })?;
     let around = points.into_iter().flatten().map(|&point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    let [low, high] = corners.or(around).unwrap_or_else(|| with_depth(context.recorder().sampler().view(), DVec2::ZERO));
+    let [low, high] =
+        corners.or(around).unwrap_or_else(|| with_depth(context.recorder().sampler().view(), DVec2::ZERO));
     let (area, elevations) = (Rect::new(low.x, low.y, high.x, high.y), DVec2::new(low.z, high.z));
     let depth = call.read(&DEPTH, |depth| match depth {
         Value::Boolean(is_deep) => Ok(if *is_deep { USUAL_DEPTH } else { 0.0 }),

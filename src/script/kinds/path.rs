@@ -1,6 +1,5 @@
 //! A shape from SVG path data, or through points.
 
-use crate::shape::space::Polyline;
 use super::polygon::{ROUND, joined};
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, Usage, ValueType, property};
@@ -10,6 +9,7 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
+use crate::shape::space::Polyline;
 use crate::shape::{Art, primitive};
 
 const DATA: Key = property("text", ValueType::Text, "", "its path data").used_as(Usage::Entry);
@@ -50,7 +50,9 @@ impl Kind for Through {
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
         let (points, is_closed) = (spec.get(&POINTS).points(), spec.get(&CLOSED).flag());
         let art = match spec.get(&SMOOTH).flag() {
-            true => Art::through(points, |flat| primitive::smooth(flat, is_closed), || Polyline::smooth(points, is_closed)),
+            true => {
+                Art::through(points, |flat| primitive::smooth(flat, is_closed), || Polyline::smooth(points, is_closed))
+            }
             false => joined(points, spec.get(&ROUND).number(), is_closed),
         };
         Ok(art.into())
@@ -71,7 +73,9 @@ impl Kind for Path {
         let PropertyValue::Points(points) = spec.get(&POINTS) else { return Ok(art.into()) };
         let path = art.pieces[0].outline.path();
         let is_closed = path.elements().last() == Some(&kurbo::PathEl::ClosePath);
-        let flat = |flat: &[glam::DVec2]| primitive::through_nodes(path, flat).unwrap_or_else(|| primitive::rounded(flat, 0.0, is_closed));
+        let flat = |flat: &[glam::DVec2]| {
+            primitive::through_nodes(path, flat).unwrap_or_else(|| primitive::rounded(flat, 0.0, is_closed))
+        };
         Ok(Art::through(points, flat, || Polyline::rounded(points, 0.0, is_closed)).into())
     }
 

@@ -165,7 +165,10 @@ impl Charted for PlotLine {
     }
 
     fn implied(&self, spec: &ShapeSpec, chart: &Chart, key: &Key) -> Option<PropertyValue> {
-        (key.name == POINTS.name)
-            .then(|| PropertyValue::Points(graph(spec, chart).points().map(|point| chart.unscaled(point.truncate()).extend(point.z)).collect()))
+        (key.name == POINTS.name).then(|| {
+            PropertyValue::Points(
+                graph(spec, chart).points().map(|point| chart.unscaled(point.truncate()).extend(point.z)).collect(),
+            )
+        })
     }
 }

@@ -1,8 +1,7 @@
 //! Polygons: regular ones, and those through points.
 
-use glam::{DVec3};
+use glam::DVec3;
 
-use crate::shape::space::Polyline;
 use crate::scene::kind::{Built, Kind, Origin, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
 use crate::scene::value::PropertyValue;
@@ -10,6 +9,7 @@ use crate::scene::{ObjectId, Outcome, Sampler, limits};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::function::{Body, Function};
+use crate::shape::space::Polyline;
 use crate::shape::{Art, primitive};
 
 const SIDES: Key =
@@ -57,7 +57,11 @@ impl Kind for Polygon {
 
 /// Straight lines through points, with corners that are rounded to this radius.
 pub fn joined(points: &[DVec3], round: f64, is_closed: bool) -> Art {
-    Art::through(points, |flat| primitive::rounded(flat, round, is_closed), || Polyline::rounded(points, round, is_closed))
+    Art::through(
+        points,
+        |flat| primitive::rounded(flat, round, is_closed),
+        || Polyline::rounded(points, round, is_closed),
+    )
 }
 
 fn regular(spec: &ShapeSpec) -> Art {

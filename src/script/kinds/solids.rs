@@ -39,16 +39,50 @@ macro_rules! solid {
         Function {
             name: $name,
             help: $help,
-            body: Body::Kind { signature: object($keys), example: $example, make: |call| make(call, Plain(Form::$form)) },
+            body: Body::Kind {
+                signature: object($keys),
+                example: $example,
+                make: |call| make(call, Plain(Form::$form)),
+            },
         }
     };
 }
 
-pub const SPHERE: Function = solid!("sphere", Sphere, &[RADIUS, LIT], "A ball, for a space. With a `stroke` it has a grid.", "sphere{ radius = 1.5 }");
-pub const CUBOID: Function = solid!("cuboid", Cuboid, &[SIZE, LIT], "A box, for a space. A `stroke` draws its edges.", "cuboid{ size = {3, 2, 1} }");
-pub const CYLINDER: Function = solid!("cylinder", Cylinder, &[RADIUS, LENGTH, LIT], "A cylinder, for a space.", "cylinder{ radius = 1, length = 3 }");
-pub const CONE: Function = solid!("cone", Cone, &[RADIUS, LENGTH, LIT], "A cone with its point up, for a space.", "cone{ radius = 1.2, length = 3 }");
-pub const TORUS: Function = solid!("torus", Torus, &[RING, TUBE, LIT], "A ring that lies flat, for a space.", "torus{ radius = 1.5, tube = 0.5 }");
+pub const SPHERE: Function = solid!(
+    "sphere",
+    Sphere,
+    &[RADIUS, LIT],
+    "A ball, for a space. With a `stroke` it has a grid.",
+    "sphere{ radius = 1.5 }"
+);
+pub const CUBOID: Function = solid!(
+    "cuboid",
+    Cuboid,
+    &[SIZE, LIT],
+    "A box, for a space. A `stroke` draws its edges.",
+    "cuboid{ size = {3, 2, 1} }"
+);
+pub const CYLINDER: Function = solid!(
+    "cylinder",
+    Cylinder,
+    &[RADIUS, LENGTH, LIT],
+    "A cylinder, for a space.",
+    "cylinder{ radius = 1, length = 3 }"
+);
+pub const CONE: Function = solid!(
+    "cone",
+    Cone,
+    &[RADIUS, LENGTH, LIT],
+    "A cone with its point up, for a space.",
+    "cone{ radius = 1.2, length = 3 }"
+);
+pub const TORUS: Function = solid!(
+    "torus",
+    Torus,
+    &[RING, TUBE, LIT],
+    "A ring that lies flat, for a space.",
+    "torus{ radius = 1.5, tube = 0.5 }"
+);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
@@ -80,14 +114,17 @@ impl Kind for Plain {
             Form::Cuboid => (solids::cube(), spec.get(&SIZE).triple().abs(), [0.0; 2]),
             Form::Cylinder => (solids::cylinder(number(RADIUS)), upright(), [24.0, 3.0]),
             Form::Cone => (solids::cone(number(RADIUS)), upright(), [24.0, 4.0]),
-            Form::Torus => (solids::torus(number(RING), number(TUBE)), DVec3::splat(number(RING) + number(TUBE)), [32.0, 12.0]),
+            Form::Torus => {
+                (solids::torus(number(RING), number(TUBE)), DVec3::splat(number(RING) + number(TUBE)), [32.0, 12.0])
+            }
         };
         Ok(Art::of_solid(Solid { mesh, scale, lit: lit(spec), cells: cells.into(), faint_grid: 0.0 }).into())
     }
 }
 
 const POINTS: Key = property("points", ValueType::Points, REQUIRED, "its corners; their number cannot change");
-const FACES: Key = key("faces", ValueType::Other("{ { number } }"), REQUIRED, "for each, the numbers of three or more points, from 1");
+const FACES: Key =
+    key("faces", ValueType::Other("{ { number } }"), REQUIRED, "for each, the numbers of three or more points, from 1");
 
 pub const MESH: Function = Function {
     name: "mesh",
@@ -108,10 +145,16 @@ fn mesh(call: &Call<'_>) -> Outcome<ObjectId> {
             let corners = convert::numbers("each face", face)?;
             let is_wrong = |corner: &&f64| corner.fract() != 0.0 || !(1.0..=points.len() as f64).contains(corner);
             if let Some(wrong) = corners.iter().find(is_wrong) {
-                return Err(Fault::new(format!("face {number} has the point {wrong}, and they are numbered from 1 to {}", points.len())));
+                return Err(Fault::new(format!(
+                    "face {number} has the point {wrong}, and they are numbered from 1 to {}",
+                    points.len()
+                )));
             }
             if corners.len() < 3 {
-                return Err(Fault::new(format!("face {number} has {} points, and needs three at least", corners.len())));
+                return Err(Fault::new(format!(
+                    "face {number} has {} points, and needs three at least",
+                    corners.len()
+                )));
             }
             triangles.extend(triangulate(points, &corners.iter().map(|&corner| corner as u32 - 1).collect::<Vec<_>>()));
             if triangles.len() > MOST_TRIANGLES {
@@ -139,7 +182,8 @@ impl Kind for Faceted {
     fn build(&self, spec: &ShapeSpec, _: f64) -> Outcome<Built> {
         let points = spec.get(&POINTS).points();
         if points.len() != self.count {
-            return Err(Fault::new(format!("this mesh has {} points, and cannot take {}", self.count, points.len())).at_key(POINTS.name));
+            return Err(Fault::new(format!("this mesh has {} points, and cannot take {}", self.count, points.len()))
+                .at_key(POINTS.name));
         }
         // Each triangle has corners of its own, so that an edge can be sharp.
         let corners = self.triangles.as_flattened().iter().map(|&corner| points[corner as usize].as_vec3()).collect();

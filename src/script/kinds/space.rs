@@ -13,8 +13,10 @@ use crate::shape::Art;
 use crate::shape::space::Eye;
 
 pub const TILT: Key = property("tilt", ValueType::Number, "0", "the radians by which the eye has come down from above");
-pub const TURN: Key = property("turn", ValueType::Number, "0", "the radians by which it has gone round, counter-clockwise");
-const DISTANCE: Key = property("distance", ValueType::Positive, "20", "from the eye to `look_at`; less gives a stronger perspective");
+pub const TURN: Key =
+    property("turn", ValueType::Number, "0", "the radians by which it has gone round, counter-clockwise");
+const DISTANCE: Key =
+    property("distance", ValueType::Positive, "20", "from the eye to `look_at`; less gives a stronger perspective");
 const LOOK_AT: Key = property("look_at", ValueType::Point, "{0, 0, 0}", "the point that is seen at the space's `at`");
 const PERSPECTIVE: Key = property("perspective", ValueType::Flag, "true", "whether what is nearer looks larger");
 const LIGHT: Key = property("light", ValueType::Point, "", "the direction to the light, in the space's coordinates")
@@ -41,7 +43,12 @@ struct Space;
 
 impl Kind for Space {
     fn traits(&self) -> Traits {
-        Traits { origin: Origin::ArtZero, is_space: true, unused: &[Property::Anchor], ..Traits::structural(Role::Group) }
+        Traits {
+            origin: Origin::ArtZero,
+            is_space: true,
+            unused: &[Property::Anchor],
+            ..Traits::structural(Role::Group)
+        }
     }
 
     fn build(&self, _: &ShapeSpec, _: f64) -> Outcome<Built> {
@@ -52,7 +59,8 @@ impl Kind for Space {
         let [tilt, turn, distance] = [TILT, TURN, DISTANCE].map(|key| spec.get(&key).number());
         let focus = if spec.get(&PERSPECTIVE).flag() { distance.max(1e-6).recip() } else { 0.0 };
         let eye = Eye::new(tilt, turn, spec.get(&LOOK_AT).triple(), focus);
-        let light = spec.get(&LIGHT).as_triple().and_then(|light| eye.eye_from_space.transform_vector3(light).try_normalize());
+        let light =
+            spec.get(&LIGHT).as_triple().and_then(|light| eye.eye_from_space.transform_vector3(light).try_normalize());
         Some(Eye { light: light.unwrap_or(eye.light), ..eye })
     }
 

@@ -28,9 +28,11 @@ const USUAL_RANGE: DVec2 = DVec2::new(-3.0, 3.0);
 /// The cells of its grid each way, or fewer if it has fewer steps.
 const USUAL_CELLS: f64 = 16.0;
 
-const X: Key = property("x", ValueType::Range, "", "the range of the function's first argument").or("that of its axes, or `{-3, 3}`");
+const X: Key = property("x", ValueType::Range, "", "the range of the function's first argument")
+    .or("that of its axes, or `{-3, 3}`");
 const Y: Key = Key { name: "y", help: "the range of its second", ..X };
-const STEPS: Key = key("steps", ValueType::Pair, "64", "how finely it is sampled: one number, or one for each argument");
+const STEPS: Key =
+    key("steps", ValueType::Pair, "64", "how finely it is sampled: one number, or one for each argument");
 const COLORS: Key = key(
     "colors",
     ValueType::Other("{ string | Color } | string | (number, number) -> (string | Color)"),
@@ -50,8 +52,9 @@ pub const SURFACE: Function = Function {
     name: "surface",
     help: "For a space: the graph of a function that gives a height, or the sheet of one that gives a point. Nil leaves a gap.",
     body: Body::Kind {
-        signature: object(&[X, Y, AXES, STEPS, COLORS, RANGE, GRID, LIT, LIVE, SAMPLES]).with_entries("(number, number) -> any", 1),
-        example: "surface{ function(x, y) return x * y / 2 end, x = {-2, 2}, y = {-1.5, 1.5}, steps = 12 }",
+        signature: object(&[X, Y, AXES, STEPS, COLORS, RANGE, GRID, LIT, LIVE, SAMPLES])
+            .with_entries("(number, number) -> any", 1),
+        example: "surface{ function(x, y) return x * y / 2 end, x = {-2, 2}, y = {-1.5, 1.5}, steps = 12, colors = \"viridis\" }",
         make: surface,
     },
 };
@@ -70,7 +73,8 @@ fn surface(call: &Call<'_>) -> Outcome<ObjectId> {
     let function = function_of(call)?;
     let steps = call.pair(&STEPS)?.round();
     if steps.min_element() < 1.0 || 2.0 * steps.element_product() > MOST_TRIANGLES as f64 {
-        return Err(Fault::new("`steps` must be 1 or more, and make no more cells than the limit of a million").at_key(STEPS.name));
+        return Err(Fault::new("`steps` must be 1 or more, and make no more cells than the limit of a million")
+            .at_key(STEPS.name));
     }
     let cells = call.read(&GRID, |grid| match grid {
         Value::Boolean(has_grid) => Ok(steps.min(DVec2::splat(USUAL_CELLS)) * f64::from(*has_grid)),
@@ -85,16 +89,22 @@ fn surface(call: &Call<'_>) -> Outcome<ObjectId> {
     let own = function.clone();
     let sampling = move |batch: Batch<'_>, spec: &ShapeSpec, axes: Option<Chart>| {
         let chart = axes.unwrap_or(Chart::PLAIN);
-        let [x, y] = [(X, 0), (Y, 1)].map(|(key, axis)| spec.get(&key).as_point().unwrap_or(axes.map_or(USUAL_RANGE, |chart| chart.ranges[axis])));
+        let [x, y] = [(X, 0), (Y, 1)].map(|(key, axis)| {
+            spec.get(&key).as_point().unwrap_or(axes.map_or(USUAL_RANGE, |chart| chart.ranges[axis]))
+        });
         let [from, to] = [0, 1].map(|end| chart.scaled(DVec2::new(x[end], y[end])));
         let [columns, rows] = steps.as_usizevec2().to_array();
         let asked = || {
-            let shares = (0..=rows).flat_map(|row| (0..=columns).map(move |column| DVec2::new(column as f64, row as f64) / steps));
+            let shares = (0..=rows)
+                .flat_map(|row| (0..=columns).map(move |column| DVec2::new(column as f64, row as f64) / steps));
             shares.map(|share| chart.unscaled(from + (to - from) * share))
         };
-        let points = batch.each(&own, Arguments::XAndY, asked(), |asked, answer| Ok(point_from(&chart, asked, answer)?.as_vec3()))?;
-        let color = |_, answer: Answer| Ok(read::color(batch.context, "what `colors` gives", &answer.into_value())?.to_bytes());
-        let colors = coloring.as_ref().map(|coloring| batch.each(coloring, Arguments::XAndY, asked(), color)).transpose()?;
+        let points = batch
+            .each(&own, Arguments::XAndY, asked(), |asked, answer| Ok(point_from(&chart, asked, answer)?.as_vec3()))?;
+        let color =
+            |_, answer: Answer| Ok(read::color(batch.context, "what `colors` gives", &answer.into_value())?.to_bytes());
+        let colors =
+            coloring.as_ref().map(|coloring| batch.each(coloring, Arguments::XAndY, asked(), color)).transpose()?;
         Ok(Samples::Surface(Patch { steps: [columns, rows], points, colors: colors.unwrap_or_default() }))
     };
     let id = create_live(call, kind, call.signature.keys, Rc::new(sampling), |spec| spec)?;
@@ -105,9 +115,12 @@ fn surface(call: &Call<'_>) -> Outcome<ObjectId> {
 /// For `:point`; `None` if the object is no surface.
 pub fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Option<Outcome<DVec3>> {
     live::call_again(context, id, |batch, function| {
-        let [x, y] = [("x", 0), ("y", 1)].map(|(name, index)| convert::number(name, convert::argument(arguments, index)));
+        let [x, y] =
+            [("x", 0), ("y", 1)].map(|(name, index)| convert::number(name, convert::argument(arguments, index)));
         let (asked, chart) = (DVec2::new(x?, y?), context.recorder().sampler().chart(id).unwrap_or(Chart::PLAIN));
-        let point = batch.each(function, Arguments::XAndY, [asked].into_iter(), |asked, answer| point_from(&chart, asked, answer))?[0];
+        let point = batch
+            .each(function, Arguments::XAndY, [asked].into_iter(), |asked, answer| point_from(&chart, asked, answer))?
+            [0];
         if !point.is_finite() {
             return Err(Fault::new(format!("this surface has no point at {}, {}", asked.x, asked.y)).bad_value());
         }
@@ -125,7 +138,10 @@ struct Surface {
 impl Charted for Surface {
     fn traits(&self) -> Traits {
         let plain = solids::TRAITS;
-        Traits { default_paint: if self.has_colors { DefaultPaint::Fill(Color::WHITE) } else { plain.default_paint }, ..plain }
+        Traits {
+            default_paint: if self.has_colors { DefaultPaint::Fill(Color::WHITE) } else { plain.default_paint },
+            ..plain
+        }
     }
 
     fn art(&self, spec: &ShapeSpec, chart: &Chart) -> Art {

@@ -2,7 +2,6 @@
 
 use glam::{DAffine2, DVec3};
 
-use crate::shape::space::Polyline;
 use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, property};
 use crate::scene::state::State;
@@ -12,6 +11,7 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::read;
+use crate::shape::space::Polyline;
 use crate::shape::{Art, Outline, Piece, primitive};
 
 const LENGTH: Key = property("length", ValueType::Size, "", "the seconds of it that stay").or("all");

@@ -167,7 +167,9 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
         },
         Takes::Triple if any_number(value).is_some() => DVec3::splat(number(name, value)?).into(),
         Takes::Triple => match vector(name, "a number or three, such as {2, 1, 1}", value)? {
-            (_, false) if value.is_table() => return Err(mismatch(name, "a number or three, such as {2, 1, 1}", value)),
+            (_, false) if value.is_table() => {
+                return Err(mismatch(name, "a number or three, such as {2, 1, 1}", value));
+            }
             (triple, _) => triple.into(),
         },
         Takes::Range => vector(name, "two numbers, such as {0, 1}", value)?.0.truncate().into(),

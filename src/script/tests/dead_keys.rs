@@ -1,6 +1,6 @@
 //! A key that is accepted has an effect.
 
-use super::pictures::{Judge, SETTINGS, START, kinds, scene, timeline, try_load};
+use super::pictures::{IN_A_SPACE, Judge, SETTINGS, START, kinds, members, scene, timeline, try_load};
 use crate::scene::property::{COMMON_KEYS, SIZE_KEYS};
 use crate::scene::schema::{Key, ValueType};
 use crate::script::kinds::KINDS;
@@ -9,11 +9,13 @@ use crate::script::kinds::KINDS;
 const STYLE: &str = "fill = 'teal', stroke = 'gold', stroke_width = 10, z = -1, anchor = 'left'";
 
 /// A value in Luau that differs from any default, and from the examples' own.
-fn new_value(key: &Key) -> String {
+fn new_value(key: &Key, kind: &str) -> String {
     match key.takes {
         ValueType::Number if key.name == "z" => "5",
         ValueType::Number | ValueType::Size | ValueType::BoxHeight | ValueType::Positive | ValueType::Pair => "0.35",
         ValueType::Count(..) => "9",
+        ValueType::Triple => "{0.5, 1, 2}",
+        ValueType::Flag if key.default == "true" => "false",
         ValueType::Flag => "true",
         ValueType::Values => "{2.5, -0.5}",
         ValueType::Text if key.name == "language" => "'txt'",
@@ -21,6 +23,7 @@ fn new_value(key: &Key) -> String {
         ValueType::Point | ValueType::End => "{1.5, -2.5}",
         ValueType::Range => "{0.3, 0.6}",
         ValueType::Numbers => "{0.1, 0.5}",
+        ValueType::Points if kind == "mesh" => "{ {0, 0}, {3, 0}, {0, -3}, {0, 0, 3} }",
         ValueType::Points => "{ {0, 0}, {3, 0}, {0, -3} }",
         ValueType::Color | ValueType::Paint | ValueType::Halo => "'magenta'",
         ValueType::Object => "square{ at = {9, 9} }",
@@ -54,7 +57,12 @@ fn needs(key: &str) -> [&'static str; 2] {
 #[test]
 fn every_property_that_is_accepted_changes_the_picture_by_assignment_and_by_tween() {
     let mut judge = Judge::new();
-    for (name, example) in kinds() {
+    let solids = members()
+        .into_iter()
+        .filter(|solid| try_load(&format!("add({})", solid.1)).is_err_and(|error| error.contains("space")));
+    for ((name, example), setting) in
+        kinds().into_iter().map(|kind| (kind, SETTINGS[0])).chain(solids.map(|solid| (solid, IN_A_SPACE)))
+    {
         let own = KINDS
             .iter()
             .find(|kind| example.starts_with(&format!("{}{{", kind.name)))
@@ -68,18 +76,20 @@ fn every_property_that_is_accepted_changes_the_picture_by_assignment_and_by_twee
             .chain(&SIZE_KEYS)
             .chain(own)
             .filter(|key| key.is_property() && !["join", "live"].contains(&key.name))
+            // `face_eye` counts only in a space, where `z` orders only what lies in one plane.
+            .filter(|key| key.name != if setting == IN_A_SPACE { "z" } else { "face_eye" })
         {
             let [before, with] = needs(key.name);
             let source = |change: &str| {
                 scene(
                     example,
                     if key.name == "language" { "" } else { STYLE },
-                    SETTINGS[0].1,
+                    setting.1,
                     &format!("{before} {change} {with}"),
                 )
             };
             let unchanged = timeline(&source(""));
-            let entry = format!("{} = {}", key.name, new_value(key));
+            let entry = format!("{} = {}", key.name, new_value(key, name));
             for change in [format!("obj.{entry}"), format!("now(tween{{ obj, {entry} }})")] {
                 match try_load(&source(&change)) {
                     Ok(changed) => {

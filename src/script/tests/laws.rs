@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::pictures::{Example, Judge, SETTINGS, START, differing, kinds, scene, timeline, verbs};
+use super::pictures::{Example, IN_A_SPACE, Judge, SETTINGS, START, differing, kinds, members, scene, timeline, verbs};
 use crate::scene::Timeline;
 use crate::scene::property::COMMON_KEYS;
 use crate::script::kinds::KINDS;
@@ -32,6 +32,27 @@ impl Case {
             let case = move |(index, setting)| Self { kind, verb, setting, style: [PLAIN, RICH][(number + index) % 2] };
             SETTINGS.into_iter().enumerate().map(case)
         })
+    }
+
+    /// Every sort of member of a space under every verb, but for those that give a member what only a picture can have, or bend it.
+    fn in_a_space() -> impl Iterator<Item = Self> {
+        let mut verbs = verbs();
+        verbs.retain(|verb| !["blur =", "clip =", "by = function"].iter().any(|key| verb.1.contains(key)));
+        verbs.extend([
+            ("rotate", "rotate{ obj, by = 2, axis = {1, 1, 0}, around = {0, 0, 1} }"),
+            ("warp", "warp{ obj, matrix = { {1, 0, 0.5}, {0, 1.2, 0}, {0.4, 0, 1} } }"),
+            ("morph", "morph{ obj, to = torus{ at = {1, 0, 1} } }"),
+            ("morph", "morph{ obj, to = line{ from = {0, 0, 0}, to = {1, 1, 3} } }"),
+        ]);
+        let cases = move |kind| {
+            verbs.clone().into_iter().map(move |verb| Self {
+                kind,
+                verb,
+                setting: IN_A_SPACE,
+                style: "stroke_width = 12",
+            })
+        };
+        members().into_iter().flat_map(cases)
     }
 
     fn with(&self, body: &str) -> Timeline {
@@ -68,8 +89,17 @@ fn are_near(a: &[f64], b: &[f64]) -> bool {
 
 #[test]
 fn no_verb_pops_at_its_start_or_its_end() {
+    expect_no_pops(Case::all());
+}
+
+#[test]
+fn no_verb_pops_in_a_space() {
+    expect_no_pops(Case::in_a_space());
+}
+
+fn expect_no_pops(cases: impl Iterator<Item = Case>) {
     let mut judge = Judge::new();
-    for case in Case::all() {
+    for case in cases {
         let scene = case.with("play(VERB)");
         // These bring an object on, or are told where to start.
         let edges = [(!case.is(&["appear", "move_in", "along"])).then_some(START), Some(end_of(&scene))];
@@ -110,7 +140,7 @@ fn animations_that_run_at_once_do_not_pop() {
 #[test]
 fn every_verb_has_an_effect_on_every_kind() {
     let mut judge = Judge::new();
-    for case in Case::all().filter(|case| case.style == PLAIN) {
+    for case in Case::all().filter(|case| case.style == PLAIN).chain(Case::in_a_space()) {
         let scene = case.with("play(VERB)");
         let times = [0.3, 0.5, 1.0].map(|fraction| START + (end_of(&scene) - START) * fraction);
         let shows = times.into_iter().any(|time| judge.difference((&scene, START - 0.1), (&scene, time)) > 0);
@@ -122,7 +152,7 @@ fn every_verb_has_an_effect_on_every_kind() {
 #[test]
 fn a_copy_behaves_as_its_original_would() {
     let mut judge = Judge::new();
-    for case in Case::all() {
+    for case in Case::all().chain(Case::in_a_space()) {
         let original = case.with("play(VERB)");
         let copy = case.with(
             "local twin = world:copy{} remove(world) add(twin) obj = if obj == world then twin else twin[1] play(VERB)",

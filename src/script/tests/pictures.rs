@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use image::RgbaImage;
 
+use crate::frame::Item;
 use crate::render::{Gpu, Readback, Renderer};
 use crate::scene::Timeline;
 use crate::script::catalog::functions;
@@ -46,6 +47,7 @@ pub fn kinds() -> Vec<Example> {
         Body::Kind { .. } if function.name == "flow" => None,
         // These differ from `union` only in their outline.
         Body::Kind { .. } if ["intersection", "difference", "exclusion"].contains(&function.name) => None,
+        Body::Kind { .. } if SOLIDS.contains(&function.name) => None,
         Body::Kind { example, .. } if function.name != "value" => Some((function.name, example)),
         _ => None,
     });
@@ -57,6 +59,29 @@ pub fn kinds() -> Vec<Example> {
     ];
     examples.chain(forms).collect()
 }
+
+/// The kinds that can be drawn only in a space.
+const SOLIDS: [&str; 7] = ["surface", "sphere", "cuboid", "cylinder", "cone", "torus", "mesh"];
+
+/// Those, and one of each other sort of thing that a space draws.
+pub fn members() -> Vec<Example> {
+    let solids = functions().filter_map(|function| match function.body {
+        Body::Kind { example, .. } if SOLIDS.contains(&function.name) => Some((function.name, example)),
+        _ => None,
+    });
+    let flat = kinds().into_iter().filter(|kind| ["square", "tex", "svg", "dot", "group", "area"].contains(&kind.0));
+    let raised = [
+        ("raised arrow", "arrow{ from = {-1, 0, -1}, to = {2, 1, 2} }"),
+        ("raised polygon", "polygon{ points = { {-1, -1, 0}, {2, 0, 1}, {0, 1, 2} } }"),
+        ("helix", "plot{ function(t) return math.cos(3 * t), math.sin(3 * t), t end, x = {-2, 2} }"),
+        ("three axes", "axes{ x = {-2, 2, 1}, y = {-1, 1, 1}, z = {0, 2, 1}, size = {4, 3, 3} }"),
+        ("sign", "text{ 'Hi', size = 2, face_eye = true, elevation = 1 }"),
+        ("cloud", "particles{ count = 12, area = {3, 2, 2}, size = 0.4 }"),
+    ];
+    solids.chain(flat).chain(raised).collect()
+}
+
+pub const IN_A_SPACE: Example = ("in a space", "local world = space{ obj, tilt = 1, turn = 0.4 }");
 
 /// The example of each verb, and the other styles of some.
 pub fn verbs() -> Vec<Example> {
@@ -149,14 +174,16 @@ impl Judge {
         self.expect(count == 0, || format!("{what}: {count} pixels differ"));
     }
 
-    /// An outline that changes is rasterized in another way than one that rests, so a few edge pixels may differ a little.
+    /// An outline that changes is rasterized in another way than one that rests, so a few edge pixels may differ a little. In a
+    /// space a morph cuts a mesh or a curve anew, and the soft edges of single pixels may differ much.
     pub fn expect_continuous(&mut self, timeline: &Timeline, time: f64, what: &str) {
         /// Less than any motion needs to show.
         const MOMENT: f64 = 2e-5;
-        const FEW: usize = 12;
+        let in_space = timeline.frame(time).items.iter().any(|item| matches!(item, Item::Space(_)));
+        let [few, single] = if in_space { [16, 3] } else { [12, 0] };
         let [before, after] = [time - MOMENT, time + MOMENT].map(|time| self.picture(timeline, time));
         let [slightly, clearly] = [NOISE, 3 * NOISE].map(|noise| differing_by(&before, &after, noise));
-        self.expect(slightly <= FEW && clearly == 0, || {
+        self.expect(slightly <= few && clearly <= single, || {
             format!("{what} at {time}: {slightly} pixels differ, {clearly} clearly")
         });
     }

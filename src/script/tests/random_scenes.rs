@@ -17,9 +17,12 @@ const ODD_NUMBERS: [&str; 7] = ["-1", "1e-300", "1e300", "-1e300", "1e-9", "1e30
 const JUNK: [&str; 9] = ["nil", "true", "'x'", "{}", "{{}}", "0 / 0", "camera", "print", "pause(1)"];
 const OBJECTS: [&str; 4] = ["o[1]", "o[#o]", "o[math.random(#o)]", "o[math.random(#o)][1]"];
 
-const PRELUDE: &str = "scene{ fps = 10 } local c = { play(pause(0.1)) } local ax = axes{ labels = false }
+const PRELUDE: &str = "local SOLIDS = { 'surface', 'sphere', 'cuboid', 'cylinder', 'cone', 'torus', 'mesh' }
+scene{ fps = 10 } local c = { play(pause(0.1)) } local ax = axes{ labels = false }
 local o = { square{}, plot{ math.tan, axes = ax }, ax, text{ 'a bc' }, tex{ 'x^2 + x' }, value{ 1 } }
-o[7] = o[5]:part('x') o[8] = group{ circle{}, dot{ on = o[2] } }\n";
+o[7] = o[5]:part('x') o[8] = group{ circle{}, dot{ on = o[2] } }
+o[9] = sphere{} o[10] = surface{ math.max, steps = 4 } o[11] = text{ 'in' } o[12] = axes{ z = {0, 2}, labels = false }
+local s = space{ o[9], o[10], o[11], o[12], tilt = 1 } o[13] = s\n";
 
 struct Writer(Rng);
 
@@ -33,7 +36,8 @@ impl Writer {
     }
 
     fn point(&mut self) -> String {
-        format!("{{{}, {}}}", self.number(), self.number())
+        let third = if self.0.u8(..4) == 0 { format!(", {}", self.number()) } else { String::new() };
+        format!("{{{}, {}{third}}}", self.number(), self.number())
     }
 
     fn value(&mut self, kind: ValueType, depth: u32) -> String {
@@ -51,9 +55,12 @@ impl Writer {
                 self.one_of(&["''", "'x'", "'M0 0 L1 1 Z'", "'é\\n👍'", "'rust'"])
             }
             ValueType::Range => self.one_of(&["{0, 1}", "{0.2, 0.7}", "{0.5, 0.5}", "{1, 0}", "{-1e300, 1e300}"]),
-            ValueType::Point | ValueType::Pair | ValueType::Numbers | ValueType::Values | ValueType::Anchor => {
-                self.point()
-            }
+            ValueType::Point
+            | ValueType::Pair
+            | ValueType::Triple
+            | ValueType::Numbers
+            | ValueType::Values
+            | ValueType::Anchor => self.point(),
             ValueType::Points => format!("{{ {}, {}, {} }}", self.point(), self.point(), self.point()),
             ValueType::Color | ValueType::Paint | ValueType::Halo => {
                 self.one_of(&["'red'", "'none'", "'random'", "gradient{ 'red', 'blue' }"])
@@ -126,8 +133,9 @@ impl Writer {
     fn statement(&mut self) -> String {
         match self.0.u8(..16) {
             0..3 => format!(
-                "table.insert(o, {}) add(o[#o])",
-                self.any(0, |function| matches!(function.body, Body::Kind { .. }))
+                "local new = {} if {} or table.find(SOLIDS, tostring(new)) then s:add(new) end table.insert(o, new) add(new)",
+                self.any(0, |function| matches!(function.body, Body::Kind { .. })),
+                self.0.bool()
             ),
             3..6 => format!("table.insert(c, play({}))", self.animation(0)),
             6 => format!("table.insert(c, start({}, {{ offset = {} }}))", self.animation(0), self.number()),

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-
 use crate::scene::action::Action;
 use crate::scene::animation::{Verb, VerbTraits};
 use crate::scene::build::Binder;
@@ -59,5 +58,7 @@ impl Verb for Along {
 }
 
 fn way(scene: &Sampler<'_>, id: ObjectId) -> Outcome<Way> {
-    scene.course(id).ok_or_else(|| Fault::new(format!("`{}` has no outline to go along", scene.object(id).label())).at_key(PATH.name))
+    scene.course(id).ok_or_else(|| {
+        Fault::new(format!("`{}` has no outline to go along", scene.object(id).label())).at_key(PATH.name)
+    })
 }

@@ -8,8 +8,8 @@ use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
 use crate::scene::build::{Binder, Target};
 use crate::scene::presence::{Reveal, Shown};
 use crate::scene::property::Property;
-use crate::scene::schema::{Key, ValueType, key, names};
 use crate::scene::scaling::given_factors;
+use crate::scene::schema::{Key, ValueType, key, names};
 use crate::scene::value::PropertyValue;
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
@@ -53,7 +53,12 @@ fn draft(call: &Call<'_>, appears: bool) -> Outcome<Draft> {
     let reveal = call.maybe_choice(&MANNER, &REVEALS)?.unwrap_or(usual);
     on_targets(call, |targets| {
         let each = |key: &Key, read| call.has(key).then(|| call.each(key, targets, read)).transpose();
-        Ok(Revealing { reveal, appears, by: each(&BY, PropertyValue::triple as fn(&_) -> _)?, scale: each(&SCALE, given_factors)? })
+        Ok(Revealing {
+            reveal,
+            appears,
+            by: each(&BY, PropertyValue::triple as fn(&_) -> _)?,
+            scale: each(&SCALE, given_factors)?,
+        })
     })
 }
 
@@ -73,9 +78,9 @@ impl Revealing {
             let by = binder.parent_from_scene(target.id) * by.of(target.index) * if self.appears { -1.0 } else { 1.0 };
             binder.write(target, Property::At, timed(Action::Add(by)))?;
         }
-        self.scale.iter().try_for_each(|scale| {
-            binder.write(target, Property::Scale, timed(Action::scaling(scale.of(target.index))))
-        })
+        self.scale
+            .iter()
+            .try_for_each(|scale| binder.write(target, Property::Scale, timed(Action::scaling(scale.of(target.index)))))
     }
 }
 

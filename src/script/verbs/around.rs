@@ -1,24 +1,27 @@
 //! What `rotate`, `orbit` and `scale` share: a fixed point other than the target's anchor, and an axis.
 
-use glam::{DVec3};
+use glam::DVec3;
 
-use crate::scene::{Fault, Outcome};
 use crate::scene::action::Action;
 use crate::scene::animation::Spot;
 use crate::scene::build::{Binder, Target};
 use crate::scene::motion::{ArmChange, Movement};
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::{Fault, Outcome};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::signature::SPOT;
 
 pub const AROUND: Key = key("around", SPOT, "", "the fixed point").or("its own `at`");
 
-pub const AXIS: Key = key("axis", ValueType::Point, "{0, 0, 1}", "what it turns about, counter-clockwise as seen from its tip");
+pub const AXIS: Key =
+    key("axis", ValueType::Point, "{0, 0, 1}", "what it turns about, counter-clockwise as seen from its tip");
 
 /// The unit vector of a call's axis.
 pub fn axis(call: &Call<'_>) -> Outcome<DVec3> {
-    call.triple(&AXIS)?.try_normalize().ok_or_else(|| Fault::new("`axis` must be a direction, and this is 0").at_key(AXIS.name))
+    call.triple(&AXIS)?
+        .try_normalize()
+        .ok_or_else(|| Fault::new("`axis` must be a direction, and this is 0").at_key(AXIS.name))
 }
 
 /// Changes the scene vector from `around` to the target's anchor.

@@ -5,6 +5,7 @@ use glam::{DAffine2, DVec2, DVec3};
 use crate::scene::animation::Spot;
 use crate::scene::space::Extent;
 use crate::scene::{ObjectId, Sampler};
+use crate::shape::space::corners;
 
 /// Measures boxes along the scene's axes, or along the screen's.
 pub struct Ruler<'r, 'a> {
@@ -47,8 +48,24 @@ impl<'r, 'a> Ruler<'r, 'a> {
 
     /// A vector between two extents, as a scene vector.
     pub fn to_scene(&self, vector: DVec2) -> DVec3 {
+        self.to_scene_for(vector, |id| self.scene.location(id))
+    }
+
+    /// The same, and so long that in a space even the farthest part of the object is seen to go that far.
+    pub fn to_scene_at_least(&self, vector: DVec2) -> DVec3 {
+        let corner = |index: usize, id: ObjectId| {
+            let (flat, z) = (self.scene.bounds(id), self.scene.elevations(&[id]));
+            corners([DVec3::new(flat.x0, flat.y0, z.x), DVec3::new(flat.x1, flat.y1, z.y)])[index]
+        };
+        let ways = (0..8).map(|index| self.to_scene_for(vector, |id| corner(index, id)));
+        ways.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()
+    }
+
+    /// `point` gives the point of a space's member that is to be seen moving by the vector.
+    fn to_scene_for(&self, vector: DVec2, point: impl Fn(ObjectId) -> DVec3) -> DVec3 {
         let seen = self.ruler_from_scene.matrix2.transpose() * vector;
-        let through = self.member.and_then(|id| Some(self.scene.eye_between(self.viewer, id)?.way_for(self.scene.location(id), seen)));
+        let through =
+            self.member.and_then(|id| Some(self.scene.eye_between(self.viewer, id)?.way_for(point(id), seen)));
         through.unwrap_or(seen.extend(0.0))
     }
 }

@@ -127,7 +127,9 @@ impl Highlight {
         let scene = binder.scene();
         // The mark of a member of a space lies over the space, where the member is seen.
         let space = scene.space_of(target.id);
-        let Extent { center, half } = space.map_or_else(|| scene.bounds(target.id), |space| scene.bounds_seen_by(space, target.id, DAffine2::IDENTITY)).into();
+        let Extent { center, half } = space
+            .map_or_else(|| scene.bounds(target.id), |space| scene.bounds_seen_by(space, target.id, DAffine2::IDENTITY))
+            .into();
         let mut given = vec![
             (Property::Stroke, self.paint.clone()),
             (Property::Z, f64::from(f32::MAX).into()),
@@ -149,8 +151,10 @@ impl Highlight {
                     (Property::StrokeWidth, (width + 3.0).into()),
                     (Property::Join, Arc::<str>::from("round").into()),
                 ]);
-                let outlines =
-                    scene.seen_outlines(target.id).into_iter().filter(|piece| !matches!(piece.role, PieceRole::Head(_)));
+                let outlines = scene
+                    .seen_outlines(target.id)
+                    .into_iter()
+                    .filter(|piece| !matches!(piece.role, PieceRole::Head(_)));
                 (
                     figure(outlines.map(|piece| Piece::new(Outline::new(piece.path()), DAffine2::IDENTITY)).collect()),
                     Some(LIT[1]),

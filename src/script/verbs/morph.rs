@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use glam::DMat3;
 
-use crate::scene::spatial::SpaceMorph;
 use crate::scene::action::Action;
 use crate::scene::animation::{Each, EntranceRule, Verb, VerbTraits};
 use crate::scene::build::{Binder, Stage, Target};
@@ -21,6 +20,7 @@ use crate::scene::object::Object;
 use crate::scene::presence::{Arrival, Cause, DrawOrder, Entrance, Reveal, Shown};
 use crate::scene::property::{Pose, Property};
 use crate::scene::schema::{Key, REQUIRED, ValueType, key, names};
+use crate::scene::spatial::SpaceMorph;
 use crate::scene::value::Stored;
 use crate::scene::{Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::animation::{Draft, movement, on_targets};
@@ -114,8 +114,12 @@ impl Morphing {
         }
         let space = scene.space_of(source.id);
         // A target that is in no group and not on screen comes into the space of its source.
-        let is_loose = scene.parent(to).is_none() && scene.space_of(to).is_none() && !scene.presence(to).is_on() && !scene.is_fixed(to);
-        let has_space = |id| binder.model.recorder.tree(id, &|_| true).iter().any(|&one| scene.object(one).spec.traits.is_space);
+        let is_loose = scene.parent(to).is_none()
+            && scene.space_of(to).is_none()
+            && !scene.presence(to).is_on()
+            && !scene.is_fixed(to);
+        let has_space =
+            |id| binder.model.recorder.tree(id, &|_| true).iter().any(|&one| scene.object(one).spec.traits.is_space);
         if has_space(source.id) || has_space(to) || (scene.space_of(to) != space && !(is_loose && space.is_some())) {
             return self.cross_fade(binder, source, to);
         }
@@ -181,7 +185,12 @@ impl Morphing {
         let level = recorder.object(to).level();
         recorder.write_through(to, Property::Shown, source.when, &Action::Appear(manner(to)))?;
         if !self.keep {
-            recorder.write_through(source.id, Property::Shown, source.when, &Action::Disappear(manner(source.id)).until_done())?;
+            recorder.write_through(
+                source.id,
+                Property::Shown,
+                source.when,
+                &Action::Disappear(manner(source.id)).until_done(),
+            )?;
             binder.leave_when_done(source, Some(to))?;
         }
         bring_on_when_done(binder, source, to, order, level)

@@ -1,11 +1,11 @@
 //! `move`, which takes an anchor to a place.
 
-use crate::scene::value::PropertyValue;
 use crate::scene::Outcome;
 use crate::scene::animation::{Each, Spot, Verb, VerbTraits};
 use crate::scene::build::Binder;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, REQUIRED, ValueType, key};
+use crate::scene::value::PropertyValue;
 use crate::script::runtime::animation::{Draft, movement, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};

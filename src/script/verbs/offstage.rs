@@ -46,7 +46,7 @@ impl Offstage {
             let margin = inside.map(|part| overhang(&scene.state(part).style)).fold(OFFSTAGE_MARGIN, f64::max);
             (view.center - own.center) * side + view.half + own.half + margin
         };
-        Some(ruler.to_scene(side * leaving.iter().map(distance).fold(DVec2::ZERO, DVec2::max)))
+        Some(ruler.to_scene_at_least(side * leaving.iter().map(distance).fold(DVec2::ZERO, DVec2::max)))
     }
 }
 

@@ -32,8 +32,10 @@ pub const ORBIT: Function = Function {
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let around = call.read(&AROUND, |around| read::spot(call.context, AROUND.name, around))?;
     let radius = call.maybe(&RADIUS, PropertyValue::number)?;
-    on_targets(call, |targets| Ok(Orbit { around, by: call.each(&BY, targets, PropertyValue::number)?, radius, axis: axis(call)? }))
-        .map(Draft::linear)
+    on_targets(call, |targets| {
+        Ok(Orbit { around, by: call.each(&BY, targets, PropertyValue::number)?, radius, axis: axis(call)? })
+    })
+    .map(Draft::linear)
 }
 
 #[derive(Debug)]

@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::around::{AROUND, AXIS, axis, move_anchor};
-use crate::scene::{Fault, ObjectId, Outcome};
 use crate::scene::action::Action;
 use crate::scene::animation::{Each, Spot, Verb, VerbTraits};
 use crate::scene::build::Binder;
@@ -11,6 +10,7 @@ use crate::scene::motion::ArmChange;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, REQUIRED, key};
 use crate::scene::value::PropertyValue;
+use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::animation::{AMOUNT, Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
@@ -29,7 +29,11 @@ pub const ROTATE: Function = Function {
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     on_targets(call, |targets| {
-        Ok(Rotate { by: call.each(&BY, targets, PropertyValue::number)?, around: call.spot(&AROUND)?, axis: axis(call)? })
+        Ok(Rotate {
+            by: call.each(&BY, targets, PropertyValue::number)?,
+            around: call.spot(&AROUND)?,
+            axis: axis(call)?,
+        })
     })
 }
 
@@ -56,7 +60,9 @@ impl Verb for Rotate {
                 let own = by * self.axis.z * if state.style.face_eye { 1.0 } else { binder.turn_sense(target.id) };
                 binder.write(target, Property::Rotation, Action::add(own))?;
             } else if target.id == ObjectId::CAMERA {
-                return Err(Fault::new("the camera turns only in the picture").hint("tween the `tilt` of a `space`").at_key(AXIS.name));
+                return Err(Fault::new("the camera turns only in the picture")
+                    .hint("tween the `tilt` of a `space`")
+                    .at_key(AXIS.name));
             } else {
                 let outer = parent * state.outer_matrix();
                 let axis = Some(outer.inverse() * self.axis).and_then(DVec3::try_normalize).unwrap_or(self.axis);

@@ -9,8 +9,8 @@ use crate::scene::build::Binder;
 use crate::scene::kind::builtin::ZOOM;
 use crate::scene::motion::ArmChange;
 use crate::scene::property::Property;
-use crate::scene::schema::{Key, REQUIRED, ValueType, key};
 use crate::scene::scaling::given_factors;
+use crate::scene::schema::{Key, REQUIRED, ValueType, key};
 use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
@@ -50,7 +50,8 @@ impl Verb for Scale {
         binder.each(|binder, target| {
             let by = self.by.of(target.index);
             let is_zoom = target.id == ObjectId::CAMERA;
-            let (property, action) = if is_zoom { (ZOOM, Action::Multiply(by.truncate())) } else { (Property::Scale, Action::scaling(by)) };
+            let (property, action) =
+                if is_zoom { (ZOOM, Action::Multiply(by.truncate())) } else { (Property::Scale, Action::scaling(by)) };
             binder.write(target, property, action)?;
             move_anchor(binder, target, self.around, if is_zoom { ArmChange::Zoom(by.x) } else { ArmChange::Scale(by) })
         })

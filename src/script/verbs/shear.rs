@@ -32,7 +32,9 @@ pub fn needs_a_matrix() -> Fault {
 pub fn bind(binder: &mut Binder<'_>, matrix: DMat3, axes: Option<ObjectId>) -> Outcome<()> {
     let scene = binder.scene();
     let space_from_units = match axes.and_then(|axes| Some((axes, scene.chart(axes)?))) {
-        Some((_, chart)) if chart.is_log != [false; 2] => return Err(Fault::new("a warp with depth cannot be in the units of log axes")),
+        Some((_, chart)) if chart.is_log != [false; 2] => {
+            return Err(Fault::new("a warp with depth cannot be in the units of log axes"));
+        }
         Some((axes, chart)) => {
             let [origin, x, y, z] = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z].map(|point| chart.to_space(point));
             unwarped(&scene, axes) * DAffine3::from_cols(x - origin, y - origin, z - origin, origin)
@@ -47,25 +49,36 @@ pub fn bind(binder: &mut Binder<'_>, matrix: DMat3, axes: Option<ObjectId>) -> O
             // Its members are in the coordinates that the map is meant for.
             let members = scene.object(target.id).family().members.clone();
             let is_member = |id: ObjectId| members.contains(&id);
-            let free: Vec<ObjectId> = members.iter().copied().filter(|&id| binder.carrying(&is_member).of(id).is_none()).collect();
+            let free: Vec<ObjectId> =
+                members.iter().copied().filter(|&id| binder.carrying(&is_member).of(id).is_none()).collect();
             return free.into_iter().try_for_each(|id| {
-                actions(&binder.scene(), id, map).into_iter().try_for_each(|(property, action)| binder.write_at(id, property, target.when, action))
+                actions(&binder.scene(), id, map)
+                    .into_iter()
+                    .try_for_each(|(property, action)| binder.write_at(id, property, target.when, action))
             });
         }
         if binder.is_stretched(target.id) {
             let own = scene.space_from_object(target.id);
-            let moved = |(end, point): (Property, DVec3)| (end, (inverted(own) * map * own).transform_point3(point) - point);
+            let moved =
+                |(end, point): (Property, DVec3)| (end, (inverted(own) * map * own).transform_point3(point) - point);
             let ends: Vec<_> = state.spec.loose_ends().map(moved).collect();
-            return ends.into_iter().try_for_each(|(end, by)| binder.write_at(target.id, end, target.when, Action::Add(by)));
+            return ends
+                .into_iter()
+                .try_for_each(|(end, by)| binder.write_at(target.id, end, target.when, Action::Add(by)));
         }
-        actions(&scene, target.id, map).into_iter().try_for_each(|(property, action)| binder.write(target, property, action))
+        actions(&scene, target.id, map)
+            .into_iter()
+            .try_for_each(|(property, action)| binder.write(target, property, action))
     })
 }
 
 /// From the space of some axes to the scene's, as if no matrix had warped them.
 fn unwarped(scene: &Sampler<'_>, axes: ObjectId) -> DAffine3 {
     let warps = scene.object(axes).channel(Property::Skew).and_then(|channel| channel.operations().first());
-    warps.map_or_else(|| scene.space_from_object(axes), |first| scene.at_time(first.when.opens.min(scene.time())).space_from_object(axes))
+    warps.map_or_else(
+        || scene.space_from_object(axes),
+        |first| scene.at_time(first.when.opens.min(scene.time())).space_from_object(axes),
+    )
 }
 
 fn actions(scene: &Sampler<'_>, id: ObjectId, map: DAffine3) -> [(Property, Action); 2] {

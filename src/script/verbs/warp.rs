@@ -28,7 +28,8 @@ use crate::shape::plot::Chart;
 use crate::shape::warp::MapTable;
 use crate::shape::{Piece, to_vector};
 
-const MATRIX: Key = key("matrix", ValueType::Points, "", "a 2×2 matrix by rows, such as `{ {1, 1}, {0, 1} }`, or in a space a 3×3 one");
+const MATRIX: Key =
+    key("matrix", ValueType::Points, "", "a 2×2 matrix by rows, such as `{ {1, 1}, {0, 1} }`, or in a space a 3×3 one");
 const BY: Key =
     key("by", ValueType::Other("(vector) -> Point"), "", "in place of a matrix, a function from a point to a point");
 const AXES: Key =
@@ -71,7 +72,9 @@ fn matrix(value: &Value) -> Outcome<DMat3> {
     let is_short = |row: &Value| row.as_table().is_some_and(|row| row.raw_len() < 3);
     match rows.iter().map(|row| convert::vector(MATRIX.name, WANTED, row)).collect::<Outcome<Vec<_>>>()?[..] {
         [(first, false), (second, false)] => Ok(DMat3::from_cols(first, second, DVec3::Z).transpose()),
-        [(first, _), (second, _), (third, _)] if !rows.iter().any(is_short) => Ok(DMat3::from_cols(first, second, third).transpose()),
+        [(first, _), (second, _), (third, _)] if !rows.iter().any(is_short) => {
+            Ok(DMat3::from_cols(first, second, third).transpose())
+        }
         _ => Err(convert::mismatch(MATRIX.name, WANTED, value)),
     }
 }
@@ -164,13 +167,17 @@ impl Warping {
             ))
         };
         match &self.map {
-            Map::Matrix(matrix) => tabulate(&|points| Ok(points.into_iter().map(|point| DMat2::from_mat3(*matrix) * point).collect())),
+            Map::Matrix(matrix) => {
+                tabulate(&|points| Ok(points.into_iter().map(|point| DMat2::from_mat3(*matrix) * point).collect()))
+            }
             Map::Function(lua, function) => binder.rehearse(|model| {
                 lend(lua, model, |context| {
                     let sampled = batch::run(context, &context.lua.create_table()?, |batch| {
                         tabulate(&|points| {
                             batch.each(function, Arguments::Vector, points.into_iter(), |_, answer| match answer {
-                                Answer::Point(point) if is_in_space && point.z.abs() > 0.0 => Err(shear::needs_a_matrix()),
+                                Answer::Point(point) if is_in_space && point.z.abs() > 0.0 => {
+                                    Err(shear::needs_a_matrix())
+                                }
                                 answer => answer.point("what `by` gives"),
                             })
                         })
@@ -188,7 +195,9 @@ impl Verb for Warping {
         let scene = binder.scene();
         let has_depth = warped.keys().any(|&id| shear::has_depth(&scene, id));
         match self.map {
-            Map::Matrix(matrix) if has_depth || matrix != DMat3::from_mat2(DMat2::from_mat3(matrix)) => return shear::bind(binder, matrix, self.axes),
+            Map::Matrix(matrix) if has_depth || matrix != DMat3::from_mat2(DMat2::from_mat3(matrix)) => {
+                return shear::bind(binder, matrix, self.axes);
+            }
             Map::Function(..) if has_depth => return Err(shear::needs_a_matrix().at_key(BY.name)),
             _ => {}
         }

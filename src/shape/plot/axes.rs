@@ -76,7 +76,8 @@ impl Axes {
     pub fn check(&self) -> Result<()> {
         self.first.check()?;
         if let Some(line) = self.upright_line() {
-            line.check().map_err(|error| Diagnostic { message: error.message.replace("the x axis", "the z axis"), ..error })?;
+            line.check()
+                .map_err(|error| Diagnostic { message: error.message.replace("the x axis", "the z axis"), ..error })?;
         }
         for ((axis, range), name) in self.axes.iter().zip(self.first.ranges).zip(["x", "y"]) {
             if let Some(step) = axis.step.filter(|step| (range.y - range.x) / step > MOST_TICKS) {
@@ -279,13 +280,14 @@ mod tests {
     use super::*;
 
     fn axes(ranges: [(f64, f64); 2], steps: [Option<f64>; 2], size: (f64, f64)) -> Axes {
-        let first = Chart { ranges: ranges.map(DVec2::from), is_log: [false; 2], size: size.into() };
+        let first = Chart { ranges: ranges.map(DVec2::from), is_log: [false; 2], size: size.into(), upright: None };
         Axes {
             first,
             axes: steps.map(|step| Axis { step, title: None }).into(),
             is_numbered: true,
             is_polar: false,
             has_ticks: true,
+            upright: Axis::default(),
         }
     }
 

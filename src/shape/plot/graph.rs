@@ -69,7 +69,13 @@ impl Graph {
         for range in knots.windows(2) {
             spans.extend(sampler::sample([range[0], range[1]], ordered(y_window), &mut unscaled)?);
         }
-        Ok(Self { spans: spans.into(), range: [knots[0], knots[knots.len() - 1]], window: EVERYWHERE, is_log, heights: None })
+        Ok(Self {
+            spans: spans.into(),
+            range: [knots[0], knots[knots.len() - 1]],
+            window: EVERYWHERE,
+            is_log,
+            heights: None,
+        })
     }
 
     /// Straight lines through `points`. The parameter is x if that never falls; else it runs from 0 to 1.
@@ -82,7 +88,8 @@ impl Graph {
         let by_x = points.is_sorted_by(|a, b| a.x < b.x || (is_flat && a.x == b.x));
         let parameter = |index: usize| if by_x { points[index].x } else { index as f64 / (points.len() - 1) as f64 };
         let graph = |pair: fn(DVec3) -> DVec2, heights| {
-            let span = |i: usize| Span::straight([parameter(i - 1), parameter(i)], pair(points[i - 1]), pair(points[i]));
+            let span =
+                |i: usize| Span::straight([parameter(i - 1), parameter(i)], pair(points[i - 1]), pair(points[i]));
             let spans: Arc<[Span]> = (1..points.len()).map(span).collect();
             let range = spans.first().zip(spans.last()).map_or([0.0; 2], |(first, last)| [first.from, last.to]);
             Self { spans, range, window: EVERYWHERE, is_log: is_log && by_x, heights }
@@ -118,7 +125,9 @@ impl Graph {
             let steps = if is_straight { 1 } else { STEPS };
             let first = u32::from(points.last().is_some_and(|last| last.is_finite()));
             points.extend((first..=steps).map(|step| f64::from(step) / f64::from(steps)).map(|t| match own.eval(t) {
-                point if window.contains(point) => to_art.transform_point2(to_vector(point)).extend(chart.elevation(height.eval(t).y)),
+                point if window.contains(point) => {
+                    to_art.transform_point2(to_vector(point)).extend(chart.elevation(height.eval(t).y))
+                }
                 _ => DVec3::NAN,
             }));
         }
@@ -152,7 +161,9 @@ impl Graph {
     pub fn points(&self) -> impl Iterator<Item = DVec3> {
         let joints = self.spans.iter().map(|span| (span.from, span.curve.p0));
         let joints = joints.chain(self.spans.last().map(|span| (span.to, span.curve.p2)));
-        joints.map(|(x, point)| to_vector(point).extend(self.heights.as_ref().map_or(0.0, |heights| heights.point_at(x).y)))
+        joints.map(|(x, point)| {
+            to_vector(point).extend(self.heights.as_ref().map_or(0.0, |heights| heights.point_at(x).y))
+        })
     }
 
     /// dy/dx at parameter `x`; always finite.
@@ -403,7 +414,7 @@ mod tests {
         let size = |art: Art| art.pieces.iter().map(|piece| piece.outline.path().area().abs()).sum::<f64>();
         assert!((size(wave.area(None, [0.0, PI], None, 0.0, DAffine2::IDENTITY)) - 2.0).abs() < 1e-4);
         assert!((size(wave.area(None, [0.0, PI], Some(1), 0.0, DAffine2::IDENTITY)) - PI).abs() < 1e-3);
-        let ramp = Graph::through(vec![DVec2::ZERO, DVec2::splat(2.0)], false).within(between([0.0, 1.0]));
+        let ramp = Graph::through(vec![DVec3::ZERO, DVec3::new(2.0, 2.0, 0.0)], false).within(between([0.0, 1.0]));
         assert!((size(ramp.area(None, [-5.0, 5.0], None, 0.0, DAffine2::IDENTITY)) - 1.5).abs() < 1e-9);
         let trough = graph([0.0, TAU], Some([-1.0, 1.0]), |x| -x.sin());
         assert!((size(wave.area(Some(&trough), [0.0, PI], None, 0.0, DAffine2::IDENTITY)) - 4.0).abs() < 2e-4);

@@ -22,7 +22,13 @@ impl Patch {
     /// What lies `fraction` of the way to another on the same grid.
     pub(super) fn mix(&self, to: &Self, fraction: f64) -> Self {
         let share = fraction as f32;
-        let point = |(from, to): (&Vec3, &Vec3)| Some(from.lerp(*to, share)).filter(|point| point.is_finite()).unwrap_or(if share < 0.5 { *from } else { *to });
+        let point = |(from, to): (&Vec3, &Vec3)| {
+            Some(from.lerp(*to, share)).filter(|point| point.is_finite()).unwrap_or(if share < 0.5 {
+                *from
+            } else {
+                *to
+            })
+        };
         let part = |from: u8, to: u8| (f32::from(from) + (f32::from(to) - f32::from(from)) * share + 0.5) as u8;
         let color = |(from, to): (&[u8; 4], &[u8; 4])| std::array::from_fn(|index| part(from[index], to[index]));
         Self {

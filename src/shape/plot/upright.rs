@@ -49,11 +49,16 @@ impl Axes {
                 PieceRole::Pinned(pin) => on_axis(art.pieces[0].transform.transform_point2(pin.as_dvec2())),
                 _ => unreachable!("a number keeps to its tick"),
             };
-            let mut labels: Vec<_> = set.iter().map(|art| AxisLabel { art: centred(art), at: pin(art), axis, is_title: false }).collect();
+            let mut labels: Vec<_> =
+                set.iter().map(|art| AxisLabel { art: centred(art), at: pin(art), axis, is_title: false }).collect();
             labels.retain(|label| label.at.distance(origin) > 0.025);
             // Where they crowd, every other one stays, and then every fourth.
             let step = labels.array_windows().map(|[a, b]| a.at.distance(b.at)).fold(f64::MAX, f64::min);
-            numbers.extend(labels.into_iter().map(|label| (((label.at.distance(origin) / step).round() as u32).trailing_zeros().min(3), label)));
+            numbers.extend(
+                labels
+                    .into_iter()
+                    .map(|label| (((label.at.distance(origin) / step).round() as u32).trailing_zeros().min(3), label)),
+            );
         }
         numbers.sort_by_key(|number| std::cmp::Reverse(number.0));
         titles.extend(numbers.into_iter().map(|number| number.1));

@@ -38,7 +38,7 @@ pub struct Solid {
 }
 
 /// The eight corners of a box.
-pub(super) fn corners(ends: [DVec3; 2]) -> [DVec3; 8] {
+pub fn corners(ends: [DVec3; 2]) -> [DVec3; 8] {
     std::array::from_fn(|index| DVec3::new(ends[index & 1].x, ends[index >> 1 & 1].y, ends[index >> 2].z))
 }
 
@@ -87,7 +87,8 @@ pub fn triangulate(points: &[DVec3], corners: &[u32]) -> Vec<[u32; 3]> {
     }
     let triangle = |indices: &[u32; 3]| {
         let [a, b, c] = indices.map(|index| found.vertices[index as usize]);
-        if (flat[b] - flat[a]).perp_dot(flat[c] - flat[a]) < 0.0 { [a, c, b] } else { [a, b, c] }.map(|own| corners[own])
+        if (flat[b] - flat[a]).perp_dot(flat[c] - flat[a]) < 0.0 { [a, c, b] } else { [a, b, c] }
+            .map(|own| corners[own])
     };
     found.indices.as_chunks().0.iter().map(triangle).collect()
 }
@@ -158,7 +159,8 @@ impl Art {
         let area = kurbo::Rect::from_points(to_point(low.truncate()), to_point(high.truncate()));
         let block = primitive::block(area);
         let outline = Outline::volatile(to_affine(block.transform) * block.outline.path());
-        Self::new(vec![Piece::new(outline, DAffine2::IDENTITY)]).with_body(Body::Solid(solid), DVec2::new(low.z, high.z))
+        Self::new(vec![Piece::new(outline, DAffine2::IDENTITY)])
+            .with_body(Body::Solid(solid), DVec2::new(low.z, high.z))
     }
 
     /// The least and the greatest elevation of its box under `transform`.

@@ -116,7 +116,8 @@ impl Polyline {
     fn parts(&self, lengths: &[f64], spans: impl Iterator<Item = [f64; 2]>) -> Self {
         let mut points = Vec::new();
         for [from, to] in spans.filter(|[from, to]| from <= to) {
-            let inner = lengths.partition_point(|&length| length <= from)..lengths.partition_point(|&length| length < to);
+            let inner =
+                lengths.partition_point(|&length| length <= from)..lengths.partition_point(|&length| length < to);
             points.push(self.at(lengths, from).0);
             points.extend(self.0.get(inner).unwrap_or_default());
             points.extend([self.at(lengths, to).0, DVec3::NAN]);

@@ -70,7 +70,8 @@ impl Eye {
     /// How it shows the level plane through a point, near that point.
     pub fn around(&self, point: DVec3) -> DAffine2 {
         const STEP: f64 = 1e-4;
-        let [x, y] = [DVec3::X, DVec3::Y].map(|axis| self.project(point + axis * STEP) - self.project(point - axis * STEP));
+        let [x, y] =
+            [DVec3::X, DVec3::Y].map(|axis| self.project(point + axis * STEP) - self.project(point - axis * STEP));
         let matrix = glam::DMat2::from_cols(x, y) / (2.0 * STEP);
         DAffine2::from_mat2_translation(matrix, self.project(point) - matrix * point.truncate())
     }

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHasher;
 
+use super::Topology;
 use crate::cache::Cache;
 use crate::timing::Color;
-use super::Topology;
 
 /// How the points of a mesh are joined.
 #[derive(Clone, Debug)]
@@ -66,7 +66,15 @@ impl Grid {
     pub fn sample(&self, shares: Vec2, value: impl Fn(usize) -> Vec4) -> Vec4 {
         let [(column, across), (row, up)] = [0, 1].map(|axis| self.locate(axis, shares[axis]));
         // A gap does not spread to the points beside it.
-        let mix = |a: Vec4, b: Vec4, t: f32| if t == 0.0 { a } else if t == 1.0 { b } else { a.lerp(b, t) };
+        let mix = |a: Vec4, b: Vec4, t: f32| {
+            if t == 0.0 {
+                a
+            } else if t == 1.0 {
+                b
+            } else {
+                a.lerp(b, t)
+            }
+        };
         let along = |row: usize| [0, 1].map(|step| value(row * self.0[0].len() + column + step));
         let [below, above] = [row, row + 1].map(along).map(|[left, right]| mix(left, right, across));
         mix(below, above, up)
@@ -170,7 +178,9 @@ impl Mesh {
     pub fn paired(&self, other: &Self) -> Option<[Self; 2]> {
         match (&self.faces, &other.faces) {
             (Faces::Grid(own), Faces::Grid(others)) => Some([self, other].map(|mesh| mesh.on_grid(own.with(others)))),
-            (Faces::Triangles(own), Faces::Triangles(others)) if own == others && self.points.len() == other.points.len() => {
+            (Faces::Triangles(own), Faces::Triangles(others))
+                if own == others && self.points.len() == other.points.len() =>
+            {
                 Some([self, other].map(|mesh| mesh.transformed(DAffine3::IDENTITY)))
             }
             _ => None,
@@ -180,8 +190,11 @@ impl Mesh {
     /// The mesh at `fraction` of the way to one that has as many points.
     pub fn mix(&self, to: &Self, fraction: f64) -> Self {
         let points = self.points.iter().zip(&to.points).map(|(from, to)| from.lerp(*to, fraction as f32)).collect();
-        let color = |mesh: &Self, index: usize| Vec4::from(mesh.colors.get(index).unwrap_or(&[u8::MAX; 4]).map(f32::from));
-        let mixed = |index| color(self, index).lerp(color(to, index), fraction as f32).to_array().map(|part| (part + 0.5) as u8);
+        let color =
+            |mesh: &Self, index: usize| Vec4::from(mesh.colors.get(index).unwrap_or(&[u8::MAX; 4]).map(f32::from));
+        let mixed = |index| {
+            color(self, index).lerp(color(to, index), fraction as f32).to_array().map(|part| (part + 0.5) as u8)
+        };
         Self::new(points, (0..self.colors.len().max(to.colors.len())).map(mixed).collect(), self.faces.clone())
     }
 

@@ -10,10 +10,10 @@ mod plane;
 pub mod solids;
 mod topology;
 
-pub use body::{Body, Solid, triangulate};
-pub use frames::{flattened, frame_along, frame_on, inverted, lifted};
+pub use body::{Body, Solid, corners, triangulate};
 pub use curve::{Polyline, Way};
 pub use eye::{Eye, NEAREST};
+pub use frames::{flattened, frame_along, frame_on, inverted, lifted};
 pub use labels::{AxisLabel, arrange};
 pub use mesh::{Faces, Grid, Mesh};
 pub use plane::{Depths, SeenPlane};

@@ -122,9 +122,12 @@ impl SeenPlane {
             // What comes very near is far outside the picture.
             bulge[0].max(bulge[1]) * (high - low) / low.max(0.2).powi(2) > 2.0 * TOLERANCE
         };
-        let is_split = if low < self.least { depth < DEEPEST_CUT } else { !is_line && depth < DEEPEST_CURVE && strays() };
+        let is_split =
+            if low < self.least { depth < DEEPEST_CUT } else { !is_line && depth < DEEPEST_CURVE && strays() };
         if high >= self.least && is_split {
-            [0.0..0.5, 0.5..1.0].into_iter().for_each(|half| self.add(segment.subsegment(half), depth + 1, start, path));
+            [0.0..0.5, 0.5..1.0]
+                .into_iter()
+                .for_each(|half| self.add(segment.subsegment(half), depth + 1, start, path));
         } else if low >= self.least {
             let [a, b, c, d] =
                 controls.map(|point| to_point(self.center + (to_vector(point) - self.center) / self.divisor(point)));

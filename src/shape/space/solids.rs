@@ -6,9 +6,9 @@ use std::sync::{Arc, LazyLock};
 use glam::{Vec2, Vec3};
 use kurbo::Line;
 
-use crate::shape::{Art, Piece, to_point, to_vector};
 use super::{Faces, Grid, Mesh};
 use crate::cache::Cache;
+use crate::shape::{Art, Piece, to_point, to_vector};
 
 /// Turns a `profile` of radii and heights, each with its share, through these shares of a turn.
 ///
@@ -87,11 +87,20 @@ pub fn web(art: &Art) -> Mesh {
     let center = art.frame.center();
     let paths: Vec<_> = art.pieces.iter().map(Piece::path).collect();
     let rim = |share: f32| {
-        let way = to_point(Vec2::from_angle(TAU * share.fract()).perp().as_dvec2() * art.frame.size().max_side()).to_vec2();
-        let hits = paths.iter().flat_map(|path| path.segments()).flat_map(|segment| segment.intersect_line(Line::new(center, center + way)));
+        let way =
+            to_point(Vec2::from_angle(TAU * share.fract()).perp().as_dvec2() * art.frame.size().max_side()).to_vec2();
+        let hits = paths
+            .iter()
+            .flat_map(|path| path.segments())
+            .flat_map(|segment| segment.intersect_line(Line::new(center, center + way)));
         way * hits.map(|hit| hit.line_t).fold(0.0, f64::max)
     };
     let rim: Vec<_> = even(STEPS[0]).into_iter().map(rim).collect();
-    let rings = even(STEPS[1]).into_iter().flat_map(|share| rim.iter().map(move |&arm| center + arm * f64::from(share)));
-    Mesh::new(rings.map(|point| to_vector(point).as_vec2().extend(0.0)).collect(), Vec::new(), Faces::Grid(Grid::even(STEPS)))
+    let rings =
+        even(STEPS[1]).into_iter().flat_map(|share| rim.iter().map(move |&arm| center + arm * f64::from(share)));
+    Mesh::new(
+        rings.map(|point| to_vector(point).as_vec2().extend(0.0)).collect(),
+        Vec::new(),
+        Faces::Grid(Grid::even(STEPS)),
+    )
 }

@@ -1,7 +1,7 @@
 //! What drawing needs of a mesh beyond its points: triangles, the edges between them, and normals.
 
-use glam::Vec3;
-use rustc_hash::FxHashMap;
+use glam::{DVec3, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Faces, Mesh};
 
@@ -35,7 +35,7 @@ impl Edge {
 /// The connections of a mesh, in which points that lie in one place count as one.
 #[derive(Debug)]
 pub struct Topology {
-    /// Those that have three corners apart.
+    /// Those that have an area.
     pub triangles: Vec<[u32; 3]>,
     /// Each side once.
     pub edges: Vec<Edge>,
@@ -43,6 +43,8 @@ pub struct Topology {
     pub normals: Vec<Vec3>,
     /// Whether it has no border, and its fronts all look out.
     pub is_closed: bool,
+    /// Whether it is one closed body with no hollow.
+    pub is_convex: bool,
 }
 
 impl Topology {
@@ -59,7 +61,8 @@ impl Topology {
         };
         triangles.retain(|corners| {
             let [a, b, c] = corners.map(|corner| places[corner as usize]);
-            a != b && b != c && c != a && corners.iter().all(|&corner| points[corner as usize].is_finite())
+            let [p, q, r] = corners.map(|corner| points[corner as usize].as_dvec3());
+            a != b && b != c && c != a && (p + q + r).is_finite() && (q - p).cross(r - p) != DVec3::ZERO
         });
         let normals = normals(points, &places, &triangles);
         let edges = edges(&places, &triangles, &normals);
@@ -69,7 +72,20 @@ impl Topology {
         };
         let is_closed = !edges.iter().any(|edge| edge.is_border() || edge.is_flipped)
             && triangles.iter().map(volume).sum::<f64>() > 0.0;
-        Self { triangles, edges, normals, is_closed }
+        let bulges = |edge: &Edge| {
+            let [[a, b, c], other] =
+                edge.faces.map(|face| triangles[face as usize].map(|corner| points[corner as usize]));
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            other.iter().all(|corner| normal.dot(*corner - a) <= 1e-3 * corner.distance(a) + 1e-6 * a.length())
+        };
+        // By Euler's formula, a closed mesh with these counts is in one piece and has no hole.
+        let is_ball = || {
+            triangles.as_flattened().iter().map(|&corner| places[corner as usize]).collect::<FxHashSet<_>>().len()
+                + triangles.len()
+                == edges.len() + 2
+        };
+        let is_convex = is_closed && edges.iter().all(bulges) && is_ball();
+        Self { triangles, edges, normals, is_closed, is_convex }
     }
 }
 
@@ -122,7 +138,10 @@ fn edges(places: &[u32], triangles: &[[u32; 3]], normals: &[Vec3]) -> Vec<Edge> 
             let [low, high] = [place(from).min(place(to)), place(from).max(place(to))];
             let list = std::iter::successors(Some(latest[low as usize]), |&index| earlier.get(index as usize).copied());
             let is_same = |edge: &Edge| edge.is_border() && edge.ends[0].iter().any(|&end| place(end) == high);
-            let found = list.take_while(|&index| index != NONE).take(MOST_MERGED).find(|&index| is_same(&edges[index as usize]));
+            let found = list
+                .take_while(|&index| index != NONE)
+                .take(MOST_MERGED)
+                .find(|&index| is_same(&edges[index as usize]));
             let Some(index) = found else {
                 earlier.push(std::mem::replace(&mut latest[low as usize], edges.len() as u32));
                 edges.push(Edge { faces: [face; 2], ends: [[from, to]; 2], is_flipped: false, is_sharp: false });

@@ -38,7 +38,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
                 let text = RichText::new(widgets::count(unsaved, "unsaved preview")).color(theme::PLAYHEAD);
                 controls.quiet(ui, text, Command::ShowUnsaved).on_hover_text("List the edits that are not in the file");
             }
-            if let Some([tilt, turn]) = session.looked_from().map(|angles| angles.map(|angle| angle.to_degrees().round() + 0.0)) {
+            if let Some([tilt, turn]) =
+                session.looked_from().map(|angles| angles.map(|angle| angle.to_degrees().round() + 0.0))
+            {
                 controls.send(ui.button("Write view"), Command::WriteView);
                 let text = RichText::new(format!("Tilt {tilt}°, turn {turn}°")).color(theme::PLAYHEAD);
                 controls.quiet(ui, text, Command::ResetView);

@@ -46,12 +46,14 @@ impl Handle {
             // A person would change a circle's `radius`, and not give it a `scale`.
             Self::Size => {
                 let object = &timeline.objects()[id.index()];
-                let own = object
+                let own = object.spec.own("size").or(object
                     .spec
-                    .own("size")
-                    .or(object.spec.own("radius").filter(|_| matches!(object.maker, "circle" | "dot" | "arc" | "sphere")));
+                    .own("radius")
+                    .filter(|_| matches!(object.maker, "circle" | "dot" | "arc" | "sphere")));
                 let is_plain = |own: &Property| {
-                    object.maker != "cuboid" && !timeline.is_changed(id, *own) && timeline.decider(id, *own, 0.0, Passing::default()).is_ok()
+                    object.maker != "cuboid"
+                        && !timeline.is_changed(id, *own)
+                        && timeline.decider(id, *own, 0.0, Passing::default()).is_ok()
                 };
                 own.map(|(own, _)| own).filter(is_plain).unwrap_or(Property::Scale)
             }
@@ -269,10 +271,8 @@ impl ObjectDrag {
                         (self.handle, edits[0].axis, value.as_pair().zip(new.as_pair()))
                     {
                         if let Some(scene) = document.scene.as_ref().filter(|_| is_current && is_down) {
-                            self.aim.take_in(
-                                scene.seen().position(self.id, self.time) - self.anchor,
-                                overlay.least_step(),
-                            );
+                            self.aim
+                                .take_in(scene.seen().position(self.id, self.time) - self.anchor, overlay.least_step());
                         }
                         new = self.aim.corrected(wanted - old).map_or(new, |by| Literal::pair(old + by));
                     }

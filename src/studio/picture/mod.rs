@@ -202,7 +202,11 @@ impl Picture {
             }
         }
         if response.dragged_by(PointerButton::Middle)
-            || response.dragged() && self.zoom().is_some() && self.drag.is_none() && self.orbited.is_none() && !response.drag_started()
+            || response.dragged()
+                && self.zoom().is_some()
+                && self.drag.is_none()
+                && self.orbited.is_none()
+                && !response.drag_started()
         {
             self.viewport.pan(response.drag_delta(), room);
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
@@ -258,30 +262,35 @@ impl Picture {
         let is_on_selected = |at: Pos2| selected.is_some_and(|id| is_in_box(id, at));
         // A drag turns the space under it, unless it begins on what is selected, or on something flat.
         let is_forced = response.drag_started_by(PointerButton::Secondary);
-        let orbited = pressed.filter(|_| is_forced || response.drag_started_by(PointerButton::Primary)).and_then(|at| {
-            let hit = object_at(at);
-            let holds = |id: ObjectId| hit.is_some_and(|hit| hit == id || scene.timeline.ancestors(hit).any(|whole| whole == id));
-            let space = hit.and_then(|hit| scene.timeline.space_of(hit, time));
-            let is_flat = |id: ObjectId| scene.timeline.space_of(id, time).is_none();
-            let is_taken = selected.is_some_and(|id| holds(id) || (is_flat(id) && is_on_selected(at))) || (hit.is_some() && space.is_none());
-            let apart = |id: &ObjectId| scene.timeline.position(*id, time).distance(overlay.in_scene(at));
-            let nearest = || scene.timeline.spaces(time).min_by(|a, b| apart(a).total_cmp(&apart(b)));
-            let pans = viewport_is_zoomed && hit.is_none();
-            space.or_else(nearest).filter(|_| is_forced || !(is_taken || pans))
-        });
-        let mut grabbed = pressed.filter(|_| orbited.is_none() && response.drag_started_by(PointerButton::Primary)).and_then(|at| {
-            let hit = object_at(at);
-            // The selected object is taken by any of its members, and through what lies behind it.
-            let is_kept = |id: &ObjectId| match hit {
-                Some(hit) => {
-                    hit == *id
-                        || scene.timeline.ancestors(hit).any(|outer| outer == *id)
-                        || (hit < *id && is_on_selected(at))
-                }
-                None => is_on_selected(at),
-            };
-            Some((selected.filter(is_kept).or(hit.map(component_of))?, Handle::Move))
-        });
+        let orbited =
+            pressed.filter(|_| is_forced || response.drag_started_by(PointerButton::Primary)).and_then(|at| {
+                let hit = object_at(at);
+                let holds = |id: ObjectId| {
+                    hit.is_some_and(|hit| hit == id || scene.timeline.ancestors(hit).any(|whole| whole == id))
+                };
+                let space = hit.and_then(|hit| scene.timeline.space_of(hit, time));
+                let is_flat = |id: ObjectId| scene.timeline.space_of(id, time).is_none();
+                let is_taken = selected.is_some_and(|id| holds(id) || (is_flat(id) && is_on_selected(at)))
+                    || (hit.is_some() && space.is_none());
+                let apart = |id: &ObjectId| scene.timeline.position(*id, time).distance(overlay.in_scene(at));
+                let nearest = || scene.timeline.spaces(time).min_by(|a, b| apart(a).total_cmp(&apart(b)));
+                let pans = viewport_is_zoomed && hit.is_none();
+                space.or_else(nearest).filter(|_| is_forced || !(is_taken || pans))
+            });
+        let mut grabbed =
+            pressed.filter(|_| orbited.is_none() && response.drag_started_by(PointerButton::Primary)).and_then(|at| {
+                let hit = object_at(at);
+                // The selected object is taken by any of its members, and through what lies behind it.
+                let is_kept = |id: &ObjectId| match hit {
+                    Some(hit) => {
+                        hit == *id
+                            || scene.timeline.ancestors(hit).any(|outer| outer == *id)
+                            || (hit < *id && is_on_selected(at))
+                    }
+                    None => is_on_selected(at),
+                };
+                Some((selected.filter(is_kept).or(hit.map(component_of))?, Handle::Move))
+            });
         self.pointer = pointer.map(|at| overlay.in_scene(at)).filter(|point| point.is_finite());
         if self.aids.grid {
             overlay.grid(placement.shown(), scene.timeline.settings().background);
@@ -311,7 +320,9 @@ impl Picture {
         self.orbited = orbited.or(self.orbited).filter(|_| response.dragged());
         if let Some(space) = self.orbited {
             // The pointer has come some way by the time that a press counts as a drag.
-            let by = orbited.and(pressed.zip(response.interact_pointer_pos())).map_or(response.drag_delta(), |(from, to)| to - from);
+            let by = orbited
+                .and(pressed.zip(response.interact_pointer_pos()))
+                .map_or(response.drag_delta(), |(from, to)| to - from);
             if by != egui::Vec2::ZERO {
                 session.look_round(space, DVec2::new(by.y.into(), by.x.into()) * -ORBIT_RATE);
             }

@@ -3,8 +3,8 @@
 use glam::{DAffine2, DVec2, DVec3};
 use kurbo::{ParamCurveNearest, Shape};
 
-use crate::shape::space::{Eye, NEAREST};
 use crate::frame::{DrawPath, Frame, Item, Member, Space, Surface};
+use crate::shape::space::{Eye, NEAREST};
 use crate::shape::{DrawStyle, FillRule, Paint, to_affine, to_point};
 
 /// Fainter than this, a mark is not seen and so not picked.
@@ -60,20 +60,30 @@ fn nearest(space: &Space, probe: Probe) -> Option<u32> {
     let point = space.transform.inverse().transform_point2(probe.point);
     let probe = Probe { point, reach: probe.reach / mean_scale(space.transform), ..probe };
     let nearness = |member: &Member| match member {
-        Member::Flat(flat) => topmost(std::slice::from_ref(&flat.item), probe).map(|_| flat.depths.at(point) + 2.0 * flat.reach),
+        Member::Flat(flat) => {
+            topmost(std::slice::from_ref(&flat.item), probe).map(|_| flat.depths.at(point) + 2.0 * flat.reach)
+        }
         Member::Beads(beads) => {
             let next = beads.beads.iter().skip(usize::from(beads.is_line));
-            let hits = beads.beads.iter().zip(next).filter(|(bead, _)| bead.color.a >= FAINTEST).filter_map(|(bead, next)| {
-                let [from, to] = [bead, next].map(|end| end.at.as_dvec3());
-                let share = (point - from.truncate()).dot((to - from).truncate()) / (to - from).truncate().length_squared();
-                let (at, reach) = (from.lerp(to, if share > 0.0 { share.min(1.0) } else { 0.0 }), probe.reach + f64::from(bead.radius));
-                (at.truncate().distance(point) <= reach).then_some(at.z + 2.0 * reach)
-            });
+            let hits =
+                beads.beads.iter().zip(next).filter(|(bead, _)| bead.color.a >= FAINTEST).filter_map(|(bead, next)| {
+                    let [from, to] = [bead, next].map(|end| end.at.as_dvec3());
+                    let share =
+                        (point - from.truncate()).dot((to - from).truncate()) / (to - from).truncate().length_squared();
+                    let (at, reach) = (
+                        from.lerp(to, if share > 0.0 { share.min(1.0) } else { 0.0 }),
+                        probe.reach + f64::from(bead.radius),
+                    );
+                    (at.truncate().distance(point) <= reach).then_some(at.z + 2.0 * reach)
+                });
             hits.reduce(f64::max)
         }
         Member::Surface(surface) => nearness_of(surface, &space.eye, point),
     };
-    let hits = space.members.iter().filter_map(|member| Some((member.owner().filter(|&owner| (probe.counts)(owner))?, nearness(member)?)));
+    let hits = space
+        .members
+        .iter()
+        .filter_map(|member| Some((member.owner().filter(|&owner| (probe.counts)(owner))?, nearness(member)?)));
     hits.reduce(|best, next| if next.1 > best.1 - 1e-6 { next } else { best }).map(|hit| hit.0)
 }
 

@@ -9,6 +9,7 @@ mod placing;
 mod random_use;
 mod retiming;
 mod routes;
+mod spaces;
 mod timeline;
 
 use std::path::PathBuf;

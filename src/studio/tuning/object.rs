@@ -45,7 +45,8 @@ pub fn show(ui: &mut Ui, view: &View, editors: &mut Editors, id: ObjectId, shows
         };
         if is_usual
             || shows_all
-            || (matches!(property, Property::Size(_) | Property::Halo | Property::Fixed | Property::FaceEye) && is_written())
+            || (matches!(property, Property::Size(_) | Property::Halo | Property::Fixed | Property::FaceEye)
+                && is_written())
             || view.timeline.is_changed(id, property)
         {
             row(ui, view, editors, (id, property, key), key.name);
@@ -193,7 +194,9 @@ fn control(ui: &mut Ui, editor: &mut CallEditor, edit: &PropertyEdit, (property,
                 && let Some(third) = all.get(2).and_then(Literal::as_number).filter(|_| property != Property::At)
                 && let Some(unchanged) = edit.third(third)
             {
-                editor.number_field(ui, &Number::new(&format!("{title} z"), third), |new| Ok(edit.third(new).unwrap_or(unchanged.clone())));
+                editor.number_field(ui, &Number::new(&format!("{title} z"), third), |new| {
+                    Ok(edit.third(new).unwrap_or(unchanged.clone()))
+                });
             }
         }
         (other, _) => _ = ui.label(RichText::new(other.as_ref().map_or("gradient".into(), in_words)).monospace()),

@@ -8,10 +8,10 @@ use super::{Request, View};
 use crate::scene::decider::{Decider, Decision, Passing};
 use crate::scene::property::{ELEVATION, Property};
 use crate::scene::schema::{Key, ValueType};
-use crate::script::kinds::space::{TILT, TURN};
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{ObjectId, Site};
 use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit, locate};
+use crate::script::kinds::space::{TILT, TURN};
 use crate::shape::Paint;
 use crate::timing::Value;
 
@@ -132,7 +132,12 @@ impl PropertyEdit {
         let is_elevation = property == Property::Coordinate(2);
         let beside = &if is_elevation { AXES.to_vec() } else { beside.into_iter().chain([ELEVATION.name]).collect() };
         let Decider { mut stack, decision, then_from_now } = timeline
-            .decider(id, if is_elevation { Property::At } else { property }, view.time, Passing { beside, shared: means != Means::PathEnd })
+            .decider(
+                id,
+                if is_elevation { Property::At } else { property },
+                view.time,
+                Passing { beside, shared: means != Means::PathEnd },
+            )
             .map_err(|undecided| {
                 let place = undecided.site.map(|site| format!(", at {}", view.script().short_place(site)));
                 undecided.cause + &place.unwrap_or_default()
@@ -145,10 +150,10 @@ impl PropertyEdit {
             || relative && matches!(named.takes, ValueType::Size | ValueType::Pair | ValueType::BoxHeight);
         let offset = |progress: f64, unwritten| {
             let gain = match property {
- Property::At if relative => then_from_now * timeline.own_from_seen(id, view.time),
- Property::At => then_from_now,
- _ => DMat2::IDENTITY,
- };
+                Property::At if relative => then_from_now * timeline.own_from_seen(id, view.time),
+                Property::At => then_from_now,
+                _ => DMat2::IDENTITY,
+            };
             Relation::Offset { gain: gain / progress, unwritten }
         };
         // `given` is what the call itself gave, where that is known.
@@ -164,7 +169,10 @@ impl PropertyEdit {
         let unit = if is_angle(property, named) { Unit::Radians } else { Unit::Plain };
         let third = if let Some(Literal::List(all)) = &value { all.get(2).and_then(Literal::as_number) } else { None };
         let third_of = |path: &[PathStep], entry: &str| -> Vec<PathStep> {
-            path.iter().cloned().chain((is_elevation && entry != ELEVATION.name).then_some(PathStep::Index(3))).collect()
+            path.iter()
+                .cloned()
+                .chain((is_elevation && entry != ELEVATION.name).then_some(PathStep::Index(3)))
+                .collect()
         };
         let set = |path: &[PathStep], relation| {
             Action::Set(Change { relation, unit, third, ..Change::new(path, Literal::Bool(false)) })
@@ -177,22 +185,31 @@ impl PropertyEdit {
                 let relation =
                     relation(1.0, first.filter(|_| property != Property::At || timeline.starts_with_its_like(id)));
                 let path = if timeline.is_first_entry(id, property) { first_entry } else { key(named.name) };
-                let is_written = |path: &[PathStep]| locate(&view.sources[stack[0].file as usize].text, stack[0].offset as usize, path).is_some();
-                let in_place = Some(third_of(&key("at"), "")).filter(|third| is_elevation && is_written(third) && !is_written(&path));
+                let is_written = |path: &[PathStep]| {
+                    locate(&view.sources[stack[0].file as usize].text, stack[0].offset as usize, path).is_some()
+                };
+                let in_place = Some(third_of(&key("at"), ""))
+                    .filter(|third| is_elevation && is_written(third) && !is_written(&path));
                 let path = in_place.unwrap_or(path.into());
                 let maker = view.script().name_at(stack[0]);
                 (set(&path, relation), "", format!("`{}` of its `{maker}`", named.name))
             }
-            Decision::Assignment(entry) => {
-                (set(&third_of(&first_entry, entry), relation(1.0, None)), entry, format!("the assignment of `{entry}`"))
-            }
+            Decision::Assignment(entry) => (
+                set(&third_of(&first_entry, entry), relation(1.0, None)),
+                entry,
+                format!("the assignment of `{entry}`"),
+            ),
             Decision::Clip { index, entry, progress } => {
                 let relation = if entry == "by" && is_size {
                     Relation::Factor { unwritten: None }
                 } else {
                     relation(progress, None)
                 };
-                (set(&third_of(&key(entry), entry), relation), entry, format!("`{entry}` of {}", timeline.clips()[index].label))
+                (
+                    set(&third_of(&key(entry), entry), relation),
+                    entry,
+                    format!("`{entry}` of {}", timeline.clips()[index].label),
+                )
             }
             Decision::Track { clip, track, at } => {
                 let clip = &timeline.clips()[clip];
@@ -202,7 +219,10 @@ impl PropertyEdit {
                     WrittenKeys::new(view, editors, clip, track).ok_or("its keys are not written out in the script")?;
                 let at = at.min(track.track.to());
                 let (action, which) = match written.index_at(at, 0.5 / timeline.settings().fps).filter(|_| !is_adding) {
-                    Some(index) => (set(&third_of(&written.path(index, PathStep::Index(2)), &track.name), relation(1.0, None)), "the key"),
+                    Some(index) => (
+                        set(&third_of(&written.path(index, PathStep::Index(2)), &track.name), relation(1.0, None)),
+                        "the key",
+                    ),
                     None if is_elevation && track.name != ELEVATION.name => return Err("it has no key here".into()),
                     None => (written.add(at, Literal::Bool(false)), "a new key"),
                 };
