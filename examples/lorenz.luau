@@ -5,8 +5,8 @@ local function flow_at(p)
   return vec(SIGMA * (p.y - p.x), p.x * (RHO - p.z) - p.y, p.x * p.y - BETA * p.z)
 end
 
-local ax = axes{ x = {-30, 30, 10}, y = {-30, 30, 10}, z = {0, 50, 10}, size = {9, 9, 7}, stroke = "#8a94a6" }
-local s = space{ ax, tilt = 72 * DEG, turn = 20 * DEG, at = {1.5, 0.5}, scale = 0.9 }
+local ax = axes{ x = {-30, 30, 10}, y = {-30, 30, 10}, z = {0, 50, 10}, size = {8, 8, 6.5}, stroke = "#8a94a6" }
+local s = space{ ax, tilt = 76 * DEG, turn = 20 * DEG, at = {1.5, 0.8}, scale = 0.9 }
 local law = tex{
   [[\begin{aligned} \dot x &= \sigma (y - x) \\ \dot y &= x (\rho - z) - y \\ \dot z &= x y - \beta z \end{aligned}]],
   size = 0.5, at = {-5.6, 3},

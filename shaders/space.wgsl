@@ -12,6 +12,14 @@ const DRAW_OPAQUE = 2;
 const DRAW_BETWEEN = 3;
 // Draws what lies on the current level.
 const DRAW_LEVEL = 4;
+// Like DRAW_BETWEEN, for the fragments that have so many dividers behind them.
+const DRAW_RANK = 5;
+
+// Its origin and its bend; its nearness there, its slope and the reach.
+struct Plane {
+    first: vec4f,
+    second: vec4f,
+}
 
 struct View {
     // From the picture's pixels to the target's, and the target's size.
@@ -27,6 +35,7 @@ struct View {
     // 0 if there is no current level.
     has_current: f32,
     padding: f32,
+    dividers: array<Plane, 4>,
 }
 
 @group(2) @binding(0) var<uniform> view: View;
@@ -47,6 +56,18 @@ const STEEPEST = 7.9;
 
 fn depth_of(near: f32, slope: vec2f, reach: f32) -> Depth {
     return Depth(near, clamp(slope, vec2f(-STEEPEST), vec2f(STEEPEST)), min(reach, 62.0));
+}
+
+// A pixel's offset from a plane's origin, with the bend of perspective taken out, and what that was divided by.
+fn unbent(plane: Plane, pixel: vec2f) -> vec3f {
+    let offset = pixel - plane.first.xy;
+    let factor = 1.0 / max(1.0 + dot(plane.first.zw, offset), 1e-6);
+    return vec3f(offset * factor, factor);
+}
+
+fn plane_depth(plane: Plane, at: vec3f) -> Depth {
+    let rise = dot(plane.second.yz, at.xy);
+    return depth_of(plane.second.x + rise, (plane.second.yz - plane.first.zw * rise) * at.z, plane.second.w);
 }
 
 // The slope and the reach are whole numbers of 9, 9 and 6 bits, which one float holds exactly.
@@ -105,11 +126,30 @@ fn found(own: Depth, alpha: f32) -> Found {
     return Found(packed(own), saturate(0.5 + 0.49 * own.near / view.deepest));
 }
 
+// The share of a fragment that is in front of a divider. `holder` is the one that it lies in, or 4; then it is in front where it is on this.
+fn passed(own: Depth, pixel: vec2f, plane: Plane, index: f32, holder: f32) -> f32 {
+    let shares = sides(own, plane_depth(plane, unbent(plane, pixel)));
+    return select(0.5 + 0.5 * (shares.x - shares.y), 1.0 - shares.y, holder == 4.0) * f32(index != holder);
+}
+
+// The shares of a fragment that are left before a rank is drawn, and after. `code` is that rank plus 8 times its holder.
+fn left_by_rank(own: Depth, pixel: vec2f, code: f32) -> vec2f {
+    let holder = floor(code * 0.125);
+    let rank = passed(own, pixel, view.dividers[0], 0.0, holder) + passed(own, pixel, view.dividers[1], 1.0, holder)
+        + passed(own, pixel, view.dividers[2], 2.0, holder) + passed(own, pixel, view.dividers[3], 3.0, holder);
+    return saturate(rank - (code - 8.0 * holder) + vec2f(1.0, 0.0));
+}
+
 // What this phase draws of a fragment. At a crossing it is drawn in parts, which together are as opaque as the whole.
-fn drawn(own: Depth, pixel: vec2f, undrawn: f32, color: vec4f) -> vec4f {
+fn drawn(own: Depth, pixel: vec2f, undrawn: f32, color: vec4f, rank: f32) -> vec4f {
     let shares = select(vec2f(0.0, 1.0), sides(own, level_at(current, pixel)), view.has_current > 0.0);
     let not_behind = min(undrawn, 1.0 - shares.y);
-    let before = select(not_behind, undrawn, PHASE == DRAW_BETWEEN);
-    let after = select(min(not_behind, shares.x), not_behind, PHASE == DRAW_BETWEEN);
-    return color * ((before - after) / max(1.0 - color.a * after, 1e-4));
+    // The shares that are left to draw before this phase, and after it.
+    var left = vec2f(not_behind, min(not_behind, shares.x));
+    if PHASE == DRAW_BETWEEN {
+        left = vec2f(undrawn, not_behind);
+    } else if PHASE == DRAW_RANK {
+        left = not_behind + (undrawn - not_behind) * left_by_rank(own, pixel, rank);
+    }
+    return color * ((left.x - left.y) / max(1.0 - color.a * left.y, 1e-4));
 }

@@ -12,31 +12,23 @@ fn plane_row(quad: Quad, row: u32) -> vec4f {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) vertex: u32) -> Fragment {
+fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) rank: u32) -> Fragment {
     let quad = load_quad(vertex / 6u);
     let point = corner(quad.form, vertex);
     var fragment = path_vertex(quad, point);
     fragment.position = clip_position(quad.origin + point, 1.0);
     fragment.indices = select(span_indices(quad), quad.details, COVERAGE == LAYER);
     fragment.texel_size = select(texel_size(columns), texel_size(source), COVERAGE == LAYER);
-    // The plane's origin and bend; its nearness there, its slope and the reach; the least and the most nearness.
+    // The plane; then its least and its most nearness, and the rank that is drawn.
     fragment.first = plane_row(quad, 0u);
     fragment.second = plane_row(quad, 1u);
-    fragment.third = plane_row(quad, 2u);
+    fragment.third = vec4f(plane_row(quad, 2u).xy, f32(rank), 0.0);
     return fragment;
 }
 
-// A pixel's offset from the plane's origin, with the bend of perspective taken out, and what that was divided by.
-fn unbent(fragment: Fragment, pixel: vec2f) -> vec3f {
-    let offset = pixel - fragment.first.xy;
-    let factor = 1.0 / max(1.0 + dot(fragment.first.zw, offset), 1e-6);
-    return vec3f(offset * factor, factor);
-}
-
 fn flat_depth(fragment: Fragment, at: vec3f) -> Depth {
-    let rise = dot(fragment.second.yz, at.xy);
-    let slope = (fragment.second.yz - fragment.first.zw * rise) * at.z;
-    return depth_of(clamp(fragment.second.x + rise, fragment.third.x, fragment.third.y), slope, fragment.second.w);
+    let own = plane_depth(Plane(fragment.first, fragment.second), at);
+    return Depth(clamp(own.near, fragment.third.x, fragment.third.y), own.slope, own.reach);
 }
 
 fn flat_color(fragment: Fragment, pixel: vec2f, at: vec3f) -> vec4f {
@@ -55,7 +47,7 @@ fn flat_color(fragment: Fragment, pixel: vec2f, at: vec3f) -> vec4f {
 @fragment
 fn find(fragment: Fragment) -> Found {
     let pixel = fragment.position.xy - view.offset;
-    let at = unbent(fragment, pixel);
+    let at = unbent(Plane(fragment.first, fragment.second), pixel);
     let own = flat_depth(fragment, at);
     undrawn(own, pixel);
     return found(own, flat_color(fragment, pixel, at).a);
@@ -64,8 +56,8 @@ fn find(fragment: Fragment) -> Found {
 @fragment
 fn draw(fragment: Fragment) -> @location(0) vec4f {
     let pixel = fragment.position.xy - view.offset;
-    let at = unbent(fragment, pixel);
+    let at = unbent(Plane(fragment.first, fragment.second), pixel);
     let own = flat_depth(fragment, at);
     let share = undrawn(own, pixel);
-    return drawn(own, pixel, share, flat_color(fragment, pixel, at));
+    return drawn(own, pixel, share, flat_color(fragment, pixel, at), fragment.third.z);
 }

@@ -16,8 +16,8 @@ struct Link {
     @location(3) @interpolate(flat, either) end_color: vec4f,
     // The direction of the line at each end, across which it is cut where the next link takes over; zero for no cut.
     @location(4) @interpolate(flat, either) cuts: vec4f,
-    // Its unit direction, and one over its length.
-    @location(5) @interpolate(flat, either) way: vec3f,
+    // Its unit direction, one over its length, and the rank that is drawn.
+    @location(5) @interpolate(flat, either) way: vec4f,
 }
 
 fn unpack_color(word: u32) -> vec4f {
@@ -25,7 +25,7 @@ fn unpack_color(word: u32) -> vec4f {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) vertex: u32) -> Link {
+fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) rank: u32) -> Link {
     let first = vertex / 6u * 3u;
     let start = bitcast<vec4f>(textureLoad(quads, texel_of(first), 0));
     let end = bitcast<vec4f>(textureLoad(quads, texel_of(first + 1u), 0));
@@ -36,7 +36,7 @@ fn vertex(@builtin(vertex_index) vertex: u32) -> Link {
     let own = corner(vec4f(-reach, -reach, size + reach, reach), vertex);
     let position = clip_position(start.xy + way * own.x + vec2f(-way.y, way.x) * own.y, 1.0);
     let cuts = vec4f(unpack_pair(rest.z), unpack_pair(rest.w)) - 32768.0;
-    return Link(position, start, end, unpack_color(rest.x), unpack_color(rest.y), cuts, vec3f(way, 1.0 / max(size, 1e-6)));
+    return Link(position, start, end, unpack_color(rest.x), unpack_color(rest.y), cuts, vec4f(way, 1.0 / max(size, 1e-6), f32(rank)));
 }
 
 fn share_along(link: Link, pixel: vec2f) -> f32 {
@@ -74,5 +74,5 @@ fn find(link: Link) -> Found {
 fn draw(link: Link) -> @location(0) vec4f {
     let pixel = link.position.xy - view.offset;
     let own = link_depth(link, pixel);
-    return drawn(own, pixel, undrawn(own, pixel), link_color(link, pixel));
+    return drawn(own, pixel, undrawn(own, pixel), link_color(link, pixel), link.way.w);
 }

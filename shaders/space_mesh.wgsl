@@ -52,5 +52,5 @@ fn draw(corner: Corner, @builtin(front_facing) is_front: bool) -> @location(0) v
     let own = mesh_depth(corner);
     let color = mesh_color(corner, is_front);
     let pixel = corner.position.xy - view.offset;
-    return drawn(own, pixel, undrawn(own, pixel), color);
+    return drawn(own, pixel, undrawn(own, pixel), color, 0.0);
 }

@@ -83,6 +83,11 @@ impl Bounds {
         squares.map(move |square| Self::sized(square, IVec2::ONE).finer(shift).intersection(self))
     }
 
+    pub fn corners(self) -> [DVec2; 4] {
+        let Self { min, max } = self;
+        [min, min.with_x(max.x), max, max.with_x(min.x)].map(|corner| corner.as_dvec2())
+    }
+
     pub fn to_rect(self) -> Rect {
         Rect::new(self.min.x.into(), self.min.y.into(), self.max.x.into(), self.max.y.into())
     }

@@ -47,6 +47,11 @@ impl Link {
         self.form == 0.0 && self.colors.iter().any(|color| color[3] == u8::MAX)
     }
 
+    /// As in space_link.wgsl, at most.
+    pub fn reach(&self) -> f32 {
+        self.radius + 0.5
+    }
+
     /// Twice the nearness of its middle.
     #[inline]
     pub fn near(&self) -> f32 {

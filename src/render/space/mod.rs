@@ -1,8 +1,9 @@
 //! Draws a space by depth peeling, from the back to the front. `docs/rendering.md` tells how.
 //!
 //! `plan` finds where a space lies. If it must be drawn, `record` makes its `draws`, with the triangles of `surfaces` and the
-//! `links` of its lines. `tiles` says which levels need each of them, and `peel` runs the draws.
+//! `links` of its lines. `tiles` says which levels need each of them, `dividers` orders those between two levels, and `peel` runs the draws.
 
+mod dividers;
 mod draws;
 mod links;
 mod peel;

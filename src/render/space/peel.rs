@@ -101,7 +101,7 @@ impl Peeler {
         self.find(encoder, pass, bindings, 0);
         self.blend(encoder, pass, bindings, 0, true);
         for level in 1..=MOST_LEVELS + 1 {
-            if !pass.draws(level).iter().any(|draw| draw.0.is_peeled) {
+            if !pass.level(level).on.iter().any(|draw| draw.kind.is_peeled) {
                 self.blend(encoder, pass, bindings, level, false);
                 return Ok(());
             }
@@ -162,7 +162,7 @@ impl Peeler {
         Ok(found as u32)
     }
 
-    fn level(&self, level: u32) -> &wgpu::TextureView {
+    fn texture_of(&self, level: u32) -> &wgpu::TextureView {
         &self.levels.levels[level as usize % 2]
     }
 
@@ -176,13 +176,15 @@ impl Peeler {
             Vec2::new(pass.deepest, pass.slack),
             Vec2::new(is_read.into(), 0.0),
         ];
+        let view = [view.map(|pair| pair.to_array()).as_flattened(), pass.dividers.rows().as_flattened()].concat();
         let view = self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
-            contents: bytemuck::cast_slice(&view.map(|pair| pair.to_array())),
+            contents: bytemuck::cast_slice(&view),
             usage: wgpu::BufferUsages::UNIFORM,
         });
-        let [previous, current] = [level.checked_sub(1), is_read.then_some(level)]
-            .map(|level| wgpu::BindingResource::TextureView(level.map_or(&self.no_level, |level| self.level(level))));
+        let [previous, current] = [level.checked_sub(1), is_read.then_some(level)].map(|level| {
+            wgpu::BindingResource::TextureView(level.map_or(&self.no_level, |level| self.texture_of(level)))
+        });
         let entries = [(0, view.as_entire_binding()), (1, previous), (2, current)];
         let entries = entries.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -199,7 +201,7 @@ impl Peeler {
         let levels = self.bind(pass, level, false, -pass.bounds.min, self.levels.size);
         let load = wgpu::LoadOp::Clear(wgpu::Color { r: nothing, ..wgpu::Color::TRANSPARENT });
         let mut commands = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment(self.level(level), load))],
+            color_attachments: &[Some(attachment(self.texture_of(level), load))],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.levels.depth,
                 depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(depth), store: wgpu::StoreOp::Discard }),
@@ -210,10 +212,10 @@ impl Peeler {
         });
         self.begin(&mut commands, pass, bindings, &levels, IVec2::ZERO);
         if level == 0 {
-            return self.run(&mut commands, pass.draws(level), bindings, phase, |draw| draw.is_opaque);
+            return self.run(&mut commands, &pass.level(level).on, bindings, phase, |draw| draw.is_opaque);
         }
         commands.begin_occlusion_query(level - 1);
-        self.run(&mut commands, pass.draws(level), bindings, phase, |draw| draw.is_peeled);
+        self.run(&mut commands, &pass.level(level).on, bindings, phase, |draw| draw.is_peeled);
         commands.end_occlusion_query();
     }
 
@@ -235,12 +237,12 @@ impl Peeler {
         self.begin(&mut commands, pass, bindings, &levels, pass.bounds.min + pass.offset);
         if level == 0 {
             // With nothing opaque, nothing lies on the first level.
-            let any = pass.draws(level).iter().any(|draw| draw.0.is_opaque);
-            return self.run(&mut commands, pass.draws(level), bindings, Phase::DrawOpaque, |_| any);
+            let any = pass.level(level).on.iter().any(|draw| draw.kind.is_opaque);
+            return self.run(&mut commands, &pass.level(level).on, bindings, Phase::DrawOpaque, |_| any);
         }
-        self.run(&mut commands, pass.draws(level), bindings, Phase::DrawBetween, |draw| draw.has_rims);
-        self.run(&mut commands, pass.draws(level), bindings, Phase::DrawLevel, |draw| {
-            exists && (draw.has_rims || draw.is_peeled)
+        self.run(&mut commands, &pass.level(level).between, bindings, Phase::DrawBetween, |_| true);
+        self.run(&mut commands, &pass.level(level).on, bindings, Phase::DrawLevel, |draw| {
+            exists && (draw.is_between || draw.is_peeled)
         });
     }
 
@@ -268,14 +270,15 @@ impl Peeler {
         phase: Phase,
         takes_part: impl Fn(&Kind) -> bool,
     ) {
-        for (draw, indices) in draws.iter().filter(|draw| takes_part(&draw.0)) {
-            commands.set_pipeline(self.pipelines.get(draw.stuff, phase));
+        for Draw { kind, indices, rank } in draws.iter().filter(|draw| takes_part(&draw.kind)) {
+            commands.set_pipeline(self.pipelines.get(kind.stuff, if rank.is_some() { Phase::DrawRank } else { phase }));
             commands.set_bind_group(
                 1,
-                draw.bitmap.map_or(bindings.layers, |index| &bindings.images[index as usize]),
+                kind.bitmap.map_or(bindings.layers, |index| &bindings.images[index as usize]),
                 &[],
             );
-            commands.draw_indexed(indices.clone(), 0, 0..1);
+            let instance = rank.map_or(0, u32::from);
+            commands.draw_indexed(indices.clone(), 0, instance..instance + 1);
         }
     }
 }

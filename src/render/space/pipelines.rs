@@ -18,6 +18,7 @@ pub enum Phase {
     DrawOpaque,
     DrawBetween,
     DrawLevel,
+    DrawRank,
 }
 
 /// Where a flat member's coverage comes from; space_flat.wgsl agrees.
@@ -96,7 +97,7 @@ impl SpacePipelines {
             let compare = match phase {
                 Phase::FindOpaque => Some(wgpu::CompareFunction::Greater),
                 Phase::Peel => Some(wgpu::CompareFunction::Less),
-                Phase::DrawOpaque | Phase::DrawBetween | Phase::DrawLevel => None,
+                Phase::DrawOpaque | Phase::DrawBetween | Phase::DrawLevel | Phase::DrawRank => None,
             };
             let blended = wgpu::ColorTargetState {
                 blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),

@@ -34,20 +34,16 @@ pub struct PlannedFlat {
     pub(super) opacities: [bool; 2],
     /// In pixels.
     pub(super) depths: Depths,
+    pub(super) reach: f32,
 }
 
-impl PlannedFlat {
-    /// Its least and its greatest nearness in these pixels; space_flat.wgsl agrees.
-    pub(super) fn depths_in(&self, Bounds { min, max }: Bounds) -> [f32; 2] {
-        let Depths { origin, near, slope, bend, range } = self.depths;
-        let offsets = [min, max, min.with_x(max.x), max.with_x(min.x)].map(|corner| corner.as_dvec2() - origin);
-        if offsets.iter().any(|offset| bend.dot(*offset) < -0.99) {
-            return range.map(|near| near as f32);
-        }
-        let nears = offsets
-            .map(|offset| (near + slope.dot(offset) / (1.0 + bend.dot(offset))).max(range[0]).min(range[1]) as f32);
-        [f32::min, f32::max].map(|extreme| nears.into_iter().fold(nears[0], extreme))
-    }
+/// The least and the greatest nearness of a plane in these pixels.
+pub(super) fn depths_in(plane: &Depths, pixels: Bounds) -> [f32; 2] {
+    let corners = pixels.corners();
+    let reaches_horizon = corners.iter().any(|corner| plane.bend.dot(corner - plane.origin) < -0.99);
+    let nears = corners.map(|corner| plane.at(corner));
+    let extremes = [f64::min, f64::max].map(|extreme| nears.into_iter().fold(nears[0], extreme));
+    (if reaches_horizon { plane.range } else { extremes }).map(|near| near as f32)
 }
 
 fn color_digest(digest: Digest, Color { r, g, b, a }: Color) -> Digest {
@@ -151,6 +147,6 @@ impl<'a> FramePlan<'a> {
         let is_whole = node.shading.color[3] >= 0xff00;
         let opacities = [is_whole, !(is_whole && paint_is_opaque)];
         let depths = Depths { origin, near: near * view.unit, slope, bend, range: range.into() };
-        Ok(Some(PlannedFlat { node, plane, opacities, depths }))
+        Ok(Some(PlannedFlat { node, plane, opacities, depths, reach: reach as f32 }))
     }
 }

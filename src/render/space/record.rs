@@ -3,12 +3,13 @@
 use glam::{IVec2, Vec3};
 use rayon::prelude::*;
 
-use super::draws::{Kind, Piece, SpacePass, extent};
+use super::dividers::Dividers;
+use super::draws::{Kind, Level, Piece, SpacePass};
 use super::links::{self, Link};
 use super::pipelines::{Coverage, Stuff};
-use super::plan::PlannedSpace;
+use super::plan::{PlannedSpace, depths_in};
 use super::surfaces::{self, Shaded};
-use super::tiles::Extent;
+use super::tiles::{CROSSING, Extent};
 use crate::frame::Member;
 use crate::render::bounds::Bounds;
 use crate::render::paint::{PaintKind, Shading};
@@ -39,22 +40,41 @@ struct Making {
 }
 
 impl Making {
+    /// How far from its own depth a fragment with this reach may count as lying on something; `sides` in space.wgsl agrees.
+    fn margin(&self, reach: f32) -> f32 {
+        CROSSING + if reach > 0.0 { 4.0 * reach.ceil().min(62.0) + 3.0 * self.pass.slack } else { 0.0 }
+    }
+
+    fn extent(&self, [low, high]: [Vec3; 2], reach: f32) -> Extent {
+        let pixels = self.shown.touched(low.truncate().as_dvec2(), high.truncate().as_dvec2());
+        Extent { pixels, depths: [low.z, high.z], margin: self.margin(reach) }
+    }
+
     fn add_mesh(&mut self, shaded: &mut Shaded) {
         let first = self.pass.vertices.len() as u32;
         let ([is_opaque, is_peeled], stuff) = (shaded.opacities, Stuff::Mesh { has_holes: shaded.has_holes });
-        let kind = Kind { stuff, bitmap: None, is_opaque, is_peeled, has_rims: false };
+        let kind = Kind { stuff, bitmap: None, is_opaque, is_peeled, is_between: false };
         let indices = self.pass.add(kind, shaded.triangles.as_flattened().iter().map(|corner| first + corner));
         self.pass.cover(shaded.bounds, self.shown);
-        match &mut self.pieces {
-            Some(pieces) if is_peeled => {
-                let start = pieces.len();
-                for (index, at) in indices.step_by(3).enumerate() {
-                    let (sheet, extent) = (start + shaded.sheet(index), extent(shaded.around(index), self.shown));
-                    pieces.push(Piece { kind, indices: at..at + 3, extent, sheet });
-                }
+        if let Some(mut pieces) = self.pieces.take() {
+            let start = pieces.len();
+            let piece = |indices, around, sheet, triangle| Piece {
+                kind,
+                indices,
+                extent: self.extent(around, 0.0),
+                sheet,
+                divider: None,
+                triangle,
+            };
+            if is_peeled {
+                let triangle = |(index, at)| {
+                    piece(at..at + 3, shaded.around(index), start + shaded.sheet(index), shaded.covered(index))
+                };
+                pieces.extend(indices.step_by(3).enumerate().map(triangle));
+            } else {
+                pieces.push(piece(indices, shaded.bounds, start, None));
             }
-            Some(pieces) => pieces.push(Piece { kind, indices, extent: extent(shaded.bounds, self.shown), sheet: 0 }),
-            None => {}
+            self.pieces = Some(pieces);
         }
         match first {
             0 => self.pass.vertices = std::mem::take(&mut shaded.vertices),
@@ -62,11 +82,15 @@ impl Making {
         }
     }
 
+    /// `place` gives its extent, its sheet and its divider.
     #[inline]
-    fn add_quad(&mut self, kind: Kind, quad: u32, sheet: usize, extent: impl FnOnce() -> Extent) {
+    fn add_quad(&mut self, kind: Kind, quad: u32, place: impl FnOnce(&Self) -> (Extent, usize, Option<usize>)) {
         let indices = self.pass.add(kind, quad_indices(quad));
-        if let Some(pieces) = &mut self.pieces {
-            pieces.push(Piece { kind, indices, extent: extent(), sheet });
+        if self.pieces.is_some() {
+            let (extent, sheet, divider) = place(self);
+            self.pieces.iter_mut().for_each(|all| {
+                all.push(Piece { kind, indices: indices.clone(), extent, sheet, divider, triangle: None })
+            });
         }
     }
 }
@@ -82,7 +106,8 @@ impl Recorder<'_> {
     ) -> SpacePass {
         let PlannedSpace { space, view, flats } = planned;
         let pass = SpacePass {
-            levels: vec![Vec::new()],
+            levels: vec![Level::default()],
+            dividers: Dividers::default(),
             vertices: Vec::new(),
             indices: Vec::new(),
             bounds: Bounds::default(),
@@ -105,6 +130,9 @@ impl Recorder<'_> {
         let is_thinned =
             (peeled > 0 || flats.iter().any(|flat| flat.opacities[1])) && peeled + links.len() <= MOST_THINNED;
         let mut making = Making { pass, shown, pieces: is_thinned.then(Vec::new) };
+        if is_thinned {
+            making.pass.dividers = Dividers::of(flats);
+        }
         for mut mesh in meshes {
             making.add_mesh(&mut mesh);
             links.extend(mesh.links);
@@ -126,23 +154,24 @@ impl Recorder<'_> {
                 flat.depths.range.iter().fold(making.pass.deepest, |most, near| most.max(near.abs() as f32));
             let Shading { kind: paint, record, .. } = node.shading;
             let bitmap = (paint == PaintKind::Image).then(|| self.plan.paints.records[record as usize].source);
-            let [is_opaque, is_peeled] = flat.opacities;
+            let ([is_opaque, is_translucent], divider) = (flat.opacities, making.pass.dividers.holding(flat));
+            let is_peeled = is_translucent && divider.is_none();
             let (sheet, shift) = match &making.pieces {
-                Some(pieces) => (pieces.len(), if is_peeled { PIECE } else { WHOLE }),
+                Some(pieces) => (pieces.len(), if is_translucent { PIECE } else { WHOLE }),
                 None => (0, WHOLE),
             };
             let mut add = |coverage: Coverage, origin: IVec2, area: Bounds, details: [u32; 2]| {
-                let has_rims = !is_peeled && coverage != Coverage::Block;
-                let kind = Kind { stuff: Stuff::Flat(coverage, paint), bitmap, is_opaque, is_peeled, has_rims };
+                let is_between = !is_peeled && (is_translucent || coverage != Coverage::Block);
+                let kind = Kind { stuff: Stuff::Flat(coverage, paint), bitmap, is_opaque, is_peeled, is_between };
                 for pixels in area.moved(origin).intersection(shown).cut(shift) {
                     let part = pixels.moved(-origin);
                     // A span's columns count from its left side.
                     let advance = if coverage == Coverage::Span { details[1] } else { 0 };
                     let details = [details[0] + advance * (part.min.x - area.min.x) as u32, details[1]];
                     let quad = Quad::new(&node.shading, origin.as_vec2(), sides(part), details, flat.plane);
-                    making.add_quad(kind, self.quads.push(quad), sheet, || Extent {
-                        pixels,
-                        depths: flat.depths_in(pixels),
+                    making.add_quad(kind, self.quads.push(quad), |making| {
+                        let (depths, margin) = (depths_in(&flat.depths, pixels), making.margin(flat.reach));
+                        (Extent { pixels, depths, margin }, sheet, divider)
                     });
                 }
             };
@@ -174,9 +203,11 @@ impl Recorder<'_> {
         let mut order: Vec<(f32, u32)> = links.iter().map(Link::near).zip(0..).collect();
         order.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let is_opaque = links.iter().any(Link::is_opaque);
-        let kind = Kind { stuff: Stuff::Link, bitmap: None, is_opaque, is_peeled: false, has_rims: true };
+        let kind = Kind { stuff: Stuff::Link, bitmap: None, is_opaque, is_peeled: false, is_between: true };
         for link in order.iter().map(|&(_, index)| links[index as usize]) {
-            making.add_quad(kind, self.quads.push(bytemuck::cast(link)), 0, || extent(link.bounds(), shown));
+            making.add_quad(kind, self.quads.push(bytemuck::cast(link)), |making| {
+                (making.extent(link.bounds(), link.reach()), usize::MAX, None)
+            });
         }
     }
 }

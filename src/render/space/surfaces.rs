@@ -50,6 +50,7 @@ pub struct Shaded {
     pub triangles: Vec<[u32; 3]>,
     /// How many of those there are, if it is convex.
     convex_backs: Option<usize>,
+    is_whole: bool,
     pub links: Vec<Link>,
     /// Whether any of it may be opaque, and any translucent.
     pub opacities: [bool; 2],
@@ -63,6 +64,11 @@ impl Shaded {
     /// The first of some triangles that cover no pixel twice, and among which this one is.
     pub fn sheet(&self, triangle: usize) -> usize {
         self.convex_backs.map_or(triangle, |backs| if triangle < backs { 0 } else { backs })
+    }
+
+    /// The corners of a triangle, if none of the mesh is clear or behind the eye.
+    pub fn covered(&self, triangle: usize) -> Option<[Vec2; 3]> {
+        self.is_whole.then(|| self.triangles[triangle].map(|corner| self.vertices[corner as usize].seen().xy()))
     }
 
     /// The least and the greatest pixel and nearness of a triangle.
@@ -155,7 +161,8 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
     triangles.extend(side(true));
     let has_holes = least == 0 && line_color[3] > 0;
     let opacities = [most == u8::MAX || (has_holes && line_color[3] == u8::MAX), !is_opaque];
-    Shaded { triangles, convex_backs, links, opacities, has_holes, bounds: [low, high], vertices }
+    let is_whole = least > 0 && nearest > NEAREST as f32;
+    Shaded { triangles, convex_backs, is_whole, links, opacities, has_holes, bounds: [low, high], vertices }
 }
 
 struct Edges<'a> {
