@@ -1,6 +1,6 @@
 // The members of a space. docs/rendering.md tells how its levels are found and drawn.
 //
-// Depth is nearness, in pixels. The renderer defines IS_MESH, and PHASE as one of these.
+// Depth is nearness, in pixels. The renderer defines IS_MESH, the number of DIVIDERS, and PHASE as one of these.
 
 // Finds the first level: the nearest of all that is opaque.
 const FIND_OPAQUE = 0;
@@ -135,8 +135,16 @@ fn passed(own: Depth, pixel: vec2f, plane: Plane, index: f32, holder: f32) -> f3
 // The shares of a fragment that are left before a rank is drawn, and after. `code` is that rank plus 8 times its holder.
 fn left_by_rank(own: Depth, pixel: vec2f, code: f32) -> vec2f {
     let holder = floor(code * 0.125);
-    let rank = passed(own, pixel, view.dividers[0], 0.0, holder) + passed(own, pixel, view.dividers[1], 1.0, holder)
-        + passed(own, pixel, view.dividers[2], 2.0, holder) + passed(own, pixel, view.dividers[3], 3.0, holder);
+    var rank = passed(own, pixel, view.dividers[0], 0.0, holder);
+    if DIVIDERS > 1 {
+        rank += passed(own, pixel, view.dividers[1], 1.0, holder);
+    }
+    if DIVIDERS > 2 {
+        rank += passed(own, pixel, view.dividers[2], 2.0, holder);
+    }
+    if DIVIDERS > 3 {
+        rank += passed(own, pixel, view.dividers[3], 3.0, holder);
+    }
     return saturate(rank - (code - 8.0 * holder) + vec2f(1.0, 0.0));
 }
 

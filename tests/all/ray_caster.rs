@@ -30,7 +30,7 @@ impl World {
         let random = &mut Rng::with_seed(seed);
         let point = |random: &mut Rng| DVec3::from([(); 3].map(|()| random.f64() * 7.0 - 3.5));
         let thing = |random: &mut Rng| {
-            let form = match random.u8(..8) {
+            let form = match random.u8(..5) {
                 0 => Form::Ball(point(random) / 2.0, 0.8 + random.f64()),
                 _ => Form::Triangle([(); 3].map(|()| point(random))),
             };
@@ -50,22 +50,22 @@ impl World {
         world
     }
 
-    /// With `as_meshes`, the triangles are meshes and not polygons.
-    fn script(&self, as_meshes: bool) -> String {
-        let member = |(form, color): &(Form, [u8; 4])| {
+    /// The first triangles are meshes, and the rest are polygons.
+    fn script(&self, meshes: usize) -> String {
+        let member = |(index, (form, color)): (usize, &(Form, [u8; 4]))| {
             let fill = format!("fill = '#{:08x}'", u32::from_be_bytes(*color));
             match form {
                 Form::Ball(center, radius) => {
                     format!("sphere{{ at = {}, radius = {radius}, lit = false, {fill} }},", written(*center))
                 }
                 Form::Triangle(corners) => {
-                    let kind = if as_meshes { "mesh{ faces = { {1, 2, 3} }, lit = false," } else { "polygon{" };
+                    let kind = if index < meshes { "mesh{ faces = { {1, 2, 3} }, lit = false," } else { "polygon{" };
                     format!("{kind} points = {{ {} }}, {fill} }},", corners.map(written).join(", "))
                 }
             }
         };
         let Self { tilt, turn, distance, perspective, .. } = self;
-        let members: String = self.things.iter().map(member).collect();
+        let members: String = self.things.iter().enumerate().map(member).collect();
         format!(
             "scene{{ background = 'black' }} add(space{{ {members} tilt = {tilt}, turn = {turn}, distance = {distance}, perspective = {perspective} }})"
         )
@@ -118,9 +118,9 @@ impl World {
 fn crossing_glass_has_the_colours_that_rays_find() {
     let gpu = Gpu::headless().unwrap();
     let (mut compared, mut deepest) = (0, 0);
-    for seed in 0..40 {
+    for seed in 0..60 {
         let world = World::random(seed);
-        let script = world.script(seed % 2 == 1);
+        let script = world.script([0, 4, 99][seed as usize % 3]);
         let timeline = load_as("rays.luau".as_ref(), &script).timeline.unwrap();
         let picture = render::still(&gpu, &timeline.frame(0.0), SIZE).unwrap();
         let scene_point = |pixel: DVec2| {

@@ -35,8 +35,8 @@ impl Dividers {
         dividers
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     /// The one that a member lies in.
@@ -66,13 +66,13 @@ impl Dividers {
         least..=most
     }
 
-    /// Each one's origin and bend, and its nearness there and its slope. Those that are not used are in front of everything.
+    /// Each one's origin and bend, and its nearness there and its slope.
     pub fn rows(&self) -> [[f32; 8]; MOST_DIVIDERS] {
         std::array::from_fn(|index| match self.0.get(index) {
             Some(&Depths { origin, near, slope, bend, .. }) => {
                 [origin.x, origin.y, bend.x, bend.y, near, slope.x, slope.y, 0.0].map(|number| number as f32)
             }
-            None => [0.0, 0.0, 0.0, 0.0, 1e30, 0.0, 0.0, 0.0],
+            None => [0.0; 8],
         })
     }
 }

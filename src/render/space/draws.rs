@@ -130,11 +130,12 @@ impl SpacePass {
         let mut all = Vec::new();
         for (index, piece) in pieces.iter().enumerate().filter(|piece| piece.1.kind.is_between) {
             let ranks = self.dividers.ranks(piece.extent, piece.divider);
-            // Links must keep their order, so they are all drawn in one way.
-            let is_cut = ranks.len() > 1 || (piece.kind.stuff == Stuff::Link && !self.dividers.is_empty());
+            // Translucent links must keep their order, so they are all drawn in one way.
+            let keeps_order = piece.kind.stuff == Stuff::Link && !piece.kind.is_opaque && self.dividers.count() > 0;
+            let is_cut = ranks.len() > 1 || keeps_order;
             let divider = piece.divider.unwrap_or(MOST_DIVIDERS) as u8;
             all.extend(ranks.map(|rank| {
-                let order = (rank, piece.divider.is_some(), piece.sheet, is_cut);
+                let order = (rank, piece.divider.is_some(), piece.sheet, is_cut, !piece.kind.is_opaque);
                 (order, index, is_cut.then_some(rank + 8 * divider))
             }));
         }

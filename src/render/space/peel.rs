@@ -103,6 +103,7 @@ impl Peeler {
         for level in 1..=MOST_LEVELS + 1 {
             if !pass.level(level).on.iter().any(|draw| draw.kind.is_peeled) {
                 self.blend(encoder, pass, bindings, level, false);
+                self.expected = level - 1;
                 return Ok(());
             }
             self.find(encoder, pass, bindings, level);
@@ -212,10 +213,10 @@ impl Peeler {
         });
         self.begin(&mut commands, pass, bindings, &levels, IVec2::ZERO);
         if level == 0 {
-            return self.run(&mut commands, &pass.level(level).on, bindings, phase, |draw| draw.is_opaque);
+            return self.run(&mut commands, pass, &pass.level(level).on, bindings, phase, |draw| draw.is_opaque);
         }
         commands.begin_occlusion_query(level - 1);
-        self.run(&mut commands, &pass.level(level).on, bindings, phase, |draw| draw.is_peeled);
+        self.run(&mut commands, pass, &pass.level(level).on, bindings, phase, |draw| draw.is_peeled);
         commands.end_occlusion_query();
     }
 
@@ -238,10 +239,10 @@ impl Peeler {
         if level == 0 {
             // With nothing opaque, nothing lies on the first level.
             let any = pass.level(level).on.iter().any(|draw| draw.kind.is_opaque);
-            return self.run(&mut commands, &pass.level(level).on, bindings, Phase::DrawOpaque, |_| any);
+            return self.run(&mut commands, pass, &pass.level(level).on, bindings, Phase::DrawOpaque, |_| any);
         }
-        self.run(&mut commands, &pass.level(level).between, bindings, Phase::DrawBetween, |_| true);
-        self.run(&mut commands, &pass.level(level).on, bindings, Phase::DrawLevel, |draw| {
+        self.run(&mut commands, pass, &pass.level(level).between, bindings, Phase::DrawBetween, |_| true);
+        self.run(&mut commands, pass, &pass.level(level).on, bindings, Phase::DrawLevel, |draw| {
             exists && (draw.is_between || draw.is_peeled)
         });
     }
@@ -265,13 +266,15 @@ impl Peeler {
     fn run(
         &mut self,
         commands: &mut wgpu::RenderPass<'_>,
+        pass: &SpacePass,
         draws: &[Draw],
         bindings: &Bindings<'_>,
         phase: Phase,
         takes_part: impl Fn(&Kind) -> bool,
     ) {
         for Draw { kind, indices, rank } in draws.iter().filter(|draw| takes_part(&draw.kind)) {
-            commands.set_pipeline(self.pipelines.get(kind.stuff, if rank.is_some() { Phase::DrawRank } else { phase }));
+            let (phase, dividers) = rank.map_or((phase, 0), |_| (Phase::DrawRank, pass.dividers.count()));
+            commands.set_pipeline(self.pipelines.get(kind.stuff, phase, dividers));
             commands.set_bind_group(
                 1,
                 kind.bitmap.map_or(bindings.layers, |index| &bindings.images[index as usize]),

@@ -43,7 +43,7 @@ pub struct SpacePipelines {
     /// The view, and the previous and the current level.
     pub levels: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
-    built: FxHashMap<(Stuff, Phase), wgpu::RenderPipeline>,
+    built: FxHashMap<(Stuff, Phase, usize), wgpu::RenderPipeline>,
 }
 
 impl SpacePipelines {
@@ -74,8 +74,9 @@ impl SpacePipelines {
         Self { device: device.clone(), format: flat.format, levels, layout, built: FxHashMap::default() }
     }
 
-    pub fn get(&mut self, stuff: Stuff, phase: Phase) -> &wgpu::RenderPipeline {
-        self.built.entry((stuff, phase)).or_insert_with(|| {
+    /// `dividers` is how many of those the fragments are ranked by.
+    pub fn get(&mut self, stuff: Stuff, phase: Phase, dividers: usize) -> &wgpu::RenderPipeline {
+        self.built.entry((stuff, phase, dividers)).or_insert_with(|| {
             // Constants, so that the driver compiles only what is used.
             let (constants, source) = match stuff {
                 Stuff::Mesh { has_holes } => {
@@ -87,10 +88,10 @@ impl SpacePipelines {
                 ),
                 Stuff::Link => (String::new(), shader!("common", "space", "space_link")),
             };
-            let (number, is_mesh) = (phase as u8, matches!(stuff, Stuff::Mesh { .. }));
-            let source = format!(
-                "const PHASE = {number}; const IS_MESH = {is_mesh}; const NEAREST = {NEAREST}; {constants}\n{source}"
-            );
+            let is_mesh = matches!(stuff, Stuff::Mesh { .. });
+            let shared = format!("const PHASE = {}; const DIVIDERS = {dividers};", phase as u8);
+            let source =
+                format!("{shared} const IS_MESH = {is_mesh}; const NEAREST = {NEAREST}; {constants}\n{source}");
             let source = wgpu::ShaderSource::Wgsl(source.into());
             let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
 

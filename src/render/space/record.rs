@@ -202,9 +202,16 @@ impl Recorder<'_> {
         making.pass.cover(all, shown);
         let mut order: Vec<(f32, u32)> = links.iter().map(Link::near).zip(0..).collect();
         order.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let is_opaque = links.iter().any(Link::is_opaque);
-        let kind = Kind { stuff: Stuff::Link, bitmap: None, is_opaque, is_peeled: false, is_between: true };
+        // Of an opaque link only the rim is blended, so those can come first, apart from the others.
+        order.sort_by_key(|&(_, index)| !links[index as usize].is_opaque());
         for link in order.iter().map(|&(_, index)| links[index as usize]) {
+            let kind = Kind {
+                stuff: Stuff::Link,
+                bitmap: None,
+                is_opaque: link.is_opaque(),
+                is_peeled: false,
+                is_between: true,
+            };
             making.add_quad(kind, self.quads.push(bytemuck::cast(link)), |making| {
                 (making.extent(link.bounds(), link.reach()), usize::MAX, None)
             });
