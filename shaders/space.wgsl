@@ -39,8 +39,8 @@ struct View {
 }
 
 @group(2) @binding(0) var<uniform> view: View;
-@group(2) @binding(1) var previous: texture_2d<f32>;
-@group(2) @binding(2) var current: texture_2d<f32>;
+@group(2) @binding(1) var previous: texture_2d<Stored>;
+@group(2) @binding(2) var current: texture_2d<Stored>;
 
 // What a level holds at a pixel, and what a fragment is.
 struct Depth {
@@ -71,16 +71,17 @@ fn plane_depth(plane: Plane, at: vec3f) -> Depth {
 }
 
 // The slope and the reach are whole numbers of 9, 9 and 6 bits, which one float holds exactly.
-fn packed(depth: Depth) -> vec4f {
+fn packed(depth: Depth) -> vec4<Stored> {
     let steps = round(depth.slope * 32.0) + 256.0;
-    return vec4f(depth.near, steps.x + steps.y * 512.0 + (ceil(depth.reach) + 1.0) * 262144.0, 0.0, 0.0);
+    let bits = steps.x + steps.y * 512.0 + (ceil(depth.reach) + 1.0) * 262144.0;
+    return vec4<Stored>(bitcast<Stored>(depth.near), Stored(bits), 0, 0);
 }
 
-fn level_at(level: texture_2d<f32>, pixel: vec2f) -> Depth {
-    let texel = textureSampleLevel(level, nearest, (pixel - view.corner) * view.texel, 0.0);
+fn level_at(level: texture_2d<Stored>, pixel: vec2f) -> Depth {
+    let texel = stored_at(level, pixel - view.corner);
     let bits = i32(texel.y);
     let slope = vec2f(vec2i(bits, bits >> 9u) & vec2i(511)) * (1.0 / 32.0) - 8.0;
-    return Depth(texel.x, slope, f32(bits >> 18u) - 1.0);
+    return Depth(bitcast<f32>(texel.x), slope, f32(bits >> 18u) - 1.0);
 }
 
 // The share of a pixel in which a fragment is in front of a level, and that in which it is behind. In the rest it is on it.
@@ -103,7 +104,7 @@ fn clip_position(scaled: vec2f, divisor: f32) -> vec4f {
 }
 
 struct Found {
-    @location(0) level: vec4f,
+    @location(0) level: vec4<Stored>,
     @builtin(frag_depth) depth: f32,
 }
 

@@ -18,7 +18,7 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) rank: u32
     var fragment = path_vertex(quad, point);
     fragment.position = clip_position(quad.origin + point, 1.0);
     fragment.indices = select(span_indices(quad), quad.details, COVERAGE == LAYER);
-    fragment.texel_size = select(texel_size(columns), texel_size(source), COVERAGE == LAYER);
+    fragment.texel_size = texel_size(columns);
     // The plane; then its least and its most nearness, and the rank that is drawn.
     fragment.first = plane_row(quad, 0u);
     fragment.second = plane_row(quad, 1u);
@@ -33,8 +33,9 @@ fn flat_depth(fragment: Fragment, at: vec3f) -> Depth {
 
 fn flat_color(fragment: Fragment, pixel: vec2f, at: vec3f) -> vec4f {
     if COVERAGE == LAYER {
+        // OpenGL allows a texture one sampler, and an image paint has this one's.
         let texel = pixel - fragment.origin + unpack_pair(fragment.indices.x);
-        return textureSampleLevel(source, nearest, texel * fragment.texel_size, 0.0) * fragment.color;
+        return textureLoad(source, vec2i(texel), 0) * fragment.color;
     }
     let paint = Paint(fragment.paint_matrix, fragment.paint_terms, fragment.paint_circles, fragment.paint_ramp);
     let color = shade(fragment.color, paint, at.xy + fragment.first.xy - fragment.origin);

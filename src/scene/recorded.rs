@@ -17,12 +17,14 @@ pub struct Take {
     pub samples: Arc<Samples>,
 }
 
+type Timed = (f64, Arc<Samples>);
+
 /// The takes of a live function, in order.
 #[derive(Clone, Debug)]
 pub struct Takes {
     list: Vec<Take>,
     /// The last mix and its time, since a frame asks for it many times.
-    mixed: Arc<Mutex<Option<(f64, Arc<Samples>)>>>,
+    mixed: Arc<Mutex<Option<Timed>>>,
 }
 
 impl Takes {

@@ -47,29 +47,32 @@ pub struct Warp {
     pub travel: DVec2,
 }
 
-/// An object's warps, earliest first, each with its progress.
+/// A warp and its progress.
+type Step = (Arc<Warp>, f64);
+
+/// An object's warps, earliest first.
 #[derive(Debug, Default)]
 pub struct Warps {
-    steps: Vec<(Arc<Warp>, f64)>,
+    steps: Vec<Step>,
     /// The art that they were last done to, and what came of it. Warps that have settled are asked again at every frame.
     last: Mutex<Option<(Geometry, f64, Geometry)>>,
 }
 
 impl PartialEq for Warps {
     fn eq(&self, other: &Self) -> bool {
-        let is_same = |(a, b): (&(Arc<Warp>, f64), &(Arc<Warp>, f64))| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1;
+        let is_same = |(a, b): (&Step, &Step)| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1;
         self.steps.len() == other.steps.len() && self.steps.iter().zip(&other.steps).all(is_same)
     }
 }
 
 impl Warps {
     /// `None` if no step does anything.
-    fn of(steps: impl Iterator<Item = (Arc<Warp>, f64)>) -> Option<Arc<Self>> {
+    fn of(steps: impl Iterator<Item = Step>) -> Option<Arc<Self>> {
         let steps: Vec<_> = steps.filter(|step| step.1 != 0.0).collect();
         (!steps.is_empty()).then(|| Arc::new(Self { steps, last: Mutex::default() }))
     }
 
-    fn steps(warps: Option<&Self>) -> impl Iterator<Item = (Arc<Warp>, f64)> + Clone + use<'_> {
+    fn steps(warps: Option<&Self>) -> impl Iterator<Item = Step> + Clone + use<'_> {
         warps.into_iter().flat_map(|warps| warps.steps.iter().cloned())
     }
 
@@ -169,8 +172,7 @@ impl Sampler<'_> {
         };
         let inherited = self.warps(host, &self.state(host));
         let Some(own) = own else { return inherited };
-        let is_new =
-            |(warp, _): &(Arc<Warp>, f64)| own.steps.iter().all(|step| step.0.script_order != warp.script_order);
+        let is_new = |(warp, _): &Step| own.steps.iter().all(|step| step.0.script_order != warp.script_order);
         let mut earlier = Warps::steps(inherited.as_deref()).filter(is_new).peekable();
         if earlier.peek().is_none() { Some(own.clone()) } else { Warps::of(earlier.chain(Warps::steps(Some(own)))) }
     }

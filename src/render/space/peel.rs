@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use wgpu::util::DeviceExt;
 
 use super::draws::{Draw, Kind, SpacePass};
-use super::pipelines::{DEPTH_FORMAT, LEVEL_FORMAT, Phase, SpacePipelines};
+use super::pipelines::{DEPTH_FORMAT, LevelFormat, Phase, SpacePipelines};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::data_texture::too_complex;
 use crate::render::gpu::{failure, texture};
@@ -17,7 +17,7 @@ const MOST_LEVELS: u32 = 255;
 /// Levels are made in whole steps of so many pixels, so that they outlast a space that moves.
 const SIZE_STEP: i32 = 64;
 /// Stands for no surface at all: behind everything on the first level, and in front of everything on the others.
-const BEYOND: f64 = 1e30;
+const BEYOND: f32 = 1e30;
 
 /// What the flat renderer has bound for a pass.
 pub struct Bindings<'a> {
@@ -38,7 +38,7 @@ impl Levels {
     fn new(device: &wgpu::Device, size: IVec2) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         let make = |format| texture(device, size.as_uvec2().into(), format, 1, usage).create_view(&Default::default());
-        Self { size, levels: [LEVEL_FORMAT; 2].map(make), depth: make(DEPTH_FORMAT) }
+        Self { size, levels: [LevelFormat::of(device).texture; 2].map(make), depth: make(DEPTH_FORMAT) }
     }
 }
 
@@ -200,7 +200,10 @@ impl Peeler {
         let (phase, nothing, depth) =
             if level == 0 { (Phase::FindOpaque, -BEYOND, 0.0) } else { (Phase::Peel, BEYOND, 1.0) };
         let levels = self.bind(pass, level, false, -pass.bounds.min, self.levels.size);
-        let load = wgpu::LoadOp::Clear(wgpu::Color { r: nothing, ..wgpu::Color::TRANSPARENT });
+        let load = wgpu::LoadOp::Clear(wgpu::Color {
+            r: (self.pipelines.level_format.stored)(nothing),
+            ..wgpu::Color::TRANSPARENT
+        });
         let mut commands = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(attachment(self.texture_of(level), load))],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {

@@ -7,8 +7,28 @@ use crate::render::paint::PaintKind;
 use crate::render::pipelines::{Pipelines, shader};
 use crate::shape::space::NEAREST;
 
-pub const LEVEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Float;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+/// What levels are stored as; space_floats.wgsl and space_words.wgsl say why.
+#[derive(Clone, Copy)]
+pub struct LevelFormat {
+    pub texture: wgpu::TextureFormat,
+    shader: &'static str,
+    /// The number to clear a level to, for it to hold this one.
+    pub stored: fn(f32) -> f64,
+}
+
+impl LevelFormat {
+    pub fn of(device: &wgpu::Device) -> Self {
+        use wgpu::TextureFormat::{Rg32Float, Rg32Uint};
+        match device.adapter_info().backend {
+            wgpu::Backend::Gl => {
+                Self { texture: Rg32Uint, shader: shader!("space_words"), stored: |near| near.to_bits().into() }
+            }
+            _ => Self { texture: Rg32Float, shader: shader!("space_floats"), stored: f64::from },
+        }
+    }
+}
 
 /// What a pass over a space's draws is for; space.wgsl agrees, and describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +60,7 @@ pub enum Stuff {
 pub struct SpacePipelines {
     device: wgpu::Device,
     format: wgpu::TextureFormat,
+    pub level_format: LevelFormat,
     /// The view, and the previous and the current level.
     pub levels: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
@@ -48,13 +69,14 @@ pub struct SpacePipelines {
 
 impl SpacePipelines {
     pub fn new(device: &wgpu::Device, flat: &Pipelines) -> Self {
+        let level_format = LevelFormat::of(device);
         let view = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: false,
             min_binding_size: None,
         };
         let level = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            sample_type: level_format.texture.sample_type(None, None).expect("it holds colours"),
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
@@ -71,7 +93,7 @@ impl SpacePipelines {
             bind_group_layouts: &[Some(&flat.tables), Some(&flat.source), Some(&levels)],
             ..Default::default()
         });
-        Self { device: device.clone(), format: flat.format, levels, layout, built: FxHashMap::default() }
+        Self { device: device.clone(), format: flat.format, level_format, levels, layout, built: FxHashMap::default() }
     }
 
     /// `dividers` is how many of those the fragments are ranked by.
@@ -89,7 +111,8 @@ impl SpacePipelines {
                 Stuff::Link => (String::new(), shader!("common", "space", "space_link")),
             };
             let is_mesh = matches!(stuff, Stuff::Mesh { .. });
-            let shared = format!("const PHASE = {}; const DIVIDERS = {dividers};", phase as u8);
+            let shared =
+                format!("{}const PHASE = {}; const DIVIDERS = {dividers};", self.level_format.shader, phase as u8);
             let source =
                 format!("{shared} const IS_MESH = {is_mesh}; const NEAREST = {NEAREST}; {constants}\n{source}");
             let source = wgpu::ShaderSource::Wgsl(source.into());
@@ -105,7 +128,7 @@ impl SpacePipelines {
                 ..self.format.into()
             };
             let (entry_point, target) =
-                if compare.is_some() { ("find", LEVEL_FORMAT.into()) } else { ("draw", blended) };
+                if compare.is_some() { ("find", self.level_format.texture.into()) } else { ("draw", blended) };
             let corners = [Some(wgpu::VertexBufferLayout {
                 array_stride: size_of::<Vertex>() as u64,
                 step_mode: wgpu::VertexStepMode::Vertex,

@@ -59,7 +59,9 @@ pub struct Axes {
 
 /// For each axis that has labels of the author's own: the art for each tick's value, at one unit to the em.
 #[derive(Clone, Debug, Default)]
-pub struct TickLabels(pub [Option<Vec<(f64, Arc<Art>)>>; 3]);
+pub struct TickLabels(pub [Option<Vec<TickLabel>>; 3]);
+
+type TickLabel = (f64, Arc<Art>);
 
 impl TickLabels {
     pub(super) fn with(&self, other: &Self) -> Self {
@@ -215,7 +217,7 @@ impl Axes {
     }
 
     /// The most labels of one axis that keep apart.
-    pub(super) fn numbers(&self, chart: &Chart, axis: usize, own: Option<&[(f64, Arc<Art>)]>) -> Vec<Art> {
+    pub(super) fn numbers(&self, chart: &Chart, axis: usize, own: Option<&[TickLabel]>) -> Vec<Art> {
         let across = DVec2::AXES[1 - axis];
         let set = |(value, number): (f64, String)| {
             let at = Some(Self::place(chart, axis, value)).filter(|&at| !self.is_struck(chart, axis, at))?;
@@ -226,10 +228,17 @@ impl Axes {
             (!art.pieces.is_empty()).then(|| label_beside(&art, LABEL_SIZE, at, -across * LABEL_GAP))
         };
         let room = [LABEL_SIZE * 0.3, LABEL_SIZE * 0.25][axis];
+        // In a space the y axis may come to lie across the picture, as x does.
+        let may_turn = axis == 1 && chart.upright.is_some();
+        let reach = |label: &Art| match may_turn {
+            true => Rect::from_center_size(label.frame.center(), (1.0, label.frame.width() + 0.1 * LABEL_SIZE)),
+            false => label.frame,
+        };
         let keep_apart = |labelling: Vec<(f64, String)>| {
             let mut labels: Vec<Art> = Vec::new();
             for label in labelling.into_iter().filter_map(set) {
-                if labels.last().is_some_and(|last| last.frame.inflate(2.0 * room, 2.0 * room).overlaps(label.frame)) {
+                if labels.last().is_some_and(|last| reach(last).inflate(2.0 * room, 2.0 * room).overlaps(reach(&label)))
+                {
                     return None;
                 }
                 labels.push(label);

@@ -103,7 +103,7 @@ impl MapTable {
         let touching: Vec<Rect> = outlines.flat_map(bits).filter(Rect::is_finite).collect();
         let area = touching.iter().fold(area, |area, bit| area.union(*bit));
         // Uneven margins keep round numbers, where poles and cuts lie, off the edges of patches.
-        let area = Rect::new(area.x0 - 0.5317, area.y0 - 0.4713, area.x1 + 0.6931, area.y1 + 0.5772);
+        let area = Rect::new(area.x0 - 0.5317, area.y0 - 0.4713, area.x1 + 0.6853, area.y1 + 0.5772);
         let mut nodes = vec![None];
         let mut open = vec![Cell { node: 0, area, touching }];
         while !open.is_empty() {
