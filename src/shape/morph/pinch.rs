@@ -19,6 +19,9 @@ type Loop = [DVec2; POINTS];
 
 /// The `usual` pins, unless they pinch; then those of the start that pinches and travels least.
 pub(super) fn least_pinching(from: &Contour, to: &Contour, usual: Vec<Correspondence>) -> Vec<Correspondence> {
+    if is_convex(from) && is_convex(to) {
+        return usual;
+    }
     let (loss, travel) = rate(from, to, &usual);
     if loss < SLIGHT {
         return usual;
@@ -28,6 +31,13 @@ pub(super) fn least_pinching(from: &Contour, to: &Contour, usual: Vec<Correspond
     let rated = others.map(|pins| (rate(from, to, &pins), pins)).chain([((loss, travel), usual)]);
     let cost = |(loss, travel): (f64, f64)| loss + TRAVEL * travel;
     rated.min_by(|a, b| cost(a.0).total_cmp(&cost(b.0))).expect("the usual pins are among them").1
+}
+
+/// Such a loop has no stroke that could pinch.
+fn is_convex(contour: &Contour) -> bool {
+    let points: Loop = std::array::from_fn(|index| to_vector(contour.point(index as f64 / POINTS as f64)));
+    let edge = |index: usize| (points[(index + 1) % POINTS] - points[index % POINTS]).normalize_or_zero();
+    (0..POINTS).all(|index| edge(index).perp_dot(edge(index + 1)) > -1e-6)
 }
 
 /// The mean squared share of its thickness that a point loses on the way, and its mean squared travel.
