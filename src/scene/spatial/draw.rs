@@ -99,7 +99,12 @@ impl Sampler<'_> {
         };
         let guests =
             self.timeline.guests.get(&id).into_iter().flatten().filter(|guest| guest.span.contains(&self.time));
-        guests.for_each(|guest| walk.member(guest.id, Setting { opacity, ..setting }));
+        for guest in guests {
+            // One that comes on after the space has left shows, as a member would.
+            let is_late = || matches!(self.at_time(*guest.span.start()).presence(id), Presence::Gone(_));
+            let is_alone = matches!(state.pose.presence, Presence::Gone(_)) && is_late();
+            walk.member(guest.id, Setting { opacity: if is_alone { 1.0 } else { opacity }, ..setting });
+        }
 
         let mut members = stage.members;
         let first = members.iter().map(|member| Depth { z: 0.0, ..member.1 }).min_by(Depth::compare)?;

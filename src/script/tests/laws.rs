@@ -28,6 +28,8 @@ impl Case {
         let pairs = kinds().into_iter().enumerate().flat_map(|(row, kind)| {
             verbs().into_iter().enumerate().map(move |(column, verb)| (row + column, kind, verb))
         });
+        // A function cannot warp what has depth.
+        let pairs = pairs.filter(|(_, kind, verb)| !(kind.0 == "space" && verb.1.contains("by = function")));
         pairs.flat_map(|(number, kind, verb)| {
             let case = move |(index, setting)| Self { kind, verb, setting, style: [PLAIN, RICH][(number + index) % 2] };
             SETTINGS.into_iter().enumerate().map(case)
@@ -39,7 +41,7 @@ impl Case {
         let mut verbs = verbs();
         verbs.retain(|verb| !["blur =", "clip =", "by = function"].iter().any(|key| verb.1.contains(key)));
         verbs.extend([
-            ("rotate", "rotate{ obj, by = 2, axis = {1, 1, 0}, around = {0, 0, 1} }"),
+            ("rotate", "rotate{ obj, by = 2, axis = {1, 1, 0}, around = {1, 0, 0.5} }"),
             ("warp", "warp{ obj, matrix = { {1, 0, 0.5}, {0, 1.2, 0}, {0.4, 0, 1} } }"),
             ("morph", "morph{ obj, to = torus{ at = {1, 0, 1} } }"),
             ("morph", "morph{ obj, to = line{ from = {0, 0, 0}, to = {1, 1, 3} } }"),

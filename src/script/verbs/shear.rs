@@ -45,7 +45,7 @@ pub fn bind(binder: &mut Binder<'_>, matrix: DMat3, axes: Option<ObjectId>) -> O
     binder.each(|binder, target| {
         let scene = binder.scene();
         let state = scene.state(target.id);
-        if state.spec.traits.is_space {
+        if state.spec.traits.is_space && binder.carried(target.id).is_none() {
             // Its members are in the coordinates that the map is meant for.
             let members = scene.object(target.id).family().members.clone();
             let is_member = |id: ObjectId| members.contains(&id);
