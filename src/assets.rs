@@ -4,6 +4,7 @@
 
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
@@ -20,14 +21,35 @@ const CACHE_BYTES: usize = 1 << 30;
 #[derive(Clone, Debug, Default)]
 pub struct Assets {
     paths: Vec<PathBuf>,
+    /// Each as it was when it was first named; `None` if it was not there.
+    versions: HashMap<PathBuf, Option<Asset>>,
 }
 
 impl Assets {
     /// Notes a file, whether or not it exists.
     pub fn watch(&mut self, path: &Path) {
-        if !self.paths.iter().any(|known| known == path) {
-            self.paths.push(path.to_owned());
+        if !self.versions.contains_key(path) {
+            self.note(path, Asset::open(path).ok());
         }
+    }
+
+    fn note(&mut self, path: &Path, version: Option<Asset>) {
+        self.paths.push(path.to_owned());
+        self.versions.insert(path.to_owned(), version);
+    }
+
+    /// Notes the files of another load, as they were for that.
+    pub fn include(&mut self, other: &Self) {
+        for path in &other.paths {
+            if !self.versions.contains_key(path) {
+                self.note(path, other.versions[path].clone());
+            }
+        }
+    }
+
+    /// The files that have changed, come or gone since they were noted.
+    pub fn changed(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().filter(|&path| Asset::open(path).ok() != self.versions[path]).map(PathBuf::as_path)
     }
 
     /// Notes a file and finds it.
@@ -82,6 +104,15 @@ impl Asset {
     /// The error that says why it cannot be read.
     pub fn unreadable(&self, cause: impl Display) -> Diagnostic {
         unreadable(&self.path, cause)
+    }
+
+    /// Fails if the file is no longer this version. What reads it long after it was found asks this after each read.
+    pub fn check_unchanged(&self) -> Result<()> {
+        if Self::open(&self.path)? == *self {
+            Ok(())
+        } else {
+            Err(self.unreadable("it has changed since the scene was loaded"))
+        }
     }
 
     /// The open file, for a decoder that streams it and has a limit of its own.
@@ -180,6 +211,7 @@ mod tests {
         assert_eq!([load("", 1), load("", 2), load("other", 3), load("", 4)], [1, 1, 3, 1]);
         std::fs::write(&path, "longer").unwrap();
         assert_eq!(load("", 5), 5);
+        assert_eq!(assets.changed().collect::<Vec<_>>(), [&path]);
         assert_eq!(assets.paths(), [path]);
     }
 

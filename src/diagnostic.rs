@@ -78,6 +78,13 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    /// The error that stands for a panic of ours in a load.
+    #[cfg(feature = "render")]
+    pub(crate) fn bug() -> Self {
+        Self::error("inbetween failed while loading this scene")
+            .with_hint("this is a bug: please report it, with what the terminal shows")
+    }
+
     /// "There is no `what` called `name`". The hint is the nearest of the `known` names if that is near, or else all of
     /// them if they are few enough to read.
     ///

@@ -47,6 +47,8 @@ pub mod shape;
 pub mod simulate;
 #[cfg(feature = "render")]
 pub mod sound;
+#[cfg(feature = "render")]
+pub mod transcript;
 
 // The program's entry point, which is no part of the library's interface.
 #[cfg(feature = "studio")]

@@ -8,6 +8,7 @@ mod common;
 mod desktop;
 mod engine;
 mod export;
+mod film;
 mod measure;
 mod render;
 mod scenes;
@@ -25,6 +26,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("simulate", simulate::run),
     ("export", export::run),
     ("timeline", timeline::run),
+    ("film", film::run),
     ("studio saves", studio::saves),
     ("studio reloads", studio::reloads),
     ("studio answers", studio::answers),

@@ -8,7 +8,7 @@ use crate::common::Folder;
 use crate::desktop::{Window, area_of, upper_handle};
 use crate::measure::{median, timed};
 
-const COLORS: [[u8; 3]; 2] = [[0xfe, 0x01, 0x02], [0x02, 0x01, 0xfe]];
+pub const COLORS: [[u8; 3]; 2] = [[0xfe, 0x01, 0x02], [0x02, 0x01, 0xfe]];
 /// The colour of the export dialog's main button.
 const ACCENT: [u8; 3] = [0x7d, 0xb4, 0xff];
 /// A pixel of the picture.
@@ -23,7 +23,7 @@ fn css([red, green, blue]: [u8; 3]) -> String {
 }
 
 /// `scene`, ending under a square of this colour that covers the frame.
-fn covered(scene: &str, color: [u8; 3]) -> String {
+pub fn covered(scene: &str, color: [u8; 3]) -> String {
     format!("{scene}\nadd(square{{ size = 400, z = 1e6, fill = {} }})\n", css(color))
 }
 
@@ -49,7 +49,7 @@ fn delay_until(window: &Window, has_shown: impl Fn() -> bool, cause: impl FnOnce
 }
 
 /// Milliseconds from the start of `cause` until the picture has this colour.
-fn delay(window: &Window, color: [u8; 3], cause: impl FnOnce()) -> f64 {
+pub fn delay(window: &Window, color: [u8; 3], cause: impl FnOnce()) -> f64 {
     delay_until(window, || window.rows(PROBE[1]..PROBE[1] + 1).get_pixel(PROBE[0], 0).0 == color, cause)
 }
 
@@ -60,7 +60,7 @@ fn save_delay(window: &Window, folder: &Folder, scene: &str, round: usize) -> f6
     delay(window, color, || fs::rename(folder.write(name, covered(scene, color)), folder.path("scene.luau")).unwrap())
 }
 
-fn spread(mut measure: impl FnMut(usize) -> f64, tries: usize) -> String {
+pub fn spread(mut measure: impl FnMut(usize) -> f64, tries: usize) -> String {
     let rested = |round| {
         sleep(PAUSE);
         measure(round)
@@ -75,7 +75,7 @@ fn processor_seconds(window: &Window) -> f64 {
     counts.filter_map(|counts| counts.split(' ').next()?.parse::<f64>().ok()).sum::<f64>() / 1e9
 }
 
-fn source(name: &str) -> String {
+pub fn source(name: &str) -> String {
     fs::read_to_string(crate::common::repository(&format!("benches/scenes/{name}.luau"))).unwrap()
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use crate::script::{Arg, LoadOptions};
 use crate::timing::Layer;
 
 /// A live animation studio: write a scene, save, see it at once
@@ -72,7 +73,7 @@ pub(super) enum Headless {
         #[command(flatten)]
         access: Access,
     },
-    /// Export a video, a GIF, a still or frames
+    /// Export a video, a GIF, a still, frames or subtitles
     Render(Render),
     /// Print the values of a curve, or the curve as a CSS easing
     #[command(group = clap::ArgGroup::new("result").required(true))]
@@ -110,7 +111,7 @@ pub(super) enum Headless {
 pub(super) struct Render {
     /// The scene
     pub file: PathBuf,
-    /// .mp4, .webm, .mov, .gif, frames/%04d.png, or - for raw RGBA on standard output; with --at, .png or .svg
+    /// .mp4, .webm, .mov, .gif, .srt, .vtt, frames/%04d.png, or - for raw RGBA on standard output; with --at, .png or .svg
     #[arg(long, short, value_name = "OUT", allow_hyphen_values = true)]
     pub output: PathBuf,
     /// Export this one moment: seconds, the name of a mark, or `end`
@@ -140,11 +141,25 @@ pub(super) struct Render {
     pub access: Access,
 }
 
+// What a scene is given from outside.
 #[derive(Args)]
 pub(super) struct Access {
     /// Let `code{ file = … }` show the files in this folder, besides those of the scene's project; may be repeated
     #[arg(long = "allow", value_name = "FOLDER", value_parser = PathBufValueParser::new().try_map(existing))]
     pub allowed_folders: Vec<PathBuf>,
+    /// Give the scene `scene.args.NAME`, which is a number if it reads as one; may be repeated
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+}
+
+impl Access {
+    pub fn args(&self) -> Arg {
+        Arg::typed(self.settings.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+    }
+
+    pub fn load_options(self) -> LoadOptions {
+        LoadOptions { args: self.args(), allowed_folders: self.allowed_folders, ..LoadOptions::default() }
+    }
 }
 
 #[derive(Args, Default)]
@@ -157,6 +172,14 @@ pub(super) struct Muting {
 
 fn existing(path: PathBuf) -> std::io::Result<PathBuf> {
     path.metadata().map(|_| path)
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.trim().is_empty())
+        .ok_or("expected NAME=VALUE, such as cut=tall")?;
+    Ok((name.trim().into(), value.into()))
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

@@ -9,7 +9,7 @@ use super::{CommandResult, Failure, load, print};
 use crate::diagnostic::Seconds;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::Timeline;
-use crate::script::{self, LoadOptions};
+use crate::script;
 
 pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
     let timeline = load(file, &Muting::default(), access)?;
@@ -21,7 +21,7 @@ pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
 
 /// The report has the same keys when the scene has errors; what is then unknown is null or empty.
 pub(super) fn report(file: &Path, access: Access) -> CommandResult {
-    let loaded = script::load(file, LoadOptions { allowed_folders: access.allowed_folders, ..LoadOptions::default() });
+    let loaded = script::load(file, access.load_options());
     let timeline = loaded.timeline.as_ref();
     let marks = timeline.into_iter().flat_map(Timeline::marks);
     print(json!({

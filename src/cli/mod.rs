@@ -45,14 +45,24 @@ pub fn main() -> ExitCode {
         None => studio::run(Launch {
             file,
             at,
+            args: access.args(),
             allowed_folders: access.allowed_folders,
             memory_file: studio::usual_memory_file(),
             ..Launch::default()
         })
         .map_err(Failure::from),
-        Some(Command::Present { file, at, fullscreen, access: Access { allowed_folders } }) => {
-            studio::run(Launch { file: Some(file), at, present: true, fullscreen, allowed_folders, memory_file: None })
-                .map_err(Failure::from)
+        Some(Command::Present { file, at, fullscreen, access }) => {
+            let (args, allowed_folders) = (access.args(), access.allowed_folders);
+            studio::run(Launch {
+                file: Some(file),
+                at,
+                present: true,
+                fullscreen,
+                args,
+                allowed_folders,
+                memory_file: None,
+            })
+            .map_err(Failure::from)
         }
         Some(Command::Headless(command)) => {
             // A script needs a deep stack. A window needs the main thread, so only these commands move.
@@ -113,8 +123,7 @@ fn convert(input: &Path, output: &Path, tolerance: Option<f64>) -> CommandResult
 /// Loads a scene and shows its warnings and errors.
 fn load(file: &Path, muting: &Muting, access: Access) -> CommandResult<Timeline> {
     let mute = muting.mute.iter().copied().collect();
-    let loaded =
-        script::load(file, LoadOptions { mute, allowed_folders: access.allowed_folders, ..Default::default() });
+    let loaded = script::load(file, LoadOptions { mute, ..access.load_options() });
     loaded.diagnostics.iter().for_each(tell);
     loaded.timeline.ok_or(Failure::Reported)
 }

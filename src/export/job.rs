@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, Seconds};
 use crate::frame::Frame;
 use crate::scene::Timeline;
 use crate::timing::Color;
+use crate::transcript::Transcript;
 
 const FPS: RangeInclusive<f64> = 0.01..=1000.0;
 /// No graphics device draws more; most draw less, which the renderer checks.
@@ -47,6 +48,10 @@ pub enum Format {
     Svg,
     /// RGBA bytes with straight alpha.
     Raw,
+    /// The transcript as SubRip subtitles.
+    Srt,
+    /// The transcript as WebVTT.
+    Vtt,
 }
 
 /// How a video is encoded.
@@ -112,11 +117,25 @@ impl Job {
         ((self.to - self.from) * self.fps - 1e-6).ceil() as u32 as usize
     }
 
-    /// What frame `index` shows.
-    pub(super) fn frame(&self, timeline: &Timeline, index: usize) -> Frame {
-        let running = if index < self.steps() { self.from + index as f64 / self.fps } else { self.to };
-        let frame = timeline.frame(self.at.unwrap_or(running));
+    /// The time of frame `index`.
+    pub(super) fn time(&self, index: usize) -> f64 {
+        self.at.unwrap_or(if index < self.steps() { self.from + index as f64 / self.fps } else { self.to })
+    }
+
+    /// What it shows at a time.
+    pub(super) fn frame(&self, timeline: &Timeline, time: f64) -> Frame {
+        let frame = timeline.frame(time);
         if self.transparent { Frame { background: Color::TRANSPARENT, ..frame } } else { frame }
+    }
+
+    /// The lines that lie in its span, timed from the start of that. A line may go on past the scene's end.
+    pub(super) fn transcript(&self, timeline: &Timeline) -> Result<Transcript> {
+        if timeline.transcript().lines().is_empty() {
+            let error = Diagnostic::error("the scene has no transcript to write");
+            return Err(error.with_hint("`transcript` and `caption` add lines to it"));
+        }
+        let span = [self.from, if self.to < timeline.duration() { self.to } else { f64::INFINITY }];
+        Ok(timeline.transcript().lines().iter().filter_map(|line| line.excerpt(span, -self.from)).collect())
     }
 
     /// The nearest job that the format can hold.
@@ -168,7 +187,7 @@ impl Format {
                 "holds one picture, and no time is given",
                 "pick the moment, as in `--at end`, or number the frames, as in `frames/%04d.png`",
             ),
-            ("mp4" | "webm" | "mov" | "gif", true) => {
+            ("mp4" | "webm" | "mov" | "gif" | "srt" | "vtt", true) => {
                 refuse("is not a still", "`--at` writes a .png or .svg; `--from` and `--to` pick a span")
             }
             ("mp4", false) if transparent => refuse("cannot be transparent", ".webm, .mov and .png keep transparency"),
@@ -176,7 +195,9 @@ impl Format {
             ("webm", false) => Ok(Self::Video(Codec::Vp9)),
             ("mov", false) => Ok(Self::Video(Codec::ProRes)),
             ("gif", false) => Ok(Self::Gif),
-            _ => refuse("names no known format", "end the name in .mp4, .webm, .mov, .gif, .png or .svg"),
+            ("srt", false) => Ok(Self::Srt),
+            ("vtt", false) => Ok(Self::Vtt),
+            _ => refuse("names no known format", "end the name in .mp4, .webm, .mov, .gif, .png, .svg, .srt or .vtt"),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Frames to files: video through ffmpeg, GIF, PNG, SVG and raw frames.
+//! Frames to files: video through ffmpeg, GIF, PNG, SVG and raw frames; and the transcript as subtitles.
 //!
 //! Every file is written out of sight and moved into place when the whole export has succeeded, so a failure
 //! leaves what was there before. A read-only file is never replaced, nor is a file that the scene read.
@@ -73,7 +73,7 @@ pub fn run(
     cancel: &AtomicBool,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Vec<Diagnostic>> {
-    let CheckedJob { format, ref job, destination, notes } = CheckedJob::new(timeline, job)?;
+    let CheckedJob { format, ref job, destination, mut notes } = CheckedJob::new(timeline, job)?;
     let mut pump = |sink: Box<dyn Sink + '_>| pipeline::run(timeline, job, sink, cancel, progress);
     // Ctrl-C reaches ffmpeg too, and its complaint would hide the cause.
     let unless_cancelled = |outcome: Result<()>| check_cancel(cancel).and(outcome);
@@ -85,13 +85,21 @@ pub fn run(
     let alpha = job.transparent || timeline.settings().background.a < 1.0;
     unless_cancelled(match format {
         Format::Svg => {
-            let frame = spaces::with_spaces_as_pictures(job.frame(timeline, 0), job.size)?;
-            staging.write(0, svg::document(&frame, job.size).as_bytes())
+            let frame = spaces::with_spaces_as_pictures(job.frame(timeline, job.time(0)), job.size)?;
+            staging.write(0, svg::document(&frame, job.size)?.as_bytes())
         }
         Format::Gif => pump(Box::new(gif::Gif::new(&staging, job, alpha)?)),
         Format::Video(codec) => {
-            pump(Box::new(video::Video::new(&staging, job, codec, alpha, timeline.cues(), cancel)?))
+            let cues = timeline.cues();
+            let video = video::Video::new(&staging, job, codec, alpha, &cues, cancel)?;
+            let mut seen = std::collections::HashSet::new();
+            notes.extend(
+                cues.iter().filter_map(|cue| cue.sound.late_warning()).filter(|note| seen.insert(note.clone())),
+            );
+            pump(Box::new(video))
         }
+        Format::Srt => staging.write(0, job.transcript(timeline)?.to_srt().as_bytes()),
+        Format::Vtt => staging.write(0, job.transcript(timeline)?.to_vtt().as_bytes()),
         Format::Png | Format::Sequence | Format::Raw => pump(Box::new(pictures::Pngs::new(&staging, job.size))),
     })?;
     staging.commit()?;

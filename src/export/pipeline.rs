@@ -1,6 +1,7 @@
 //! Sampling, drawing, reading back and encoding, all at once. Short queues join them, so memory stays flat.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
@@ -10,7 +11,7 @@ use super::job::Job;
 use super::pixels::Layout;
 use crate::diagnostic::Result;
 use crate::frame::Frame;
-use crate::render::{Gpu, Readback, Renderer};
+use crate::render::{Exposure, Gpu, Readback, Renderer};
 use crate::scene::Timeline;
 
 /// Pictures that may wait for the sink: this many, or as many as fit in these bytes.
@@ -52,13 +53,14 @@ pub(super) fn run(
 
     // Each stage ends when a neighbour hangs up.
     thread::scope(|scope| {
-        scope.spawn(move || (0..total).try_for_each(|index| to_renderer.send(job.frame(timeline, index)).ok()));
+        scope.spawn(move || sample(timeline, job, &|moment| to_renderer.send(moment).ok()));
         let sink = &mut sink;
         let writer = scope.spawn(move || {
             let batch = |first| [first].into_iter().chain(pictures.try_iter().take(waiting - 1)).collect::<Vec<_>>();
             pictures.iter().try_for_each(|first| sink.write(&batch(first)))
         });
-        let drawn = draw(frames, job.size, layout, &mut |picture| {
+        let exposure = (timeline.settings().motion_blur > 0.0).then(|| Exposure::new(job.size));
+        let drawn = draw(frames, job.size, layout, exposure, &mut |picture| {
             let goes_on = !cancel.load(Ordering::Relaxed) && to_sink.send(picture).is_ok();
             done += usize::from(goes_on);
             progress(done, total);
@@ -70,11 +72,39 @@ pub(super) fn run(
     if done == total { sink.finish() } else { Ok(()) }
 }
 
+/// A frame to draw. With motion blur, a picture is the mean of several.
+struct Moment {
+    frame: Arc<Frame>,
+    ends_picture: bool,
+}
+
+/// Gives the job's moments to `send`, for as long as that takes them.
+fn sample(timeline: &Timeline, job: &Job, send: &dyn Fn(Moment) -> Option<()>) -> Option<()> {
+    let is_blurred = timeline.settings().motion_blur > 0.0;
+    let at = |time: f64| Arc::new(job.frame(timeline, time));
+    let mut frames = (0..job.frames()).map(|index| (job.time(index), at(job.time(index)))).peekable();
+    let mut is_as_before = false;
+    while let Some((time, frame)) = frames.next() {
+        // A frame that is like both its neighbours stands still, so its shutter needs no sampling.
+        let is_as_next = is_blurred && frames.peek().is_some_and(|next| next.1 == frame);
+        let is_still = std::mem::replace(&mut is_as_before, is_as_next) && is_as_next;
+        let times = if is_still { Vec::new() } else { timeline.shutter(&frame, time, job.fps, job.size[1]) };
+        match times.split_last() {
+            None => send(Moment { frame, ends_picture: true })?,
+            Some((last, _)) => {
+                times.iter().try_for_each(|time| send(Moment { frame: at(*time), ends_picture: time == last }))?
+            }
+        }
+    }
+    Some(())
+}
+
 /// Draws frames for as long as `deliver` asks for more. The GPU works on later ones while one is converted.
 fn draw(
-    frames: Receiver<Frame>,
+    moments: Receiver<Moment>,
     size: [u32; 2],
     layout: Layout,
+    mut exposure: Option<Exposure>,
     deliver: &mut dyn FnMut(Picture) -> bool,
 ) -> Result<()> {
     let gpu = Gpu::headless()?;
@@ -82,29 +112,39 @@ fn draw(
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
     let target = renderer.target(size)?;
     let mut newest = Picture::default();
-    // For each frame that is drawn and not yet delivered, the rows to read; `None` if it repeats the one before.
-    let mut changes = VecDeque::new();
+    // For each moment that is drawn and not yet taken, the rows to read, and whether it ends a picture.
+    let mut changes: VecDeque<(Range<u32>, bool)> = VecDeque::new();
     loop {
-        let frame = frames.recv().ok();
-        if let Some(frame) = &frame {
+        let moment = moments.recv().ok();
+        if let Some(Moment { frame, ends_picture }) = &moment {
             let drawing = renderer.draw(frame, &target)?;
-            let rows = drawing.changed.then(|| layout.rows_to_convert(drawing.rows, size));
-            if let Some(rows) = &rows {
+            let rows = if drawing.changed { layout.rows_to_convert(drawing.rows, size) } else { 0..0 };
+            if !rows.is_empty() {
                 readback.request_rows(&target, rows.clone())?;
             }
-            changes.push_back(rows);
+            changes.push_back((rows, *ends_picture));
         }
         // In a rest, as at the end, the GPU has nothing more to work on.
-        let is_idle = frame.is_none() || changes.back() == Some(&None);
-        while let Some(rows) = changes.pop_front_if(|_| is_idle || readback.is_full()) {
-            if let Some(rows) = rows {
-                newest = Arc::new(readback.take(|pixels, stride| layout.convert(pixels, stride, size, rows, &newest))?);
+        let is_idle = moment.is_none() || changes.back().is_some_and(|last| last.0.is_empty());
+        while let Some((rows, ends_picture)) = changes.pop_front_if(|_| is_idle || readback.is_full()) {
+            match &mut exposure {
+                None if rows.is_empty() => {}
+                None => {
+                    newest =
+                        Arc::new(readback.take(|pixels, stride| layout.convert(pixels, stride, size, rows, &newest))?)
+                }
+                Some(exposure) if rows.is_empty() => exposure.add(&[], 0, rows),
+                Some(exposure) => readback.take(|pixels, stride| exposure.add(pixels, stride, rows))?,
             }
-            if !deliver(newest.clone()) {
+            let mean = exposure.as_mut().filter(|_| ends_picture).map(Exposure::finish);
+            if let Some((pixels, rows)) = mean.filter(|mean| !mean.1.is_empty()) {
+                newest = Arc::new(layout.convert(pixels, 4 * size[0] as usize, size, rows, &newest));
+            }
+            if ends_picture && !deliver(newest.clone()) {
                 return Ok(());
             }
         }
-        if frame.is_none() {
+        if moment.is_none() {
             return Ok(());
         }
     }

@@ -7,6 +7,7 @@ use base64::Engine;
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl};
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer};
 use crate::render::unpremultiply;
 use crate::shape::Mask;
@@ -20,7 +21,7 @@ use crate::timing::Color;
 const BLUR_REACH: f64 = 3.0;
 
 /// The frame must hold no space: see `spaces.rs`.
-pub(super) fn document(frame: &Frame, size: [u32; 2]) -> String {
+pub(super) fn document(frame: &Frame, size: [u32; 2]) -> Result<String> {
     let [width, height] = size;
     let view = frame.to_pixels(size);
     let mut writer = Writer {
@@ -31,17 +32,19 @@ pub(super) fn document(frame: &Frame, size: [u32; 2]) -> String {
         whiten: false,
         definitions: Vec::new(),
         bitmaps: HashMap::new(),
+        fault: None,
     };
     let mut body = writer.items(&frame.items);
     if frame.background.a > 0.0 {
         let fill = writer.color("fill", "fill-opacity", frame.background);
         body.insert_str(0, &format!("<rect width=\"{width}\" height=\"{height}\"{fill}/>\n"));
     }
-    format!(
+    writer.fault.map_or(Ok(()), Err)?;
+    Ok(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
          width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n<defs>\n{}</defs>\n{body}</svg>\n",
         writer.definitions.concat()
-    )
+    ))
 }
 
 struct Writer {
@@ -57,6 +60,8 @@ struct Writer {
     definitions: Vec<String>,
     /// The id of each bitmap that is defined, by its key, its size and whether it is pixelated.
     bitmaps: HashMap<(u64, [u32; 2], bool), String>,
+    /// Why a picture could not be read.
+    fault: Option<Diagnostic>,
 }
 
 impl Writer {
@@ -233,21 +238,26 @@ impl Writer {
 
         let size @ [width, height] = match &bitmap.pixels {
             Pixels::Fixed(pixels) => pixels.dimensions().into(),
+            Pixels::File(photo) => photo.size(0).into(),
             Pixels::Drawn(_) => [to_pixels.x_axis, to_pixels.y_axis]
                 .map(|side| (side.length() * DENSITY).ceil().clamp(1.0, LONGEST_SIDE) as u32),
         };
         let key = (bitmap.key, size, bitmap.pixelated);
         if !self.bitmaps.contains_key(&key) {
             let png = match &bitmap.pixels {
-                Pixels::Fixed(pixels) => encode_png(pixels, size),
+                Pixels::Fixed(pixels) => Ok(encode_png(pixels, size)),
+                Pixels::File(photo) => photo.decode().map(|pixels| encode_png(&pixels, size)),
                 Pixels::Drawn(drawing) => {
                     let [across, down] = size.map(f64::from);
-                    let mut pixels =
-                        drawing.draw(size, DAffine2::from_cols_array(&[across, 0.0, 0.0, -down, 0.0, down]));
-                    unpremultiply(&mut pixels);
-                    encode_png(&pixels, size)
+                    drawing.draw(size, DAffine2::from_cols_array(&[across, 0.0, 0.0, -down, 0.0, down])).map(
+                        |mut pixels| {
+                            unpremultiply(&mut pixels);
+                            encode_png(&pixels, size)
+                        },
+                    )
                 }
             };
+            let png = png.map_err(|fault| self.fault = Some(fault)).unwrap_or_default();
             let data = base64::prelude::BASE64_STANDARD.encode(png);
             // Editors know the older word, and browsers the newer.
             let squares = " image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\"";

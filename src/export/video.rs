@@ -62,7 +62,7 @@ impl<'a> Video<'a> {
         job: &Job,
         codec: Codec,
         alpha: bool,
-        cues: &[Cue],
+        cues: &[Cue<'_>],
         cancel: &'a AtomicBool,
     ) -> Result<Self> {
         let layout = match codec {
@@ -70,7 +70,7 @@ impl<'a> Video<'a> {
             Codec::Vp9 if alpha => Layout::Yuva420,
             Codec::Vp9 | Codec::H264 => Layout::Yuv420,
         };
-        let audible = cues.iter().any(|cue| cue.start < job.to && cue.start + cue.length > job.from);
+        let audible = cues.iter().any(|cue| cue.span[0] < job.to && cue.span[1] > job.from);
         if audible {
             write_soundtrack(staging, job, cues, cancel)?;
         }
@@ -213,7 +213,7 @@ fn missing_encoder(arguments: &str) -> Option<&str> {
 }
 
 /// The mix under every frame, as 16-bit samples.
-fn write_soundtrack(staging: &Staging, job: &Job, cues: &[Cue], cancel: &AtomicBool) -> Result<()> {
+fn write_soundtrack(staging: &Staging, job: &Job, cues: &[Cue<'_>], cancel: &AtomicBool) -> Result<()> {
     let fault = |why| staging.fault(0, why);
     let mut file = File::create(staging.folder().join(SOUNDTRACK)).map_err(fault)?;
     let total = (job.frames() as f64 / job.fps * f64::from(RATE)).round() as usize;
@@ -221,7 +221,7 @@ fn write_soundtrack(staging: &Staging, job: &Job, cues: &[Cue], cancel: &AtomicB
     for first in (0..total).step_by(second) {
         check_cancel(cancel)?;
         let mut samples = vec![0.0; 2 * second.min(total - first)];
-        sound::mix(cues, job.from + (first / second) as f64, &mut samples);
+        sound::mix(cues, job.from + (first / second) as f64, &mut samples)?;
         let bytes = samples.iter().flat_map(|sample| ((sample * f32::from(i16::MAX)).round() as i16).to_le_bytes());
         file.write_all(&bytes.collect::<Vec<_>>()).map_err(fault)?;
     }

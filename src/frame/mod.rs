@@ -1,7 +1,10 @@
 //! The display list: one moment of a scene as plain data, with no GPU types.
 
+mod art;
 mod space;
+mod travel;
 
+pub(crate) use art::to_art;
 use glam::{DAffine2, DVec2, Vec2};
 pub use space::{Bead, Beads, Flat, Member, Space, Surface};
 
@@ -46,6 +49,20 @@ pub enum Item {
 }
 
 impl Item {
+    /// Makes all of it picked as one object.
+    pub(crate) fn set_owner(&mut self, owner: u32) {
+        match self {
+            Self::Path(path) => path.owner = owner,
+            Self::Instances(copies) => copies.draw_paths.iter_mut().for_each(|path| path.owner = owner),
+            Self::Layer(layer) => layer.items.iter_mut().for_each(|item| item.set_owner(owner)),
+            Self::Space(space) => space.members.iter_mut().for_each(|member| match member {
+                Member::Flat(flat) => flat.item.set_owner(owner),
+                Member::Beads(beads) => beads.owner = owner,
+                Member::Surface(surface) => surface.owner = owner,
+            }),
+        }
+    }
+
     /// Moves, turns and evenly scales it as a camera would, with its strokes, blurs and shadows.
     pub(crate) fn magnify(&mut self, transform: DAffine2) {
         match self {

@@ -1,5 +1,7 @@
 //! The bitmaps that are on the GPU.
 
+use std::sync::Arc;
+
 use glam::{DAffine2, DVec2, UVec2};
 use image::RgbaImage;
 use kurbo::Rect;
@@ -9,7 +11,10 @@ use rustc_hash::FxHashMap;
 use super::digest::Digest;
 use super::gpu::{largest_side, texture, write_texels};
 use super::pipelines::Pipelines;
-use crate::shape::{Bitmap, Pixels, to_affine, to_vector};
+use super::visible::RenderView;
+use crate::diagnostic::Result;
+use crate::frame::{DrawPath, Item};
+use crate::shape::{Bitmap, DrawStyle, Photo, Pixels, halved, premultiplied, to_affine, to_vector};
 
 /// Bitmaps that the frame does not use are dropped when all of them take more bytes than this.
 const MOST_BYTES: usize = 96 << 20;
@@ -26,6 +31,8 @@ pub struct Image<'a> {
     pub key: Digest,
     bitmap: &'a Bitmap,
     size: UVec2,
+    /// How often a photo is halved to have that size.
+    level: u32,
     pixels_from_outline: DAffine2,
 }
 
@@ -33,10 +40,15 @@ impl<'a> Image<'a> {
     /// `seen` takes its unit square to the pixels of a picture of this area. `None` if it is empty.
     pub fn seen(bitmap: &'a Bitmap, seen: DAffine2, picture_area: f64) -> Option<Self> {
         let filling = |size: DVec2| (size, DAffine2::from_cols_array(&[size.x, 0.0, 0.0, -size.y, 0.0, size.y]));
+        let wanted = DVec2::new(seen.x_axis.length(), seen.y_axis.length());
+        let mut level = 0;
         let (size, pixels_from_outline) = match &bitmap.pixels {
             Pixels::Fixed(pixels) => filling(UVec2::from(pixels.dimensions()).as_dvec2()),
+            Pixels::File(photo) => {
+                level = if photo.is_large() { photo.level_for(wanted) } else { 0 };
+                filling(photo.size(level).as_dvec2())
+            }
             Pixels::Drawn(drawing) => {
-                let wanted = DVec2::new(seen.x_axis.length(), seen.y_axis.length());
                 let room = (MOST_PICTURES * picture_area / wanted.element_product()).sqrt();
                 let room = room.min(LONGEST_SIDE / wanted.max_element());
                 let on_pixels = drawing.page().filter(|_| room >= 1.0).and_then(|page| on_own_pixels(page, seen));
@@ -50,6 +62,7 @@ impl<'a> Image<'a> {
             key,
             bitmap,
             size: size.as_uvec2(),
+            level,
             pixels_from_outline,
         })
     }
@@ -59,18 +72,44 @@ impl<'a> Image<'a> {
         DAffine2::from_scale(self.size.as_dvec2().recip()) * self.pixels_from_outline
     }
 
-    fn premultiplied(&self) -> RgbaImage {
+    fn premultiplied(&self) -> Result<Arc<RgbaImage>> {
         match &self.bitmap.pixels {
-            Pixels::Drawn(drawing) => drawing.draw(self.size.into(), self.pixels_from_outline),
-            Pixels::Fixed(pixels) => {
-                let mut pixels = RgbaImage::clone(pixels);
-                for [color @ .., alpha] in pixels.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
-                    *color = color.map(|part| ((u16::from(part) * u16::from(*alpha) + 127) / 255) as u8);
-                }
-                pixels
-            }
+            Pixels::Drawn(drawing) => drawing.draw(self.size.into(), self.pixels_from_outline).map(Arc::new),
+            Pixels::File(photo) => photo.level(self.level),
+            Pixels::Fixed(pixels) => Ok(Arc::new(premultiplied(RgbaImage::clone(pixels)))),
         }
     }
+
+    /// Decodes it now if it is a large photo, so that drawing it will not have to.
+    pub fn decode_ahead(&self) {
+        if matches!(&self.bitmap.pixels, Pixels::File(photo) if photo.is_large()) {
+            self.premultiplied().ok();
+        }
+    }
+}
+
+/// Whether `path` is a large photo that an opaque one among the `later` items hides. A slideshow that never removes
+/// its photos then needs only the top ones.
+pub fn is_hidden_photo(path: &DrawPath, later: &[Item], view: &RenderView) -> bool {
+    /// So many of the later items are looked at.
+    const REACH: usize = 256;
+    /// Photos of one size hide each other, though their corners differ by rounding.
+    const SLACK: f64 = 1e-6;
+    if !Photo::of(&path.paint).is_some_and(|photo| photo.is_large()) {
+        return false;
+    }
+    let seen = to_affine(view.transform * path.transform).transform_rect_bbox(path.outline.bounds());
+    let seen = seen.intersect(view.clip.to_rect());
+    let hides = |over: &DrawPath| {
+        let is_opaque = over.opacity >= 1.0 && Photo::of(&over.paint).is_some_and(|photo| photo.is_opaque());
+        is_opaque
+            && matches!(over.style, DrawStyle::Fill(_))
+            && over.outline.as_rect().is_some_and(|rect| {
+                let seen = to_affine((view.transform * over.transform).inverse()).transform_rect_bbox(seen);
+                rect.inflate(SLACK, SLACK).contains_rect(seen)
+            })
+    };
+    later.iter().take(REACH).any(|item| matches!(item, Item::Path(over) if hides(over)))
 }
 
 /// The picture's pixels that a drawing touches, and the way to them, if its page is upright and lies on whole pixels.
@@ -102,54 +141,35 @@ impl Images {
         queue: &wgpu::Queue,
         pipelines: &Pipelines,
         wanted: &[Image<'_>],
-    ) -> Vec<wgpu::BindGroup> {
+    ) -> Result<Vec<wgpu::BindGroup>> {
+        let bytes = |image: &Image<'_>| 4 * image.size.as_usizevec2().element_product();
+        let is_new = |image: &&Image<'_>| !self.known.contains_key(&image.key);
+        let total = self.known.values().map(|image| image.1).chain(wanted.iter().filter(is_new).map(bytes));
+        if total.sum::<usize>() > MOST_BYTES {
+            self.known = wanted.iter().filter_map(|image| self.known.remove_entry(&image.key)).collect();
+        }
         let new: Vec<&Image<'_>> = wanted.iter().filter(|image| !self.known.contains_key(&image.key)).collect();
         for some in new.chunks(rayon::current_num_threads()) {
             for (key, pixels) in some.par_iter().map(|image| (image.key, image.premultiplied())).collect::<Vec<_>>() {
+                let pixels = pixels?;
                 let bytes = pixels.len();
                 self.known.insert(key, (pipelines.bind_source(&upload(device, queue, pixels)), bytes));
             }
         }
-        let groups = wanted.iter().map(|image| self.known[&image.key].0.clone()).collect();
-        if self.known.len() > wanted.len() && self.known.values().map(|image| image.1).sum::<usize>() > MOST_BYTES {
-            self.known = wanted.iter().filter_map(|image| self.known.remove_entry(&image.key)).collect();
-        }
-        groups
+        Ok(wanted.iter().map(|image| self.known[&image.key].0.clone()).collect())
     }
 }
 
-fn upload(device: &wgpu::Device, queue: &wgpu::Queue, mut level: RgbaImage) -> wgpu::TextureView {
+fn upload(device: &wgpu::Device, queue: &wgpu::Queue, mut level: Arc<RgbaImage>) -> wgpu::TextureView {
     while level.width().max(level.height()) > largest_side(device) {
-        level = halved(&level);
+        level = Arc::new(halved(&level));
     }
     let count = level.width().max(level.height()).ilog2() + 1;
     let format = wgpu::TextureFormat::Rgba8Unorm;
     let texture = texture(device, level.dimensions().into(), format, count, wgpu::TextureUsages::COPY_DST);
     for index in 0..count {
         write_texels(queue, &texture, index, [0, 0], level.dimensions().into(), &level);
-        level = halved(&level);
+        level = Arc::new(halved(&level));
     }
     texture.create_view(&Default::default())
-}
-
-/// Each pixel is the mean of the four that lie nearest to its centre.
-fn halved(level: &RgbaImage) -> RgbaImage {
-    let width = level.width() as usize;
-    let height = level.height() as usize;
-    let mut half = RgbaImage::new((level.width() / 2).max(1), (level.height() / 2).max(1));
-    // Along an odd side, the pixel that is left out is the middle one.
-    let pair = |index: usize, count: usize| {
-        let first = index * 2 + usize::from(count % 2 == 1 && index * 4 + 2 > count);
-        [first.min(count - 1), (first + 1).min(count - 1)]
-    };
-    let pixels = level.as_chunks::<4>().0;
-    half.as_chunks_mut::<4>().0.par_chunks_mut((width / 2).max(1)).enumerate().for_each(|(y, row)| {
-        let [above, below] = pair(y, height).map(|y| &pixels[y * width..][..width]);
-        for (x, pixel) in row.iter_mut().enumerate() {
-            let [left, right] = pair(x, width);
-            let four = [above[left], above[right], below[left], below[right]];
-            *pixel = std::array::from_fn(|part| ((four.iter().map(|p| u16::from(p[part])).sum::<u16>() + 2) / 4) as u8);
-        }
-    });
-    half
 }

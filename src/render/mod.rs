@@ -10,6 +10,7 @@ mod damage;
 mod dash;
 mod data_texture;
 mod digest;
+mod exposure;
 mod fit;
 mod gpu;
 mod hull;
@@ -32,6 +33,7 @@ mod visible;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+pub use exposure::Exposure;
 use glam::{IVec2, UVec2};
 pub use gpu::Gpu;
 pub use readback::{Readback, still, unpremultiply};
@@ -117,10 +119,11 @@ impl Renderer {
         }
     }
 
-    /// A texture to draw into, which can also be sampled and copied from.
+    /// A texture to draw into, which can also be sampled, and copied from and to.
     pub fn target(&self, size: [u32; 2]) -> Result<wgpu::Texture> {
         check_size(&self.device, size)?;
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let usage =
+            wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
         gpu::guarded(&self.device, || Ok(gpu::texture(&self.device, size, self.pipelines.format, 1, usage)))
     }
 
@@ -157,7 +160,7 @@ impl Renderer {
         let (sprites, new_sprites) = self.atlas.provide(device, queue, &plan.sprites)?;
         let (meshes, new_meshes) = self.meshes.provide(&plan.meshes);
         let (rasters, rasterized) = self.rasters.provide(&plan, nodes, &damage)?;
-        let images = self.images.provide(device, queue, pipelines, &plan.paints.images);
+        let images = self.images.provide(device, queue, pipelines, &plan.paints.images)?;
         scratch.start_frame();
         quads.clear();
         let plan = &plan;
@@ -268,6 +271,14 @@ impl Renderer {
             }
         }
         Ok(encoder.finish())
+    }
+}
+
+/// Decodes the large photos that a frame will need at this size, so that drawing it soon afterwards is quick.
+pub fn decode_ahead(frame: &Frame, size: [u32; 2]) {
+    let picture = Bounds::sized(IVec2::ZERO, UVec2::from(size).as_ivec2());
+    if let Ok(plan) = FramePlan::new(frame, picture, &mut Vec::new()) {
+        plan.paints.images.iter().for_each(|image| image.decode_ahead());
     }
 }
 

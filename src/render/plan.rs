@@ -8,6 +8,7 @@ use super::atlas::FRAME_BUDGET;
 use super::bounds::Bounds;
 use super::digest::Digest;
 use super::fit::{CacheKind, QuantizedScale};
+use super::images::is_hidden_photo;
 use super::layer::PlannedLayer;
 use super::paint::{Paints, Shading};
 use super::polygon::PolygonSpec;
@@ -114,6 +115,7 @@ impl<'a> FramePlan<'a> {
             _ => Recalled::Unknown,
         };
         self.add_each(items.len(), nodes, recall, |plan, index, nodes| match &items[index] {
+            Item::Path(draw_path) if is_hidden_photo(draw_path, &items[index + 1..], view) => Ok(()),
             Item::Path(draw_path) => {
                 plan.add_path(draw_path, view, 1.0, may_keep(index), nodes);
                 Ok(())

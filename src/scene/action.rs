@@ -58,6 +58,11 @@ pub enum Action {
     },
     Tween(Box<Tween>),
     Track(Box<PlayedTrack>),
+    /// Sets the time of an embedded scene to `p` times `seconds`, up to its `end`.
+    Run {
+        seconds: f64,
+        end: f64,
+    },
     Move(Box<Movement>),
     Turn(Box<Turning>),
     /// Takes a zoom to the one at which the view is this many times its plain size.
@@ -175,6 +180,7 @@ impl Action {
             Self::Mix { to, space } => value.mix(to, p, *space),
             Self::Tween(tween) => tween.apply(value, p),
             Self::Track(track) => track.apply(value, p),
+            Self::Run { seconds, end } => (p * seconds).clamp(0.0, *end).into(),
             // The end of a line may have come to be held by an object.
             Self::Move(_) if matches!(value, PropertyValue::Object(_) | PropertyValue::Between(_)) => value,
             Self::Move(movement) => PropertyValue::point(movement.apply(value.triple(), progress)),
@@ -205,7 +211,7 @@ impl Action {
             Self::Withdrawn | Self::Set(_) | Self::Assigned(_) | Self::Constrain(_) => true,
             Self::Add(_) | Self::Offset(_) | Self::Multiply(_) | Self::Swell(_) | Self::Dip(_) => true,
             Self::Mix { .. } | Self::Tween(_) | Self::Track(_) | Self::Move(_) | Self::Turn(_) => true,
-            Self::Rehearsed(_) | Self::Wiggle(_) => true,
+            Self::Rehearsed(_) | Self::Wiggle(_) | Self::Run { .. } => true,
             Self::Recorded(_) | Self::Warp(_) | Self::Sweep(_) => false,
             Self::Stretch(_) | Self::Tilt(_) | Self::Shear(_) => false,
             Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_affine(),
@@ -225,7 +231,7 @@ impl Action {
             Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_relative(),
             Self::Disappear(_) | Self::Warp(_) | Self::Wiggle(_) => true,
             Self::Stretch(_) | Self::Tilt(_) | Self::Shear(_) => true,
-            Self::Recorded(_) | Self::Rehearsed(_) | Self::Sweep(_) => false,
+            Self::Recorded(_) | Self::Rehearsed(_) | Self::Sweep(_) | Self::Run { .. } => false,
             Self::Set(_) | Self::Assigned(_) | Self::Mix { .. } | Self::Tween(_) | Self::Track(_) => false,
             Self::FitZoom(_) | Self::Appear(_) | Self::Flash | Self::Constrain(_) => false,
             Self::Enter(_) | Self::Leave(_) | Self::Accompany(_) | Self::Morph { .. } => false,

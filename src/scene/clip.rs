@@ -79,6 +79,11 @@ impl Clip {
         std::iter::once(self.site).chain(self.callers.iter().copied())
     }
 
+    /// Whether `film` made it, so that no call has its timing keys.
+    pub(crate) fn is_of_film(&self) -> bool {
+        self.maker == "film"
+    }
+
     pub(crate) fn stack(&self) -> Vec<Site> {
         self.sites().collect()
     }

@@ -39,6 +39,8 @@ pub(super) struct Canvas<'w, 'a> {
     is_crowd: bool,
     /// Whether this is what an inset shows, which holds no insets.
     is_inset: bool,
+    /// Whether spaces are drawn as the plain paths that their members are seen as.
+    is_flat: bool,
 }
 
 /// What one thread has drawn.
@@ -55,12 +57,13 @@ impl Sampler<'_> {
         roots.map(|root| root.id)
     }
 
-    pub(super) fn draw(&self) -> Frame {
+    /// See [`Embedded::picture`](super::embed::Embedded::picture) for `is_flat`.
+    pub(super) fn draw(&self, is_flat: bool) -> Frame {
         let Self { timeline, time, .. } = *self;
         let roots: Vec<ObjectId> = self.roots().collect();
         let draw = |roots: &[ObjectId]| {
             let sampler = Sampler::new(timeline, time, None);
-            let mut walk = Walk::new(&sampler, Canvas::new(&sampler, roots.len()), None);
+            let mut walk = Walk::new(&sampler, Canvas { is_flat, ..Canvas::new(&sampler, roots.len()) }, None);
             roots.iter().for_each(|&root| walk.root(root));
             let Canvas { items, depths, .. } = walk.sink;
             Chunk { is_sorted: is_in_order(&depths), items, depths }
@@ -104,6 +107,7 @@ impl<'w, 'a> Canvas<'w, 'a> {
             own_outlines: Vec::new(),
             is_crowd: room >= CHUNK,
             is_inset: false,
+            is_flat: false,
         }
     }
 
@@ -291,7 +295,11 @@ impl Sink for Canvas<'_, '_> {
     }
 
     fn inset(&mut self, frame: &PlacedPiece<'_>, transform: DAffine2) {
-        let mut walk = Walk::new(self.sampler, Canvas { is_inset: true, ..Canvas::new(self.sampler, 0) }, None);
+        let mut walk = Walk::new(
+            self.sampler,
+            Canvas { is_inset: true, is_flat: self.is_flat, ..Canvas::new(self.sampler, 0) },
+            None,
+        );
         self.sampler.roots().for_each(|root| walk.root(root));
         let Canvas { items, depths, .. } = walk.sink;
         let mut items = in_order(items, &depths);
@@ -308,8 +316,16 @@ impl Sink for Canvas<'_, '_> {
         self.wrap(start, |backdrop| Item::Layer(Box::new(Layer { items: [backdrop, items].concat(), effects })));
     }
 
+    fn embed(&mut self, frame: &PlacedPiece<'_>, picture: &dyn Fn(bool) -> Item) -> bool {
+        self.items.push(picture(self.is_flat));
+        self.depths.push(frame.depth);
+        true
+    }
+
     fn space(&mut self, sampler: &Sampler<'_>, id: ObjectId, eye: &Eye, z: f64) {
-        if let Some((space, order)) = sampler.draw_space(id, eye) {
+        if self.is_flat {
+            sampler.project_members(id, eye, self);
+        } else if let Some((space, order)) = sampler.draw_space(id, eye) {
             self.items.push(Item::Space(Box::new(space)));
             self.depths.push(Depth { is_fixed: false, z, order });
         }
@@ -345,7 +361,7 @@ fn halo_of(item: &Item, color: Color) -> Item {
         let own = if let DrawStyle::Stroke(stroke) = &path.style { Some(stroke) } else { None };
         DrawPath {
             style: DrawStyle::Stroke(halo_stroke(own, path.transform)),
-            paint: Paint::Solid(color.faded(path.paint.alpha().ceil())),
+            paint: Paint::Solid(color.faded(ramp(path.paint.alpha().into(), [0.0, 0.1]) as f32)),
             ..path.clone()
         }
     };

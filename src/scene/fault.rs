@@ -40,6 +40,8 @@ pub(crate) struct Fault {
     pub within: Option<u32>,
     /// Whether it is a value that is wrong, which may have come from a caller, and not the way the call is written.
     pub is_bad_value: bool,
+    /// Whether it is a mistake in an embedded scene, which keeps its place there. The call only joins its trace.
+    pub is_of_part: bool,
 }
 
 /// A result whose failure is a mistake in the script.
@@ -48,6 +50,10 @@ pub(crate) type Outcome<T> = Result<T, Fault>;
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
         Diagnostic::error(message).into()
+    }
+
+    pub fn of_part(diagnostic: Diagnostic) -> Self {
+        Self { is_of_part: diagnostic.place.is_some(), ..diagnostic.into() }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -76,7 +82,7 @@ impl Fault {
 
 impl From<Diagnostic> for Fault {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic, stack: None, key: None, within: None, is_bad_value: false }
+        Self { diagnostic, stack: None, key: None, within: None, is_bad_value: false, is_of_part: false }
     }
 }
 

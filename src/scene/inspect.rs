@@ -199,9 +199,12 @@ impl Sampler<'_> {
         let text = match object.spec.own("text") {
             Some((text, _)) if object.spec.traits.has_parts => self.value(id, text),
             None if object.role() == Role::Part => self.text_of_part(id),
-            _ => PropertyValue::Nothing,
+            _ => object.spec.kind.measure(self, id, "text").unwrap_or_default(),
         };
         fields.extend(text.as_text().map(|text| ("text".to_owned(), text.into())));
+        fields.extend(
+            object.spec.traits.is_embed.then(|| self.fields(id, &[("time", super::embed::TIME)])).into_iter().flatten(),
+        );
         fields.insert("visible".into(), self.is_visible(id).into());
         fields.insert("bounds".into(), box_json(self.bounds(id)));
         let report = |part| match part {

@@ -8,6 +8,9 @@ pub const OBJECTS: usize = 1_000_000;
 pub const TREE: usize = 5_000_000;
 pub const NESTING: usize = 200;
 pub const MEMORY: usize = 2 << 30;
+/// Scenes that one load runs, and embeds in a scene and all its parts; and how deep those go.
+pub const PARTS: usize = 2000;
+pub const PART_NESTING: usize = 16;
 /// Corners of a polygon or star, and bars of an area.
 pub const CORNERS: u32 = 100_000;
 /// Bytes in one text, formula or listing.
@@ -15,6 +18,10 @@ pub const TEXT: usize = 100_000;
 
 pub fn too_deep(what: &str) -> Fault {
     Fault::new(format!("{what} go past the nesting limit of {NESTING}"))
+}
+
+pub fn too_many_parts() -> Fault {
+    Fault::new(format!("the scene embeds more than the limit of {PARTS} scenes"))
 }
 
 pub fn too_much_memory() -> Fault {

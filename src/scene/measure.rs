@@ -11,7 +11,6 @@ use super::state::State;
 use super::walk::{Sink, Walk};
 use super::warp::Warps;
 use super::{ObjectId, Sampler};
-use crate::frame::FRAME_HEIGHT;
 use crate::shape::arrow::Arrow;
 use crate::shape::space::Eye;
 use crate::shape::{Piece, to_affine, to_point};
@@ -117,8 +116,7 @@ impl Sampler<'_> {
 
     /// The width and height of the frame at zoom 1.
     pub fn frame_size(&self) -> DVec2 {
-        let [width, height] = self.timeline.settings.size.map(f64::from);
-        DVec2::new(FRAME_HEIGHT * width / height, FRAME_HEIGHT)
+        self.timeline.settings.frame_size()
     }
 
     /// The box around what the camera sees.

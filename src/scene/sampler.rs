@@ -20,6 +20,7 @@ use super::timeline::Trail;
 use super::value::{PropertyValue, Stored};
 use super::{ObjectId, Timeline, limits};
 use crate::timing::Value;
+use crate::transcript::Line;
 
 /// Why objects that depend on one another could not be worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +109,11 @@ impl<'a> Sampler<'a> {
         for (property, value) in self.timeline.rehearsed.get(&id).into_iter().flatten() {
             state.set(*property, value.clone());
         }
+    }
+
+    /// The line of the transcript that is being said.
+    pub fn line(&self) -> Option<&'a Line> {
+        self.timeline.transcript.line_at(self.time)
     }
 
     /// The places that a `trace` has recorded.

@@ -11,6 +11,8 @@ pub(crate) enum StepKind {
     /// `wait(clip)`.
     WaitForClip,
     WaitUntil,
+    /// `wait_for`.
+    WaitForWords,
     Mark,
 }
 
@@ -29,7 +31,7 @@ pub(crate) struct Step {
 
 impl Step {
     pub fn is_wait(&self) -> bool {
-        matches!(self.kind, StepKind::Wait | StepKind::WaitForClip | StepKind::WaitUntil)
+        matches!(self.kind, StepKind::Wait | StepKind::WaitForClip | StepKind::WaitUntil | StepKind::WaitForWords)
     }
 
     pub fn moves_the_cursor(&self) -> bool {

@@ -41,13 +41,13 @@ impl Cuts {
         self.cuts.get(passed).map_or(shown, |next| shown.min(next.0))
     }
 
-    /// The stretches of `from..to` on the script's clock that are not cut.
-    pub fn kept(&self, from: f64, to: f64) -> impl Iterator<Item = (f64, f64)> {
+    /// The stretches of `from..to` on the script's clock that are not cut, each with the seconds that are cut before it.
+    pub fn shown(&self, [from, to]: [f64; 2]) -> impl Iterator<Item = ([f64; 2], f64)> {
         (0..=self.cuts.len()).filter_map(move |index| {
             let total = self.total_of(index);
             let start = index.checked_sub(1).map_or(0.0, |last| snap(self.cuts[last].0 + total)).max(from);
             let end = self.cuts.get(index).map_or(to, |cut| snap(cut.0 + total).min(to));
-            (start < end).then_some((start, end))
+            (start < end).then_some(([start, end], total))
         })
     }
 }
@@ -63,6 +63,6 @@ mod tests {
         cuts.add(4.0, 5.0);
         assert_eq!([0.5, 1.0, 1.5, 2.0, 3.0].map(|t| cuts.to_script_time(t)), [0.5, 3.0, 3.5, 5.0, 6.0]);
         assert_eq!([0.5, 2.0, 3.5, 4.5, 6.0].map(|t| cuts.to_viewer_time(t)), [0.5, 1.0, 1.5, 2.0, 3.0]);
-        assert_eq!(cuts.kept(0.5, 4.5).collect::<Vec<_>>(), [(0.5, 1.0), (3.0, 4.0)]);
+        assert_eq!(cuts.shown([0.5, 4.5]).collect::<Vec<_>>(), [([0.5, 1.0], 0.0), ([3.0, 4.0], 2.0)]);
     }
 }

@@ -2,23 +2,24 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::clip::Clips;
+use super::embed::Pass;
 use super::object::Object;
 use super::property::Property;
+use super::soundtrack::PlacedSound;
 use super::steps::{Assignment, Step};
 use super::time::Cuts;
 use super::value::PropertyValue;
-use super::{Clip, ObjectId, RunId, Sampler, Site};
+use super::{Clip, ObjectId, Sampler, Site};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::frame::Frame;
+use crate::frame::{FRAME_HEIGHT, Frame};
 use crate::shape::space::inverted;
-use crate::sound::{Cue, Sound};
 use crate::timing::Color;
+use crate::transcript::Transcript;
 
 /// What `scene{}` sets.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,11 +30,26 @@ pub struct Settings {
     pub fps: f64,
     /// The colour under everything.
     pub background: Color,
+    /// The share of a frame, centred on its time, over which the picture is averaged: see [`Timeline::shutter`].
+    pub motion_blur: f64,
+}
+
+impl Settings {
+    /// The frame's width and height in scene units.
+    pub fn frame_size(&self) -> DVec2 {
+        let [width, height] = self.size.map(f64::from);
+        DVec2::new(FRAME_HEIGHT * width / height, FRAME_HEIGHT)
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { size: [1920, 1080], fps: 60.0, background: Color::from_bytes([0x14, 0x16, 0x1c, 0xff]) }
+        Self {
+            size: [1920, 1080],
+            fps: 60.0,
+            background: Color::from_bytes([0x14, 0x16, 0x1c, 0xff]),
+            motion_blur: 0.0,
+        }
     }
 }
 
@@ -92,14 +108,6 @@ impl Trail {
     }
 }
 
-/// A sound, which plays for as long as its run.
-#[derive(Clone, Debug)]
-pub(super) struct PlacedSound {
-    pub run: RunId,
-    pub sound: Arc<Sound>,
-    pub volume: f64,
-}
-
 /// An object with no parent, and the times outside which nothing of it is on screen.
 #[derive(Clone, Debug)]
 pub(super) struct Root {
@@ -128,8 +136,13 @@ pub struct Timeline {
     pub(super) trails: Vec<Trail>,
     pub(super) marks: Vec<(String, f64)>,
     pub(super) sounds: Vec<PlacedSound>,
-    /// What is heard of those, once the timeline is sealed.
-    pub(super) cues: Vec<Cue>,
+    /// On the script's clock, and once the timeline is sealed on the viewer's.
+    pub(super) transcript: Transcript,
+    pub(super) shown_transcript: Transcript,
+    /// Known once the timeline is sealed.
+    pub(crate) passes: Vec<Pass>,
+    /// How many embeds it has, with those inside them.
+    pub(super) embed_count: usize,
     pub(super) sliders: Vec<Slider>,
     pub(super) inputs: Vec<PathBuf>,
     /// In the order in which they were called.
@@ -138,6 +151,11 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// A scene of this length in which nothing happens.
+    pub(crate) fn blank(settings: Settings, duration: f64) -> Self {
+        Self { settings, duration, ..super::build::Recorder::default().timeline }
+    }
+
     /// Its size, frame rate and background.
     pub fn settings(&self) -> &Settings {
         &self.settings
@@ -151,11 +169,6 @@ impl Timeline {
     /// Its named times, in order.
     pub fn marks(&self) -> &[(String, f64)] {
         &self.marks
-    }
-
-    /// Its sounds.
-    pub fn cues(&self) -> &[Cue] {
-        &self.cues
     }
 
     /// Its values that have a range.
@@ -211,7 +224,7 @@ impl Timeline {
 
     /// The picture at `time`; outside the scene, that of its nearer end.
     pub fn frame(&self, time: f64) -> Frame {
-        self.at(time).draw()
+        self.at(time).draw(false)
     }
 
     pub(super) fn at(&self, time: f64) -> Sampler<'_> {

@@ -8,20 +8,22 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
+use super::draw::swelling;
 use super::kind::{Geometry, PaintMode, Role};
 use super::morph::{LikeShape, MorphStep, MorphTransforms};
 use super::object::Object;
 use super::paint::{PieceSource, PlacedPiece};
 use super::presence::{Arrival, Depth, DrawOrder, Reveal, Shown};
-use super::property::{Pose, Property, Style};
+use super::property::{Pose, Property};
 use super::space::{Extent, inverse, parent_from_object};
 use super::state::{PIXEL, State};
 use super::warp::Warps;
-use super::{ObjectId, Sampler};
+use super::{ObjectId, Sampler, embed};
+use crate::frame::{Item, to_art};
 use crate::shape::arrow::Arrow;
 use crate::shape::morph::MorphEvent;
 use crate::shape::space::{Eye, flattened};
-use crate::shape::{Art, LayerEffects, Mask};
+use crate::shape::{Art, LayerEffects, Mask, warp};
 use crate::simulate::ParticleField;
 use crate::timing::Color;
 
@@ -55,6 +57,11 @@ pub trait Sink {
 
     /// Shows the rest of the scene under `transform`, within the outline of `frame`.
     fn inset(&mut self, _frame: &PlacedPiece<'_>, _transform: DAffine2) {}
+
+    /// Takes the picture of an embedded scene, flat or not, as one item. If it does not, it is given the pieces.
+    fn embed(&mut self, _frame: &PlacedPiece<'_>, _picture: &dyn Fn(bool) -> Item) -> bool {
+        false
+    }
 
     /// How many items it has, which is the `start` of the run of pieces that comes next.
     fn item_count(&self) -> usize {
@@ -229,14 +236,15 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             self.members(shape, inner, only);
         }
         if self.subject != Some(id) && only.is_none() {
-            self.finish(start, &state.style, opacity, outer);
+            self.finish(start, &state, opacity, outer);
         }
     }
 
     #[inline]
-    fn finish(&mut self, start: usize, style: &Style, opacity: f64, outer: Inherited) {
+    fn finish(&mut self, start: usize, state: &State<'_>, opacity: f64, outer: Inherited) {
+        let style = &*state.style;
         if style.halo.a > 0.0 {
-            self.sink.halo(start, style.halo);
+            self.sink.halo(start, style.halo.faded(swelling(state.pose.shown) as f32));
         }
         if opacity < 1.0 || style.has_effects() {
             self.sink.composite(start, style.effects(opacity));
@@ -384,7 +392,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             None => visit(self, inner),
         }
         if self.subject != Some(part.id) {
-            self.finish(start, &part.state.style, opacity, outer);
+            self.finish(start, &part.state, opacity, outer);
         }
     }
 
@@ -424,7 +432,44 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
                 self.sink.inset(&placed, place * DAffine2::from_translation(-center));
             }
         }
+        if traits.is_embed && self.sink.trims() {
+            self.embedded(shape, &placed, inner.scene_from_object);
+        }
         self.sink.piece(placed);
+    }
+
+    /// Gives the sink what an embed shows within its `frame`.
+    fn embedded(
+        &mut self,
+        Shape { id, state, geometry }: Shape<'_>,
+        frame: &PlacedPiece<'_>,
+        scene_from_object: DAffine2,
+    ) {
+        let embedded = state.spec.kind.embedded().expect("it is an embed");
+        let Shown { fraction, reveal, .. } = frame.shown;
+        let opacity = if S::IS_PICTURE && reveal == Reveal::Draw { fraction.min(1.0) } else { 1.0 };
+        let picture = |is_flat: bool, transform: DAffine2| {
+            embedded.picture(
+                state.get(embed::TIME).number(),
+                is_flat,
+                transform * geometry.object_from_art(),
+                id,
+                opacity,
+            )
+        };
+        let warps = self.sampler.warps(id, state);
+        let is_plain = warps.is_none() && self.sampler.space_of(id).is_none();
+        if is_plain && self.sink.embed(frame, &|is_flat| picture(is_flat, scene_from_object)) {
+            return;
+        }
+        let art = to_art(&[picture(true, DAffine2::IDENTITY)]);
+        let warped = warps.map(|warps| warp::art(&art, 0.0, &|_| warps.of_space()));
+        let art = warped.as_ref().unwrap_or(&art);
+        let visit = |walk: &mut Self, index: usize| {
+            let piece = art.pieces[index].scaled_whole(scene_from_object);
+            walk.sink.piece(PlacedPiece { depth: frame.depth, ..PlacedPiece::painted(&piece, DAffine2::IDENTITY, id) });
+        };
+        through_layers(art, scene_from_object, self, |walk| &mut walk.sink, visit);
     }
 
     /// Walks the morph that stands in an object's place. `outer` is the space of its parent, and `inner` its own.
@@ -456,6 +501,11 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let scene_from_art = DAffine2::from_translation(state.style.swing.truncate()) * moved;
         let start = self.sink.item_count();
         let mut open = Vec::new();
+        let styles = ends.map(|end| sampler.state(end).style);
+        let halo = morph.space.mix(styles[0].halo, styles[1].halo, *p);
+        // An end's halo lies within its own effects, which are the outermost layers here.
+        let is_halo_within = styles.iter().any(|style| style.halo.a > 0.0 && style.has_effects());
+        let mut lacks_halo = S::IS_PICTURE && halo.a > 0.0;
         morph.at(*p, like.as_ref(), &mut |event| match event {
             MorphEvent::Piece { piece, opacity, origin } => self.sink.piece(PlacedPiece {
                 shown: pose.shown,
@@ -465,12 +515,16 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             }),
             MorphEvent::OpenLayer => open.push(self.sink.item_count()),
             MorphEvent::CloseLayer(effects) => {
-                self.sink.art_layer(open.pop().expect("a layer was opened"), effects, scene_from_art);
+                let start = open.pop().expect("a layer was opened");
+                if S::IS_PICTURE && is_halo_within && open.is_empty() {
+                    self.sink.halo(start, halo);
+                    lacks_halo = false;
+                }
+                self.sink.art_layer(start, effects, scene_from_art);
             }
         });
-        let [from, to] = ends.map(|end| sampler.state(end).style.halo);
-        if S::IS_PICTURE && from.a.max(to.a) > 0.0 {
-            self.sink.halo(start, morph.space.mix(from, to, *p));
+        if lacks_halo {
+            self.sink.halo(start, halo);
         }
         let mask = morph.shared_clip.map(|content| Mask { content, luminance: false });
         self.sink.composite(start, LayerEffects { mask, ..LayerEffects::faded(morph.opacity(*p, opacity) as f32) });

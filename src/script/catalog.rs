@@ -2,19 +2,20 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::functions::{containers, frames, helpers, keyframes, scheduling, setup};
+use super::functions::{containers, frames, helpers, keyframes, narration, scheduling, setup};
 use super::runtime::function::Function;
 use super::{kinds, verbs};
 
 pub const CONSTANTS: [(&str, f64); 3] = [("PI", PI), ("TAU", TAU), ("DEG", PI / 180.0)];
 
 /// The functions, under the headings of the reference page.
-pub const SECTIONS: [(&str, &[Function]); 9] = [
+pub const SECTIONS: [(&str, &[Function]); 10] = [
     ("The scene", setup::FUNCTIONS),
     ("Objects", kinds::KINDS),
     ("Animations", verbs::VERBS),
     ("Containers", containers::FUNCTIONS),
     ("Playing", scheduling::FUNCTIONS),
+    ("Films and sound", narration::FUNCTIONS),
     ("Frame by frame", frames::FUNCTIONS),
     ("Keyframes", keyframes::FUNCTIONS),
     ("Motion and simulation", verbs::MOTION),

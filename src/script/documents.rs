@@ -59,6 +59,7 @@ end
 declare extern type Clip with
     start: number
     finish: number
+    volume: number
     function stop(self): ()
 end
 declare extern type Handle with
@@ -71,7 +72,7 @@ declare extern type Pin with end
 export type Point = { number } | vector
 export type Curve = string | (number) -> number
 export type Animations = Animation | { any }
-export type Objects = Object | \"screen\" | { any }
+export type Objects = Object | Clip | \"screen\" | { any }
 ";
 
 fn quoted(names: impl IntoIterator<Item = &'static str>) -> String {
@@ -187,7 +188,10 @@ fn declaration(function: &Function) -> String {
     let words = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
     let keys = words.collect::<String>() + "Keys";
     let declared = match name {
-        "scene" => format!("scene: ((keys: {keys}) -> ()) & {{ time: number, dt: number, fps: number, size: vector }}"),
+        "scene" => format!(
+            "scene: ((keys: {keys}) -> ()) & {{ time: number, dt: number, fps: number, size: vector, args: {{ [any]: any }}, \
+             left: number, right: number, top: number, bottom: number, width: number, height: number }}"
+        ),
         // Others take a bare entry too, but in a union with `string` the older solver completes no keys.
         "pause" => format!("function pause(seconds: number | {keys}): {result}"),
         _ => format!("function {name}(keys: {keys}): {result}"),
@@ -286,6 +290,6 @@ pub fn reference() -> String {
     METHODS
         .iter()
         .for_each(|method| text += &format!("- `obj:{}({}`: {}.\n", method.name, method.signature, method.help));
-    text + "\nAn animation has `:with{ … }`, a copy with other keys. A clip has `start`, `finish` and `:stop()`. A handle has `:stop()`. \
+    text + "\nAn animation has `:with{ … }`, a copy with other keys. A clip has `start`, `finish` and `:stop()`, and that of an `audio` has `volume`. A handle has `:stop()`. \
             A track has `from`, `to` and `keys`.\n"
 }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `syntax` | Reading Luau text without running it |
 //! | `module_path` | Which file a `require` means |
-//! | `options` | What goes into a load, and what comes out |
+//! | `args`, `part`, `options` | What goes into a load, and what comes out |
 //! | `runtime` | What all scene functions are built on |
 //! | `kinds`, `verbs`, `functions` | The scene functions: a file for each kind of object, one for each animation, and the rest |
 //! | `methods`, `objects` | What Luau does with an object: its methods, and its properties and parts |
@@ -23,6 +23,7 @@
 //! }
 //! ```
 
+mod args;
 mod catalog;
 mod documents;
 #[cfg(feature = "studio")]
@@ -33,6 +34,7 @@ mod methods;
 mod module_path;
 mod objects;
 mod options;
+mod part;
 mod runtime;
 mod sandbox;
 mod syntax;
@@ -40,12 +42,22 @@ mod syntax;
 mod tests;
 mod verbs;
 
+use std::cell::RefCell;
 use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
 
+pub use args::Arg;
 pub use documents::{definitions, reference};
 pub use options::{LoadOptions, Loaded, Printer, Progress};
+pub use part::Part;
 pub(crate) use syntax::source::CallId;
 pub use syntax::source::Source;
+
+use self::part::{Request, Shared};
+use self::runtime::host::Host;
+use self::runtime::parts::Launch;
+use crate::scene::build::Mutes;
 
 /// The stack that [`load`] may need for a scene at the nesting limits.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -53,7 +65,51 @@ pub const STACK_BYTES: usize = 64 << 20;
 /// Runs a scene file and records its timeline. For scenes that you have not written, call it on a thread with a stack
 /// of [`STACK_BYTES`].
 pub fn load(path: &Path, options: LoadOptions) -> Loaded {
-    let host = runtime::host::Host::new(options, catalog::object_key_names);
+    let shared = Arc::new(Shared {
+        overrides: options.sources,
+        previous: options.previous,
+        allowed_folders: options.allowed_folders,
+        mutes: Mutes { everywhere: options.mute, by_clip: options.clip_mutes },
+        keeps_broken_parts: options.keeps_broken_parts,
+        prepare_part: options.prepare_part,
+        ..Shared::default()
+    });
+    let request = Request { path: path.to_owned(), args: options.args, ..Request::default() };
+    let launch =
+        Launch { request, shared, outer: Vec::new(), earlier: options.parts, cancel: options.cancel, run_part };
+    let host = Host::new(launch, options.on_print, options.on_progress, catalog::object_key_names);
     let outcome = sandbox::run(&host, path);
     host.conclude(outcome)
+}
+
+/// Runs the file of an embedded scene.
+fn run_part(launch: Launch) -> Part {
+    /// A part keeps so many of its last printed lines.
+    const MOST_PRINTED: usize = 10_000;
+    let printed = Rc::new(RefCell::new(std::collections::VecDeque::new()));
+    let lines = printed.clone();
+    let print = move |line: &str| {
+        let mut lines = lines.borrow_mut();
+        lines.push_back(line.to_owned());
+        if lines.len() > MOST_PRINTED {
+            lines.pop_front();
+        }
+    };
+    let host = Host::new(launch, Some(Box::new(print)), None, catalog::object_key_names);
+    let outcome = sandbox::run(&host, &host.request.path);
+    let bytes = host.recorded_bytes();
+    let Loaded { mut timeline, diagnostics, sources, parts, .. } = host.conclude(outcome);
+    timeline.iter_mut().zip(host.shared.prepare_part).for_each(|(timeline, prepare)| prepare(timeline, &sources));
+    let scripts = sources.iter().chain(parts.iter().flat_map(|part| &part.inputs.scripts)).cloned().collect();
+    Part {
+        timeline: timeline.map(Arc::new),
+        sources,
+        parts,
+        request: host.request.clone(),
+        diagnostics,
+        printed: Vec::from(printed.take()).into(),
+        inputs: part::Inputs { assets: host.assets.take(), scripts },
+        mutes: host.shared.mutes.clone(),
+        bytes,
+    }
 }

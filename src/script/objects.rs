@@ -30,6 +30,7 @@ pub const MEASURES: &[Key] = &[
     key("bottom", ValueType::Number, "", "its bottom edge"),
     key("length", ValueType::Number, "", "the length of its outline, unless its kind has a key of that name"),
     key("tip", ValueType::Point, "", "the point of a `brace`"),
+    key("duration", ValueType::Number, "", "the seconds that an `embed` lasts"),
     key("shown", ValueType::Number, "", "how much of it has appeared; for a whole, the mean of its parts'"),
     key("visible", ValueType::Flag, "", "whether it is on screen and shown"),
     key(

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use super::args::Arg;
+use super::part::Part;
 use super::syntax::source::Source;
 use crate::diagnostic::Diagnostic;
 use crate::scene::{ClipKey, Timeline};
@@ -29,10 +31,18 @@ pub type Printer = Box<dyn Fn(&str)>;
 /// How to load a scene.
 #[derive(Default)]
 pub struct LoadOptions {
+    /// What the scene finds in `scene.args`.
+    pub args: Arg,
     /// Text to run in place of the file at that [`Source::path`].
     pub sources: HashMap<PathBuf, String>,
     /// The [`Loaded::sources`] of an earlier load. Clips and objects whose calls are still there keep their keys.
     pub previous: Vec<Source>,
+    /// The [`Loaded::parts`] of an earlier load. Those that nothing has changed for are not run again.
+    pub parts: Vec<Arc<Part>>,
+    /// Whether the scene goes on when a part has an error. That part is then as it was in `parts`, or blank.
+    pub keeps_broken_parts: bool,
+    /// Is given the timeline and the sources of each part that has run, before the timeline is shared.
+    pub prepare_part: Option<fn(&mut Timeline, &[Source])>,
     /// Folders outside the scene's project whose files `code{ file = … }` may show.
     pub allowed_folders: Vec<PathBuf>,
     /// The layers to mute in every clip.
@@ -50,12 +60,14 @@ pub struct LoadOptions {
 /// What came of loading a scene.
 #[derive(Debug)]
 pub struct Loaded {
-    /// `None` if there was an error.
+    /// `None` if there was an error, other than that of a part that is kept.
     pub timeline: Option<Timeline>,
     /// The warnings, and then the error.
     pub diagnostics: Vec<Diagnostic>,
     /// The Luau files that ran, which a [`Site`](crate::scene::Site) indexes.
     pub sources: Vec<Source>,
+    /// The scenes that it embeds.
+    pub parts: Vec<Arc<Part>>,
     /// Every file that it read or tried to: a change to one can change the scene.
     pub files: Vec<PathBuf>,
 }

@@ -10,7 +10,7 @@ use super::catalog::{CONSTANTS, functions};
 use super::functions::setup;
 use super::objects;
 use super::runtime::host::{Context, Host, called};
-use super::runtime::{convert, cursor, hints, modules};
+use super::runtime::{args, convert, cursor, hints, modules};
 use crate::diagnostic::Diagnostic;
 use crate::scene::{Fault, ObjectId, Outcome, limits};
 
@@ -38,7 +38,7 @@ pub fn run(host: &Rc<Host>, path: &Path) -> Outcome<()> {
     cursor::run_out(context)
 }
 
-fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+fn install(lua: &Lua, host: &Rc<Host>) -> Outcome<()> {
     let globals = lua.globals();
     for unwanted in ["loadstring", "getfenv", "setfenv", "collectgarbage", "gcinfo"] {
         globals.raw_remove(unwanted)?;
@@ -53,14 +53,15 @@ fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     for (name, value) in CONSTANTS {
         globals.raw_set(name, value)?;
     }
-    globals.raw_set("scene", setup::scene_global(lua, globals.raw_get("scene")?)?)?;
+    let args = args::to_lua(lua, &host.request.args)?;
+    globals.raw_set("scene", setup::scene_global(lua, globals.raw_get("scene")?, args)?)?;
     globals.raw_set("camera", convert::from_object(ObjectId::CAMERA))?;
     objects::install(lua, host)?;
     let unknown = lua.create_function(|lua, (globals, name): (Table, String)| {
         called::<()>(lua, |context| Err(unknown_global(context, &globals, &name)))
     })?;
     globals.set_metatable(Some(lua.create_table_from([("__index", unknown)])?))?;
-    lua.sandbox(true)
+    Ok(lua.sandbox(true)?)
 }
 
 fn unknown_global(context: Context<'_>, globals: &Table, name: &str) -> Fault {

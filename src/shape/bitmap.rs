@@ -1,33 +1,20 @@
-//! PNG, JPEG, GIF and WebP pictures.
+//! Decoding PNG, JPEG, GIF and WebP pictures, and preparing their pixels to be drawn.
 
 use std::hash::Hasher;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::DAffine2;
 use image::codecs::png::PngEncoder;
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, RgbaImage};
 use kurbo::{Rect, Shape};
+use rayon::prelude::*;
 
-use super::{Art, Bitmap, Drawn, Outline, Paint, Piece, Pixels, color_profile};
-use crate::assets::Asset;
-use crate::diagnostic::{Diagnostic, Result};
+use super::{Bitmap, Outline, Paint, Piece, color_profile};
 
-const FILE_LIMIT_MIB: u64 = 256;
 const MOST_PIXELS: u64 = 100_000_000;
 const LONGEST_SIDE: u32 = 16_384;
-
-/// The picture in a file, one unit high and centred, the way up that its camera recorded.
-pub fn image(file: &Asset, pixelated: bool) -> Result<Drawn> {
-    let decoded = || decode(&file.bytes(FILE_LIMIT_MIB)?).map_err(|cause| file.unreadable(cause));
-    let Decoded { key, pixels, shortfall, .. } = file.cached("", |decoded: &Decoded| decoded.pixels.len(), decoded)?;
-    let size = DVec2::new(f64::from(pixels.width()) / f64::from(pixels.height()), 1.0);
-    let bitmap = Bitmap { key, pixels: Pixels::Fixed(pixels), pixelated };
-    let piece = picture(bitmap, DAffine2::from_scale_angle_translation(size, 0.0, -size / 2.0));
-    let warning =
-        shortfall.map(|shortfall| Diagnostic::warning(format!("in `{}`, {shortfall}", file.path().display())));
-    Ok(Drawn { art: Arc::new(Art { painted: true, ..Art::new(vec![piece]) }), warnings: Vec::from_iter(warning) })
-}
 
 /// The pixels of a file, in sRGB.
 #[derive(Clone)]
@@ -45,17 +32,32 @@ pub(super) fn picture(bitmap: Bitmap, transform: DAffine2) -> Piece {
     Piece { fill: Some(Paint::Image(Arc::new(bitmap))), ..Piece::new(square, transform) }
 }
 
-/// The pixels of an encoded picture, or why not.
-pub(super) fn decode(bytes: &[u8]) -> Result<Decoded, String> {
-    let explain = |error: ImageError| match error {
+/// What a picture's file says of it before it is decoded.
+pub(super) struct Header {
+    pub key: u64,
+    /// The way up that its camera recorded.
+    pub size: [u32; 2],
+    pub is_opaque: bool,
+    /// Whether it is known not to be cut short.
+    pub is_whole: bool,
+    pub shortfall: Option<&'static str>,
+}
+
+const UNUSABLE_PROFILE: &str = "a colour profile cannot be applied, so the picture is taken as sRGB";
+
+fn explain(error: ImageError) -> String {
+    match error {
         ImageError::Unsupported(_) => "it is not a PNG, JPEG, GIF or WebP picture that can be decoded".to_owned(),
         other => format!("the picture is damaged ({other})"),
-    };
+    }
+}
+
+fn open(bytes: &[u8]) -> Result<impl ImageDecoder, String> {
     let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| error.to_string())?;
     if reader.format() == Some(ImageFormat::Jpeg) && !is_whole_jpeg(bytes) {
         return Err("the picture is cut short".into());
     }
-    let mut decoder = reader.into_decoder().map_err(explain)?;
+    let decoder = reader.into_decoder().map_err(explain)?;
     let (width, height) = decoder.dimensions();
     if width.min(height) == 0 {
         return Err("the picture is empty".into());
@@ -64,19 +66,83 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Decoded, String> {
         let limit = format!("{LONGEST_SIDE} a side and {} million in all", MOST_PIXELS / 1_000_000);
         return Err(format!("{width}×{height} pixels is past the limit of {limit}"));
     }
+    Ok(decoder)
+}
+
+fn key_of(bytes: &[u8]) -> u64 {
     let mut hasher = rustc_hash::FxHasher::default();
     hasher.write(bytes);
+    hasher.finish()
+}
+
+pub(super) fn header(bytes: &[u8]) -> Result<Header, String> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let mut decoder = open(bytes)?;
+    let (width, height) = decoder.dimensions();
+    let is_turned =
+        matches!(decoder.orientation().map_err(explain)?, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    let colors = decoder.color_type();
+    let is_usable =
+        |profile: Vec<u8>| color_profile::to_srgb(&DynamicImage::new(1, 1, colors), &profile, bytes).is_ok();
+    Ok(Header {
+        key: key_of(bytes),
+        size: if is_turned { [height, width] } else { [width, height] },
+        is_opaque: !colors.has_alpha(),
+        is_whole: match bytes {
+            [0xff, 0xd8, ..] => true,
+            [b'R', b'I', b'F', b'F', a, b, c, d, rest @ ..] => {
+                rest.len() >= u32::from_le_bytes([*a, *b, *c, *d]) as usize
+            }
+            _ => bytes.ends_with(b"IEND\xae\x42\x60\x82"),
+        },
+        shortfall: (!decoder.icc_profile().map_err(explain)?.is_none_or(is_usable)).then_some(UNUSABLE_PROFILE),
+    })
+}
+
+/// The pixels of an encoded picture, or why not.
+pub(super) fn decode(bytes: &[u8]) -> Result<Decoded, String> {
+    let mut decoder = open(bytes)?;
     let orientation = decoder.orientation().map_err(explain)?;
     let profile = decoder.icc_profile().map_err(explain)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
     let converted = profile.map_or(Ok(None), |profile| color_profile::to_srgb(&picture, &profile, bytes));
-    let shortfall = converted.is_err().then_some("a colour profile cannot be applied, so the picture is taken as sRGB");
-    let is_converted = matches!(converted, Ok(Some(_))) || orientation != image::metadata::Orientation::NoTransforms;
+    let shortfall = converted.is_err().then_some(UNUSABLE_PROFILE);
+    let is_converted = matches!(converted, Ok(Some(_))) || orientation != Orientation::NoTransforms;
     if let Ok(Some(pixels)) = converted {
         picture = pixels.into();
     }
     picture.apply_orientation(orientation);
-    Ok(Decoded { key: hasher.finish(), pixels: Arc::new(picture.into_rgba8()), is_converted, shortfall })
+    Ok(Decoded { key: key_of(bytes), pixels: Arc::new(picture.into_rgba8()), is_converted, shortfall })
+}
+
+/// The same pixels with their colours multiplied by their alpha.
+pub(crate) fn premultiplied(mut pixels: RgbaImage) -> RgbaImage {
+    for [color @ .., alpha] in pixels.as_chunks_mut::<4>().0.iter_mut().filter(|pixel| pixel[3] < 255) {
+        *color = color.map(|part| ((u16::from(part) * u16::from(*alpha) + 127) / 255) as u8);
+    }
+    pixels
+}
+
+/// Each pixel is the mean of the four that lie nearest to its centre.
+pub(crate) fn halved(level: &RgbaImage) -> RgbaImage {
+    let width = level.width() as usize;
+    let height = level.height() as usize;
+    let mut half = RgbaImage::new((level.width() / 2).max(1), (level.height() / 2).max(1));
+    // Along an odd side, the pixel that is left out is the middle one.
+    let pair = |index: usize, count: usize| {
+        let first = index * 2 + usize::from(count % 2 == 1 && index * 4 + 2 > count);
+        [first.min(count - 1), (first + 1).min(count - 1)]
+    };
+    let pixels = level.as_chunks::<4>().0;
+    half.as_chunks_mut::<4>().0.par_chunks_mut((width / 2).max(1)).enumerate().for_each(|(y, row)| {
+        let [above, below] = pair(y, height).map(|y| &pixels[y * width..][..width]);
+        for (x, pixel) in row.iter_mut().enumerate() {
+            let [left, right] = pair(x, width);
+            let four = [above[left], above[right], below[left], below[right]];
+            *pixel = std::array::from_fn(|part| ((four.iter().map(|p| u16::from(p[part])).sum::<u16>() + 2) / 4) as u8);
+        }
+    });
+    half
 }
 
 /// RGBA bytes with straight alpha as a PNG file.
@@ -98,7 +164,7 @@ fn is_whole_jpeg(bytes: &[u8]) -> bool {
             [0xff, 0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => {
                 rest.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
             }
-            [_, later @ ..] => later,
+            [_, later @ ..] => &later[later.iter().position(|&byte| byte == 0xff).unwrap_or(later.len())..],
             [] => return false,
         };
     }
@@ -109,18 +175,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_picture_is_one_unit_high_and_follows_its_file() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.png");
-        let image = |path: &std::path::Path| image(&Asset::open(path)?, false);
-        image::RgbaImage::new(4, 2).save(&path).unwrap();
-        assert_eq!(image(&path).unwrap().art.frame, Rect::new(-1.0, -0.5, 1.0, 0.5));
-        image::RgbaImage::new(LONGEST_SIDE + 1, 1).save(&path).unwrap();
-        assert!(image(&path).unwrap_err().message.contains("limit"));
-        assert!(image(folder.path()).unwrap_err().message.contains("not a file"));
-    }
-
-    #[test]
     fn a_truncated_picture_is_refused() {
         let noise = image::RgbImage::from_fn(24, 24, |x, y| image::Rgb([(x * y * 37) as u8, (x * 91) as u8, y as u8]));
         for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Gif, ImageFormat::WebP] {
@@ -128,7 +182,8 @@ mod tests {
             noise.write_to(&mut bytes, format).unwrap();
             let bytes = bytes.into_inner();
             assert!(decode(&[&bytes[..], b"more after the end"].concat()).is_ok(), "{format:?}");
-            assert_eq!((0..bytes.len() - 20).find(|&length| decode(&bytes[..length]).is_ok()), None, "{format:?}");
+            let passes = |bytes: &[u8]| decode(bytes).is_ok() || header(bytes).is_ok_and(|header| header.is_whole);
+            assert_eq!((0..bytes.len() - 20).find(|&length| passes(&bytes[..length])), None, "{format:?}");
         }
     }
 }

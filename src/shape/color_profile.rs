@@ -19,7 +19,10 @@ pub(super) fn to_srgb(picture: &DynamicImage, profile: &[u8], file: &[u8]) -> Re
     let (source, layout) = match profile.color_space {
         DataColorSpace::Gray if picture.color().has_color() => return Err(CmsError::InvalidLayout),
         DataColorSpace::Gray => (picture.to_luma_alpha8().into_raw(), Layout::GrayAlpha),
-        DataColorSpace::Cmyk => (inks(file).ok_or(CmsError::InvalidLayout)?, Layout::Rgba),
+        DataColorSpace::Cmyk => {
+            let inks = inks(file).ok_or(CmsError::InvalidLayout)?;
+            (inks[..converted.len().min(inks.len())].to_vec(), Layout::Rgba)
+        }
         _ => {
             let levels = [0, 40, 128, 220, 255];
             let probes: Vec<u8> =

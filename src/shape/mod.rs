@@ -17,6 +17,7 @@ pub mod network;
 mod outline;
 mod overlap;
 mod paint;
+mod photo;
 pub mod plot;
 pub mod primitive;
 mod prose;
@@ -30,7 +31,7 @@ pub mod warp;
 pub use art::{Art, ArtLayer, Drawn, Piece, PieceRole, Slot};
 #[cfg(feature = "studio")]
 pub(crate) use bitmap::encode_png;
-pub use bitmap::image;
+pub(crate) use bitmap::{halved, premultiplied};
 pub use code::code;
 pub use color_filter::ColorFilter;
 pub use effects::{Blend, LayerEffects, Mask, Shadow};
@@ -42,6 +43,7 @@ pub use paint::{
     Bitmap, Cap, Dash, DrawStyle, Drawing, FillRule, Gradient, GradientGeometry, Join, Paint, Pixels, Spread,
     StrokeStyle,
 };
+pub use photo::{Photo, image};
 pub use prose::{Prose, has_maths, prose};
 pub use svg::svg;
 pub use tex::{Formula, TexError, tex};

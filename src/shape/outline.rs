@@ -67,6 +67,14 @@ impl Outline {
         self.0.bounds
     }
 
+    /// The upright rectangle that it is, if it is one.
+    pub fn as_rect(&self) -> Option<Rect> {
+        let is_straight = |element: &PathEl| !matches!(element, PathEl::QuadTo(..) | PathEl::CurveTo(..));
+        let elements = self.path().elements();
+        let fills = || (self.path().area().abs() / self.bounds().area() - 1.0).abs() < 1e-9;
+        (elements.len() <= 6 && elements.iter().all(is_straight) && fills()).then(|| self.bounds())
+    }
+
     /// Says that it lasts only one frame, unless it is shared.
     pub fn mark_volatile(&mut self) {
         if let Some(data) = Arc::get_mut(&mut self.0) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl, Rect, Shape};
 
+use crate::diagnostic::Result;
 use crate::timing::Color;
 
 /// What covers an area.
@@ -131,6 +132,8 @@ impl PartialEq for Bitmap {
 pub enum Pixels {
     /// sRGB bytes with straight alpha, top row first.
     Fixed(Arc<image::RgbaImage>),
+    /// They are decoded when they are needed.
+    File(Arc<super::Photo>),
     /// They are drawn at the size at which they are seen.
     Drawn(Arc<dyn Drawing>),
 }
@@ -138,7 +141,7 @@ pub enum Pixels {
 /// What outlines cannot express, such as an SVG filter or a colour emoji. It lies on the unit square, with y up.
 pub trait Drawing: std::fmt::Debug + Send + Sync {
     /// Premultiplied sRGB bytes of this size, with the unit square under `to_pixels`.
-    fn draw(&self, size: [u32; 2], to_pixels: DAffine2) -> image::RgbaImage;
+    fn draw(&self, size: [u32; 2], to_pixels: DAffine2) -> Result<image::RgbaImage>;
 
     /// The page that it is a part of. Where that lies on whole pixels, it is drawn on those very pixels.
     fn page(&self) -> Option<Rect>;

@@ -17,6 +17,7 @@ use super::panels::search::Search;
 use super::panels::side::Tab;
 use super::panels::status::FrameTime;
 use super::picture::Picture;
+use super::read_ahead::ReadAhead;
 use super::selection::Selection;
 use super::session::{Opening, Session};
 use super::{Launch, Wake, opening};
@@ -43,6 +44,7 @@ pub struct Studio {
     pub with_chosen: fn(PathBuf) -> Command,
     #[cfg(feature = "playback")]
     speaker: super::speaker::Speaker,
+    read_ahead: ReadAhead,
     pub wake: Wake,
 }
 
@@ -55,8 +57,12 @@ impl Studio {
         };
         let memory = Memory::open(launch.memory_file);
         let opening = if launch.present { Opening::Present } else { opening::usual(&memory, &file) };
-        let mut session =
-            Session::open(file, launch.at.map_or(opening, Opening::PauseAt), launch.allowed_folders, &wake)?;
+        let mut session = Session::open(
+            file,
+            launch.at.map_or(opening, Opening::PauseAt),
+            (launch.args, launch.allowed_folders),
+            &wake,
+        )?;
         session.timeline.mode = memory.layout.timeline_mode;
         Ok(Self {
             session,
@@ -77,6 +83,7 @@ impl Studio {
             with_chosen: Command::Open,
             #[cfg(feature = "playback")]
             speaker: Default::default(),
+            read_ahead: ReadAhead::default(),
             wake,
         })
     }
@@ -115,8 +122,6 @@ impl Studio {
         }
         if news.replaced {
             self.notices.report(self.session.take_up_scene());
-            #[cfg(feature = "playback")]
-            self.session.document.scene.iter().for_each(|scene| self.speaker.set_cues(scene.timeline.cues()));
         }
         news.trouble.map(|trouble| self.notices.push(trouble)).is_some() || news.visible
     }
@@ -125,7 +130,10 @@ impl Studio {
     /// Says whether that gave the panels something new to show.
     pub fn settle(&mut self) -> bool {
         #[cfg(feature = "playback")]
-        self.speaker.follow(&self.session.transport);
+        self.speaker.follow(self.session.document.scene.as_ref(), &self.session.transport, !self.panes.presenting);
+        if let Some((scene, placement)) = self.session.document.scene.as_ref().zip(self.picture.stage().placement) {
+            self.read_ahead.follow(scene, &self.session.transport, placement.size());
+        }
         let messages = self.session.tuner.take_messages();
         let told = !messages.is_empty();
         messages.into_iter().for_each(|message| self.notices.push(message));
@@ -140,7 +148,7 @@ impl Studio {
     fn edit_selection(&self) -> Result<()> {
         let Session { document, selection, .. } = &self.session;
         let of_error = document.error().and_then(|error| error.place.as_deref().cloned());
-        let of_selection = || document.scene.as_ref().and_then(|scene| scene.place(selection.site(scene)?));
+        let of_selection = || self.session.scene().and_then(|scene| scene.place(selection.site(scene)?));
         desktop::edit(&of_error.or_else(of_selection).unwrap_or_else(|| Place::in_text(document.path(), "", 0)))
     }
 
@@ -189,6 +197,10 @@ impl Studio {
         ) {
             session.looped = None;
         }
+        // An audience gets the whole scene.
+        if matches!(command, Command::ShowExport | Command::Present) {
+            session.show_alone(Vec::new());
+        }
         let transport = &mut session.transport;
         match command {
             Command::TogglePlay => transport.toggle_play(),
@@ -220,6 +232,15 @@ impl Studio {
                     session.overrides.toggled_folds.insert(key);
                 }
                 session.arrange();
+            }
+            Command::FocusPart(path) => session.focus(path),
+            Command::PlayPartAlone => {
+                notices.report(session.play_part_alone());
+                panes.turn_to(if session.selection.clip().is_some() { panes.tab } else { Tab::default() });
+            }
+            Command::LeavePart => {
+                session.show_alone(session.document.alone().split_last().map_or(&[][..], |path| path.1).into());
+                self.deselect();
             }
             Command::SelectClip(_)
             | Command::GrabClip(_)
@@ -269,6 +290,7 @@ impl Studio {
             Command::WriteView => notices.report(session.write_look()),
             Command::ResetView => _ = session.drop_look(),
             Command::ToggleGrid => picture.aids.grid ^= true,
+            Command::ToggleGuides => picture.aids.guides ^= true,
             Command::ToggleOnionSkin => picture.aids.onion_skin ^= true,
             Command::ToggleMotionPath => picture.aids.motion_path ^= true,
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
 use super::panels::side::Tab;
+use super::parts::PartPath;
 use super::timeline::Mode;
 use crate::diagnostic::Place;
 use crate::scene::{ClipKey, ObjectId};
@@ -39,6 +40,11 @@ pub enum Command {
     ToggleKeepRest,
     ShowRows(Mode),
     ToggleFold(ClipKey),
+    /// Makes the selections that follow go to this part.
+    FocusPart(PartPath),
+    PlayPartAlone,
+    /// Goes back from a part that plays alone to the scene that runs it.
+    LeavePart,
     SelectClip(usize),
     /// Selects a clip that is being dragged, and leaves the playhead alone.
     GrabClip(usize),
@@ -71,6 +77,7 @@ pub enum Command {
     WriteView,
     ResetView,
     ToggleGrid,
+    ToggleGuides,
     ToggleOnionSkin,
     ToggleMotionPath,
 
@@ -156,6 +163,8 @@ pub static BINDINGS: &[Binding] = bindings! {
         Command::SelectPreviousClip, "Select the previous animation", [PLAIN Comma];
         Command::SelectNextClip, "Select the next animation", [PLAIN Period];
         Command::LoopSelection, "Loop the selected animation", [PLAIN X];
+        Command::PlayPartAlone, "Play the part alone", [PLAIN P];
+        Command::LeavePart, "Back out of the part", [SHIFT P];
         Command::SetLoopIn, "Set loop in", [PLAIN I];
         Command::SetLoopOut, "Set loop out", [PLAIN O];
         Command::ClearLoopRange, "Clear loop in and out", [ALT X];
@@ -172,6 +181,7 @@ pub static BINDINGS: &[Binding] = bindings! {
     Picture {
         Command::FitPicture, "Fit the picture", [PLAIN F];
         Command::ToggleGrid, "Grid", [PLAIN G];
+        Command::ToggleGuides, "Safe areas", [PLAIN T];
         Command::ToggleOnionSkin, "Onion skin", [PLAIN N];
         Command::ToggleMotionPath, "Motion path", [PLAIN M];
         Command::WriteView, "Write this view of the space", [PLAIN V];

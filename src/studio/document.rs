@@ -1,18 +1,23 @@
 //! The open file: its last good scene, and what its latest run had to say.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Wake;
 use super::loader::{Cause, LoadOutcome, Loader, Overrides, Report, Simulated};
+use super::parts::PartPath;
 use super::scene::Scene;
 use super::watcher::Watcher;
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::scene::ClipKey;
 
 enum Message {
     Loader(Box<Report>),
     Watcher(Result<()>),
+    /// More of a long sound has been traced.
+    Waveform,
 }
 
 /// What happened since the document was last asked.
@@ -35,8 +40,11 @@ pub struct Document {
     messages: Receiver<Message>,
     /// The newest request, and since when we have been waiting for any.
     awaited: Option<(u64, Instant)>,
-    /// The last scene that loaded; an error leaves it up.
+    /// The last scene that loaded, or the part of it that plays alone. An error leaves it up.
     pub scene: Option<Scene>,
+    /// While a part plays alone: the way to it, and the scene that it is a part of.
+    alone: Option<(PartPath, Scene)>,
+    wake: Wake,
     /// The last whole scene, while `scene` is only the start of a newer one that may yet fail.
     set_aside: Option<Scene>,
     /// Changes whenever the picture at a given time may have.
@@ -57,7 +65,8 @@ impl Document {
                 wake();
             }
         };
-        let post_too = post.clone();
+        let (post_too, post_waveform) = (post.clone(), post.clone());
+        let wake_for_waveform = Arc::new(move || post_waveform(Message::Waveform));
         let mut document = Self {
             loader: Loader::new(path.clone(), move |report| post(Message::Loader(Box::new(report))))?,
             watcher: Watcher::new(move |outcome| post_too(Message::Watcher(outcome))),
@@ -65,6 +74,8 @@ impl Document {
             messages,
             awaited: None,
             scene: None,
+            alone: None,
+            wake: wake_for_waveform,
             set_aside: None,
             version: 0,
             simulated: None,
@@ -79,6 +90,46 @@ impl Document {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The scene of its file, whichever part is shown.
+    pub fn whole(&self) -> Option<&Scene> {
+        self.alone.as_ref().map(|alone| &alone.1).or(self.scene.as_ref())
+    }
+
+    /// The way to the part that plays alone; empty if none does.
+    pub fn alone(&self) -> &[ClipKey] {
+        self.alone.as_ref().map_or(&[], |alone| &alone.0)
+    }
+
+    /// The time of the whole scene at which the clock of the one that is shown is 0.
+    pub fn offset(&self) -> f64 {
+        self.whole().and_then(|whole| whole.part_at(self.alone())).map_or(0.0, |part| part.1)
+    }
+
+    /// Shows a part alone, or the whole scene if that has no such part.
+    pub fn show_alone(&mut self, path: PartPath) {
+        self.scene = self.alone.take().map(|alone| alone.1).or(self.scene.take());
+        let part = self.scene.as_ref().filter(|_| !path.is_empty()).and_then(|whole| whole.part_at(&path));
+        if let Some(part) = part.map(|part| part.0.clone()) {
+            self.alone = self.scene.replace(part).map(|whole| (path, whole));
+        }
+        self.version += 1;
+    }
+
+    /// Traces the waveforms that the loader has left, which takes seconds for an hour of sound.
+    fn trace_sounds(&self, scene: &Scene) {
+        /// The window is told after each so many seconds of sound.
+        const STRETCH: u64 = 60;
+        let sounds: Vec<_> = scene.sound_files.iter().filter(|sound| !sound.is_traced()).cloned().collect();
+        let (wake, has_any) = (self.wake.clone(), !sounds.is_empty());
+        let trace = move || {
+            for sound in sounds {
+                sound.trace(&mut |second| _ = second.is_multiple_of(STRETCH).then(&*wake));
+                wake();
+            }
+        };
+        has_any.then(|| std::thread::Builder::new().name("waveform".into()).spawn(trace));
     }
 
     pub fn load(&mut self, overrides: Overrides, cause: Cause) {
@@ -104,6 +155,7 @@ impl Document {
             match message {
                 Message::Watcher(Ok(())) => news.saved = true,
                 Message::Watcher(Err(trouble)) => news.trouble = Some(trouble),
+                Message::Waveform => news.visible = true,
                 Message::Loader(report) => self.take(*report, &mut news),
             }
             next = self.messages.try_recv().ok();
@@ -112,6 +164,13 @@ impl Document {
     }
 
     fn take(&mut self, report: Report, news: &mut DocumentEvents) {
+        let alone = self.alone().to_vec();
+        // A part that plays alone stays as it is until there is a whole scene to take its place.
+        if !alone.is_empty() && matches!(report, Report::Simulating { .. }) {
+            return;
+        }
+        let shown = self.scene.clone().filter(|_| !alone.is_empty());
+        self.show_alone(PartPath::new());
         let scene = match report {
             Report::Simulating { scene, progress } => {
                 self.diagnostics.clear();
@@ -135,18 +194,21 @@ impl Document {
                 scene
             }
         };
-        self.version += 1;
         news.visible = true;
-        if scene.is_some() {
+        if let Some(scene) = scene {
             news.replaced = true;
-            discard(std::mem::replace(&mut self.scene, scene));
+            self.trace_sounds(&scene);
+            discard(self.scene.replace(scene));
         }
+        self.show_alone(alone);
+        self.scene = shown.filter(|_| !news.replaced).or(self.scene.take());
     }
 }
 
 impl Drop for Document {
     fn drop(&mut self) {
         discard(self.scene.take());
+        discard(self.alone.take().map(|alone| alone.1));
         discard(self.set_aside.take());
     }
 }

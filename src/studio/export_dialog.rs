@@ -26,7 +26,7 @@ const CHECK_PERIOD: Duration = Duration::from_secs(1);
 const SEQUENCE_NAME: &str = "%04d.png";
 
 /// Each format's button, the end of its file's name, and what it is for.
-const FORMATS: [(&str, &str, &str); 7] = [
+const FORMATS: [(&str, &str, &str); 9] = [
     ("MP4", "mp4", "H.264 video, which plays everywhere"),
     ("WebM", "webm", "VP9 video for the web, which can be transparent"),
     ("MOV", "mov", "ProRes 4444 video for editing, which can be transparent"),
@@ -34,6 +34,8 @@ const FORMATS: [(&str, &str, &str); 7] = [
     ("Frames", SEQUENCE_NAME, "A folder with a PNG for each frame"),
     ("PNG", "png", "The picture at the playhead"),
     ("SVG", "svg", "The picture at the playhead, as paths"),
+    ("SRT", "srt", "The transcript, as subtitles for editors and video sites"),
+    ("VTT", "vtt", "The transcript, as subtitles for the web"),
 ];
 
 /// What the user has chosen. The file's name is the one record of the format.
@@ -84,6 +86,12 @@ impl ExportSettings {
         job
     }
 
+    fn only_loop_switch(&mut self, ui: &mut Ui, transport: &Transport) {
+        if let Some([from, to]) = transport.loop_range() {
+            ui.checkbox(&mut self.only_loop_range, format!("Only {} to {}", time_text(from), time_text(to)));
+        }
+    }
+
     fn show(&mut self, ui: &mut Ui, job: &Job, transport: &Transport) -> bool {
         let mut browses = false;
         Grid::new("export").num_columns(2).spacing([16.0, 8.0]).show(ui, |ui| {
@@ -100,6 +108,12 @@ impl ExportSettings {
                     .accessible_name("File name");
                 browses = ui.button("Browse…").clicked();
             });
+            if matches!(self.ending(), Some("srt" | "vtt")) {
+                return transport
+                    .loop_range()
+                    .into_iter()
+                    .for_each(|_| row(ui, "Span", |ui| self.only_loop_switch(ui, transport)));
+            }
             row(ui, "Height", |ui| {
                 let mut height = job.size[1];
                 let field = ui.add(DragValue::new(&mut height).range(1..=16_384).clamp_existing_to_range(false));
@@ -127,12 +141,7 @@ impl ExportSettings {
             if job.at.is_none() {
                 row(ui, "Span", |ui| {
                     ui.checkbox(&mut self.looped, "Seamless loop").on_hover_text("Leaves out the closing frame");
-                    if let Some([from, to]) = transport.loop_range() {
-                        ui.checkbox(
-                            &mut self.only_loop_range,
-                            format!("Only {} to {}", time_text(from), time_text(to)),
-                        );
-                    }
+                    self.only_loop_switch(ui, transport);
                 });
             }
         });
@@ -285,7 +294,7 @@ impl ExportDialog {
         let area =
             Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, context.content_rect().height() / 6.0]);
         let modal = Modal::new(id).area(area).frame(frame).show(context, |ui| {
-            ui.set_width(472.0);
+            ui.set_width(500.0);
             ui.label(RichText::new("Export").font(theme::strong(15.0)));
             ui.add_space(8.0);
             match &self.running {

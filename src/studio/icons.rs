@@ -23,6 +23,7 @@ pub enum Icon {
     Undo,
     Redo,
     Grid,
+    Guides,
     OnionSkin,
     MotionPath,
     Close,
@@ -70,6 +71,12 @@ impl Icon {
                 line(&[arc((3.0, 0.0), 3.5, -0.1, 0.5), vec![(-3.0, 3.5)]].concat());
                 solid(&[(2.5, -6.5), (6.5, -3.5), (2.5, -0.5)]);
                 solid(&[(-2.5, 6.5), (-6.5, 3.5), (-2.5, 0.5)]);
+            }
+            Self::Guides => {
+                for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
+                    line(&[(3.0 * x, 5.5 * y), (6.5 * x, 5.5 * y), (6.5 * x, 2.0 * y)]);
+                }
+                dot((0.0, 0.0), 1.5);
             }
             Self::Magnet => {
                 let bend = [vec![(4.0, -2.0)], arc((0.0, 1.0), 4.0, 0.0, 1.0), vec![(-4.0, -2.0)]].concat();

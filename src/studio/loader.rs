@@ -11,10 +11,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
+use super::names::Names;
+use super::parts::{self, Part};
 use super::scene::Scene;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::ClipKey;
-use crate::script::{self, LoadOptions, Progress, Source};
+use crate::script::{self, Arg, LoadOptions, Progress, Source};
 use crate::timing::Mute;
 
 /// The console keeps this many of a run's last printed lines.
@@ -22,11 +24,15 @@ const KEPT_LINES: usize = 5000;
 /// And this many characters of each.
 const KEPT_CHARACTERS: usize = 500;
 
+/// The waveform of a sound of fewer seconds than this comes with its scene.
+const SHORT_SOUND: f64 = 10.0;
+
 /// How the studio wants the scene loaded, beyond what its files say.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     /// Unsaved text to use in place of files.
     pub sources: HashMap<PathBuf, String>,
+    pub args: Arg,
     pub allowed_folders: Vec<PathBuf>,
     pub mute: Mute,
     pub clip_mutes: HashMap<ClipKey, Mute>,
@@ -75,6 +81,13 @@ pub struct LoadOutcome {
     pub number: u64,
 }
 
+/// The parts that one run leaves to the next.
+#[derive(Default)]
+struct Kept {
+    loaded: Vec<Arc<script::Part>>,
+    shown: Vec<Part>,
+}
+
 struct LoadRequest {
     overrides: Overrides,
     cause: Cause,
@@ -103,14 +116,17 @@ impl Loader {
                 | Report::Finished(LoadOutcome { scene: Some(scene), .. }) = &news
                 {
                     let mut latest = latest.borrow_mut();
-                    latest.retain(|old: &Source| scene.sources.iter().all(|new| new.path != old.path));
-                    latest.extend(scene.sources.iter().cloned());
+                    for source in scene.family().into_iter().flat_map(|scene| &scene.sources) {
+                        latest.retain(|old: &Source| old.path != source.path);
+                        latest.push(source.clone());
+                    }
                 }
                 report(news);
             });
+            let mut kept = Kept::default();
             while let Ok(request) = waiting.recv() {
                 let previous = shown.borrow().clone();
-                run(&file, waiting.try_iter().last().unwrap_or(request), previous, &report);
+                run(&file, waiting.try_iter().last().unwrap_or(request), previous, &mut kept, &report);
             }
         };
         let thread = std::thread::Builder::new().name("loader".into()).stack_size(script::STACK_BYTES).spawn(session);
@@ -135,11 +151,11 @@ impl Drop for Loader {
     }
 }
 
-fn run(file: &Path, request: LoadRequest, previous: Vec<Source>, report: &Rc<dyn Fn(Report)>) {
+fn run(file: &Path, request: LoadRequest, previous: Vec<Source>, kept: &mut Kept, report: &Rc<dyn Fn(Report)>) {
     let LoadRequest { overrides, cause, cancel, number } = request;
     let began = SystemTime::now();
     let stopwatch = Instant::now();
-    let Overrides { sources, allowed_folders, mute, clip_mutes, toggled_folds } = overrides;
+    let Overrides { sources, args, allowed_folders, mute, clip_mutes, toggled_folds } = overrides;
     // A drag runs the script many times a second, which would flood the terminal.
     let echo = move |text: &dyn std::fmt::Display| {
         if cause == Cause::Save {
@@ -161,13 +177,17 @@ fn run(file: &Path, request: LoadRequest, previous: Vec<Source>, report: &Rc<dyn
         let report = report.clone();
         let toggled_folds = toggled_folds.clone();
         move |Progress { share, ready_until, timeline, sources }| {
-            let scene = timeline.map(|timeline| Scene::new(timeline, sources, &toggled_folds));
+            let scene = timeline.map(|timeline| Scene::new(timeline, sources, Vec::new(), &toggled_folds));
             report(Report::Simulating { scene, progress: Simulated { share, ready_until } });
         }
     };
     let options = LoadOptions {
+        args,
         sources,
         previous,
+        parts: kept.loaded.clone(),
+        keeps_broken_parts: true,
+        prepare_part: Some(|timeline, sources| Names::new(timeline, sources).label_clips(timeline, sources)),
         allowed_folders,
         mute,
         clip_mutes,
@@ -177,14 +197,24 @@ fn run(file: &Path, request: LoadRequest, previous: Vec<Source>, report: &Rc<dyn
     };
     let load = || {
         let loaded = script::load(file, options);
-        let scene = loaded.timeline.map(|timeline| Scene::new(timeline, loaded.sources, &toggled_folds));
+        // A run that failed has not come to all its parts.
+        let is_unreached =
+            |old: &Arc<script::Part>| loaded.timeline.is_none() && !loaded.parts.iter().any(|new| new.stands_for(old));
+        let (unreached, old): (Vec<_>, Vec<_>) = kept.loaded.drain(..).partition(is_unreached);
+        kept.loaded = loaded.parts.iter().cloned().chain(unreached).collect();
+        let scene = loaded.timeline.map(|timeline| {
+            let parts = parts::of(&timeline, &loaded.parts, &kept.shown, &toggled_folds);
+            let old = (old, std::mem::replace(&mut kept.shown, parts.clone()));
+            rayon::spawn(move || drop(old));
+            Scene::new(timeline, loaded.sources, parts, &toggled_folds)
+        });
+        let sounds = scene.iter().flat_map(|scene| &scene.sound_files);
+        sounds.filter(|sound| sound.duration() < SHORT_SOUND).for_each(|sound| sound.trace(&mut |_| {}));
         (scene, loaded.diagnostics, loaded.files)
     };
     // A fault of ours in one run must not cost the user the window, or their unsaved previews.
-    let (scene, diagnostics, files) = catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(|_| {
-        let fault = Diagnostic::error("inbetween failed while loading this scene");
-        (None, vec![fault.with_hint("this is a bug: please report it, with what the terminal shows")], Vec::new())
-    });
+    let (scene, diagnostics, files) =
+        catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(|_| (None, vec![Diagnostic::bug()], Vec::new()));
     if !cancel.load(Ordering::Relaxed) {
         diagnostics.iter().for_each(|diagnostic| echo(diagnostic));
         let printed = printed.take().into();

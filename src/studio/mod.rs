@@ -18,7 +18,9 @@ mod memory;
 mod names;
 mod opening;
 mod panels;
+mod parts;
 mod picture;
+mod read_ahead;
 mod scene;
 mod screen;
 mod selection;
@@ -52,6 +54,8 @@ pub struct Launch {
     pub present: bool,
     /// Fills the screen.
     pub fullscreen: bool,
+    /// What the scene finds in `scene.args`.
+    pub args: crate::script::Arg,
     /// Folders outside a scene's project whose files it may list.
     pub allowed_folders: Vec<PathBuf>,
     /// The file in which the window, the panels and each scene's playhead are remembered.

@@ -27,7 +27,9 @@ impl Studio {
     pub(super) fn open(&mut self, file: PathBuf) -> Result<()> {
         self.remember();
         let opening = if self.panes.presenting { Opening::Present } else { usual(&self.memory, &file) };
-        self.session = Session::open(file, opening, self.session.overrides.allowed_folders.clone(), &self.wake)?;
+        // The arguments were meant for the scene that the studio was started with.
+        let given = (Default::default(), self.session.overrides.allowed_folders.clone());
+        self.session = Session::open(file, opening, given, &self.wake)?;
         self.session.timeline.mode = self.memory.layout.timeline_mode;
         if self.panes.tab != Tab::Source {
             self.panes.tab = Tab::default();
@@ -50,7 +52,7 @@ impl Studio {
     /// Copies the scene as it is saved, and goes on in the copy.
     pub(super) fn open_copy(&mut self, file: PathBuf) -> Result<()> {
         let document = &self.session.document;
-        let inputs = document.scene.as_ref().map_or(&[][..], |scene| scene.timeline.inputs());
+        let inputs = document.whole().map_or(&[][..], |scene| scene.timeline.inputs());
         let copy = new_scene::copy(document.path(), inputs, file)?;
         self.open(copy.clone())?;
         self.notices.succeed(format!("You are now in the copy, {}", file_name(&copy)));
@@ -82,8 +84,11 @@ impl Studio {
 
     fn remember(&mut self) {
         let Session { document, transport, timeline, .. } = &self.session;
-        let left =
-            Recent { file: document.path().into(), playhead: transport.time(), paused: transport.rate().is_none() };
+        let left = Recent {
+            file: document.path().into(),
+            playhead: transport.time() + document.offset(),
+            paused: transport.rate().is_none(),
+        };
         let left = Some(left).filter(|_| document.scene.is_some() && !self.shows_example());
         self.memory.layout.shows_console = self.panes.console;
         self.memory.layout.timeline_mode = timeline.mode;

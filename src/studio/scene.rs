@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use super::names::Names;
+use super::parts::Part;
 use super::timeline::Arrangement;
 use super::transport::INSTANT;
 use super::tuning::Script;
@@ -11,19 +12,26 @@ use crate::diagnostic::Place;
 use crate::scene::steps::StepKind;
 use crate::scene::{Clip, ClipKey, ObjectId, Site, Timeline};
 use crate::script::Source;
+use crate::sound::Sound;
 use crate::timing::Timing;
 
 const MOST_VALUES: usize = 32;
 
-/// A timeline and its sources.
+/// A timeline and its sources. It is cheap to clone.
+#[derive(Clone)]
 pub struct Scene {
     pub timeline: Arc<Timeline>,
     /// The same with a space turned, while the user looks round that.
     pub looked_at: Option<Arc<Timeline>>,
     pub sources: Vec<Source>,
-    pub arrangement: Arrangement,
-    by_object: OnceLock<Arrangement>,
-    pub names: Names,
+    pub parts: Vec<Part>,
+    pub arrangement: Arc<Arrangement>,
+    by_object: Arc<OnceLock<Arrangement>>,
+    pub names: Arc<Names>,
+    /// Each file that is heard in it, once.
+    pub sound_files: Vec<Arc<Sound>>,
+    /// Whether it has read any picture's file.
+    pub has_photos: bool,
     /// Indices into the timeline's steps, each list in order of time.
     pub waits: Vec<usize>,
     pub marks: Vec<usize>,
@@ -31,7 +39,7 @@ pub struct Scene {
     /// The first few `value`s that hold a colour or a point, which get controls.
     pub values: Vec<ObjectId>,
     /// For each file, where its lines begin.
-    line_starts: OnceLock<Vec<Vec<usize>>>,
+    line_starts: Arc<OnceLock<Vec<Vec<usize>>>>,
     /// The clips that the script wrote, without the shares that staggering made of them and those of `now`.
     pub written: Vec<usize>,
     /// Where the scene and those clips start and end, and the marks.
@@ -41,9 +49,38 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(mut timeline: Timeline, sources: Vec<Source>, toggled_folds: &HashSet<ClipKey>) -> Self {
+    pub fn new(
+        mut timeline: Timeline,
+        sources: Vec<Source>,
+        parts: Vec<Part>,
+        toggled_folds: &HashSet<ClipKey>,
+    ) -> Self {
         let names = Names::new(&timeline, &sources);
         names.label_clips(&mut timeline, &sources);
+        Self::with_names(Arc::new(timeline), sources, names, parts, toggled_folds)
+    }
+
+    /// Like [`Self::new`], for a timeline whose clips have their labels.
+    pub fn of_part(
+        timeline: Arc<Timeline>,
+        sources: Vec<Source>,
+        parts: Vec<Part>,
+        toggled_folds: &HashSet<ClipKey>,
+    ) -> Self {
+        let names = Names::new(&timeline, &sources);
+        Self::with_names(timeline, sources, names, parts, toggled_folds)
+    }
+
+    fn with_names(
+        timeline: Arc<Timeline>,
+        sources: Vec<Source>,
+        names: Names,
+        parts: Vec<Part>,
+        toggled_folds: &HashSet<ClipKey>,
+    ) -> Self {
+        let mut sound_files: Vec<Arc<Sound>> = timeline.cues().iter().map(|cue| cue.sound.clone()).collect();
+        sound_files.sort_by_key(Arc::as_ptr);
+        sound_files.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let steps = |kinds: &[StepKind]| {
             (0..timeline.steps().len()).filter(|&index| kinds.contains(&timeline.steps()[index].kind)).collect()
         };
@@ -55,18 +92,30 @@ impl Scene {
         Self {
             boundaries: Moments::new(ends.filter(|&time| time <= timeline.duration()).chain(holds.clone())),
             holds: Moments::new(holds),
-            arrangement: Arrangement::new(clips, toggled_folds),
-            by_object: OnceLock::new(),
-            names,
+            arrangement: Arc::new(Arrangement::new(clips, &parts, toggled_folds)),
+            by_object: Arc::default(),
+            names: Arc::new(names),
+            sound_files,
+            has_photos: timeline.inputs().iter().any(|file| image::ImageFormat::from_path(file).is_ok()),
+            parts,
             values: timeline.colors_and_points().take(MOST_VALUES).collect(),
-            waits: steps(&[StepKind::Wait, StepKind::WaitForClip, StepKind::WaitUntil]),
+            waits: steps(&[StepKind::Wait, StepKind::WaitForClip, StepKind::WaitUntil, StepKind::WaitForWords]),
             marks: steps(&[StepKind::Mark]),
             sounds: steps(&[StepKind::Sound]),
-            line_starts: OnceLock::new(),
+            line_starts: Arc::default(),
             written,
             sources,
-            timeline: Arc::new(timeline),
+            timeline,
             looked_at: None,
+        }
+    }
+
+    /// Folds and unfolds its bars, and those of its parts.
+    pub fn arrange(&mut self, toggled_folds: &HashSet<ClipKey>) {
+        let is_stale = |scene: &&Self| scene.arrangement.toggled() != toggled_folds;
+        if self.family().iter().any(is_stale) {
+            self.parts.iter_mut().for_each(|part| part.scene.arrange(toggled_folds));
+            self.arrangement = Arc::new(Arrangement::new(self.timeline.clips(), &self.parts, toggled_folds));
         }
     }
 
@@ -116,6 +165,7 @@ pub fn moving_span(clips: &[Clip], index: usize) -> [f64; 2] {
 }
 
 /// Distinct times, in order.
+#[derive(Clone)]
 pub struct Moments(Vec<f64>);
 
 impl Moments {

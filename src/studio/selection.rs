@@ -1,5 +1,7 @@
 //! The selected clip and object, kept across reloads.
 
+use super::document::Document;
+use super::parts::PartPath;
 use super::scene::Scene;
 use crate::scene::{ClipKey, ObjectId, ObjectKey, Site};
 
@@ -14,6 +16,8 @@ struct Bookmark<Key> {
 /// What the inspector, the timeline and the picture have in focus.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
+    /// The part that all the rest is in. It is empty for the scene that is shown.
+    pub part: PartPath,
     clip: Option<usize>,
     object: Option<ObjectId>,
     /// Both are remembered while a save takes them away, so that they are selected again when they come back.
@@ -28,6 +32,16 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Nothing, in a part.
+    pub fn within(part: PartPath) -> Self {
+        Self { part, ..Self::default() }
+    }
+
+    /// The scene that it is in, and the time at which that scene's clock is 0.
+    pub fn focus<'d>(&self, document: &'d Document) -> Option<(&'d Scene, f64)> {
+        document.scene.as_ref().map(|shown| shown.part_at(&self.part).unwrap_or((shown, 0.0)))
+    }
+
     /// An index into the present scene's clips.
     pub fn clip(&self) -> Option<usize> {
         self.clip
@@ -60,7 +74,7 @@ impl Selection {
         let mut all: Vec<usize> =
             self.clip.into_iter().chain(self.others.iter().copied()).filter(|&other| other != index).collect();
         all.extend((!self.has_clip(index)).then_some(index));
-        *self = Self::default();
+        *self = Self::within(std::mem::take(&mut self.part));
         if let Some((&first, others)) = all.split_first() {
             self.select_clip(scene, first);
             self.set_others(scene, others.into());
@@ -112,7 +126,8 @@ impl Selection {
     }
 
     /// Finds the same clip and object in a newly loaded scene. What may be another one is not selected.
-    pub fn carry_over(&mut self, scene: &Scene) {
+    pub fn carry_over(&mut self, shown: &Scene) {
+        let Some((scene, _)) = shown.part_at(&self.part) else { return *self = Self::default() };
         let clip = self.clip_bookmark.as_ref().and_then(|bookmark| find_clip(scene, bookmark));
         let object = self.object_bookmark.as_ref().and_then(|bookmark| find_object(scene, bookmark));
         let others = self.other_keys.iter().filter_map(|&key| scene.timeline.clip_with(key)).collect();

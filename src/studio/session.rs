@@ -8,13 +8,15 @@ use super::command::Command;
 use super::document::Document;
 use super::isolation::Isolation;
 use super::loader::{Cause, Overrides};
-use super::scene::{Scene, moving_span};
+use super::parts::PartPath;
+use super::scene::{Moments, Scene, moving_span};
 use super::selection::Selection;
-use super::timeline::{Arrangement, Mode, TimelinePanel};
+use super::timeline::{Mode, TimelinePanel};
 use super::transport::Transport;
 use super::tuning::{MissingEdit, Tuner, View};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::ClipKey;
+use crate::script::Arg;
 use crate::timing::Mute;
 
 pub struct Session {
@@ -27,8 +29,8 @@ pub struct Session {
     pub look: Option<super::look::Look>,
     /// Its `sources` are left empty: they are the tuner's.
     pub overrides: Overrides,
-    /// The clip that the loop range follows.
-    pub looped: Option<ClipKey>,
+    /// The clip that the loop range follows, and its part.
+    pub looped: Option<(PartPath, ClipKey)>,
     /// The tuner's revision at the latest load.
     pub revision: u64,
     /// What to do when the first scene arrives.
@@ -47,9 +49,14 @@ pub enum Opening {
 }
 
 impl Session {
-    pub fn open(file: PathBuf, opening: Opening, allowed_folders: Vec<PathBuf>, wake: &Wake) -> Result<Self> {
+    pub fn open(
+        file: PathBuf,
+        opening: Opening,
+        (args, allowed_folders): (Arg, Vec<PathBuf>),
+        wake: &Wake,
+    ) -> Result<Self> {
         let tuner = Tuner::default();
-        let overrides = Overrides { allowed_folders, ..Overrides::default() };
+        let overrides = Overrides { args, allowed_folders, ..Overrides::default() };
         Ok(Self {
             document: Document::open(file, overrides.clone(), wake)?,
             transport: Transport::default(),
@@ -77,11 +84,11 @@ impl Session {
 
     /// Calls `tune` with the tuner and its view of the scene, if there is one.
     pub fn tune<R>(&mut self, tune: impl FnOnce(&mut Tuner, &View) -> R) -> Option<R> {
-        let scene = self.document.scene.as_ref()?;
+        let (scene, offset) = self.selection.focus(&self.document)?;
         let view = View {
             timeline: &scene.timeline,
             sources: &scene.sources,
-            time: self.transport.time(),
+            time: self.transport.time() - offset,
             selected: self.selection.clip(),
             also_selected: self.selection.others(),
             shows_keys: self.timeline.mode == Mode::Keys,
@@ -94,15 +101,18 @@ impl Session {
     /// Whether any timing layer is switched off.
     pub fn is_muted(&self) -> bool {
         // A clip's mute is kept while a save takes that clip away.
-        let is_there = |&key: &ClipKey| self.document.scene.iter().any(|scene| scene.timeline.clip_with(key).is_some());
+        let is_there = |&key: &ClipKey| {
+            self.document
+                .whole()
+                .into_iter()
+                .flat_map(Scene::family)
+                .any(|scene| scene.timeline.clip_with(key).is_some())
+        };
         self.overrides.mute != Mute::NONE || self.overrides.clip_mutes.keys().any(is_there)
     }
 
     pub fn arrange(&mut self) {
-        let folds = &self.overrides.toggled_folds;
-        if let Some(scene) = self.document.scene.as_mut().filter(|scene| scene.arrangement.toggled() != folds) {
-            scene.arrangement = Arrangement::new(scene.timeline.clips(), folds);
-        }
+        self.document.scene.iter_mut().for_each(|scene| scene.arrange(&self.overrides.toggled_folds));
     }
 
     pub fn take_up_scene(&mut self) -> Result<()> {
@@ -112,8 +122,10 @@ impl Session {
         self.transport.set_scene(scene.timeline.duration(), scene.timeline.settings().fps);
         self.selection.carry_over(scene);
         self.isolation.carry_over(&scene.timeline);
-        if let Some(key) = self.looped {
-            let span = scene.timeline.clip_with(key).map(|index| moving_span(scene.timeline.clips(), index));
+        if let Some((path, key)) = &self.looped {
+            let span = scene
+                .part_at(path)
+                .and_then(|(part, offset)| Some(span_of(part, part.timeline.clip_with(*key)?, offset)));
             self.transport.set_loop_range(span);
         }
         // The marks that come after a slow simulation are not known until it is done.
@@ -143,25 +155,32 @@ impl Session {
 
     /// Carries out the commands that need a scene.
     pub fn navigate(&mut self, command: &Command) {
-        let Some(scene) = &self.document.scene else { return };
+        // Only the objects of the scene that is shown can be left out of its picture.
+        if matches!(command, Command::SoloObject | Command::HideObject) && !self.selection.part.is_empty() {
+            self.enter_part(self.selection.part.clone());
+        }
+        let Some((shown, (scene, offset))) = self.document.scene.as_ref().zip(self.selection.focus(&self.document))
+        else {
+            return;
+        };
         let transport = &mut self.transport;
         let selection = &mut self.selection;
         let time = transport.time();
         match *command {
-            Command::PreviousBoundary => transport.seek(scene.boundaries.before(time).unwrap_or(0.0)),
-            Command::NextBoundary => transport.seek(scene.boundaries.after(time).unwrap_or(time)),
-            Command::NextHold => next_hold(transport, scene),
-            Command::PreviousHold => transport.seek(scene.holds.before(time).unwrap_or(0.0)),
+            Command::PreviousBoundary => transport.seek(shown.boundary(time, Moments::before, f64::max).unwrap_or(0.0)),
+            Command::NextBoundary => transport.seek(shown.boundary(time, Moments::after, f64::min).unwrap_or(time)),
+            Command::NextHold => next_hold(transport, shown),
+            Command::PreviousHold => transport.seek(shown.holds.before(time).unwrap_or(0.0)),
             Command::LoopSelection => {
                 if let Some(index) = selection.clip() {
-                    let span = moving_span(scene.timeline.clips(), index);
-                    self.looped = Some(scene.timeline.clips()[index].key);
+                    let span = span_of(scene, index, offset);
+                    self.looped = Some((selection.part.clone(), scene.timeline.clips()[index].key));
                     transport.set_loop_range(Some(span));
                     transport.seek(span[0]);
                     transport.play(1.0);
                 }
             }
-            Command::SelectClip(index) => show_clip(scene, selection, transport, index),
+            Command::SelectClip(index) => show_clip((scene, offset), selection, transport, index),
             Command::GrabClip(index) if !selection.has_clip(index) => selection.select_clip(scene, index),
             Command::ToggleClip(index) => selection.toggle_clip(scene, index),
             Command::SoloObject | Command::HideObject => {
@@ -174,7 +193,7 @@ impl Session {
                 self.isolation = Isolation::default();
                 self.document.version += 1;
             }
-            Command::SelectObject(Some(id)) => selection.select_object(scene, id, time),
+            Command::SelectObject(Some(id)) => selection.select_object(scene, id, time - offset),
             Command::SelectPreviousClip | Command::SelectNextClip => {
                 let mut written = scene.written.iter().copied();
                 let current = selection.clip();
@@ -182,7 +201,7 @@ impl Session {
                     Command::SelectNextClip => written.find(|&index| current.is_none_or(|current| index > current)),
                     _ => written.rfind(|&index| current.is_none_or(|current| index < current)),
                 };
-                neighbour.into_iter().for_each(|index| show_clip(scene, selection, transport, index));
+                neighbour.into_iter().for_each(|index| show_clip((scene, offset), selection, transport, index));
             }
             _ => {}
         }
@@ -200,11 +219,16 @@ impl Drop for Session {
     }
 }
 
+/// When a clip moves, if its scene's clock is 0 at `offset`.
+fn span_of(scene: &Scene, clip: usize, offset: f64) -> [f64; 2] {
+    moving_span(scene.timeline.clips(), clip).map(|time| time + offset)
+}
+
 /// Selects a clip. A paused playhead that is not within it goes to its middle, where its effect shows.
-fn show_clip(scene: &Scene, selection: &mut Selection, transport: &mut Transport, index: usize) {
+fn show_clip((scene, offset): (&Scene, f64), selection: &mut Selection, transport: &mut Transport, index: usize) {
     selection.select_clip(scene, index);
     let Some(index) = selection.clip().filter(|_| transport.rate().is_none()) else { return };
-    let [start, end] = moving_span(scene.timeline.clips(), index);
+    let [start, end] = span_of(scene, index, offset);
     if transport.time() <= start || transport.time() > end {
         transport.seek(transport.nearest_frame((start + end) / 2.0).clamp(start, end));
     }

@@ -8,11 +8,12 @@ use std::time::Duration;
 use rodio::cpal::traits::{DeviceTrait, HostTrait};
 use rodio::{ChannelCount, DeviceSinkBuilder, MixerDeviceSink, SampleRate, Source, cpal};
 
+use super::scene::Scene;
 use super::transport::Transport;
-use crate::sound::{self, Cue};
+use crate::scene::Timeline;
+use crate::sound;
+use crate::sound::player::{GRAIN_SECONDS, Player};
 
-/// Interleaved stereo samples mixed at a time.
-const BLOCK: usize = 512;
 /// Seconds that the mix may stray from the playhead before it jumps back. The device takes samples in bursts,
 /// so it is never exactly there.
 const SLACK: f64 = 0.08;
@@ -23,47 +24,79 @@ const DEVICE_PERIOD: Duration = Duration::from_millis(500);
 /// A device that does not open is tried again after this many of those periods.
 const RETRY_PERIODS: usize = 10;
 
+/// The seconds that are heard from where a paused playhead has been moved to.
+const SCRUB: f64 = 0.085;
+
 /// The sound device, opened when a scene first has something to play.
 #[derive(Default)]
 pub struct Speaker {
     source: Arc<Mutex<SampleSource>>,
     /// Dropping it closes the device.
     device: Option<Sender<()>>,
+    /// Where the playhead stood at the last pass, if it was paused.
+    rested_at: Option<f64>,
 }
 
 /// What the device's thread plays.
 #[derive(Default)]
 struct SampleSource {
-    cues: Vec<Cue>,
-    /// The scene times from the next block to where play turns or stops; `None` in silence.
-    ahead: Option<[f64; 2]>,
+    timeline: Option<Arc<Timeline>>,
+    /// `None` in silence.
+    course: Option<Course>,
+}
+
+#[derive(Clone, Copy)]
+struct Course {
+    /// The scene time of the next grain, and the one at which play turns or stops.
+    next: f64,
+    end: f64,
+    /// Scene seconds a second, negative backwards.
+    rate: f64,
 }
 
 impl Speaker {
-    /// Takes the sounds of a newly loaded scene.
-    pub fn set_cues(&mut self, cues: &[Cue]) {
-        if let Ok(mut source) = self.source.lock() {
-            source.cues = cues.to_vec();
+    /// Keeps the sound with the playhead. If it `scrubs`, a paused playhead that is moved is heard too.
+    pub fn follow(&mut self, scene: Option<&Scene>, transport: &Transport, scrubs: bool) {
+        let timeline = scene.filter(|scene| !scene.sound_files.is_empty()).map(|scene| &scene.timeline);
+        if timeline.is_some() && self.device.is_none() {
+            self.open_device();
         }
-        if self.device.is_none() && !cues.is_empty() {
-            let (device, closed) = mpsc::channel();
-            let source = self.source.clone();
-            // Opening a device can take longer than a frame.
-            std::thread::spawn(move || {
-                let is_wanted = || closed.recv_timeout(DEVICE_PERIOD) == Err(RecvTimeoutError::Timeout);
-                keep_open(default_device, |device, broken| open(device, Feed::new(source.clone()), broken), is_wanted);
-            });
-            self.device = Some(device);
-        }
+        self.steer(timeline, transport, scrubs);
     }
 
-    /// Keeps the sound with the playhead. Only play forwards at full speed is heard.
-    pub fn follow(&self, transport: &Transport) {
+    fn steer(&mut self, timeline: Option<&Arc<Timeline>>, transport: &Transport, scrubs: bool) {
         let Ok(mut source) = self.source.lock() else { return };
+        let is_same = source.timeline.as_ref().map(Arc::as_ptr) == timeline.map(Arc::as_ptr);
+        if !is_same {
+            let old = std::mem::replace(&mut source.timeline, timeline.cloned());
+            rayon::spawn(move || drop(old));
+        }
         let playhead = transport.position();
-        let in_step = source.ahead.map(|[next, _]| next).filter(|next| (next - playhead).abs() <= SLACK);
-        source.ahead =
-            (transport.rate() == Some(1.0)).then(|| [in_step.unwrap_or(playhead), transport.played_range()[1]]);
+        let rested_at = std::mem::replace(&mut self.rested_at, transport.rate().is_none().then_some(playhead));
+        source.course = match transport.rate() {
+            Some(rate) => {
+                let is_in_step =
+                    |course: &Course| course.rate == rate && (course.next - playhead).abs() <= SLACK * rate.abs();
+                let next = source.course.filter(is_in_step).map_or(playhead, |course| course.next);
+                Some(Course { next, end: transport.played_range()[usize::from(rate > 0.0)], rate })
+            }
+            None if rested_at == Some(playhead) => source.course,
+            None if rested_at.is_some() && scrubs && is_same => {
+                Some(Course { next: playhead, end: playhead + SCRUB, rate: 1.0 })
+            }
+            None => None,
+        };
+    }
+
+    fn open_device(&mut self) {
+        let (device, closed) = mpsc::channel();
+        let source = self.source.clone();
+        // Opening a device can take longer than a frame.
+        std::thread::spawn(move || {
+            let is_wanted = || closed.recv_timeout(DEVICE_PERIOD) == Err(RecvTimeoutError::Timeout);
+            keep_open(default_device, |device, broken| open(device, Feed::new(source.clone()), broken), is_wanted);
+        });
+        self.device = Some(device);
     }
 }
 
@@ -113,13 +146,13 @@ fn keep_open<Id: PartialEq, Device, Stream>(
 /// The source as an endless stream of samples.
 struct Feed {
     source: Arc<Mutex<SampleSource>>,
-    block: [f32; BLOCK],
-    taken: usize,
+    player: Player,
+    grain: std::vec::IntoIter<f32>,
 }
 
 impl Feed {
     fn new(source: Arc<Mutex<SampleSource>>) -> Self {
-        Self { source, block: [0.0; BLOCK], taken: BLOCK }
+        Self { source, player: Player::default(), grain: Default::default() }
     }
 }
 
@@ -127,16 +160,22 @@ impl Iterator for Feed {
     type Item = f32;
 
     fn next(&mut self) -> Option<f32> {
-        if self.taken == BLOCK {
-            (self.block, self.taken) = ([0.0; BLOCK], 0);
-            let SampleSource { cues, ahead } = &mut *self.source.lock().ok()?;
-            if let Some([next, _]) = ahead.as_mut().filter(|[next, end]| next < end) {
-                sound::mix(cues, *next, &mut self.block);
-                *next += (BLOCK / 2) as f64 / f64::from(sound::RATE);
-            }
+        if self.grain.len() == 0 {
+            // Mixing may have to read a file, so the window must not be kept waiting for the lock meanwhile.
+            let playing = {
+                let SampleSource { timeline, course } = &mut *self.source.lock().ok()?;
+                let course = course.as_mut().filter(|course| (course.end - course.next) * course.rate > 0.0);
+                timeline.clone().zip(course.map(|course| {
+                    std::mem::replace(course, Course { next: course.next + GRAIN_SECONDS * course.rate, ..*course })
+                }))
+            };
+            let frames = match playing {
+                Some((timeline, course)) => self.player.play(&timeline.cues(), course.next, course.rate),
+                None => self.player.rest(),
+            };
+            self.grain = frames.iter().flat_map(|frame| frame.to_array()).collect::<Vec<_>>().into_iter();
         }
-        self.taken += 1;
-        Some(self.block[self.taken - 1])
+        self.grain.next()
     }
 }
 
@@ -161,7 +200,7 @@ impl Source for Feed {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sound::Sound;
+    use crate::sound::player::GRAIN;
     use crate::studio::tests::steady_wav;
 
     #[test]
@@ -180,28 +219,32 @@ mod tests {
     }
 
     #[test]
-    fn the_sound_is_heard_where_the_playhead_is_and_only_in_plain_play() {
+    fn the_sound_is_heard_where_the_playhead_is_at_any_speed_and_briefly_when_it_is_dragged() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("tone.wav"), steady_wav()).unwrap();
-        let sound = Sound::load(&crate::assets::Asset::open(&folder.path().join("tone.wav")).unwrap()).unwrap();
-        let speaker = Speaker::default();
-        speaker.source.lock().unwrap().cues = vec![Cue { sound, start: 2.0, offset: 0.0, length: 1.0, volume: 1.0 }];
+        std::fs::write(folder.path().join("a.luau"), "wait(2) audio{ 'tone.wav' } wait(3)").unwrap();
+        let timeline =
+            Arc::new(crate::script::load(&folder.path().join("a.luau"), Default::default()).timeline.unwrap());
+        let mut speaker = Speaker::default();
         let mut feed = Feed::new(speaker.source.clone());
         let mut is_heard = |transport: &Transport| {
-            speaker.follow(transport);
-            feed.by_ref().take(BLOCK).sum::<f32>() > 1.0
+            speaker.steer(Some(&timeline), transport, true);
+            // The first grain fades from the last.
+            let samples: Vec<f32> = feed.by_ref().take(4 * GRAIN).collect();
+            samples[2 * GRAIN..].iter().all(|sample| (sample - 0.5).abs() < 0.01)
         };
         let mut transport = Transport::default();
         transport.set_scene(5.0, 60.0);
         transport.play(1.0);
         assert!(!is_heard(&transport));
         transport.advance(2.5);
-        assert!(is_heard(&transport));
-        transport.play(-1.0);
-        assert!(!is_heard(&transport));
-        transport.play(1.0);
-        assert!(is_heard(&transport));
+        for direction in [1.0, -1.0, -1.0, 1.0] {
+            transport.play(direction);
+            assert!(is_heard(&transport), "at {:?}", transport.rate());
+        }
         transport.pause();
         assert!(!is_heard(&transport));
+        transport.seek(2.2);
+        assert_eq!([(); 4].map(|()| is_heard(&transport)), [true, true, false, false]);
     }
 }

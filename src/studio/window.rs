@@ -196,7 +196,7 @@ impl Shell {
         }
 
         if let Some(request) = self.studio.picture.next_request(&self.studio.session) {
-            pane.picture_began = Some(began);
+            pane.picture_began = Some(began).filter(|_| request.moments_left.is_none());
             if let Err(error) = pane.screen.draw_picture(&request)
                 && !pane.screen.is_lost()
             {
@@ -209,6 +209,7 @@ impl Shell {
         if changed {
             self.wake_at(began + SECOND_LOOK);
         }
+        self.studio.picture.due().into_iter().for_each(|then| self.wake_at(then));
         changed
     }
 

@@ -186,6 +186,11 @@ fn explainer() {
 }
 
 #[test]
+fn films() {
+    all_hold_in("films");
+}
+
+#[test]
 fn bad_input() {
     all_hold_in("bad-input");
 }

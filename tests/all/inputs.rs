@@ -19,13 +19,9 @@ fn tone(folder: &Folder, channels: &str, rate: u32, encoding: &str, file: &str) 
 
 fn heard(folder: &Folder, file: &str) -> (Vec<[f32; 2]>, Option<String>) {
     let sound = Sound::load(&Asset::open(&folder.path(file)).unwrap()).unwrap_or_else(|error| panic!("{error}"));
-    let warning = sound.warning.as_ref().map(|warning| warning.message.clone());
+    let warning = sound.warning().map(|warning| warning.message);
     let mut frames = vec![[0.0; 2]; RATE as usize];
-    sound::mix(
-        &[Cue { start: 0.0, offset: 0.0, length: sound.duration(), volume: 1.0, sound }],
-        0.0,
-        frames.as_flattened_mut(),
-    );
+    sound::mix(&[Cue::new(&sound, 0.0)], 0.0, frames.as_flattened_mut()).unwrap();
     (frames, warning)
 }
 
@@ -61,7 +57,7 @@ fn every_sound_format_plays_on_time_and_is_reported_when_it_is_cut_short() {
         let bytes = std::fs::read(folder.path(file)).unwrap();
         let cut = folder.write(&format!("cut-{file}"), &bytes[..bytes.len() * 9 / 10]);
         let loaded = Sound::load(&Asset::open(&cut).unwrap());
-        let report = loaded.map_or_else(Some, |sound| sound.warning.clone());
+        let report = loaded.map_or_else(Some, |sound| sound.warning());
         unreported.extend(report.is_none_or(|report| !report.message.contains("cut short")).then_some(file));
     }
     assert_eq!(unreported, [""; 0]);
@@ -163,7 +159,7 @@ fn habits_from_other_tools_get_the_hint_that_fits() {
         ("square{ strokeWidth = 1 }", "`stroke_width`"),
         ("square{ zIndex = 1 }", "`z`"),
         ("play(shift{ square{}, by = {1, 0}, ease = 'easeOutBack' })", "`back_out`"),
-        ("audio{ 'a.wav', fade_out = 1 }", "choose from `volume`, `offset`"),
+        ("audio{ 'a.wav', fade_out = 1 }", "did you mean `fade`?"),
         ("square{ filter = 'blur(2px)' }", "`blur`, in units"),
         ("text{ 'a', lang = 'not a tag' }", "zh-TW"),
         ("wait(0.1) wait(0.2) start(pause(1), { at = 0.1 })", "cursor at 0.3 s"),

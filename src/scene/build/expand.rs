@@ -16,7 +16,7 @@ use crate::scene::{CallStack, Clip, ClipKey, Fault, ObjectId, Outcome};
 use crate::timing::{Layer, Mute, Stagger};
 
 /// The timing layers that are switched off.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Mutes {
     pub everywhere: Mute,
     pub by_clip: HashMap<ClipKey, Mute>,

@@ -30,7 +30,6 @@ mod store;
 
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
 
 pub use binder::{Binder, ProgressCallback, Target};
 pub use constraints::ConstraintId;
@@ -43,10 +42,10 @@ pub use store::Blueprint;
 
 use self::scheduler::Scheduler;
 use super::animation::Animation;
+use super::soundtrack::PlacedSound;
+pub use super::soundtrack::Playback;
 use super::time::snap;
-use super::timeline::PlacedSound;
 use super::{CallStack, Outcome, RunId, Timeline, limits};
-use crate::sound::Sound;
 
 /// A scene while its script runs.
 pub struct Builder {
@@ -93,12 +92,12 @@ impl Builder {
     }
 
     /// Starts a sound so many seconds after the cursor.
-    pub fn play_sound(&mut self, sound: Arc<Sound>, volume: f64, offset: f64) -> Outcome<RunId> {
+    pub fn play_sound(&mut self, playback: Playback, offset: f64, repeats: bool) -> Outcome<RunId> {
         let recorder = &mut self.model.recorder;
         let start = snap(recorder.cursor + offset);
-        let span = [start, limits::within_length(snap(start + sound.duration()))?];
-        let run = self.scheduler.add_run(recorder, span, false);
-        recorder.timeline.sounds.push(PlacedSound { run, sound, volume });
+        let span = [start, limits::within_length(snap(start + playback.excerpt[1] - playback.excerpt[0]))?];
+        let run = self.scheduler.add_run(recorder, span, repeats);
+        recorder.timeline.sounds.push(PlacedSound { run, playback });
         Ok(run)
     }
 

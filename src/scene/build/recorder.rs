@@ -23,6 +23,7 @@ use crate::scene::{
     CallStack, Fault, ObjectId, ObjectKey, Outcome, RunId, Sampler, Settings, Slider, Timeline, limits,
 };
 use crate::shape::plot::Samples;
+use crate::transcript::{Line, Transcript};
 
 /// Equal for two readings of the scene between which nothing has changed.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,7 +33,7 @@ pub struct Moment {
 }
 
 pub struct Recorder {
-    pub(super) timeline: Timeline,
+    pub(in crate::scene) timeline: Timeline,
     /// On the script's clock, which counts skipped spans.
     pub(super) cursor: f64,
     /// What rounding the cursor to the grid has left over, so that short steps do not drift.
@@ -131,6 +132,25 @@ impl Recorder {
         self.spend(name.len())
     }
 
+    /// What has been said so far, and what is known to come.
+    pub fn transcript(&self) -> &Transcript {
+        &self.timeline.transcript
+    }
+
+    /// Adds lines that do not start before the cursor to the transcript.
+    pub fn say(&mut self, lines: impl IntoIterator<Item = Line>) -> Outcome<()> {
+        let before = self.transcript().lines().len();
+        self.timeline.transcript.extend(lines);
+        self.revision += 1;
+        self.spend(4 * size_of::<Line>() * (self.transcript().lines().len() - before))
+    }
+
+    /// The object that holds the volume of a run, if that is a sound's.
+    pub fn fader_of(&self, run: RunId) -> Option<ObjectId> {
+        let sounds = &self.timeline.sounds;
+        sounds.binary_search_by_key(&run, |placed| placed.run).ok().map(|index| sounds[index].playback.fader)
+    }
+
     /// Notes a call that took the cursor, or a run, from `start` to `end`.
     pub fn note_step(&mut self, kind: StepKind, stack: CallStack, [start, end]: [f64; 2]) -> Outcome<()> {
         let bytes = size_of::<Step>() + size_of_val(&*stack.callers);
@@ -203,6 +223,12 @@ impl Recorder {
         if self.timeline.objects.len() > limits::OBJECTS {
             return Err(Fault::new("the scene has more than the limit of a million objects"));
         }
+        if let Some(embedded) = object.spec.traits.is_embed.then(|| object.spec.kind.embedded()).flatten() {
+            self.timeline.embed_count += 1 + embedded.timeline.embed_count;
+            if self.timeline.embed_count > limits::PARTS {
+                return Err(limits::too_many_parts());
+            }
+        }
         self.spend(2 * size_of::<Object>())?;
         self.timeline.objects.push(object);
         Ok(ObjectId(self.timeline.objects.len() as u32 - 1))
@@ -222,10 +248,15 @@ impl Recorder {
 
     /// Gives an object its key and its site, as one that the call at `stack` has made.
     pub fn identify(&mut self, id: ObjectId, stack: &CallStack) {
+        self.identify_as(id, stack, ());
+    }
+
+    /// The same for one of several that a call makes, which `name` tells apart however they are ordered.
+    pub fn identify_as(&mut self, id: ObjectId, stack: &CallStack, name: impl Hash) {
         self.object_mut(id).site = Some(stack.site);
         self.object_mut(id).callers = stack.callers.clone();
         self.object_mut(id).made_at = self.cursor;
-        self.object_mut(id).key = Some(ObjectKey(self.next_key(stack.identity)));
+        self.object_mut(id).key = Some(ObjectKey(self.next_key((stack.identity, name))));
     }
 
     pub(super) fn next_script_order(&mut self) -> u32 {
@@ -297,7 +328,7 @@ impl Recorder {
 
     /// The time of a mark.
     pub fn time_of_mark(&self, name: &str) -> Outcome<f64> {
-        let marks = &self.timeline.marks;
+        let marks = self.timeline.all_marks();
         let unknown = || Diagnostic::unknown("mark", name, marks.iter().map(|mark| mark.0.as_str())).into();
         marks.iter().find(|mark| mark.0 == name).map(|mark| mark.1).ok_or_else(unknown)
     }

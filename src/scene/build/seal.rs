@@ -3,20 +3,25 @@
 use crate::scene::object::Object;
 use crate::scene::presence::Presence;
 use crate::scene::property::Property;
-use crate::scene::timeline::{PlacedSound, Root};
+use crate::scene::timeline::Root;
 use crate::scene::value::PropertyValue;
 use crate::scene::{ObjectId, Sampler, Timeline};
-use crate::sound::Cue;
 
 /// Folds every channel to its end, and puts all that viewers see of time on their clock. The scene ends at `end`.
 pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
-    let Timeline { objects, clips, cuts, marks, sounds, cues, steps, .. } = &mut timeline;
+    let Timeline { objects, clips, .. } = &mut timeline;
     for object in objects.iter_mut() {
         for index in 0..object.channels.len() {
             let first = object.first_state().get(object.channels[index].property);
             object.channels[index].fold(f64::INFINITY, &first, clips);
         }
     }
+    if timeline.embed_count > 0 {
+        timeline.marks = timeline.all_marks();
+        timeline.passes = timeline.find_passes(end);
+    }
+    timeline.seal_transcript();
+    let Timeline { clips, cuts, marks, steps, .. } = &mut timeline;
     for clip in &mut clips.list {
         let finish = clips.runs[clip.clock.run.index()].finish().min(end).max(clip.start);
         let bar_end = if clip.forever { finish } else { clip.end.min(finish) };
@@ -27,16 +32,6 @@ pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
         *time = cuts.to_viewer_time(*time);
     }
     marks.iter_mut().for_each(|mark| mark.1 = cuts.to_viewer_time(mark.1));
-    for PlacedSound { run, sound, volume } in sounds.drain(..) {
-        let run = clips.run(run);
-        cues.extend(cuts.kept(run.start, run.finish()).map(|(from, to)| Cue {
-            sound: sound.clone(),
-            start: cuts.to_viewer_time(from),
-            offset: from - run.start,
-            length: to - from,
-            volume,
-        }));
-    }
     timeline.duration = timeline.cuts.to_viewer_time(end);
     timeline.roots = roots(&timeline);
     if timeline.has_spaces {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 
+use super::embed::Embedded;
 use super::property::{COMMON, COORDINATES, Property, SIZES};
 use super::schema::{Key, ValueType};
 use super::state::State;
@@ -96,6 +97,11 @@ pub trait Kind: Any + Debug + Send + Sync {
         None
     }
 
+    /// With [`Traits::is_embed`]: the scene that it shows. Its art is that scene's frame, in that scene's units.
+    fn embedded(&self) -> Option<&Embedded> {
+        None
+    }
+
     /// The places at which its art is repeated, if it is a crowd of copies.
     fn particles(&self) -> Option<&ParticleField> {
         None
@@ -134,6 +140,8 @@ pub struct Traits {
     pub is_backdrop: bool,
     /// Whether it shows what lies in the box of its attachment.
     pub is_inset: bool,
+    /// Whether it shows another scene.
+    pub is_embed: bool,
     /// Whether it is a group with depth and an eye of its own.
     pub is_space: bool,
     /// Whether it can be drawn only in one of those.
@@ -162,6 +170,7 @@ impl Traits {
         lies_in_whole: false,
         is_backdrop: false,
         is_inset: false,
+        is_embed: false,
         is_space: false,
         needs_space: false,
         unused: &[],

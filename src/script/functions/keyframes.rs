@@ -64,7 +64,7 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn drive(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
-    let targets = convert::objects("the target of `drive`", &call.entries)?;
+    let targets = call.objects()?;
     let by = call.read(&BY, |by| convert::object(BY.name, by))?;
     if call.others.is_empty() && !call.has(&TRACKS) {
         return Err(

@@ -23,7 +23,6 @@ use crate::script::runtime::host::Context;
 use crate::script::runtime::signature::Signature;
 use crate::script::runtime::values::{Handle, RunHandle};
 use crate::script::runtime::{convert, cursor, live, read, screen};
-use crate::sound::Sound;
 
 const AT: Key = key("at", ValueType::Number, "", "a time").or("the cursor");
 const AFTER: Key = key("after", ValueType::Other("Clip"), "", "a clip at whose finish it starts");
@@ -34,9 +33,6 @@ pub const START: Signature = Signature::of(&[AT, AFTER, WITH, OFFSET]);
 const LEADER: Key = key("to", ValueType::Object, REQUIRED, "the object to stay beside");
 const SIDE: Key = key("side", ValueType::Side, "\"up\"", "on which side or corner; the camera stays on its centre");
 const GAP: Key = key("gap", ValueType::Number, "0.1", "the room between them");
-
-const VOLUME: Key = key("volume", ValueType::Size, "1", "a factor");
-const DELAY: Key = key("offset", ValueType::Size, "0", "seconds from the cursor to its start");
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
@@ -99,15 +95,6 @@ pub const FUNCTIONS: &[Function] = &[
         help: "Names the cursor's time, for the timeline, `--at` and `present`.",
         body: Body::Plain { luau_type: "(name: string): ()", run: mark },
     },
-    Function {
-        name: "audio",
-        help: "Starts a sound file at the cursor.",
-        body: Body::Table {
-            signature: Signature::of(&[VOLUME, DELAY]).with_entries("string", 1),
-            result: "Clip",
-            run: audio,
-        },
-    },
 ];
 
 fn schedule(context: Context<'_>, animations: &[Rc<Animation>], how: Scheduling) -> Outcome<RunId> {
@@ -124,14 +111,14 @@ fn schedule(context: Context<'_>, animations: &[Rc<Animation>], how: Scheduling)
     Ok(run)
 }
 
-fn note_run(context: Context<'_>, kind: StepKind, run: RunId, stack: CallStack) -> Outcome<()> {
+pub fn note_run(context: Context<'_>, kind: StepKind, run: RunId, stack: CallStack) -> Outcome<()> {
     let mut recorder = context.recorder();
     let span = [recorder.run(run).start, recorder.run(run).end];
     recorder.note_step(kind, stack, span)
 }
 
 /// Notes the running call as a step from the cursor to `to`, and moves the cursor there.
-fn wait_to(context: Context<'_>, kind: StepKind, to: f64) -> Outcome<Value> {
+pub fn wait_to(context: Context<'_>, kind: StepKind, to: f64) -> Outcome<Value> {
     let stack = context.call_stack();
     let from = context.recorder().cursor();
     context.recorder().note_step(kind, stack, [from, to.max(from)])?;
@@ -248,16 +235,4 @@ fn mark(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let now = recorder.cursor();
     recorder.mark(&name)?;
     recorder.note_step(StepKind::Mark, stack, [now; 2]).map(|()| Value::Nil)
-}
-
-fn audio(call: &Call<'_>) -> Outcome<Value> {
-    let context = call.context;
-    let volume = call.number(&VOLUME)?;
-    let offset = call.number(&DELAY)?;
-    let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
-    let sound = context.host.without_time_limit(|| Sound::load(&file))?;
-    sound.warning.iter().for_each(|warning| context.warn(warning.clone()));
-    let run = context.builder()?.play_sound(sound, volume, offset)?;
-    note_run(context, StepKind::Sound, run, context.call_stack())?;
-    Ok(RunHandle(run).into_lua(context.lua)?)
 }

@@ -29,6 +29,13 @@ const SEED: Key = key(
     "seeds `math.random`, `\"random\"` colours, flocks and particles",
 );
 
+const MOTION_BLUR: Key = key(
+    "motion_blur",
+    ValueType::Size,
+    "0",
+    "the share of a frame, centred on its time, over which exports and the paused studio average the picture; 0.5 is a film camera's",
+);
+
 const MACROS: Key = key(
     "macros",
     ValueType::Other("string | { [string]: string }"),
@@ -39,9 +46,10 @@ const MACROS: Key = key(
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "scene",
-        help: "Sets the scene up; it comes first. `scene.time` is the cursor, `scene.dt` one frame, and `scene.fps` and `scene.size` can be read too.",
+        help: "Sets the scene up; it comes first. `scene.time` is the cursor, `scene.dt` one frame, and `scene.args` what it was given by `--set` or `embed`. \
+               `fps` and `size` can be read too, and the frame's `left`, `right`, `top`, `bottom`, `width` and `height` in units.",
         body: Body::Table {
-            signature: Signature::of(&[SIZE, FPS, BACKGROUND, EASE, SEED, MACROS]),
+            signature: Signature::of(&[SIZE, FPS, BACKGROUND, EASE, SEED, MOTION_BLUR, MACROS]),
             result: "()",
             run: scene,
         },
@@ -75,7 +83,12 @@ fn scene(call: &Call<'_>) -> Outcome<Value> {
     let is_rate = |fps| (0.01..=1000.0).contains(&fps);
     let fps = call.read(&FPS, |fps| convert::number_that(FPS.name, "from 0.01 to the limit of 1000", fps, is_rate))?;
     let background = call.color(&BACKGROUND)?;
-    *context.recorder().settings() = Settings { size: size.map(|side| side as u32), fps, background };
+    let motion_blur = call.read(&MOTION_BLUR, |share| convert::fraction(MOTION_BLUR.name, share))?;
+    // An embedded scene has these two from the one that embeds it.
+    let usual = &context.host.request.settings;
+    let size = if call.has(&SIZE) { size.map(|side| side as u32) } else { usual.size };
+    let fps = if call.has(&FPS) { fps } else { usual.fps };
+    *context.recorder().settings() = Settings { size, fps, background, motion_blur };
     context.host.ease.replace(call.read(&EASE, |ease| read::curve(context, EASE.name, ease))?);
     call.optional(&MACROS, |macros| formulas::set_macros(context, macros))?;
     seed(context, call.number(&SEED)? as u32)?;
@@ -89,13 +102,23 @@ pub fn seed(context: Context<'_>, seed: u32) -> Outcome<()> {
 }
 
 /// The global `scene`, which is called as `set_up` and has fields too.
-pub fn scene_global(lua: &Lua, set_up: LuaFunction) -> mlua::Result<Table> {
+pub fn scene_global(lua: &Lua, set_up: LuaFunction, args: Value) -> mlua::Result<Table> {
+    const FIELDS: [&str; 11] =
+        ["time", "dt", "fps", "size", "args", "left", "right", "top", "bottom", "width", "height"];
     let call = lua.create_function(move |_, (_, arguments): (Value, MultiValue)| set_up.call::<()>(arguments))?;
-    let index = lua.create_function(|lua, (_, name): (Value, String)| {
+    let index = lua.create_function(move |lua, (_, name): (Value, String)| {
         called(lua, |context| {
             let mut recorder = context.recorder();
             let Settings { size, fps, .. } = *recorder.settings();
+            let frame = recorder.settings().frame_size();
             match name.as_str() {
+                "args" => Ok(args.clone()),
+                "width" => Ok(Value::Number(frame.x)),
+                "height" => Ok(Value::Number(frame.y)),
+                "left" => Ok(Value::Number(-frame.x / 2.0)),
+                "right" => Ok(Value::Number(frame.x / 2.0)),
+                "bottom" => Ok(Value::Number(-frame.y / 2.0)),
+                "top" => Ok(Value::Number(frame.y / 2.0)),
                 "time" => {
                     context.host.hooks.borrow_mut().note_read(Read::Time);
                     Ok(Value::Number(recorder.cursor()))
@@ -103,7 +126,7 @@ pub fn scene_global(lua: &Lua, set_up: LuaFunction) -> mlua::Result<Table> {
                 "dt" => Ok(Value::Number(fps.recip())),
                 "fps" => Ok(Value::Number(fps)),
                 "size" => Ok(convert::from_point(size.map(f64::from).into())),
-                _ => Err(Diagnostic::unknown("field of `scene`", &name, ["time", "dt", "fps", "size"]).into()),
+                _ => Err(Diagnostic::unknown("field of `scene`", &name, FIELDS).into()),
             }
         })
     })?;

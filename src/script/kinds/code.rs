@@ -55,9 +55,9 @@ fn code(call: &Call<'_>) -> Outcome<ObjectId> {
     create(call, spec).map_err(|fault| fault.at_key(LANGUAGE.name))
 }
 
-/// The text of a file that the scene may show. A module has the rights of the scene, wherever the module lies.
+/// The text of a file that the scene may show. A module or a part has the rights of the scene, wherever it lies.
 fn read_listing(context: Context<'_>, file: &Path) -> Outcome<Value> {
-    let project = Project::of(&context.host.sources.borrow().list[0].path, &context.host.allowed_folders)?;
+    let project = Project::of(context.host.parts.outermost(), &context.host.shared.allowed_folders)?;
     project.check(file)?;
     Ok(Asset::open(file)?.source(FILE_LIMIT_MIB)?.into_lua(context.lua)?)
 }

@@ -9,12 +9,14 @@ pub mod axes;
 mod bars;
 mod boolean;
 mod brace;
+mod captions;
 mod cells;
 mod chart;
 mod code;
 mod contour;
 mod dot;
 mod ellipse;
+pub mod embed;
 mod ends;
 mod field;
 mod group;
@@ -84,6 +86,8 @@ pub const KINDS: &[Function] = &[
     trace::TRACE,
     particles::PARTICLES,
     view::VIEW,
+    embed::EMBED,
+    captions::CAPTIONS,
     group::GROUP,
     value::VALUE,
     space::SPACE,

@@ -16,15 +16,16 @@ const ALIGNMENTS: [(&str, Align); 3] = [("left", Align::Left), ("center", Align:
 
 pub const WORDS: Key = property("text", ValueType::Text, "", "its text").used_as(Usage::Entry);
 pub const SIZE: Key = property("size", ValueType::Size, "0.6", "the em, in units");
-const FONT: Key = property("font", ValueType::Font, "", "a family, or a font file").or("Inter");
-const WEIGHT: Key = property("weight", ValueType::Weight, "400", "from 100 to 900, or `\"bold\"`");
-const ITALIC: Key = property("italic", ValueType::Flag, "false", "whether it slants");
-const ALIGN: Key = property("align", ValueType::Choice(|| names(&ALIGNMENTS)), "\"left\"", "how its lines line up");
-const WRAP: Key = property("wrap", ValueType::Size, "", "the width at which lines break, in units")
+pub const FONT: Key = property("font", ValueType::Font, "", "a family, or a font file").or("Inter");
+pub const WEIGHT: Key = property("weight", ValueType::Weight, "400", "from 100 to 900, or `\"bold\"`");
+pub const ITALIC: Key = property("italic", ValueType::Flag, "false", "whether it slants");
+pub const ALIGN: Key = property("align", ValueType::Choice(|| names(&ALIGNMENTS)), "\"left\"", "how its lines line up");
+pub const WRAP: Key = property("wrap", ValueType::Size, "", "the width at which lines break, in units")
     .or("only where the text has a line end");
-const LETTER_SPACING: Key = property("letter_spacing", ValueType::Number, "0", "extra room between letters, in ems");
+pub const LETTER_SPACING: Key =
+    property("letter_spacing", ValueType::Number, "0", "extra room between letters, in ems");
 
-const LANGUAGE: Key = property(
+pub const LANGUAGE: Key = property(
     "lang",
     ValueType::Text,
     "",

@@ -6,6 +6,7 @@ use super::convert::{self, mismatch};
 use super::hints::{self, Among};
 use super::host::Context;
 use super::signature::Signature;
+use super::values::RunHandle;
 use crate::diagnostic::Diagnostic;
 use crate::scene::schema::{Key, REQUIRED};
 use crate::scene::{Fault, ObjectId, Outcome};
@@ -45,6 +46,19 @@ impl<'c> Call<'c> {
 
     pub fn empty(context: Context<'c>, name: &'static str, signature: &Signature) -> Self {
         Self { context, name, signature: *signature, entries: Vec::new(), given: Vec::new(), others: Vec::new() }
+    }
+
+    /// A call that no script wrote, with keys that the signature has.
+    pub fn made_up(
+        context: Context<'c>,
+        name: &'static str,
+        signature: &Signature,
+        entries: &[Value],
+        keys: &[(&str, Value)],
+    ) -> Self {
+        let given = keys.iter().filter(|(_, value)| !value.is_nil());
+        let given = given.map(|(name, value)| (signature.key(name).expect("it has that key"), value.clone())).collect();
+        Self { entries: entries.to_vec(), given, ..Self::empty(context, name, signature) }
     }
 
     /// A table that is the value of a key, or an argument.
@@ -185,16 +199,25 @@ impl<'c> Call<'c> {
     /// The objects among its entries, of which there must be one at least.
     pub fn targets(&self) -> Outcome<Vec<ObjectId>> {
         self.first("an object, or a list of objects,")?;
-        let name = format!("the target of `{}`", self.name);
         if !self.names_screen() {
-            return convert::objects(&name, &self.entries);
+            return self.objects();
         }
+        let name = format!("the target of `{}`", self.name);
         let model = self.context.model();
         let showing = model.stage.showing(&model.recorder).into_iter().map(convert::from_object);
         convert::objects(
             &name,
             &showing.chain(self.entries.iter().filter(|entry| !entry.is_string()).cloned()).collect::<Vec<_>>(),
         )
+    }
+
+    /// The objects among its entries. The clip of a sound stands for the object that holds its volume.
+    pub fn objects(&self) -> Outcome<Vec<ObjectId>> {
+        let name = format!("the target of `{}`", self.name);
+        let fader =
+            |value: &Value| convert::with_userdata(value, |clip: &RunHandle| self.context.recorder().fader_of(clip.0))?;
+        convert::flattened(&self.entries, &|value| fader(value).map_or_else(|| convert::object(&name, value), Ok))
+            .map(convert::distinct)
     }
 
     /// Whether one of its entries is `"screen"`, which stands for all that is on it.

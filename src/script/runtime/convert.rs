@@ -191,12 +191,16 @@ impl<T> Flattening<T> {
 
 /// The objects among these values, each once, in the order in which they are first named.
 pub fn objects(name: &str, values: &[Value]) -> Outcome<Vec<ObjectId>> {
-    let mut objects = flattened(values, &|value| object(name, value))?;
+    flattened(values, &|value| object(name, value)).map(distinct)
+}
+
+/// Each of these objects once, in the order in which they first come.
+pub fn distinct(mut objects: Vec<ObjectId>) -> Vec<ObjectId> {
     if !objects.is_sorted_by(|a, b| a < b) {
         let mut seen = rustc_hash::FxHashSet::default();
         objects.retain(|&id| seen.insert(id));
     }
-    Ok(objects)
+    objects
 }
 
 pub fn side(name: &str, value: &Value) -> Outcome<DVec2> {

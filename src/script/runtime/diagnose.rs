@@ -10,7 +10,15 @@ use crate::script::syntax::locate::field_at;
 use crate::script::syntax::table::{Field, PathStep};
 
 pub fn diagnose(sources: &Sources, fault: &Fault) -> Diagnostic {
+    let place = |site: Site| {
+        let source = &sources.list[site.file as usize];
+        Place::in_text(&source.path, &source.text, site.offset as usize)
+    };
     let mut diagnostic = fault.diagnostic.clone();
+    if fault.is_of_part {
+        let calls = fault.stack.iter().flat_map(|stack| stack.sites()).map(place);
+        return Diagnostic { trace: diagnostic.trace.iter().cloned().chain(calls).collect(), ..diagnostic };
+    }
     let (written, words) = split_message(sources, &fault.diagnostic.message);
     diagnostic.message =
         written.first().and_then(|site| renumbered(sources, *site, words)).unwrap_or_else(|| words.to_owned());
@@ -28,10 +36,6 @@ pub fn diagnose(sources: &Sources, fault: &Fault) -> Diagnostic {
     }
 
     let blamed = point_at_values(sources, fault, &mut calls);
-    let place = |site: Site| {
-        let source = &sources.list[site.file as usize];
-        Place::in_text(&source.path, &source.text, site.offset as usize)
-    };
     let blamed = place(calls.remove(blamed));
     if diagnostic.message.starts_with("Expected") && backslashes::ends_too_soon(&blamed.excerpt) {
         diagnostic.hint = Some(

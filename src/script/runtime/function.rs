@@ -42,9 +42,20 @@ impl Function {
     /// Makes an object that another is composed of, as a call with these entries and keys would.
     pub fn make_member(&self, context: Context<'_>, entries: &[Value], keys: &[(&str, Value)]) -> Outcome<ObjectId> {
         let Body::Kind { signature, make, .. } = &self.body else { unreachable!("`{}` makes no object", self.name) };
-        let given = keys.iter().filter(|(_, value)| !value.is_nil());
-        let given = given.map(|(name, value)| (signature.key(name).expect("it has that key"), value.clone())).collect();
-        make(&Call { entries: entries.to_vec(), given, ..Call::empty(context, self.name, signature) })
+        make(&Call::made_up(context, self.name, signature, entries, keys))
+    }
+
+    /// The same for an animation that the function called `maker` is composed of.
+    pub fn make_animation(
+        &self,
+        context: Context<'_>,
+        maker: &'static str,
+        entries: &[Value],
+        keys: &[(&str, Value)],
+    ) -> Outcome<Value> {
+        let Body::Verb { signature, draft, .. } = self.body else { unreachable!("`{}` makes no animation", self.name) };
+        Maker { name: maker, signature, draft }
+            .build(&Call::made_up(context, maker, &signature, entries, keys), Vec::new())
     }
 
     pub fn call(&self, context: Context<'_>, mut arguments: MultiValue) -> Outcome<Value> {

@@ -15,15 +15,18 @@ use super::diagnose::diagnose;
 use super::formulas::Formulas;
 use super::hooks::Hooks;
 use super::live::Lives;
+use super::parts::{Launch, Parts};
 use super::sources::Sources;
 use crate::assets::{Asset, Assets};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::scene::animation::Animation;
 use crate::scene::build::{Builder, Model, Moment, Mutes, ProgressCallback, Recorder};
 use crate::scene::property::Property;
 use crate::scene::{CallStack, Fault, ObjectId, Outcome, Site, limits};
-use crate::script::options::{LoadOptions, Loaded, Printer, Progress};
+use crate::script::options::{Loaded, Printer, Progress};
+use crate::script::part::{Request, Shared};
 use crate::timing::{Color, Curve};
+use crate::transcript::Bookmark;
 
 /// How long a script may run while its cursor stands still.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -54,8 +57,12 @@ pub struct Host {
     /// Lists the keys of all kinds, which a `style` may hold. It is handed in, since the kinds are built on this module.
     pub object_key_names: fn() -> Vec<&'static str>,
     pub readings: RefCell<Readings>,
-    /// See [`LoadOptions::allowed_folders`].
-    pub allowed_folders: Vec<PathBuf>,
+    /// The file that runs, and what it is told.
+    pub request: Request,
+    pub shared: Arc<Shared>,
+    pub parts: Parts,
+    /// The place in the transcript after the last words that were waited for.
+    pub waited_for: Cell<Bookmark>,
     pub hooks: RefCell<Hooks>,
     /// The scene's default easing.
     pub ease: RefCell<Curve>,
@@ -74,7 +81,7 @@ pub struct Host {
     warnings: RefCell<Vec<Fault>>,
     /// The warnings so far, without their callers.
     warned: RefCell<FxHashSet<Fault>>,
-    cancel: Arc<AtomicBool>,
+    pub cancel: Arc<AtomicBool>,
     /// When the cursor last moved, and to where.
     moved: Cell<(Instant, f64)>,
     /// Counts the calls of [`Self::check_limits`], only some of which read the clock.
@@ -84,10 +91,15 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(options: LoadOptions, object_key_names: fn() -> Vec<&'static str>) -> Rc<Self> {
-        let LoadOptions { sources, previous, allowed_folders, mute, clip_mutes, cancel, on_print, on_progress } =
-            options;
-        let sources = Rc::new(RefCell::new(Sources::new(sources, previous)));
+    pub fn new(
+        launch: Launch,
+        on_print: Option<Printer>,
+        on_progress: Option<Box<dyn Fn(Progress)>>,
+        object_key_names: fn() -> Vec<&'static str>,
+    ) -> Rc<Self> {
+        let parts = Parts::new(&launch);
+        let Launch { request, shared, cancel, .. } = launch;
+        let sources = Rc::new(RefCell::new(Sources::new(shared.clone())));
         let report_progress: ProgressCallback = {
             let sources = sources.clone();
             let cancel = cancel.clone();
@@ -98,8 +110,10 @@ impl Host {
                 !cancel.load(Ordering::Relaxed)
             })
         };
+        let mut builder = Builder::new(shared.mutes.clone(), report_progress);
+        *builder.model.recorder.settings() = request.settings.clone();
         Rc::new(Self {
-            builder: RefCell::new(Builder::new(Mutes { everywhere: mute, by_clip: clip_mutes }, report_progress)),
+            builder: RefCell::new(builder),
             lent: RefCell::default(),
             is_lent: Cell::new(false),
             batcher: OnceCell::new(),
@@ -110,7 +124,10 @@ impl Host {
             assets: RefCell::default(),
             object_key_names,
             readings: RefCell::default(),
-            allowed_folders,
+            request,
+            shared,
+            parts,
+            waited_for: Cell::default(),
             hooks: RefCell::default(),
             ease: RefCell::new(Curve::smooth()),
             formulas: RefCell::default(),
@@ -135,7 +152,8 @@ impl Host {
         let mut warnings = self.warnings.borrow_mut();
         let stack =
             warning.stack.as_ref().map(|stack| Box::new(CallStack { site: stack.site, ..CallStack::default() }));
-        if warnings.len() < MOST_WARNINGS && self.warned.borrow_mut().insert(Fault { stack, ..warning.clone() }) {
+        let has_room = warnings.len() < MOST_WARNINGS || warning.diagnostic.severity == Severity::Error;
+        if has_room && self.warned.borrow_mut().insert(Fault { stack, ..warning.clone() }) {
             warnings.push(warning);
         }
     }
@@ -157,16 +175,20 @@ impl Host {
         result
     }
 
+    /// Roughly the memory of the timeline so far; 0 while the builder is busy.
+    pub fn recorded_bytes(&self) -> usize {
+        self.builder.try_borrow().map_or(0, |builder| builder.model.recorder.bytes())
+    }
+
     /// Luau calls this at every loop and call.
     pub fn check_limits(&self, lua: &Lua) -> Outcome<()> {
         if let Some(fault) = &*self.exceeded.borrow() {
             return Err(fault.clone());
         }
         self.checks.update(|checks| checks.wrapping_add(1));
-        let recorded = self.builder.try_borrow().map_or(0, |builder| builder.model.recorder.bytes());
         let fault = if self.cancel.load(Ordering::Relaxed) {
             Fault::new("the script was cancelled")
-        } else if lua.used_memory() + recorded > limits::MEMORY {
+        } else if lua.used_memory() + self.recorded_bytes() > limits::MEMORY {
             limits::too_much_memory()
         } else if self.checks.get().is_multiple_of(64) && self.moved.get().0.elapsed() > PATIENCE {
             Fault::new("the script ran for the limit of 10 s without moving the cursor")
@@ -178,6 +200,7 @@ impl Host {
     }
 
     pub fn conclude(&self, outcome: Outcome<()>) -> Loaded {
+        self.parts.cancel();
         let outcome = self.exceeded.take().map_or(outcome, Err);
         let blank = Builder::new(Mutes::default(), Box::new(|_, _, _| true));
         let mut builder = self.builder.replace(blank);
@@ -193,6 +216,7 @@ impl Host {
             timeline: outcome.is_ok().then(|| builder.finish(files.clone())),
             diagnostics: faults.map(|fault| diagnose(&sources, &fault)).collect(),
             sources: sources.list,
+            parts: self.parts.used.take(),
             files,
         }
     }
@@ -261,12 +285,17 @@ impl<'c> Context<'c> {
         outcome.map_err(|fault| mlua::Error::external(fault.at_call(&self.call_stack())))
     }
 
-    /// A path as the running file names it. It is watched from now on.
-    pub fn path(&self, name: &str) -> PathBuf {
+    /// A path as the running file names it.
+    pub fn locate(&self, name: &str) -> PathBuf {
         let site = self.site();
         let sources = self.host.sources.borrow();
         let named_by = &sources.list[site.file as usize].path;
-        let path = named_by.parent().unwrap_or(named_by).join(name.strip_prefix("./").unwrap_or(name));
+        named_by.parent().unwrap_or(named_by).join(name.strip_prefix("./").unwrap_or(name))
+    }
+
+    /// The same, and it is watched from now on.
+    pub fn path(&self, name: &str) -> PathBuf {
+        let path = self.locate(name);
         self.host.assets.borrow_mut().watch(&path);
         path
     }

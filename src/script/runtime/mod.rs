@@ -3,15 +3,16 @@
 //! | File | Job |
 //! |---|---|
 //! | `hints`, `sources`, `diagnose` | The files that run, and the way from a mistake to its place in them |
-//! | `hooks`, `host` | What the functions share while a script runs |
+//! | `hooks`, `parts`, `host` | What the functions share while a script runs |
 //! | `convert`, `values` | Luau's values as ours, and ours as Luau's |
-//! | `signature`, `call`, `read` | What a call's table may hold, and reading it |
+//! | `signature`, `call`, `read`, `args` | What a call's table may hold, and reading it |
 //! | `batch`, `live` | Calling a script's function at many points, and again whenever what it read has changed |
 //! | `modules`, `cursor`, `formulas` | Running files, moving the cursor, and what a scene's formulas share |
 //! | `properties`, `construct`, `animation`, `screen`, `tracks` | What all kinds share, and what all verbs do |
 //! | `function` | The description of one function, and calling it |
 
 pub mod animation;
+pub mod args;
 pub mod batch;
 pub mod call;
 pub mod construct;
@@ -25,6 +26,7 @@ pub mod hooks;
 pub mod host;
 pub mod live;
 pub mod modules;
+pub mod parts;
 pub mod properties;
 pub mod read;
 pub mod screen;

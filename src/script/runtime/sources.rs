@@ -3,15 +3,16 @@
 //! Luau tells only the line that is running. So it is given a text with each name on a line of its own, and a line then
 //! stands for one byte of the real text.
 
-use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use mlua::Lua;
 use rustc_hash::FxHasher;
 
 use crate::assets::Assets;
 use crate::scene::{CallStack, Outcome, Site};
+use crate::script::part::Shared;
 use crate::script::syntax::lexer::spread;
 use crate::script::syntax::source::Source;
 
@@ -19,13 +20,10 @@ use crate::script::syntax::source::Source;
 pub const CHUNK: &str = "script#";
 /// A call stack keeps this many callers, so that deep recursion stays cheap.
 pub const MOST_CALLERS: usize = 16;
-const LIMIT_MIB: u64 = 64;
 
 #[derive(Default)]
 pub struct Sources {
-    overrides: HashMap<PathBuf, String>,
-    /// The files as an earlier load had them.
-    previous: Vec<Source>,
+    shared: Arc<Shared>,
     pub list: Vec<Source>,
     /// For each source, the byte at which each line of its compiled text starts.
     lines: Vec<Vec<u32>>,
@@ -38,17 +36,14 @@ pub struct Chunk {
 }
 
 impl Sources {
-    pub fn new(overrides: HashMap<PathBuf, String>, previous: Vec<Source>) -> Self {
-        Self { overrides, previous, ..Self::default() }
+    pub fn new(shared: Arc<Shared>) -> Self {
+        Self { shared, ..Self::default() }
     }
 
     /// Reads a Luau file.
     pub fn add(&mut self, assets: &mut Assets, path: &Path) -> Outcome<Chunk> {
         assets.watch(path);
-        let text = self.overrides.remove(path).map_or_else(|| assets.open(path)?.source(LIMIT_MIB), Ok)?;
-        let spread = spread(&text);
-        let previous = self.previous.iter().find(|source| source.path == path);
-        self.list.push(previous.map_or_else(|| Source::new(path.to_owned(), &text), |source| source.revised(&text)));
+        let spread = spread(&self.list.push_mut(self.shared.source(path)?).text);
         self.lines.push(spread.offsets);
         Ok(Chunk { name: format!("={CHUNK}{}", self.list.len() - 1), text: spread.text })
     }

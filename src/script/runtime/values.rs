@@ -6,11 +6,13 @@ use glam::{DQuat, DVec2};
 use mlua::{IntoLua, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value};
 
 use super::convert::{self, from_object, from_point, from_vector, with_userdata};
-use super::host::called;
+use super::hooks::Read;
+use super::host::{Context, called};
 use crate::diagnostic::Diagnostic;
-use crate::scene::build::ConstraintId;
+use crate::scene::build::{ConstraintId, assign};
+use crate::scene::kind::builtin::HELD_VALUE;
 use crate::scene::value::{Anchor, PaintSlot, PropertyValue};
-use crate::scene::{Outcome, RunId, Site};
+use crate::scene::{Fault, ObjectId, Outcome, RunId, Site};
 use crate::shape::Paint;
 use crate::timing::{self, Color, Curve, Track};
 
@@ -162,12 +164,32 @@ impl UserData for TrackValue {
     }
 }
 
-/// What `play` and `start` give, which scripts call a clip.
+/// What `play`, `start` and `audio` give, which scripts call a clip.
 pub struct RunHandle(pub RunId);
+
+impl RunHandle {
+    fn fader(&self, context: Context<'_>) -> Outcome<ObjectId> {
+        context.recorder().fader_of(self.0).ok_or_else(|| Fault::new("only the clip of an `audio` has a `volume`"))
+    }
+}
 
 impl UserData for RunHandle {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        declare(fields, "clip", &["start", "finish", "stop"]);
+        declare(fields, "clip", &["start", "finish", "stop", "volume"]);
+        fields.add_field_method_get("volume", |lua, this| {
+            called(lua, |context| {
+                let fader = this.fader(context)?;
+                context.host.hooks.borrow_mut().note_read(Read::Property(fader, HELD_VALUE));
+                Ok(context.recorder().sampler().value(fader, HELD_VALUE).number())
+            })
+        });
+        fields.add_field_method_set("volume", |lua, this, volume: Value| {
+            called(lua, |context| {
+                let (fader, volume) = (this.fader(context)?, convert::size("volume", &volume)?);
+                context.host.hooks.borrow_mut().note_change();
+                assign::assign(&mut context.recorder(), fader, HELD_VALUE, volume.into())
+            })
+        });
         fields.add_field_method_get("start", |lua, Self(run)| {
             called(lua, |context| Ok(context.recorder().run(*run).start))
         });

@@ -47,7 +47,7 @@ fn needs(key: &str) -> [&'static str; 2] {
         "blend" => ["add(square{ size = 30, fill = 'olive', z = -2 })", ""],
         "anchor" => ["", "obj.rotation += 1"],
         "cap" => ["obj.style = { dash = {0.3, 1}, stroke_width = 40 }", ""],
-        "align" => ["obj.text = 'Hello  \\nI'", ""],
+        "align" => ["caption('Hello  \\nI', 9) pcall(function() obj.text = 'Hello  \\nI' end)", ""],
         "fixed" => ["camera.zoom = 0.5", ""],
         "length" => ["obj.length = 9", ""],
         _ => ["", ""],
@@ -70,12 +70,13 @@ fn every_property_that_is_accepted_changes_the_picture_by_assignment_and_by_twee
             .signature()
             .unwrap()
             .keys;
-        // `join` shows only on corners, which depend on the other keys, and `live` only with a function that reads something.
+        // `join` shows only on corners, which depend on the other keys, `live` only with a function that reads something,
+        // and `volume` never.
         for key in COMMON_KEYS
             .iter()
             .chain(&SIZE_KEYS)
             .chain(own)
-            .filter(|key| key.is_property() && !["join", "live"].contains(&key.name))
+            .filter(|key| key.is_property() && !["join", "live", "volume"].contains(&key.name))
             // `face_eye` counts only in a space, where `z` orders only what lies in one plane.
             .filter(|key| key.name != if setting == IN_A_SPACE { "z" } else { "face_eye" })
         {

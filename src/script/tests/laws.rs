@@ -255,11 +255,11 @@ fn places_mean_the_same_in_any_group_and_by_any_camera() {
                 format!("{} {}, {verb}: {found}, not {expected}", kind.0, setting.0)
             });
         }
-        // The box of the ink ends a unit, 12 rows, below the top. A picture's or a crowd's ink may lie further in.
+        // The box of the ink ends a unit, 12 rows, below the top. A picture's, a caption's or a crowd's ink may lie further in.
         let scene = after("together{ stack{ obj, to = 'screen', side = 'up', gap = 1 }, tween{ other, opacity = 0 } }");
         let top =
             judge.picture(&scene, scene.duration()).rows().position(|mut row| row.any(|pixel| pixel.0[..3] != [0; 3]));
-        let lowest = if ["svg", "particles"].contains(&kind.0) { 24 } else { 12 };
+        let lowest = if ["svg", "particles", "captions"].contains(&kind.0) { 24 } else { 12 };
         judge.expect(top.is_some_and(|top| (8..=lowest).contains(&top)), || {
             format!("{} {} starts in row {top:?}", kind.0, setting.0)
         });
@@ -292,7 +292,7 @@ fn assigning_what_was_read_changes_no_pixel() {
         "if obj[1] then obj[1].stroke = 'red' obj[1].stroke_width = 9 end wait(1)
          for _, key in {{ 'name', 'y', 'width', 'height', {} }} do
            local has, value = pcall(function() return obj[key] end)
-           if has and key ~= 'value' and (key ~= 'length' or pcall(function() obj.length = value end)) then obj[key] = obj[key] end
+           if has and key ~= 'value' and (key ~= 'length' and key ~= 'text' or pcall(function() obj[key] = value end)) then obj[key] = obj[key] end
          end",
         names.join(", ")
     );

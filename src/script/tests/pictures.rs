@@ -26,13 +26,17 @@ static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
     std::fs::write(folder.path().join("logo.svg"), svg).unwrap();
     let photo = RgbaImage::from_fn(6, 4, |x, y| [40 * x as u8, 250 - 60 * y as u8, 200, 255].into());
     photo.save(folder.path().join("photo.png")).unwrap();
+    let part =
+        "scene{ background = 'navy' } local s = circle{ radius = 4, at = {-5, 0}, fill = 'orange', stroke = 'white' }
+                play(shift{ s, by = {10, 0}, ease = 'linear' })";
+    std::fs::write(folder.path().join("part.luau"), part).unwrap();
     folder
 });
 
 /// What every scene starts with. `other` has moved, so that a trace of it has something to show.
 const PRELUDE: &str = "scene{ size = {192, 108}, background = 'black' }
 local other = circle{ at = {-3, 2}, radius = 0.6, fill = 'slateblue' }
-add(other)\n";
+add(other) caption('Hi', 99)\n";
 const SETTLE: &str = "play(orbit{ other, around = {-2, 1}, by = -3, duration = 0.5 })\n";
 
 /// When [`scene`] has come to its `body`.
@@ -90,7 +94,8 @@ pub fn verbs() -> Vec<Example> {
         Body::Verb { .. } if function.name == "restore" => {
             Some(("restore", "sequence{ shift{ obj, by = {1, 1} }, restore{ obj, to = 1 } }"))
         }
-        Body::Verb { example, .. } if function.name != "pause" => Some((function.name, example)),
+        // `run` takes only an embed.
+        Body::Verb { example, .. } if !["pause", "run"].contains(&function.name) => Some((function.name, example)),
         _ => None,
     });
     let styles = [

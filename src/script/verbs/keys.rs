@@ -19,7 +19,7 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::tracks::{Binding, TRACKS};
 use crate::script::runtime::values::TrackValue;
-use crate::script::runtime::{convert, properties, tracks};
+use crate::script::runtime::{properties, tracks};
 use crate::timing;
 
 const AFTER_EFFECTS: Key = key(
@@ -51,7 +51,7 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
     if call.others.is_empty() && !call.has(&TRACKS) && !call.has(&AFTER_EFFECTS) {
         return Err(Fault::new("`keys` needs a track to play").hint("as in keys{ sq, x = { {0, 0}, {1, 2} } }"));
     }
-    let mut targets = convert::objects("the target of `keys`", &call.entries)?;
+    let mut targets = call.objects()?;
     let mut bindings = tracks::bindings(call, &targets, |_, _| false)?;
     bindings.extend(from_after_effects(call, &targets)?);
     let mut by_object: FxHashMap<ObjectId, Vec<usize>> = targets.iter().map(|&id| (id, Vec::new())).collect();

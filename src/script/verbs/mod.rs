@@ -3,7 +3,7 @@
 mod align;
 mod along;
 mod animate;
-mod appear;
+pub mod appear;
 mod around;
 mod boxes;
 mod drop;
@@ -22,9 +22,10 @@ mod orbit;
 mod physics;
 mod restore;
 mod rotate;
+pub mod run;
 mod scale;
 mod shear;
-mod shift;
+pub mod shift;
 mod stack;
 mod tween;
 mod warp;
@@ -53,6 +54,7 @@ pub const VERBS: &[Function] = &[
     fit::FIT,
     keys::KEYS,
     animate::ANIMATE,
+    run::RUN,
 ];
 
 /// Those that the reference lists as motion and simulation, with their helpers.

@@ -51,8 +51,8 @@ pub(super) fn piece(content: Content, area: Rect, transform: DAffine2, page: Opt
     bitmap::picture(Bitmap { key, pixels: Pixels::Drawn(Arc::new(raster)), pixelated: false }, transform)
 }
 
-impl Drawing for Raster {
-    fn draw(&self, [width, height]: [u32; 2], to_pixels: DAffine2) -> RgbaImage {
+impl Raster {
+    fn pixels(&self, [width, height]: [u32; 2], to_pixels: DAffine2) -> RgbaImage {
         let Some(mut pixmap) = Pixmap::new(width, height) else { return RgbaImage::new(width, height) };
         // Without float error, an edge that lies between two pixels is not rounded into the next.
         let tidied = |number: f64, step: f64| {
@@ -76,6 +76,12 @@ impl Drawing for Raster {
             }
         }
         RgbaImage::from_raw(width, height, pixmap.take()).expect("it has this size")
+    }
+}
+
+impl Drawing for Raster {
+    fn draw(&self, size: [u32; 2], to_pixels: DAffine2) -> crate::diagnostic::Result<RgbaImage> {
+        Ok(self.pixels(size, to_pixels))
     }
 
     fn page(&self) -> Option<Rect> {

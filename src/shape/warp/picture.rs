@@ -9,7 +9,8 @@ use kurbo::{Rect, Shape};
 use resvg::tiny_skia::{self, FilterQuality, Pattern, Pixmap, PixmapRef, SpreadMode, Transform};
 
 use super::Mapping;
-use crate::shape::{Bitmap, Drawing, Outline, Paint, Piece, Pixels, to_affine, to_point, to_vector};
+use crate::diagnostic::Result;
+use crate::shape::{Bitmap, Drawing, Outline, Paint, Piece, Pixels, premultiplied, to_affine, to_point, to_vector};
 
 /// Squares along each side of the mesh.
 const STEPS: usize = 48;
@@ -67,18 +68,14 @@ fn triangles() -> impl Iterator<Item = [usize; 3]> {
 }
 
 impl Mesh {
-    /// Its source, premultiplied.
-    fn texture(&self) -> RgbaImage {
+    /// Its source, premultiplied, for a picture of this size.
+    fn texture(&self, size: [u32; 2]) -> Result<Arc<RgbaImage>> {
         match &self.source.pixels {
-            Pixels::Fixed(pixels) => {
-                let mut pixels = RgbaImage::clone(pixels);
-                for pixel in pixels.pixels_mut().filter(|pixel| pixel[3] < u8::MAX) {
-                    let color = tiny_skia::ColorU8::from_rgba(pixel[0], pixel[1], pixel[2], pixel[3]).premultiply();
-                    pixel.0 = [color.red(), color.green(), color.blue(), color.alpha()];
-                }
-                pixels
+            Pixels::Fixed(pixels) => Ok(Arc::new(premultiplied(RgbaImage::clone(pixels)))),
+            Pixels::File(photo) => photo.level(photo.level_for(DVec2::splat(size[0].max(size[1]).into()))),
+            Pixels::Drawn(drawing) => {
+                drawing.draw([DRAWN_SIZE; 2], pixels_from_unit(DVec2::splat(DRAWN_SIZE.into()))).map(Arc::new)
             }
-            Pixels::Drawn(drawing) => drawing.draw([DRAWN_SIZE; 2], pixels_from_unit(DVec2::splat(DRAWN_SIZE.into()))),
         }
     }
 }
@@ -88,12 +85,12 @@ fn pixels_from_unit(size: DVec2) -> DAffine2 {
 }
 
 impl Drawing for Mesh {
-    fn draw(&self, [width, height]: [u32; 2], to_pixels: DAffine2) -> RgbaImage {
-        let texture = self.texture();
+    fn draw(&self, [width, height]: [u32; 2], to_pixels: DAffine2) -> Result<RgbaImage> {
+        let texture = self.texture([width, height])?;
         let (Some(mut target), Some(source)) =
             (Pixmap::new(width, height), PixmapRef::from_bytes(&texture, texture.width(), texture.height()))
         else {
-            return RgbaImage::new(width, height);
+            return Ok(RgbaImage::new(width, height));
         };
         let spaces = [pixels_from_unit(DVec2::new(texture.width().into(), texture.height().into())), to_pixels];
         let quality = if self.source.pixelated { FilterQuality::Nearest } else { FilterQuality::Bilinear };
@@ -112,7 +109,7 @@ impl Drawing for Mesh {
                 target.fill_path(&path, &paint, tiny_skia::FillRule::Winding, Transform::identity(), None);
             }
         }
-        RgbaImage::from_raw(width, height, target.take()).expect("a pixmap has four bytes to a pixel")
+        Ok(RgbaImage::from_raw(width, height, target.take()).expect("a pixmap has four bytes to a pixel"))
     }
 
     fn page(&self) -> Option<Rect> {

@@ -79,6 +79,11 @@ impl Search {
                     (name.clone(), time_text(*time), Command::Seek(*time))
                 });
             }
+            for line in timeline.transcript().lines().iter().filter(|_| !words.is_empty()) {
+                offer(rank(&words, line.text(), |_| false), "said", &|| {
+                    (line.text().replace('\n', " "), time_text(line.start), Command::Seek(line.start))
+                });
+            }
             for &index in scene.written.iter().filter(|_| !words.is_empty()) {
                 let clip = &timeline.clips()[index];
                 let is_helper = |word: &str| {
@@ -166,6 +171,8 @@ pub fn show(context: &egui::Context, search: &mut Search, document: &Document, c
     });
     if modal.should_close() || modal.inner.is_some() {
         commands.push(Command::ToggleSearch);
+        let selects = matches!(modal.inner, Some(Command::SelectClip(_) | Command::SelectObject(_)));
+        commands.extend(selects.then(|| Command::FocusPart(Vec::new())));
         commands.extend(modal.inner);
     }
 }

@@ -29,12 +29,10 @@ pub enum Tab {
 
 pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Command>) {
     Panel::top("tabs").frame(Frame::NONE.inner_margin(Margin::symmetric(4, 0))).show(ui, |ui| tabs(ui, tab, commands));
-    let values = session
-        .document
-        .scene
-        .as_ref()
-        .map_or(Vec::new(), |scene| scene.values.iter().map(|&id| (id, scene.name_of(id))).collect());
-    if !values.is_empty() || session.document.scene.as_ref().is_some_and(|scene| !scene.timeline.sliders().is_empty()) {
+    part_strip(ui, session, commands);
+    let values =
+        session.scene().map_or(Vec::new(), |scene| scene.values.iter().map(|&id| (id, scene.name_of(id))).collect());
+    if !values.is_empty() || session.scene().is_some_and(|scene| !scene.timeline.sliders().is_empty()) {
         let tallest = ui.available_height() / 4.0;
         Panel::bottom("values").frame(Frame::NONE).show(ui, |ui| {
             let area = ScrollArea::vertical().content_margin(MARGIN).auto_shrink([false, true]);
@@ -46,7 +44,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Com
             });
         });
     }
-    let Some(scene) = &session.document.scene else { return };
+    let Some(scene) = session.scene() else { return };
     let area = ScrollArea::vertical().id_salt(tab as u8).content_margin(MARGIN).auto_shrink(false);
     match (tab, session.selection.object()) {
         (Tab::Animations, _) if scene.written.is_empty() => hint(ui, "This scene plays no animations yet."),
@@ -55,6 +53,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Com
         (Tab::Source, _) => super::source::show(ui, session, scene, commands),
         (Tab::Object, None) => {
             hint(ui, "Click something in the picture to edit its properties and see its animations.")
+        }
+        (Tab::Timing, _) if session.selection.clip().is_some_and(|clip| scene.timeline.clips()[clip].is_of_film()) => {
+            hint(
+                ui,
+                "`film` plays this. A part lasts as long as its own file does, and the transitions go by `transition` and `overlap`.",
+            )
         }
         (Tab::Timing, _) => {
             let requests = area.show(ui, |ui| session.tune(|tuner, view| tuner.inspector(ui, view))).inner;
@@ -66,6 +70,25 @@ pub fn show(ui: &mut Ui, session: &mut Session, tab: Tab, commands: &mut Vec<Com
             }));
         }
     }
+}
+
+/// The file of the part that the selection is in or runs, and the way to play that alone.
+fn part_strip(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
+    let Some((part, _)) = session.selected_part().and_then(|path| session.document.scene.as_ref()?.part_at(&path))
+    else {
+        return;
+    };
+    Panel::top("part").frame(Frame::NONE.inner_margin(Margin::symmetric(12, 4))).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            widgets::from_right(ui, |ui| {
+                Controls(commands).send(ui.button("Play alone"), Command::PlayPartAlone);
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    ui.weak("Part");
+                    ui.add(Label::new(widgets::file_name(&part.sources[0].path)).truncate());
+                });
+            });
+        });
+    });
 }
 
 fn tabs(ui: &mut Ui, current: Tab, commands: &mut Vec<Command>) {
@@ -108,7 +131,7 @@ fn clip_list(
     nested: bool,
     commands: &mut Vec<Command>,
 ) {
-    let Some(scene) = &session.document.scene else { return };
+    let Some(scene) = session.scene() else { return };
     ui.spacing_mut().item_spacing.y = 0.0;
     let area = match row_to_reveal(ui, session, scene, indices, nested) {
         Some(row) => area.vertical_scroll_offset(row.saturating_sub(2) as f32 * ROW),
@@ -116,14 +139,14 @@ fn clip_list(
     };
     area.content_margin(8).show_rows(ui, ROW, indices.len(), |ui, rows| {
         ui.data_mut(|data| {
-            data.insert_temp(list_id(nested), (session.transport.time(), session.selection.object(), rows.clone()))
+            data.insert_temp(list_id(nested), (session.time(), session.selection.object(), rows.clone()))
         });
         for &index in &indices[rows] {
             let clip = &scene.timeline.clips()[index];
             let selected = session.selection.has_clip(index);
             let row = widgets::list_row(ui, ROW, selected, &clip.label);
             let indent = if nested { 12.0 * clip.depth.min(8) as f32 } else { 0.0 };
-            paint_clip_row(ui, row.rect, clip, indent, selected, session.transport.time());
+            paint_clip_row(ui, row.rect, clip, indent, selected, session);
             commands.extend(row.clicked().then(|| widgets::selecting(ui, index)));
         }
     });
@@ -135,22 +158,22 @@ fn list_id(nested: bool) -> egui::Id {
 
 /// The row at the playhead, if that has just left the rows in view and the user is not reading them.
 fn row_to_reveal(ui: &Ui, session: &Session, scene: &Scene, indices: &[usize], nested: bool) -> Option<usize> {
-    let now = (session.transport.time(), session.selection.object());
+    let now = (session.time(), session.selection.object());
     let row = indices.partition_point(|&index| scene.timeline.clips()[index].start <= now.0).saturating_sub(1);
     let seen: Option<(f64, Option<ObjectId>, Range<usize>)> = ui.data(|data| data.get_temp(list_id(nested)));
     let stays = seen.is_some_and(|(time, object, rows)| (time, object) == now || rows.contains(&row));
     (!stays && !ui.rect_contains_pointer(ui.max_rect())).then_some(row)
 }
 
-fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool, time: f64) {
+fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool, session: &Session) {
     let painter = ui.painter();
-    if (clip.start..clip.end).contains(&time) {
+    if (clip.start..clip.end).contains(&session.time()) {
         painter.circle_filled(rect.left_center() + vec2(8.0, 0.0), 2.5, theme::PLAYHEAD);
     }
     let start = painter.text(
         rect.right_center() - vec2(8.0, 0.0),
         Align2::RIGHT_CENTER,
-        widgets::clock_text(clip.start, 2),
+        widgets::clock_text(clip.start + session.offset(), 2),
         theme::SMALL_MONO,
         theme::MUTED,
     );
@@ -167,7 +190,7 @@ fn paint_clip_row(ui: &Ui, rect: Rect, clip: &Clip, indent: f32, selected: bool,
 fn object(ui: &mut Ui, area: ScrollArea, session: &mut Session, id: ObjectId, commands: &mut Vec<Command>) {
     let upper = ScrollArea::vertical().id_salt("properties").content_margin(MARGIN);
     upper.max_height(ui.available_height() - 3.0 * ROW).auto_shrink([false, true]).show(ui, |ui| {
-        session.document.scene.iter().for_each(|scene| object_heading(ui, session, scene, id, commands));
+        session.scene().into_iter().for_each(|scene| object_heading(ui, session, scene, id, commands));
         let more = egui::Id::unique("more properties");
         let mut shows_all = ui.data(|data| data.get_temp(more)).unwrap_or(false);
         session.tune(|tuner, view| tuner.properties(ui, view, id, shows_all));
@@ -194,7 +217,10 @@ fn object_heading(ui: &mut Ui, session: &Session, scene: &Scene, id: ObjectId, c
                 [("Hide", &isolation.hidden, Command::HideObject), ("Solo", &isolation.solo, Command::SoloObject)]
             {
                 controls.send(
-                    ui.add(egui::Button::new(RichText::new(name).font(theme::SMALL)).selected(set.contains(id))),
+                    ui.add(
+                        egui::Button::new(RichText::new(name).font(theme::SMALL))
+                            .selected(set.contains(id) && session.selection.part.is_empty()),
+                    ),
                     command,
                 );
             }

@@ -57,7 +57,7 @@ fn running(scene: &Scene, time: f64) -> FxHashSet<Site> {
 
 /// What a click on a line does: it selects the clip of that line nearest to the playhead, or else its object, or goes
 /// to the time at which it runs.
-fn on_click(scene: &Scene, file: usize, line: usize, time: f64) -> Option<Command> {
+fn on_click(scene: &Scene, file: usize, line: usize, time: f64, offset: f64) -> Option<Command> {
     let timeline = &scene.timeline;
     let is_here = |site: Site| site.file as usize == file && scene.line_of(site) == line;
     let step = timeline.steps().iter().find(|step| step.stack.sites().any(is_here));
@@ -81,13 +81,13 @@ fn on_click(scene: &Scene, file: usize, line: usize, time: f64) -> Option<Comman
     };
     clip.map(Command::SelectClip)
         .or_else(|| Some(Command::SelectObject(Some(object()?.0))))
-        .or(step.map(|step| Command::Seek(step.start)))
+        .or(step.map(|step| Command::Seek(step.start + offset)))
 }
 
 pub fn show(ui: &mut Ui, session: &Session, scene: &Scene, commands: &mut Vec<Command>) {
     let id = Id::unique("source");
     let mut state: State = ui.data(|data| data.get_temp(id)).unwrap_or_default();
-    let time = session.transport.time();
+    let time = session.time();
     let stack = selected_stack(session, scene);
     let running = running(scene, time);
     let is_read = ui.rect_contains_pointer(ui.max_rect());
@@ -147,7 +147,7 @@ pub fn show(ui: &mut Ui, session: &Session, scene: &Scene, commands: &mut Vec<Co
                     .extend(scene.place(Site { file: file as u32, offset: starts[line] as u32 }).map(Command::Edit));
             } else if row.clicked() {
                 state.was_clicked = true;
-                commands.extend(on_click(scene, file, line, time));
+                commands.extend(on_click(scene, file, line, time, session.offset()));
             }
         }
     });

@@ -15,12 +15,22 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         file_menu(ui, studio, &mut controls);
+        if let Some(part) = session.document.scene.as_ref().filter(|_| !session.document.alone().is_empty()) {
+            widgets::sign(ui, Icon::Next, theme::MUTED);
+            ui.label(
+                RichText::new(widgets::file_name(&part.sources[0].path))
+                    .font(theme::strong(13.0))
+                    .color(theme::PLAYHEAD),
+            );
+            controls.icon(ui, Icon::Close, Command::LeavePart);
+        }
         ui.add_space(12.0);
         controls.icon(ui, Icon::Search, Command::ToggleSearch);
         ui.add_enabled_ui(session.tuner.can_undo(), |ui| controls.icon(ui, Icon::Undo, Command::Undo));
         ui.add_enabled_ui(session.tuner.can_redo(), |ui| controls.icon(ui, Icon::Redo, Command::Redo));
         ui.add_space(12.0);
         controls.switch(ui, Icon::Grid, aids.grid, Command::ToggleGrid);
+        controls.switch(ui, Icon::Guides, aids.guides, Command::ToggleGuides);
         controls.switch(ui, Icon::OnionSkin, aids.onion_skin, Command::ToggleOnionSkin);
         controls.switch(ui, Icon::MotionPath, aids.motion_path, Command::ToggleMotionPath);
         if let Some(zoom) = studio.picture.zoom() {

@@ -6,7 +6,6 @@ use egui::{Color32, CursorIcon, Id, Modifiers, Pos2, Rect, RectAlign, Response, 
 use glam::DVec2;
 
 use super::overlay::Overlay;
-use crate::frame::FRAME_HEIGHT;
 use crate::scene::decider::Passing;
 use crate::scene::property::Property;
 use crate::scene::{ObjectId, Timeline};
@@ -65,7 +64,7 @@ impl Handle {
     }
 
     fn edit(self, session: &mut Session, id: ObjectId) -> Result<Vec<PropertyEdit>, String> {
-        let seen = session.document.scene.as_ref().map(|scene| scene.seen().clone());
+        let seen = session.scene().map(|scene| scene.seen().clone());
         let edit = |tuner: &mut Tuner, view: &View| {
             let view = View { timeline: seen.as_deref().unwrap_or(view.timeline), time: self.time(view.time), ..*view };
             let means = if matches!(self, Self::PathEnd(_)) { Means::PathEnd } else { Means::Handle };
@@ -77,7 +76,7 @@ impl Handle {
     /// What dragging it would write, or why it cannot.
     pub fn preface(self, session: &mut Session, id: ObjectId) -> Vec<(String, Color32)> {
         let edit = self.edit(session, id);
-        let Some(scene) = &session.document.scene else { return Vec::new() };
+        let Some((scene, _)) = session.selection.focus(&session.document) else { return Vec::new() };
         match edit.and_then(with_value) {
             Ok((edits, value)) => {
                 let lines = |edit: &PropertyEdit| {
@@ -122,7 +121,7 @@ pub fn handles(
     shows_path: bool,
 ) -> Vec<(Handle, Response)> {
     let timeline = scene.seen();
-    let time = session.transport.time();
+    let time = session.time();
     let mut handles = Vec::new();
     let mut add = |handle, at: Pos2, name: String, cursor| {
         let area = Rect::from_center_size(at, Vec2::splat(HANDLE)).intersect(overlay.painter.clip_rect());
@@ -230,12 +229,11 @@ fn lines(bounds: kurbo::Rect) -> [[f64; 3]; 2] {
 impl ObjectDrag {
     pub fn new(session: &mut Session, id: ObjectId, handle: Handle, pressed: DVec2) -> Option<Self> {
         let edit = handle.edit(session, id).and_then(with_value);
-        let scene = session.document.scene.as_ref()?;
+        let scene = session.scene()?;
         let timeline = scene.seen().clone();
-        let time = handle.time(session.transport.time());
+        let time = handle.time(session.time());
         let anchor = timeline.position(id, time);
-        let [width, height] = timeline.settings().size.map(f64::from);
-        let frame = kurbo::Rect::from_center_size((0.0, 0.0), (FRAME_HEIGHT * width / height, FRAME_HEIGHT));
+        let frame = kurbo::Rect::from_center_size((0.0, 0.0), <(f64, f64)>::from(timeline.settings().frame_size()));
         let boxes: Vec<_> = [frame].into_iter().chain(timeline.boxes(time, id, MOST_BOXES)).map(lines).collect();
         let own =
             timeline.describe(id, time).bounds.unwrap_or(kurbo::Rect::new(anchor.x, anchor.y, anchor.x, anchor.y));
@@ -258,7 +256,7 @@ impl ObjectDrag {
     /// Follows the pointer. Returns itself until the button is let go.
     pub fn follow(mut self, ui: &Ui, overlay: &Overlay, session: &mut Session) -> Option<Self> {
         let is_current = session.is_current();
-        let Session { document, timeline, tuner, .. } = session;
+        let Session { document, timeline, tuner, selection, .. } = session;
         let snaps = timeline.snaps;
         let (pointer, is_down, held) =
             ui.input(|input| (input.pointer.interact_pos(), input.pointer.primary_down(), input.modifiers));
@@ -270,7 +268,7 @@ impl ObjectDrag {
                     if let (Handle::Move | Handle::PathEnd(_), None, Some((old, wanted))) =
                         (self.handle, edits[0].axis, value.as_pair().zip(new.as_pair()))
                     {
-                        if let Some(scene) = document.scene.as_ref().filter(|_| is_current && is_down) {
+                        if let Some((scene, _)) = selection.focus(document).filter(|_| is_current && is_down) {
                             self.aim
                                 .take_in(scene.seen().position(self.id, self.time) - self.anchor, overlay.least_step());
                         }

@@ -4,7 +4,10 @@ mod gizmo;
 mod onion;
 mod overlay;
 mod pick;
+mod scope;
 mod viewport;
+
+use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo};
 use glam::{DVec2, UVec2};
@@ -29,17 +32,21 @@ const REACH_IN_TEXT: f64 = 48.0;
 /// The radians by which a space turns for each point that it is dragged.
 const ORBIT_RATE: f64 = 0.007;
 
+/// Motion blur waits until the picture has stood this long, so that it does not slow a drag.
+const REST: Duration = Duration::from_millis(120);
+
 /// What is drawn over the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aids {
     pub grid: bool,
+    pub guides: bool,
     pub onion_skin: bool,
     pub motion_path: bool,
 }
 
 impl Default for Aids {
     fn default() -> Self {
-        Self { grid: false, onion_skin: false, motion_path: true }
+        Self { grid: false, guides: false, onion_skin: false, motion_path: true }
     }
 }
 
@@ -49,6 +56,19 @@ pub struct RenderRequest {
     pub size: [u32; 2],
     /// Where its first pixel lies in the window.
     pub corner: UVec2,
+    /// For one of the moments whose mean is to replace the picture: how many more there are.
+    pub moments_left: Option<usize>,
+}
+
+/// How far the motion blur of a paused picture has come.
+#[derive(Default)]
+enum Blurring {
+    #[default]
+    Done,
+    /// It begins then, unless the picture has changed.
+    Due(Instant),
+    /// These times are still to be drawn.
+    Drawing(Vec<f64>),
 }
 
 /// The part of the window that the picture lies in.
@@ -74,6 +94,7 @@ struct PictureInputs {
     version: u64,
     time: f64,
     stage: Stage,
+    is_blurred: bool,
 }
 
 /// The central panel.
@@ -88,7 +109,10 @@ pub struct Picture {
     stage: Stage,
     /// The scene as last sampled, by the document's version and the time. A pass may need it several times.
     sampled: Option<((u64, f64), Frame)>,
+    /// The same for the part that the selection is in.
+    part_sampled: Option<((u64, f64), Option<Frame>)>,
     request: Option<PictureInputs>,
+    blurring: Blurring,
     path: MotionPath,
     drag: Option<ObjectDrag>,
     /// The space that the pointer is turning.
@@ -129,20 +153,65 @@ impl Picture {
         let stage = self.stage;
         let placement = stage.placement?;
         let time = session.transport.time();
-        let inputs = Some(PictureInputs { version: session.document.version, time, stage });
-        if std::mem::replace(&mut self.request, inputs) == inputs {
-            return None;
-        }
-        self.sample(session)?;
-        let (_, mut frame) = self.sampled.take()?;
+        let timeline = session.document.scene.as_ref()?.seen();
+        let is_blurred =
+            timeline.settings().motion_blur > 0.0 && session.transport.rate().is_none() && !stage.onion_skin;
+        let inputs = Some(PictureInputs { version: session.document.version, time, stage, is_blurred });
+        let (mut frame, moments_left) = if std::mem::replace(&mut self.request, inputs) == inputs {
+            let (time, left) = self.next_moment(session, placement)?;
+            (timeline.frame(time), Some(left))
+        } else {
+            self.blurring = if is_blurred { Blurring::Due(Instant::now() + REST) } else { Blurring::Done };
+            self.sample(session)?;
+            (self.sampled.take()?.1, None)
+        };
         if stage.onion_skin {
-            let timeline = session.document.scene.as_ref()?.seen();
             onion::add(&mut frame, timeline, time);
+        }
+        if stage.onion_skin || moments_left.is_some() {
             session.isolation.apply(&mut frame.items, timeline);
         }
         frame.background = over(frame.background, stage.color);
         frame.camera = placement.reframe(frame.camera);
-        Some(RenderRequest { frame, size: placement.size(), corner: placement.corner() })
+        Some(RenderRequest { frame, size: placement.size(), corner: placement.corner(), moments_left })
+    }
+
+    /// When [`Self::next_request`] will have more to give, though nothing changes.
+    pub fn due(&self) -> Option<Instant> {
+        match self.blurring {
+            Blurring::Due(then) if self.stage.placement.is_some() => Some(then),
+            Blurring::Drawing(_) if self.stage.placement.is_some() => Some(Instant::now()),
+            _ => None,
+        }
+    }
+
+    /// The next time to draw for motion blur, and how many come after it.
+    fn next_moment(&mut self, session: &Session, placement: ViewportRect) -> Option<(f64, usize)> {
+        if matches!(self.blurring, Blurring::Due(then) if then <= Instant::now()) {
+            let (timeline, time) = (session.document.scene.as_ref()?.seen(), session.transport.time());
+            let height = placement.whole_height();
+            self.blurring =
+                Blurring::Drawing(timeline.shutter(&timeline.frame(time), time, session.transport.fps(), height));
+        }
+        let Blurring::Drawing(times) = &mut self.blurring else { return None };
+        let next = times.pop().map(|time| (time, times.len()));
+        if times.is_empty() {
+            self.blurring = Blurring::Done;
+        }
+        next
+    }
+
+    /// The picture of the scene that the selection is in. `None` if that is a part which is not running.
+    fn sample_focus(&mut self, session: &Session) -> Option<&Frame> {
+        if session.selection.part.is_empty() {
+            return self.sample(session);
+        }
+        let (key, shown) = ((session.document.version, session.transport.time()), session.document.scene.as_ref()?);
+        self.part_sampled.take_if(|(known, _)| *known != key);
+        self.part_sampled
+            .get_or_insert_with(|| (key, scope::frame_of(shown, &session.selection.part, key.1)))
+            .1
+            .as_ref()
     }
 
     fn sample(&mut self, session: &Session) -> Option<&Frame> {
@@ -175,6 +244,10 @@ impl Picture {
         self.pointer = None;
         if let Some(placement) = placement {
             painter.rect_stroke(placement.shown(), 0, (1.0, theme::RAISED), egui::StrokeKind::Outside);
+            if let Some(scene) = session.document.scene.as_ref().filter(|_| self.aids.guides) {
+                Overlay::guides(&painter, placement.whole(), scene.timeline.settings().background);
+            }
+            focus_pressed(ui, &response, placement, session);
             self.inspect(ui, &response, placement, session, commands);
         } else if session.document.scene.is_none() && session.document.error().is_some() {
             let text = "The picture will appear when the scene is saved without this error.";
@@ -224,13 +297,14 @@ impl Picture {
     ) {
         let pointer = response.hover_pos();
         let selected = session.selection.object();
-        let time = session.transport.time();
-        let Some(scene) = &session.document.scene else { return };
+        let time = session.time();
+        let Some((scene, _)) = session.selection.focus(&session.document) else { return };
+        let is_in_part = !session.selection.part.is_empty();
         if pointer.is_none() && selected.is_none() && !self.aids.grid && self.drag.is_none() && self.orbited.is_none() {
             return;
         }
         let viewport_is_zoomed = self.zoom().is_some();
-        let Some(frame) = self.sample(session) else { return };
+        let Some(frame) = self.sample_focus(session) else { return };
         let overlay = Overlay { painter: &ui.painter_at(response.rect), to_screen: placement.to_screen(frame) };
         let pressed = ui.input(|input| input.pointer.press_origin());
         let whole_of = |id| scene.timeline.whole_of(id).unwrap_or(id);
@@ -275,7 +349,7 @@ impl Picture {
                 let apart = |id: &ObjectId| scene.timeline.position(*id, time).distance(overlay.in_scene(at));
                 let nearest = || scene.timeline.spaces(time).min_by(|a, b| apart(a).total_cmp(&apart(b)));
                 let pans = viewport_is_zoomed && hit.is_none();
-                space.or_else(nearest).filter(|_| is_forced || !(is_taken || pans))
+                space.or_else(nearest).filter(|_| !is_in_part && (is_forced || !(is_taken || pans)))
             });
         let mut grabbed =
             pressed.filter(|_| orbited.is_none() && response.drag_started_by(PointerButton::Primary)).and_then(|at| {
@@ -328,6 +402,17 @@ impl Picture {
             }
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
         }
+    }
+}
+
+/// Makes the part under a press the one that is picked in.
+fn focus_pressed(ui: &Ui, response: &Response, placement: ViewportRect, session: &mut Session) {
+    let is_pressed = ui.input(|input| input.pointer.primary_pressed()) && response.hovered();
+    let scene = session.document.scene.as_ref().filter(|scene| is_pressed && !scene.parts.is_empty());
+    if let Some((scene, at)) = scene.zip(response.hover_pos()) {
+        let point =
+            placement.to_screen(&Frame::default()).inverse().transform_point2(DVec2::new(at.x.into(), at.y.into()));
+        session.focus(scope::part_under(scene, &session.selection.part, session.transport.time(), point));
     }
 }
 

@@ -1,4 +1,4 @@
-//! The aids that are painted over the picture: the grid, and the selected object's bounds and motion path.
+//! The aids that are painted over the picture: the grid, the safe areas, and the selected object's bounds and motion path.
 
 use std::ops::RangeInclusive;
 
@@ -16,6 +16,10 @@ use crate::timing::Color;
 const GRID_SPACING: f64 = 32.0;
 /// A longer path is shown only about the playhead, for between two and three times this many frames.
 const PATH_STRETCH: u64 = 200;
+
+fn ink_on(background: Color) -> Color32 {
+    if (background.r + background.g + background.b) * background.a > 1.5 { Color32::BLACK } else { Color32::WHITE }
+}
 
 /// Paints in the scene's coordinates.
 pub struct Overlay<'a> {
@@ -41,8 +45,7 @@ impl Overlay<'_> {
         if !((high - low) / step).is_finite() {
             return;
         }
-        let is_light = (background.r + background.g + background.b) * background.a > 1.5;
-        let ink = if is_light { Color32::BLACK } else { Color32::WHITE };
+        let ink = ink_on(background);
         let decimals = (-step.log10()).ceil().max(0.0) as usize;
         for (axis, align, nudge) in
             [(0, Align2::LEFT_BOTTOM, vec2(3.0, -2.0)), (1, Align2::LEFT_BOTTOM, vec2(3.0, -1.0))]
@@ -62,6 +65,30 @@ impl Overlay<'_> {
                     );
                 }
             }
+        }
+    }
+
+    /// The safe areas of a frame that lies on `frame`, light or dark to stand out from `background`.
+    pub fn guides(painter: &Painter, frame: Rect, background: Color) {
+        let ink = ink_on(background).gamma_multiply(0.5);
+        let outline = |rect: Rect, label: &str| {
+            painter.rect_stroke(rect, 0, (1.0, ink), egui::StrokeKind::Middle);
+            painter.text(rect.left_top() + vec2(4.0, 3.0), Align2::LEFT_TOP, label, theme::SMALL, ink);
+        };
+        if frame.width() < frame.height() {
+            // What the buttons and captions of the apps for short films leave free.
+            outline(
+                Rect::from_min_max(frame.lerp_inside([0.06, 0.12]), frame.lerp_inside([0.88, 0.8])),
+                "Clear of buttons",
+            );
+        } else {
+            // As in SMPTE ST 2046-1.
+            outline(frame.scale_from_center(0.93), "");
+            outline(frame.scale_from_center(0.9), "Title safe");
+            outline(Rect::from_center_size(frame.center(), vec2(frame.height() * 9.0 / 16.0, frame.height())), "9:16");
+        }
+        for way in [Vec2::X, Vec2::Y] {
+            painter.line_segment([-6.0, 6.0].map(|reach| frame.center() + way * reach), (1.0, ink));
         }
     }
 
@@ -134,7 +161,7 @@ impl MotionPath {
         let span =
             session.selection.clip().map_or([0.0, timeline.duration()], |index| moving_span(timeline.clips(), index));
         let [first, last] = span.map(|time| transport.frame_at(time));
-        let stretch = transport.frame_at(transport.time()).clamp(first, last) / PATH_STRETCH;
+        let stretch = transport.frame_at(session.time()).clamp(first, last) / PATH_STRETCH;
         let frames = match last - first {
             length if length <= 3 * PATH_STRETCH => first..=last,
             _ => first.max(stretch.saturating_sub(1) * PATH_STRETCH)..=last.min((stretch + 2) * PATH_STRETCH),

@@ -49,7 +49,8 @@ impl Viewport {
         let scale = f64::from(pixels_per_point);
         let room = wide(stage.shrink(margin).size()) * scale;
         let height = (room.y.min(room.x / aspect) * self.zoom + 1e-6).floor();
-        let size = DVec2::new((height * aspect).round(), height);
+        // Rounded down, so that nothing beyond the frame shows.
+        let size = DVec2::new((height * aspect + 1e-6).floor(), height);
         let origin = ((wide(stage.center().to_vec2()) + self.offset) * scale - size / 2.0).round();
         let [low, high] = [stage.min, stage.max].map(|corner| (wide(corner.to_vec2()) * scale).round());
         let from = origin.max(low);
@@ -76,6 +77,16 @@ impl ViewportRect {
     pub fn shown(&self) -> Rect {
         let [min, max] = [self.from, self.to].map(|corner| (corner / self.scale).as_vec2());
         Rect::from_min_max(pos2(min.x, min.y), pos2(max.x, max.y))
+    }
+
+    /// The whole frame's height in pixels.
+    pub fn whole_height(&self) -> u32 {
+        self.size.y as u32
+    }
+
+    /// The whole frame, in points.
+    pub fn whole(&self) -> Rect {
+        Self { from: self.origin, to: self.origin + self.size, ..*self }.shown()
     }
 
     /// The part in view, in pixels.

@@ -1,5 +1,6 @@
 //! The window's pixels: the scene through the real renderer, and the panels around it.
 
+mod blur;
 mod canvas;
 mod damage;
 mod textures;
@@ -15,6 +16,7 @@ use wgpu::{CurrentSurfaceTexture, TextureUsages};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
+use self::blur::Blur;
 use self::canvas::Canvas;
 use self::damage::Area;
 use super::picture::{RenderRequest, Stage};
@@ -43,6 +45,7 @@ pub struct Screen {
     fault: Arc<OnceLock<String>>,
     renderer: Renderer,
     picture: Option<wgpu::Texture>,
+    blur: Option<Blur>,
     canvas: Canvas,
     /// The shapes, the scale and the stage that the canvas was drawn from, unless a texture has changed since.
     drawn: Option<(Vec<ClippedShape>, f32, Stage)>,
@@ -76,6 +79,7 @@ impl Screen {
             blitter: (same_bytes.is_none() || !usages.contains(TextureUsages::COPY_DST))
                 .then(|| TextureBlitter::new(&gpu.device, config.format)),
             picture: None,
+            blur: None,
             drawn: None,
             is_configured: false,
             is_painted: false,
@@ -124,7 +128,23 @@ impl Screen {
     }
 
     /// Draws the scene into the texture that lies on the stage.
-    pub fn draw_picture(&mut self, &RenderRequest { ref frame, size, corner }: &RenderRequest) -> Result<()> {
+    pub fn draw_picture(
+        &mut self,
+        &RenderRequest { ref frame, size, corner, moments_left }: &RenderRequest,
+    ) -> Result<()> {
+        let blur = self.blur.take();
+        if let Some((left, picture)) = moments_left.zip(self.picture.as_ref()) {
+            let mut blur = blur.map_or_else(|| Blur::new(&self.gpu, &self.renderer, size), Ok)?;
+            blur.add(&mut self.renderer, frame)?;
+            if left > 0 {
+                self.blur = Some(blur);
+            } else {
+                blur.finish(&self.gpu, picture);
+                self.drawn = None;
+                self.canvas.damage(Area { from: corner, to: corner + UVec2::from(size) });
+            }
+            return Ok(());
+        }
         let picture = match self.picture.take().filter(|picture| size == [picture.width(), picture.height()]) {
             Some(picture) => picture,
             None => self.renderer.target(size)?,

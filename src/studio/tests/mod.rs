@@ -4,6 +4,7 @@ mod documents;
 mod edits;
 mod finding;
 mod gestures;
+mod parts;
 mod picture;
 mod placing;
 mod random_use;
@@ -272,7 +273,5 @@ fn samples(timeline: &crate::scene::Timeline) -> (Vec<serde_json::Value>, Vec<[f
 
 /// A WAV file of one second at a steady half of full scale.
 pub fn steady_wav() -> Vec<u8> {
-    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
-    let format = words(&[16, 0x0001_0001, 8000, 16_000, 0x0010_0002]);
-    [b"RIFF", &words(&[16_036])[..], b"WAVEfmt ", &format, b"data", &words(&[16_000]), &[0, 0x40].repeat(8000)].concat()
+    crate::sound::tests::wav(8000, [0.5; 8000])
 }

@@ -1,8 +1,9 @@
-//! Which row each clip's bar lies in. A container's children lie under it, and whatever does not overlap shares rows.
+//! Which row each clip's bar lies in. A container's children lie under it, as do the bars of a part, and whatever does not overlap shares rows.
 
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet};
 
 use crate::scene::{Clip, ClipKey, ObjectId, Timeline};
+use crate::studio::parts::Part;
 use crate::studio::transport::INSTANT;
 
 /// A container whose children need more rows than this starts folded, as a staggered clip always does.
@@ -26,6 +27,8 @@ pub struct Arrangement {
 #[derive(Clone, Default)]
 struct BarPlace {
     children: Vec<usize>,
+    /// Whether the bars of a part can show under it.
+    has_part: bool,
     is_folded: bool,
     /// `None` inside something folded.
     row: Option<usize>,
@@ -42,16 +45,28 @@ struct Block {
 
 impl Arrangement {
     /// Arranges `clips`, folding or unfolding those in `toggled` against their default. What `now` applied has no bar.
-    pub fn new(clips: &[Clip], toggled: &HashSet<ClipKey>) -> Self {
+    pub fn new(clips: &[Clip], parts: &[Part], toggled: &HashSet<ClipKey>) -> Self {
         let (mut places, mut roots) = (vec![BarPlace::default(); clips.len()], Vec::new());
         let timed = || clips.iter().enumerate().filter(|(_, clip)| !clip.is_instant);
         for (index, clip) in timed() {
             clip.parent.map_or(&mut roots, |parent| &mut places[parent].children).push(index);
         }
+        let mut part_heights = HashMap::new();
+        part_heights.extend(
+            parts
+                .iter()
+                .filter(|part| part.offset.is_some())
+                .map(|part| (part.clip, part.scene.arrangement.rows.len())),
+        );
         // Children follow their parents, so going backwards meets every block complete.
         let mut blocks = vec![Block::default(); clips.len()];
         for (index, (clip, place)) in clips.iter().zip(&mut places).enumerate().rev() {
             blocks[index] = Block { span: [clip.start, clip.end], height: 1, offset: 0 };
+            if let Some(&height) = part_heights.get(&index).filter(|&&height| height > 0) {
+                place.has_part = true;
+                place.is_folded = (height > TALLEST_UNFOLDED) != toggled.contains(&clip.key);
+                blocks[index].height += if place.is_folded { 0 } else { height };
+            }
             let Some(&first) = place.children.first() else { continue };
             let inner = (!clips[first].is_stagger_child).then(|| pack(&place.children, &mut blocks));
             place.is_folded = inner.is_none_or(|height| height > TALLEST_UNFOLDED) != toggled.contains(&clip.key);
@@ -121,6 +136,17 @@ impl Arrangement {
 
     pub fn children(&self, clip: usize) -> &[usize] {
         &self.places[clip].children
+    }
+
+    /// Whether there are bars to show under a clip's: its children's, or those of the part that it runs.
+    pub fn can_fold(&self, clip: usize) -> bool {
+        self.places[clip].has_part || !self.places[clip].children.is_empty()
+    }
+
+    /// The first row of the bars of the part that a clip runs, if those show.
+    pub fn row_of_part(&self, clip: usize) -> Option<usize> {
+        let place = &self.places[clip];
+        place.row.filter(|_| place.has_part && !place.is_folded).map(|row| row + 1)
     }
 
     pub fn is_folded(&self, clip: usize) -> bool {

@@ -13,6 +13,11 @@ pub struct Axis {
 }
 
 impl Axis {
+    /// The same axis on a clock that is 0 at `offset`.
+    pub fn from(self, offset: f64) -> Self {
+        Self { span: self.span.map(|time| time - offset), ..self }
+    }
+
     /// Points a second.
     pub fn scale(&self) -> f64 {
         f64::from((self.across.span() - 2.0 * PADDING).max(1.0)) / (self.span[1] - self.span[0])

@@ -99,7 +99,7 @@ impl Bar<'_> {
         let clip = self.clip();
         let rect = self.rect;
         let is_folded = self.arrangement.is_folded(self.index);
-        let is_heading = !is_folded && !self.arrangement.children(self.index).is_empty();
+        let is_heading = !is_folded && self.arrangement.can_fold(self.index);
         let plain = match is_heading {
             _ if rect.width() < NARROWEST_DETAILED => self.tint.map_or(LINE, |tint| LINE.lerp_to_gamma(tint, 0.4)),
             true => PANEL.lerp_to_gamma(RAISED, 0.45),

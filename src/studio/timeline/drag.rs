@@ -15,12 +15,14 @@ use crate::scene::steps::StepKind;
 use crate::scene::{Clip, ClipKey, Timeline};
 use crate::script::Source;
 use crate::script::edit::{Action, PathStep};
+use crate::studio::parts::PartPath;
 use crate::studio::scene::{Moments, Scene};
 use crate::studio::theme;
 use crate::studio::transport::INSTANT;
 use crate::studio::tuning::{Request, Script, Tuner, View};
 use crate::studio::widgets::{self, round_step, time_text};
 use crate::timing::Mute;
+use crate::transcript::Line;
 
 /// The change by which a grip is tried, to say beforehand what dragging it would write.
 const TRIAL: f64 = 0.1;
@@ -132,10 +134,12 @@ impl Grip {
 /// What the pointer does to the grips of one pass.
 #[derive(Default)]
 pub struct Grips {
-    /// One that was taken hold of, and at which x.
-    pub grabbed: Option<(Grip, f32)>,
-    /// One that the pointer is on, and its title.
-    pub pointed: Option<(Grip, Response, String)>,
+    /// The part that the grips which are added now are in.
+    pub part: PartPath,
+    /// One that was taken hold of, its part, and at which x.
+    pub grabbed: Option<(Grip, PartPath, f32)>,
+    /// One that the pointer is on, its part, and its title.
+    pub pointed: Option<(Grip, PartPath, Response, String)>,
 }
 
 impl Grips {
@@ -149,10 +153,11 @@ impl Grips {
 
     pub fn watch(&mut self, ui: &Ui, response: &Response, title: impl Fn() -> String, grip: Grip) {
         if response.drag_started_by(PointerButton::Primary) {
-            self.grabbed = ui.input(|input| input.pointer.press_origin()).map(|origin| (grip, origin.x));
+            self.grabbed =
+                ui.input(|input| input.pointer.press_origin()).map(|origin| (grip, self.part.clone(), origin.x));
         }
         if response.hovered() {
-            self.pointed = Some((grip, response.clone(), title()));
+            self.pointed = Some((grip, self.part.clone(), response.clone(), title()));
         }
     }
 }
@@ -171,8 +176,11 @@ pub struct TimeDrag {
     sources: Vec<Source>,
     grip: Grip,
     grabbed_at: f32,
-    /// What it snaps to: marks first, then the ends of clips, then the onsets of sounds to a hundredth of a second.
-    targets: [Moments; 3],
+    /// What it snaps to: marks first, then words, the ends of clips, and the onsets of sounds to a hundredth of a second.
+    targets: [Moments; 4],
+    /// The part that it is in, and the time at which that part's clock is 0. Its other times are on that clock.
+    pub part: PartPath,
+    offset: f64,
     /// Where each written clip started.
     starts: FxHashMap<ClipKey, f64>,
     /// For a bar's end, with whether the rest was being kept while it was measured.
@@ -193,7 +201,15 @@ fn step(least: f64, fps: f64) -> f64 {
 }
 
 impl TimeDrag {
-    pub fn new(scene: &Scene, (grip, grabbed_at): (Grip, f32), row: Option<usize>, span: [f64; 2]) -> Self {
+    /// `keeps_row` is whether a bar is to stay in its row.
+    pub fn new(
+        whole: &Scene,
+        (grip, part, grabbed_at): (Grip, PartPath, f32),
+        keeps_row: bool,
+        span: [f64; 2],
+    ) -> Option<Self> {
+        let (scene, offset) = whole.part_at(&part)?;
+        let row = grip.clip().and_then(|clip| scene.arrangement.row_of(clip)).filter(|_| keeps_row);
         let timeline = &scene.timeline;
         let written = || scene.written.iter().map(|&index| &timeline.clips()[index]);
         let is_sound = matches!(grip, Grip::Step(step) if timeline.steps()[step].kind == StepKind::Sound);
@@ -205,18 +221,22 @@ impl TimeDrag {
         let stays = |time: f64| !pushes || time < grip.time(timeline) - INSTANT;
         let targets = [
             Moments::new(timeline.marks().iter().map(|(_, time)| *time)),
+            Moments::new(whole.timeline.transcript().lines().iter().flat_map(Line::words).map(|word| word.0 - offset)),
             Moments::new(others.filter(|clip| stays(clip.start)).flat_map(|clip| [clip.start, clip.end])),
             Moments::new(
-                timeline
+                whole
+                    .timeline
                     .cues()
                     .iter()
                     .filter(|_| !is_sound)
                     .flat_map(|cue| cue.onsets())
-                    .map(|onset| (onset * 100.0).round() / 100.0),
+                    .map(|onset| ((onset - offset) * 100.0).round() / 100.0),
             ),
         ];
         let starts = written().map(|clip| (clip.key, clip.start)).collect();
-        Self {
+        Some(Self {
+            part,
+            offset,
             timeline: timeline.clone(),
             sources: scene.sources.clone(),
             grip,
@@ -226,7 +246,7 @@ impl TimeDrag {
             stretch: None,
             row,
             span,
-        }
+        })
     }
 
     /// The dragged clip's index in the loaded scene.
@@ -247,10 +267,15 @@ impl TimeDrag {
         mut self,
         ui: &Ui,
         (axis, area): (&Axis, Rect),
-        scene: &Scene,
+        whole: &Scene,
         manner: Manner,
         tuner: &mut Tuner,
     ) -> Option<Self> {
+        let Some((scene, _)) = whole.part_at(&self.part) else {
+            tuner.cancel();
+            return None;
+        };
+        let (axis, manner) = (&axis.from(self.offset), Manner { playhead: manner.playhead - self.offset, ..manner });
         let (pointer, is_down, held) =
             ui.input(|input| (input.pointer.interact_pos(), input.pointer.primary_down(), input.modifiers));
         if let Some(pointer) = pointer {
@@ -339,8 +364,8 @@ impl TimeDrag {
             action => action.to_luau(),
         };
         match (self.grip, loaded) {
-            (Grip::Bar(_), Some(clip)) => format!("Starts at {} · {written}", time_text(clip.start)),
-            (Grip::End(_), Some(clip)) => format!("Ends at {} · {written}", time_text(clip.end)),
+            (Grip::Bar(_), Some(clip)) => format!("Starts at {} · {written}", time_text(clip.start + self.offset)),
+            (Grip::End(_), Some(clip)) => format!("Ends at {} · {written}", time_text(clip.end + self.offset)),
             (Grip::Key(..), _) => format!("Key at {written} s"),
             _ => written,
         }

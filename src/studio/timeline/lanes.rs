@@ -1,4 +1,4 @@
-//! What lies above the bars: the ruler, the loop range, the marks, the sound and the waits; and the playhead over all of it.
+//! What lies above the bars: the ruler, the loop range, the marks, the words, the sound and the waits; and the playhead over all of it.
 
 use egui::emath::GuiRounding;
 use egui::{Mesh, Painter, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
@@ -13,6 +13,7 @@ use crate::studio::scene::Scene;
 use crate::studio::theme;
 use crate::studio::transport::Transport;
 use crate::studio::widgets::{self, round_step, time_text};
+use crate::transcript::Transcript;
 
 /// Points between the ruler's labels, at least.
 const LABEL_SPACING: f32 = 72.0;
@@ -104,8 +105,14 @@ pub fn marks(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, grips: &mut Grips,
         );
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Mark {name}")));
         commands.extend(response.clicked().then_some(Command::Seek(*time)));
-        if let Some(&step) = scene.marks.get(index) {
+        // The marks that parts bring have no step here.
+        let same_time = index - marks.partition_point(|(_, earlier)| earlier < time);
+        let steps = scene.timeline.steps();
+        let own = scene.marks.get(scene.marks.partition_point(|&step| steps[step].start < *time) + same_time);
+        if let Some(&step) = own.filter(|&&step| steps[step].start == *time) {
             grips.watch(ui, &response, || format!("{name} · {}", time_text(*time)), Grip::Step(step));
+        } else {
+            response.on_hover_text_at_pointer(format!("{name} · {}", time_text(*time)));
         }
         index = next;
     }
@@ -126,12 +133,13 @@ pub fn waits(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, grips: &mut Grips)
         let rect = Rect::from_x_y_ranges(axis.range(step.start, step.end), lane.y_range());
         let words = match step.kind {
             StepKind::WaitUntil => format!("until {}", time_text(step.script_end)),
+            StepKind::WaitForWords => "wait for words".to_owned(),
             StepKind::WaitForClip => "wait for a clip".to_owned(),
             _ => format!("wait {}", time_text(step.end - step.start)),
         };
         let end = Rect::from_center_size(rect.right_center(), vec2(GRIP, lane.height()));
         let id = ui.scope_id().with(("wait", index));
-        let is_lit = step.kind != StepKind::WaitForClip
+        let is_lit = matches!(step.kind, StepKind::Wait | StepKind::WaitUntil)
             && grips
                 .add(
                     ui,
@@ -177,16 +185,61 @@ pub fn sound_tabs(ui: &Ui, lane: Rect, axis: &Axis, scene: &Scene, grips: &mut G
     }
 }
 
+pub fn words_height(scene: &Scene) -> f32 {
+    if scene.timeline.transcript().lines().is_empty() { 0.0 } else { 18.0 }
+}
+
+/// Each word where it is said, with a line down to `bottom`. Where they would crowd, as much of each line as fits.
+pub fn words(painter: &Painter, lane: Rect, bottom: f32, axis: &Axis, transcript: &Transcript) {
+    /// The points that a character needs, with some to spare since speech is uneven.
+    const CHARACTER: f32 = 7.5;
+    let [from, to] = axis.visible();
+    let lines = transcript.lines();
+    let mut free = f32::MIN;
+    for (index, line) in
+        lines.iter().enumerate().take_while(|(_, line)| line.start < to).filter(|(_, line)| line.end > from)
+    {
+        let [left, right] = [line.start, line.end].map(|time| axis.x(time));
+        if right < free {
+            continue;
+        }
+        free = right + 2.0;
+        let band = Rect::from_x_y_ranges(axis.range(line.start, line.end), lane.y_range().shrink(1.0));
+        painter.rect_filled(band.with_max_x((band.right() - 1.0).max(band.left() + 1.0)), 2, theme::RAISED);
+        let next_line = lines.get(index + 1).map_or(f32::MAX, |next| axis.x(next.start));
+        let write = |text: &str, left: f32, right: f32| {
+            if right - left > 14.0 && axis.across.min < right && left < axis.across.max {
+                widgets::fit_text(
+                    painter,
+                    lane.with_min_x(left + 3.0).with_max_x(right),
+                    text,
+                    theme::SMALL,
+                    theme::TEXT,
+                );
+            }
+        };
+        if right - left < CHARACTER * line.text().chars().count() as f32 {
+            write(&line.text().replace('\n', " "), band.left(), band.right().min(next_line) - 2.0);
+            continue;
+        }
+        let mut words = line.words().peekable();
+        while let Some((time, word)) = words.next() {
+            painter.vline(axis.x(time), lane.top() + 1.0..=bottom, (1.0, theme::LINE));
+            write(word, axis.x(time), words.peek().map_or(next_line.min(right + 40.0), |next| axis.x(next.0)));
+        }
+    }
+}
+
 pub fn sound_height(scene: &Scene) -> f32 {
-    if scene.timeline.cues().is_empty() { 0.0 } else { 32.0 }
+    if scene.sound_files.is_empty() { 0.0 } else { 32.0 }
 }
 
 /// The waveform of all the cues together.
-pub fn sound(painter: &Painter, lane: Rect, axis: &Axis, cues: &[Cue]) {
+pub fn sound(painter: &Painter, lane: Rect, axis: &Axis, cues: &[Cue<'_>]) {
     let mut peaks = vec![None; (lane.width() / WAVE_COLUMN) as usize];
     let left = |column: usize| lane.left() + column as f32 * WAVE_COLUMN;
     for cue in cues {
-        let [first, last] = [cue.start, cue.start + cue.length].map(|time| (axis.x(time) - lane.left()) / WAVE_COLUMN);
+        let [first, last] = cue.span.map(|time| (axis.x(time) - lane.left()) / WAVE_COLUMN);
         for (column, peak) in peaks.iter_mut().enumerate().take(last.ceil() as usize).skip(first as usize) {
             *peak.get_or_insert(0.0) += cue.peak(axis.time(left(column)), axis.time(left(column + 1)));
         }

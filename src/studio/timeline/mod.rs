@@ -64,13 +64,13 @@ pub fn show(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
     if timeline.abandon_drag() {
         tuner.cancel();
     }
-    let has_keys = document
-        .scene
-        .as_ref()
+    let (focus, offset) = selection.focus(document).unzip();
+    let seek = |time: f64| Command::Seek(time + offset.unwrap_or(0.0));
+    let has_keys = focus
         .zip(selection.clip())
         .is_some_and(|(scene, clip)| !scene.timeline.clips()[scene.timeline.written_clip(clip)].tracks.is_empty());
     egui::Frame::NONE.inner_margin(8).show(ui, |ui| match has_keys {
-        true => commands.extend(session.tune(|tuner, view| tuner.key_plot(ui, view)).flatten().map(Command::Seek)),
+        true => commands.extend(session.tune(|tuner, view| tuner.key_plot(ui, view)).flatten().map(seek)),
         false => _ = ui.weak("Select an animation that has tracks, as a `keys` does, to plot them here."),
     });
 }
@@ -85,8 +85,8 @@ pub struct TimelinePanel {
     /// `None` while the whole scene is fitted.
     zoomed: Option<[f64; 2]>,
     drag: Option<TimeDrag>,
-    /// Of the marks, the sound and the waits.
-    lane_heights: [f32; 3],
+    /// Of the marks, the words, the sound and the waits.
+    lane_heights: [f32; 4],
     /// Where a drag that sets the loop range began.
     loop_anchor: Option<f64>,
     /// The playhead and the selection at the last pass. The view follows them when something else moves them.
@@ -101,7 +101,7 @@ impl Default for TimelinePanel {
             mode: Mode::default(),
             zoomed: None,
             drag: None,
-            lane_heights: [0.0; 3],
+            lane_heights: [0.0; 4],
             loop_anchor: None,
             seen: (0.0, None),
         }
@@ -161,18 +161,24 @@ impl TimelinePanel {
         let whole = ui.available_rect_before_wrap();
         let area = whole.with_min_x(whole.left() + if self.mode == Mode::Objects { GUTTER } else { 0.0 });
         let Some(scene) = document.scene.as_ref().filter(|_| area.is_positive()) else { return };
-        let arrangement = if self.mode == Mode::Objects { scene.by_object() } else { &scene.arrangement };
-        let selected = selection.clip();
+        let arrangement = if self.mode == Mode::Objects { scene.by_object() } else { &*scene.arrangement };
+        let selected = selection.clip().filter(|_| selection.part.is_empty());
         let background = ui.interact(area, ui.scope_id().with("timeline"), Sense::CLICK | Sense::DRAG);
         background.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Timeline"));
         let (ruler, rest) = area.split_top_bottom_at_y(area.top() + ROW);
         // A lane that came or went during a drag would move the bars from under the pointer.
         if self.drag.is_none() {
-            self.lane_heights = [lanes::marks_height(scene), lanes::sound_height(scene), lanes::waits_height(scene)];
+            self.lane_heights = [
+                lanes::marks_height(scene),
+                lanes::words_height(scene),
+                lanes::sound_height(scene),
+                lanes::waits_height(scene),
+            ];
         }
         let (marks, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[0]);
-        let (sound, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[1]);
-        let (waits, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[2]);
+        let (words, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[1]);
+        let (sound, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[2]);
+        let (waits, rest) = rest.split_top_bottom_at_y(rest.top() + self.lane_heights[3]);
         let reveals = selected.filter(|_| selected != self.seen.1 && self.drag.is_none());
         self.steer(ui, area, scene, transport, reveals);
         let axis =
@@ -182,7 +188,8 @@ impl TimelinePanel {
         let mut grips = Grips::default();
         lanes::ruler(&painter, ruler, rest.bottom(), &axis, transport);
         lanes::loop_range(&painter, ruler, &axis, transport);
-        lanes::sound(&painter, sound, &axis, scene.timeline.cues());
+        lanes::sound(&painter, sound, &axis, &scene.timeline.cues());
+        lanes::words(&painter, words, sound.bottom(), &axis, scene.timeline.transcript());
         let ruler_response = ui.interact(ruler, ui.scope_id().with("ruler"), Sense::DRAG);
         ruler_response.widget_info(|| WidgetInfo::slider(true, transport.time(), "Ruler"));
         lanes::marks(ui, marks, &axis, scene, &mut grips, commands);
@@ -191,20 +198,30 @@ impl TimelinePanel {
         let overview_height = if self.zoomed.is_some() { OVERVIEW_HEIGHT } else { 0.0 };
         let (rows, overview) = rest.split_top_bottom_at_y(rest.bottom() - overview_height);
         if rows.is_positive() {
-            let mut shown =
-                Rows { scene, arrangement, axis, selection, drag: self.drag.as_ref(), grips: &mut grips, commands };
+            let mut shown = Rows {
+                scene,
+                arrangement,
+                path: &[],
+                axis,
+                selection,
+                drag: self.drag.as_ref(),
+                grips: &mut grips,
+                commands,
+            };
             shown.show(&mut ui.new_child(UiBuilder::new().max_rect(rows.with_min_x(whole.left()))), reveals);
         }
         self.overview(ui, overview, transport);
 
         let pointer = scrubbing_pointer(ui, &ruler_response, &background);
         let time = self.scrub(ui, pointer.map(|at| self.snapped(at.x, &axis, scene, transport)), transport, commands);
-        if let Some(grabbed @ (grip, _)) = grips.grabbed.filter(|_| self.drag.is_none()) {
-            let row = grip.clip().and_then(|clip| arrangement.row_of(clip)).filter(|_| self.mode == Mode::Clips);
-            self.drag = Some(TimeDrag::new(scene, grabbed, row, axis.span));
-            commands.extend(grip.clip().map(Command::GrabClip));
+        if let Some(grabbed) = grips.grabbed.filter(|_| self.drag.is_none()) {
+            let select = grabbed.0.clip().map(|clip| [Command::FocusPart(grabbed.1.clone()), Command::GrabClip(clip)]);
+            commands.extend(select.into_iter().flatten());
+            self.drag = TimeDrag::new(scene, grabbed, self.mode == Mode::Clips, axis.span);
         }
-        if let Some((grip, response, title)) = grips.pointed.filter(|_| self.drag.is_none()) {
+        if let Some((grip, part, response, title)) = grips.pointed.filter(|_| self.drag.is_none())
+            && let Some((scene, _)) = scene.part_at(&part)
+        {
             tuner.prepare(scene.script());
             response.on_hover_ui_at_pointer(|ui| {
                 ui.label(title);

@@ -7,7 +7,7 @@ use super::axis::Axis;
 use super::bar::{self, Bar};
 use super::drag::{Grip, Grips, TimeDrag};
 use super::{Arrangement, stretch};
-use crate::scene::{Clip, ObjectId};
+use crate::scene::{Clip, ClipKey, ObjectId};
 use crate::studio::command::Command;
 use crate::studio::scene::Scene;
 use crate::studio::selection::Selection;
@@ -25,6 +25,9 @@ pub const GRIP: f32 = 8.0;
 pub struct Rows<'a> {
     pub scene: &'a Scene,
     pub arrangement: &'a Arrangement,
+    /// The way to `scene`, if that is a part.
+    pub path: &'a [ClipKey],
+    /// On that scene's clock.
     pub axis: Axis,
     pub selection: &'a Selection,
     pub drag: Option<&'a TimeDrag>,
@@ -36,8 +39,7 @@ impl Rows<'_> {
     /// Shows the rows, scrolling to the clip `reveals` if there is one.
     pub fn show(&mut self, ui: &mut Ui, reveals: Option<usize>) {
         let rows = self.arrangement.rows();
-        // A dragged bar's row trades places with the row that it was taken hold of in, so that it stays under the pointer.
-        let swapped = self.drag.and_then(|drag| Some([self.arrangement.row_of(drag.clip_in(self.scene)?)?, drag.row?]));
+        let swapped = self.swapped();
         let source = ScrollSource { scroll_bar: true, mouse_wheel: true, ..ScrollSource::NONE };
         let area =
             ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0).scroll_source(source).animated(false);
@@ -58,22 +60,77 @@ impl Rows<'_> {
             in_view.clone().for_each(|row| self.title(ui, lane(row).with_max_x(left), self.arrangement.title(row)));
             ui.shrink_clip_rect(Rect::everything_right_of(left));
             for row in in_view {
-                let shown = match swapped {
-                    Some([one, other] | [other, one]) if row == one => other,
-                    _ => row,
-                };
-                self.row(ui, lane(row).with_min_x(left).shrink2(vec2(0.0, 1.0)), shown);
+                self.lane(ui, lane(row).with_min_x(left).shrink2(vec2(0.0, 1.0)), row);
             }
         });
+    }
+
+    /// The drag, if it is in this scene.
+    fn own_drag(&self) -> Option<&TimeDrag> {
+        self.drag.filter(|drag| drag.part == self.path)
+    }
+
+    /// The selection, if it is in this scene.
+    fn own_selection(&self) -> Option<&Selection> {
+        Some(self.selection).filter(|selection| selection.part == self.path)
+    }
+
+    /// A dragged bar's row trades places with the row that it was taken hold of in, so that it stays under the pointer.
+    fn swapped(&self) -> Option<[usize; 2]> {
+        self.own_drag().and_then(|drag| Some([self.arrangement.row_of(drag.clip_in(self.scene)?)?, drag.row?]))
+    }
+
+    /// Gives a command that is about a clip or an object of this scene.
+    fn send(&mut self, command: Command) {
+        self.commands.extend([Command::FocusPart(self.path.into()), command]);
+    }
+
+    /// Shows what lies in one row: the scene's own bars, and those of its parts.
+    fn lane(&mut self, ui: &Ui, lane: Rect, row: usize) {
+        let row = match self.swapped() {
+            Some([one, other] | [other, one]) if row == one => other,
+            _ => row,
+        };
+        let [from, to] = self.axis.visible();
+        for part in &self.scene.parts {
+            let (clip, arrangement) = (&self.scene.timeline.clips()[part.clip], &*part.scene.arrangement);
+            let own_row = self.arrangement.row_of_part(part.clip).and_then(|first| row.checked_sub(first));
+            let Some((row, offset)) = own_row.zip(part.offset).filter(|_| clip.start < to && from < clip.end) else {
+                continue;
+            };
+            let path = &[self.path, &[part.key]].concat();
+            let is_dragged = self.drag.is_some_and(|drag| drag.part == *path && drag.row == Some(row));
+            if row < arrangement.rows().len() || is_dragged {
+                let band = Rect::from_x_y_ranges(self.axis.range(clip.start, clip.end), lane.y_range().expand(1.0));
+                ui.painter().rect_filled(band.shrink2(vec2(0.5, 0.0)), 0, theme::RAISED.gamma_multiply(0.3));
+                let Self { selection, drag, .. } = *self;
+                let (scene, axis) = (&part.scene, self.axis.from(offset));
+                let mut rows = Rows {
+                    scene,
+                    arrangement,
+                    path,
+                    axis,
+                    selection,
+                    drag,
+                    grips: self.grips,
+                    commands: self.commands,
+                };
+                rows.lane(ui, lane, row);
+            }
+        }
+        self.grips.part = self.path.into();
+        self.row(ui, lane, row);
     }
 
     fn title(&mut self, ui: &Ui, rect: Rect, objects: &[ObjectId]) {
         let Some(&first) = objects.first() else { return };
         let name = self.scene.names.of_all(&self.scene.timeline, objects);
-        let is_selected = self.selection.object() == Some(first);
+        let is_selected = self.own_selection().and_then(Selection::object) == Some(first);
         let response = ui.interact(rect, ui.scope_id().with(("row", first, objects.len())), Sense::CLICK);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, format!("Row {name}")));
-        self.commands.extend(response.clicked().then_some(Command::SelectObject(Some(first))));
+        if response.clicked() {
+            self.send(Command::SelectObject(Some(first)));
+        }
         let painter = ui.painter();
         painter.hline(ui.max_rect().x_range(), rect.top(), (1.0, theme::RAISED.gamma_multiply(0.6)));
         painter.circle_filled(rect.left_center() + vec2(14.0, 0.0), 4.0, bar::tint(&self.scene.timeline, first));
@@ -99,14 +156,15 @@ impl Rows<'_> {
             let (run, later) = rest.split_at(count);
             let range = axis.range(clips[index].start, clips[run[count - 1]].end);
             let rect = lane.with_min_x(range.min + 0.5).with_max_x((range.max - 0.5).max(range.min + 2.0));
-            let selected = self.selection.clip();
+            let selected = self.own_selection().and_then(Selection::clip);
             if count == 1 && (range.span() >= NARROWEST || selected == Some(index)) {
                 self.bar(ui, rect, number, index);
             } else {
                 let is_selected = selected.is_some_and(|selected| run.contains(&selected));
                 ui.painter().rect_filled(rect, 0, if is_selected { theme::ACCENT } else { theme::LINE });
-                let is_clicked = ui.input(|input| input.pointer.primary_clicked()) && ui.rect_contains_pointer(rect);
-                self.commands.extend(is_clicked.then_some(Command::SelectClip(index)));
+                if ui.input(|input| input.pointer.primary_clicked()) && ui.rect_contains_pointer(rect) {
+                    self.send(Command::SelectClip(index));
+                }
             }
             rest = later;
         }
@@ -114,20 +172,29 @@ impl Rows<'_> {
 
     fn bar(&mut self, ui: &Ui, rect: Rect, row: usize, index: usize) {
         let Self { scene, arrangement, .. } = *self;
-        let is_selected = self.selection.has_clip(index);
+        let is_selected = self.own_selection().is_some_and(|selection| selection.has_clip(index));
         let clip = &scene.timeline.clips()[index];
-        let id = ui.scope_id().with(("bar", clip.key, arrangement.owner(row)));
+        let id = ui.scope_id().with(("bar", self.path, clip.key, arrangement.owner(row)));
         let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, format!("Bar {}", clip.label)));
         // A share of a stagger goes where the clip that was written goes.
         let title =
             || format!("{} · {} to {} · {}", clip.label, time_text(clip.start), time_text(clip.end), clip.timing.ease);
-        self.grips.watch(ui, &response, title, Grip::Bar(scene.timeline.written_clip(index)));
-        if response.clicked() || response.secondary_clicked() {
-            self.commands.push(widgets::selecting(ui, index));
+        if clip.is_of_film() {
+            response.clone().on_hover_text_at_pointer(title());
+        } else {
+            self.grips.watch(ui, &response, title, Grip::Bar(scene.timeline.written_clip(index)));
         }
-        self.commands.extend(response.double_clicked().then_some(Command::LoopSelection));
-        let has_grip = stretch::suits(clip) && rect.width() >= 2.0 * GRIP;
+        if response.clicked() || response.secondary_clicked() {
+            self.send(widgets::selecting(ui, index));
+        }
+        let runs_part = scene.parts.iter().any(|part| part.clip == index);
+        self.commands.extend(response.double_clicked().then_some(if runs_part {
+            Command::PlayPartAlone
+        } else {
+            Command::LoopSelection
+        }));
+        let has_grip = stretch::suits(clip) && !clip.is_of_film() && rect.width() >= 2.0 * GRIP;
         if has_grip {
             self.grips.add(
                 ui,
@@ -137,7 +204,7 @@ impl Rows<'_> {
                 Grip::End(index),
             );
         }
-        let fold = bar::fold_switch(rect, self.axis.across).filter(|_| !arrangement.children(index).is_empty());
+        let fold = bar::fold_switch(rect, self.axis.across).filter(|_| arrangement.can_fold(index));
         if let Some(fold) = fold {
             let switch = ui.interact(fold, id.with("fold"), Sense::CLICK);
             let verb = if arrangement.is_folded(index) { "Unfold" } else { "Fold" };
@@ -153,7 +220,7 @@ impl Rows<'_> {
         Bar { scene, arrangement, index, rect, axis: &self.axis, is_selected, is_pointed_at, has_grip, tint, fold }
             .paint(ui.painter());
         // A bar that the drag has moved is outlined, with a line from where it started.
-        if let Some(shift) = self.drag.and_then(|drag| drag.shift_of(clip)).filter(|_| !is_selected) {
+        if let Some(shift) = self.own_drag().and_then(|drag| drag.shift_of(clip)).filter(|_| !is_selected) {
             let way = self.axis.range(clip.start - shift.max(0.0), clip.start - shift.min(0.0));
             ui.painter().rect_stroke(
                 rect,
@@ -165,6 +232,9 @@ impl Rows<'_> {
         }
         response.context_menu(|ui| {
             let mut controls = Controls(self.commands);
+            if runs_part {
+                controls.item(ui, Command::PlayPartAlone);
+            }
             controls.item(ui, Command::LoopSelection);
             controls.item(ui, Command::EditSelection);
         });
