@@ -246,7 +246,7 @@ impl Writer {
         if !self.bitmaps.contains_key(&key) {
             let png = match &bitmap.pixels {
                 Pixels::Fixed(pixels) => Ok(encode_png(pixels, size)),
-                Pixels::File(photo) => photo.decode().map(|pixels| encode_png(&pixels, size)),
+                Pixels::File(photo) => photo.decode(0).map(|pixels| encode_png(&pixels, size)),
                 Pixels::Drawn(drawing) => {
                     let [across, down] = size.map(f64::from);
                     drawing.draw(size, DAffine2::from_cols_array(&[across, 0.0, 0.0, -down, 0.0, down])).map(

@@ -17,7 +17,7 @@ use crate::frame::{DrawPath, Item};
 use crate::shape::{Bitmap, DrawStyle, Photo, Pixels, halved, premultiplied, to_affine, to_vector};
 
 /// Bitmaps that the frame does not use are dropped when all of them take more bytes than this.
-const MOST_BYTES: usize = 96 << 20;
+const MOST_BYTES: usize = 48 << 20;
 
 /// A drawing gets at most this many times the pixels of the whole picture, and no side longer than the next.
 const MOST_PICTURES: f64 = 4.0;
@@ -162,14 +162,14 @@ impl Images {
 
 fn upload(device: &wgpu::Device, queue: &wgpu::Queue, mut level: Arc<RgbaImage>) -> wgpu::TextureView {
     while level.width().max(level.height()) > largest_side(device) {
-        level = Arc::new(halved(&level));
+        level = Arc::new(halved::<_, 4>(&level));
     }
     let count = level.width().max(level.height()).ilog2() + 1;
     let format = wgpu::TextureFormat::Rgba8Unorm;
     let texture = texture(device, level.dimensions().into(), format, count, wgpu::TextureUsages::COPY_DST);
     for index in 0..count {
         write_texels(queue, &texture, index, [0, 0], level.dimensions().into(), &level);
-        level = Arc::new(halved(&level));
+        level = Arc::new(halved::<_, 4>(&level));
     }
     texture.create_view(&Default::default())
 }

@@ -505,7 +505,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let halo = morph.space.mix(styles[0].halo, styles[1].halo, *p);
         // An end's halo lies within its own effects, which are the outermost layers here.
         let is_halo_within = styles.iter().any(|style| style.halo.a > 0.0 && style.has_effects());
-        let mut lacks_halo = S::IS_PICTURE && halo.a > 0.0;
+        let mut last_halo = None;
         morph.at(*p, like.as_ref(), &mut |event| match event {
             MorphEvent::Piece { piece, opacity, origin } => self.sink.piece(PlacedPiece {
                 shown: pose.shown,
@@ -516,14 +516,16 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             MorphEvent::OpenLayer => open.push(self.sink.item_count()),
             MorphEvent::CloseLayer(effects) => {
                 let start = open.pop().expect("a layer was opened");
-                if S::IS_PICTURE && is_halo_within && open.is_empty() {
+                // A cross-fade puts one more layer around each end.
+                let is_own = open.is_empty() || (open.len() == 1 && !effects.only_fades());
+                if S::IS_PICTURE && is_halo_within && is_own && last_halo.is_none_or(|last| last < start) {
                     self.sink.halo(start, halo);
-                    lacks_halo = false;
+                    last_halo = Some(start);
                 }
                 self.sink.art_layer(start, effects, scene_from_art);
             }
         });
-        if lacks_halo {
+        if S::IS_PICTURE && halo.a > 0.0 && last_halo.is_none() {
             self.sink.halo(start, halo);
         }
         let mask = morph.shared_clip.map(|content| Mask { content, luminance: false });

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use glam::DAffine2;
 use image::codecs::png::PngEncoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, RgbaImage};
+use image::{
+    DynamicImage, ImageBuffer, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, Pixel, RgbaImage,
+};
 use kurbo::{Rect, Shape};
 use rayon::prelude::*;
 
@@ -99,12 +101,17 @@ pub(super) fn header(bytes: &[u8]) -> Result<Header, String> {
     })
 }
 
-/// The pixels of an encoded picture, or why not.
-pub(super) fn decode(bytes: &[u8]) -> Result<Decoded, String> {
+/// The pixels of an encoded picture, or why not. It may be [`halved`] already, up to `level` times.
+pub(super) fn decode(bytes: &[u8], level: u32) -> Result<Decoded, String> {
     let mut decoder = open(bytes)?;
     let orientation = decoder.orientation().map_err(explain)?;
     let profile = decoder.icc_profile().map_err(explain)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    // Inks are decoded again, at their full size.
+    let is_in_inks = profile.as_ref().is_some_and(|profile| profile.get(16..20) == Some(b"CMYK"));
+    if let DynamicImage::ImageRgb8(pixels) = &mut picture {
+        (0..if is_in_inks { 0 } else { level }).for_each(|_| *pixels = halved::<_, 3>(pixels));
+    }
     let converted = profile.map_or(Ok(None), |profile| color_profile::to_srgb(&picture, &profile, bytes));
     let shortfall = converted.is_err().then_some(UNUSABLE_PROFILE);
     let is_converted = matches!(converted, Ok(Some(_))) || orientation != Orientation::NoTransforms;
@@ -123,18 +130,20 @@ pub(crate) fn premultiplied(mut pixels: RgbaImage) -> RgbaImage {
     pixels
 }
 
-/// Each pixel is the mean of the four that lie nearest to its centre.
-pub(crate) fn halved(level: &RgbaImage) -> RgbaImage {
+/// Each pixel is the mean of the four that lie nearest to its centre. A pixel has `N` bytes.
+pub(crate) fn halved<P: Pixel<Subpixel = u8>, const N: usize>(
+    level: &ImageBuffer<P, Vec<u8>>,
+) -> ImageBuffer<P, Vec<u8>> {
     let width = level.width() as usize;
     let height = level.height() as usize;
-    let mut half = RgbaImage::new((level.width() / 2).max(1), (level.height() / 2).max(1));
+    let mut half = ImageBuffer::<P, _>::new((level.width() / 2).max(1), (level.height() / 2).max(1));
     // Along an odd side, the pixel that is left out is the middle one.
     let pair = |index: usize, count: usize| {
         let first = index * 2 + usize::from(count % 2 == 1 && index * 4 + 2 > count);
         [first.min(count - 1), (first + 1).min(count - 1)]
     };
-    let pixels = level.as_chunks::<4>().0;
-    half.as_chunks_mut::<4>().0.par_chunks_mut((width / 2).max(1)).enumerate().for_each(|(y, row)| {
+    let pixels = level.as_chunks::<N>().0;
+    half.as_chunks_mut::<N>().0.par_chunks_mut((width / 2).max(1)).enumerate().for_each(|(y, row)| {
         let [above, below] = pair(y, height).map(|y| &pixels[y * width..][..width]);
         for (x, pixel) in row.iter_mut().enumerate() {
             let [left, right] = pair(x, width);
@@ -181,8 +190,8 @@ mod tests {
             let mut bytes = Cursor::new(Vec::new());
             noise.write_to(&mut bytes, format).unwrap();
             let bytes = bytes.into_inner();
-            assert!(decode(&[&bytes[..], b"more after the end"].concat()).is_ok(), "{format:?}");
-            let passes = |bytes: &[u8]| decode(bytes).is_ok() || header(bytes).is_ok_and(|header| header.is_whole);
+            assert!(decode(&[&bytes[..], b"more after the end"].concat(), 0).is_ok(), "{format:?}");
+            let passes = |bytes: &[u8]| decode(bytes, 0).is_ok() || header(bytes).is_ok_and(|header| header.is_whole);
             assert_eq!((0..bytes.len() - 20).find(|&length| passes(&bytes[..length])), None, "{format:?}");
         }
     }

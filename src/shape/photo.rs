@@ -16,7 +16,7 @@ const FILE_LIMIT_MIB: u64 = 256;
 const FEW_PIXELS: u64 = 1 << 20;
 
 /// By the picture's key and the level.
-static LEVELS: Cache<(u64, u32), Arc<RgbaImage>> = Cache::new(24 << 20, |pixels| pixels.len());
+static LEVELS: Cache<(u64, u32), Arc<RgbaImage>> = Cache::new(12 << 20, |pixels| pixels.len());
 
 /// The pixels of a PNG, JPEG, GIF or WebP file. It holds none of them.
 #[derive(Debug)]
@@ -85,15 +85,19 @@ impl Photo {
     /// Its premultiplied pixels, halved `level` times.
     pub fn level(&self, level: u32) -> Result<Arc<RgbaImage>> {
         LEVELS.try_get((self.key, level), || {
-            let whole = if self.is_opaque { self.decode()? } else { premultiplied(self.decode()?) };
-            Ok(Arc::new((0..level).fold(whole, |pixels, _| halved(&pixels))))
+            let mut pixels = if self.is_opaque { self.decode(level)? } else { premultiplied(self.decode(0)?) };
+            while UVec2::from(pixels.dimensions()) != self.size(level) {
+                pixels = halved::<_, 4>(&pixels);
+            }
+            Ok(Arc::new(pixels))
         })
     }
 
-    /// All its pixels, with straight alpha. It fails if the file is damaged, or has changed since it was loaded.
-    pub fn decode(&self) -> Result<RgbaImage> {
+    /// Its pixels with straight alpha, halved at most `level` times. It fails if the file is damaged, or has changed since it
+    /// was loaded.
+    pub fn decode(&self, level: u32) -> Result<RgbaImage> {
         let bytes = self.file.bytes(FILE_LIMIT_MIB)?;
-        let decoded = bitmap::decode(&bytes);
+        let decoded = bitmap::decode(&bytes, level);
         // A file that was only touched is still this picture.
         if !decoded.as_ref().is_ok_and(|decoded| decoded.key == self.key) {
             self.file.check_unchanged()?;

@@ -1,7 +1,7 @@
 -- intro.luau
 audio{ "intro.wav" }
 transcript{ "intro.srt" }
-local title = text{ "Odd numbers", size = 1, wrap = scene.width - 1 }
+local title = text{ "Odd numbers", width = math.min(scene.width - 1, 7) }
 play(appear{ title })
 wait_for("make a square")
 play(morph{ title, to = square{ size = 2 } })

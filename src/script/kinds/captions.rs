@@ -17,7 +17,7 @@ use crate::script::runtime::function::{Body, Function};
 use crate::shape::{self, Art};
 use crate::timing::Color;
 
-const SIZE: Key = Key { default: "0.38", ..text::SIZE };
+const SIZE: Key = Key { default: "", ..text::SIZE }.or("0.38, or less in a narrow frame");
 const WEIGHT: Key = Key { default: "500", ..text::WEIGHT };
 const ALIGN: Key = Key { default: "\"center\"", ..text::ALIGN };
 const WRAP: Key = text::WRAP.or("four fifths of the frame's width");
@@ -40,8 +40,10 @@ pub const CAPTIONS: Function = Function {
 fn captions(call: &Call<'_>) -> Outcome<ObjectId> {
     let frame = call.context.recorder().settings().frame_size();
     let mut blueprint = blueprint(call, ShapeSpec::new(Captions, call.signature.keys))?;
-    if blueprint.spec.get(&WRAP).is_unset() {
-        blueprint.spec = blueprint.spec.with(&WRAP, 0.8 * frame.x);
+    for (key, usual) in [(&SIZE, (0.052 * frame.x).min(0.38)), (&WRAP, 0.8 * frame.x)] {
+        if blueprint.spec.get(key).is_unset() {
+            blueprint.spec = blueprint.spec.with(key, usual);
+        }
     }
     // Apps cover the lowest fifth of a tall picture.
     let above_bottom = if frame.x < frame.y { 0.22 } else { 0.06 };

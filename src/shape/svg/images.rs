@@ -44,7 +44,7 @@ impl Images {
                 .map(|(tree, _)| ImageKind::SVG(tree))
                 .map_err(|error| error.to_string());
         };
-        let mut decoded = bitmap::decode(&data)?;
+        let mut decoded = bitmap::decode(&data, 0)?;
         decoded.shortfall.iter().for_each(|shortfall| shortfalls.note(*shortfall));
         let known = &mut *self.lock();
         known.bytes += if known.by_key.contains_key(&decoded.key) { 0 } else { decoded.pixels.len() };
