@@ -111,7 +111,7 @@ pub(super) enum Headless {
 pub(super) struct Render {
     /// The scene
     pub file: PathBuf,
-    /// .mp4, .webm, .mov, .gif, .srt, .vtt, frames/%04d.png, or - for raw RGBA on standard output; with --at, .png or .svg
+    /// .mp4, .webm, .mov, .gif, .json or .lottie (Lottie), .svg, .html, .srt, .vtt, frames/%04d.png, or - for raw RGBA on standard output; with --at, .png or .svg
     #[arg(long, short, value_name = "OUT", allow_hyphen_values = true)]
     pub output: PathBuf,
     /// Export this one moment: seconds, the name of a mark, or `end`

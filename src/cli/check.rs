@@ -8,8 +8,10 @@ use super::arguments::{Access, Muting};
 use super::{CommandResult, Failure, load, print};
 use crate::diagnostic::Seconds;
 use crate::diagnostic::{Diagnostic, Place};
-use crate::scene::Timeline;
-use crate::script;
+use crate::export::handoff::Handoff;
+use crate::scene::{Clip, Timeline};
+use crate::script::{self, Source};
+use crate::studio::names::Names;
 
 pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
     let timeline = load(file, &Muting::default(), access)?;
@@ -24,12 +26,14 @@ pub(super) fn report(file: &Path, access: Access) -> CommandResult {
     let loaded = script::load(file, access.load_options());
     let timeline = loaded.timeline.as_ref();
     let marks = timeline.into_iter().flat_map(Timeline::marks);
+    let (named, unnamed) = timeline.map(|timeline| clips(timeline, &loaded.sources)).unwrap_or_default();
     print(json!({
         "duration": timeline.map(Timeline::duration),
         "fps": timeline.map(|timeline| whole_if_possible(timeline.settings().fps)),
         "size": timeline.map(|timeline| timeline.settings().size),
         "marks": marks.map(|(name, time)| (name.clone(), json!(time))).collect::<Map<_, _>>(),
-        "clips": timeline.map(named_clips).unwrap_or_default(),
+        "clips": named,
+        "unnamed_clips": unnamed,
         "diagnostics": loaded.diagnostics.iter().map(diagnostic).collect::<Vec<_>>(),
     }))?;
     if timeline.is_some() { Ok(()) } else { Err(Failure::Reported) }
@@ -39,15 +43,15 @@ fn whole_if_possible(number: f64) -> Value {
     if number.fract() == 0.0 { json!(number as u64) } else { json!(number) }
 }
 
-fn named_clips(timeline: &Timeline) -> Vec<Value> {
-    let clips = timeline.clips().iter().enumerate().filter(|(_, clip)| !clip.is_stagger_child);
-    let entries = clips.filter_map(|(index, clip)| {
-        let name = clip.name.as_deref()?;
-        Some(
-            json!({ "name": name, "start": clip.start, "duration": clip.end - clip.start, "css": timeline.css(index) }),
-        )
-    });
-    entries.collect()
+/// The clips that the script wrote and named, and the others.
+fn clips(timeline: &Timeline, sources: &[Source]) -> (Vec<Value>, Vec<Value>) {
+    let names = Names::new(timeline, sources);
+    let name_of = |id| names.of(timeline, id);
+    let handoff = Handoff::new(timeline, &name_of);
+    let is_listed =
+        |clip: &Clip| !clip.is_stagger_child && (clip.name.is_some() || !(clip.is_instant || clip.is_container));
+    let listed = timeline.clips().iter().enumerate().filter(|(_, clip)| is_listed(clip));
+    listed.map(|(index, _)| handoff.json(index)).partition(|clip| clip["name"].is_string())
 }
 
 fn diagnostic(diagnostic: &Diagnostic) -> Value {

@@ -46,6 +46,14 @@ pub enum Format {
     Sequence,
     /// One moment as paths.
     Svg,
+    /// An SVG that plays by itself.
+    AnimatedSvg,
+    /// Lottie's JSON.
+    Lottie,
+    /// The same in a `.lottie` archive.
+    DotLottie,
+    /// A page with a player.
+    Html,
     /// RGBA bytes with straight alpha.
     Raw,
     /// The transcript as SubRip subtitles.
@@ -128,14 +136,19 @@ impl Job {
         if self.transparent { Frame { background: Color::TRANSPARENT, ..frame } } else { frame }
     }
 
-    /// The lines that lie in its span, timed from the start of that. A line may go on past the scene's end.
+    /// Its [`lines`](Self::lines), for a file that has nothing else.
     pub(super) fn transcript(&self, timeline: &Timeline) -> Result<Transcript> {
         if timeline.transcript().lines().is_empty() {
             let error = Diagnostic::error("the scene has no transcript to write");
             return Err(error.with_hint("`transcript` and `caption` add lines to it"));
         }
+        Ok(self.lines(timeline))
+    }
+
+    /// The lines that lie in its span, timed from the start of that. A line may go on past the scene's end.
+    pub(super) fn lines(&self, timeline: &Timeline) -> Transcript {
         let span = [self.from, if self.to < timeline.duration() { self.to } else { f64::INFINITY }];
-        Ok(timeline.transcript().lines().iter().filter_map(|line| line.excerpt(span, -self.from)).collect())
+        timeline.transcript().lines().iter().filter_map(|line| line.excerpt(span, -self.from)).collect()
     }
 
     /// The nearest job that the format can hold.
@@ -183,11 +196,11 @@ impl Format {
             ("png", true) => Ok(Self::Png),
             ("svg", true) => Ok(Self::Svg),
             ("png", false) if Pattern::of(path).is_some() => Ok(Self::Sequence),
-            ("png" | "svg", false) => refuse(
+            ("png", false) => refuse(
                 "holds one picture, and no time is given",
                 "pick the moment, as in `--at end`, or number the frames, as in `frames/%04d.png`",
             ),
-            ("mp4" | "webm" | "mov" | "gif" | "srt" | "vtt", true) => {
+            ("mp4" | "webm" | "mov" | "gif" | "json" | "lottie" | "html" | "srt" | "vtt", true) => {
                 refuse("is not a still", "`--at` writes a .png or .svg; `--from` and `--to` pick a span")
             }
             ("mp4", false) if transparent => refuse("cannot be transparent", ".webm, .mov and .png keep transparency"),
@@ -195,9 +208,16 @@ impl Format {
             ("webm", false) => Ok(Self::Video(Codec::Vp9)),
             ("mov", false) => Ok(Self::Video(Codec::ProRes)),
             ("gif", false) => Ok(Self::Gif),
+            ("svg", false) => Ok(Self::AnimatedSvg),
+            ("json", false) => Ok(Self::Lottie),
+            ("lottie", false) => Ok(Self::DotLottie),
+            ("html", false) => Ok(Self::Html),
             ("srt", false) => Ok(Self::Srt),
             ("vtt", false) => Ok(Self::Vtt),
-            _ => refuse("names no known format", "end the name in .mp4, .webm, .mov, .gif, .png, .svg, .srt or .vtt"),
+            _ => refuse(
+                "names no known format",
+                "end the name in .mp4, .webm, .mov, .gif, .png, .svg, .json, .lottie, .html, .srt or .vtt",
+            ),
         }
     }
 }

@@ -1,17 +1,26 @@
-//! Frames to files: video through ffmpeg, GIF, PNG, SVG and raw frames; and the transcript as subtitles.
+//! Frames to files: video through ffmpeg, GIF, PNG, SVG, Lottie, a page and raw frames; and the transcript as subtitles.
 //!
 //! Every file is written out of sight and moved into place when the whole export has succeeded, so a failure
 //! leaves what was there before. A read-only file is never replaced, nor is a file that the scene read.
 
+mod animated_svg;
+mod bake;
 mod destination;
+mod ffmpeg;
 mod frame_rate;
 mod gif;
+pub(crate) mod handoff;
 mod job;
+mod lottie;
+mod numbers;
+mod page;
 mod palette;
 mod pictures;
 mod pipeline;
 mod pixels;
-mod spaces;
+mod rasterize;
+mod smil;
+mod soundtrack;
 mod staging;
 mod svg;
 mod video;
@@ -85,17 +94,17 @@ pub fn run(
     let alpha = job.transparent || timeline.settings().background.a < 1.0;
     unless_cancelled(match format {
         Format::Svg => {
-            let frame = spaces::with_spaces_as_pictures(job.frame(timeline, job.time(0)), job.size)?;
+            let frame = rasterize::with_spaces_as_pictures(job.frame(timeline, job.time(0)), job.size)?;
             staging.write(0, svg::document(&frame, job.size)?.as_bytes())
+        }
+        Format::AnimatedSvg | Format::Lottie | Format::DotLottie | Format::Html => {
+            staging.write(0, &for_the_web(timeline, job, &staging, cancel, progress, &mut notes)?)
         }
         Format::Gif => pump(Box::new(gif::Gif::new(&staging, job, alpha)?)),
         Format::Video(codec) => {
             let cues = timeline.cues();
             let video = video::Video::new(&staging, job, codec, alpha, &cues, cancel)?;
-            let mut seen = std::collections::HashSet::new();
-            notes.extend(
-                cues.iter().filter_map(|cue| cue.sound.late_warning()).filter(|note| seen.insert(note.clone())),
-            );
+            notes.extend(soundtrack::warnings(&cues));
             pump(Box::new(video))
         }
         Format::Srt => staging.write(0, job.transcript(timeline)?.to_srt().as_bytes()),
@@ -104,6 +113,37 @@ pub fn run(
     })?;
     staging.commit()?;
     Ok(notes)
+}
+
+/// The file of a format that is written from keys.
+fn for_the_web(
+    timeline: &Timeline,
+    job: &Job,
+    staging: &Staging,
+    cancel: &AtomicBool,
+    progress: &mut dyn FnMut(usize, usize),
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Vec<u8>> {
+    let (format, cues) = (job.format()?, timeline.cues());
+    let has_sound = format == Format::Html && soundtrack::is_audible(job, &cues);
+    let sound = has_sound.then(|| page::sound(staging, job, &cues, cancel)).transpose()?;
+    notes.extend(soundtrack::warnings(&cues));
+    let is_lottie = matches!(format, Format::Lottie | Format::DotLottie);
+    let abilities = if is_lottie { lottie::ABILITIES } else { animated_svg::ABILITIES };
+    let baked = bake::bake(timeline, job, abilities, cancel, progress, notes)?;
+    let Output::File(path) = &job.output else { unreachable!("standard output takes raw frames") };
+    let title = path.file_stem().unwrap_or_default().to_string_lossy();
+    let text = match format {
+        Format::AnimatedSvg => animated_svg::document(&baked, job.looped),
+        Format::Html => page::document(timeline, job, &baked, sound, &title),
+        _ => lottie::document(&baked, &title),
+    };
+    bake::check_size(text.len())?;
+    if format == Format::DotLottie {
+        lottie::archive(&text).map_err(|why| staging.fault(0, why))
+    } else {
+        Ok(text.into())
+    }
 }
 
 /// Writes a file that was made from `inputs`, and the folders that lead to it, with the same care as an export.

@@ -1,26 +1,28 @@
 //! A frame as an SVG document: paths in pixel coordinates, which any editor can take apart.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use base64::Engine;
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl};
 
+use super::numbers::Number;
+use super::rasterize;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer};
-use crate::render::unpremultiply;
 use crate::shape::Mask;
 use crate::shape::{
-    Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Pixels, Spread, StrokeStyle,
-    encode_png, to_affine,
+    Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Spread, StrokeStyle, encode_png,
+    to_affine,
 };
 use crate::timing::Color;
 
 /// How far a blur reaches, in standard deviations.
-const BLUR_REACH: f64 = 3.0;
+pub const BLUR_REACH: f64 = 3.0;
+/// The attributes of an image whose pixels are squares. Editors know the older word, and browsers the newer.
+pub const PIXELATED: &str = " image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\"";
 
-/// The frame must hold no space: see `spaces.rs`.
+/// The frame must hold no space: see `rasterize.rs`.
 pub(super) fn document(frame: &Frame, size: [u32; 2]) -> Result<String> {
     let [width, height] = size;
     let view = frame.to_pixels(size);
@@ -171,12 +173,12 @@ impl Writer {
     /// The shadow is built from the older primitives, which editors know as well as browsers.
     fn filter(&mut self, layer: &Layer) -> String {
         let blur = |deviation: f64| match deviation * self.unit {
-            pixels if pixels > 0.0 => format!("<feGaussianBlur stdDeviation=\"{}\"/>", Number(pixels)),
+            pixels if pixels > 0.0 => format!("<feGaussianBlur stdDeviation=\"{}\"/>", thousandths(pixels)),
             _ => String::new(),
         };
         let mut steps = blur(layer.effects.blur);
         if let Some(shadow) = layer.effects.shadow {
-            let [dx, dy] = self.view.transform_vector2(shadow.offset).to_array().map(Number);
+            let [dx, dy] = self.view.transform_vector2(shadow.offset).to_array().map(thousandths);
             steps += &format!(
                 "<feOffset result=\"art\"/>{}<feOffset dx=\"{dx}\" dy=\"{dy}\" result=\"shape\"/><feFlood{}/>\
                  <feComposite in2=\"shape\" operator=\"in\" result=\"shadow\"/>\
@@ -219,11 +221,7 @@ impl Writer {
             layout.iter().map(|&(name, value)| format!(" {name}=\"{}\"", value as f32)).collect();
         attributes += " gradientUnits=\"userSpaceOnUse\"";
         attributes += &matrix("gradientTransform", space * gradient.transform);
-        attributes += match gradient.spread {
-            Spread::Pad => "",
-            Spread::Reflect => " spreadMethod=\"reflect\"",
-            Spread::Repeat => " spreadMethod=\"repeat\"",
-        };
+        attributes += &format!(" spreadMethod=\"{}\"", spread_name(gradient.spread));
         let stop = |&(offset, color): &(f32, Color)| {
             format!("<stop offset=\"{offset}\"{}/>", self.color("stop-color", "stop-opacity", color))
         };
@@ -232,36 +230,14 @@ impl Writer {
 
     /// The id and the size of a bitmap whose unit square lies under `to_pixels`.
     fn bitmap(&mut self, bitmap: &Bitmap, to_pixels: DAffine2) -> (String, [u32; 2]) {
-        /// A drawing gets this many pixels across each of the picture's, so that it can be enlarged a little.
-        const DENSITY: f64 = 2.0;
-        const LONGEST_SIDE: f64 = 4096.0;
-
-        let size @ [width, height] = match &bitmap.pixels {
-            Pixels::Fixed(pixels) => pixels.dimensions().into(),
-            Pixels::File(photo) => photo.size(0).into(),
-            Pixels::Drawn(_) => [to_pixels.x_axis, to_pixels.y_axis]
-                .map(|side| (side.length() * DENSITY).ceil().clamp(1.0, LONGEST_SIDE) as u32),
-        };
+        let seen = DVec2::new(to_pixels.x_axis.length(), to_pixels.y_axis.length());
+        let size @ [width, height] = rasterize::size_of(bitmap, seen);
         let key = (bitmap.key, size, bitmap.pixelated);
         if !self.bitmaps.contains_key(&key) {
-            let png = match &bitmap.pixels {
-                Pixels::Fixed(pixels) => Ok(encode_png(pixels, size)),
-                Pixels::File(photo) => photo.decode(0).map(|pixels| encode_png(&pixels, size)),
-                Pixels::Drawn(drawing) => {
-                    let [across, down] = size.map(f64::from);
-                    drawing.draw(size, DAffine2::from_cols_array(&[across, 0.0, 0.0, -down, 0.0, down])).map(
-                        |mut pixels| {
-                            unpremultiply(&mut pixels);
-                            encode_png(&pixels, size)
-                        },
-                    )
-                }
-            };
+            let png = rasterize::pixels_of(bitmap, seen).map(|pixels| encode_png(&pixels, size));
             let png = png.map_err(|fault| self.fault = Some(fault)).unwrap_or_default();
             let data = base64::prelude::BASE64_STANDARD.encode(png);
-            // Editors know the older word, and browsers the newer.
-            let squares = " image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\"";
-            let rendering = if bitmap.pixelated { squares } else { "" };
+            let rendering = if bitmap.pixelated { PIXELATED } else { "" };
             let attributes = format!(
                 " width=\"{width}\" height=\"{height}\"{rendering} xlink:href=\"data:image/png;base64,{data}\""
             );
@@ -279,26 +255,16 @@ impl Writer {
 
 /// `unit` takes the stroke's lengths to the path's.
 fn stroke(path: &BezPath, stroke_style: &StrokeStyle, unit: f64, style: &str) -> String {
-    let cap = match stroke_style.cap {
-        Cap::Butt => "butt",
-        Cap::Round => "round",
-        Cap::Square => "square",
-    };
-    let join = match stroke_style.join {
-        Join::Miter => "miter",
-        Join::MiterClip => "miter-clip",
-        Join::Round => "round",
-        Join::Bevel => "bevel",
-    };
+    let (cap, join) = (cap_name(stroke_style.cap), join_name(stroke_style.join));
     let style = format!(
         "{style} fill=\"none\" stroke-width=\"{}\" stroke-linecap=\"{cap}\" stroke-linejoin=\"{join}\" stroke-miterlimit=\"{}\"",
-        Number(stroke_style.width * unit),
+        thousandths(stroke_style.width * unit),
         stroke_style.miter_limit
     );
     let dashed = |path: &BezPath, dash: &Dash, unit: f64| {
         let lengths: Vec<_> = dash.lengths.iter().map(|length| ((length * unit) as f32).to_string()).collect();
         let lengths = lengths.join(" ");
-        let offset = Number(dash.offset * unit);
+        let offset = thousandths(dash.offset * unit);
         path_element(path, &format!("{style} stroke-dasharray=\"{lengths}\" stroke-dashoffset=\"{offset}\""))
     };
     match stroke_style.dash.as_deref() {
@@ -322,7 +288,8 @@ fn path_element(path: &BezPath, style: &str) -> String {
             PathEl::CurveTo(a, b, c) => ('C', &[a, b, c]),
             PathEl::ClosePath => ('Z', &[]),
         };
-        let points: Vec<_> = points.iter().map(|point| format!("{},{}", Number(point.x), Number(point.y))).collect();
+        let points: Vec<_> =
+            points.iter().map(|point| format!("{},{}", thousandths(point.x), thousandths(point.y))).collect();
         data.push(command);
         data += &points.join(" ");
     }
@@ -338,15 +305,34 @@ fn matrix(name: &str, transform: DAffine2) -> String {
 }
 
 fn opacity(name: &str, opacity: f32) -> String {
-    if opacity < 1.0 { format!(" {name}=\"{}\"", Number(opacity.into())) } else { String::new() }
+    if opacity < 1.0 { format!(" {name}=\"{}\"", thousandths(opacity.into())) } else { String::new() }
 }
 
-/// Shown to a thousandth.
-struct Number(f64);
+fn thousandths(number: f64) -> Number {
+    Number::rounded(number, 3)
+}
 
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Adding zero drops the sign of a negative zero.
-        write!(f, "{}", (self.0 * 1000.0).round() / 1000.0 + 0.0)
+pub fn cap_name(cap: Cap) -> &'static str {
+    match cap {
+        Cap::Butt => "butt",
+        Cap::Round => "round",
+        Cap::Square => "square",
+    }
+}
+
+pub fn join_name(join: Join) -> &'static str {
+    match join {
+        Join::Miter => "miter",
+        Join::MiterClip => "miter-clip",
+        Join::Round => "round",
+        Join::Bevel => "bevel",
+    }
+}
+
+pub fn spread_name(spread: Spread) -> &'static str {
+    match spread {
+        Spread::Pad => "pad",
+        Spread::Reflect => "reflect",
+        Spread::Repeat => "repeat",
     }
 }

@@ -8,7 +8,7 @@ pub(crate) use art::to_art;
 use glam::{DAffine2, DVec2, Vec2};
 pub use space::{Bead, Beads, Flat, Member, Space, Surface};
 
-use crate::shape::{DrawStyle, LayerEffects, Outline, Paint};
+use crate::shape::{DrawStyle, LayerEffects, Mask, Outline, Paint, to_affine};
 use crate::timing::Color;
 
 /// The height of the frame in scene units.
@@ -49,16 +49,29 @@ pub enum Item {
 }
 
 impl Item {
-    /// Makes all of it picked as one object.
-    pub(crate) fn set_owner(&mut self, owner: u32) {
+    /// The index of the object that drew the lowest of it.
+    pub(crate) fn owner(&self) -> Option<u32> {
         match self {
-            Self::Path(path) => path.owner = owner,
-            Self::Instances(copies) => copies.draw_paths.iter_mut().for_each(|path| path.owner = owner),
-            Self::Layer(layer) => layer.items.iter_mut().for_each(|item| item.set_owner(owner)),
+            Self::Path(path) => Some(path.owner),
+            Self::Instances(copies) => copies.draw_paths.first().map(|path| path.owner),
+            Self::Layer(layer) => layer.items.iter().find_map(Self::owner),
+            Self::Space(space) => space.members.iter().find_map(Member::owner),
+        }
+    }
+
+    /// Gives all of it other owners.
+    pub(crate) fn map_owners(&mut self, map: &impl Fn(u32) -> u32) {
+        match self {
+            Self::Path(path) => path.owner = map(path.owner),
+            Self::Instances(copies) => copies.draw_paths.iter_mut().for_each(|path| path.owner = map(path.owner)),
+            Self::Layer(layer) => {
+                let masks = layer.effects.mask.iter_mut().flat_map(|mask| &mut mask.content);
+                layer.items.iter_mut().chain(masks).for_each(|item| item.map_owners(map));
+            }
             Self::Space(space) => space.members.iter_mut().for_each(|member| match member {
-                Member::Flat(flat) => flat.item.set_owner(owner),
-                Member::Beads(beads) => beads.owner = owner,
-                Member::Surface(surface) => surface.owner = owner,
+                Member::Flat(flat) => flat.item.map_owners(map),
+                Member::Beads(beads) => beads.owner = map(beads.owner),
+                Member::Surface(surface) => surface.owner = map(surface.owner),
             }),
         }
     }
@@ -66,12 +79,7 @@ impl Item {
     /// Moves, turns and evenly scales it as a camera would, with its strokes, blurs and shadows.
     pub(crate) fn magnify(&mut self, transform: DAffine2) {
         match self {
-            Self::Path(path) => {
-                path.transform = transform * path.transform;
-                if let DrawStyle::Stroke(stroke) = &mut path.style {
-                    *stroke = stroke.magnified(transform);
-                }
-            }
+            Self::Path(path) => path.magnify(transform),
             Self::Instances(copies) => {
                 let scale = transform.matrix2.determinant().abs().sqrt();
                 let turn = DAffine2::from_mat2(transform.matrix2 / scale);
@@ -108,6 +116,16 @@ pub struct DrawPath {
     pub owner: u32,
 }
 
+impl DrawPath {
+    /// As [`Item::magnify`].
+    pub(crate) fn magnify(&mut self, transform: DAffine2) {
+        self.transform = transform * self.transform;
+        if let DrawStyle::Stroke(stroke) = &mut self.style {
+            *stroke = stroke.magnified(transform);
+        }
+    }
+}
+
 /// The same paths many times over, as particles are.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instances {
@@ -141,5 +159,20 @@ impl Layer {
     /// A layer that changes nothing yet.
     pub fn of(items: Vec<Item>) -> Self {
         Self { items, effects: LayerEffects::default() }
+    }
+}
+
+impl Mask<Vec<Item>> {
+    /// Whether it is an opaque rectangle around all of an area of pixels, as the frame of an embedded scene mostly is.
+    pub(crate) fn shows_all(&self, to_pixels: DAffine2, area: kurbo::Rect) -> bool {
+        /// In pixels. Coverage is told in 256ths.
+        const SLACK: f64 = 1.0 / 1024.0;
+        let [Item::Path(path)] = &self.content[..] else { return false };
+        let is_opaque = path.opacity >= 1.0 && path.paint == Paint::Solid(Color::WHITE);
+        let needed =
+            to_affine((to_pixels * path.transform).inverse()).transform_rect_bbox(area.inflate(-SLACK, -SLACK));
+        is_opaque
+            && matches!(path.style, DrawStyle::Fill(_))
+            && path.outline.as_rect().is_some_and(|rect| rect.contains_rect(needed))
     }
 }

@@ -87,15 +87,8 @@ pub struct Surface {
 impl Member {
     /// The index of the object that drew it.
     pub fn owner(&self) -> Option<u32> {
-        fn owner_of(item: &Item) -> Option<u32> {
-            match item {
-                Item::Path(path) => Some(path.owner),
-                Item::Layer(layer) => layer.items.iter().find_map(owner_of),
-                Item::Instances(_) | Item::Space(_) => None,
-            }
-        }
         match self {
-            Self::Flat(flat) => owner_of(&flat.item),
+            Self::Flat(flat) => flat.item.owner(),
             Self::Beads(beads) => Some(beads.owner),
             Self::Surface(surface) => Some(surface.owner),
         }

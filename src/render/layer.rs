@@ -9,7 +9,7 @@ use super::plan::{FramePlan, Node, NodeSource};
 use super::visible::RenderView;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{Item, Layer};
-use crate::shape::{Blend, DrawStyle, Mask, Paint, to_affine};
+use crate::shape::Blend;
 use crate::timing::Color;
 
 /// A blur of fewer pixels than this changes nothing.
@@ -89,7 +89,9 @@ impl<'a> FramePlan<'a> {
         let Some(color) = Shading::tint(Color::WHITE, opacity) else { return Ok(()) };
         let mut view = *view;
         let mut masking = None;
-        if let Some(mask) = layer.effects.mask.as_ref().filter(|mask| !shows_all(mask, &view)) {
+        if let Some(mask) =
+            layer.effects.mask.as_ref().filter(|mask| !mask.shows_all(view.transform, view.clip.to_rect()))
+        {
             let mut nodes = Vec::new();
             self.add_items(&mask.content, &view, &mut nodes)?;
             view.clip = bounds_of(&nodes);
@@ -186,19 +188,6 @@ impl<'a> FramePlan<'a> {
         let source = NodeSource::Layer(self.layers.len() as u32 - 1);
         Node { source, bounds, origin: Vec2::ZERO, matrix: [0.0; 4], shading: Shading::solid(color), content }
     }
-}
-
-/// Whether a mask is an opaque rectangle around all of the view, as the frame of an embedded scene mostly is.
-fn shows_all(mask: &Mask<Vec<Item>>, view: &RenderView) -> bool {
-    /// In pixels. Coverage is told in 256ths.
-    const SLACK: f64 = 1.0 / 1024.0;
-    let [Item::Path(path)] = &mask.content[..] else { return false };
-    let is_opaque = path.opacity >= 1.0 && path.paint == Paint::Solid(Color::WHITE);
-    let outline_from_pixels = to_affine((view.transform * path.transform).inverse());
-    let needed = outline_from_pixels.transform_rect_bbox(view.clip.to_rect().inflate(-SLACK, -SLACK));
-    is_opaque
-        && matches!(path.style, DrawStyle::Fill(_))
-        && path.outline.as_rect().is_some_and(|rect| rect.contains_rect(needed))
 }
 
 pub(super) fn bounds_of(nodes: &[Node]) -> Bounds {

@@ -59,10 +59,10 @@ impl Sampler<'_> {
 
     /// See [`Embedded::picture`](super::embed::Embedded::picture) for `is_flat`.
     pub(super) fn draw(&self, is_flat: bool) -> Frame {
-        let Self { timeline, time, .. } = *self;
+        let Self { timeline, time, tells_origins, .. } = *self;
         let roots: Vec<ObjectId> = self.roots().collect();
         let draw = |roots: &[ObjectId]| {
-            let sampler = Sampler::new(timeline, time, None);
+            let sampler = Sampler::new(timeline, time, None).telling_origins(tells_origins);
             let mut walk = Walk::new(&sampler, Canvas { is_flat, ..Canvas::new(&sampler, roots.len()) }, None);
             roots.iter().for_each(|&root| walk.root(root));
             let Canvas { items, depths, .. } = walk.sink;

@@ -31,24 +31,28 @@ impl Embedded {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into()
     }
 
-    /// Its picture at a time, cut off at its frame, under `scene_from_frame`. All of it is picked as `owner`.
+    /// Its picture at a time, cut off at its frame, under `scene_from_frame`. All of it is picked as `owner`, unless
+    /// the `outer` scene tells origins.
     ///
     /// A picture that `is_flat` has no depth: its spaces are the plain paths that their members are seen as.
     pub(super) fn picture(
         &self,
+        outer: &Sampler<'_>,
         time: f64,
         is_flat: bool,
         scene_from_frame: DAffine2,
         owner: ObjectId,
         opacity: f64,
     ) -> Item {
-        let Frame { background, camera, mut items } = self.timeline.at(time).draw(is_flat);
+        let Frame { background, camera, mut items } =
+            self.timeline.at(time).telling_origins(outer.tells_origins).draw(is_flat);
+        let first = outer.tells_origins.then(|| outer.timeline.first_owner_in(owner));
         let transform = scene_from_frame * camera;
         for item in &mut items {
             if transform != DAffine2::IDENTITY {
                 item.magnify(transform);
             }
-            item.set_owner(owner.0);
+            item.map_owners(&|own| first.map_or(owner.0, |first| first.saturating_add(own)));
         }
         let frame = primitive::rect(self.timeline.settings.frame_size(), 0.0).pieces.remove(0);
         let filled = |color: Color| {
@@ -71,7 +75,33 @@ pub struct Pass {
     pub origin: f64,
 }
 
+/// Numbers the objects of embedded scenes on from those of the scene around them: the first number of each, and the total.
+#[derive(Clone, Debug)]
+pub(super) struct Numbering {
+    pub embeds: Vec<(ObjectId, u32)>,
+    count: u32,
+}
+
 impl Timeline {
+    pub(super) fn numbering(&self) -> &Numbering {
+        self.numbering.get_or_init(|| {
+            let mut count = self.objects.len() as u32;
+            let mut take = |more: u32| {
+                let first = count;
+                count = count.saturating_add(more);
+                first
+            };
+            let embeds = self.embeds().map(|(id, embedded)| (id, take(embedded.timeline.numbering().count))).collect();
+            Numbering { embeds, count }
+        })
+    }
+
+    /// The number of the first object of the scene that an object embeds.
+    fn first_owner_in(&self, embed: ObjectId) -> u32 {
+        let embeds = &self.numbering().embeds;
+        embeds[embeds.partition_point(|own| own.0 < embed)].1
+    }
+
     /// The scene that an object embeds.
     pub(crate) fn embedded(&self, id: ObjectId) -> Option<&Embedded> {
         self.objects[id.index()].spec.kind.embedded()
@@ -85,7 +115,7 @@ impl Timeline {
         camera * scene.scene_from_object(id) * scene.object(id).geometry.object_from_art()
     }
 
-    fn embeds(&self) -> impl Iterator<Item = (ObjectId, &Embedded)> {
+    pub(super) fn embeds(&self) -> impl Iterator<Item = (ObjectId, &Embedded)> {
         let objects = self.objects.iter().zip(0..).filter(|(object, _)| object.spec.traits.is_embed);
         objects.filter_map(|(object, index)| Some((ObjectId(index), object.spec.kind.embedded()?)))
     }

@@ -185,7 +185,7 @@ impl Sampler<'_> {
     }
 
     /// A point with three numbers if the object is in a space, and otherwise with two.
-    fn point_json(&self, id: ObjectId, point: glam::DVec3) -> Json {
+    pub(super) fn point_json(&self, id: ObjectId, point: glam::DVec3) -> Json {
         json!(point.to_array()[..2 + usize::from(self.space_of(id).is_some())])
     }
 
@@ -253,7 +253,7 @@ fn paint_json(paint: Option<&Paint>) -> Json {
     })
 }
 
-fn to_json(value: &PropertyValue) -> Json {
+pub(super) fn to_json(value: &PropertyValue) -> Json {
     match value {
         PropertyValue::Plain(Value::Number(number)) => json!(number),
         PropertyValue::Plain(Value::Vec2(pair)) => json!(pair.to_array()),

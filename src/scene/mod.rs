@@ -10,6 +10,8 @@ pub(crate) mod action;
 pub(crate) mod animation;
 mod assignments;
 pub(crate) mod build;
+#[cfg(feature = "studio")]
+pub(crate) mod changes;
 pub(crate) mod channel;
 mod charts;
 mod clip;
@@ -29,6 +31,8 @@ pub(crate) mod morph_ends;
 pub(crate) mod motion;
 pub(crate) mod number_format;
 pub(crate) mod object;
+#[cfg(feature = "studio")]
+mod origin;
 mod paint;
 pub(crate) mod presence;
 pub(crate) mod property;

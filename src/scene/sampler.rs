@@ -57,6 +57,8 @@ pub struct Sampler<'a> {
     /// The results of [`Self::dependent`]. `None` stands for one that is still being worked out.
     dependents: RefCell<FxHashMap<Dependent, Option<PropertyValue>>>,
     dependency_depth: Cell<usize>,
+    /// Whether its pictures are for an export that follows things from frame to frame: see `origin.rs`.
+    pub tells_origins: bool,
     pub(super) dependency_error: Cell<Option<DependencyError>>,
 }
 
@@ -69,8 +71,13 @@ impl<'a> Sampler<'a> {
             recent: Default::default(),
             dependents: RefCell::default(),
             dependency_depth: Cell::new(0),
+            tells_origins: false,
             dependency_error: Cell::new(None),
         }
+    }
+
+    pub(super) fn telling_origins(self, tells_origins: bool) -> Self {
+        Self { tells_origins, ..self }
     }
 
     /// Reads the same scene at another moment.
@@ -113,7 +120,7 @@ impl<'a> Sampler<'a> {
 
     /// The line of the transcript that is being said.
     pub fn line(&self) -> Option<&'a Line> {
-        self.timeline.transcript.line_at(self.time)
+        self.timeline.script_transcript.line_at(self.time)
     }
 
     /// The places that a `trace` has recorded.

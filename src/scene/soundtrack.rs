@@ -65,7 +65,7 @@ impl Timeline {
 
     /// What is said in it, at the times at which that is shown.
     pub fn transcript(&self) -> &Transcript {
-        &self.shown_transcript
+        &self.transcript
     }
 
     /// Adds the lines of the embedded scenes to its own, and puts all of them on the viewer's clock too.
@@ -76,13 +76,13 @@ impl Timeline {
             let own = pass.span.map(|time| time - pass.origin);
             brought.extend(part.transcript().lines().iter().filter_map(|line| line.excerpt(own, pass.origin)));
         }
-        self.transcript.extend(brought);
-        let shown = self.transcript.lines().iter().filter_map(|line| {
+        self.script_transcript.extend(brought);
+        let shown = self.script_transcript.lines().iter().filter_map(|line| {
             let mut pieces = self.cuts.shown([line.start, line.end.max(line.start + 1e-6)]);
             let mut whole = pieces.next().and_then(|(span, cut)| line.excerpt(span, -cut))?;
             whole.end = self.cuts.to_viewer_time(line.end);
             Some(whole)
         });
-        self.shown_transcript = shown.collect();
+        self.transcript = shown.collect();
     }
 }

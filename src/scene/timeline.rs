@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::clip::Clips;
-use super::embed::Pass;
+use super::embed::{Numbering, Pass};
 use super::object::Object;
 use super::property::Property;
 use super::soundtrack::PlacedSound;
@@ -18,6 +19,7 @@ use super::{Clip, ObjectId, Sampler, Site};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{FRAME_HEIGHT, Frame};
 use crate::shape::space::inverted;
+use crate::shape::{Outline, primitive};
 use crate::timing::Color;
 use crate::transcript::Transcript;
 
@@ -73,6 +75,8 @@ pub(crate) struct Trail {
     pub of: ObjectId,
     pub start: f64,
     pub points: Vec<DVec3>,
+    /// All of it as seen from above, and the length of that up to each point. It is asked for only once the trail is complete.
+    pub whole: OnceLock<(Outline, Vec<f64>)>,
 }
 
 impl Trail {
@@ -102,9 +106,44 @@ impl Trail {
         self.points.truncate((((time - self.start) * Self::RATE).floor() + 1.0) as usize);
     }
 
+    fn indices(&self, span: [f64; 2]) -> [usize; 2] {
+        span.map(|time| (((time - self.start) * Self::RATE).ceil() as usize).min(self.points.len()))
+    }
+
     pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = DVec3> {
-        let [first, end] = [from, to].map(|time| ((time - self.start) * Self::RATE).ceil() as usize);
+        let [first, end] = self.indices([from, to]);
         self.points.iter().take(end).skip(first).copied()
+    }
+
+    /// Marks the outline of the points [`between`](Self::between) two times and a `head` as a trim of the whole trail, if
+    /// the head lies on that.
+    pub fn as_trim(&self, outline: Outline, span: [f64; 2], head: DVec3) -> Outline {
+        const NEAR: f64 = 1e-3;
+        let flat = |index: usize| self.points[index.min(self.points.len() - 1)].truncate();
+        let [first, end] = self.indices(span);
+        if first >= end {
+            return outline;
+        }
+        let (whole, lengths) = self.whole.get_or_init(|| {
+            let mut points: Vec<DVec2> = self.points.iter().map(|point| point.truncate()).collect();
+            let steps = (0..points.len()).map(|index| points[index].distance(points[index.saturating_sub(1)]));
+            let lengths = steps
+                .scan(0.0, |sum, step| {
+                    *sum += step;
+                    Some(*sum)
+                })
+                .collect();
+            points.dedup();
+            (Outline::new(primitive::polyline(points)), lengths)
+        });
+        let (last, way, total) = (flat(end - 1), flat(end) - flat(end - 1), lengths[lengths.len() - 1]);
+        let along = (head.truncate() - last).dot(way.normalize_or_zero()).clamp(0.0, way.length());
+        let is_on = total > 0.0 && head.truncate().distance(last + way.normalize_or_zero() * along) < NEAR;
+        if is_on {
+            outline.as_trim_of(whole.clone(), [lengths[first] / total, (lengths[end - 1] + along) / total])
+        } else {
+            outline
+        }
     }
 }
 
@@ -137,14 +176,18 @@ pub struct Timeline {
     pub(super) marks: Vec<(String, f64)>,
     pub(super) sounds: Vec<PlacedSound>,
     /// On the script's clock, and once the timeline is sealed on the viewer's.
+    pub(super) script_transcript: Transcript,
     pub(super) transcript: Transcript,
-    pub(super) shown_transcript: Transcript,
     /// Known once the timeline is sealed.
     pub(crate) passes: Vec<Pass>,
     /// How many embeds it has, with those inside them.
     pub(super) embed_count: usize,
+    pub(super) numbering: OnceLock<Numbering>,
     pub(super) sliders: Vec<Slider>,
     pub(super) inputs: Vec<PathBuf>,
+    /// The path and the text of each Luau file, which its sites index.
+    #[cfg_attr(not(feature = "studio"), expect(dead_code))]
+    pub(super) scripts: Vec<(PathBuf, Arc<str>)>,
     /// In the order in which they were called.
     pub(super) steps: Vec<Step>,
     pub(super) assignments: Vec<Assignment>,

@@ -448,8 +448,10 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let embedded = state.spec.kind.embedded().expect("it is an embed");
         let Shown { fraction, reveal, .. } = frame.shown;
         let opacity = if S::IS_PICTURE && reveal == Reveal::Draw { fraction.min(1.0) } else { 1.0 };
+        let sampler = self.sampler;
         let picture = |is_flat: bool, transform: DAffine2| {
             embedded.picture(
+                sampler,
                 state.get(embed::TIME).number(),
                 is_flat,
                 transform * geometry.object_from_art(),

@@ -40,6 +40,7 @@ pub(super) struct Header {
     /// The way up that its camera recorded.
     pub size: [u32; 2],
     pub is_opaque: bool,
+    pub is_jpeg: bool,
     /// Whether it is known not to be cut short.
     pub is_whole: bool,
     pub shortfall: Option<&'static str>,
@@ -90,6 +91,7 @@ pub(super) fn header(bytes: &[u8]) -> Result<Header, String> {
         key: key_of(bytes),
         size: if is_turned { [height, width] } else { [width, height] },
         is_opaque: !colors.has_alpha(),
+        is_jpeg: bytes.starts_with(&[0xff, 0xd8]),
         is_whole: match bytes {
             [0xff, 0xd8, ..] => true,
             [b'R', b'I', b'F', b'F', a, b, c, d, rest @ ..] => {

@@ -25,7 +25,7 @@ pub struct LayerEffects<M> {
 }
 
 /// CSS's blend modes; blend.wgsl agrees with their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Blend {
     Normal,

@@ -84,7 +84,7 @@ impl Measure {
 }
 
 /// The part of `outline` between two shares of its length. A closed contour that lies wholly within stays closed.
-pub fn trim(outline: &Outline, [from, to]: [f64; 2]) -> Outline {
+pub fn trim(outline: &Outline, span @ [from, to]: [f64; 2]) -> Outline {
     // A gap that is smaller than the error of measuring is none.
     if from <= ACCURACY && to >= 1.0 - ACCURACY {
         return outline.clone();
@@ -106,7 +106,7 @@ pub fn trim(outline: &Outline, [from, to]: [f64; 2]) -> Outline {
             path.close_path();
         }
     }
-    Outline::volatile(path)
+    Outline::volatile(path).as_trim_of(outline.clone(), span.map(|share| share.clamp(0.0, 1.0)))
 }
 
 /// What lies of a line within `area`.

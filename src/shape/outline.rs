@@ -17,6 +17,7 @@ struct Data {
     key: u64,
     bounds: Rect,
     volatile: bool,
+    trimmed_from: Option<(Outline, [f64; 2])>,
 }
 
 impl Outline {
@@ -44,7 +45,19 @@ impl Outline {
             // As bytes, which are mixed in full; as integers, mirrored shapes would collide.
             hasher.write(bytemuck::cast_slice(numbers));
         }
-        Self(Arc::new(Data { key: hasher.finish(), bounds: path.bounding_box(), path, volatile }))
+        Self(Arc::new(Data { key: hasher.finish(), bounds: path.bounding_box(), path, volatile, trimmed_from: None }))
+    }
+
+    /// The same, which tells that it is what lies of `whole` between two shares of its length.
+    pub fn as_trim_of(mut self, whole: Self, span: [f64; 2]) -> Self {
+        let (whole, [from, to]) = whole.0.trimmed_from.clone().unwrap_or((whole, [0.0, 1.0]));
+        Arc::make_mut(&mut self.0).trimmed_from = Some((whole, span.map(|share| from + (to - from) * share)));
+        self
+    }
+
+    /// The outline that it is a stretch of, and the shares of that one's length between which it lies.
+    pub fn trimmed_from(&self) -> Option<(&Self, [f64; 2])> {
+        self.0.trimmed_from.as_ref().map(|(whole, span)| (whole, *span))
     }
 
     /// An equal outline with a reference count of its own.

@@ -25,14 +25,15 @@ pub struct Photo {
     key: u64,
     size: UVec2,
     is_opaque: bool,
+    is_jpeg: bool,
 }
 
 /// The picture in a file, one unit high and centred, the way up that its camera recorded.
 pub fn image(file: &Asset, pixelated: bool) -> Result<Drawn> {
     let load = || {
-        let Header { key, size, is_opaque, is_whole, shortfall } =
+        let Header { key, size, is_opaque, is_jpeg, is_whole, shortfall } =
             bitmap::header(&file.bytes(FILE_LIMIT_MIB)?).map_err(|cause| file.unreadable(cause))?;
-        let photo = Photo { file: file.clone(), key, size: size.into(), is_opaque };
+        let photo = Photo { file: file.clone(), key, size: size.into(), is_opaque, is_jpeg };
         if !is_whole || !photo.is_large() {
             photo.level(0)?;
         }
@@ -67,6 +68,11 @@ impl Photo {
     /// Whether its file has no transparency.
     pub fn is_opaque(&self) -> bool {
         self.is_opaque
+    }
+
+    /// Whether its file is a JPEG, so that it may be written as one again.
+    pub fn is_jpeg(&self) -> bool {
+        self.is_jpeg
     }
 
     /// Whether decoding it takes long enough to be noticed.

@@ -25,25 +25,49 @@ const PROGRESS_PERIOD: Duration = Duration::from_millis(250);
 const CHECK_PERIOD: Duration = Duration::from_secs(1);
 const SEQUENCE_NAME: &str = "%04d.png";
 
-/// Each format's button, the end of its file's name, and what it is for.
-const FORMATS: [(&str, &str, &str); 9] = [
-    ("MP4", "mp4", "H.264 video, which plays everywhere"),
-    ("WebM", "webm", "VP9 video for the web, which can be transparent"),
-    ("MOV", "mov", "ProRes 4444 video for editing, which can be transparent"),
-    ("GIF", "gif", "An animated picture, without sound"),
-    ("Frames", SEQUENCE_NAME, "A folder with a PNG for each frame"),
-    ("PNG", "png", "The picture at the playhead"),
-    ("SVG", "svg", "The picture at the playhead, as paths"),
-    ("SRT", "srt", "The transcript, as subtitles for editors and video sites"),
-    ("VTT", "vtt", "The transcript, as subtitles for the web"),
-];
+/// A format's button, the end of its file's name, and what it is for.
+type Choice = (&'static str, &'static str, &'static str);
 
-/// What the user has chosen. The file's name is the one record of the format.
+/// The formats, by their rows.
+const FORMATS: [(&str, &[Choice]); 3] = [
+    (
+        "Video",
+        &[
+            ("MP4", "mp4", "H.264 video, which plays everywhere"),
+            ("WebM", "webm", "VP9 video for the web, which can be transparent"),
+            ("MOV", "mov", "ProRes 4444 video for editing, which can be transparent"),
+            ("GIF", "gif", "An animated picture, without sound"),
+            ("Frames", SEQUENCE_NAME, "A folder with a PNG for each frame"),
+        ],
+    ),
+    (
+        "Web",
+        &[
+            ("Lottie", "json", "Shapes and keys for the Lottie players of apps and pages, without sound"),
+            ("dotLottie", "lottie", "The same, compressed"),
+            (ANIMATED_SVG, "svg", "An SVG that plays by itself, without sound"),
+            ("Page", "html", "One file that plays in any browser, with sound, captions and marks as slides"),
+        ],
+    ),
+    (
+        "Other",
+        &[
+            ("PNG", "png", "The picture at the playhead"),
+            ("SVG", "svg", "The picture at the playhead, as paths"),
+            ("SRT", "srt", "The transcript, as subtitles for editors and video sites"),
+            ("VTT", "vtt", "The transcript, as subtitles for the web"),
+        ],
+    ),
+];
+const ANIMATED_SVG: &str = "Animated SVG";
+
+/// What the user has chosen. The file's name tells the format, but for whether an SVG is animated.
 #[derive(Default)]
 struct ExportSettings {
     /// The scene that the file was named after.
     scene: PathBuf,
     file: String,
+    animates_svg: bool,
     /// `None` follows the scene.
     height: Option<u32>,
     fps: Option<f64>,
@@ -57,7 +81,7 @@ impl ExportSettings {
         let name = Path::new(&self.file).file_name()?.to_str()?.to_lowercase();
         let ends = |ending: &&str| name == *ending || name.rsplit_once('.').is_some_and(|(_, last)| last == *ending);
         let numbered = (name.contains('%') && name.ends_with("d.png")).then_some(SEQUENCE_NAME);
-        numbered.or_else(|| FORMATS.into_iter().map(|(_, ending, _)| ending).find(ends))
+        numbered.or_else(|| FORMATS.iter().flat_map(|row| row.1).map(|choice| choice.1).find(ends))
     }
 
     fn set_ending(&mut self, ending: &str) {
@@ -80,7 +104,8 @@ impl ExportSettings {
         }
         [job.from, job.to] = transport.loop_range().filter(|_| self.only_loop_range).unwrap_or([job.from, job.to]);
         job.fps = self.fps.unwrap_or(job.fps);
-        job.at = matches!(self.ending(), Some("png" | "svg")).then(|| transport.time());
+        job.at = (self.ending() == Some("png") || (self.ending() == Some("svg") && !self.animates_svg))
+            .then(|| transport.time());
         job.transparent = self.transparent && self.ending() != Some("mp4");
         job.looped = self.looped;
         job
@@ -95,14 +120,20 @@ impl ExportSettings {
     fn show(&mut self, ui: &mut Ui, job: &Job, transport: &Transport) -> bool {
         let mut browses = false;
         Grid::new("export").num_columns(2).spacing([16.0, 8.0]).show(ui, |ui| {
-            row(ui, "Format", |ui| {
-                ui.spacing_mut().item_spacing.x = 2.0;
-                for (name, ending, purpose) in FORMATS {
-                    if ui.selectable_label(self.ending() == Some(ending), name).on_hover_text(purpose).clicked() {
-                        self.set_ending(ending);
+            for (title, choices) in FORMATS {
+                row(ui, title, |ui| {
+                    ui.spacing_mut().item_spacing.x = 2.0;
+                    for &(name, ending, purpose) in choices {
+                        let animates_svg = name == ANIMATED_SVG;
+                        let is_chosen =
+                            self.ending() == Some(ending) && (ending != "svg" || self.animates_svg == animates_svg);
+                        if ui.selectable_label(is_chosen, name).on_hover_text(purpose).clicked() {
+                            self.set_ending(ending);
+                            self.animates_svg = animates_svg;
+                        }
                     }
-                }
-            });
+                });
+            }
             row(ui, "File", |ui| {
                 ui.add(TextEdit::singleline(&mut self.file).desired_width(300.0).margin(4))
                     .accessible_name("File name");
@@ -140,7 +171,8 @@ impl ExportSettings {
             });
             if job.at.is_none() {
                 row(ui, "Span", |ui| {
-                    ui.checkbox(&mut self.looped, "Seamless loop").on_hover_text("Leaves out the closing frame");
+                    ui.checkbox(&mut self.looped, "Seamless loop")
+                        .on_hover_text("Leaves out the closing frame. An SVG or a page then repeats.");
                     self.only_loop_switch(ui, transport);
                 });
             }

@@ -15,7 +15,7 @@ mod layout;
 mod loader;
 mod look;
 mod memory;
-mod names;
+pub(crate) mod names;
 mod opening;
 mod panels;
 mod parts;

@@ -117,9 +117,9 @@ impl Builder {
         spaces::check_all(&self.model.recorder)
     }
 
-    /// The finished scene, which ends at the cursor and was made from the files in `inputs`.
-    pub fn finish(self, inputs: Vec<PathBuf>) -> Timeline {
+    /// The finished scene, which ends at the cursor and was made from the files in `inputs`, of which `scripts` ran.
+    pub fn finish(self, inputs: Vec<PathBuf>, scripts: Vec<(PathBuf, std::sync::Arc<str>)>) -> Timeline {
         let Recorder { timeline, cursor, .. } = self.model.recorder;
-        seal::seal(Timeline { inputs, ..timeline }, cursor)
+        seal::seal(Timeline { inputs, scripts, ..timeline }, cursor)
     }
 }

@@ -134,13 +134,13 @@ impl Recorder {
 
     /// What has been said so far, and what is known to come.
     pub fn transcript(&self) -> &Transcript {
-        &self.timeline.transcript
+        &self.timeline.script_transcript
     }
 
     /// Adds lines that do not start before the cursor to the transcript.
     pub fn say(&mut self, lines: impl IntoIterator<Item = Line>) -> Outcome<()> {
         let before = self.transcript().lines().len();
-        self.timeline.transcript.extend(lines);
+        self.timeline.script_transcript.extend(lines);
         self.revision += 1;
         self.spend(4 * size_of::<Line>() * (self.transcript().lines().len() - before))
     }
@@ -172,7 +172,13 @@ impl Recorder {
 
     /// Records where `of` goes from the cursor on, for `trace` to draw, which is the newest object.
     pub fn add_trail(&mut self, trace: ObjectId, of: ObjectId) {
-        self.timeline.trails.push(Trail { trace, of, start: self.cursor, points: Vec::new() });
+        self.timeline.trails.push(Trail {
+            trace,
+            of,
+            start: self.cursor,
+            points: Vec::new(),
+            whole: Default::default(),
+        });
         self.make_guest(trace, of, 0.0);
     }
 

@@ -48,10 +48,13 @@ impl Kind for Trace {
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
         let trail = scene.trail(id)?;
         let since = state.spec.get(&LENGTH).as_number().map_or(0.0, |length| scene.time() - length);
-        let head = scene.dependent(Dependent::Geometry(id), || trail.head(scene).into());
-        let mut points: Vec<DVec3> = trail.between(since, scene.time()).chain(head.map(|head| head.triple())).collect();
+        let head = scene.dependent(Dependent::Geometry(id), || trail.head(scene).into()).map(|head| head.triple());
+        let mut points: Vec<DVec3> = trail.between(since, scene.time()).chain(head).collect();
         points.dedup();
-        let above = Outline::volatile(primitive::polyline(points.iter().map(|point| point.truncate())));
+        let mut above = Outline::volatile(primitive::polyline(points.iter().map(|point| point.truncate())));
+        if let Some(head) = head.filter(|_| scene.tells_origins) {
+            above = trail.as_trim(above, [since, scene.time()], head);
+        }
         Some(Art::new(vec![Piece::new(above, DAffine2::IDENTITY)]).with_curve(Polyline(points)).into())
     }
 

@@ -211,9 +211,10 @@ impl Host {
         }
         let sources = self.sources.take();
         let files = self.assets.borrow().paths().to_vec();
+        let scripts = sources.list.iter().map(|source| (source.path.clone(), source.text.clone())).collect();
         let faults = self.warnings.take().into_iter().chain(outcome.clone().err());
         Loaded {
-            timeline: outcome.is_ok().then(|| builder.finish(files.clone())),
+            timeline: outcome.is_ok().then(|| builder.finish(files.clone(), scripts)),
             diagnostics: faults.map(|fault| diagnose(&sources, &fault)).collect(),
             sources: sources.list,
             parts: self.parts.used.take(),

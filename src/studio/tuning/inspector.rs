@@ -11,7 +11,7 @@ use super::edits::{Edits, Gesture};
 use super::fields::Number;
 use super::keys::KeyEditor;
 use super::selected_clip::SelectedClip;
-use super::{InspectorRequest, View, layers, motion};
+use super::{InspectorRequest, View, copy_as, layers, motion};
 use crate::scene::{Clip, ClipKey, limits};
 use crate::script::CallId;
 use crate::script::edit::{Change, Literal, PathStep};
@@ -171,6 +171,7 @@ fn header(
         let button =
             controls::chip(ui, "Loop", false).on_hover_text("Play this clip again and again while you tune it (X)");
         requests.extend(button.clicked().then_some(InspectorRequest::Loop));
+        copy_as::menu(ui, selected_clip);
     };
     controls::row(ui, button, |ui| {
         _ = ui.add(Label::new(RichText::new(&clip.label).font(theme::strong(15.0))).truncate())

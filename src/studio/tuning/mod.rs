@@ -5,6 +5,7 @@
 
 mod color_picker;
 mod controls;
+mod copy_as;
 mod curve_editor;
 mod editor;
 mod edits;

@@ -144,6 +144,14 @@ impl Curve {
         }
     }
 
+    /// `[stiffness, damping, mass, velocity]`, when it is one spring.
+    pub fn spring(&self) -> Option<[f64; 4]> {
+        match self.stages() {
+            [Stage { formula: Formula::Spring(_), arguments, .. }] => Some(*arguments),
+            _ => None,
+        }
+    }
+
     /// The numbers of all its stages, in order.
     pub fn parameters(&self) -> Vec<Parameter> {
         let slots = self.stages().iter().flat_map(|stage| stage.family.slots.iter().zip(stage.arguments));

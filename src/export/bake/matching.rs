@@ -1,0 +1,102 @@
+//! Tells which of a frame's entries are things that earlier frames had.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::entry::Entry;
+use super::motion::transform;
+use super::recording::Node;
+use crate::shape::Outline;
+
+/// Equal for entries that could be one node: those of one owner and form, whose outlines have the same kinds of segments.
+pub fn likeness(entry: &Entry) -> u64 {
+    let mut hasher = FxHasher::default();
+    (entry.owner, entry.copy, entry.form).hash(&mut hasher);
+    let elements = entry.outline.iter().flat_map(|outline| outline.path().elements());
+    elements.for_each(|element| std::mem::discriminant(element).hash(&mut hasher));
+    hasher.finish()
+}
+
+/// Whether a node can go on as an entry that is like it. A 6 does not turn into a 9.
+pub fn continues(node: &Node, entry: &Entry) -> bool {
+    let Some((last, next)) = node.outline().zip(entry.outline.as_ref()) else { return true };
+    let ends =
+        |outline: &'_ Outline| outline.path().iter().filter_map(|element| element.end_point()).collect::<Vec<_>>();
+    let is_near = || {
+        let near = 0.2 * last.bounds().size().max_side();
+        ends(last).into_iter().zip(ends(next)).all(|(last, next)| last.distance(next) < near)
+    };
+    last == next || last.is_volatile() || next.is_volatile() || is_near()
+}
+
+/// Gives entries the `known` nodes that they are, in such a way that both stay in their order.
+/// The nodes that were shown last ended at `since`.
+pub fn assign(entries: &mut [&mut Entry], known: &[usize], nodes: &[Node], since: u32) {
+    // For each likeness, the places of the nodes that were shown last, and of the entries.
+    let mut alike: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
+    let node = |place: usize| &nodes[known[place]];
+    for place in (0..known.len()).filter(|&place| node(place).life.end == since) {
+        alike.entry(node(place).likeness).or_default()[0].push(place);
+    }
+    let likenesses: Vec<u64> = entries.iter().map(|entry| likeness(entry)).collect();
+    for (index, likeness) in likenesses.iter().enumerate() {
+        alike.entry(*likeness).and_modify(|lists| lists[1].push(index));
+    }
+    let mut places: Vec<Option<usize>> = vec![None; entries.len()];
+    let gap = |place: usize, index: usize| {
+        let last = node(place).transform.frames().len() - 1;
+        transform(node(place).transform.row(last)).translation.distance(entries[index].transform.translation)
+    };
+    for [old, new] in alike.values() {
+        let (mut old, mut new) = (&old[..], &new[..]);
+        // Where there are more of one, those are passed over whose next fits better.
+        while let ([place, older @ ..], [index, newer @ ..]) = (old, new) {
+            if old.len() > new.len() && gap(older[0], *index) < gap(*place, *index) {
+                old = older;
+            } else if new.len() > old.len() && gap(*place, newer[0]) < gap(*place, *index) {
+                new = newer;
+            } else {
+                places[*index] = Some(*place).filter(|&place| continues(node(place), entries[*index]));
+                (old, new) = (older, newer);
+            }
+        }
+    }
+    keep_rising(&mut places);
+
+    // Any other takes a node with its very outline, if one lies between those of its neighbours.
+    let mut equal: FxHashMap<(u64, Option<u64>), Vec<usize>> = FxHashMap::default();
+    if places.contains(&None) {
+        let key = |place| (node(place).likeness, node(place).outline().map(Outline::key));
+        (0..known.len()).for_each(|place| equal.entry(key(place)).or_default().push(place));
+    }
+    let mut limits: Vec<usize> = places.iter().flatten().copied().chain([known.len()]).rev().collect();
+    let mut free = 0;
+    for ((entry, place), likeness) in entries.iter_mut().zip(places).zip(likenesses) {
+        let place = place.and_then(|_| limits.pop()).or_else(|| {
+            let places = equal.get(&(likeness, entry.outline.as_ref().map(Outline::key)))?;
+            places
+                .get(places.partition_point(|&place| place < free))
+                .copied()
+                .filter(|place| Some(place) < limits.last())
+        });
+        free = place.map_or(free, |place| place + 1);
+        entry.node = place.map(|place| known[place]);
+    }
+}
+
+/// Clears all but a longest rising subsequence.
+fn keep_rising(places: &mut [Option<usize>]) {
+    // For each length, the index at which the lowest subsequence of that length ends.
+    let mut ends: Vec<usize> = Vec::new();
+    let mut before = vec![None; places.len()];
+    for index in (0..places.len()).filter(|&index| places[index].is_some()) {
+        let length = ends.partition_point(|&end| places[end] < places[index]);
+        before[index] = length.checked_sub(1).map(|shorter| ends[shorter]);
+        if length < ends.len() { ends[length] = index } else { ends.push(index) }
+    }
+    let mut kept = ends.last().copied();
+    for index in (0..places.len()).rev() {
+        if kept == Some(index) { kept = before[index] } else { places[index] = None }
+    }
+}

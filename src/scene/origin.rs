@@ -1,0 +1,47 @@
+//! Where the things in a frame come from, for exports that follow them from frame to frame.
+
+use super::property::Property;
+use super::{ObjectId, Timeline};
+use crate::diagnostic::Place;
+use crate::frame::Frame;
+
+impl Timeline {
+    /// The same picture as [`Self::frame`], which also tells its origins: each object of an embedded scene is an owner,
+    /// and a trace is a trim of its whole trail.
+    pub(crate) fn frame_with_origins(&self, time: f64) -> Frame {
+        self.at(time).telling_origins(true).draw(false)
+    }
+
+    /// The scene that has the object with this number, and then that object and its wholes.
+    fn owners(&self, owner: u32) -> (&Self, Vec<ObjectId>) {
+        let embeds = &self.numbering().embeds;
+        match embeds[..embeds.partition_point(|own| own.1 <= owner)].last() {
+            Some(&(embed, first)) => self.embedded(embed).expect("it is an embed").timeline.owners(owner - first),
+            None => (self, [ObjectId(owner)].into_iter().chain(self.ancestors(ObjectId(owner))).collect()),
+        }
+    }
+
+    /// The `name` of an owner, or of the nearest whole that has one.
+    pub(crate) fn name_of_owner(&self, owner: u32) -> Option<&str> {
+        let (timeline, family) = self.owners(owner);
+        family.into_iter().find_map(|id| timeline.objects[id.index()].name.as_deref())
+    }
+
+    /// The call that made the nearest space or filtered object around an owner, or else the owner.
+    pub(crate) fn place_of_owner(&self, owner: u32) -> Option<Place> {
+        let (timeline, family) = self.owners(owner);
+        let mut objects = family.iter().map(|id| &timeline.objects[id.index()]).filter(|object| object.site.is_some());
+        let cause = objects.clone().find(|object| {
+            object.spec.traits.is_space || !object.style.filter.is_none() || object.channel(Property::Filter).is_some()
+        });
+        let site = cause.or_else(|| objects.next())?.site?;
+        let (path, text) = timeline.scripts.get(site.file as usize)?;
+        Some(Place::in_text(path, text, site.offset as usize))
+    }
+
+    /// Whether it, or a scene in it, has an object that shows the transcript.
+    pub(crate) fn has_captions(&self) -> bool {
+        self.objects.iter().any(|object| object.maker == "captions")
+            || self.embeds().any(|(_, embedded)| embedded.timeline.has_captions())
+    }
+}
