@@ -1,5 +1,5 @@
 -- A UI motion study: a sheet springs up, refuses with a shake, works with a spinner, and moves on to a receipt.
--- `inbetween check --json` gives each named animation's easing as CSS.
+-- It exports to Lottie, and `inbetween check --json` gives each animation as CSS.
 scene{ background = "#e9ecf2", ease = "cubic-bezier(0.2, 0, 0, 1)" }
 local INK, GREY, PALE, BLUE, RED, GREEN = "#171a21", "#7b8394", "#d5dae3", "#3563f0", "#e5484d", "#1fa971"
 local SNAP = "spring(260, 22)"

@@ -16,6 +16,7 @@ mod shape;
 mod simulate;
 mod studio;
 mod timeline;
+mod web;
 
 /// Each prints its own figures.
 const BENCHMARKS: &[(&str, fn())] = &[
@@ -25,6 +26,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("engine", engine::run),
     ("simulate", simulate::run),
     ("export", export::run),
+    ("web", web::run),
     ("timeline", timeline::run),
     ("film", film::run),
     ("studio saves", studio::saves),

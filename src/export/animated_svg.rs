@@ -1,7 +1,7 @@
 //! A baked scene as an SVG that plays by itself. It uses SMIL, which needs no script, and can change an outline in every browser.
 
 use std::collections::HashMap;
-use std::fmt::{Display, Write};
+use std::fmt::Write;
 use std::ops::Range;
 
 use glam::DAffine2;
@@ -13,7 +13,8 @@ use super::smil::{Clock, Element};
 use super::svg::{BLUR_REACH, PIXELATED, cap_name, join_name, spread_name};
 use crate::shape::{FillRule, Measure};
 
-pub const ABILITIES: Abilities = Abilities { name: "SVG", filters: true, all_gradients: true, pixelated: true };
+pub const ABILITIES: Abilities =
+    Abilities { name: "SVG", filters: true, all_gradients: true, pixelated: true, trims: false };
 
 /// An outline whose text is shorter than this is written where it is used.
 const SHORT: usize = 60;
@@ -47,7 +48,7 @@ pub fn document(baked: &Baked, repeats: bool) -> String {
             image.url
         );
     }
-    let picture = picture.holding(writer.nodes(&baked.nodes, &(0..frames)));
+    let picture = picture.holding(writer.nodes(&baked.nodes, &(0..frames), false));
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
          <defs>\n{}</defs>\n{picture}\n</svg>\n",
@@ -81,22 +82,22 @@ impl Writer<'_> {
         self.ids.entry(element.to_string()).or_insert_with(define).clone()
     }
 
-    /// `outer` is the life of what they are in.
-    fn nodes(&mut self, nodes: &[Node], outer: &Range<u32>) -> String {
+    /// `outer` is the life of what they are in, which may have been moved by the camera already.
+    fn nodes(&mut self, nodes: &[Node], outer: &Range<u32>, has_camera: bool) -> String {
         let mut text = String::new();
-        for run in nodes.chunk_by(|a, b| a.follows_camera() == b.follows_camera()) {
+        for run in nodes.chunk_by(|a, b| follows_camera(a) == follows_camera(b)) {
             let mut own = String::new();
             for node in run {
                 let mut element = match node {
                     Node::Body(body) => self.body(body),
-                    Node::Group(group) => self.group(group),
+                    Node::Group(group) => self.group(group, follows_camera(node)),
                 };
                 if let Some(name) = node.name() {
                     element = element.with("data-name", escaped(name));
                 }
                 _ = writeln!(own, "{}", element.shown(node.life(), outer));
             }
-            match hull(run.iter().filter(|node| node.follows_camera()).map(Node::life)) {
+            match hull(run.iter().filter(|node| !has_camera && follows_camera(node)).map(Node::life)) {
                 Some(life) => text += &self.moved(&self.baked.camera.during(&life), own).to_string(),
                 None => text += &own,
             }
@@ -153,7 +154,10 @@ impl Writer<'_> {
     fn outline(&mut self, shape: &Shape, contour: Option<(usize, f64)>) -> Element {
         let data = |value: &[f64]| {
             let path = shape.path(value);
-            path_data(contour.and_then(|(index, _)| path.subpaths().nth(index)).unwrap_or(path.elements()))
+            path_data(
+                contour.and_then(|(index, _)| path.subpaths().nth(index)).unwrap_or(path.elements()),
+                shape.decimals,
+            )
         };
         let mut path = self.element("path").animated("d", &shape.points, data);
         if let Some((_, length)) = contour {
@@ -215,7 +219,9 @@ impl Writer<'_> {
                 element.with(paint, format_args!("url(#{})", self.define(gradient)))
             }
         };
-        element.faded(opacity, &shape.opacity).with("transform", matrix(shape.placement))
+        matrix(shape.placement)
+            .into_iter()
+            .fold(element.faded(opacity, &shape.opacity), |it, own| it.with("transform", own))
     }
 
     /// A trim is one long dash. Dashes begin anew in each contour, so each is a path that is offset by those before it.
@@ -241,14 +247,15 @@ impl Writer<'_> {
     }
 
     /// SVG filters a group, then masks it, then fades it, as a layer is.
-    fn group(&mut self, group: &Group) -> Element {
+    fn group(&mut self, group: &Group, has_camera: bool) -> Element {
         let mut element = self.element("g").faded("opacity", &group.opacity);
         if let Some(blend) = group.blend {
             element = element.with("style", format_args!("isolation:isolate;mix-blend-mode:{}", blend.name()));
         }
         if let Some((nodes, luminance)) = &group.mask {
             let kind = if *luminance { "mask-type:luminance" } else { "mask-type:alpha" };
-            let mask = self.region("mask", "maskUnits").with("style", kind).holding(self.nodes(nodes, &group.life));
+            let mask =
+                self.region("mask", "maskUnits").with("style", kind).holding(self.nodes(nodes, &group.life, false));
             element = element.with("mask", format_args!("url(#{})", self.define(mask)));
         }
         let outer = self.margin;
@@ -258,7 +265,18 @@ impl Writer<'_> {
         if group.blur.is_some() || group.shadow.is_some() || !group.filters.is_empty() {
             element = element.with("filter", format_args!("url(#{})", self.define(self.filter(group))));
         }
-        let content = self.nodes(&group.nodes, &group.life);
+        // Chromium would put lines that lie far apart on layers of their own, which blurs them, unless one shape spans them.
+        if group.nodes.iter().map(strokes).sum::<usize>() > 3 {
+            let [width, height] = self.baked.size.map(f64::from);
+            let span = self
+                .element("rect")
+                .with("x", -width)
+                .with("y", -height)
+                .with("width", 2.0 * width)
+                .with("height", 2.0 * height);
+            element = element.holding(span.with("fill-opacity", 0));
+        }
+        let content = self.nodes(&group.nodes, &group.life, has_camera);
         self.margin = outer;
         element.holding(content)
     }
@@ -290,20 +308,41 @@ impl Writer<'_> {
     }
 }
 
+/// A fade goes along with its content, so that neighbours share one copy of the camera's keys.
+fn follows_camera(node: &Node) -> bool {
+    match node {
+        Node::Body(body) => body.follows_camera,
+        Node::Group(group) => group.only_fades() && group.nodes.iter().all(follows_camera),
+    }
+}
+
+/// How many strokes it has that last for longer than they are drawn on.
+fn strokes(node: &Node) -> usize {
+    let is_stroke = |shape: &&Shape| matches!(&shape.style, ShapeStyle::Stroke(stroke) if stroke.trim.is_none());
+    match node {
+        Node::Body(body) if let Content::Shapes(shapes) = &body.content => shapes.iter().filter(is_stroke).count(),
+        Node::Body(_) => 0,
+        Node::Group(group) => group.nodes.iter().map(strokes).sum(),
+    }
+}
+
 fn hex(color: &[f64]) -> String {
     let [red, green, blue] = [0, 1, 2].map(|part| (color[part] * 255.0).round() as u8);
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-fn matrix(transform: DAffine2) -> impl Display {
-    let size = transform.x_axis.length();
-    let linear = transform.matrix2.to_cols_array().map(|it| Number(if it.abs() < size * 1e-7 { 0.0 } else { it }));
+/// `None` for one that does nothing.
+fn matrix(transform: DAffine2) -> Option<String> {
+    let linear = transform.matrix2.to_cols_array().map(|it| Number::rounded(it, 6));
     let place = transform.translation.to_array().map(|it| Number::rounded(it, 2));
-    format!("matrix({})", joined(linear.into_iter().chain(place), " "))
+    if linear.map(|it| it.0) != [1.0, 0.0, 0.0, 1.0] {
+        return Some(format!("matrix({})", joined(linear.into_iter().chain(place), " ")));
+    }
+    (place.map(|it| it.0) != [0.0; 2]).then(|| format!("translate({})", joined(place, " ")))
 }
 
 /// Each point is given from the end of the segment before.
-fn path_data(elements: &[PathEl]) -> String {
+fn path_data(elements: &[PathEl], decimals: i32) -> String {
     let (mut data, mut start, mut from) = (String::new(), Point::ZERO, Point::ZERO);
     for element in elements {
         let (command, points): (char, &[Point]) = match *element {
@@ -314,8 +353,13 @@ fn path_data(elements: &[PathEl]) -> String {
             PathEl::ClosePath => ('z', &[]),
         };
         data.push(command);
-        for (index, number) in points.iter().flat_map(|point| [point.x - from.x, point.y - from.y]).enumerate() {
-            _ = write!(data, "{}{}", if index > 0 && number >= 0.0 { " " } else { "" }, Number(number));
+        for (index, number) in points
+            .iter()
+            .flat_map(|point| [point.x - from.x, point.y - from.y])
+            .map(|it| Number::rounded(it, decimals))
+            .enumerate()
+        {
+            _ = write!(data, "{}{}", if index > 0 && number.0 >= 0.0 { " " } else { "" }, number);
         }
         from = points.last().copied().unwrap_or(start);
         start = if command == 'm' { from } else { start };

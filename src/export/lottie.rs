@@ -14,9 +14,10 @@ use super::bake::{
     Abilities, Baked, Body, Content, Ease, Group, Image, Motion, Node, Paint, Parts, Shape, ShapeStyle, Track, hull,
 };
 use super::numbers::{Number, joined};
-use crate::shape::{Cap, FillRule, Join};
+use crate::shape::{Blend, Cap, FillRule, Join};
 
-pub const ABILITIES: Abilities = Abilities { name: "Lottie", filters: false, all_gradients: false, pixelated: false };
+pub const ABILITIES: Abilities =
+    Abilities { name: "Lottie", filters: false, all_gradients: false, pixelated: false, trims: true };
 
 /// Players take this share of a blur's size for its standard deviation.
 const DEVIATION: f64 = 0.3;
@@ -77,17 +78,25 @@ impl Writer<'_> {
         let (index, Range { start, end }) = (self.count, life);
         let name = name.map(|name| format!(r#","nm":{}"#, json!(name))).unwrap_or_default();
         format!(
-            r#"{{"ty":{kind},"ind":{index}{name},"ip":{start},"op":{end},"st":0,"sr":1,"ks":{{{transform},"o":{opacity}}}"#
+            r#"{{"ty":{kind},"ind":{index}{name},"ip":{start},"op":{end},"st":0,"ks":{{{transform},"o":{opacity}}}"#
         )
     }
 
     /// The layers of a composition, top first.
     fn layers(&mut self, nodes: &[Node], lowest: Option<String>) -> String {
         let mut layers = Vec::from_iter(lowest);
-        let camera = hull(nodes.iter().filter(|node| node.follows_camera()).map(Node::life)).map(|life| {
-            layers.push(self.layer(3, Some("camera"), &life, &motion(&self.baked.camera.during(&life)), OPAQUE));
-            self.count
-        });
+        let camera =
+            hull(nodes.iter().filter(|node| matches!(node, Node::Body(body) if body.follows_camera)).map(Node::life))
+                .map(|life| {
+                    layers.push(self.layer(
+                        3,
+                        Some("camera"),
+                        &life,
+                        &motion(&self.baked.camera.during(&life)),
+                        OPAQUE,
+                    ));
+                    self.count
+                });
         for node in nodes {
             match node {
                 Node::Body(body) => {
@@ -108,7 +117,7 @@ impl Writer<'_> {
             Content::Shapes(shapes) => {
                 let is_whole = |shape: &Shape| !matches!(&shape.style, ShapeStyle::Stroke(own) if own.trim.is_some());
                 let shares_outline = |a: &Shape, b: &Shape| {
-                    is_whole(a) && is_whole(b) && a.placement == b.placement && a.has_outline_of(b)
+                    is_whole(a) && is_whole(b) && a.placement.abs_diff_eq(b.placement, 1e-6) && a.has_outline_of(b)
                 };
                 layer(4, opacity)
                     + &format!(r#","shapes":[{}]"#, joined(shapes.chunk_by(shares_outline).rev().map(group_of), ","))
@@ -125,7 +134,9 @@ impl Writer<'_> {
     }
 
     fn group(&mut self, group: &Group, layers: &mut Vec<String>) {
-        let (opacity, effects) = (percent(&group.opacity, 0), effects(group));
+        // Players keep the blends within a layer to that layer only if it is not quite opaque.
+        let most = if group.blend == Some(Blend::Normal) { 99.75 } else { 100.0 };
+        let (opacity, effects) = (scalar(&group.opacity, |value| most * value[0]), effects(group));
         let mut layer = match &group.nodes[..] {
             [Node::Body(body)]
                 if effects.is_empty() && !body.follows_camera && matches!(body.content, Content::Shapes(_)) =>
@@ -136,8 +147,12 @@ impl Writer<'_> {
             nodes => {
                 // lottie-web cuts an effect off at the box of its layer, so that box is made the whole picture.
                 let [width, height] = self.baked.size;
-                let extent = self.layer(1, None, &group.life, UNMOVED, &still(0))
-                    + &format!(r##","sw":{width},"sh":{height},"sc":"#000000""##);
+                let [middle, size] =
+                    [0.5, 1.0].map(|share| still(list([width, height].map(|side| share * f64::from(side)))));
+                let (zero, black) = (still(0), still("[0,0,0,1]"));
+                let clear =
+                    format!(r#"{{"ty":"rc","p":{middle},"s":{size},"r":{zero}}},{{"ty":"fl","c":{black},"o":{zero}}}"#);
+                let extent = self.layer(4, None, &group.life, UNMOVED, OPAQUE) + &format!(r#","shapes":[{clear}]"#);
                 self.precomposition(nodes, Some(extent), group, &opacity) + &format!(r#","ef":[{}]"#, effects.join(","))
             }
         };
@@ -194,7 +209,8 @@ fn motion(Motion { anchor, x, y, rotation, skew, scale }: &Motion) -> String {
 /// Shapes that have one outline.
 fn group_of(shapes: &[Shape]) -> String {
     let first = &shapes[0];
-    let contours: Vec<Vec<String>> = first.points.keys.iter().map(|key| contours(&first.path(&key.value))).collect();
+    let contours: Vec<Vec<String>> =
+        first.points.keys.iter().map(|key| contours(&first.path(&key.value), first.decimals)).collect();
     let mut items: Vec<String> = (0..contours[0].len())
         .map(|contour| {
             let ks = property(&first.points, contours.iter().map(|all| all[contour].clone()).collect(), true);
@@ -222,7 +238,7 @@ fn group_of(shapes: &[Shape]) -> String {
         items.join(","),
         still("[0,0]"),
         still(Number::rounded(rotation, 4)),
-        still(list((scale * 100.0).to_array())),
+        still(list((scale * 100.0).to_array().map(|part| Number::rounded(part, 4).0))),
         still(position)
     )
 }
@@ -280,7 +296,7 @@ fn style(shape: &Shape) -> String {
 }
 
 /// Each contour as its corners, with the tangents that lead into them and out of them.
-fn contours(path: &BezPath) -> Vec<String> {
+fn contours(path: &BezPath, decimals: i32) -> Vec<String> {
     let contour = |elements: &[PathEl]| {
         let mut corners: Vec<(Point, Vec2, Vec2)> = Vec::new();
         for element in elements {
@@ -291,11 +307,15 @@ fn contours(path: &BezPath) -> Vec<String> {
                 PathEl::CurveTo(a, b, to) => (a - from, b - to, to),
                 PathEl::ClosePath => continue,
             };
-            corners.last_mut().into_iter().for_each(|last| last.2 = out.round());
-            corners.push((to, into.round(), Vec2::ZERO));
+            corners.last_mut().into_iter().for_each(|last| last.2 = out);
+            corners.push((to, into, Vec2::ZERO));
         }
-        let column =
-            |pick: fn(&(Point, Vec2, Vec2)) -> Vec2| joined(corners.iter().map(pick).map(|it| list([it.x, it.y])), ",");
+        let column = |pick: fn(&(Point, Vec2, Vec2)) -> Vec2| {
+            joined(
+                corners.iter().map(pick).map(|it| list([it.x, it.y].map(|part| Number::rounded(part, decimals).0))),
+                ",",
+            )
+        };
         let is_closed = elements.last() == Some(&PathEl::ClosePath);
         let [v, i, o] = [column(|it| it.0.to_vec2()), column(|it| it.1), column(|it| it.2)];
         format!(r#"{{"c":{is_closed},"v":[{v}],"i":[{i}],"o":[{o}]}}"#)

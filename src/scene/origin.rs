@@ -7,7 +7,7 @@ use crate::frame::Frame;
 
 impl Timeline {
     /// The same picture as [`Self::frame`], which also tells its origins: each object of an embedded scene is an owner,
-    /// and a trace is a trim of its whole trail.
+    /// and a trace or a streak is a trim of its whole way.
     pub(crate) fn frame_with_origins(&self, time: f64) -> Frame {
         self.at(time).telling_origins(true).draw(false)
     }

@@ -448,6 +448,7 @@ mod tests {
         };
         assert!(refuses("PNG"));
         assert!(!refuses("SVG"));
+        assert!(!refuses("Lottie"));
     }
 
     #[test]

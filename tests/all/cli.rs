@@ -29,9 +29,13 @@ fn check_reports_marks_and_named_clips_as_json() {
     let mut report = Folder::with_scene(SCENE).run(&["check", "scene.luau", "--json"]).ok().json();
     let css: inbetween::timing::Curve = report["clips"][0]["css"].take().as_str().unwrap().parse().unwrap();
     assert!((css.at(0.5) - 0.25).abs() < 0.002);
-    let clip = json!({ "name": "slide", "start": 1.0, "duration": 2.0, "css": null });
+    assert_eq!(report["clips"][0]["targets"].take()[0]["target"], "box");
+    let clip = json!({
+        "name": "slide", "verb": "shift", "start": 1.0, "duration": 2.0, "css": null, "spring": null, "targets": null, "target_count": 1,
+    });
     let want = json!({
-        "duration": 3.0, "fps": 30, "size": [640, 360], "marks": { "go": 1.0 }, "clips": [clip], "diagnostics": [],
+        "duration": 3.0, "fps": 30, "size": [640, 360], "marks": { "go": 1.0 }, "clips": [clip], "unnamed_clips": [],
+        "diagnostics": [],
     });
     assert_eq!(report, want);
 }

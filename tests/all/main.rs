@@ -1,5 +1,6 @@
 //! The integration tests, as one program so that the library is linked once.
 
+mod browser;
 mod cases;
 mod cli;
 mod common;
@@ -9,6 +10,7 @@ mod export;
 mod export_failures;
 mod films;
 mod gallery;
+mod handoff;
 mod inputs;
 mod keys;
 mod language;
@@ -17,6 +19,7 @@ mod limits;
 mod manual;
 mod narration;
 mod outside;
+mod page;
 mod privacy;
 mod ray_caster;
 mod references;
@@ -24,5 +27,6 @@ mod render;
 mod scenes;
 mod space;
 mod timing_laws;
+mod web;
 mod window;
 mod write_back;

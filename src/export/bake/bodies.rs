@@ -17,8 +17,8 @@ use crate::shape::{Measure, Outline, to_affine};
 
 /// The pixels by which one track may be off.
 pub const PIXELS: f64 = 0.15;
-/// The same for the points of an outline that changes, and for the ends of a trim.
-const OUTLINE_PIXELS: f64 = 0.25;
+/// The same for the ends of a trim or a gradient.
+const END_PIXELS: f64 = 0.4;
 const COLOR: f64 = 1.5 / 255.0;
 const OPACITY: f64 = 0.008;
 /// Two transforms that put a shape within so many pixels are the same.
@@ -218,20 +218,22 @@ fn shape(leaf: &Leaf<'_>, body_from_outline: DAffine2, body_life: &Range<u32>) -
     let node = leaf.node;
     let Form::Shape(style, paint) = node.form else { unreachable!("only shapes share a body") };
     let outline = &node.outlines[0].1;
-    // Points are whole numbers on a grid of so many to a unit of the outline. It is finer than a pixel, and it is the same
-    // for all small copies of one outline.
+    // Its units are its body's.
+    let unit = enlargement(body_from_outline);
     let seen = largest(&leaf.transforms) * leaf.zoom;
-    let fine = if node.outlines.len() > 1 {
-        4.0 * seen
-    } else {
-        (256.0 / outline.bounds().size().max_side()).clamp(8.0 * seen, 512.0 * seen)
+    // A small outline may be looked at enlarged. Rounding lengthens a path, and dashes would drift along it.
+    let is_dashed = matches!(style, Style::Stroke { dashes: 1.., .. });
+    let fineness = match node.outlines.len() {
+        1 if is_dashed => PIXELS / 10.0,
+        1 => (outline.bounds().size().max_side() * seen / 60.0).clamp(PIXELS / 10.0, PIXELS),
+        _ => PIXELS,
     };
-    let grid = fine.log2().ceil().exp2();
-    let pixel = grid / seen;
-    let to_grid = |outline: &Outline| -> BezPath { kurbo::Affine::scale_non_uniform(grid, -grid) * outline.path() };
-    let points: Series = node.outlines.iter().map(|(frame, outline)| (*frame, points_of(&to_grid(outline)))).collect();
+    let tolerance = fineness * unit / seen;
+    let pixel = unit / seen;
+    let scaled = |outline: &Outline| -> BezPath { kurbo::Affine::scale_non_uniform(unit, -unit) * outline.path() };
+    let points: Series = node.outlines.iter().map(|(frame, outline)| (*frame, points_of(&scaled(outline)))).collect();
     let lengths = |range: Range<usize>, factors: &[f64], pixels: f64| {
-        columns(&node.numbers, range, &factors.iter().map(|it| it * grid).collect::<Vec<_>>(), pixels * pixel)
+        columns(&node.numbers, range, &factors.iter().map(|it| it * unit).collect::<Vec<_>>(), pixels * pixel)
     };
 
     let after = paint_width(paint);
@@ -247,9 +249,8 @@ fn shape(leaf: &Leaf<'_>, body_from_outline: DAffine2, body_life: &Range<u32>) -
                 join,
                 miter_limit: f64::from(miter_hundredths) / 100.0,
                 width: lengths(after..after + 1, &[1.0], PIXELS / 2.0),
-                trim: (!is_whole).then(|| {
-                    columns(&node.numbers, after + 1..after + 3, &[1.0], (2.0 * OUTLINE_PIXELS / length()).min(0.01))
-                }),
+                trim: (!is_whole)
+                    .then(|| columns(&node.numbers, after + 1..after + 3, &[1.0], (END_PIXELS / length()).min(0.01))),
                 dashes: (dashes > 0)
                     .then(|| lengths(after + 3..after + 3 + dashes, &[1.0], PIXELS * (period() / length()).min(1.0))),
             })
@@ -258,16 +259,17 @@ fn shape(leaf: &Leaf<'_>, body_from_outline: DAffine2, body_life: &Range<u32>) -
     let hidden = |frame: u32, is_hidden: bool| is_hidden.then_some((frame, &[0.0][..]));
     let opacity = hidden(body_life.start, body_life.start < node.life.start).into_iter().chain(node.opacity.rows());
     Shape {
-        placement: body_from_outline * DAffine2::from_scale(DVec2::new(1.0, -1.0) / grid),
-        segments: to_grid(outline),
-        points: Track::fit(&points, (OUTLINE_PIXELS * pixel).max(1.5)),
+        placement: body_from_outline * DAffine2::from_scale(DVec2::new(1.0, -1.0) / unit),
+        segments: scaled(outline),
+        points: Track::fit(&points, tolerance),
+        decimals: Track::decimals(tolerance),
         opacity: Track::fit(&opacity.chain(hidden(node.life.end, node.life.end < body_life.end)).collect(), OPACITY),
         paint: match paint {
             PaintForm::Solid => Paint::Solid(columns(&node.numbers, 0..3, &[1.0], COLOR)),
             PaintForm::Gradient { is_radial, spread, .. } => Paint::Gradient {
                 is_radial,
                 spread,
-                layout: lengths(0..6, &[1.0, -1.0, 1.0, -1.0, 1.0], OUTLINE_PIXELS),
+                layout: lengths(0..6, &[1.0, -1.0, 1.0, -1.0, 1.0], END_PIXELS),
                 stops: columns(&node.numbers, 6..after, &[1.0], COLOR / 2.0),
             },
         },

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine2, DMat2, DVec2};
-use kurbo::{BezPath, Rect};
+use kurbo::{BezPath, ParamCurveArclen, PathEl, PathSeg, Rect};
 
 use super::Abilities;
 use super::images::Images;
@@ -61,7 +61,7 @@ pub struct Effects {
 
 pub struct Entry {
     pub owner: u32,
-    /// Which of its owner's particles it is.
+    /// Tells apart things of one owner that are alike: its particles, or the stretches of a stroke.
     pub copy: u32,
     pub form: Form,
     pub outline: Option<Outline>,
@@ -174,7 +174,7 @@ impl Converter {
                 path.magnify(place);
                 self.path(&path, entries)?;
             }
-            entries[start..].iter_mut().for_each(|entry| entry.copy = copy);
+            entries[start..].iter_mut().for_each(|entry| entry.copy += copy << 12);
         }
         Ok(())
     }
@@ -196,16 +196,15 @@ impl Converter {
         effects.blend = effects.blend.or(holds_blend.then_some(Blend::Normal));
 
         let mut children = Vec::new();
-        if self.abilities.filters || (effects.filters == 0 && !holds_blend) {
+        if self.abilities.filters || effects.filters == 0 {
             children = self.items(&layer.items, seen.filter(|_| !effects.has_blur && !effects.has_shadow))?;
         } else {
             // Its mask, its opacity and its own blend stay outside the picture, which then lasts while those change.
             let inner =
                 LayerEffects { blur: *blur, shadow: *shadow, filter: filter.clone(), ..LayerEffects::default() };
-            let what = if effects.filters > 0 { "a filter" } else { "a blend within a group" };
             self.picture(
                 Item::Layer(Box::new(Layer { items: layer.items.clone(), effects: inner })),
-                what,
+                "a filter",
                 &mut children,
             )?;
             effects = Effects { has_blur: false, has_shadow: false, filters: 0, ..effects };
@@ -279,7 +278,9 @@ impl Converter {
                 Ok(())
             }
             (_, DrawStyle::Stroke(stroke)) => {
-                entries.extend(stroked(path, stroke).into_iter().map(|entry| Entry { transform, ..entry }));
+                entries.extend(
+                    stroked(path, stroke, self.abilities).into_iter().map(|entry| Entry { transform, ..entry }),
+                );
                 Ok(())
             }
         }
@@ -360,29 +361,46 @@ fn painted(path: &DrawPath, style: Style) -> Entry {
     Entry { outline: Some(path.outline.clone()), numbers, ..entry }
 }
 
-/// The entries of a stroke that scales with its outline: one, or one for each contour if their dashes differ.
-fn stroked(path: &DrawPath, stroke: &StrokeStyle) -> Vec<Entry> {
+/// The entries of a stroke that scales with its outline.
+fn stroked(path: &DrawPath, stroke: &StrokeStyle, abilities: Abilities) -> Vec<Entry> {
+    const WHOLE: [f64; 2] = [0.0, 1.0];
+    /// A dashed stroke that grows is cut into stretches of so many segments, so that only its last one changes.
+    const STRETCH: usize = 12;
     let StrokeStyle { width, cap, join, miter_limit, ref dash, .. } = *stroke;
     let entry = |outline: &Outline, trim: [f64; 2], dashes: &[f64]| {
         let style = Style::Stroke { cap, join, miter_hundredths: (miter_limit * 100.0) as u32, dashes: dashes.len() };
-        let mut entry = Entry { outline: Some(outline.clone()), ..painted(path, style) };
+        let copy = u32::from(trim != WHOLE && !abilities.trims);
+        let mut entry = Entry { copy, outline: Some(outline.clone()), ..painted(path, style) };
         entry.numbers.extend([width].iter().chain(&trim).chain(dashes));
         entry
     };
+    let trimmed = path.outline.trimmed_from();
     let Some(dash) = dash.as_ref().filter(|dash| dash.lengths.iter().sum::<f64>() > 0.0) else {
-        let (whole, span) = path.outline.trimmed_from().unwrap_or((&path.outline, [0.0, 1.0]));
+        let (whole, span) = trimmed.unwrap_or((&path.outline, WHOLE));
         return vec![entry(whole, span, &[])];
     };
-    let dashed = |outline: &Outline, stretch: f64| {
-        let lengths = dash.lengths.iter().chain([&dash.offset]).map(|length| length * stretch);
-        entry(outline, [0.0, 1.0], &lengths.collect::<Vec<_>>())
+    let dashed = |outline: &Outline, trim: [f64; 2], stretch: f64, before: f64| {
+        let offset = (dash.offset + before) % dash.lengths.iter().sum::<f64>();
+        entry(outline, trim, &dash.lengths.iter().chain([&offset]).map(|length| length * stretch).collect::<Vec<_>>())
     };
     let contours: Vec<_> = dash.contours(path.outline.path(), 1.0).collect();
-    if contours.iter().all(|contour| contour.1 == contours[0].1) {
-        return vec![dashed(&path.outline, contours[0].1)];
+    let is_even = contours.iter().all(|contour| contour.1 == contours[0].1);
+    match trimmed {
+        Some((whole, span)) if abilities.trims && is_even => vec![dashed(whole, span, contours[0].1, 0.0)],
+        Some((_, [0.0, _])) if contours.len() == 1 && contours[0].0.last() != Some(&PathEl::ClosePath) => {
+            let (segments, mut before): (Vec<_>, _) = (path.outline.path().segments().collect(), 0.0);
+            let stretch = |(own, copy): (&[PathSeg], u32)| {
+                let outline = Outline::volatile(BezPath::from_path_segments(own.iter().copied()));
+                let entry = Entry { copy, ..dashed(&outline, WHOLE, 1.0, before) };
+                before += own.iter().map(|segment| segment.arclen(1e-6)).sum::<f64>();
+                entry
+            };
+            segments.chunks(STRETCH).zip(0..).map(stretch).collect()
+        }
+        _ if is_even => vec![dashed(&path.outline, WHOLE, contours[0].1, 0.0)],
+        _ => contours
+            .iter()
+            .map(|&(own, stretch)| dashed(&Outline::volatile(own.iter().copied().collect()), WHOLE, stretch, 0.0))
+            .collect(),
     }
-    contours
-        .into_iter()
-        .map(|(own, stretch)| dashed(&Outline::volatile(BezPath::from_vec(own.to_vec())), stretch))
-        .collect()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use base64::Engine;
 use glam::{DAffine2, DVec2};
 use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::{self, CompressionType, PngEncoder};
 use image::imageops::{FilterType, resize};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Abilities;
 use crate::diagnostic::Result;
 use crate::export::rasterize;
-use crate::shape::{Bitmap, Pixels, encode_png};
+use crate::shape::{Bitmap, Pixels};
 
 /// Pixels that are in memory anyway are encoded when so many bytes of them have gathered, to free that.
 const MOST_WAITING: usize = 32 << 20;
@@ -62,11 +63,12 @@ impl Images {
             return Ok(());
         }
         self.waiting_bytes = 0;
-        self.encode(abilities, |bitmap| matches!(bitmap.pixels, Pixels::Fixed(_)))
+        // There are many, so they are encoded quickly.
+        self.encode(abilities, CompressionType::Fast, |bitmap| matches!(bitmap.pixels, Pixels::Fixed(_)))
     }
 
     pub fn finish(mut self, abilities: Abilities) -> Result<Vec<Image>> {
-        self.encode(abilities, |_| true)?;
+        self.encode(abilities, CompressionType::Default, |_| true)?;
         Ok(self
             .list
             .into_iter()
@@ -74,10 +76,10 @@ impl Images {
             .collect())
     }
 
-    fn encode(&mut self, abilities: Abilities, is_due: fn(&Bitmap) -> bool) -> Result<()> {
+    fn encode(&mut self, abilities: Abilities, effort: CompressionType, is_due: fn(&Bitmap) -> bool) -> Result<()> {
         let encode = |stored: &mut Stored| match stored {
             Stored::Waiting(bitmap, seen) if is_due(bitmap) => {
-                let image = encoded(bitmap, *seen, abilities)?;
+                let image = encoded(bitmap, *seen, abilities, effort)?;
                 let bytes = image.url.len();
                 *stored = Stored::Encoded(image);
                 Ok(bytes)
@@ -89,7 +91,7 @@ impl Images {
     }
 }
 
-fn encoded(bitmap: &Bitmap, seen: DVec2, abilities: Abilities) -> Result<Image> {
+fn encoded(bitmap: &Bitmap, seen: DVec2, abilities: Abilities, effort: CompressionType) -> Result<Image> {
     let mut pixels = rasterize::pixels_of(bitmap, seen)?;
     let size = DVec2::new(pixels.width().into(), pixels.height().into());
     let factor = (seen / size).max_element().min(LONGEST_SIDE / size.max_element()).ceil() as u32;
@@ -97,13 +99,13 @@ fn encoded(bitmap: &Bitmap, seen: DVec2, abilities: Abilities) -> Result<Image> 
         pixels = resize(&pixels, pixels.width() * factor, pixels.height() * factor, FilterType::Nearest);
     }
     let is_photo = matches!(&bitmap.pixels, Pixels::File(photo) if photo.is_jpeg()) && !bitmap.pixelated;
-    let (kind, file) = if is_photo {
-        let mut file = Vec::new();
-        JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY).encode_image(&pixels).expect("it is written to memory");
-        ("jpeg", file)
+    let mut file = Vec::new();
+    let (kind, written) = if is_photo {
+        ("jpeg", JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY).encode_image(&pixels))
     } else {
-        ("png", encode_png(&pixels, pixels.dimensions().into()))
+        ("png", pixels.write_with_encoder(PngEncoder::new_with_quality(&mut file, effort, png::FilterType::Adaptive)))
     };
+    written.expect("a picture that is not empty can be written to memory");
     let url = format!("data:image/{kind};base64,{}", base64::prelude::BASE64_STANDARD.encode(file));
     Ok(Image { size: pixels.dimensions().into(), url, is_pixelated: bitmap.pixelated })
 }

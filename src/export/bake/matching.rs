@@ -2,12 +2,15 @@
 
 use std::hash::{Hash, Hasher};
 
+use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::entry::Entry;
-use super::motion::transform;
 use super::recording::Node;
-use crate::shape::Outline;
+use crate::shape::{Outline, to_vector};
+
+/// So many things in a row may come or go among others that are like them.
+const REACH: usize = 12;
 
 /// Equal for entries that could be one node: those of one owner and form, whose outlines have the same kinds of segments.
 pub fn likeness(entry: &Entry) -> u64 {
@@ -18,8 +21,16 @@ pub fn likeness(entry: &Entry) -> u64 {
     hasher.finish()
 }
 
-/// Whether a node can go on as an entry that is like it. A 6 does not turn into a 9.
+/// Where on the stage an entry's outline begins.
+pub fn spot(entry: &Entry) -> DVec2 {
+    let first = entry.outline.as_ref().and_then(|outline| outline.path().elements().first()?.end_point());
+    entry.transform.transform_point2(first.map_or(DVec2::ZERO, to_vector))
+}
+
+/// Whether a node can go on as an entry that is like it. A 6 does not turn into a 9, nor a streak into its neighbour.
 pub fn continues(node: &Node, entry: &Entry) -> bool {
+    /// In pixels: how far a changing outline may go in a frame from rest.
+    const START: f64 = 8.0;
     let Some((last, next)) = node.outline().zip(entry.outline.as_ref()) else { return true };
     let ends =
         |outline: &'_ Outline| outline.path().iter().filter_map(|element| element.end_point()).collect::<Vec<_>>();
@@ -27,7 +38,8 @@ pub fn continues(node: &Node, entry: &Entry) -> bool {
         let near = 0.2 * last.bounds().size().max_side();
         ends(last).into_iter().zip(ends(next)).all(|(last, next)| last.distance(next) < near)
     };
-    last == next || last.is_volatile() || next.is_volatile() || is_near()
+    let keeps_pace = || node.spot.distance(spot(entry)) <= 4.0 * node.step + START;
+    last == next || if last.is_volatile() || next.is_volatile() { keeps_pace() } else { is_near() }
 }
 
 /// Gives entries the `known` nodes that they are, in such a way that both stay in their order.
@@ -44,17 +56,17 @@ pub fn assign(entries: &mut [&mut Entry], known: &[usize], nodes: &[Node], since
         alike.entry(*likeness).and_modify(|lists| lists[1].push(index));
     }
     let mut places: Vec<Option<usize>> = vec![None; entries.len()];
-    let gap = |place: usize, index: usize| {
-        let last = node(place).transform.frames().len() - 1;
-        transform(node(place).transform.row(last)).translation.distance(entries[index].transform.translation)
-    };
+    let gap = |place: usize, index: usize| node(place).spot.distance(spot(entries[index]));
     for [old, new] in alike.values() {
         let (mut old, mut new) = (&old[..], &new[..]);
-        // Where there are more of one, those are passed over whose next fits better.
         while let ([place, older @ ..], [index, newer @ ..]) = (old, new) {
-            if old.len() > new.len() && gap(older[0], *index) < gap(*place, *index) {
+            // One is passed over if the other has a far better partner further on.
+            let better = gap(*place, *index) / 4.0;
+            let gone = older.iter().take(REACH).position(|&other| gap(other, *index) < better);
+            let come = newer.iter().take(REACH).position(|&other| gap(*place, other) < better);
+            if gone.is_some_and(|gone| come.is_none_or(|come| gone <= come)) {
                 old = older;
-            } else if new.len() > old.len() && gap(*place, newer[0]) < gap(*place, *index) {
+            } else if come.is_some() {
                 new = newer;
             } else {
                 places[*index] = Some(*place).filter(|&place| continues(node(place), entries[*index]));

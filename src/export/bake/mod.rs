@@ -51,11 +51,13 @@ const BATCH: usize = 8;
 pub struct Abilities {
     /// For messages.
     pub name: &'static str,
-    /// Colour filters, and groups that keep their blends to themselves.
+    /// Colour filters.
     pub filters: bool,
     /// Gradients that repeat or have a focus.
     pub all_gradients: bool,
     pub pixelated: bool,
+    /// Trims of its own, which cost nothing while they leave all of a stroke, and which go together with dashes.
+    pub trims: bool,
 }
 
 /// A scene as keys. Lengths are in pixels with y down, and times are frames.
@@ -124,6 +126,8 @@ pub struct Shape {
     /// Only the kinds of these count. Their points are in `points`, as [`points_of`] lists them.
     segments: BezPath,
     pub points: Track,
+    /// To how many the points are rounded.
+    pub decimals: i32,
     pub style: ShapeStyle,
     pub paint: Paint,
     pub opacity: Track,
@@ -139,7 +143,7 @@ pub struct Stroke {
     pub join: Join,
     pub miter_limit: f64,
     pub width: Track,
-    /// The shares of its whole length between which it is drawn. A stroke with dashes has none.
+    /// The shares of its whole length between which it is drawn.
     pub trim: Option<Track>,
     /// Ink and gap in turn, and then the offset.
     pub dashes: Option<Track>,
@@ -171,9 +175,15 @@ impl Node {
             Self::Group(group) => group.name.as_deref(),
         }
     }
+}
 
-    pub fn follows_camera(&self) -> bool {
-        matches!(self, Self::Body(body) if body.follows_camera)
+impl Group {
+    pub fn only_fades(&self) -> bool {
+        self.blur.is_none()
+            && self.shadow.is_none()
+            && self.filters.is_empty()
+            && self.mask.is_none()
+            && self.blend.is_none()
     }
 }
 
@@ -201,7 +211,7 @@ fn points_of(path: &BezPath) -> Vec<f64> {
 
 impl Shape {
     pub fn has_outline_of(&self, other: &Self) -> bool {
-        self.segments == other.segments && self.points == other.points
+        self.points == other.points && self.path(self.points.first()) == other.path(other.points.first())
     }
 
     /// Its outline at one value of `points`.
@@ -284,7 +294,12 @@ pub fn bake(
         fps: job.fps,
         frames: total as u32,
         background: if job.transparent { Color::TRANSPARENT } else { timeline.settings().background },
-        camera: Motion::fit(&recording.camera, views.reduce(|a, b| a.union(b)).unwrap_or(picture), bodies::PIXELS),
+        // Its error adds to that of everything.
+        camera: Motion::fit(
+            &recording.camera,
+            views.reduce(|a, b| a.union(b)).unwrap_or(picture),
+            bodies::PIXELS / 3.0,
+        ),
         nodes,
         images,
         marks: marks.map(|(name, time)| (name.clone(), time - job.from)).collect(),

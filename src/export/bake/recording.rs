@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use glam::{DAffine2, DVec2};
+
 use super::entry::{Entry, Form};
 use super::matching;
 use super::series::Series;
@@ -20,6 +22,9 @@ pub struct Node {
     pub likeness: u64,
     /// From the first frame that shows it to the last. For a fade, only from the first in which it fades.
     pub life: Range<u32>,
+    /// Its last [`matching::spot`], and how far that had come from the one before. That is infinite for a new node.
+    pub spot: DVec2,
+    pub step: f64,
     pub transform: Series,
     /// It is 0 where the node is hidden within its life.
     pub opacity: Series,
@@ -82,7 +87,7 @@ fn unfaded<'e>(entries: &'e mut [Entry], found: &mut Vec<&'e mut Entry>) {
 
 impl Recording {
     /// Adds the next frames, which are all alike.
-    pub fn add(&mut self, frames: Range<u32>, mut entries: Vec<Entry>, camera: glam::DAffine2) {
+    pub fn add(&mut self, frames: Range<u32>, mut entries: Vec<Entry>, camera: DAffine2) {
         self.camera.push(frames.start, &camera.to_cols_array());
         self.frames = frames;
         let mut top = std::mem::take(&mut self.top);
@@ -129,6 +134,8 @@ impl Recording {
             node.opacity.push(node.life.end, &[0.0]);
         }
         node.life.end = self.frames.end;
+        let spot = matching::spot(entry);
+        node.step = std::mem::replace(&mut node.spot, spot).distance(spot);
         self.bytes += node.opacity.push(frame, &[entry.opacity])
             + node.transform.push(frame, &entry.transform.to_cols_array())
             + node.numbers.push(frame, &entry.numbers);
@@ -259,6 +266,8 @@ impl Recording {
             retired,
             fade,
             place: 0,
+            spot: DVec2::INFINITY,
+            step: 0.0,
         };
         self.bytes += 2 * size_of::<Node>();
         self.nodes.push(node);

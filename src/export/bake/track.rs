@@ -31,7 +31,7 @@ pub struct Track {
 impl Track {
     /// Keys from which no number of any frame is further than `tolerance`, but for a third as much of rounding.
     pub fn fit(series: &Series, tolerance: f64) -> Self {
-        let grid = 10f64.powf((-(0.67 * tolerance).log10()).ceil().clamp(0.0, 12.0));
+        let grid = 10f64.powi(Self::decimals(tolerance));
         let mut fitter = Fitter { tolerance, grid, keys: Vec::new() };
         fitter.key(series.frames()[0], series.row(0));
         // A run is the rows of consecutive frames that each differ from the last, after the row that they start from.
@@ -55,6 +55,11 @@ impl Track {
         Self { keys }
     }
 
+    /// The decimals to which it rounds at a tolerance.
+    pub fn decimals(tolerance: f64) -> i32 {
+        (-(0.67 * tolerance).log10()).ceil().clamp(0.0, 12.0) as i32
+    }
+
     pub fn first(&self) -> &[f64] {
         &self.keys[0].value
     }
@@ -70,6 +75,9 @@ impl Track {
         Self { keys: self.keys[first..=last.max(first)].to_vec() }
     }
 }
+
+/// Fewer frames than this are left to a cubic, which is found at once.
+const WORTH_A_SEARCH: usize = 12;
 
 struct Fitter {
     tolerance: f64,
@@ -115,7 +123,7 @@ impl Fitter {
         self.piece(first + start as u32, &rows[start..]);
     }
 
-    /// Tries one easing, then one on each side of the fastest moment, and then takes as much at a time as a cubic can.
+    /// Tries one easing, then one on each side of the fastest moment, and then takes as much at a time as will fit.
     fn piece(&mut self, first: u32, rows: &[&[f64]]) {
         if self.is_held(rows) {
             return;
@@ -138,7 +146,7 @@ impl Fitter {
             let (mut fits, mut ease, mut fails) = (1, Ease::Linear, None);
             while fits + 1 < fails.unwrap_or(last - start + 1) {
                 let length = fails.map_or((2 * fits).min(last - start), |fails: usize| fits.midpoint(fails));
-                match self.ease(&rows[start..=start + length], false) {
+                match self.ease(&rows[start..=start + length], length >= WORTH_A_SEARCH) {
                     Some(found) => (fits, ease) = (length, found),
                     None => fails = Some(length),
                 }
@@ -229,7 +237,7 @@ mod tests {
             assert_eq!(keys.iter().map(|key| key.frame).collect::<Vec<_>>(), [10, 70], "{handles:?}");
             assert_eq!(keys[0].ease, Ease::Bezier(handles));
         }
-        for (curve, most) in [("linear", 2), ("quad_out", 2), ("smooth", 3), ("back_out", 4), ("spring(260, 22)", 8)] {
+        for (curve, most) in [("linear", 2), ("quad_out", 2), ("smooth", 4), ("back_out", 4), ("spring(260, 22)", 8)] {
             assert!(eased(curve).keys.len() <= most, "{curve}: {:?}", eased(curve));
         }
     }

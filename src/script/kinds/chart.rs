@@ -94,8 +94,8 @@ pub trait Charted: Debug + Send + Sync + 'static {
 
     fn art(&self, spec: &ShapeSpec, chart: &Chart) -> Art;
 
-    /// Its art, if that moves while it is on screen, after `age` seconds.
-    fn moving_art(&self, _spec: &ShapeSpec, _chart: &Chart, _age: f64) -> Option<Art> {
+    /// Its art, if that moves while it is on screen, after `age` seconds. See [`Sampler::tells_origins`].
+    fn moving_art(&self, _spec: &ShapeSpec, _chart: &Chart, _age: f64, _tells_origins: bool) -> Option<Art> {
         None
     }
 
@@ -162,7 +162,7 @@ impl<C: Charted> Kind for OnChart<C> {
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
         let chart = scene.chart(id).unwrap_or(self.first);
-        if let Some(art) = self.kind.moving_art(&state.spec, &chart, scene.age(state)) {
+        if let Some(art) = self.kind.moving_art(&state.spec, &chart, scene.age(state), scene.tells_origins) {
             return Some(chart.lay(art).into());
         }
         let geometry = Geometry::from((chart != self.first).then(|| chart.lay(self.kind.art(&state.spec, &chart)))?);

@@ -146,11 +146,17 @@ impl Charted for Field {
     }
 
     fn art(&self, spec: &ShapeSpec, chart: &Chart) -> Art {
-        self.moving_art(spec, chart, 0.0).unwrap_or_else(|| grid_of(spec).arrows(chart, &self.gauge(spec)))
+        self.moving_art(spec, chart, 0.0, false).unwrap_or_else(|| grid_of(spec).arrows(chart, &self.gauge(spec)))
     }
 
-    fn moving_art(&self, spec: &ShapeSpec, chart: &Chart, age: f64) -> Option<Art> {
+    fn moving_art(&self, spec: &ShapeSpec, chart: &Chart, age: f64, tells_origins: bool) -> Option<Art> {
         let motion = [self.spacing?, spec.get(&SPEED).number(), age];
-        Some(grid_of(spec).streaks(chart, &self.gauge(spec), &StrokeStyle::round(STREAK_PIXELS * PIXEL), motion))
+        Some(grid_of(spec).streaks(
+            chart,
+            &self.gauge(spec),
+            &StrokeStyle::round(STREAK_PIXELS * PIXEL),
+            motion,
+            tells_origins,
+        ))
     }
 }

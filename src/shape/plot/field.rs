@@ -23,6 +23,23 @@ static ARROW: LazyLock<Outline> = LazyLock::new(|| {
     Outline::new(closed(polyline(other_side.into_iter().chain([DVec2::X]).chain(side.into_iter().rev()))))
 });
 
+/// Marks a streak whose tail has come so many steps as a trim of its whole way. That always has the same number of points.
+fn as_trim_of_way(streak: Outline, way: &[DVec2], tail: f64, frame: Rect) -> Outline {
+    let length = |points: &[DVec2], steps: f64| -> f64 {
+        points
+            .windows(2)
+            .zip(0..)
+            .map(|(pair, step)| pair[0].distance(pair[1]) * (steps - f64::from(step)).clamp(0.0, 1.0))
+            .sum()
+    };
+    let ends = |path: &kurbo::BezPath| path.iter().filter_map(|own| own.end_point().map(to_vector)).collect::<Vec<_>>();
+    let mut whole = ends(&clip(polyline(way.iter().copied()), frame));
+    let (Some(&last), total @ 1e-9..) = (whole.last(), length(&whole, f64::INFINITY)) else { return streak };
+    let (from, own) = (length(way, tail), length(&ends(streak.path()), f64::INFINITY));
+    whole.resize(STEPS as usize + 1, last);
+    streak.as_trim_of(Outline::volatile(polyline(whole)), [from, from + own].map(|length| (length / total).min(1.0)))
+}
+
 /// Vectors at even steps of scaled units. Where there is none, it is not finite.
 #[derive(Debug)]
 pub struct VectorGrid {
@@ -126,12 +143,14 @@ impl VectorGrid {
     }
 
     /// Streaks that have flowed for `age` seconds, from seeds `spacing` apart in the art. The fastest go `speed` units a second.
+    /// If it `tells_origins`, each is a trim of its whole way.
     pub fn streaks(
         &self,
         chart: &Chart,
         gauge: &Gauge<'_>,
         stroke: &StrokeStyle,
         [spacing, speed, age]: [f64; 3],
+        tells_origins: bool,
     ) -> Art {
         let frame = self.frame(chart);
         let art_from_scaled = chart.art_from_scaled();
@@ -154,21 +173,25 @@ impl VectorGrid {
             let paint = gauge.paint(strength(point));
             let [tail, head] =
                 [LAG, 0.0].map(|lag| ((phase.fract() * (LIFE + LAG) - lag) / LIFE).clamp(0.0, 1.0) * f64::from(STEPS));
-            let mut points = Vec::new();
-            for step in (0..head.ceil() as u32).map(f64::from) {
+            let (mut points, mut way) = (Vec::new(), Vec::from_iter(tells_origins.then_some(point)));
+            for step in (0..if tells_origins { STEPS } else { head.ceil() as u32 }).map(f64::from) {
                 let seconds = LIFE / f64::from(STEPS);
                 let next = point + velocity(point + velocity(point) * seconds / 2.0) * seconds;
                 // It ends where it would overshoot a sink.
                 if !next.is_finite() || !frame.contains(to_point(point)) || velocity(next).dot(next - point) <= 0.0 {
                     break;
                 }
-                if step + 1.0 > tail {
+                if step + 1.0 > tail && step < head {
                     points.extend(points.is_empty().then(|| point.lerp(next, tail - step)));
                     points.push(point.lerp(next, (head - step).min(1.0)));
                 }
                 point = next;
+                way.extend(tells_origins.then_some(point));
             }
-            let outline = Outline::volatile(clip(polyline(points), frame));
+            let mut outline = Outline::volatile(clip(polyline(points), frame));
+            if tells_origins {
+                outline = as_trim_of_way(outline, &way, tail, frame);
+            }
             // It swells as it starts, and thins as it ends.
             let weight = ((head - tail) / f64::from(STEPS) * LIFE / LAG * 2.0).min(1.0) as f32;
             Piece { stroke: Some((paint, stroke.clone())), weight, ..Piece::new(outline, DAffine2::IDENTITY) }

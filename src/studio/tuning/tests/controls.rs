@@ -323,3 +323,20 @@ fn tracks_that_are_not_written_out_are_only_shown() {
     let user = User::with_files(&[("scene.luau", scene), ("keys.csv", "time,rotation,opacity\n0,0,1\n1,2,0\n")]);
     assert!(user.sees("not written out") && user.sees("Track") && !user.sees("Key 1"));
 }
+
+#[test]
+fn a_clip_is_copied_as_css_keyframes_as_a_stretched_spring_and_as_json() {
+    let mut user =
+        User::playing("shift{ square{ name = 'knob' }, by = {1, 0}, ease = 'spring(100, 20)', duration = 0.5 }");
+    let haste = user.clip().timing.ease.natural_duration().unwrap() / 0.5;
+    let damping = format!("damping: {}", (20.0 * haste * 100.0).floor() / 100.0);
+    for (choice, text) in [
+        ("CSS keyframes", "to { translate: 120px 0px; }"),
+        ("Spring, at this duration", &damping),
+        ("JSON", "\"knob\""),
+    ] {
+        user.click("Copy as");
+        user.click(choice);
+        assert!(user.desk().copied.contains(text), "{}", user.desk().copied);
+    }
+}
