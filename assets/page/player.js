@@ -21,6 +21,25 @@
     audio = root.appendChild(new Audio(URL.createObjectURL(new Blob([bytes], { type: "audio/mpeg" }))));
   }
 
+  // A browser spends time on every animation in the document, so what is not about to show waits outside it.
+  const LEAD = 1;
+  const passing = [...svg.querySelectorAll("animate[attributeName=display]")].map((display) => {
+    const [begin, length] = ["begin", "dur"].map((name) => Number(display.getAttribute(name)));
+    const values = display.getAttribute("values");
+    const [from, to] = [values.startsWith("none") ? begin : 0, values.endsWith("none") ? begin + length : Infinity];
+    return { element: display.parentNode, standIn: document.createComment(""), isIn: true, from, to };
+  });
+  let castAt = -Infinity;
+  function cast() {
+    if (castAt <= time && time < castAt + LEAD / 2) return;
+    castAt = time;
+    for (const one of passing) {
+      if (one.isIn === (one.from <= time + LEAD && time <= one.to)) continue;
+      one.isIn ? one.element.replaceWith(one.standIn) : one.standIn.replaceWith(one.element);
+      one.isIn = !one.isIn;
+    }
+  }
+
   let time = 0;
   /** Where play will stop, or null while it is paused. @type {number | null} */
   let goal = null;
@@ -41,7 +60,7 @@
     byId("ticks").style.setProperty("--done", `${(100 * time) / (duration || 1)}%`);
     say(byId("time"), `${clock(time)} / ${clock(duration)}`);
     const passed = marks.filter(([, at]) => at <= time + SLACK);
-    say(byId("slide"), passed.length ? `${passed.length} / ${marks.length} · ${passed.at(-1)[0]}` : "");
+    say(byId("slide"), marks.length ? [`${passed.length} / ${marks.length}`, ...passed.slice(-1).map(([name]) => name)].join(" · ") : "");
     const line = showsCaptions && scene.captions.findLast(([start, end]) => start <= time + SLACK && time + SLACK < end);
     say(byId("caption").firstElementChild, line ? line[2] : "");
     byId("play").classList.toggle("playing", goal !== null);
@@ -56,6 +75,7 @@
     goal = null;
     time = Math.min(Math.max(Number(seconds) || 0, 0), duration);
     svg.pauseAnimations();
+    cast();
     svg.setCurrentTime(time);
     audio?.pause();
     byId("start").hidden = true;
@@ -82,6 +102,7 @@
       svg.setCurrentTime((time = audio.currentTime));
     }
     if (time < goal) {
+      cast();
       request = requestAnimationFrame(advance);
       return show();
     }

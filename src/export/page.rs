@@ -44,11 +44,10 @@ pub(super) fn document(timeline: &Timeline, job: &Job, baked: &Baked, sound: Opt
     // With no `<` in it, nothing that a scene says can end its element.
     let scene = scene.to_string().replace('<', "\\u003c");
     let (title, picture, background) = (escaped(title), animated_svg::document(baked, false), baked.background);
-    let [width, height] = baked.size;
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{title}</title>\n\
-         <link rel=\"icon\" href=\"data:,\">\n<style>\n:root {{ --background: {background}; --aspect: {width} / {height} }}\n{STYLE}</style>\n\
+         <link rel=\"icon\" href=\"data:,\">\n<style>\n:root {{ --background: {background} }}\n{STYLE}</style>\n\
          <main>\n<div id=\"picture\" role=\"img\" aria-label=\"{title}\">\n{picture}</div>\n{CONTROLS}</main>\n\
          <script type=\"application/json\" id=\"scene\">{scene}</script>\n<script>\n{SCRIPT}</script>\n</html>\n"
     )

@@ -107,3 +107,27 @@ fn it_loops_if_asked_and_its_controls_fit_a_phone() {
         .map(it => it.right <= 320 && it.bottom <= 640 && it.top > 570 && it.width >= 40)";
     assert_eq!(browser.evaluate(fits), json!([true, true, true, true, true]));
 }
+
+#[test]
+fn only_what_is_about_to_show_is_in_the_document_and_it_comes_back_in_step() {
+    let (folder, mut browser) = open(
+        "for i = 1, 40 do
+           local s = square{ size = 2, fill = 'red', at = {i / 5 - 6, 0} }
+           play(shift{ s, by = {3, 2}, duration = 0.5 }) remove(s)
+         end
+         play(shift{ square{ size = 3, fill = 'blue' }, by = {3, 0}, duration = 0.3 })",
+        &[],
+    );
+    browser.open(&folder.path("a.html"), "#bare");
+    for time in [15.25, 0.25, 0.75, 7.2, 6.9] {
+        assert!(
+            browser.evaluate(&format!("inbetween.seek({time}); picture.querySelectorAll('path').length")).as_u64()
+                < Some(6)
+        );
+        assert!(share_off(&browser.picture(), &frame(&folder.path("scene.luau"), time)) < 0.01, "{time}");
+    }
+    browser.evaluate("inbetween.seek(18.9); inbetween.play()");
+    browser.wait_until(
+        "inbetween.time > 20.1 && picture.querySelector('[fill=\"#0000ff\"]').getBoundingClientRect().x > 261",
+    );
+}

@@ -105,7 +105,7 @@ impl Handoff<'_> {
         let only_eases = self.only_eases(change.clip, 1.0);
         let (mut ends, mut others) = ([String::new(), String::new()], Vec::new());
         for Declaration { property, tolerance, write } in
-            change.properties.iter().filter_map(|&named| self.declaration(change, named))
+            self.moving(change).filter_map(|named| self.declaration(change, named))
         {
             let at = |share: f64| {
                 numbers(&self.timeline.value_of(

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value as Json, json};
 
 use crate::scene::changes::Change;
+use crate::scene::property::Property;
 use crate::scene::{ObjectId, Timeline};
 
 /// A clip tells of so many targets, and counts the rest.
@@ -50,6 +51,24 @@ impl<'a> Handoff<'a> {
         self.changes.get(&clip).map_or(&[], Vec::as_slice)
     }
 
+    /// The properties of a change, without those that it leaves as they are.
+    fn moving<'c>(&'c self, change: &'c Change) -> impl Iterator<Item = (&'static str, Property)> + 'c {
+        let [start, end] = self.span(change.clip);
+        change.properties.iter().copied().filter(move |&(_, property)| {
+            let at =
+                |share: f64| self.timeline.value_of(change.object, property, start + share * (end - start - INSTANT));
+            let first = at(0.0);
+            first.is_null() || start == end || [1.0].into_iter().chain(css::PROBES).any(|share| at(share) != first)
+        })
+    }
+
+    /// A clip and those inside it.
+    pub fn family(&self, clip: usize) -> impl Iterator<Item = usize> {
+        let clips = self.timeline.clips();
+        let inside = (clip + 1..clips.len()).take_while(move |&other| clips[other].depth > clips[clip].depth);
+        [clip].into_iter().chain(inside.filter(|&other| !clips[other].is_stagger_child))
+    }
+
     /// When a clip really moves: its slot, in its first pass if it goes on for ever.
     fn span(&self, clip: usize) -> [f64; 2] {
         let own = &self.timeline.clips()[clip];
@@ -83,7 +102,7 @@ impl<'a> Handoff<'a> {
             let ends = |property| {
                 [start, end - INSTANT].map(|time| tidied(self.timeline.value_of(change.object, property, time)))
             };
-            let properties = change.properties.iter().map(|&(name, property)| {
+            let properties = self.moving(change).map(|(name, property)| {
                 let [from, to] = ends(property);
                 (name.to_owned(), json!({ "from": from, "to": to }))
             });
@@ -117,9 +136,7 @@ impl<'a> Handoff<'a> {
 
     /// The CSS of a clip and of those inside it, timed from its start.
     pub fn css(&self, clip: usize) -> String {
-        let clips = self.timeline.clips();
-        let inside = (clip + 1..clips.len()).take_while(|&other| clips[other].depth > clips[clip].depth);
-        let changes = [clip].into_iter().chain(inside).flat_map(|clip| self.changes_of(clip)).take(MOST_TARGETS);
-        self.sheet(changes, clips[clip].start)
+        let changes = self.family(clip).flat_map(|clip| self.changes_of(clip)).take(MOST_TARGETS);
+        self.sheet(changes, self.timeline.clips()[clip].start)
     }
 }

@@ -25,7 +25,9 @@ pub fn menu(ui: &mut Ui, &SelectedClip { view, index, clip, .. }: &SelectedClip)
     let choices: [(&str, bool, Writer<'_>); 3] = [
         ("CSS keyframes", true, &|handoff| handoff.css(index)),
         ("Spring, at this duration", clip.timing.ease.spring().is_some(), &spring),
-        ("JSON", true, &|handoff| format!("{:#}", handoff.json(index))),
+        ("JSON", true, &|handoff| {
+            format!("{:#}", handoff.family(index).map(|clip| handoff.json(clip)).collect::<serde_json::Value>())
+        }),
     ];
     Popup::menu(&button).show(|ui| {
         for (name, _, write) in choices.into_iter().filter(|choice| choice.1) {
