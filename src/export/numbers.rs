@@ -19,7 +19,11 @@ impl Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Whole numbers are the most, and are much quicker to write as such.
         let whole = self.0 as i32;
-        if f64::from(whole) == self.0 { whole.fmt(f) } else { (self.0 as f32 + 0.0).clamp(f32::MIN, f32::MAX).fmt(f) }
+        if f64::from(whole) == self.0 || self.0.is_nan() {
+            whole.fmt(f)
+        } else {
+            (self.0 as f32 + 0.0).clamp(f32::MIN, f32::MAX).fmt(f)
+        }
     }
 }
 

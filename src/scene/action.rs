@@ -8,6 +8,7 @@ use glam::{DMat3, DQuat, DVec2, DVec3};
 use super::assignments::Assignments;
 use super::clip::Progress;
 use super::constraint::Constraint;
+use super::dim::Dim;
 use super::morph::{Morph, MorphStep};
 use super::motion::{Movement, Turning};
 use super::presence::{Arrival, Departure, Entrance, Presence, Shown};
@@ -52,6 +53,8 @@ pub enum Action {
     Swell(f64),
     /// Multiplies by a factor that goes to this and back, as a [`pulse`].
     Dip(f64),
+    /// The same for the opacity of a whole's parts.
+    Dim(Box<Dim>),
     Mix {
         to: PropertyValue,
         space: ColorSpace,
@@ -177,6 +180,7 @@ impl Action {
                 value.map(|own| own * (1.0 - 4.0 * e * (1.0 - e) * (1.0 - peak)))
             }
             Self::Dip(lowest) => value.map(|own| own * (1.0 - (1.0 - lowest) * pulse(p))),
+            Self::Dim(dim) => dim.after(Stored::from_value(value), pulse(p)).to_value(),
             Self::Mix { to, space } => value.mix(to, p, *space),
             Self::Tween(tween) => tween.apply(value, p),
             Self::Track(track) => track.apply(value, p),
@@ -212,7 +216,7 @@ impl Action {
             Self::Add(_) | Self::Offset(_) | Self::Multiply(_) | Self::Swell(_) | Self::Dip(_) => true,
             Self::Mix { .. } | Self::Tween(_) | Self::Track(_) | Self::Move(_) | Self::Turn(_) => true,
             Self::Rehearsed(_) | Self::Wiggle(_) | Self::Run { .. } => true,
-            Self::Recorded(_) | Self::Warp(_) | Self::Sweep(_) => false,
+            Self::Recorded(_) | Self::Warp(_) | Self::Sweep(_) | Self::Dim(_) => false,
             Self::Stretch(_) | Self::Tilt(_) | Self::Shear(_) => false,
             Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_affine(),
             Self::FitZoom(_) | Self::Appear(_) | Self::Disappear(_) | Self::Flash => false,
@@ -229,7 +233,7 @@ impl Action {
             Self::Move(movement) => movement.is_relative(),
             Self::Turn(turning) => turning.is_relative(),
             Self::WhenDone(action) | Self::UntilDone(action) | Self::Backwards(action) => action.is_relative(),
-            Self::Disappear(_) | Self::Warp(_) | Self::Wiggle(_) => true,
+            Self::Disappear(_) | Self::Warp(_) | Self::Wiggle(_) | Self::Dim(_) => true,
             Self::Stretch(_) | Self::Tilt(_) | Self::Shear(_) => true,
             Self::Recorded(_) | Self::Rehearsed(_) | Self::Sweep(_) | Self::Run { .. } => false,
             Self::Set(_) | Self::Assigned(_) | Self::Mix { .. } | Self::Tween(_) | Self::Track(_) => false,

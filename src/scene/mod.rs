@@ -18,6 +18,7 @@ mod clip;
 pub(crate) mod constraint;
 #[cfg(feature = "studio")]
 pub(crate) mod decider;
+pub(crate) mod dim;
 mod draw;
 pub(crate) mod effects;
 pub(crate) mod embed;

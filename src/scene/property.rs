@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::ObjectId;
+use super::dim::Dims;
 use super::morph::MorphStep;
 use super::presence::{Exit, Presence, Shown};
 use super::schema::{Key, ValueType, names, property};
@@ -198,6 +199,8 @@ properties! {
         Swing(swing: DVec3 = DVec3::ZERO) [];
         /// How `move_out` took it away, for `move_in` to bring it back.
         Exit(exit: Option<Arc<Exit>> = None) [];
+        /// What `"dim_others"` does to its parts.
+        Dims(dims: Dims = None) [];
     }
 }
 

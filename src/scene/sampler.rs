@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::action::Action;
 use super::channel::{Channel, Pending};
 use super::clip::{ClipId, Progress, RunId};
+use super::dim::Dims;
 use super::kind::Geometry;
 use super::object::Object;
 use super::presence::Presence;
@@ -57,6 +58,8 @@ pub struct Sampler<'a> {
     /// The results of [`Self::dependent`]. `None` stands for one that is still being worked out.
     dependents: RefCell<FxHashMap<Dependent, Option<PropertyValue>>>,
     dependency_depth: Cell<usize>,
+    /// The whole whose dims were asked for last.
+    pub(super) last_dims: RefCell<Option<(ObjectId, Dims)>>,
     /// Whether its pictures are for an export that follows things from frame to frame: see `origin.rs`.
     pub tells_origins: bool,
     pub(super) dependency_error: Cell<Option<DependencyError>>,
@@ -71,6 +74,7 @@ impl<'a> Sampler<'a> {
             recent: Default::default(),
             dependents: RefCell::default(),
             dependency_depth: Cell::new(0),
+            last_dims: RefCell::default(),
             tells_origins: false,
             dependency_error: Cell::new(None),
         }
@@ -195,6 +199,9 @@ impl<'a> Sampler<'a> {
         if !self.timeline.rehearsed.is_empty() {
             self.apply_rehearsed(id, &mut state);
         }
+        if self.timeline.has_dims {
+            self.apply_dims(id, &mut state);
+        }
         state
     }
 
@@ -206,6 +213,9 @@ impl<'a> Sampler<'a> {
         object.channel(property).into_iter().for_each(|channel| self.apply(id, channel, &mut state));
         if !self.timeline.rehearsed.is_empty() {
             self.apply_rehearsed(id, &mut state);
+        }
+        if self.timeline.has_dims && property == Property::Opacity {
+            self.apply_dims(id, &mut state);
         }
         state.get(property)
     }

@@ -164,6 +164,7 @@ pub struct Timeline {
     /// For each space, the objects with no parent that are drawn in it. They are no roots meanwhile.
     pub(super) guests: FxHashMap<ObjectId, Vec<Root>>,
     pub(super) has_warps: bool,
+    pub(super) has_dims: bool,
     pub(super) has_spaces: bool,
     /// What is added to some numbers of a space while the studio looks round it.
     pub(super) look: Vec<(ObjectId, Property, f64)>,

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::ObjectId;
+use super::dim::Dim;
 use super::morph::MorphStep;
 use super::presence::{Exit, Presence, Shown};
 use super::schema::chosen;
@@ -48,6 +49,7 @@ pub enum PropertyValue {
     Shown(Shown),
     Morph(MorphStep),
     Exit(Arc<Exit>),
+    Dims(Arc<[Dim]>),
 }
 
 /// A mix of two values that can only be worked out in a sampled scene.
@@ -451,7 +453,7 @@ macro_rules! stored_as_variant {
 
 stored_as_variant! {
     Numbers(Arc<[f64]>), Paint(PaintSlot), Shadow(Arc<Shadow>), Filter(ColorFilter), Anchor(Anchor), Skew(Arc<DMat3>), Presence(Presence),
-    Shown(Shown), Morph(MorphStep), Exit(Arc<Exit>), Warp(Arc<Warps>)
+    Shown(Shown), Morph(MorphStep), Exit(Arc<Exit>), Dims(Arc<[Dim]>), Warp(Arc<Warps>)
 }
 
 /// A clip shape has no in-betweens, so the first holds until the second arrives.

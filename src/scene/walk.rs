@@ -114,6 +114,14 @@ struct PartState<'p> {
     frame: Rect,
 }
 
+/// The selections of a whole, largest first.
+#[derive(Default)]
+struct Selections<'p> {
+    states: Vec<PartState<'p>>,
+    /// Each piece with the index of each selection that has it, in order.
+    by_piece: Vec<(usize, usize)>,
+}
+
 /// The shape whose pieces are being walked.
 #[derive(Clone, Copy)]
 pub struct Shape<'s> {
@@ -257,8 +265,11 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
     /// Walks the members of a group, or the label of a shape.
     fn members(&mut self, whole: Shape<'_>, inner: Inherited, only: Option<&[usize]>) {
         let members = &self.sampler.object(whole.id).family().members;
-        let selections =
-            if whole.state.spec.traits.role == Role::Group { self.selections(whole, only) } else { Vec::new() };
+        let selections = if whole.state.spec.traits.role == Role::Group {
+            self.selections(whole, only)
+        } else {
+            Selections::default()
+        };
         let start = self.sink.item_count();
         for (index, &member) in members.iter().enumerate() {
             if self.sampler.parent(member).is_some() && only.is_none_or(|only| only.binary_search(&index).is_ok()) {
@@ -348,29 +359,46 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         PartState { id, pieces, state: self.state(id), frame }
     }
 
-    fn selections(&self, whole: Shape<'_>, only: Option<&[usize]>) -> Vec<PartState<'w>> {
+    fn selections(&self, whole: Shape<'_>, only: Option<&[usize]>) -> Selections<'w> {
         // One selection may follow another, so measuring one must not sample those that it shares no piece with.
         let is_needed = |selection: &&ObjectId| {
             let pieces = &self.sampler.object(**selection).family().pieces;
             only.is_none_or(|only| only.iter().any(|piece| pieces.binary_search(piece).is_ok()))
         };
         let selections = self.sampler.object(whole.id).family().selections.iter().filter(is_needed);
-        selections.map(|&selection| self.part_state(whole, selection)).collect()
+        let states: Vec<PartState<'w>> = selections.map(|&selection| self.part_state(whole, selection)).collect();
+        let pairs =
+            states.iter().zip(0..).flat_map(|(state, index)| state.pieces.iter().map(move |&piece| (piece, index)));
+        let mut by_piece: Vec<(usize, usize)> = pairs.collect();
+        by_piece.sort();
+        Selections { states, by_piece }
     }
 
     /// Calls `visit` within each of the `selections` that has the piece or the member at `index`, outermost first.
     fn through_selections(
         &mut self,
-        selections: &[PartState<'_>],
+        selections: &Selections<'_>,
         index: usize,
         outer: Inherited,
         visit: &dyn Fn(&mut Self, Inherited),
     ) {
-        let Some(next) = selections.iter().position(|selection| selection.pieces.binary_search(&index).is_ok()) else {
+        let first = selections.by_piece.partition_point(|pair| pair.0 < index);
+        self.through_selections_from(selections, first, index, outer, visit);
+    }
+
+    fn through_selections_from(
+        &mut self,
+        selections: &Selections<'_>,
+        first: usize,
+        index: usize,
+        outer: Inherited,
+        visit: &dyn Fn(&mut Self, Inherited),
+    ) {
+        let Some(&(_, next)) = selections.by_piece.get(first).filter(|pair| pair.0 == index) else {
             return visit(self, outer);
         };
-        self.through_part(&selections[next], index, outer, &|walk, inner| {
-            walk.through_selections(&selections[next + 1..], index, inner, visit)
+        self.through_part(&selections.states[next], index, outer, &|walk, inner| {
+            walk.through_selections_from(selections, first + 1, index, inner, visit)
         });
     }
 

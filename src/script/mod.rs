@@ -49,7 +49,7 @@ use std::sync::Arc;
 
 pub use args::Arg;
 pub use documents::{definitions, reference};
-pub use options::{LoadOptions, Loaded, Printer, Progress};
+pub use options::{EarlyFrame, LoadOptions, Loaded, Printer, Progress};
 pub use part::Part;
 pub(crate) use syntax::source::CallId;
 pub use syntax::source::Source;
@@ -78,6 +78,7 @@ pub fn load(path: &Path, options: LoadOptions) -> Loaded {
     let launch =
         Launch { request, shared, outer: Vec::new(), earlier: options.parts, cancel: options.cancel, run_part };
     let host = Host::new(launch, options.on_print, options.on_progress, catalog::object_key_names);
+    host.early_frame.replace(options.early_frame);
     let outcome = sandbox::run(&host, path);
     host.conclude(outcome)
 }

@@ -6,12 +6,13 @@ use mlua::{IntoLua, LightUserData, Lua, MultiValue, Value};
 
 use super::methods::METHODS;
 use crate::diagnostic::Diagnostic;
+use crate::scene::build::Recorder;
 use crate::scene::build::{assign, parts};
 use crate::scene::kind::Role;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, Usage, ValueType, key};
 use crate::scene::value::PropertyValue;
-use crate::scene::{Fault, ObjectId, Outcome, Sampler};
+use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::batch::Batcher;
 use crate::script::runtime::hooks::Read;
 use crate::script::runtime::host::{Context, Host, called};
@@ -127,21 +128,22 @@ fn get(context: Context<'_>, id: ObjectId, name: &str) -> Outcome<Value> {
         let all = parts::all(&mut context.recorder(), id)?;
         return Ok(all.into_iter().map(convert::from_object).collect::<Vec<_>>().into_lua(context.lua)?);
     }
-    let measured = measure(&context.recorder().sampler(), id, name);
+    let measured = measure(&context.recorder(), id, name);
     to_lua(context.lua, measured.ok_or_else(|| unknown_property(context, id, name))?)
 }
 
-fn measure(scene: &Sampler<'_>, id: ObjectId, name: &str) -> Option<PropertyValue> {
+fn measure(recorder: &Recorder, id: ObjectId, name: &str) -> Option<PropertyValue> {
+    let scene = &recorder.sampler();
     Some(match name {
         "name" => scene.object(id).name.clone().map(PropertyValue::from).unwrap_or_default(),
         "center" => {
             let middle = scene.elevations_seen_by(id, id).element_sum() / 2.0;
-            PropertyValue::point(to_vector(scene.bounds(id).center()).extend(middle))
+            PropertyValue::point(to_vector(recorder.bounds(id).center()).extend(middle))
         }
-        "left" => scene.bounds(id).x0.into(),
-        "right" => scene.bounds(id).x1.into(),
-        "bottom" => scene.bounds(id).y0.into(),
-        "top" => scene.bounds(id).y1.into(),
+        "left" => recorder.bounds(id).x0.into(),
+        "right" => recorder.bounds(id).x1.into(),
+        "bottom" => recorder.bounds(id).y0.into(),
+        "top" => recorder.bounds(id).y1.into(),
         "id" => scene.object(id).tag.clone().map(PropertyValue::from).unwrap_or_default(),
         "length" => scene.course(id).map_or(0.0, |way| way.length()).into(),
         "shown" => scene.shown(id).into(),

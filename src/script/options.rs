@@ -55,7 +55,12 @@ pub struct LoadOptions {
     pub on_print: Option<Printer>,
     /// Told about slow simulations.
     pub on_progress: Option<Box<dyn Fn(Progress)>>,
+    /// Asks for one picture as soon as the script has passed its time. A scene with a space gives none.
+    pub early_frame: Option<EarlyFrame>,
 }
+
+/// A time, and what takes its picture. The rest of the script may yet fail, and may change that picture a little.
+pub struct EarlyFrame(pub f64, pub Box<dyn FnOnce(crate::frame::Frame)>);
 
 /// What came of loading a scene.
 #[derive(Debug)]

@@ -12,7 +12,7 @@ use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::timing::Color;
 
-const MOST_BYTES: usize = 256 << 10;
+pub(crate) const MOST_CODE_BYTES: usize = 256 << 10;
 /// Grammars take very long over minified lines, so a longer one stays plain.
 const LONGEST_HIGHLIGHTED_LINE: usize = 2000;
 const TAB_COLUMNS: usize = 4;
@@ -45,8 +45,8 @@ static THEME: LazyLock<Theme> = LazyLock::new(|| {
 /// `source` in the monospaced font at one unit to the em, centred. `language` is a name or a file extension.
 pub fn code(source: &str, language: &str, is_numbered: bool) -> Result<Drawn> {
     static LISTINGS: Cache<(String, String, bool), Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
-    if source.len() > MOST_BYTES {
-        return Err(Diagnostic::error(format!("the code is past the limit of {} KiB", MOST_BYTES >> 10)));
+    if source.len() > MOST_CODE_BYTES {
+        return Err(Diagnostic::error(format!("the code is past the limit of {} KiB", MOST_CODE_BYTES >> 10)));
     }
     LISTINGS.try_get((source.to_owned(), language.to_owned(), is_numbered), || {
         let colors = grammar(language)?.map(|grammar| highlight(source, grammar)).unwrap_or_default();

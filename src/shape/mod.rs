@@ -32,6 +32,7 @@ pub use art::{Art, ArtLayer, Drawn, Piece, PieceRole, Slot};
 #[cfg(feature = "studio")]
 pub(crate) use bitmap::encode_png;
 pub(crate) use bitmap::{halved, premultiplied};
+pub(crate) use code::MOST_CODE_BYTES;
 pub use code::code;
 pub use color_filter::ColorFilter;
 pub use effects::{Blend, LayerEffects, Mask, Shadow};

@@ -11,6 +11,7 @@ use super::parts::PartPath;
 use super::scene::Scene;
 use super::watcher::Watcher;
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::frame::Frame;
 use crate::scene::ClipKey;
 
 enum Message {
@@ -47,6 +48,8 @@ pub struct Document {
     wake: Wake,
     /// The last whole scene, while `scene` is only the start of a newer one that may yet fail.
     set_aside: Option<Scene>,
+    /// One picture of a scene that is still loading, with its time.
+    pub early: Option<(f64, Frame)>,
     /// Changes whenever the picture at a given time may have.
     pub version: u64,
     pub simulated: Option<Simulated>,
@@ -77,6 +80,7 @@ impl Document {
             alone: None,
             wake: wake_for_waveform,
             set_aside: None,
+            early: None,
             version: 0,
             simulated: None,
             diagnostics: Vec::new(),
@@ -164,6 +168,11 @@ impl Document {
     }
 
     fn take(&mut self, report: Report, news: &mut DocumentEvents) {
+        self.early = None;
+        if let Report::Early(time, frame) = report {
+            (self.early, news.visible) = (Some((time, frame)), true);
+            return self.version += 1;
+        }
         let alone = self.alone().to_vec();
         // A part that plays alone stays as it is until there is a whole scene to take its place.
         if !alone.is_empty() && matches!(report, Report::Simulating { .. }) {
@@ -172,6 +181,7 @@ impl Document {
         let shown = self.scene.clone().filter(|_| !alone.is_empty());
         self.show_alone(PartPath::new());
         let scene = match report {
+            Report::Early(..) => None,
             Report::Simulating { scene, progress } => {
                 self.diagnostics.clear();
                 if scene.is_some() && self.set_aside.is_none() {

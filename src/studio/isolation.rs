@@ -18,7 +18,7 @@ impl ObjectSet {
         }
     }
 
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.0.iter().all(|(_, id)| id.is_none())
     }
 }

@@ -15,8 +15,9 @@ use super::names::Names;
 use super::parts::{self, Part};
 use super::scene::Scene;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::frame::Frame;
 use crate::scene::ClipKey;
-use crate::script::{self, Arg, LoadOptions, Progress, Source};
+use crate::script::{self, Arg, EarlyFrame, LoadOptions, Progress, Source};
 use crate::timing::Mute;
 
 /// The console keeps this many of a run's last printed lines.
@@ -38,6 +39,8 @@ pub struct Overrides {
     pub clip_mutes: HashMap<ClipKey, Mute>,
     /// The bars that the user has folded or unfolded.
     pub toggled_folds: HashSet<ClipKey>,
+    /// The time whose picture is wanted before the rest.
+    pub early_time: Option<f64>,
 }
 
 /// Why the scene is loaded.
@@ -51,6 +54,8 @@ pub enum Cause {
 
 /// News from a run.
 pub enum Report {
+    /// The picture at a time, while the script runs on.
+    Early(f64, Frame),
     /// The script waits for a slow simulation. The first such report has the scene as far as it goes.
     Simulating {
         scene: Option<Scene>,
@@ -155,7 +160,7 @@ fn run(file: &Path, request: LoadRequest, previous: Vec<Source>, kept: &mut Kept
     let LoadRequest { overrides, cause, cancel, number } = request;
     let began = SystemTime::now();
     let stopwatch = Instant::now();
-    let Overrides { sources, args, allowed_folders, mute, clip_mutes, toggled_folds } = overrides;
+    let Overrides { sources, args, allowed_folders, mute, clip_mutes, toggled_folds, early_time } = overrides;
     // A drag runs the script many times a second, which would flood the terminal.
     let echo = move |text: &dyn std::fmt::Display| {
         if cause == Cause::Save {
@@ -194,6 +199,10 @@ fn run(file: &Path, request: LoadRequest, previous: Vec<Source>, kept: &mut Kept
         cancel: cancel.clone(),
         on_print: Some(Box::new(on_print)),
         on_progress: Some(Box::new(on_progress)),
+        early_frame: early_time.map(|time| {
+            let report = report.clone();
+            EarlyFrame(time, Box::new(move |frame| report(Report::Early(time, frame))))
+        }),
     };
     let load = || {
         let loaded = script::load(file, options);

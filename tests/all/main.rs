@@ -14,6 +14,7 @@ mod handoff;
 mod inputs;
 mod keys;
 mod language;
+mod large;
 mod laws;
 mod limits;
 mod manual;

@@ -121,6 +121,10 @@ impl Converter {
 
     /// The entries of a frame, and the camera: the way from the stage to the picture's pixels.
     pub fn convert(&mut self, frame: &Frame) -> Result<(Vec<Entry>, DAffine2)> {
+        // A camera that is zoomed to nothing sees nothing.
+        if !frame.camera.is_finite() || !frame.camera.matrix2.determinant().is_normal() {
+            return self.convert(&Frame { camera: self.view.camera, ..Frame::default() });
+        }
         self.pictures.swap(0, 1);
         self.pictures[usize::from(frame.camera == self.view.camera)..].iter_mut().for_each(Vec::clear);
         self.view.camera = frame.camera;

@@ -280,6 +280,9 @@ pub fn bake(
         note.place = timeline.place_of_owner(owner).map(Into::into);
         notes.extend((!notes.contains(&note)).then_some(note));
     }
+    if timeline.settings().motion_blur > 0.0 {
+        notes.push(Diagnostic::warning(format!("{} has no motion blur", abilities.name)).with_hint("video has"));
+    }
     let images = converter.images.finish(abilities)?;
     let nodes = bodies::Baker { recording: &recording, timeline, images: &images }.nodes(&recording.top);
     let picture = Rect::new(0.0, 0.0, job.size[0].into(), job.size[1].into());

@@ -137,7 +137,10 @@ pub fn prepare(recorder: &mut Recorder, id: ObjectId, property: Property, value:
             let (name, label) = (SIZE_KEYS[usize::from(axis)].name, recorder.object(id).label());
             return Err(Fault::new(format!("the `{name}` of `{label}` is 0, and no scale can change that")));
         }
-        (Property::Own(_), _) if recorder.object(id).spec.kind.may_refuse(value) => {
+        (Property::Own(index), _)
+            if let spec = &recorder.object(id).spec
+                && spec.kind.may_refuse(&spec.keys[usize::from(index)], value) =>
+        {
             let mut state = recorder.sampler().state(id);
             state.set(property, value.clone());
             let warnings = state.spec.build(0.0)?.warnings;

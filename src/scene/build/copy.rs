@@ -124,6 +124,7 @@ fn duplicate(
         morph: None,
         swing: DVec3::ZERO,
         exit: None,
+        dims: None,
         ..state.style.into_owned()
     };
     let mut spec = state.spec.into_owned();

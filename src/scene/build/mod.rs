@@ -14,6 +14,7 @@
 
 pub mod assign;
 mod binder;
+mod boxes;
 mod carry;
 mod constraints;
 pub mod copy;
@@ -46,6 +47,7 @@ use super::soundtrack::PlacedSound;
 pub use super::soundtrack::Playback;
 use super::time::snap;
 use super::{CallStack, Outcome, RunId, Timeline, limits};
+use crate::frame::Frame;
 
 /// A scene while its script runs.
 pub struct Builder {
@@ -110,6 +112,22 @@ impl Builder {
         if let Some(from) = self.open_skips.pop().filter(|_| self.open_skips.is_empty()) {
             recorder.timeline.cuts.add(from, recorder.cursor);
         }
+    }
+
+    /// Whether a time of the viewer's clock lies before the cursor.
+    pub fn has_passed(&self, time: f64) -> bool {
+        let recorder = &self.model.recorder;
+        self.open_skips.is_empty() && recorder.to_viewer_time(recorder.cursor) > time
+    }
+
+    /// The picture at a time that it [has passed](Self::has_passed). `None` if that needs what only the finished scene knows.
+    pub fn frame(&mut self, time: f64) -> Option<Frame> {
+        let timeline = &mut self.model.recorder.timeline;
+        if timeline.has_spaces || timeline.embed_count > 0 {
+            return None;
+        }
+        timeline.roots = seal::roots(timeline);
+        Some(super::Sampler::new(timeline, timeline.cuts.to_script_time(time), None).draw(false))
     }
 
     /// Fails if the scene holds what cannot be drawn, which may be told only once its script has ended.

@@ -93,6 +93,13 @@ pub fn all(recorder: &mut Recorder, id: ObjectId) -> Outcome<Vec<ObjectId>> {
     parts.into_iter().map(object_for).collect()
 }
 
+/// Makes an object of each part that is not one yet.
+pub fn make_all(recorder: &mut Recorder, id: ObjectId) -> Outcome<()> {
+    let glyphs = &recorder.object(id).family().glyphs;
+    let has_all = glyphs.len() >= recorder.sampler().glyph_count(id) && !glyphs.contains(&None);
+    if has_all { Ok(()) } else { all(recorder, id).map(drop) }
+}
+
 pub fn count(recorder: &Recorder, id: ObjectId) -> usize {
     // A loop over the parts asks at every index, and counting may have to build the object's art.
     let moment = recorder.moment();

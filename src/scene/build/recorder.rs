@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::boxes::MemberBoxes;
 use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
 use crate::scene::channel::{Channel, Operation, When};
@@ -52,6 +53,7 @@ pub struct Recorder {
     pub(super) rehearsing: Option<RunId>,
     /// The object whose glyphs were counted last, when, and how many it had.
     pub(super) last_glyph_count: Cell<Option<(ObjectId, Moment, usize)>>,
+    pub(super) member_boxes: MemberBoxes,
 }
 
 impl Default for Recorder {
@@ -69,6 +71,7 @@ impl Default for Recorder {
             touched: Vec::new(),
             rehearsing: None,
             last_glyph_count: Cell::new(None),
+            member_boxes: MemberBoxes::default(),
         }
     }
 }
@@ -133,16 +136,16 @@ impl Recorder {
     }
 
     /// What has been said so far, and what is known to come.
-    pub fn transcript(&self) -> &Transcript {
+    pub fn script_transcript(&self) -> &Transcript {
         &self.timeline.script_transcript
     }
 
     /// Adds lines that do not start before the cursor to the transcript.
     pub fn say(&mut self, lines: impl IntoIterator<Item = Line>) -> Outcome<()> {
-        let before = self.transcript().lines().len();
+        let before = self.script_transcript().lines().len();
         self.timeline.script_transcript.extend(lines);
         self.revision += 1;
-        self.spend(4 * size_of::<Line>() * (self.transcript().lines().len() - before))
+        self.spend(4 * size_of::<Line>() * (self.script_transcript().lines().len() - before))
     }
 
     /// The object that holds the volume of a run, if that is a sound's.
@@ -216,6 +219,7 @@ impl Recorder {
     }
 
     pub(super) fn object_mut(&mut self, id: ObjectId) -> &mut Object {
+        self.member_boxes.note_change(id);
         &mut self.timeline.objects[id.index()]
     }
 
@@ -282,6 +286,7 @@ impl Recorder {
                 .hint("put objects on screen before it is played, and assign `opacity` to hide them"));
         }
         self.timeline.has_warps |= property == Property::Warp;
+        self.timeline.has_dims |= property == Property::Dims;
         self.change(id, property, when.opens, |channel| channel.insert(when, action));
         if when.clip.is_some() && self.touched.last() != Some(&id) {
             self.touched.push(id);
@@ -375,6 +380,7 @@ impl Recorder {
 
     /// Changes a channel, and folds it again up to `time`.
     fn change(&mut self, id: ObjectId, property: Property, time: f64, change: impl FnOnce(&mut Channel)) {
+        self.member_boxes.note_change(id);
         let object = &mut self.timeline.objects[id.index()];
         let first = object.first_state().get(property);
         let channel = object.channel_mut(property);

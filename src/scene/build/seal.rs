@@ -41,7 +41,7 @@ pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
 }
 
 /// The objects with no parent that are ever on screen.
-fn roots(timeline: &Timeline) -> Vec<Root> {
+pub(super) fn roots(timeline: &Timeline) -> Vec<Root> {
     let mut spans = vec![[f64::INFINITY, f64::NEG_INFINITY]; timeline.objects.len()];
     for (object, id) in timeline.objects.iter().zip((0..).map(ObjectId)) {
         let Some(channel) = object.channel(Property::Presence) else { continue };

@@ -47,7 +47,7 @@ pub trait Kind: Any + Debug + Send + Sync {
     }
 
     /// Whether [`Kind::build`] could fail or warn with this new value of a key. If so, it is built when that is assigned.
-    fn may_refuse(&self, _value: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, _value: &PropertyValue) -> bool {
         false
     }
 

@@ -129,7 +129,7 @@ fn wait_for(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     cursor::check_may_move(context)?;
     let words = convert::text("what `wait_for` takes", argument(arguments, 0))?;
     let recorder = context.recorder();
-    let (transcript, now) = (recorder.transcript(), recorder.cursor());
+    let (transcript, now) = (recorder.script_transcript(), recorder.cursor());
     let find = |from| transcript.find(&words, from).map_err(|error| Fault::from(error).bad_value());
     let (time, hint) = match find(context.host.waited_for.get())? {
         Some((time, after)) => {

@@ -326,7 +326,7 @@ impl Kind for Whole {
         Ok(Art { frame: self.frame, ..Art::default() }.into())
     }
 
-    fn may_refuse(&self, _: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, _: &PropertyValue) -> bool {
         true
     }
 

@@ -143,7 +143,7 @@ impl Kind for Layout {
         Ok(Art { frame: self.frame, ..Art::default() }.into())
     }
 
-    fn may_refuse(&self, _: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, _: &PropertyValue) -> bool {
         true
     }
 

@@ -78,8 +78,10 @@ impl Kind for Code {
         ))
     }
 
-    fn may_refuse(&self, value: &PropertyValue) -> bool {
-        value.as_text().is_some()
+    fn may_refuse(&self, key: &Key, value: &PropertyValue) -> bool {
+        value
+            .as_text()
+            .is_some_and(|text| key.name != SOURCE.name || !text.is_ascii() || text.len() > shape::MOST_CODE_BYTES)
     }
 
     fn find_parts(&self, spec: &ShapeSpec, art: &Art, what: &str) -> Option<Outcome<Vec<Vec<usize>>>> {

@@ -79,7 +79,7 @@ impl Kind for Path {
         Ok(Art::through(points, flat, || Polyline::rounded(points, 0.0, is_closed)).into())
     }
 
-    fn may_refuse(&self, value: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, value: &PropertyValue) -> bool {
         value.as_text().is_some()
     }
 

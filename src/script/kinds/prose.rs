@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::text::{self, KEYS, SIZE, WORDS};
 use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
+use crate::scene::schema::Key;
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::call::Call;
@@ -60,7 +61,7 @@ impl Kind for Prose {
         Ok(text::at_size(self.set(spec)?.drawn.clone(), spec.get(&SIZE).number()))
     }
 
-    fn may_refuse(&self, value: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, value: &PropertyValue) -> bool {
         matches!(value, PropertyValue::Font(_)) || value.as_text().is_some()
     }
 

@@ -192,7 +192,7 @@ impl Kind for Faceted {
         Ok(Art::of_solid(Solid { mesh, scale: DVec3::ONE, lit: lit(spec), cells: Vec2::ZERO, faint_grid: 0.0 }).into())
     }
 
-    fn may_refuse(&self, value: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, value: &PropertyValue) -> bool {
         matches!(value, PropertyValue::Points(points) if points.len() != self.count)
     }
 }

@@ -50,7 +50,7 @@ impl Kind for Tex {
         Ok(text::at_size(drawn, spec.get(&SIZE).number()))
     }
 
-    fn may_refuse(&self, value: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, value: &PropertyValue) -> bool {
         value.as_text().is_some()
     }
 

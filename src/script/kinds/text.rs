@@ -59,7 +59,7 @@ impl Kind for Text {
     }
 
     /// The bundled fonts have all of ASCII, so that needs no trial build. A counter assigns its text at every frame.
-    fn may_refuse(&self, value: &PropertyValue) -> bool {
+    fn may_refuse(&self, _key: &Key, value: &PropertyValue) -> bool {
         matches!(value, PropertyValue::Font(_)) || value.as_text().is_some_and(|text| !text.is_ascii())
     }
 

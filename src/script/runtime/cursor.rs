@@ -6,6 +6,7 @@ use super::hooks::{Always, BodyState};
 use super::host::Context;
 use super::live;
 use crate::scene::{Fault, Outcome};
+use crate::script::EarlyFrame;
 
 /// A time this near to a frame, in frames, counts as that frame.
 pub const FRAME_SLACK: f64 = 1e-6;
@@ -80,6 +81,10 @@ fn travel(context: Context<'_>, to: f64) -> Outcome<()> {
         }
         context.host.without_time_limit(|| context.builder()?.advance_to(time))?;
         context.host.cursor_moved(time);
+        let is_due = |early: &mut EarlyFrame| context.builder().is_ok_and(|builder| builder.has_passed(early.0));
+        if let Some(EarlyFrame(time, take)) = context.host.early_frame.borrow_mut().take_if(is_due) {
+            context.builder()?.frame(time).map(take);
+        }
         Ok(())
     };
     let cursor = context.recorder().cursor();

@@ -23,7 +23,7 @@ use crate::scene::animation::Animation;
 use crate::scene::build::{Builder, Model, Moment, Mutes, ProgressCallback, Recorder};
 use crate::scene::property::Property;
 use crate::scene::{CallStack, Fault, ObjectId, Outcome, Site, limits};
-use crate::script::options::{Loaded, Printer, Progress};
+use crate::script::options::{EarlyFrame, Loaded, Printer, Progress};
 use crate::script::part::{Request, Shared};
 use crate::timing::{Color, Curve};
 use crate::transcript::Bookmark;
@@ -78,12 +78,15 @@ pub struct Host {
     /// What each required file gave; `None` while it runs.
     pub modules: RefCell<FxHashMap<PathBuf, Option<Value>>>,
     pub print: Printer,
+    pub early_frame: RefCell<Option<EarlyFrame>>,
     warnings: RefCell<Vec<Fault>>,
     /// The warnings so far, without their callers.
     warned: RefCell<FxHashSet<Fault>>,
     pub cancel: Arc<AtomicBool>,
-    /// When the cursor last moved, and to where.
-    moved: Cell<(Instant, f64)>,
+    /// The work that this thread had done when the cursor last moved, and where that went.
+    moved: Cell<(Duration, f64)>,
+    /// The limit cannot be passed before then. This clock is far quicker to read than that of the work.
+    earliest_limit: Cell<Instant>,
     /// Counts the calls of [`Self::check_limits`], only some of which read the clock.
     checks: Cell<u32>,
     /// A limit that was passed; it is raised again and again, so that `pcall` cannot swallow it.
@@ -127,6 +130,7 @@ impl Host {
             request,
             shared,
             parts,
+            early_frame: RefCell::default(),
             waited_for: Cell::default(),
             hooks: RefCell::default(),
             ease: RefCell::new(Curve::smooth()),
@@ -141,7 +145,8 @@ impl Host {
             warnings: RefCell::default(),
             warned: RefCell::default(),
             cancel,
-            moved: Cell::new((Instant::now(), 0.0)),
+            moved: Cell::new((work_done(), 0.0)),
+            earliest_limit: Cell::new(Instant::now() + PATIENCE),
             checks: Cell::new(0),
             exceeded: RefCell::default(),
         })
@@ -160,7 +165,7 @@ impl Host {
 
     pub fn cursor_moved(&self, to: f64) {
         if to - self.moved.get().1 >= LEAST_STEP {
-            self.moved.set((Instant::now(), to));
+            self.moved.set((work_done(), to));
         }
     }
 
@@ -170,9 +175,18 @@ impl Host {
         let result = work();
         let taken = began.elapsed();
         if taken > Duration::from_millis(100) {
-            self.moved.update(|(moved, to)| (moved + taken, to));
+            self.moved.update(|(moved, to)| ((moved + taken).min(work_done()), to));
         }
         result
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        if Instant::now() < self.earliest_limit.get() {
+            return false;
+        }
+        let left = PATIENCE.saturating_sub(work_done().saturating_sub(self.moved.get().0));
+        self.earliest_limit.set(Instant::now() + left);
+        left.is_zero()
     }
 
     /// Roughly the memory of the timeline so far; 0 while the builder is busy.
@@ -190,7 +204,7 @@ impl Host {
             Fault::new("the script was cancelled")
         } else if lua.used_memory() + self.recorded_bytes() > limits::MEMORY {
             limits::too_much_memory()
-        } else if self.checks.get().is_multiple_of(64) && self.moved.get().0.elapsed() > PATIENCE {
+        } else if self.checks.get().is_multiple_of(64) && self.is_out_of_time() {
             Fault::new("the script ran for the limit of 10 s without moving the cursor")
                 .hint("is there a loop that never ends?")
         } else {
@@ -323,4 +337,9 @@ pub fn lend<T>(lua: &WeakLua, model: &mut Model, body: impl FnOnce(Context<'_>) 
 pub fn called<T>(lua: &Lua, body: impl FnOnce(Context<'_>) -> Outcome<T>) -> mlua::Result<T> {
     let host = lua.app_data_ref::<Rc<Host>>().map(|host| host.clone()).ok_or(mlua::Error::CallbackDestructed)?;
     Context { lua, host: &host }.run(body)
+}
+
+/// The processor time of this thread, which a busy machine does not stretch.
+fn work_done() -> Duration {
+    cpu_time::ThreadTime::now().as_duration()
 }

@@ -54,6 +54,7 @@ pub fn to_lua(lua: &Lua, value: PropertyValue) -> Outcome<Value> {
         | PropertyValue::Presence(_)
         | PropertyValue::Shown(_)
         | PropertyValue::Morph(_)
+        | PropertyValue::Dims(_)
         | PropertyValue::Exit(_) => unreachable!("scripts cannot name {value:?}"),
     })
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::scene::action::{Action, Tween};
 use crate::scene::animation::{Verb, VerbTraits};
 use crate::scene::build::{Binder, Blueprint, Target, parts};
+use crate::scene::dim::Dim;
 use crate::scene::kind::ShapeSpec;
 use crate::scene::kind::builtin::Figure;
 use crate::scene::property::Property;
@@ -197,16 +198,16 @@ fn dim_others(binder: &mut Binder<'_>) -> Outcome<()> {
         binder.targets().iter().flat_map(|target| binder.model.recorder.tree(target.id, &|_| true)).collect();
     let scene = binder.scene();
     let wholes: FxHashSet<ObjectId> = lit.iter().flat_map(|&id| scene.ancestors(id)).collect();
-    let mut others = binder.model.stage.roots(&binder.model.recorder);
-    while let Some(other) = others.pop() {
-        if lit.contains(&other) {
-            continue;
+    for root in binder.model.stage.roots(&binder.model.recorder) {
+        if !lit.contains(&root) && !wholes.contains(&root) {
+            binder.write_at(root, Property::Opacity, binder.when(), Action::Dip(1.0 - DIMMING))?;
         }
-        if wholes.contains(&other) {
-            others.extend(parts::all(&mut binder.model.recorder, other)?);
-        } else {
-            binder.write_at(other, Property::Opacity, binder.when(), Action::Dip(1.0 - DIMMING))?;
-        }
+    }
+    let spared: Arc<FxHashSet<ObjectId>> = Arc::new(&lit | &wholes);
+    for &whole in wholes.difference(&lit) {
+        parts::make_all(&mut binder.model.recorder, whole)?;
+        let dim = Dim { factor: 1.0 - DIMMING, spared: spared.clone() };
+        binder.write_at(whole, Property::Dims, binder.when(), Action::Dim(Box::new(dim)))?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod alphabets;
 mod colors;
 mod define;
 mod draw;
+mod index;
 mod macros;
 mod nodes;
 mod paragraphs;

@@ -7,6 +7,7 @@ use ratex_types::display_item::DisplayItem;
 use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices_by_key};
 
+use super::index::Index;
 use super::nodes::instruction;
 use super::{Formula, draw, kind, spans};
 use crate::cache::Cache;
@@ -20,13 +21,13 @@ const TAG: u8 = 0x01;
 pub(super) fn find(formula: Formula<'_>, part: &str) -> Result<Vec<Vec<usize>>> {
     static PARTS: Cache<[String; 3], Vec<Vec<usize>>> = Cache::new(2 << 20, |found| 256 + 64 * found.len());
     PARTS.try_get([formula.source, formula.macros, part].map(str::to_owned), || {
-        let (tree, _) = formula.parse().map_err(|error| error.diagnostic)?;
+        let index = Index::of(formula)?;
         // A part is read as maths, and then as text.
         let readings = [part.to_owned(), format!("\\text{{{part}}}")];
         let mut found = Vec::new();
-        for (index, source) in readings.iter().enumerate() {
+        for (reading, source) in readings.iter().enumerate() {
             if let (true, Ok((mut wanted, _))) = (found.is_empty(), Formula { source, ..formula }.parse()) {
-                found = by_subtree(&tree, &if index == 0 { wanted } else { wanted[0]["body"].take() })?;
+                found = index.find(&if reading == 0 { wanted } else { wanted[0]["body"].take() })?;
             }
         }
         if found.is_empty() {
@@ -41,7 +42,7 @@ pub(super) fn find(formula: Formula<'_>, part: &str) -> Result<Vec<Vec<usize>>> 
     })
 }
 
-fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usize>>> {
+pub(super) fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usize>>> {
     let wanted = essence(wanted);
     let mut tagger = Tagger { wanted: if let Value::Array(nodes) = wanted { nodes } else { vec![wanted] }, count: 0 };
     let mut tree = original.clone();
@@ -49,6 +50,9 @@ fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usize>>> {
         tagger.search(&mut tree);
     }
     let mut found = vec![Vec::new(); tagger.count];
+    if found.is_empty() {
+        return Ok(found);
+    }
     for (index, tag) in tags(original, tree)?.into_iter().enumerate() {
         tag.and_then(|tag| found.get_mut(tag)).into_iter().for_each(|pieces| pieces.push(index));
     }
@@ -71,12 +75,7 @@ pub(super) fn cells(original: &Value) -> Result<Vec<Option<Slot>>> {
         let matrix = if let Some(Slot::Cell { matrix, .. }) = slots.last() { matrix + 1 } else { 0 };
         for (cells, row) in node["body"].as_array_mut().into_iter().flatten().zip(0..u16::MAX) {
             for (cell, column) in cells.as_array_mut().into_iter().flatten().zip(0..u16::MAX) {
-                let color = tag_color(slots.len());
-                spans::content(cell)
-                    .into_iter()
-                    .flatten()
-                    .filter(|node| instruction(node).is_none())
-                    .for_each(|node| tag(node, &color));
+                tag_cell(cell, slots.len());
                 slots.push(Slot::Cell { matrix, row, column });
             }
         }
@@ -90,12 +89,21 @@ pub(super) fn cells(original: &Value) -> Result<Vec<Option<Slot>>> {
     Ok(tags(original, tree)?.into_iter().map(|tag| slots.get(tag?).copied()).collect())
 }
 
+pub(super) fn tag_cell(cell: &mut Value, number: usize) {
+    let color = tag_color(number);
+    spans::content(cell)
+        .into_iter()
+        .flatten()
+        .filter(|node| instruction(node).is_none())
+        .for_each(|node| tag(node, &color));
+}
+
 fn tag_color(number: usize) -> String {
     format!("#{TAG:02x}{:04x}", number as u16)
 }
 
 /// For each piece of a formula, the number that it has in a copy of its tree that has been tagged.
-fn tags(original: &Value, tree: Value) -> Result<Vec<Option<usize>>> {
+pub(super) fn tags(original: &Value, tree: Value) -> Result<Vec<Option<usize>>> {
     let (plain, inserts) = draw::lay_out(original.clone())?;
     let (tagged, _) = draw::lay_out(tree)?;
 
@@ -149,7 +157,7 @@ fn by_glyphs(formula: Formula<'_>, part: &str) -> Vec<Vec<usize>> {
 }
 
 /// A tree without what makes no difference to a match: places, modes, spaces, needless braces and spelling.
-fn essence(node: &Value) -> Value {
+pub(super) fn essence(node: &Value) -> Value {
     match node {
         Value::Array(nodes) => {
             let mut nodes: Vec<Value> = nodes.iter().filter(|node| !is_space(node)).map(essence).collect();

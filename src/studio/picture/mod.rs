@@ -162,8 +162,13 @@ impl Picture {
             (timeline.frame(time), Some(left))
         } else {
             self.blurring = if is_blurred { Blurring::Due(Instant::now() + REST) } else { Blurring::Done };
-            self.sample(session)?;
-            (self.sampled.take()?.1, None)
+            match session.document.early.as_ref().filter(|early| early.0 == time && !stage.onion_skin) {
+                Some((_, early)) => (early.clone(), None),
+                None => {
+                    self.sample(session)?;
+                    (self.sampled.take()?.1, None)
+                }
+            }
         };
         if stage.onion_skin {
             onion::add(&mut frame, timeline, time);
