@@ -1,15 +1,16 @@
-//! Whole `render` commands at 1080p and 60 fps, beside Manim CE and ManimGL when `MANIM` and `MANIMGL` name their programs.
+//! Whole `render` commands at 1080p and 60 fps, beside the Manims whose programs `MANIM`, `MANIMGL` and `MANIMGX` name.
 //!
-//! Install each in a virtual environment of its own: `pip install manim`, and `pip install manimgl "setuptools<80"`.
+//! Install each in a virtual environment of its own: `pip install manim`, `pip install manimgl "setuptools<80"`,
+//! and on Python 3.13 `pip install manimgx`.
 //! On Debian they need libcairo2-dev, libpango1.0-dev, libgl1-mesa-dri, libglu1-mesa and xvfb.
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::measure::{median, timed};
+use crate::measure::{median, peak_megabytes, timed};
 
 const BENCHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
 const VIDEOS: [&str; 4] = ["hello", "shapes", "morph", "text"];
@@ -21,6 +22,7 @@ enum Tool {
     Ours,
     Manim(PathBuf),
     ManimGl(PathBuf),
+    ManimGx(PathBuf),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +45,7 @@ impl Tool {
             Self::Ours => "inbetween",
             Self::Manim(_) => "manim",
             Self::ManimGl(_) => "manimgl",
+            Self::ManimGx(_) => "manimgx",
         }
     }
 
@@ -81,6 +84,20 @@ impl Tool {
                 command.arg(format!("{BENCHES}/peers/manimgl.yml"));
                 (command, flags, format!("videos/{scene}.{output}"))
             }
+            Self::ManimGx(program) => {
+                let (verb, flags, output) = match product {
+                    Product::Mp4 => ("render", "--preset veryfast", "out.mp4"),
+                    Product::LastPicture => ("inspect", "-t end", "out.png"),
+                    Product::Frames => ("render", "--preset ultrafast --crf 0", "out.mp4"),
+                };
+                let mut command = Command::new(program);
+                command.args([verb, &peer_scenes, scene, "-o", output]);
+                // With no GPU, the software driver that it bundles is many times quicker than the system's.
+                if !["/dev/dri", "/dev/nvidia0"].iter().any(|device| Path::new(device).exists()) {
+                    command.envs(["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, "/nonexistent")));
+                }
+                (command, flags, output.to_owned())
+            }
         };
         command.args(flags.split_whitespace()).env("PEER", self.name()).env("PYTHONDONTWRITEBYTECODE", "1");
         (command, output)
@@ -106,9 +123,10 @@ impl Tool {
     }
 
     /// The video's PSNR against the tool's own frames, in decibels: in its 4:2:0 planes, and decoded to RGB.
-    fn psnr(&self, scene: &str, video: &Path) -> [f64; 2] {
+    /// ManimGX gives its frames only in those planes.
+    fn psnr(&self, scene: &str, video: &Path) -> [Option<f64>; 2] {
         let (frames, _) = self.write(scene, Product::Frames);
-        // Neither Manim tags its video, and both convert with ffmpeg's default matrix.
+        // Neither CE nor ManimGL tags its video, and both convert with ffmpeg's default matrix.
         let matrix = if matches!(self, Self::Ours) { "bt709" } else { "bt601" };
         let exact = "flags=accurate_rnd+full_chroma_int+bicubic";
         let by_number = "settb=1/60,setpts=N";
@@ -117,13 +135,15 @@ impl Tool {
              [encode]scale=out_color_matrix={matrix}:{exact},format=yuv420p[true_yuv]; [yuv][true_yuv]psnr;
              [decode]scale=in_color_matrix={matrix}:{exact},format=rgb24[rgb]; [rgb][true_rgb]psnr"
         );
+        let in_planes = format!("[0]{by_number}[yuv]; [1]{by_number}[true_yuv]; [yuv][true_yuv]psnr");
+        let graph = if matches!(self, Self::ManimGx(_)) { in_planes } else { graph };
         let mut ffmpeg = Command::new("ffmpeg");
         let said = said_by(
             ffmpeg.arg("-i").arg(video).arg("-i").arg(&frames.path).args(["-lavfi", &graph, "-f", "null", "-"]),
         );
         ["PSNR y:", "PSNR r:"].map(|label| {
-            let mut words = said.split_once(label).unwrap().1.split(' ');
-            words.find_map(|word| word.strip_prefix("average:")).unwrap().parse().unwrap()
+            let mut words = said.split_once(label)?.1.split(' ');
+            words.find_map(|word| word.strip_prefix("average:"))?.parse().ok()
         })
     }
 }
@@ -138,7 +158,12 @@ fn said_by(command: &mut Command) -> String {
 
 pub fn run() {
     let program = |variable| std::env::var_os(variable).map(PathBuf::from);
-    let tools = [Some(Tool::Ours), program("MANIM").map(Tool::Manim), program("MANIMGL").map(Tool::ManimGl)];
+    let tools = [
+        Some(Tool::Ours),
+        program("MANIM").map(Tool::Manim),
+        program("MANIMGL").map(Tool::ManimGl),
+        program("MANIMGX").map(Tool::ManimGx),
+    ];
     let tools: Vec<_> = tools.into_iter().flatten().collect();
     // The first run of each fills its caches of bytecode, fonts and shaders.
     tools.iter().for_each(|tool| drop(tool.write("text", Product::LastPicture)));
@@ -147,8 +172,8 @@ pub fn run() {
     let lead = |scene: &str, product: Product| {
         let row = |tool: &Tool| {
             let (Written { path, _folder }, seconds) = tool.time(scene, product);
-            let quality = (product == Product::Mp4).then(|| tool.psnr(scene, &path));
-            let quality = quality.map_or("|".into(), |[yuv, rgb]| format!("{yuv:.1} | {rgb:.1}"));
+            let quality = if product == Product::Mp4 { tool.psnr(scene, &path) } else { [None; 2] };
+            let quality = quality.map(|decibels| decibels.map_or(String::new(), |it| format!("{it:.1}"))).join(" | ");
             let kilobytes = fs::metadata(&path).unwrap().len() / 1000;
             println!("| {scene} | {} | {seconds:.2} | {kilobytes} | {quality} |", tool.name());
             seconds
@@ -163,4 +188,23 @@ pub fn run() {
             "\nTimes as fast as the faster peer: mp4 {leads:.1?}, geometric mean {mean:.1}; last picture {still:.1}"
         );
     }
+}
+
+/// The memory of an export at 8K: the most that the program and its ffmpeg have each held.
+pub fn memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut export = Tool::Ours.command("shapes", Product::Mp4).0;
+    export.args(["--size", "7680x4320", "--to", "0.6"]).current_dir(&folder).stderr(Stdio::null());
+    let (mut export, mut peaks) = (export.spawn().unwrap(), [0; 2]);
+    while export.try_wait().unwrap().is_none() {
+        let threads = fs::read_dir(format!("/proc/{}/task", export.id())).into_iter().flatten().flatten();
+        let mut children = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+        let ffmpeg = children.find_map(|children| children.trim().parse().ok());
+        for (peak, process) in peaks.iter_mut().zip([Some(export.id()), ffmpeg]) {
+            *peak = process.and_then(peak_megabytes).unwrap_or(*peak);
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    assert!(export.wait().unwrap().success());
+    println!("shapes at 8K: {} MB, and {} MB in ffmpeg", peaks[0], peaks[1]);
 }

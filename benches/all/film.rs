@@ -1,12 +1,11 @@
 //! An hour's film of twelve parts, with an hour of narration and 60 photos of 12 megapixels, in a real window.
 
-use std::fs;
 use std::thread::sleep;
 use std::time::Duration;
 
 use crate::common::{Folder, Ran};
 use crate::desktop::Window;
-use crate::measure::timed;
+use crate::measure::{peak_megabytes, timed};
 use crate::studio::{COLORS, covered, delay, source, spread};
 
 const PARTS: usize = 12;
@@ -52,12 +51,6 @@ fn project() -> Folder {
     folder
 }
 
-fn peak_megabytes(window: &Window) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{}/status", window.process_id())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1000
-}
-
 pub fn run() {
     let folder = project();
     println!("`check` takes {:.0} ms", timed(|| folder.run(&["check", "scene.luau"]).ok()).1);
@@ -91,6 +84,6 @@ pub fn run() {
     println!(
         "after showing every photo and playing: {} MB, and at most {} MB",
         window.resident_megabytes(),
-        peak_megabytes(&window)
+        peak_megabytes(window.process_id()).unwrap()
     );
 }

@@ -9,6 +9,7 @@ mod desktop;
 mod engine;
 mod export;
 mod film;
+mod functions;
 mod measure;
 mod render;
 mod scenes;
@@ -24,8 +25,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("crowds", render::crowds),
     ("shape", shape::run),
     ("engine", engine::run),
+    ("functions", functions::run),
     ("simulate", simulate::run),
     ("export", export::run),
+    ("export memory", export::memory),
     ("web", web::run),
     ("timeline", timeline::run),
     ("film", film::run),
@@ -33,7 +36,11 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("studio reloads", studio::reloads),
     ("studio answers", studio::answers),
     ("studio drags", studio::drags),
+    (HOUR, studio::hour),
 ];
+
+/// It takes an hour, so it runs only when it is named.
+const HOUR: &str = "hour";
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -41,7 +48,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() {
     let filters: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, run) in BENCHMARKS {
-        if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
+        if (filters.is_empty() && *name != HOUR) || filters.iter().any(|filter| name.contains(filter)) {
             println!("\n## {name}");
             run();
         }

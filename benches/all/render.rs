@@ -15,6 +15,8 @@ pub fn frames() {
         "shapes",
         "morph",
         "cards",
+        "shadows",
+        "arrows",
         "warp",
         "live-field",
         "orbit",

@@ -1,6 +1,6 @@
 //! The scenes in `benches/scenes`, which are found from the repository's root.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use inbetween::scene::Timeline;
 use inbetween::script;
@@ -13,7 +13,10 @@ const FRAMES: usize = 120;
 
 /// Loads the scene of this name.
 pub fn load(name: &str) -> Timeline {
-    let path = Path::new("benches/scenes").join(name).with_extension("luau");
+    load_file(Path::new("benches/scenes").join(name).with_extension("luau"))
+}
+
+pub fn load_file(path: PathBuf) -> Timeline {
     let load = move || {
         let loaded = script::load(&path, Default::default());
         loaded.timeline.unwrap_or_else(|| panic!("{:?}", loaded.diagnostics))

@@ -24,7 +24,7 @@ fn css([red, green, blue]: [u8; 3]) -> String {
 
 /// `scene`, ending under a square of this colour that covers the frame.
 pub fn covered(scene: &str, color: [u8; 3]) -> String {
-    format!("{scene}\nadd(square{{ size = 400, z = 1e6, fill = {} }})\n", css(color))
+    format!("{scene}\nadd(square{{ size = 400, z = 1e6, fixed = true, fill = {} }})\n", css(color))
 }
 
 /// `scene` under a cover that has the first colour at the start and the second from one second on.
@@ -96,6 +96,28 @@ pub fn saves() {
             "{name}.luau: opens in {opened:.0} ms; a save shows in {saved}; {resting:.1}% of a core at rest; {memory} MB"
         );
     }
+    for time in ["10", "115"] {
+        let scene = |color| covered("", color) + &source("lecture");
+        let folder = Folder::with_scene(&scene(COLORS[1]));
+        let window = Window::start(&folder, &["scene.luau", "--at", time]);
+        delay(&window, COLORS[1], || {});
+        let save = |round: usize| {
+            delay(&window, COLORS[round % 2], || _ = folder.write("scene.luau", scene(COLORS[round % 2])))
+        };
+        println!("lecture.luau with the playhead at {time} s: a save shows in {}", spread(save, TRIES));
+    }
+}
+
+/// Memory while the lecture plays round and round.
+pub fn hour() {
+    let folder = Folder::with_scene(&source("lecture"));
+    let window = Window::open(&folder, &["scene.luau"]);
+    for minute in 1..=60 {
+        sleep(Duration::from_secs(60));
+        if minute == 1 || minute % 10 == 0 {
+            println!("after {minute} minutes of play: {} MB", window.resident_megabytes());
+        }
+    }
 }
 
 /// Memory over many reloads.
@@ -144,6 +166,18 @@ pub fn answers() {
     );
     let clips = "local o = square{} for i = 1, 100000 do play(shift{ o, by = {0, 0}, duration = 0.1 }) end";
     measure("with 100,000 clips on the timeline", clips, &|_, _| {});
+
+    // The picture itself cannot follow so soon, so the key is the one that lays the grid over it.
+    let folder = Folder::with_scene(&(covered("", COLORS[0]) + &source("terrain")));
+    let window = Window::open(&folder, &["scene.luau"]);
+    delay(&window, COLORS[0], || {});
+    sleep(Duration::from_secs(3));
+    let row = || window.rows(PROBE[1]..PROBE[1] + 1).pixels().filter(|pixel| pixel.0 == COLORS[0]).count();
+    let press = |_| {
+        let before = row();
+        delay_until(&window, || row() != before, || window.xdotool("key --delay 0 g"))
+    };
+    println!("a key shows in {} while terrain.luau plays", spread(press, TRIES / 2));
 }
 
 /// How soon the picture follows each kind of drag. The figures include starting `xdotool`.

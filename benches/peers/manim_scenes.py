@@ -1,4 +1,4 @@
-"""Five of ../scenes for Manim CE and, when PEER is `manimgl`, for ManimGL."""
+"""Five of ../scenes for Manim CE and, when PEER is `manimgl` or `manimgx`, for those."""
 
 import os
 from itertools import product
@@ -6,6 +6,8 @@ from itertools import product
 if os.environ.get("PEER") == "manimgl":
     from manimlib import *
     from manimlib import ShowCreation as Create
+elif os.environ.get("PEER") == "manimgx":
+    from manimgx import *
 else:
     from manim import *
 

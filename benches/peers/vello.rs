@@ -4,6 +4,7 @@
 //! first two, in memory for vello_cpu. All redraw the whole picture every time.
 
 #[path = "../all/measure.rs"]
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod measure;
 #[path = "../all/scenes.rs"]
 mod scenes;

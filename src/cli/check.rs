@@ -10,7 +10,7 @@ use crate::diagnostic::Seconds;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::export::handoff::Handoff;
 use crate::scene::{Clip, Timeline};
-use crate::script::{self, Source};
+use crate::script::{self, LoadOptions, Source};
 use crate::studio::names::Names;
 
 pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
@@ -23,10 +23,14 @@ pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
 
 /// The report has the same keys when the scene has errors; what is then unknown is null or empty.
 pub(super) fn report(file: &Path, access: Access) -> CommandResult {
-    let loaded = script::load(file, access.load_options());
-    let timeline = loaded.timeline.as_ref();
+    let on_overrun = super::give_up(|error| _ = print_report(None, &[], &[error]));
+    let loaded = script::load(file, LoadOptions { on_overrun, ..access.load_options() });
+    print_report(loaded.timeline.as_ref(), &loaded.sources, &loaded.diagnostics)
+}
+
+fn print_report(timeline: Option<&Timeline>, sources: &[Source], diagnostics: &[Diagnostic]) -> CommandResult {
     let marks = timeline.into_iter().flat_map(Timeline::marks);
-    let (named, unnamed) = timeline.map(|timeline| clips(timeline, &loaded.sources)).unwrap_or_default();
+    let (named, unnamed) = timeline.map(|timeline| clips(timeline, sources)).unwrap_or_default();
     print(json!({
         "duration": timeline.map(Timeline::duration),
         "fps": timeline.map(|timeline| whole_if_possible(timeline.settings().fps)),
@@ -34,7 +38,7 @@ pub(super) fn report(file: &Path, access: Access) -> CommandResult {
         "marks": marks.map(|(name, time)| (name.clone(), json!(time))).collect::<Map<_, _>>(),
         "clips": named,
         "unnamed_clips": unnamed,
-        "diagnostics": loaded.diagnostics.iter().map(diagnostic).collect::<Vec<_>>(),
+        "diagnostics": diagnostics.iter().map(diagnostic).collect::<Vec<_>>(),
     }))?;
     if timeline.is_some() { Ok(()) } else { Err(Failure::Reported) }
 }

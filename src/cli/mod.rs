@@ -14,11 +14,12 @@ use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::Diagnostic;
 use crate::scene::Timeline;
-use crate::script::{self, LoadOptions};
+use crate::script::{self, LoadOptions, Overrun};
 use crate::studio::{self, Launch};
 use crate::timing::Curve;
 use crate::{export, import};
 use arguments::{Access, Arguments, Command, Headless, Muting};
+use std::sync::Arc;
 
 /// Why a command did not succeed.
 enum Failure {
@@ -123,9 +124,17 @@ fn convert(input: &Path, output: &Path, tolerance: Option<f64>) -> CommandResult
 /// Loads a scene and shows its warnings and errors.
 fn load(file: &Path, muting: &Muting, access: Access) -> CommandResult<Timeline> {
     let mute = muting.mute.iter().copied().collect();
-    let loaded = script::load(file, LoadOptions { mute, ..access.load_options() });
+    let loaded = script::load(file, LoadOptions { mute, on_overrun: give_up(tell), ..access.load_options() });
     loaded.diagnostics.iter().for_each(tell);
     loaded.timeline.ok_or(Failure::Reported)
+}
+
+/// Ends the program, after `report`, when a script is stuck in one call.
+fn give_up(report: fn(Diagnostic)) -> Option<Overrun> {
+    Some(Arc::new(move |error| {
+        report(error);
+        std::process::exit(1)
+    }))
 }
 
 /// A line of results. Unlike `println!`, it survives a closed pipe.

@@ -15,9 +15,13 @@ use crate::diagnostic::Result;
 use crate::sound::Cue;
 
 /// Tuned on flat colours and sharp edges. The searches that pay off on camera footage are dropped, and so is deblocking,
-/// which smears edges into flat areas. The lookahead stays: it keeps held pictures and the ends of fades true.
-const H264: &str = "-c:v libx264 -preset veryfast -tune psnr -crf 23 -x264-params \
-    subme=1:weightp=0:weightb=0:scenecut=0:b-adapt=0:trellis=1:no-deblock=1:aq-mode=1:aq-strength=0.3:qpmax=32";
+/// which smears edges into flat areas. A fixed quantiser needs no lookahead, which would double the time. Chroma gets a finer
+/// one, which keeps the ends of fades true.
+const H264: &str = "-c:v libx264 -preset veryfast -tune psnr -qp 26 -x264-params \
+    subme=1:me=dia:weightp=0:weightb=0:scenecut=0:b-adapt=0:no-deblock=1:chroma-qp-offset=-3";
+/// More parameters for pictures past 4K. The encoder then holds a few of them, and not a few for each core.
+const FEW_PICTURES: &str = ":sliced-threads=1:bframes=1";
+const PIXELS_OF_4K: u32 = 4096 * 2160;
 const VP9: &str = "-c:v libvpx-vp9 -crf 20 -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1";
 /// A fixed quantiser spares the encoder its search for one, which is most of its time.
 const PRORES: &str = "-c:v prores_ks -profile:v 4444 -qscale:v 2 -vendor apl0";
@@ -93,7 +97,10 @@ fn arguments(job: &Job, codec: Codec, layout: Layout, alpha: bool, audible: bool
     };
     let soundtrack = if audible { format!("{FORMAT} -i {SOUNDTRACK} -c:a {sound_encoding}") } else { String::new() };
     let encoding = match codec {
-        Codec::H264 => format!("{H264} -movflags +faststart -f mp4"),
+        Codec::H264 => {
+            let more = if width * height > PIXELS_OF_4K { FEW_PICTURES } else { "" };
+            format!("{H264}{more} -movflags +faststart -f mp4")
+        }
         Codec::Vp9 => format!("{VP9} -f webm"),
         Codec::ProRes => {
             let planes = if alpha { "yuva444p10le" } else { "yuv444p10le" };

@@ -15,6 +15,10 @@ impl Bounds {
         Self { min, max: min + size }
     }
 
+    pub fn around(parts: &[Self]) -> Self {
+        parts.iter().copied().fold(Self::default(), Self::union)
+    }
+
     /// The pixels of `self` that the box from `min` to `max` touches.
     #[inline]
     pub fn touched(self, min: DVec2, max: DVec2) -> Self {

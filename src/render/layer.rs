@@ -145,7 +145,9 @@ impl<'a> FramePlan<'a> {
     ) -> Result<Option<Node>> {
         let Some(color) = Shading::tint(tint.unwrap_or(Color::WHITE), 1.0) else { return Ok(None) };
         let pixels = (blur * view.unit).min(WIDEST_BLUR);
-        let shift = (pixels / WIDEST_KERNEL * 2.0).max(1.0).log2() as u32;
+        // The error of enlarging goes with the opacity and the square of a pixel's width.
+        let widest = WIDEST_KERNEL * f64::from(tint.map_or(1.0, |tint| tint.a.clamp(0.4, 1.0))).sqrt();
+        let shift = (pixels / widest * 2.0).max(1.0).log2() as u32;
         let scale = f64::from(1 << shift).recip();
         let deviation = match shift {
             0 if pixels < FAINTEST_BLUR => 0.0,
@@ -162,7 +164,8 @@ impl<'a> FramePlan<'a> {
             &mut nodes,
         )?;
         let bounds = bounds_of(&nodes).grown(radius).intersection(clip);
-        let shown = bounds.finer(shift).intersection(view.clip);
+        let inked = bounds_of(&nodes).finer(shift).grown((3.0 * pixels) as i32 + 1);
+        let shown = bounds.finer(shift).intersection(inked).intersection(view.clip);
         if nodes.is_empty() || shown.is_empty() {
             return Ok(None);
         }

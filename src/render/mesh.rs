@@ -20,6 +20,9 @@ const WIDEST_EDGE: f32 = 24.0;
 /// A stretch without edges gets a cell of its own from this width.
 const NARROWEST_GAP: f32 = 6.0;
 
+/// A smaller rectangle hides too little to be looked for.
+const SMALLEST_CORE: f32 = 24.0;
+
 /// The x at which it starts, how far x moves as y grows by one, and the y at which it starts and ends.
 pub type Edge = [f32; 4];
 
@@ -46,6 +49,8 @@ pub struct Mesh {
     pub edged: u32,
     /// The area of the rest.
     pub solid_area: f32,
+    /// The corners of a large rectangle that it covers, if it has one.
+    pub core: Option<[Vec2; 2]>,
 }
 
 impl Mesh {
@@ -74,6 +79,7 @@ impl Mesh {
         mesh.edged = mesh.cells.partition_point(|cell| cell.edge_count > 0) as u32;
         let area = |Cell { sides: [left, top, right, bottom], .. }: &Cell| (right - left) * (bottom - top);
         mesh.solid_area = mesh.cells[mesh.edged as usize..].iter().map(area).sum();
+        mesh.core = core(&mesh.cells[mesh.edged as usize..]);
         mesh
     }
 
@@ -162,6 +168,27 @@ impl Mesh {
         add(from, to, winding, (self.edges.len() - first) as u32);
         add(to, bottom, winding_below, 0);
     }
+}
+
+/// The largest rectangle in a stack of solid cells.
+fn core(solid: &[Cell]) -> Option<[Vec2; 2]> {
+    let size = |[min, max]: &[Vec2; 2]| *max - *min;
+    let cells = solid
+        .iter()
+        .map(|&Cell { sides: [left, top, right, bottom], .. }| [Vec2::new(left, top), Vec2::new(right, bottom)]);
+    let mut wide: Vec<[Vec2; 2]> = cells.filter(|cell| size(cell).x >= SMALLEST_CORE).collect();
+    // Of those that begin at one height, the widest.
+    wide.sort_by(|a, b| a[0].y.total_cmp(&b[0].y).then(size(b).x.total_cmp(&size(a).x)));
+    wide.dedup_by_key(|cell| cell[0].y);
+    let stacks = (0..wide.len()).flat_map(|first| {
+        wide[first + 1..].iter().scan(wide[first], |[min, max], [from, to]| {
+            let is_joined = from.y == max.y;
+            (*min, *max) = (min.with_x(min.x.max(from.x)), to.with_x(to.x.min(max.x)));
+            is_joined.then_some([*min, *max])
+        })
+    });
+    let large = stacks.filter(|stack| size(stack).min_element() >= SMALLEST_CORE);
+    large.max_by(|a, b| size(a).element_product().total_cmp(&size(b).element_product()))
 }
 
 /// Adds the part of an edge between two heights, in pieces. Pieces that meet share their ends exactly.

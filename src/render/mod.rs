@@ -1,7 +1,7 @@
 //! Draws a [`Frame`] with wgpu. `docs/rendering.md` tells how.
 //!
 //! A frame is planned as nodes (`plan`, `fit`, `layer`, `paint`) and compared with the last (`damage`). Coverage
-//! comes from `atlas`, `meshes` or `rasters`, and `passes` batches the draws. `space` draws what has depth.
+//! comes from `atlas`, `meshes` or `rasters`, and `passes` batches the draws that `occlusion` leaves. `space` draws what has depth.
 
 mod atlas;
 mod bounds;
@@ -18,6 +18,7 @@ mod images;
 mod layer;
 mod mesh;
 mod meshes;
+mod occlusion;
 mod paint;
 mod passes;
 mod pipelines;
@@ -181,7 +182,7 @@ impl Renderer {
         let commands = self.encode(&passes, &tables, &images, target, background)?;
         let preparation = start.elapsed();
         self.queue.submit([commands]);
-        let Bounds { min, max } = damage.iter().copied().fold(Bounds::default(), Bounds::union);
+        let Bounds { min, max } = Bounds::around(&damage);
         Ok(Drawing {
             changed: true,
             rows: min.y as u32..max.y as u32,

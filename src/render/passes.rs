@@ -9,6 +9,7 @@ use super::bounds::Bounds;
 use super::data_texture::DataTexture;
 use super::layer::{Effect, PlannedLayer};
 use super::meshes::MeshPlace;
+use super::occlusion::Occlusion;
 use super::paint::{PaintKind, Shading};
 use super::pipelines::{Pipelines, Technique};
 use super::plan::{FramePlan, Node, NodeSource};
@@ -171,13 +172,24 @@ impl<'a> Recorder<'a> {
         let mut layout = PassLayout::default();
         for area in areas {
             batch.scissor = area.bounds.moved(area.offset);
-            for node in area.nodes.iter().filter(|node| node.bounds.meets(area.bounds)) {
+            let mut occlusion = Occlusion::of(area.nodes, area.bounds, self.meshes);
+            for (index, node) in area.nodes.iter().enumerate().filter(|(_, node)| node.bounds.meets(area.bounds)) {
+                let parts = occlusion.take(index);
                 let origin = node.origin + area.offset.as_vec2();
                 match node.source {
+                    _ if parts.is_some_and(<[_]>::is_empty) => {}
                     NodeSource::Sprite(index) => self.add_sprite(&mut batch, node, origin, index),
-                    NodeSource::Mesh(index) => self.add_mesh(&mut batch, node, origin, index),
+                    NodeSource::Mesh(index) => {
+                        let shown = parts.map_or(area.bounds, Bounds::around).moved(area.offset);
+                        let scissor = std::mem::replace(&mut batch.scissor, shown);
+                        self.add_mesh(&mut batch, node, origin, index);
+                        batch.scissor = scissor;
+                    }
                     NodeSource::Raster(index) => self.add_raster(&mut batch, node, origin, index),
-                    NodeSource::Layer(index) => self.add_layer(&mut batch, &mut layout, node, area, index)?,
+                    NodeSource::Layer(index) => {
+                        let whole = [node.bounds.intersection(area.bounds)];
+                        self.add_layer(&mut batch, &mut layout, node, area.offset, index, parts.unwrap_or(&whole))?
+                    }
                     NodeSource::Space(index) => self.add_space(&mut batch, &mut layout, node, area, index)?,
                 }
             }
@@ -219,7 +231,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn add_mesh(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
-        let MeshPlace { edged, solid } = &self.meshes[index as usize];
+        let MeshPlace { edged, solid, .. } = &self.meshes[index as usize];
         let instance = self.quads.push(Quad::new(&node.shading, origin, node.matrix, [0; 2], pack(batch.size)));
         for (technique, cells) in [(Technique::EdgedCells, edged), (Technique::SolidCells, solid)] {
             let state = self.state(batch, technique, &node.shading);
@@ -276,16 +288,18 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
+    /// Draws these parts of a layer.
     fn add_layer(
         &mut self,
         batch: &mut Batch,
         layout: &mut PassLayout<'a>,
         node: &Node,
-        area: &TargetArea,
+        offset: IVec2,
         index: u32,
+        parts: &[Bounds],
     ) -> Result<()> {
         let layer = &self.plan.layers[index as usize];
-        let shown = node.bounds.intersection(area.bounds);
+        let shown = Bounds::around(parts);
         let needed = layer.needed_for(shown);
         let [corner, mask_corner] = loop {
             match layout.add(layer, needed) {
@@ -298,7 +312,7 @@ impl<'a> Recorder<'a> {
             Effect::Mask { luminance, .. } => (Technique::MaskedLayer, mask_corner, luminance.into()),
             Effect::Recolor(record) => (Technique::RecoloredLayer, IVec2::ZERO, record),
             Effect::Blend(blend) => {
-                let bounds = shown.moved(area.offset);
+                let bounds = shown.moved(offset);
                 let Pass { draws, backdrops, .. } = &batch.pass;
                 // Layers that blend side by side can share a pass.
                 let is_apart = !backdrops.is_empty()
@@ -317,9 +331,11 @@ impl<'a> Recorder<'a> {
         };
         let shading = Shading { record: mode, ..node.shading };
         let start = needed.finer(layer.shift()).min;
-        let origin = (start + area.offset).as_vec2();
+        let origin = (start + offset).as_vec2();
         let details = [pack(corner), pack(second)];
-        self.add_quad(batch, technique, &shading, origin, sides(shown.moved(-start)), details);
+        parts
+            .iter()
+            .for_each(|part| self.add_quad(batch, technique, &shading, origin, sides(part.moved(-start)), details));
         Ok(())
     }
 

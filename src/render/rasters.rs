@@ -1,5 +1,6 @@
 //! The coverage that is worked out on the CPU for one frame.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -18,6 +19,8 @@ use crate::diagnostic::Result;
 
 /// The most columns in a frame: 128 MiB.
 const MOST_COLUMNS: usize = 8 << 20;
+
+thread_local!(static RASTERIZER: Cell<Rasterizer> = Cell::default());
 
 /// A rectangle of one strip that is drawn as a quad.
 #[derive(Clone, Copy, Debug)]
@@ -69,13 +72,17 @@ impl Rasters {
         let rasters = needed.iter().map(|&index| &plan.rasters[index]);
         let missing: Vec<_> = rasters.filter(|raster| !self.known.contains_key(&raster.key)).collect();
         let total = AtomicUsize::new(0);
-        let make = |rasterizer: &mut Rasterizer, raster: &&Raster| {
+        let make = |raster: &&Raster| {
             let window = raster.bounds.moved(-raster.bounds.min);
-            let spans = Spans::new(rasterizer.cover(&raster.recipe.polygon(Some(window.to_rect())), window.max));
+            let polygon = raster.recipe.polygon(Some(window.to_rect()));
+            // It is taken out, so that a panic cannot leave it half used.
+            let mut rasterizer = RASTERIZER.take();
+            let spans = Spans::new(rasterizer.cover(&polygon, window.max));
+            RASTERIZER.set(rasterizer);
             let fits = total.fetch_add(spans.columns.len(), Ordering::Relaxed) < MOST_COLUMNS;
             fits.then(|| (raster.key, Arc::new(spans)))
         };
-        let made: Option<Vec<_>> = missing.par_iter().map_init(Rasterizer::default, make).collect();
+        let made: Option<Vec<_>> = missing.par_iter().map(make).collect();
         self.known.extend(made.ok_or_else(too_complex)?);
         self.columns.clear();
         let mut places = vec![None; plan.rasters.len()];
@@ -86,6 +93,9 @@ impl Rasters {
                 return Err(too_complex());
             }
             places[index] = Some((Arc::clone(spans), first));
+        }
+        if !old.is_empty() {
+            rayon::spawn(move || drop(old));
         }
         Ok((places, missing.len()))
     }

@@ -11,8 +11,9 @@ use super::{Renderer, check_size};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::Frame;
 
-/// Copies in flight that keep the GPU busy while the oldest is being read.
-const DEPTH: usize = 3;
+/// Copies in flight that keep the GPU busy while the oldest is being read: this many, or as many as fit in these bytes.
+const DEPTH: u64 = 3;
+const MOST_BYTES: u64 = 128 << 20;
 
 /// A queue of pictures on their way to main memory, so that drawing and reading overlap.
 #[derive(Debug)]
@@ -60,7 +61,7 @@ impl Readback {
 
     /// Whether another request would cost memory and gain no time.
     pub fn is_full(&self) -> bool {
-        self.pending() >= DEPTH
+        self.pending() as u64 >= (MOST_BYTES / self.bytes()).clamp(1, DEPTH)
     }
 
     /// Starts to copy what `texture` holds now; it can be drawn into again at once.

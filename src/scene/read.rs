@@ -55,8 +55,7 @@ impl Sampler<'_> {
 
     /// Whether it, or any part of it, is on screen and shown.
     pub fn is_visible(&self, id: ObjectId) -> bool {
-        let pose = self.state(id).pose;
-        let own = pose.presence.is_on() && pose.shown.fraction > 0.0;
+        let own = Shown::from_value(self.value(id, Property::Shown)).fraction > 0.0 && self.presence(id).is_on();
         let parts = self.distinct_parts(id);
         let of_part = |part: &Part| if let Part::Object(part) = part { self.is_visible(*part) } else { own };
         if parts.is_empty() { own } else { parts.iter().any(of_part) }

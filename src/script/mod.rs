@@ -49,7 +49,7 @@ use std::sync::Arc;
 
 pub use args::Arg;
 pub use documents::{definitions, reference};
-pub use options::{EarlyFrame, LoadOptions, Loaded, Printer, Progress};
+pub use options::{EarlyFrame, LoadOptions, Loaded, Overrun, Printer, Progress};
 pub use part::Part;
 pub(crate) use syntax::source::CallId;
 pub use syntax::source::Source;
@@ -72,6 +72,7 @@ pub fn load(path: &Path, options: LoadOptions) -> Loaded {
         mutes: Mutes { everywhere: options.mute, by_clip: options.clip_mutes },
         keeps_broken_parts: options.keeps_broken_parts,
         prepare_part: options.prepare_part,
+        on_overrun: options.on_overrun,
         ..Shared::default()
     });
     let request = Request { path: path.to_owned(), args: options.args, ..Request::default() };

@@ -28,6 +28,9 @@ pub struct Progress {
 /// Takes a line that the script prints.
 pub type Printer = Box<dyn Fn(&str)>;
 
+/// Takes the error of a script that has passed its time limit inside one call, from another thread.
+pub type Overrun = Arc<dyn Fn(Diagnostic) + Send + Sync>;
+
 /// How to load a scene.
 #[derive(Default)]
 pub struct LoadOptions {
@@ -49,12 +52,14 @@ pub struct LoadOptions {
     pub mute: Mute,
     /// The layers to mute in single clips.
     pub clip_mutes: HashMap<ClipKey, Mute>,
-    /// Set it to stop the script at once.
+    /// Set it to stop the script at its next loop or call.
     pub cancel: Arc<AtomicBool>,
     /// Where `print` goes; standard error if `None`.
     pub on_print: Option<Printer>,
     /// Told about slow simulations.
     pub on_progress: Option<Box<dyn Fn(Progress)>>,
+    /// No call can be stopped halfway, so a program that must not wait for [`load`](super::load) gives up here.
+    pub on_overrun: Option<Overrun>,
     /// Asks for one picture as soon as the script has passed its time. A scene with a space gives none.
     pub early_frame: Option<EarlyFrame>,
 }

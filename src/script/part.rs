@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::args::Arg;
+use super::options::Overrun;
 use super::syntax::source::Source;
 use crate::assets::{Asset, Assets};
 use crate::diagnostic::{Diagnostic, Result};
@@ -83,6 +84,7 @@ pub(crate) struct Shared {
     pub mutes: Mutes,
     pub keeps_broken_parts: bool,
     pub prepare_part: Option<fn(&mut Timeline, &[Source])>,
+    pub on_overrun: Option<Overrun>,
     /// The files that have been read, so that a module's calls have the same ids in every part.
     pub read: Mutex<HashMap<PathBuf, Source>>,
     /// How many parts have been begun.

@@ -21,7 +21,7 @@ type Contours = Vec<Vec<[f64; 2]>>;
 /// The first operand, combined with each of the others in turn. An operand is all that its pieces fill.
 pub fn combine(operands: &[Vec<Piece>], operation: Operation) -> Result<BezPath> {
     let mut count = 0;
-    let mut result: Option<Contours> = None;
+    let mut areas = Vec::new();
     for pieces in operands {
         let mut area = Contours::new();
         for piece in pieces {
@@ -33,16 +33,25 @@ pub fn combine(operands: &[Vec<Piece>], operation: Operation) -> Result<BezPath>
             let rule = if piece.rule == FillRule::EvenOdd { Rule::EvenOdd } else { Rule::NonZero };
             area.extend(contours.simplify_shape(rule).into_iter().flatten());
         }
-        result = Some(match result {
-            Some(so_far) => so_far.overlay(&area, operation, Rule::NonZero).concat(),
-            None => area.simplify_shape(Rule::NonZero).concat(),
-        });
+        areas.push(if pieces.len() > 1 { area.simplify_shape(Rule::NonZero).concat() } else { area });
     }
-    Ok(result
-        .into_iter()
-        .flatten()
-        .flat_map(|contour| closed(polyline(contour.into_iter().map(DVec2::from))))
-        .collect())
+    let result = match (operation, areas.split_first()) {
+        (Operation::Difference, Some((first, rest))) => {
+            first.overlay(&in_halves(rest, Operation::Union), operation, Rule::NonZero).concat()
+        }
+        _ => in_halves(&areas, operation),
+    };
+    Ok(result.into_iter().flat_map(|contour| closed(polyline(contour.into_iter().map(DVec2::from)))).collect())
+}
+
+/// For an operation whose order does not matter. One area after another would go over the whole result each time.
+fn in_halves(areas: &[Contours], operation: Operation) -> Contours {
+    if areas.len() < 2 {
+        return areas.concat();
+    }
+    let (first, second) = areas.split_at(areas.len() / 2);
+    let (first, second) = rayon::join(|| in_halves(first, operation), || in_halves(second, operation));
+    first.overlay(&second, operation, Rule::NonZero).concat()
 }
 
 fn flattened(path: &BezPath) -> Result<Contours> {

@@ -4,7 +4,7 @@ use crate::frame::Item;
 use crate::scene::{ObjectId, ObjectKey, Timeline};
 
 /// Some objects, which are found again after each reload.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ObjectSet(Vec<(ObjectKey, Option<ObjectId>)>);
 
 impl ObjectSet {
@@ -18,12 +18,12 @@ impl ObjectSet {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.0.iter().all(|(_, id)| id.is_none())
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Isolation {
     pub solo: ObjectSet,
     pub hidden: ObjectSet,

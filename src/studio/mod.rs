@@ -17,6 +17,7 @@ mod look;
 mod memory;
 pub(crate) mod names;
 mod opening;
+mod painter;
 mod panels;
 mod parts;
 mod picture;

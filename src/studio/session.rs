@@ -80,10 +80,7 @@ impl Session {
         // An early picture is drawn on the side, so it is worth having only if much of a slow script comes after it.
         let (time, took) = (self.transport.time(), self.document.load_time.unwrap_or_default());
         let rest = took.as_secs_f64() * (1.0 - time / self.transport.duration());
-        let is_plain = self.transport.rate().is_none()
-            && self.document.alone().is_empty()
-            && self.isolation.solo.is_empty()
-            && self.isolation.hidden.is_empty();
+        let is_plain = self.transport.rate().is_none() && self.document.alone().is_empty() && !self.isolation.is_on();
         let early_time = (is_plain && rest > WORTH_AN_EARLY_PICTURE).then_some(time);
         self.document.load(Overrides { sources: self.tuner.overrides(), early_time, ..self.overrides.clone() }, cause);
     }

@@ -13,6 +13,7 @@ use winit::window::{Fullscreen, Theme, Window, WindowId};
 
 use super::app::Studio;
 use super::command::Command;
+use super::painter::Painter;
 use super::panels::status;
 use super::screen::{Painted, Screen};
 use super::{Launch, theme};
@@ -27,6 +28,8 @@ const RETRY: Duration = Duration::from_millis(100);
 
 /// egui sizes some panels by the pass before, so a pass that changed anything is followed by another this soon.
 const SECOND_LOOK: Duration = Duration::from_millis(40);
+/// While a picture is drawn in the background, the panels move by themselves only this often, and leave it the processor.
+const WHILE_BUSY: Duration = Duration::from_millis(100);
 /// After this many new screens in a row have failed, another will not help.
 const MOST_LOSSES: u32 = 5;
 /// The wait between tries to get the GPU back.
@@ -73,6 +76,8 @@ pub fn run(launch: Launch) -> Result<()> {
 enum Message {
     /// A worker has something for [`Studio::poll`].
     News,
+    /// A picture has been drawn in the background.
+    Picture,
     /// A signal has asked the program to end.
     Terminate,
     ScreenReader(accesskit_winit::WindowEvent),
@@ -111,8 +116,7 @@ struct Pane {
     title: String,
     /// A pass has been made and waits for the system's leave to paint. No further pass is made until then.
     awaits_redraw: bool,
-    /// When that pass began, if it has a new picture.
-    picture_began: Option<Instant>,
+    painter: Painter,
     /// Screens lost since the window was last painted.
     losses: u32,
 }
@@ -142,13 +146,14 @@ impl Shell {
         window.set_maximized(layout.maximized || room.width < size.width || room.height < size.height);
         let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
         input.set_max_texture_side(screen.largest_texture() as usize);
+        let proxy = self.proxy.clone();
         Ok(Pane {
             screen,
             input,
             window,
             title: title(&self.studio),
             awaits_redraw: false,
-            picture_began: None,
+            painter: Painter::new(Arc::new(move || proxy.send_event(Message::Picture).unwrap_or_default())),
             losses: 0,
         })
     }
@@ -195,18 +200,19 @@ impl Shell {
             pane.title = title;
         }
 
-        if let Some(request) = self.studio.picture.next_request(&self.studio.session) {
-            pane.picture_began = Some(began).filter(|_| request.moments_left.is_none());
-            if let Err(error) = pane.screen.draw_picture(&request)
-                && !pane.screen.is_lost()
-            {
-                self.studio.notices.push(error);
-                self.due = Some(began);
-            }
+        if let Err(error) = pane.painter.update(&mut self.studio, &mut pane.screen, began)
+            && !pane.screen.is_lost()
+        {
+            self.studio.notices.push(error);
+            self.due = Some(began);
+        }
+        if pane.painter.is_busy() && !has_backlog {
+            self.due = self.due.map(|due| due.max(began + WHILE_BUSY));
         }
         let changed = pane.screen.draw_panels(&self.context, output, self.studio.picture.stage());
-        pane.picture_began.take_if(|_| !changed);
-        if changed {
+        if !changed {
+            pane.painter.note_unchanged();
+        } else if !(pane.painter.is_busy() && self.studio.session.transport.rate().is_some()) {
             self.wake_at(began + SECOND_LOOK);
         }
         self.studio.picture.due().into_iter().for_each(|then| self.wake_at(then));
@@ -222,7 +228,7 @@ impl Shell {
         match pane.screen.paint() {
             Painted::Yes => {
                 pane.losses = 0;
-                pane.picture_began.take().into_iter().for_each(|began| self.studio.frame_time.record(began));
+                pane.painter.note_painted(&mut self.studio);
             }
             // The event that shows the window again asks for a painting.
             Painted::NotNow if self.is_hidden => {}
@@ -358,6 +364,7 @@ impl ApplicationHandler<Message> for Handler {
     fn user_event(&mut self, event_loop: &ActiveEventLoop, message: Message) {
         match message {
             Message::News => self.shell.iter_mut().for_each(Shell::take_news),
+            Message::Picture => self.shell.iter_mut().for_each(|shell| shell.wake_at(Instant::now())),
             Message::Terminate => event_loop.exit(),
             Message::ScreenReader(event) => self.with_shell(event_loop, |shell| {
                 shell.answer_screen_reader(event);

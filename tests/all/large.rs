@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use inbetween::diagnostic::Severity;
 use inbetween::script::{EarlyFrame, LoadOptions, load};
 
 use crate::common::Folder;
-use crate::scenes::{assert_near, sampled, timeline};
+use crate::scenes::{assert_near, reported, sampled, timeline};
 
 #[test]
 fn a_large_groups_edges_follow_every_change() {
@@ -78,4 +79,24 @@ fn an_early_frame_is_the_one_that_the_finished_scene_has() {
         let finished = load(&folder.path("scene.luau"), options).timeline.unwrap();
         assert_eq!(early.take(), Some(finished.frame(time)), "at {time}");
     }
+}
+
+#[test]
+fn many_outlines_combine_as_they_would_in_turn() {
+    timeline(
+        "for _, combine in { union, intersection, difference, exclusion } do
+           local all = { circle{ radius = 3 } }
+           for i = 1, 8 do table.insert(all, square{ size = if combine == intersection then 5 else 1.5, at = {math.cos(i * 2.3), math.sin(i * 1.7)}, rotation = i }) end
+           local in_turn = all[1]
+           for i = 2, #all do in_turn = combine{ in_turn, all[i] } end
+           local at_once = combine{ all }
+           assert(math.abs(at_once.length - in_turn.length) < 1e-3 and math.abs(at_once.left - in_turn.left) < 1e-6)
+         end",
+    );
+}
+
+#[test]
+fn a_character_that_no_font_has_is_told_of_when_it_is_typed_after_others() {
+    let typed = "local t = text{ '' }\nt.text = string.rep('é', 200)\nt.text ..= '\u{10FFFD}'";
+    assert_eq!(reported(typed, Severity::Warning, "U+10FFFD").place.unwrap().line, 3);
 }

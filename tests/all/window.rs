@@ -178,3 +178,27 @@ fn random_saves_scrubs_and_drags_leave_it_answering_with_flat_memory_and_the_fil
     assert!(last < warm + 40, "memory grew from {warm} to {last} MB");
     assert_eq!(folder.names(""), ["scene.luau"]);
 }
+
+#[test]
+fn a_scene_too_heavy_for_the_windows_own_pass_still_plays_seeks_and_follows_saves() {
+    let heavy = |color| {
+        format!(
+            "scene{{ background = '#102030' }} add(particles{{ count = 300000, area = {{6, 1}}, at = {{0, 3}}, size = 0.02, velocity = {{1, 0}}, wrap = true }})\n{}",
+            scene(color).split_once('\n').unwrap().1
+        )
+    };
+    let folder = Folder::with_scene(&heavy(RED));
+    let window = Window::open(&folder, &["scene.luau"]);
+    let threads = || fs::read_dir(format!("/proc/{}/task", window.process_id())).unwrap().flatten();
+    let is_painter =
+        |thread: fs::DirEntry| fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "picture\n");
+    wait("pictures in the background", || threads().any(is_painter).then_some(()));
+    window.xdotool("mousemove 460 300 key space End");
+    see_square(&window, RED, 6.0);
+    window.xdotool("key Home End Home");
+    see_square(&window, RED, -6.0);
+    folder.write("scene.luau", heavy(BLUE));
+    see_square(&window, BLUE, -6.0);
+    window.xdotool("key End getactivewindow windowsize --sync 1000 700");
+    see_square(&window, BLUE, 6.0);
+}

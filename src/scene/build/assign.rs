@@ -1,5 +1,7 @@
 //! Assignments, which change a property from the cursor on.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DVec2, DVec3};
 
 use super::Recorder;
@@ -142,13 +144,25 @@ pub fn prepare(recorder: &mut Recorder, id: ObjectId, property: Property, value:
                 && spec.kind.may_refuse(&spec.keys[usize::from(index)], value) =>
         {
             let mut state = recorder.sampler().state(id);
-            state.set(property, value.clone());
+            let is_typed = spec.kind.is_typed(&spec.keys[usize::from(index)]);
+            let end = is_typed.then(|| typed_end(&state.get(property), value)).flatten();
+            state.set(property, end.unwrap_or_else(|| value.clone()));
             let warnings = state.spec.build(0.0)?.warnings;
             recorder.warnings.extend(warnings.into_iter().map(Fault::from));
         }
         _ => {}
     }
     Ok(())
+}
+
+/// What a text adds to an earlier one, with enough before it that no character is parted from its marks.
+fn typed_end(earlier: &PropertyValue, text: &PropertyValue) -> Option<PropertyValue> {
+    /// In bytes. A longer text may be past a limit of its kind, which only the whole shows.
+    const LONGEST: usize = 64 << 10;
+    const CONTEXT: usize = 64;
+    let (earlier, text) = (earlier.as_text()?, text.as_text().filter(|text| text.len() <= LONGEST)?);
+    let start = text.floor_char_boundary(earlier.len().saturating_sub(CONTEXT));
+    text.starts_with(earlier).then(|| Arc::<str>::from(&text[start..]).into())
 }
 
 /// A turned or scaled line turns about its middle, which moves with its ends. This change of `at` undoes that.

@@ -71,7 +71,7 @@ impl Model {
         for &member in members {
             super::spaces::check_members(&self.recorder, whole, &[member])?;
             parts::join(&mut self.recorder, whole, member)?;
-            check_dependencies(&self.recorder, whole)?;
+            check_dependencies(&self.recorder, member)?;
             let scene = self.recorder.sampler();
             if scene.presence(whole).is_on() && scene.is_visible(whole) && scene.presence(member) == Presence::Never {
                 self.add(member)?;

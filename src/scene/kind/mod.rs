@@ -46,6 +46,11 @@ pub trait Kind: Any + Debug + Send + Sync {
         None
     }
 
+    /// Whether a longer text than before can be tried by building its new end alone.
+    fn is_typed(&self, _key: &Key) -> bool {
+        false
+    }
+
     /// Whether [`Kind::build`] could fail or warn with this new value of a key. If so, it is built when that is assigned.
     fn may_refuse(&self, _key: &Key, _value: &PropertyValue) -> bool {
         false

@@ -105,7 +105,7 @@ fn drive(call: &Call<'_>) -> Outcome<Value> {
 fn load_table(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let lua = context.lua;
     let path = context.path(&convert::text("the file", argument(arguments, 0))?);
-    let records = context.host.without_time_limit(|| import::load_records(&path))?;
+    let records = context.host.time_limit.excuse(|| import::load_records(&path))?;
     // A header is found in any letter case.
     let columns = records.columns.clone();
     let by_any_case = lua.create_function(move |_, (row, name): (mlua::Table, Value)| {
@@ -140,7 +140,7 @@ fn load_tracks(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         scale: call.number(&SCALE)?,
         zero: call.flag(&ZERO)?,
     };
-    let imported = context.host.without_time_limit(|| import::load(&path, &options))?;
+    let imported = context.host.time_limit.excuse(|| import::load(&path, &options))?;
     context.recorder().spend(imported.bytes())?;
     let table = |tracks: Tracks| {
         context

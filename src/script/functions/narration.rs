@@ -92,7 +92,7 @@ fn audio(call: &Call<'_>) -> Outcome<Value> {
     }
     let (offset, repeats) = (call.number(&OFFSET)?, call.flag(&LOOP)?);
     let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
-    let sound = context.host.without_time_limit(|| Sound::load(&file))?;
+    let sound = context.host.time_limit.excuse(|| Sound::load(&file))?;
     sound.warning().into_iter().for_each(|warning| context.warn(warning));
     let excerpt = excerpt(call, sound.duration())?.map(|time| time.min(sound.duration()));
     let fader = create(call, ShapeSpec::new(Empty(Role::Value), &[VOLUME]))?;
@@ -106,7 +106,7 @@ fn audio(call: &Call<'_>) -> Outcome<Value> {
 fn transcript(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
     let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
-    let whole = context.host.without_time_limit(|| Transcript::load(&file))?;
+    let whole = context.host.time_limit.excuse(|| Transcript::load(&file))?;
     let excerpt = excerpt(call, whole.lines().iter().map(|line| line.end).fold(0.0, f64::max))?;
     let later = call.number(&OFFSET)? - excerpt[0] + context.builder()?.model.recorder.cursor();
     context.recorder().say(whole.lines().iter().filter_map(|line| line.excerpt(excerpt, later)))?;

@@ -102,7 +102,7 @@ fn schedule(context: Context<'_>, animations: &[Rc<Animation>], how: Scheduling)
     live::refresh(context)?;
     let animations: Vec<_> =
         animations.iter().map(|animation| screen::resolve(context, animation, &[])).collect::<Outcome<_>>()?;
-    let run = context.host.without_time_limit(|| context.builder()?.schedule(&animations, how, &stack))?;
+    let run = context.builder()?.schedule(&animations, how, &stack)?;
     match how {
         Scheduling::Play => note_run(context, StepKind::Play(run), run, stack)?,
         Scheduling::Start(_) => note_run(context, StepKind::Start(run), run, stack)?,

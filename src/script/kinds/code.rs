@@ -78,6 +78,10 @@ impl Kind for Code {
         ))
     }
 
+    fn is_typed(&self, key: &Key) -> bool {
+        key.name == SOURCE.name
+    }
+
     fn may_refuse(&self, key: &Key, value: &PropertyValue) -> bool {
         value
             .as_text()

@@ -61,7 +61,7 @@ fn embed(call: &Call<'_>) -> Outcome<ObjectId> {
             scenes_named(context).into_iter().map(|name| Request { path: context.locate(&name), ..request.clone() });
         context.host.parts.begin([request.clone()].into_iter().chain(others));
     }
-    let loaded = context.host.without_time_limit(|| context.host.parts.get(request.clone(), &context.host.cancel));
+    let loaded = context.host.time_limit.excuse(|| context.host.parts.get(request.clone(), &context.host.cancel));
     let (part, is_first) = loaded.map_err(Fault::bad_value)?;
     if is_first {
         take_in(context, &part)?;

@@ -58,6 +58,10 @@ impl Kind for Text {
         Ok(at_size(shape::text(spec.get(&WORDS).text(), &style(spec)?), spec.get(&SIZE).number()))
     }
 
+    fn is_typed(&self, key: &Key) -> bool {
+        key.name == WORDS.name
+    }
+
     /// The bundled fonts have all of ASCII, so that needs no trial build. A counter assigns its text at every frame.
     fn may_refuse(&self, _key: &Key, value: &PropertyValue) -> bool {
         matches!(value, PropertyValue::Font(_)) || value.as_text().is_some_and(|text| !text.is_ascii())

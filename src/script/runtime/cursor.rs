@@ -76,11 +76,11 @@ pub fn run_always_if_stale(context: Context<'_>) -> Outcome<()> {
 fn travel(context: Context<'_>, to: f64) -> Outcome<()> {
     let advance_to = |time: f64, is_at_rest: bool| -> Outcome<()> {
         if live::are_any(context) {
-            context.host.without_time_limit(|| context.builder()?.approach(time))?;
+            context.builder()?.approach(time)?;
             if is_at_rest { live::note_rest(context) } else { live::pass(context)? }
         }
-        context.host.without_time_limit(|| context.builder()?.advance_to(time))?;
-        context.host.cursor_moved(time);
+        context.builder()?.advance_to(time)?;
+        context.host.time_limit.cursor_moved(time);
         let is_due = |early: &mut EarlyFrame| context.builder().is_ok_and(|builder| builder.has_passed(early.0));
         if let Some(EarlyFrame(time, take)) = context.host.early_frame.borrow_mut().take_if(is_due) {
             context.builder()?.frame(time).map(take);

@@ -65,11 +65,11 @@ impl Function {
             Body::Plain { run, .. } => run(context, arguments),
             Body::Table { signature, run, .. } => run(&call(signature)?),
             Body::Kind { signature, make, .. } => {
-                let call = call(signature)?;
+                let (call, stack) = (call(signature)?, context.call_stack());
                 live::refresh(context)?;
                 let id = make(&call)?;
                 properties::name_for_wholes(&call, id)?;
-                context.recorder().identify(id, &context.call_stack());
+                context.recorder().identify(id, &stack);
                 Ok(convert::from_object(id))
             }
             Body::Verb { signature, draft, .. } => {

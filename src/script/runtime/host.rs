@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use mlua::{Lua, Value, WeakLua};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +16,7 @@ use super::hooks::Hooks;
 use super::live::Lives;
 use super::parts::{Launch, Parts};
 use super::sources::Sources;
+use super::time_limit::{TimeLimit, out_of_time};
 use crate::assets::{Asset, Assets};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::scene::animation::Animation;
@@ -28,10 +28,6 @@ use crate::script::part::{Request, Shared};
 use crate::timing::{Color, Curve};
 use crate::transcript::Bookmark;
 
-/// How long a script may run while its cursor stands still.
-const PATIENCE: Duration = Duration::from_secs(10);
-/// A cursor that creeps by less than this counts as standing still.
-const LEAST_STEP: f64 = 1e-3;
 const MOST_WARNINGS: usize = 200;
 
 /// The values that the script has read from objects since the scene last changed: see `properties::is_unchanged`.
@@ -83,12 +79,7 @@ pub struct Host {
     /// The warnings so far, without their callers.
     warned: RefCell<FxHashSet<Fault>>,
     pub cancel: Arc<AtomicBool>,
-    /// The work that this thread had done when the cursor last moved, and where that went.
-    moved: Cell<(Duration, f64)>,
-    /// The limit cannot be passed before then. This clock is far quicker to read than that of the work.
-    earliest_limit: Cell<Instant>,
-    /// Counts the calls of [`Self::check_limits`], only some of which read the clock.
-    checks: Cell<u32>,
+    pub time_limit: Rc<TimeLimit>,
     /// A limit that was passed; it is raised again and again, so that `pcall` cannot swallow it.
     exceeded: RefCell<Option<Fault>>,
 }
@@ -103,10 +94,11 @@ impl Host {
         let parts = Parts::new(&launch);
         let Launch { request, shared, cancel, .. } = launch;
         let sources = Rc::new(RefCell::new(Sources::new(shared.clone())));
+        let time_limit = Rc::new(TimeLimit::new(shared.on_overrun.clone()));
         let report_progress: ProgressCallback = {
-            let sources = sources.clone();
-            let cancel = cancel.clone();
+            let (sources, cancel, time_limit) = (sources.clone(), cancel.clone(), time_limit.clone());
             Box::new(move |share, ready_until, timeline| {
+                time_limit.restart();
                 if let Some(report) = &on_progress {
                     report(Progress { share, ready_until, timeline, sources: sources.borrow().list.clone() });
                 }
@@ -145,9 +137,7 @@ impl Host {
             warnings: RefCell::default(),
             warned: RefCell::default(),
             cancel,
-            moved: Cell::new((work_done(), 0.0)),
-            earliest_limit: Cell::new(Instant::now() + PATIENCE),
-            checks: Cell::new(0),
+            time_limit,
             exceeded: RefCell::default(),
         })
     }
@@ -163,32 +153,6 @@ impl Host {
         }
     }
 
-    pub fn cursor_moved(&self, to: f64) {
-        if to - self.moved.get().1 >= LEAST_STEP {
-            self.moved.set((work_done(), to));
-        }
-    }
-
-    /// Does work that is not the script's own, such as a simulation, off the script's time limit.
-    pub fn without_time_limit<T>(&self, work: impl FnOnce() -> T) -> T {
-        let began = Instant::now();
-        let result = work();
-        let taken = began.elapsed();
-        if taken > Duration::from_millis(100) {
-            self.moved.update(|(moved, to)| ((moved + taken).min(work_done()), to));
-        }
-        result
-    }
-
-    fn is_out_of_time(&self) -> bool {
-        if Instant::now() < self.earliest_limit.get() {
-            return false;
-        }
-        let left = PATIENCE.saturating_sub(work_done().saturating_sub(self.moved.get().0));
-        self.earliest_limit.set(Instant::now() + left);
-        left.is_zero()
-    }
-
     /// Roughly the memory of the timeline so far; 0 while the builder is busy.
     pub fn recorded_bytes(&self) -> usize {
         self.builder.try_borrow().map_or(0, |builder| builder.model.recorder.bytes())
@@ -199,14 +163,12 @@ impl Host {
         if let Some(fault) = &*self.exceeded.borrow() {
             return Err(fault.clone());
         }
-        self.checks.update(|checks| checks.wrapping_add(1));
         let fault = if self.cancel.load(Ordering::Relaxed) {
             Fault::new("the script was cancelled")
         } else if lua.used_memory() + self.recorded_bytes() > limits::MEMORY {
             limits::too_much_memory()
-        } else if self.checks.get().is_multiple_of(64) && self.is_out_of_time() {
-            Fault::new("the script ran for the limit of 10 s without moving the cursor")
-                .hint("is there a loop that never ends?")
+        } else if self.time_limit.is_passed() {
+            out_of_time("is there a loop that never ends?").into()
         } else {
             return Ok(());
         };
@@ -215,6 +177,7 @@ impl Host {
 
     pub fn conclude(&self, outcome: Outcome<()>) -> Loaded {
         self.parts.cancel();
+        self.time_limit.end();
         let outcome = self.exceeded.take().map_or(outcome, Err);
         let blank = Builder::new(Mutes::default(), Box::new(|_, _, _| true));
         let mut builder = self.builder.replace(blank);
@@ -282,7 +245,9 @@ impl<'c> Context<'c> {
 
     /// The call that is running, and the calls that led to it.
     pub fn call_stack(&self) -> CallStack {
-        self.host.sources.borrow().call_stack(self.lua)
+        let stack = self.host.sources.borrow().call_stack(self.lua);
+        self.host.time_limit.note_call(stack.site);
+        stack
     }
 
     pub fn warn(&self, warning: impl Into<Fault>) {
@@ -337,9 +302,4 @@ pub fn lend<T>(lua: &WeakLua, model: &mut Model, body: impl FnOnce(Context<'_>) 
 pub fn called<T>(lua: &Lua, body: impl FnOnce(Context<'_>) -> Outcome<T>) -> mlua::Result<T> {
     let host = lua.app_data_ref::<Rc<Host>>().map(|host| host.clone()).ok_or(mlua::Error::CallbackDestructed)?;
     Context { lua, host: &host }.run(body)
-}
-
-/// The processor time of this thread, which a busy machine does not stretch.
-fn work_done() -> Duration {
-    cpu_time::ThreadTime::now().as_duration()
 }

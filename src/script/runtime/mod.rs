@@ -3,7 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `hints`, `sources`, `diagnose` | The files that run, and the way from a mistake to its place in them |
-//! | `hooks`, `parts`, `host` | What the functions share while a script runs |
+//! | `hooks`, `parts`, `time_limit`, `host` | What the functions share while a script runs |
 //! | `convert`, `values` | Luau's values as ours, and ours as Luau's |
 //! | `signature`, `call`, `read`, `args` | What a call's table may hold, and reading it |
 //! | `batch`, `live` | Calling a script's function at many points, and again whenever what it read has changed |
@@ -32,5 +32,6 @@ pub mod read;
 pub mod screen;
 pub mod signature;
 mod sources;
+mod time_limit;
 pub mod tracks;
 pub mod values;

@@ -14,6 +14,7 @@ use crate::script::module_path::{candidates, folder_module, is_luau};
 pub fn run_file(context: Context<'_>, path: &Path) -> Outcome<Value> {
     let lua = context.lua;
     let Chunk { name, text } = context.host.sources.borrow_mut().add(&mut context.host.assets.borrow_mut(), path)?;
+    context.host.sources.borrow().list.last().inspect(|source| context.host.time_limit.note_source(source));
     let environment = lua.create_table()?;
     environment.set_metatable(Some(lua.create_table_from([("__index", lua.globals())])?))?;
     environment.set_safeenv(true);

@@ -4,23 +4,24 @@ mod gizmo;
 mod onion;
 mod overlay;
 mod pick;
+mod request;
 mod scope;
 mod viewport;
 
 use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo};
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 
 use self::gizmo::{Handle, ObjectDrag};
 use self::overlay::{MotionPath, Overlay};
+pub use self::request::RenderRequest;
 use self::viewport::{Viewport, ViewportRect};
 use super::command::Command;
 use super::session::Session;
 use super::{theme, widgets};
 use crate::frame::Frame;
 use crate::scene::ObjectId;
-use crate::timing::Color;
 
 /// Points between the fitted picture and the panels.
 const MARGIN: f32 = 12.0;
@@ -48,16 +49,6 @@ impl Default for Aids {
     fn default() -> Self {
         Self { grid: false, guides: false, onion_skin: false, motion_path: true }
     }
-}
-
-/// What the renderer is to draw.
-pub struct RenderRequest {
-    pub frame: Frame,
-    pub size: [u32; 2],
-    /// Where its first pixel lies in the window.
-    pub corner: UVec2,
-    /// For one of the moments whose mean is to replace the picture: how many more there are.
-    pub moments_left: Option<usize>,
 }
 
 /// How far the motion blur of a paused picture has come.
@@ -103,6 +94,8 @@ pub struct Picture {
     pub aids: Aids,
     /// The scene point under the pointer.
     pub pointer: Option<DVec2>,
+    /// Whether pictures are drawn in the background. The pointer then picks in the one that shows, whatever its time.
+    pub lags: bool,
 
     viewport: Viewport,
     /// As the latest pass laid it out.
@@ -157,28 +150,39 @@ impl Picture {
         let is_blurred =
             timeline.settings().motion_blur > 0.0 && session.transport.rate().is_none() && !stage.onion_skin;
         let inputs = Some(PictureInputs { version: session.document.version, time, stage, is_blurred });
-        let (mut frame, moments_left) = if std::mem::replace(&mut self.request, inputs) == inputs {
+        let version = session.document.version;
+        let early = session.document.early.as_ref().filter(|early| early.0 == time && !stage.onion_skin);
+        let (time, sampled, moments_left) = if std::mem::replace(&mut self.request, inputs) == inputs {
             let (time, left) = self.next_moment(session, placement)?;
-            (timeline.frame(time), Some(left))
+            (time, None, Some(left))
         } else {
             self.blurring = if is_blurred { Blurring::Due(Instant::now() + REST) } else { Blurring::Done };
-            match session.document.early.as_ref().filter(|early| early.0 == time && !stage.onion_skin) {
-                Some((_, early)) => (early.clone(), None),
-                None => {
-                    self.sample(session)?;
-                    (self.sampled.take()?.1, None)
-                }
-            }
+            let mut own = || self.sampled.take_if(|(key, _)| *key == (version, time)).map(|(_, frame)| frame);
+            (time, early.map(|early| early.1.clone()).or_else(&mut own), None)
         };
-        if stage.onion_skin {
-            onion::add(&mut frame, timeline, time);
+        Some(RenderRequest {
+            moments_left,
+            key: (version, time),
+            timeline: timeline.clone(),
+            sampled,
+            is_early: early.is_some(),
+            isolation: session.isolation.clone(),
+            onion_skin: stage.onion_skin,
+            stage_color: stage.color,
+            placement,
+        })
+    }
+
+    /// Keeps motion blur from beginning for a while.
+    pub fn put_off_blur(&mut self) {
+        if let Blurring::Due(then) = &mut self.blurring {
+            *then = Instant::now() + REST;
         }
-        if stage.onion_skin || moments_left.is_some() {
-            session.isolation.apply(&mut frame.items, timeline);
-        }
-        frame.background = over(frame.background, stage.color);
-        frame.camera = placement.reframe(frame.camera);
-        Some(RenderRequest { frame, size: placement.size(), corner: placement.corner(), moments_left })
+    }
+
+    /// Notes the frame of the picture that now shows, if that is at hand.
+    pub fn set_shown(&mut self, key: (u64, f64), frame: Option<Frame>) {
+        self.sampled = frame.map(|frame| (key, frame));
     }
 
     /// When [`Self::next_request`] will have more to give, though nothing changes.
@@ -221,11 +225,10 @@ impl Picture {
 
     fn sample(&mut self, session: &Session) -> Option<&Frame> {
         let key = (session.document.version, session.transport.time());
-        if self.sampled.as_ref().is_none_or(|(known, _)| *known != key) {
+        let will_do = |known: (u64, f64)| known == key || (self.lags && known.0 == key.0);
+        if !self.sampled.as_ref().is_some_and(|(known, _)| will_do(*known)) {
             let timeline = session.document.scene.as_ref()?.seen();
-            let mut frame = timeline.frame(key.1);
-            session.isolation.apply(&mut frame.items, timeline);
-            self.sampled = Some((key, frame));
+            self.sampled = Some((key, request::sample(timeline, key.1, &session.isolation)));
         }
         self.sampled.as_ref().map(|(_, frame)| frame)
     }
@@ -424,11 +427,4 @@ fn focus_pressed(ui: &Ui, response: &Response, placement: ViewportRect, session:
 fn aspect(session: &Session) -> Option<f64> {
     let [width, height] = session.document.scene.as_ref()?.timeline.settings().size;
     Some(f64::from(width) / f64::from(height))
-}
-
-/// The opaque colour that a scene's background has on the stage.
-fn over(background: Color, stage: Color32) -> Color {
-    let under = Color::from_bytes(stage.to_array());
-    let channel = |own: f32, under: f32| own * background.a + under * (1.0 - background.a);
-    Color::new(channel(background.r, under.r), channel(background.g, under.g), channel(background.b, under.b), 1.0)
 }

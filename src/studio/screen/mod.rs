@@ -1,5 +1,6 @@
 //! The window's pixels: the scene through the real renderer, and the panels around it.
 
+mod background;
 mod blur;
 mod canvas;
 mod damage;
@@ -16,11 +17,13 @@ use wgpu::{CurrentSurfaceTexture, TextureUsages};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
+pub use self::background::{Background, Finished, Gone};
 use self::blur::Blur;
 use self::canvas::Canvas;
 use self::damage::Area;
 use super::picture::{RenderRequest, Stage};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::frame::Frame;
 use crate::render::{Gpu, Renderer};
 
 /// What came of an attempt to paint.
@@ -128,10 +131,32 @@ impl Screen {
     }
 
     /// Draws the scene into the texture that lies on the stage.
-    pub fn draw_picture(
-        &mut self,
-        &RenderRequest { ref frame, size, corner, moments_left }: &RenderRequest,
-    ) -> Result<()> {
+    pub fn draw_picture(&mut self, request: &mut RenderRequest) -> Result<()> {
+        let (size, corner, moments_left) = (request.size(), request.corner(), request.moments_left);
+        request.with_frame(|frame| self.draw_frame(frame, size, corner, moments_left)).0
+    }
+
+    /// The format of the picture.
+    pub fn format(&self) -> Option<wgpu::TextureFormat> {
+        self.picture.as_ref().map(wgpu::Texture::format)
+    }
+
+    /// Whether the picture has this size.
+    pub fn has_picture(&self, size: [u32; 2]) -> bool {
+        self.picture.as_ref().is_some_and(|picture| size == [picture.width(), picture.height()])
+    }
+
+    /// Replaces the picture's pixels.
+    pub fn write_picture(&mut self, corner: UVec2, pixels: &[u8], stride: usize) {
+        let Some(picture) = &self.picture else { return };
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
+        self.gpu.queue.write_texture(picture.as_image_copy(), pixels, layout, picture.size());
+        self.renderer.forget();
+        (self.blur, self.drawn) = (None, None);
+        self.canvas.damage(Area { from: corner, to: corner + UVec2::new(picture.width(), picture.height()) });
+    }
+
+    fn draw_frame(&mut self, frame: &Frame, size: [u32; 2], corner: UVec2, moments_left: Option<usize>) -> Result<()> {
         let blur = self.blur.take();
         if let Some((left, picture)) = moments_left.zip(self.picture.as_ref()) {
             let mut blur = blur.map_or_else(|| Blur::new(&self.gpu, &self.renderer, size), Ok)?;

@@ -4,6 +4,7 @@ use egui::{Shape, vec2};
 use glam::DVec2;
 
 use super::*;
+use crate::frame::Frame;
 use crate::frame::Item;
 use crate::studio::command::Command;
 use crate::studio::picture::RenderRequest;
@@ -25,6 +26,10 @@ impl Rig {
         studio.picture.next_request(&studio.session)
     }
 
+    fn drawn(&mut self) -> Frame {
+        self.request().unwrap().with_frame(Frame::clone).0
+    }
+
     fn picked(&self) -> Option<String> {
         self.session().selection.object().map(|id| self.scene().timeline.describe(id, 0.0).label)
     }
@@ -33,12 +38,12 @@ impl Rig {
 #[test]
 fn the_picture_is_asked_for_only_when_it_changes_and_at_the_screens_own_pixels() {
     let mut rig = Rig::new(PLAIN);
-    assert_eq!(rig.request().unwrap().frame, rig.scene().timeline.frame(0.0));
+    assert_eq!(rig.drawn(), rig.scene().timeline.frame(0.0));
     rig.key(Key::G);
     assert!(rig.request().is_none());
     rig.harness.set_pixels_per_point(2.0).set_size(vec2(1280.0, 720.0));
     rig.settle();
-    let size = rig.request().unwrap().size.map(|side| side as f32 / 2.0);
+    let size = rig.request().unwrap().size().map(|side| side as f32 / 2.0);
     assert_eq!(Vec2::from(size), rig.picture().size());
 }
 
@@ -71,17 +76,18 @@ fn a_click_picks_a_whole_text_and_a_second_click_its_glyph() {
 fn zooming_and_panning_change_the_camera_and_the_pointer_keeps_its_place() {
     let mut rig = Rig::new(PLAIN);
     let pointer = rig.at(-4.0, 1.0);
-    let plain = rig.request().unwrap();
+    let plain = rig.drawn();
     rig.pinch(pointer, 4.0);
     assert!(rig.studio().picture.pointer.unwrap().distance(DVec2::new(-4.0, 1.0)) < 0.02 && rig.shows("-4.0"));
     let there = rig.drag(PointerButton::Middle, pointer, vec2(60.0, 0.0));
     rig.button(PointerButton::Middle, there, false);
-    let zoomed = rig.request().unwrap();
+    let mut zoomed = rig.request().unwrap();
     let corner = rig.picture().min;
-    let drawn = zoomed.frame.to_pixels(zoomed.size).transform_point2(DVec2::new(-4.0, 1.0)).as_vec2();
+    let drawn =
+        zoomed.with_frame(Frame::clone).0.to_pixels(zoomed.size()).transform_point2(DVec2::new(-4.0, 1.0)).as_vec2();
     assert!((corner + vec2(drawn.x, drawn.y)).distance(there) < 3.0);
     rig.click("Fit the picture");
-    assert_eq!(rig.request().unwrap().frame, plain.frame);
+    assert_eq!(rig.drawn(), plain);
 }
 
 #[test]
@@ -106,7 +112,7 @@ fn onion_skin_ghosts_only_what_moves() {
         Item::Path(path) if path.opacity < 1.0 => Some((path.transform.translation.x * 10.0).round() as i32),
         _ => None,
     };
-    let ghosts: Vec<i32> = rig.request().unwrap().frame.items.iter().filter_map(ghost).collect();
+    let ghosts: Vec<i32> = rig.drawn().items.iter().filter_map(ghost).collect();
     assert_eq!(ghosts, [-12, 12, -8, 8, -4, 4]);
 }
 

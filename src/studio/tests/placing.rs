@@ -135,7 +135,7 @@ fn solo_and_hide_change_the_picture_and_not_the_file() {
     let drawn = |rig: &mut Rig| {
         let Studio { picture, session, .. } = rig.harness.state_mut();
         picture.redraw();
-        picture.next_request(session).unwrap().frame.items.len()
+        picture.next_request(session).unwrap().with_frame(Clone::clone).0.items.len()
     };
     rig.click_at(rig.on_picture(0.0, 0.0));
     rig.click("Solo");

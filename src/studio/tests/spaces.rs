@@ -6,7 +6,7 @@ use crate::scene::ObjectId;
 fn drawn(rig: &mut Rig) -> crate::frame::Frame {
     let Studio { picture, session, .. } = rig.harness.state_mut();
     picture.redraw();
-    picture.next_request(session).unwrap().frame
+    picture.next_request(session).unwrap().with_frame(Clone::clone).0
 }
 
 #[test]

@@ -154,3 +154,35 @@ fn a_picture_is_the_same_after_the_atlas_has_overflowed() {
     assert!(canvas.draw(&frame(crowd(0))).tessellated > 0);
     assert!(canvas.pixels() == first);
 }
+
+#[test]
+fn leaving_out_what_opaque_shapes_hide_changes_no_pixel() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let forms = [circle(1.0), rectangle([-1.0, -0.6, 1.0, 0.6]), svg_path("M-1 -1H1V1H0.4V-0.2H-0.4V1H-1Z")];
+    let (mut canvas, mut spared) = (Canvas::new(), 0);
+    for round in 0..40 {
+        let opaque = |random: &mut fastrand::Rng| {
+            let paint = Paint::Solid(Color::from_bytes([random.u8(..), random.u8(..), random.u8(..), 255]));
+            let angle = [0.0, std::f64::consts::FRAC_PI_2, random.f64() * 7.0][random.usize(..3)];
+            let at = [random.f64() * 256.0, random.f64() * 256.0];
+            let shape = DrawPath { paint, ..fill(forms[random.usize(..3)].clone()) };
+            Item::Path(placed(shape, 45.0 + random.f64() * 50.0, angle, at))
+        };
+        let items: Vec<_> =
+            (0..20).map(|_| if random.bool() { opaque(&mut random) } else { random_item(&mut random, 0) }).collect();
+        // A shape that is a hair short of opaque gives the same bytes, and hides nothing.
+        let veiled = items.iter().cloned().map(|item| match item {
+            Item::Path(path) => Item::Path(DrawPath { opacity: path.opacity * 0.99999, ..path }),
+            other => other,
+        });
+        let all = canvas.draw(&frame(veiled.collect())).draws;
+        let expected = canvas.pixels();
+        canvas.renderer.forget();
+        spared += all.saturating_sub(canvas.draw(&frame(items)).draws);
+        // But a blend can enlarge the last bit of an edge's pixel.
+        let differing = expected.iter().zip(canvas.pixels().iter()).filter(|(a, b)| a.abs_diff(**b) > 1).count();
+        assert!(differing < 4, "round {round}: {differing}");
+        canvas.renderer.forget();
+    }
+    assert!(spared > 40, "{spared}");
+}
