@@ -18,6 +18,9 @@ const FAINTEST_BLUR: f64 = 0.2;
 /// A blurred layer is drawn with pixels so large that its standard deviation is under this many of them.
 const WIDEST_KERNEL: f64 = 3.2;
 
+/// Further from an edge than this many standard deviations, a blur changes no byte.
+const VISIBLE_DEVIATIONS: f64 = 2.9;
+
 /// A blur of more pixels than this is taken as this.
 const WIDEST_BLUR: f64 = 65536.0;
 
@@ -163,8 +166,9 @@ impl<'a> FramePlan<'a> {
             &RenderView::new(DAffine2::from_scale(DVec2::splat(scale)) * view.transform, clip),
             &mut nodes,
         )?;
-        let bounds = bounds_of(&nodes).grown(radius).intersection(clip);
-        let inked = bounds_of(&nodes).finer(shift).grown((3.0 * pixels) as i32 + 1);
+        // A node's bounds have a pixel to spare on each side.
+        let inked = bounds_of(&nodes).grown(-1).finer(shift).grown((VISIBLE_DEVIATIONS * pixels) as i32 + 1);
+        let bounds = inked.coarser(shift).grown(1).intersection(clip);
         let shown = bounds.finer(shift).intersection(inked).intersection(view.clip);
         if nodes.is_empty() || shown.is_empty() {
             return Ok(None);

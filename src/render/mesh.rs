@@ -49,8 +49,8 @@ pub struct Mesh {
     pub edged: u32,
     /// The area of the rest.
     pub solid_area: f32,
-    /// The corners of a large rectangle that it covers, if it has one.
-    pub core: Option<[Vec2; 2]>,
+    /// The corners of a wide and a tall rectangle that it covers, if it has large ones.
+    pub cores: Option<[[Vec2; 2]; 2]>,
 }
 
 impl Mesh {
@@ -79,7 +79,7 @@ impl Mesh {
         mesh.edged = mesh.cells.partition_point(|cell| cell.edge_count > 0) as u32;
         let area = |Cell { sides: [left, top, right, bottom], .. }: &Cell| (right - left) * (bottom - top);
         mesh.solid_area = mesh.cells[mesh.edged as usize..].iter().map(area).sum();
-        mesh.core = core(&mesh.cells[mesh.edged as usize..]);
+        mesh.cores = cores(&mesh.cells[mesh.edged as usize..]);
         mesh
     }
 
@@ -170,8 +170,8 @@ impl Mesh {
     }
 }
 
-/// The largest rectangle in a stack of solid cells.
-fn core(solid: &[Cell]) -> Option<[Vec2; 2]> {
+/// Looks for them in stacks of solid cells.
+fn cores(solid: &[Cell]) -> Option<[[Vec2; 2]; 2]> {
     let size = |[min, max]: &[Vec2; 2]| *max - *min;
     let cells = solid
         .iter()
@@ -188,7 +188,11 @@ fn core(solid: &[Cell]) -> Option<[Vec2; 2]> {
         })
     });
     let large = stacks.filter(|stack| size(stack).min_element() >= SMALLEST_CORE);
-    large.max_by(|a, b| size(a).element_product().total_cmp(&size(b).element_product()))
+    let best = |side: usize| {
+        let worth = |stack: &[Vec2; 2]| size(stack).element_product() * size(stack)[side];
+        large.clone().max_by(|a, b| worth(a).total_cmp(&worth(b)))
+    };
+    Some([best(0)?, best(1)?])
 }
 
 /// Adds the part of an edge between two heights, in pieces. Pieces that meet share their ends exactly.

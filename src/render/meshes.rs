@@ -24,8 +24,8 @@ pub struct MeshPlace {
     pub edged: Range<u32>,
     /// Those for the pipeline that does not.
     pub solid: Range<u32>,
-    /// See [`Mesh::core`].
-    pub core: Option<[Vec2; 2]>,
+    /// See [`Mesh::cores`].
+    pub cores: Option<[[Vec2; 2]; 2]>,
 }
 
 /// Meshes by their geometry's key, stored end to end.
@@ -62,7 +62,7 @@ impl Meshes {
             let (mesh, first) = &self.known[&wanted.key];
             let end = first + mesh.cells.len() as u32;
             let split = if mesh.solid_area < LARGE_SOLID_AREA { end } else { first + mesh.edged };
-            MeshPlace { edged: *first..split, solid: split..end, core: mesh.core }
+            MeshPlace { edged: *first..split, solid: split..end, cores: mesh.cores }
         };
         (wanted.iter().map(place).collect(), missing.len())
     }

@@ -9,11 +9,14 @@ use super::meshes::MeshPlace;
 use super::paint::PaintKind;
 use super::plan::{Node, NodeSource};
 
-/// A tile's height, and its least width.
+/// The side of a tile, in pixels.
 const TILE: i32 = 8;
 
-/// One bit for each tile of a row.
+/// One bit for each tile in a row of a slab.
 type Row = u128;
+
+/// An area is cut into upright slabs that are this wide.
+const SLAB: i32 = Row::BITS as i32 * TILE;
 
 /// Which pixels of a list of nodes show. A node that it does not name shows whole.
 #[derive(Default)]
@@ -27,29 +30,37 @@ impl Occlusion {
     /// For nodes that are drawn within `area`.
     pub fn of(nodes: &[Node], area: Bounds, meshes: &[MeshPlace]) -> Self {
         let mut occlusion = Self::default();
-        let core_of = |node: &Node| match node.source {
+        let cores_of = |node: &Node| match node.source {
             NodeSource::Mesh(index) if node.shading.kind == PaintKind::Solid && node.shading.color[3] == u16::MAX => {
-                meshes[index as usize].core
+                meshes[index as usize].cores
             }
             _ => None,
         };
-        let has_cores = meshes.iter().any(|mesh| mesh.core.is_some());
-        let Some(top) = has_cores.then(|| nodes.iter().rposition(|node| core_of(node).is_some())).flatten() else {
+        let has_cores = meshes.iter().any(|mesh| mesh.cores.is_some());
+        let Some(top) = has_cores.then(|| nodes.iter().rposition(|node| cores_of(node).is_some())).flatten() else {
             return occlusion;
         };
-        let mut tiles = Tiles::new(area);
-        for (index, node) in nodes[..=top].iter().enumerate().rev().filter(|(_, node)| node.bounds.meets(area)) {
-            let (bounds, start) = (node.bounds.intersection(area), occlusion.rectangles.len());
-            let is_cut = match node.source {
+        let mut slabs: Vec<Slab> =
+            (area.min.x..area.max.x).step_by(SLAB as usize).map(|left| Slab::new(area, left)).collect();
+        for (index, node) in nodes[..=top].iter().enumerate().rev() {
+            let met = || slabs.iter().filter(|slab| slab.area.meets(node.bounds));
+            let is_worth_cutting = match node.source {
                 NodeSource::Layer(_) => true,
                 NodeSource::Mesh(index) => !meshes[index as usize].solid.is_empty(),
                 _ => false,
-            } && tiles.uncovered(bounds, &mut occlusion.rectangles);
-            if is_cut || tiles.hide(bounds) {
+            };
+            let start = occlusion.rectangles.len();
+            if !node.bounds.meets(area) {
+                continue;
+            } else if met().all(|slab| slab.rows_under(node.bounds).all(|(covered, all)| covered == all)) {
+                occlusion.nodes.push((index, start..start));
+                continue;
+            } else if is_worth_cutting && met().any(|slab| slab.rows_under(node.bounds).any(|row| row.0 != 0)) {
+                met().for_each(|slab| slab.add_uncovered(node.bounds, &mut occlusion.rectangles));
                 occlusion.nodes.push((index, start..occlusion.rectangles.len()));
             }
-            if let Some(core) = core_of(node) {
-                tiles.cover(node, core, bounds);
+            for core in cores_of(node).into_iter().flatten() {
+                slabs.iter_mut().filter(|slab| slab.area.meets(node.bounds)).for_each(|slab| slab.cover(node, core));
             }
         }
         occlusion
@@ -62,72 +73,62 @@ impl Occlusion {
     }
 }
 
-/// The tiles of an area that are covered so far.
-struct Tiles {
+/// The tiles of a slab that are covered so far.
+struct Slab {
     area: Bounds,
-    size: IVec2,
     rows: Vec<Row>,
 }
 
-impl Tiles {
-    fn new(area: Bounds) -> Self {
-        let [width, height] = area.size().as_uvec2().to_array();
-        let size = IVec2::new(width.div_ceil(Row::BITS).next_multiple_of(TILE as u32) as i32, TILE);
-        Self { area, size, rows: vec![0; height.div_ceil(TILE as u32) as usize] }
+impl Slab {
+    fn new(whole: Bounds, left: i32) -> Self {
+        let area = Bounds { min: whole.min.with_x(left), max: whole.max.with_x(whole.max.x.min(left + SLAB)) };
+        Self { area, rows: vec![0; (area.size().y as usize).div_ceil(TILE as usize)] }
     }
 
     /// The rows and the columns that these pixels touch.
     #[inline]
     fn under(&self, bounds: Bounds) -> (Range<usize>, Row) {
-        let [first, last] = [bounds.min, bounds.max - 1].map(|pixel| (pixel - self.area.min) / self.size);
-        (first.y as usize..last.y as usize + 1, columns(first.x..last.x + 1))
+        let Bounds { min, max } = bounds.intersection(self.area).moved(-self.area.min).coarser(TILE.ilog2());
+        (min.y as usize..max.y as usize, columns(min.x..max.x))
     }
 
+    /// For each row of tiles that these pixels touch, the covered ones and all.
     #[inline]
-    fn hide(&self, bounds: Bounds) -> bool {
-        let (rows, wanted) = self.under(bounds);
-        self.rows[rows].iter().all(|row| row & wanted == wanted)
+    fn rows_under(&self, bounds: Bounds) -> impl Iterator<Item = (Row, Row)> {
+        let (rows, all) = self.under(bounds);
+        self.rows[rows].iter().map(move |row| (row & all, all))
     }
 
-    /// Adds the parts of `bounds` that show, if some do not, and says whether it did.
-    fn uncovered(&self, bounds: Bounds, parts: &mut Vec<Bounds>) -> bool {
-        let (rows, wanted) = self.under(bounds);
-        let (mut top, rows) = (rows.start as i32, &self.rows[rows]);
-        if rows.iter().all(|row| row & wanted == 0) {
-            return false;
-        }
-        for band in rows.chunk_by(|a, b| a & wanted == b & wanted) {
-            let (mut open, bottom) = (wanted & !band[0], top + band.len() as i32);
+    fn add_uncovered(&self, bounds: Bounds, parts: &mut Vec<Bounds>) {
+        let (rows, all) = self.under(bounds);
+        let mut top = rows.start as i32;
+        for band in self.rows[rows].chunk_by(|a, b| a & all == b & all) {
+            let (mut open, bottom) = (all & !band[0], top + band.len() as i32);
             while open != 0 {
                 let left = open.trailing_zeros() as i32;
                 let right = left + (open >> left).trailing_ones() as i32;
-                let part =
-                    Bounds { min: IVec2::new(left, top) * self.size, max: IVec2::new(right, bottom) * self.size };
-                parts.push(part.moved(self.area.min).intersection(bounds));
+                let part = Bounds { min: IVec2::new(left, top) * TILE, max: IVec2::new(right, bottom) * TILE };
+                parts.push(part.moved(self.area.min).intersection(bounds).intersection(self.area));
                 open &= !columns(left..right);
             }
             top = bottom;
         }
-        true
     }
 
     /// Covers the tiles that lie wholly in `core`, a rectangle of the node's mesh.
-    fn cover(&mut self, node: &Node, core: [Vec2; 2], bounds: Bounds) {
+    fn cover(&mut self, node: &Node, core: [Vec2; 2]) {
         let to_mesh = Mat2::from_cols_array(&node.matrix).inverse();
-        let corner = self.area.min.as_vec2() - node.origin;
-        let (size, width) = (self.size.as_vec2(), self.area.size().x as f32);
-        // The stretch of a level line that is in the core, in pixels from the area's left side.
-        let stretch = |y: f32| {
-            let start = to_mesh * (corner + Vec2::new(0.0, y));
-            let [a, b] = core.map(|side| (side - start) / to_mesh.x_axis);
+        let (corner, tile) = (self.area.min.as_vec2() - node.origin, TILE as f32);
+        // The stretch of the line above a row that is in the core, in tiles.
+        let stretch = |row: usize| {
+            let start = to_mesh * (corner + Vec2::new(0.0, row as f32 * tile));
+            let [a, b] = core.map(|side| (side - start) / (to_mesh.x_axis * tile));
             let is_sure = !a.is_nan() && !b.is_nan();
             if is_sure { (a.min(b).max_element(), a.max(b).min_element()) } else { (f32::INFINITY, 0.0) }
         };
-        for row in self.under(bounds).0 {
-            let (above, below) = (stretch(row as f32 * size.y), stretch((row + 1) as f32 * size.y));
-            let (left, right) = (above.0.max(below.0), above.1.min(below.1));
-            let end = if right >= width { f32::INFINITY } else { right / size.x };
-            self.rows[row] |= columns((left / size.x).ceil() as i32..end as i32);
+        for row in self.under(node.bounds).0 {
+            let (above, below) = (stretch(row), stretch(row + 1));
+            self.rows[row] |= columns(above.0.max(below.0).ceil() as i32..above.1.min(below.1) as i32);
         }
     }
 }

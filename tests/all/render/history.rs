@@ -1,8 +1,9 @@
 //! What is kept between frames saves work and never shows.
 
-use inbetween::shape::{Mask, Shadow};
+use inbetween::shape::{GradientGeometry, Mask, Shadow, Spread};
 
 use super::layers::layer;
+use super::paints::gradient;
 use super::*;
 
 fn random_item(random: &mut fastrand::Rng, depth: u32) -> Item {
@@ -169,19 +170,22 @@ fn leaving_out_what_opaque_shapes_hide_changes_no_pixel() {
             Item::Path(placed(shape, 45.0 + random.f64() * 50.0, angle, at))
         };
         let items: Vec<_> =
-            (0..20).map(|_| if random.bool() { opaque(&mut random) } else { random_item(&mut random, 0) }).collect();
-        // A shape that is a hair short of opaque gives the same bytes, and hides nothing.
+            (0..24).map(|_| if random.bool() { opaque(&mut random) } else { random_item(&mut random, 0) }).collect();
+        // Only a plain colour hides anything.
         let veiled = items.iter().cloned().map(|item| match item {
-            Item::Path(path) => Item::Path(DrawPath { opacity: path.opacity * 0.99999, ..path }),
+            Item::Path(path @ DrawPath { paint: Paint::Solid(color), .. }) if color.a == 1.0 => {
+                let line = GradientGeometry::Linear { from: DVec2::ZERO, to: DVec2::X };
+                Item::Path(DrawPath { paint: gradient(line, &[(0.0, color), (1.0, color)], Spread::Pad), ..path })
+            }
             other => other,
         });
         let all = canvas.draw(&frame(veiled.collect())).draws;
         let expected = canvas.pixels();
         canvas.renderer.forget();
         spared += all.saturating_sub(canvas.draw(&frame(items)).draws);
-        // But a blend can enlarge the last bit of an edge's pixel.
-        let differing = expected.iter().zip(canvas.pixels().iter()).filter(|(a, b)| a.abs_diff(**b) > 1).count();
-        assert!(differing < 4, "round {round}: {differing}");
+        // A gradient can round an edge's pixel the other way.
+        let differing = expected.pixels().zip(canvas.pixels().pixels()).filter(|(a, b)| a != b).count();
+        assert!(differing <= 3, "round {round}: {differing}");
         canvas.renderer.forget();
     }
     assert!(spared > 40, "{spared}");

@@ -8,7 +8,7 @@ use super::*;
 
 const LINE: GradientGeometry = GradientGeometry::Linear { from: DVec2::new(50.5, 0.0), to: DVec2::new(150.5, 0.0) };
 
-fn gradient(geometry: GradientGeometry, stops: &[(f32, Color)], spread: Spread) -> Paint {
+pub fn gradient(geometry: GradientGeometry, stops: &[(f32, Color)], spread: Spread) -> Paint {
     Paint::Gradient(Arc::new(Gradient { geometry, transform: DAffine2::IDENTITY, stops: stops.to_vec(), spread }))
 }
 
