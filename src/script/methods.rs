@@ -240,7 +240,7 @@ fn slope(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mul
 
 fn along(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
     let share = convert::number("the share", argument(arguments, 0))?;
-    let way = context.recorder().sampler().course(id);
+    let way = context.recorder().course(id);
     let way = way.ok_or_else(|| Fault::new(format!("`{}` has no outline to go along", context.label(id))))?;
     Ok(points(way.at(share).into()))
 }

@@ -145,7 +145,7 @@ fn measure(recorder: &Recorder, id: ObjectId, name: &str) -> Option<PropertyValu
         "bottom" => recorder.bounds(id).y0.into(),
         "top" => recorder.bounds(id).y1.into(),
         "id" => scene.object(id).tag.clone().map(PropertyValue::from).unwrap_or_default(),
-        "length" => scene.course(id).map_or(0.0, |way| way.length()).into(),
+        "length" => recorder.course(id).map_or(0.0, |way| way.length()).into(),
         "shown" => scene.shown(id).into(),
         "visible" => scene.is_visible(id).into(),
         "text" if scene.object(id).role() == Role::Part => scene.text_of_part(id),

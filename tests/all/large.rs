@@ -37,6 +37,31 @@ fn a_large_groups_edges_follow_every_change() {
 }
 
 #[test]
+fn the_way_along_an_outline_follows_every_change() {
+    timeline(
+        "local leader, plain = dot{ at = {1, 1} }, path{ points = { {0, 0}, {1, 2}, {3, 0} } }
+         local tied, inner = line{ from = {0, 0}, to = leader }, group{ plain }
+         local other = circle{}
+         for step = 1, 300 do
+           local subject, far = if step % 3 == 0 then tied else plain, math.random() * 4 + 1
+           local _ = subject.length
+           local choice = math.random(7)
+           if choice == 1 then leader.x = far
+           elseif choice == 2 then plain.points = { {0, 0}, {far, 2}, {3, 0} }
+           elseif choice == 3 then inner.rotation = far
+           elseif choice == 4 then plain.scale = far
+           elseif choice == 5 then start(shift{ plain, by = {far, 0} }) wait(0.1)
+           elseif choice == 6 and step < 100 then inner = group{ inner, at = {far, 0} }
+           else now(shift{ inner, by = {0, 1} }) end
+           local at, length = subject:along(0.4), subject.length
+           -- Measuring another makes the next reading a fresh one.
+           other:along(0)
+           assert(at == subject:along(0.4) and length == subject.length, `after {choice}`)
+         end",
+    );
+}
+
+#[test]
 fn dim_others_dims_each_other_part_once_and_combines() {
     let scene = timeline(
         "local word, plate, far = text{ 'abcd', name = 'word' }, square{ name = 'plate', opacity = 0.5 }, dot{ name = 'far' }

@@ -4,7 +4,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `recorder` | The timeline so far, the cursor, and the writing of operations |
+//! | `recorder`, `measures` | The timeline so far, the cursor, and the writing of operations; what is costly to measure again |
 //! | `parts`, `stage`, `constraints`, `store`, `spaces` | Families; what is on screen; what depends on what; new objects; what a space may hold |
 //! | `assign` | Assignments |
 //! | `model` | Holds all those together |
@@ -14,11 +14,11 @@
 
 pub mod assign;
 mod binder;
-mod boxes;
 mod carry;
 mod constraints;
 pub mod copy;
 mod expand;
+mod measures;
 mod model;
 pub mod parts;
 mod place;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::boxes::MemberBoxes;
+use super::measures::Measures;
 use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
 use crate::scene::channel::{Channel, Operation, When};
@@ -53,7 +53,7 @@ pub struct Recorder {
     pub(super) rehearsing: Option<RunId>,
     /// The object whose glyphs were counted last, when, and how many it had.
     pub(super) last_glyph_count: Cell<Option<(ObjectId, Moment, usize)>>,
-    pub(super) member_boxes: MemberBoxes,
+    pub(super) measures: Measures,
 }
 
 impl Default for Recorder {
@@ -71,7 +71,7 @@ impl Default for Recorder {
             touched: Vec::new(),
             rehearsing: None,
             last_glyph_count: Cell::new(None),
-            member_boxes: MemberBoxes::default(),
+            measures: Measures::default(),
         }
     }
 }
@@ -219,7 +219,7 @@ impl Recorder {
     }
 
     pub(super) fn object_mut(&mut self, id: ObjectId) -> &mut Object {
-        self.member_boxes.note_change(id);
+        self.measures.note_change(id);
         &mut self.timeline.objects[id.index()]
     }
 
@@ -380,7 +380,7 @@ impl Recorder {
 
     /// Changes a channel, and folds it again up to `time`.
     fn change(&mut self, id: ObjectId, property: Property, time: f64, change: impl FnOnce(&mut Channel)) {
-        self.member_boxes.note_change(id);
+        self.measures.note_change(id);
         let object = &mut self.timeline.objects[id.index()];
         let first = object.first_state().get(property);
         let channel = object.channel_mut(property);
