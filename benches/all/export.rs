@@ -88,7 +88,7 @@ impl Tool {
                 let (verb, flags, output) = match product {
                     Product::Mp4 => ("render", "--preset veryfast", "out.mp4"),
                     Product::LastPicture => ("inspect", "-t end", "out.png"),
-                    Product::Frames => ("render", "--preset ultrafast --crf 0", "out.mp4"),
+                    Product::Frames => ("render", "--preset ultrafast --crf 1", "out.mp4"),
                 };
                 let mut command = Command::new(program);
                 command.args([verb, &peer_scenes, scene, "-o", output]);
@@ -123,7 +123,7 @@ impl Tool {
     }
 
     /// The video's PSNR against the tool's own frames, in decibels: in its 4:2:0 planes, and decoded to RGB.
-    /// ManimGX gives its frames only in those planes.
+    /// ManimGX cannot write lossless frames, so its finest video stands in for them, in those planes only.
     fn psnr(&self, scene: &str, video: &Path) -> [Option<f64>; 2] {
         let (frames, _) = self.write(scene, Product::Frames);
         // Neither CE nor ManimGL tags its video, and both convert with ffmpeg's default matrix.
