@@ -16,8 +16,8 @@ use crate::diagnostic::Result;
 use crate::frame::{DrawPath, Item};
 use crate::shape::{Bitmap, DrawStyle, Photo, Pixels, halved, premultiplied, to_affine, to_vector};
 
-/// Bitmaps that the frame does not use are dropped when all of them take more bytes than this.
-const MOST_BYTES: usize = 48 << 20;
+/// Bitmaps that the frame does not use are dropped when all of them take more bytes than this, with their mipmaps.
+const MOST_BYTES: usize = 32 << 20;
 
 /// A drawing gets at most this many times the pixels of the whole picture, and no side longer than the next.
 const MOST_PICTURES: f64 = 4.0;
@@ -70,6 +70,11 @@ impl<'a> Image<'a> {
     /// To the unit square of its texture.
     pub fn texture_from_outline(&self) -> DAffine2 {
         DAffine2::from_scale(self.size.as_dvec2().recip()) * self.pixels_from_outline
+    }
+
+    /// What its texture takes. The mipmaps add a third.
+    fn bytes(&self) -> usize {
+        4 * self.size.as_usizevec2().element_product() * 4 / 3
     }
 
     fn premultiplied(&self) -> Result<Arc<RgbaImage>> {
@@ -142,18 +147,15 @@ impl Images {
         pipelines: &Pipelines,
         wanted: &[Image<'_>],
     ) -> Result<Vec<wgpu::BindGroup>> {
-        let bytes = |image: &Image<'_>| 4 * image.size.as_usizevec2().element_product();
         let is_new = |image: &&Image<'_>| !self.known.contains_key(&image.key);
-        let total = self.known.values().map(|image| image.1).chain(wanted.iter().filter(is_new).map(bytes));
+        let total = self.known.values().map(|image| image.1).chain(wanted.iter().filter(is_new).map(Image::bytes));
         if total.sum::<usize>() > MOST_BYTES {
             self.known = wanted.iter().filter_map(|image| self.known.remove_entry(&image.key)).collect();
         }
         let new: Vec<&Image<'_>> = wanted.iter().filter(|image| !self.known.contains_key(&image.key)).collect();
         for some in new.chunks(rayon::current_num_threads()) {
-            for (key, pixels) in some.par_iter().map(|image| (image.key, image.premultiplied())).collect::<Vec<_>>() {
-                let pixels = pixels?;
-                let bytes = pixels.len();
-                self.known.insert(key, (pipelines.bind_source(&upload(device, queue, pixels)), bytes));
+            for (image, pixels) in some.par_iter().map(|image| (image, image.premultiplied())).collect::<Vec<_>>() {
+                self.known.insert(image.key, (pipelines.bind_source(&upload(device, queue, pixels?)), image.bytes()));
             }
         }
         Ok(wanted.iter().map(|image| self.known[&image.key].0.clone()).collect())

@@ -16,7 +16,7 @@ const FILE_LIMIT_MIB: u64 = 256;
 const FEW_PIXELS: u64 = 1 << 20;
 
 /// By the picture's key and the level.
-static LEVELS: Cache<(u64, u32), Arc<RgbaImage>> = Cache::new(12 << 20, |pixels| pixels.len());
+static LEVELS: Cache<(u64, u32), Arc<RgbaImage>> = Cache::new(10 << 20, |pixels| pixels.len());
 
 /// The pixels of a PNG, JPEG, GIF or WebP file. It holds none of them.
 #[derive(Debug)]
