@@ -44,7 +44,8 @@ fn every_way_to_quit_ends_an_export_whose_ffmpeg_has_stalled_and_cleans_up() {
             programs.path("stalled").exists().then_some(())
         });
         quit(&window);
-        assert!(wait("the program end", || window.exit_status()).success());
+        let status = wait("the program end", || window.exit_status());
+        assert!(status.success(), "{status}: {}", window.stderr());
         assert_eq!(folder.names(""), ["scene.luau"]);
     }
 }
