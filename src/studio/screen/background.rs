@@ -1,6 +1,7 @@
 //! Samples and draws a heavy scene on a thread and a device of its own, so that the window goes on answering.
 
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::diagnostic::Result;
@@ -24,6 +25,17 @@ pub struct Background {
     requests: Sender<RenderRequest>,
     finished: Receiver<Finished>,
     pub is_busy: bool,
+    /// It is dropped after `requests`, whose end ends the thread.
+    _thread: Joined,
+}
+
+/// A thread that is waited for. The program crashes if it exits while another thread unloads the driver.
+struct Joined(Option<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.0.take().map(JoinHandle::join);
+    }
 }
 
 /// Its thread has ended, as it does if there is no second device to be had.
@@ -37,8 +49,9 @@ impl Background {
             drop(sender);
             wake();
         };
-        _ = std::thread::Builder::new().name("picture".into()).stack_size(crate::script::STACK_BYTES).spawn(work);
-        Self { requests, finished, is_busy: false }
+        let thread =
+            std::thread::Builder::new().name("picture".into()).stack_size(crate::script::STACK_BYTES).spawn(work);
+        Self { requests, finished, is_busy: false, _thread: Joined(thread.ok()) }
     }
 
     pub fn draw(&mut self, request: RenderRequest) {
@@ -76,4 +89,18 @@ fn serve(format: wgpu::TextureFormat, requests: Receiver<RenderRequest>, deliver
         deliver(Finished { request, pixels, frame, began, took: began.elapsed() });
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn its_thread_has_ended_once_it_is_dropped() {
+        let wake: Wake = Arc::new(|| std::thread::sleep(Duration::from_millis(50)));
+        drop(Background::start(wgpu::TextureFormat::Rgba8Unorm, wake.clone()));
+        assert_eq!(Arc::strong_count(&wake), 1);
+    }
 }
