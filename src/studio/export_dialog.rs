@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use egui::{Checkbox, DragValue, Grid, Modal, ProgressBar, RichText, TextEdit, Ui};
 
 use super::desktop::FileChooser;
+use super::joined::Joined;
 use super::panels::console::Notices;
 use super::session::Session;
 use super::transport::Transport;
@@ -193,7 +193,7 @@ struct Running {
     began: Instant,
     shared: Arc<Shared>,
     outcome: Receiver<Result<Vec<Diagnostic>>>,
-    thread: Option<JoinHandle<()>>,
+    _thread: Joined,
 }
 
 #[derive(Default)]
@@ -214,7 +214,7 @@ impl Running {
             sender.send(export::run(&timeline, &job, &theirs.cancel, &mut report)).ok();
             wake();
         });
-        Self { file, began: Instant::now(), shared, outcome, thread: Some(thread) }
+        Self { file, began: Instant::now(), shared, outcome, _thread: Joined(Some(thread)) }
     }
 
     fn done(&self) -> f32 {
@@ -225,7 +225,6 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.shared.cancel.store(true, Relaxed);
-        self.thread.take().map(JoinHandle::join);
     }
 }
 

@@ -11,6 +11,7 @@ mod export_dialog;
 mod gallery;
 mod icons;
 mod isolation;
+mod joined;
 mod layout;
 mod loader;
 mod look;

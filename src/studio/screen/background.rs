@@ -1,13 +1,13 @@
 //! Samples and draws a heavy scene on a thread and a device of its own, so that the window goes on answering.
 
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::diagnostic::Result;
 use crate::frame::Frame;
 use crate::render::{Gpu, Readback, Renderer};
 use crate::studio::Wake;
+use crate::studio::joined::Joined;
 use crate::studio::picture::RenderRequest;
 
 /// A picture that has been drawn in the background.
@@ -27,15 +27,6 @@ pub struct Background {
     pub is_busy: bool,
     /// It is dropped after `requests`, whose end ends the thread.
     _thread: Joined,
-}
-
-/// A thread that is waited for. The program crashes if it exits while another thread unloads the driver.
-struct Joined(Option<JoinHandle<()>>);
-
-impl Drop for Joined {
-    fn drop(&mut self) {
-        self.0.take().map(JoinHandle::join);
-    }
 }
 
 /// Its thread has ended, as it does if there is no second device to be had.
