@@ -3,96 +3,25 @@
 //! The walk gives a [`Sink`] each piece at full opacity. Then it tells the sink what is done to the pieces of an object
 //! together: its opacity, blur, shadow and clip. So every object fades as one picture.
 
-use std::sync::Arc;
+mod morph;
+mod sink;
 
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
+pub use self::sink::{Sink, through_layers};
 use super::draw::swelling;
 use super::kind::{Geometry, PaintMode, Role};
-use super::morph::{LikeShape, MorphStep, MorphTransforms};
-use super::object::Object;
 use super::paint::{PieceSource, PlacedPiece};
 use super::presence::{Arrival, Depth, DrawOrder, Reveal, Shown};
-use super::property::{Pose, Property};
-use super::space::{Extent, inverse, parent_from_object};
+use super::property::Property;
+use super::space::{Extent, parent_from_object};
 use super::state::{PIXEL, State};
-use super::warp::Warps;
 use super::{ObjectId, Sampler, embed};
-use crate::frame::{Item, to_art};
+use crate::frame::to_art;
 use crate::shape::arrow::Arrow;
-use crate::shape::morph::MorphEvent;
-use crate::shape::space::{Eye, flattened};
-use crate::shape::{Art, LayerEffects, Mask, warp};
-use crate::simulate::ParticleField;
-use crate::timing::Color;
-
-/// Takes what a walk finds.
-pub trait Sink {
-    /// Whether it wants the picture as the viewer sees it, with objects grown or faded as far as they are shown.
-    const IS_PICTURE: bool = false;
-
-    /// Whether the pieces of an object in this pose are wanted.
-    fn wants(&self, _object: &Object, _pose: &Pose) -> bool {
-        true
-    }
-
-    fn piece(&mut self, piece: PlacedPiece<'_>);
-
-    /// Takes the box of an object that is boxed by its frame, and says whether its pieces are wanted too.
-    fn frame(&mut self, _frame: Rect, _scene_from_object: DAffine2, _warps: Option<&Warps>) -> bool {
-        true
-    }
-
-    /// Whether it wants only as much of an outline as `trim` leaves.
-    fn trims(&self) -> bool {
-        Self::IS_PICTURE
-    }
-
-    /// Puts an outline of this colour behind the pieces since `start`.
-    fn halo(&mut self, _start: usize, _color: Color) {}
-
-    /// Fixes the pieces since `start` to the screen. In a morph the `amount` may be less than 1.
-    fn fix(&mut self, _start: usize, _amount: f64) {}
-
-    /// Shows the rest of the scene under `transform`, within the outline of `frame`.
-    fn inset(&mut self, _frame: &PlacedPiece<'_>, _transform: DAffine2) {}
-
-    /// Takes the picture of an embedded scene, flat or not, as one item. If it does not, it is given the pieces.
-    fn embed(&mut self, _frame: &PlacedPiece<'_>, _picture: &dyn Fn(bool) -> Item) -> bool {
-        false
-    }
-
-    /// How many items it has, which is the `start` of the run of pieces that comes next.
-    fn item_count(&self) -> usize {
-        0
-    }
-
-    /// Makes the pieces since `start` one picture with an object's effects.
-    fn composite(&mut self, _start: usize, _effects: LayerEffects<ObjectId>) {}
-
-    /// Makes the pieces since `start` one of the layers of some art.
-    fn art_layer(&mut self, _start: usize, _effects: &LayerEffects<Arc<Art>>, _scene_from_art: DAffine2) {}
-
-    /// Takes the members of a space, as this eye sees them. `z` is the space's own.
-    fn space(&mut self, sampler: &Sampler<'_>, id: ObjectId, eye: &Eye, _z: f64)
-    where
-        Self: Sized,
-    {
-        sampler.project_members(id, eye, self);
-    }
-
-    /// Repeats the pieces since `start` as particles that are `age` seconds old.
-    fn particles(
-        &mut self,
-        _start: usize,
-        _field: &ParticleField,
-        _age: f64,
-        _scene_from_object: DAffine2,
-        _warps: Option<&Warps>,
-    ) {
-    }
-}
+use crate::shape::space::flattened;
+use crate::shape::{Art, LayerEffects, warp};
 
 /// What a whole hands down to what is in it.
 #[derive(Clone, Copy)]
@@ -501,70 +430,6 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         };
         through_layers(art, scene_from_object, self, |walk| &mut walk.sink, visit);
     }
-
-    /// Walks the morph that stands in an object's place. `outer` is the space of its parent, and `inner` its own.
-    fn morph(&mut self, id: ObjectId, state: &State<'_>, step: &MorphStep, spaces: [Inherited; 2], opacity: f64) {
-        let MorphStep { morph, p, is_drawn } = step;
-        let pose = Pose { shown: if morph.is_partly_hidden { Shown::FULL } else { state.pose.shown }, ..state.pose };
-        if (S::IS_PICTURE && !is_drawn) || !self.sink.wants(self.sampler.object(id), &pose) {
-            return;
-        }
-        let sampler = self.sampler;
-        let [drawer_parent, drawer] = spaces.map(|space| space.scene_from_object);
-        let source = if id == morph.source { drawer } else { sampler.scene_from_object(morph.source) };
-        // What the target follows may be measuring this very morph, so only the picture asks where the target is now.
-        let target = if S::IS_PICTURE {
-            sampler.scene_from_object(morph.target)
-        } else {
-            drawer_parent * inverse(morph.start.transforms.drawer_parent) * morph.start.transforms.target
-        };
-        // Lines keep to the objects that they are drawn to, wherever those go.
-        let ends = [morph.source, morph.target];
-        let is_attached = || ends.iter().any(|&end| sampler.state(end).spec.attachments().next().is_some());
-        let like = (S::IS_PICTURE && morph.like.is_some() && is_attached())
-            .then(|| Some([LikeShape::of(sampler, ends[0])?, LikeShape::of(sampler, ends[1])?]))
-            .flatten();
-        let moved = match like {
-            Some(_) => DAffine2::IDENTITY,
-            None => morph.scene_from_art(*p, &MorphTransforms { source, target, drawer, drawer_parent }),
-        };
-        let scene_from_art = DAffine2::from_translation(state.style.swing.truncate()) * moved;
-        let start = self.sink.item_count();
-        let mut open = Vec::new();
-        let styles = ends.map(|end| sampler.state(end).style);
-        let halo = morph.space.mix(styles[0].halo, styles[1].halo, *p);
-        // An end's halo lies within its own effects, which are the outermost layers here.
-        let is_halo_within = styles.iter().any(|style| style.halo.a > 0.0 && style.has_effects());
-        let mut last_halo = None;
-        morph.at(*p, like.as_ref(), &mut |event| match event {
-            MorphEvent::Piece { piece, opacity, origin } => self.sink.piece(PlacedPiece {
-                shown: pose.shown,
-                opacity: opacity.into(),
-                depth: morph.depth(origin),
-                ..PlacedPiece::painted(piece, scene_from_art, id)
-            }),
-            MorphEvent::OpenLayer => open.push(self.sink.item_count()),
-            MorphEvent::CloseLayer(effects) => {
-                let start = open.pop().expect("a layer was opened");
-                // A cross-fade puts one more layer around each end.
-                let is_own = open.is_empty() || (open.len() == 1 && !effects.only_fades());
-                if S::IS_PICTURE && is_halo_within && is_own && last_halo.is_none_or(|last| last < start) {
-                    self.sink.halo(start, halo);
-                    last_halo = Some(start);
-                }
-                self.sink.art_layer(start, effects, scene_from_art);
-            }
-        });
-        if S::IS_PICTURE && halo.a > 0.0 && last_halo.is_none() {
-            self.sink.halo(start, halo);
-        }
-        let mask = morph.shared_clip.map(|content| Mask { content, luminance: false });
-        self.sink.composite(start, LayerEffects { mask, ..LayerEffects::faded(morph.opacity(*p, opacity) as f32) });
-        let [from, to] = ends.map(|end| f64::from(sampler.is_fixed(end)));
-        if from + to > 0.0 && !spaces[0].is_fixed {
-            self.sink.fix(start, from + (to - from) * p);
-        }
-    }
 }
 
 impl Sampler<'_> {
@@ -589,27 +454,5 @@ impl Sampler<'_> {
             }));
         }
         depths.into_iter().min_by(Depth::compare)
-    }
-}
-
-/// Calls `visit` for each of the art's pieces, and closes each of its layers in the walker's sink after their last.
-#[inline]
-pub fn through_layers<W, S: Sink>(
-    art: &Art,
-    scene_from_art: DAffine2,
-    walker: &mut W,
-    sink: impl Fn(&mut W) -> &mut S,
-    visit: impl Fn(&mut W, usize),
-) {
-    let mut layers = art.layers.iter().peekable();
-    let mut open = Vec::new();
-    for index in 0..art.pieces.len() {
-        while let Some(layer) = layers.next_if(|layer| layer.pieces.start == index) {
-            open.push((layer, sink(walker).item_count()));
-        }
-        visit(walker, index);
-        while let Some((layer, start)) = open.pop_if(|(layer, _)| layer.pieces.end == index + 1) {
-            sink(walker).art_layer(start, &layer.effects, scene_from_art);
-        }
     }
 }
