@@ -70,8 +70,9 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
         })
     };
     let writer = host.clone();
-    let new_index = move |lua: &Lua, (object, name, value): (Value, mlua::LuaString, Value)| {
-        Context { lua, host: &writer }.run(|context| set(context, this(&object)?, &name.to_str()?, &value))
+    // Copying a short name costs less than holding Luau's own string.
+    let new_index = move |lua: &Lua, (object, name, value): (Value, String, Value)| {
+        Context { lua, host: &writer }.run(|context| set(context, this(&object)?, &name, &value))
     };
     let length =
         move |lua: &Lua, object: Value| called(lua, |context| Ok(parts::count(&context.recorder(), this(&object)?)));
