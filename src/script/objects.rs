@@ -18,8 +18,9 @@ use crate::script::runtime::hooks::Read;
 use crate::script::runtime::host::{Context, Host, called};
 use crate::script::runtime::live::{self, LIVE};
 use crate::script::runtime::properties::{DATA, ID};
+use crate::script::runtime::stack::{Assigned, Assignment, Member};
 use crate::script::runtime::values::to_lua;
-use crate::script::runtime::{convert, cursor, hints, properties};
+use crate::script::runtime::{convert, cursor, hints, properties, read};
 use crate::shape::to_vector;
 
 /// What can be read but not assigned.
@@ -60,19 +61,24 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let this = |value: &Value| convert::object("self", value);
     // Frame loops call these two very often, so they hold the host rather than look it up.
     let reader = host.clone();
-    let index = move |lua: &Lua, (object, member): (Value, Value)| {
+    let index = move |lua: &Lua, (object, member): (Value, Member)| {
         Context { lua, host: &reader }.run(|context| match &member {
-            Value::String(name) => match &*name.to_str()? {
-                method if METHODS.iter().any(|known| known.name == method) => Ok(methods.raw_get(name)?),
+            Member::Name(name) => match name.as_str() {
+                method if METHODS.iter().any(|known| known.name == method) => Ok(methods.raw_get(method)?),
                 name => get(context, this(&object)?, name),
             },
-            number => numbered_part(context, this(&object)?, number),
+            Member::Other(Value::String(name)) => get(context, this(&object)?, &name.to_string_lossy()),
+            Member::Other(number) => numbered_part(context, this(&object)?, number),
         })
     };
     let writer = host.clone();
-    // Copying a short name costs less than holding Luau's own string.
-    let new_index = move |lua: &Lua, (object, name, value): (Value, String, Value)| {
-        Context { lua, host: &writer }.run(|context| set(context, this(&object)?, &name, &value))
+    let new_index = move |lua: &Lua, Assignment { object, member, value }| {
+        Context { lua, host: &writer }.run(|context| match &member {
+            Member::Name(name) => set(context, this(&object)?, name.as_str(), &value),
+            Member::Other(Value::String(name)) => set(context, this(&object)?, &name.to_string_lossy(), &value),
+            Member::Other(other) => Err(convert::mismatch("the key that is assigned", "a property's name", other)
+                .hint("parts cannot be replaced, and values of your own go in `obj.data`")),
+        })
     };
     let length =
         move |lua: &Lua, object: Value| called(lua, |context| Ok(parts::count(&context.recorder(), this(&object)?)));
@@ -154,7 +160,7 @@ fn measure(recorder: &Recorder, id: ObjectId, name: &str) -> Option<PropertyValu
     })
 }
 
-fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Value) -> Outcome<()> {
+fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Assigned) -> Outcome<()> {
     let mut hooks = context.host.hooks.borrow_mut();
     if hooks.reads.is_some() {
         return Err(Fault::new("a function that is drawn or warped by may read objects, but not change them"));
@@ -162,10 +168,11 @@ fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Value) -> Outcome
     hooks.note_change();
     drop(hooks);
     if let Some(named @ (property, key)) = properties::find(context, id, name) {
-        if properties::is_unchanged(context, id, named, value) {
-            return Ok(());
-        }
-        let value = properties::read_value(context, id, named, value)?;
+        let value = match value {
+            &Assigned::Point(point, has_third) => read::from_vector(key.takes, (point, has_third)),
+            Assigned::Other(value) if properties::is_unchanged(context, id, named, value) => return Ok(()),
+            Assigned::Other(value) => properties::read_value(context, id, named, value)?,
+        };
         if !cursor::is_in_body(context) {
             context.recorder().note_assignment(id, key.name, || context.call_stack());
         }
@@ -179,6 +186,7 @@ fn set(context: Context<'_>, id: ObjectId, name: &str, value: &Value) -> Outcome
             Ok(())
         };
     }
+    let Assigned::Other(value) = value else { return Err(unknown_property(context, id, name)) };
     let spec = context.recorder().object(id).spec.clone();
     let maker = context.recorder().object(id).maker;
     match name {

@@ -56,6 +56,7 @@ fn install(lua: &Lua, host: &Rc<Host>) -> Outcome<()> {
     let args = args::to_lua(lua, &host.request.args)?;
     globals.raw_set("scene", setup::scene_global(lua, globals.raw_get("scene")?, args)?)?;
     globals.raw_set("camera", convert::from_object(ObjectId::CAMERA))?;
+    _ = host.clone_table.set(globals.raw_get::<Table>("table")?.raw_get("clone")?);
     objects::install(lua, host)?;
     let unknown = lua.create_function(|lua, (globals, name): (Table, String)| {
         called::<()>(lua, |context| Err(unknown_global(context, &globals, &name)))

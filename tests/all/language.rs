@@ -476,3 +476,35 @@ fn the_documents_are_current() {
         "run `UPDATE=1 scripts/test documents`"
     );
 }
+
+#[test]
+fn a_point_is_assigned_alike_however_it_is_written() {
+    let scene = abc("a.at = {0.1, 2} a.scale = {2, 3} b.at = {1, 2, 0, note = 'x'} b.scale = 2
+         coroutine.wrap(function() c.at = setmetatable({3, 4}, {}) end)()
+         getmetatable(c).__newindex(c, 'scale', {5, 6}, 'more')");
+    assert_eq!(numbers(&scene, 0.0, "a.at"), [0.1, 2.0]);
+    for (path, expected) in
+        [("a.scale", [2.0, 3.0]), ("b.at", [1.0, 2.0]), ("c.at", [3.0, 4.0]), ("c.scale", [5.0, 6.0])]
+    {
+        assert_near(&scene, 0.0, path, &expected);
+    }
+}
+
+#[test]
+fn a_wrong_assignment_names_its_cause() {
+    for (statement, words) in [
+        ("a.at = {1, '2'}", "finite number"),
+        ("a.at = {1, 0 / 0}", "finite number"),
+        ("a.scale = {1, 2, 3, 4}", "a table of 4 entries"),
+        ("camera.scale = {1, 2}", "no property of `camera` called `scale`"),
+        ("value{ 1 }.at = {1, 2}", "called `at`"),
+        ("a[true] = 1", "a property's name"),
+        ("a[1] = b", "a property's name"),
+        ("a['\\xff'] = 1", "no property"),
+        ("a.a_name_that_is_longer_than_any_key = 1", "no property"),
+        ("getmetatable(a).__newindex()", "a property's name"),
+    ] {
+        let report = Folder::with_scene(&format!("{ABC}{statement}")).run(&["check", "scene.luau"]).fails(1, words);
+        assert!(report.stderr.contains("scene.luau:2:"), "{statement}: {}", report.stderr);
+    }
+}

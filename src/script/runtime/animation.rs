@@ -182,10 +182,7 @@ impl Maker {
             return Err(Fault::new(format!("this holds more than the limit of {} animations", limits::TREE)));
         }
         // The script may go on to change its own table, so `:with` needs a copy.
-        let keys = call.context.lua.create_sequence_from(&call.entries)?;
-        call.given.iter().try_for_each(|(key, value)| keys.raw_set(key.name, value))?;
-        call.others.iter().try_for_each(|(name, value)| keys.raw_set(name.as_str(), value))?;
-        self.register(call.context, animation, Value::Table(keys))
+        self.register(call.context, animation, Value::Table(call.to_table()?))
     }
 
     /// Hands an animation to Luau, with the keys that it was made from.

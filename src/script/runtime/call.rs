@@ -22,6 +22,8 @@ pub struct Call<'c> {
     pub given: Vec<(&'static Key, Value)>,
     /// The other keys, by name, if the signature is open.
     pub others: Vec<(String, Value)>,
+    /// The script's own table, if that holds all of these and nothing else.
+    pub table: Option<Table>,
 }
 
 impl<'c> Call<'c> {
@@ -34,7 +36,10 @@ impl<'c> Call<'c> {
         let call = Self::empty(context, name, signature);
         match arguments {
             [] => Ok(call),
-            [Value::Table(table)] if table.metatable().is_none() || !table.is_empty() => call.with(table),
+            [Value::Table(table)] if table.metatable().is_none() => {
+                Ok(Self { table: Some(table.clone()), ..call.with(table)? })
+            }
+            [Value::Table(table)] if !table.is_empty() => call.with(table),
             // `text "hello"` and `appear(sq)` leave no doubt.
             [entry] if signature.most_entries > 0 => Ok(Self { entries: vec![entry.clone()], ..call }),
             _ => {
@@ -45,7 +50,8 @@ impl<'c> Call<'c> {
     }
 
     pub fn empty(context: Context<'c>, name: &'static str, signature: &Signature) -> Self {
-        Self { context, name, signature: *signature, entries: Vec::new(), given: Vec::new(), others: Vec::new() }
+        let (entries, given, others) = Default::default();
+        Self { context, name, signature: *signature, entries, given, others, table: None }
     }
 
     /// A call that no script wrote, with keys that the signature has.
@@ -99,7 +105,19 @@ impl<'c> Call<'c> {
         if !entries.is_empty() {
             self.entries = entries;
         }
-        Ok(self)
+        Ok(Self { table: None, ..self })
+    }
+
+    /// A new table with its entries and keys.
+    pub fn to_table(&self) -> Outcome<Table> {
+        // Luau's own copy is several times as fast as setting each key from here.
+        if let Some(table) = &self.table {
+            return Ok(self.context.host.clone_table.get().expect("the sandbox has been installed").call(table)?);
+        }
+        let table = self.context.lua.create_sequence_from(&self.entries)?;
+        self.given.iter().try_for_each(|(key, value)| table.raw_set(key.name, value))?;
+        self.others.iter().try_for_each(|(name, value)| table.raw_set(name.as_str(), value))?;
+        Ok(table)
     }
 
     fn set(&mut self, key: &'static Key, value: Value) {

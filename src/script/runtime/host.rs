@@ -43,6 +43,8 @@ pub struct Host {
     lent: RefCell<Option<Model>>,
     is_lent: Cell<bool>,
     pub batcher: OnceCell<Batcher>,
+    /// Luau's `table.clone`.
+    pub clone_table: OnceCell<mlua::Function>,
     pub lives: RefCell<Lives>,
     /// The `data` of each object that has any.
     pub data: RefCell<FxHashMap<ObjectId, Value>>,
@@ -112,6 +114,7 @@ impl Host {
             lent: RefCell::default(),
             is_lent: Cell::new(false),
             batcher: OnceCell::new(),
+            clone_table: OnceCell::new(),
             lives: RefCell::default(),
             data: RefCell::default(),
             screen_calls: RefCell::default(),

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `hints`, `sources`, `diagnose` | The files that run, and the way from a mistake to its place in them |
 //! | `hooks`, `parts`, `time_limit`, `host` | What the functions share while a script runs |
-//! | `convert`, `values` | Luau's values as ours, and ours as Luau's |
+//! | `stack`, `convert`, `values` | Luau's values as ours, and ours as Luau's |
 //! | `signature`, `call`, `read`, `args` | What a call's table may hold, and reading it |
 //! | `batch`, `live` | Calling a script's function at many points, and again whenever what it read has changed |
 //! | `modules`, `cursor`, `formulas` | Running files, moving the cursor, and what a scene's formulas share |
@@ -32,6 +32,7 @@ pub mod read;
 pub mod screen;
 pub mod signature;
 mod sources;
+pub mod stack;
 mod time_limit;
 pub mod tracks;
 pub mod values;

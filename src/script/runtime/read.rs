@@ -144,6 +144,16 @@ fn weight(name: &str, value: &Value) -> Outcome<f64> {
     }
 }
 
+/// What [`vector`] gave, for a key that takes a pair or a point.
+#[inline]
+pub fn from_vector(takes: ValueType, (triple, has_third): (DVec3, bool)) -> PropertyValue {
+    match takes {
+        ValueType::Pair if has_third => triple.into(),
+        ValueType::Pair => triple.truncate().into(),
+        _ => PropertyValue::point(triple),
+    }
+}
+
 /// A value as its type says.
 pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) -> Outcome<PropertyValue> {
     use ValueType as Takes;
@@ -161,10 +171,7 @@ pub fn typed(context: Context<'_>, name: &str, takes: ValueType, value: &Value) 
         Takes::Text => text(name, value)?.into(),
         Takes::Formula => super::formulas::text(context, name, value)?.into(),
         Takes::Pair if any_number(value).is_some() => number(name, value)?.into(),
-        Takes::Pair => match vector(name, "a number or two, such as {2, 1}", value)? {
-            (triple, true) => triple.into(),
-            (pair, false) => pair.truncate().into(),
-        },
+        Takes::Pair => from_vector(takes, vector(name, "a number or two, such as {2, 1}", value)?),
         Takes::Triple if any_number(value).is_some() => DVec3::splat(number(name, value)?).into(),
         Takes::Triple => match vector(name, "a number or three, such as {2, 1, 1}", value)? {
             (_, false) if value.is_table() => {
