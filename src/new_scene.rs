@@ -11,9 +11,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::script;
 
 const STARTER: &str = include_str!("../assets/starter.luau");
+const FOR_ASSISTANTS: &str = include_str!("../assets/agents.md");
 const DEFINITIONS: &str = "inbetween.d.luau";
 
-/// Writes a starter scene, and what an editor needs to complete and check it. Returns the scene's path.
+/// Writes a starter scene, and what an editor and a coding assistant need to work on it. Returns the scene's path.
 pub fn start(scene: PathBuf, mut tell: impl FnMut(String)) -> Result<PathBuf> {
     let scene = with_ending(scene);
     if !create(&scene, STARTER.as_bytes())? {
@@ -28,6 +29,7 @@ pub fn start(scene: PathBuf, mut tell: impl FnMut(String)) -> Result<PathBuf> {
     let companions = [
         (DEFINITIONS, script::definitions(), "`inbetween definitions` prints the current ones".to_owned()),
         (".vscode/settings.json", format!("{settings:#}\n"), format!("for completion, it needs {settings}")),
+        ("AGENTS.md", FOR_ASSISTANTS.to_owned(), "tell your coding assistant of `inbetween manual`".to_owned()),
     ];
     for (name, content, advice) in companions {
         let path = scene.with_file_name(name);

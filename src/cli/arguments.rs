@@ -46,7 +46,7 @@ pub(super) enum Command {
 /// The commands that open no window.
 #[derive(Subcommand)]
 pub(super) enum Headless {
-    /// Write a starter scene, with type definitions for editor completion; nothing is overwritten
+    /// Write a starter scene, with type definitions for editors and notes for coding assistants; nothing is overwritten
     New {
         /// The scene to make, such as intro.luau
         file: PathBuf,
@@ -58,6 +58,9 @@ pub(super) enum Headless {
         /// Report as JSON, with marks and named animations
         #[arg(long)]
         json: bool,
+        /// Also warn of text that, where the cursor rests, is cut by the frame, overlaps other text or is too small to read
+        #[arg(long)]
+        layout: bool,
         #[command(flatten)]
         access: Access,
     },
@@ -73,7 +76,7 @@ pub(super) enum Headless {
         #[command(flatten)]
         access: Access,
     },
-    /// Export a video, a GIF, a still, frames or subtitles
+    /// Export a video, a GIF, a still, a contact sheet, frames or subtitles
     Render(Render),
     /// Print the values of a curve, or the curve as a CSS easing
     #[command(group = clap::ArgGroup::new("result").required(true))]
@@ -98,6 +101,11 @@ pub(super) enum Headless {
         #[arg(long, value_name = "X", value_parser = not_negative, allow_negative_numbers = true)]
         tolerance: Option<f64>,
     },
+    /// Print the manual, or one page, heading, function or key of it
+    Manual {
+        /// Such as `shift`, `fill` or `timing`; `contents` lists them
+        topic: Vec<String>,
+    },
     /// Print the type definitions of the scene language, for luau-lsp
     Definitions,
     /// Print the script that completes these commands in a shell
@@ -114,16 +122,19 @@ pub(super) struct Render {
     /// .mp4, .webm, .mov, .gif, .json or .lottie (Lottie), .svg, .html, .srt, .vtt, frames/%04d.png, or - for raw RGBA on standard output; with --at, .png or .svg
     #[arg(long, short, value_name = "OUT", allow_hyphen_values = true)]
     pub output: PathBuf,
-    /// Export this one moment: seconds, the name of a mark, or `end`
-    #[arg(long, value_name = "TIME", conflicts_with_all = ["from", "to", "looped"], allow_negative_numbers = true)]
+    /// Export this one moment: seconds, the name of a mark, or `end`. Several make a contact sheet
+    #[arg(long, value_name = "TIME,…", conflicts_with_all = ["from", "to", "looped"], allow_negative_numbers = true)]
     pub at: Option<String>,
+    /// Make a contact sheet of the end of each `play`, labelled with times and lines
+    #[arg(long, conflicts_with_all = ["looped", "fps"])]
+    pub sheet: bool,
     /// Begin here [default: 0]
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub from: Option<String>,
     /// End here [default: end]
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub to: Option<String>,
-    /// In pixels [default: the scene's]
+    /// In pixels; in a contact sheet, of each picture [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     /// Frames a second, such as 30, 29.97 or 30000/1001 [default: the scene's]

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{Access, Muting};
-use super::{CommandResult, Failure, load, print};
+use super::{CommandResult, Failure, load, print, tell};
 use crate::diagnostic::Seconds;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::export::handoff::Handoff;
@@ -13,8 +13,11 @@ use crate::scene::{Clip, Timeline};
 use crate::script::{self, LoadOptions, Source};
 use crate::studio::names::Names;
 
-pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
+pub(super) fn summarise(file: &Path, with_layout: bool, access: Access) -> CommandResult {
     let timeline = load(file, &Muting::default(), access)?;
+    if with_layout {
+        timeline.layout_warnings().iter().for_each(tell);
+    }
     let [width, height] = timeline.settings().size;
     let fps = (timeline.settings().fps * 1000.0).round() / 1000.0;
     let seconds = Seconds(timeline.duration());
@@ -22,9 +25,10 @@ pub(super) fn summarise(file: &Path, access: Access) -> CommandResult {
 }
 
 /// The report has the same keys when the scene has errors; what is then unknown is null or empty.
-pub(super) fn report(file: &Path, access: Access) -> CommandResult {
+pub(super) fn report(file: &Path, with_layout: bool, access: Access) -> CommandResult {
     let on_overrun = super::give_up(|error| _ = print_report(None, &[], &[error]));
-    let loaded = script::load(file, LoadOptions { on_overrun, ..access.load_options() });
+    let mut loaded = script::load(file, LoadOptions { on_overrun, ..access.load_options() });
+    loaded.diagnostics.extend(loaded.timeline.iter().filter(|_| with_layout).flat_map(Timeline::layout_warnings));
     print_report(loaded.timeline.as_ref(), &loaded.sources, &loaded.diagnostics)
 }
 

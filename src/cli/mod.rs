@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod manual;
 mod new;
 mod render;
 
@@ -88,8 +89,8 @@ pub fn main() -> ExitCode {
 fn run(command: Headless) -> CommandResult {
     match command {
         Headless::New { file } => new::run(file),
-        Headless::Check { file, json: true, access } => check::report(&file, access),
-        Headless::Check { file, json: false, access } => check::summarise(&file, access),
+        Headless::Check { file, json: true, layout, access } => check::report(&file, layout, access),
+        Headless::Check { file, json: false, layout, access } => check::summarise(&file, layout, access),
         Headless::Sample { file, at, muting, access } => sample(&file, &at, &muting, access),
         Headless::Render(options) => render::run(options),
         Headless::Ease { curve, at, css } => {
@@ -97,6 +98,7 @@ fn run(command: Headless) -> CommandResult {
             if css { print(curve.to_css()) } else { at.iter().try_for_each(|&progress| print(curve.at(progress))) }
         }
         Headless::Convert { input, output, tolerance } => convert(&input, &output, tolerance),
+        Headless::Manual { topic } => manual::run(&topic),
         Headless::Definitions => print(script::definitions().trim_end()),
         Headless::Completions { shell } => {
             // The generator panics on a closed pipe, so it is given none.

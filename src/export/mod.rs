@@ -19,6 +19,8 @@ mod pictures;
 mod pipeline;
 mod pixels;
 mod rasterize;
+mod recycling;
+pub(crate) mod sheet;
 mod smil;
 mod soundtrack;
 mod staging;

@@ -9,6 +9,7 @@ use std::thread;
 
 use super::job::Job;
 use super::pixels::Layout;
+use super::recycling::Recycler;
 use crate::diagnostic::Result;
 use crate::frame::Frame;
 use crate::render::{Exposure, Gpu, Readback, Renderer};
@@ -111,7 +112,7 @@ fn draw(
     let mut readback = Readback::new(&gpu, size)?;
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
     let target = renderer.target(size)?;
-    let mut newest = Picture::default();
+    let mut pictures = Recycler::new(layout, size);
     // For each moment that is drawn and not yet taken, the rows to read, and whether it ends a picture.
     let mut changes: VecDeque<(Range<u32>, bool)> = VecDeque::new();
     loop {
@@ -129,18 +130,15 @@ fn draw(
         while let Some((rows, ends_picture)) = changes.pop_front_if(|_| is_idle || readback.is_full()) {
             match &mut exposure {
                 None if rows.is_empty() => {}
-                None => {
-                    newest =
-                        Arc::new(readback.take(|pixels, stride| layout.convert(pixels, stride, size, rows, &newest))?)
-                }
+                None => readback.take(|pixels, stride| pictures.convert(pixels, stride, rows))?,
                 Some(exposure) if rows.is_empty() => exposure.add(&[], 0, rows),
                 Some(exposure) => readback.take(|pixels, stride| exposure.add(pixels, stride, rows))?,
             }
             let mean = exposure.as_mut().filter(|_| ends_picture).map(Exposure::finish);
             if let Some((pixels, rows)) = mean.filter(|mean| !mean.1.is_empty()) {
-                newest = Arc::new(layout.convert(pixels, 4 * size[0] as usize, size, rows, &newest));
+                pictures.convert(pixels, 4 * size[0] as usize, layout.rows_to_convert(rows, size));
             }
-            if ends_picture && !deliver(newest.clone()) {
+            if ends_picture && !deliver(pictures.newest()) {
                 return Ok(());
             }
         }

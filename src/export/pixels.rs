@@ -29,46 +29,51 @@ impl Layout {
         }
     }
 
-    /// The picture `before`, with `rows` converted afresh. In `premultiplied`, rows lie `stride` bytes apart.
-    pub fn convert(
-        self,
-        premultiplied: &[u8],
-        stride: usize,
-        size: [u32; 2],
-        rows: Range<u32>,
-        before: &[u8],
-    ) -> Vec<u8> {
+    /// The length of a picture.
+    pub fn bytes(self, size: [u32; 2]) -> usize {
+        self.spans(size, 0..size[1]).map(|span| span.len()).sum()
+    }
+
+    /// Where these rows lie in each plane. They must be such as [`Self::rows_to_convert`] gives, or none.
+    pub fn spans(self, size: [u32; 2], rows: Range<u32>) -> impl Iterator<Item = Range<usize>> {
+        let [width, height] = size.map(|side| side as usize);
+        // The bytes in a row of each plane, and the picture's rows that share one.
+        let planes = match self {
+            Self::Rgba => vec![(4 * width, 1)],
+            Self::Yuv420 => vec![(width, 1), (width.div_ceil(2), 2), (width.div_ceil(2), 2)],
+            Self::Yuva420 => vec![(width, 1), (width.div_ceil(2), 2), (width.div_ceil(2), 2), (width, 1)],
+        };
+        let is_empty = rows.is_empty();
+        planes.into_iter().filter(move |_| !is_empty).scan(0, move |next, (row_bytes, shared)| {
+            let start = std::mem::replace(next, *next + row_bytes * height.div_ceil(shared));
+            let [first, end] = [rows.start as usize / shared, (rows.end as usize).div_ceil(shared)];
+            Some(start + first * row_bytes..start + end * row_bytes)
+        })
+    }
+
+    /// Converts these rows of `picture` afresh. In `premultiplied`, rows lie `stride` bytes apart.
+    pub fn convert(self, premultiplied: &[u8], stride: usize, size: [u32; 2], rows: Range<u32>, picture: &mut [u8]) {
         let [width, height] = size.map(|side| side as usize);
         let first = rows.start as usize;
-        let last = rows.end as usize;
-        let band = &premultiplied[first * stride..last * stride];
+        let band = &premultiplied[first * stride..rows.end as usize * stride];
         let straighten = |rgba: &mut [u8]| {
             for (row, padded) in rgba.chunks_mut(4 * width).zip(band.chunks(stride)) {
                 row.copy_from_slice(&padded[..4 * width]);
                 unpremultiply(row);
             }
         };
-        let yuv_bytes = width * height + 2 * width.div_ceil(2) * height.div_ceil(2);
-        let mut picture = if last - first < height { before.to_vec() } else { Vec::new() };
         match self {
-            Self::Rgba => {
-                picture.resize(4 * width * height, 0);
-                straighten(&mut picture[4 * width * first..]);
-            }
-            Self::Yuv420 => {
-                picture.resize(yuv_bytes, 0);
-                to_yuv420(band, stride, size, rows, &mut picture);
-            }
+            Self::Rgba => straighten(&mut picture[4 * width * first..]),
+            Self::Yuv420 => to_yuv420(band, stride, size, rows, picture),
             Self::Yuva420 => {
                 let mut rgba = vec![[0; 4]; width * height];
                 straighten(rgba.as_flattened_mut());
-                picture.resize(yuv_bytes, 0);
-                picture.extend(rgba.iter().map(|pixel| pixel[3]));
+                let (planes, alpha) = picture.split_at_mut(Self::Yuv420.bytes(size));
+                alpha.iter_mut().zip(&rgba).for_each(|(alpha, pixel)| *alpha = pixel[3]);
                 bleed(&mut rgba, width);
-                to_yuv420(rgba.as_flattened(), 4 * width, size, rows, &mut picture[..yuv_bytes]);
+                to_yuv420(rgba.as_flattened(), 4 * width, size, rows, planes);
             }
         }
-        picture
     }
 }
 
@@ -122,36 +127,25 @@ fn bleed(pixels: &mut [[u8; 4]], width: usize) {
 mod tests {
     use super::*;
 
+    fn converted(layout: Layout, pixels: &[u8], stride: usize, size: [u32; 2]) -> Vec<u8> {
+        let mut picture = vec![0; layout.bytes(size)];
+        layout.convert(pixels, stride, size, 0..size[1], &mut picture);
+        picture
+    }
+
     #[test]
     fn a_lone_pixel_keeps_its_colour_among_clear_ones() {
         let mut lone = [0; 16];
         lone[..4].copy_from_slice(&[128, 0, 0, 128]);
-        let red = Layout::Yuv420.convert(&[255, 0, 0, 255].repeat(4), 8, [2, 2], 0..2, &[]);
+        let red = converted(Layout::Yuv420, &[255, 0, 0, 255].repeat(4), 8, [2, 2]);
         assert_eq!(red, [62, 62, 62, 62, 102, 240]);
-        assert_eq!(Layout::Yuva420.convert(&lone, 8, [2, 2], 0..2, &[]), [&red[..], &[128, 0, 0, 0]].concat());
+        assert_eq!(converted(Layout::Yuva420, &lone, 8, [2, 2]), [&red[..], &[128, 0, 0, 0]].concat());
     }
 
     #[test]
     fn padding_is_dropped_at_odd_sizes() {
         let rows = [[255; 12].as_slice(), &[7; 4]].concat().repeat(3);
-        assert_eq!(Layout::Rgba.convert(&rows, 16, [3, 3], 0..3, &[]), [255; 36]);
-        assert_eq!(Layout::Yuv420.convert(&rows, 16, [3, 3], 0..3, &[]), [[235; 9].as_slice(), &[128; 8]].concat());
-    }
-
-    #[test]
-    fn converting_the_changed_rows_equals_converting_all() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for layout in [Layout::Rgba, Layout::Yuv420, Layout::Yuva420].repeat(100) {
-            let size @ [width, height] = [random.u32(1..70), random.u32(1..12)];
-            let stride = 4 * width as usize + 8;
-            let first = random.u32(..height);
-            let changed = first..random.u32(first + 1..=height);
-            let mut pixels = vec![0; stride * height as usize];
-            random.fill(&mut pixels);
-            let before = layout.convert(&pixels, stride, size, 0..height, &[]);
-            random.fill(&mut pixels[stride * changed.start as usize..stride * changed.end as usize]);
-            let patched = layout.convert(&pixels, stride, size, layout.rows_to_convert(changed, size), &before);
-            assert_eq!(patched, layout.convert(&pixels, stride, size, 0..height, &[]), "{layout:?} at {size:?}");
-        }
+        assert_eq!(converted(Layout::Rgba, &rows, 16, [3, 3]), [255; 36]);
+        assert_eq!(converted(Layout::Yuv420, &rows, 16, [3, 3]), [[235; 9].as_slice(), &[128; 8]].concat());
     }
 }

@@ -14,30 +14,46 @@ use crate::timing::Color;
 const DENSITY: u32 = 2;
 const LONGEST_SIDE: u32 = 4096;
 
+/// Draws frames into pictures of one size.
+pub(super) struct Offscreen {
+    renderer: Renderer,
+    readback: Readback,
+    target: wgpu::Texture,
+}
+
+impl Offscreen {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        let renderer = Renderer::new(&gpu.device, &gpu.queue);
+        Ok(Self { target: renderer.target(size)?, readback: Readback::new(gpu, size)?, renderer })
+    }
+
+    /// The picture has straight alpha.
+    pub fn draw(&mut self, frame: &Frame) -> Result<RgbaImage> {
+        self.renderer.draw(frame, &self.target)?;
+        self.readback.request(&self.target)?;
+        self.readback.take_image()
+    }
+}
+
 /// Draws items alone. It needs no GPU until it is asked for a picture.
 pub(super) struct Rasterizer {
     size: [u32; 2],
-    tools: Option<(Renderer, Readback, wgpu::Texture)>,
+    offscreen: Option<Offscreen>,
 }
 
 impl Rasterizer {
     pub fn new(size: [u32; 2]) -> Self {
-        Self { size, tools: None }
+        Self { size, offscreen: None }
     }
 
     /// What a camera sees of an item, as a path that is painted with that. `None` if it sees nothing.
     pub fn picture(&mut self, item: Item, camera: DAffine2) -> Result<Option<DrawPath>> {
-        if self.tools.is_none() {
-            let gpu = Gpu::headless()?;
-            let renderer = Renderer::new(&gpu.device, &gpu.queue);
-            let target = renderer.target(self.size)?;
-            self.tools = Some((renderer, Readback::new(&gpu, self.size)?, target));
-        }
-        let (renderer, readback, target) = self.tools.as_mut().expect("they have been made");
+        let offscreen = match &mut self.offscreen {
+            Some(offscreen) => offscreen,
+            none => none.insert(Offscreen::new(&Gpu::headless()?, self.size)?),
+        };
         let frame = Frame { background: Color::TRANSPARENT, camera, items: vec![item] };
-        renderer.draw(&frame, target)?;
-        readback.request(target)?;
-        Ok(inked(&readback.take_image()?, frame.to_pixels(self.size).inverse()))
+        Ok(inked(&offscreen.draw(&frame)?, frame.to_pixels(self.size).inverse()))
     }
 }
 

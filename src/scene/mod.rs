@@ -9,6 +9,8 @@
 pub(crate) mod action;
 pub(crate) mod animation;
 mod assignments;
+#[cfg(feature = "studio")]
+pub(crate) mod beats;
 pub(crate) mod build;
 #[cfg(feature = "studio")]
 pub(crate) mod changes;
@@ -25,6 +27,8 @@ pub(crate) mod embed;
 mod fault;
 mod inspect;
 pub(crate) mod kind;
+#[cfg(feature = "studio")]
+mod legibility;
 pub(crate) mod limits;
 mod measure;
 pub(crate) mod morph;

@@ -1,7 +1,7 @@
 //! Where the things in a frame come from, for exports that follow them from frame to frame.
 
 use super::property::Property;
-use super::{ObjectId, Timeline};
+use super::{ObjectId, Site, Timeline};
 use crate::diagnostic::Place;
 use crate::frame::Frame;
 
@@ -13,7 +13,7 @@ impl Timeline {
     }
 
     /// The scene that has the object with this number, and then that object and its wholes.
-    fn owners(&self, owner: u32) -> (&Self, Vec<ObjectId>) {
+    pub(super) fn owners(&self, owner: u32) -> (&Self, Vec<ObjectId>) {
         let embeds = &self.numbering().embeds;
         match embeds[..embeds.partition_point(|own| own.1 <= owner)].last() {
             Some(&(embed, first)) => self.embedded(embed).expect("it is an embed").timeline.owners(owner - first),
@@ -34,9 +34,24 @@ impl Timeline {
         let cause = objects.clone().find(|object| {
             object.spec.traits.is_space || !object.style.filter.is_none() || object.channel(Property::Filter).is_some()
         });
-        let site = cause.or_else(|| objects.next())?.site?;
-        let (path, text) = timeline.scripts.get(site.file as usize)?;
+        timeline.place_of(cause.or_else(|| objects.next())?.site?)
+    }
+
+    /// Where a call of its own script is written.
+    pub(super) fn place_of(&self, site: Site) -> Option<Place> {
+        let (path, text) = self.scripts.get(site.file as usize)?;
         Some(Place::in_text(path, text, site.offset as usize))
+    }
+
+    /// The words with which a text or a formula begins when it is made, to name it by.
+    pub(crate) fn first_words(&self, id: ObjectId) -> Option<String> {
+        const MOST_CHARACTERS: usize = 24;
+        let spec = &self.objects[id.index()].spec;
+        let (property, _) = spec.own("text").filter(|_| spec.traits.has_parts)?;
+        let text = self.read(id, property, 0.0);
+        let line = text.as_text()?.lines().next()?.trim();
+        let kept = line.char_indices().nth(MOST_CHARACTERS).map(|(end, _)| format!("{}…", line[..end].trim_end()));
+        Some(kept.unwrap_or_else(|| line.to_owned())).filter(|words| !words.is_empty())
     }
 
     /// Whether it, or a scene in it, has an object that shows the transcript.

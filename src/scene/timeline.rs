@@ -266,6 +266,14 @@ impl Timeline {
         }
     }
 
+    /// The times in a list with commas. The name of a mark may have commas of its own, if it stands alone.
+    pub(crate) fn times_of(&self, list: &str) -> Result<Vec<f64>> {
+        match self.time_of(list) {
+            Ok(time) => Ok(vec![time]),
+            Err(_) => list.split(',').map(|time| self.time_of(time.trim())).collect(),
+        }
+    }
+
     /// The picture at `time`; outside the scene, that of its nearer end.
     pub fn frame(&self, time: f64) -> Frame {
         self.at(time).draw(false)

@@ -3,7 +3,8 @@
 use std::f64::consts::{PI, TAU};
 
 use super::functions::{containers, frames, helpers, keyframes, narration, scheduling, setup};
-use super::runtime::function::Function;
+use super::runtime::function::{Body, Function};
+use super::runtime::hints::{Among, habit};
 use super::{kinds, verbs};
 
 pub const CONSTANTS: [(&str, f64); 3] = [("PI", PI), ("TAU", TAU), ("DEG", PI / 180.0)];
@@ -34,4 +35,18 @@ pub fn object_key_names() -> Vec<&'static str> {
         .flat_map(|signature| signature.all_keys())
         .map(|key| key.name)
         .collect()
+}
+
+/// What to write in place of a function or a key that people know from another tool.
+pub fn hint_for_guess(name: &str) -> Option<&'static str> {
+    [Among::Globals, Among::Keys].into_iter().find_map(|among| habit(name, among))
+}
+
+/// The heading, in the reference, of the keys that a function shares with others.
+pub fn shared_keys_of(name: &str) -> Option<&'static str> {
+    match functions().find(|function| function.name == name)?.body {
+        Body::Kind { .. } => Some("Keys of every object"),
+        Body::Verb { .. } => Some("Keys of every animation"),
+        Body::Plain { .. } | Body::Table { .. } => None,
+    }
 }

@@ -10,6 +10,7 @@ mod document;
 mod export_dialog;
 mod gallery;
 mod icons;
+mod identity;
 mod isolation;
 mod joined;
 mod layout;

@@ -6,8 +6,6 @@ use crate::scene::kind::Role;
 use crate::scene::{Clip, ObjectId, Site, Timeline};
 use crate::script::Source;
 
-/// A text lends this many characters to a name.
-const MOST_CHARACTERS: usize = 24;
 /// A clip's label lists this many targets.
 const MOST_LISTED: usize = 3;
 
@@ -130,11 +128,5 @@ impl Names {
 fn text_in(timeline: &Timeline, id: ObjectId) -> Option<String> {
     let object = &timeline.objects()[id.index()];
     let members = object.children().take(MOST_LISTED).filter(|_| object.role() == Role::Group);
-    let text = [id].into_iter().chain(members).find_map(|id| {
-        let object = &timeline.objects()[id.index()];
-        let (property, _) = object.spec.own("text").filter(|_| object.spec.traits.has_parts)?;
-        Some(timeline.read(id, property, 0.0).as_text()?.lines().next()?.trim().to_owned())
-    })?;
-    let kept = text.char_indices().nth(MOST_CHARACTERS).map(|(end, _)| format!("{}…", text[..end].trim_end()));
-    Some(kept.unwrap_or(text)).filter(|text| !text.is_empty())
+    [id].into_iter().chain(members).find_map(|id| timeline.first_words(id))
 }

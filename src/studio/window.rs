@@ -13,6 +13,7 @@ use winit::window::{Fullscreen, Theme, Window, WindowId};
 
 use super::app::Studio;
 use super::command::Command;
+use super::identity::identify;
 use super::painter::Painter;
 use super::panels::status;
 use super::screen::{Painted, Screen};
@@ -130,7 +131,7 @@ impl Shell {
         let size =
             layout.window.map_or(FIRST_SIZE, |size| size.map(|side| f64::from(side).max(SMALLEST_REMEMBERED)).into());
         // Screen readers must be told of a window before it shows.
-        let attributes = Window::default_attributes()
+        let attributes = identify(Window::default_attributes())
             .with_visible(false)
             .with_title(title(&self.studio))
             .with_theme(Some(Theme::Dark))

@@ -108,7 +108,7 @@ fn convert_drops_redundant_keys_and_says_how_many() {
 fn new_writes_a_scene_that_loads_with_its_editor_files() {
     let folder = Folder::empty();
     folder.run(&["new", "talk/intro"]).ok();
-    assert_eq!(folder.names("talk"), [".vscode", "inbetween.d.luau", "intro.luau"]);
+    assert_eq!(folder.names("talk"), [".vscode", "AGENTS.md", "inbetween.d.luau", "intro.luau"]);
     assert_eq!(folder.run(&["check", "talk/intro.luau", "--json"]).ok().json()["diagnostics"], json!([]));
     let settings: Value = serde_json::from_str(&folder.read("talk/.vscode/settings.json")).unwrap();
     let definitions = settings["luau-lsp.types.definitionFiles"]["@inbetween"].as_str().unwrap();
@@ -123,12 +123,14 @@ fn new_overwrites_nothing() {
     assert_eq!(folder.names(""), ["scene.luau"]);
     folder.write("inbetween.d.luau", "mine");
     folder.write(".vscode/settings.json", "mine");
+    folder.write("AGENTS.md", "mine");
     folder.run(&["new", "other.luau"]).fails(0, "luau-lsp.types.definitionFiles");
-    for name in ["scene.luau", "inbetween.d.luau", ".vscode/settings.json"] {
+    for name in ["scene.luau", "inbetween.d.luau", ".vscode/settings.json", "AGENTS.md"] {
         assert_eq!(folder.read(name), "mine");
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn bash_completes_commands_and_layers() {
     let folder = Folder::empty();

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use image::RgbaImage;
 use serde_json::Value;
@@ -120,4 +121,23 @@ impl From<std::process::Output> for Ran {
         let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
         Self { status: output.status.code(), stdout: output.stdout, stderr }
     }
+}
+
+/// Generous, because no test is timed.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Waits until `find` finds something.
+#[track_caller]
+pub fn wait<T>(what: &str, find: impl FnMut() -> Option<T>) -> T {
+    try_wait(find).unwrap_or_else(|| panic!("never saw {what}"))
+}
+
+/// `None` if it never does.
+pub fn try_wait<T>(mut find: impl FnMut() -> Option<T>) -> Option<T> {
+    let began = Instant::now();
+    let attempt = || {
+        std::thread::sleep(Duration::from_millis(20));
+        (began.elapsed() < PATIENCE).then(&mut find)
+    };
+    std::iter::from_fn(attempt).flatten().next()
 }

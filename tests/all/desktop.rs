@@ -4,17 +4,13 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
 
 use image::{Rgb, RgbImage};
 
-use crate::common::{Folder, Ran};
+use crate::common::{Folder, Ran, try_wait, wait};
 
 /// The screen, which the studio's window fills when it opens.
 pub const SCREEN: [u32; 2] = [1280, 800];
-
-/// Generous, because no test is timed.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Windows have no frame and lie in the corner, so that their coordinates are the screen's.
 /// Alt+F4 asks every window to close, as its close button would.
@@ -47,6 +43,7 @@ impl Drop for Process {
 /// A running `inbetween`, with the screen that it is on.
 pub struct Window {
     program: Process,
+    _compositor: Option<Process>,
     _manager: Process,
     _server: Process,
     display: String,
@@ -76,7 +73,17 @@ impl Window {
         Self::start_command(&mut folder.command(arguments))
     }
 
+    /// Like [`Self::open`], under a Wayland compositor that fills the X server's screen and hands its input on.
+    /// The program's standard error then also has its messages to the compositor.
+    pub fn open_on_wayland(folder: &Folder, arguments: &[&str]) -> Self {
+        Self::start_under(&mut folder.command(arguments), true)
+    }
+
     fn start_command(program: &mut Command) -> Self {
+        Self::start_under(program, false)
+    }
+
+    fn start_under(program: &mut Command, is_wayland: bool) -> Self {
         let files = Folder::empty();
         let screen = format!("{}x{}x24", SCREEN[0], SCREEN[1]);
         let options = format!("-displayfd 1 -nolisten tcp -noreset -nocursor -fbdir . -screen 0 {screen}");
@@ -92,9 +99,14 @@ impl Window {
         let manager = Process::start(manager.stdout(Stdio::null()).stderr(Stdio::null()));
         wait("the window manager", || files.path("managed").exists().then_some(()));
 
-        program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        let compositor = is_wayland.then(|| start_compositor(&files, &display));
+        if is_wayland {
+            program.env_remove("DISPLAY").env("WAYLAND_DISPLAY", files.path("wayland")).env("WAYLAND_DEBUG", "client");
+        } else {
+            program.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        }
         let program = Process::start(program.stderr(File::create(files.path("stderr")).unwrap()));
-        Self { program, _manager: manager, _server: server, display, files }
+        Self { program, _compositor: compositor, _manager: manager, _server: server, display, files }
     }
 
     fn try_xdotool(&self, words: &str) -> Ran {
@@ -106,6 +118,15 @@ impl Window {
     #[track_caller]
     pub fn xdotool(&self, words: &str) {
         self.try_xdotool(words).ok();
+    }
+
+    /// The properties that X11 keeps for the window that has the keyboard.
+    pub fn properties(&self) -> String {
+        let id = self.try_xdotool("getactivewindow").ok();
+        Ran::of(self.files.program("xprop", &["-id", id.text().trim()]).env("DISPLAY", &self.display))
+            .ok()
+            .text()
+            .into()
     }
 
     /// Presses at `from` and moves to `to` in steps, leaving the button down for [`Self::release`].
@@ -175,19 +196,17 @@ impl Window {
     }
 }
 
-/// Waits until `find` finds something.
-#[track_caller]
-pub fn wait<T>(what: &str, find: impl FnMut() -> Option<T>) -> T {
-    try_wait(find).unwrap_or_else(|| panic!("never saw {what}"))
-}
-
-fn try_wait<T>(mut find: impl FnMut() -> Option<T>) -> Option<T> {
-    let began = Instant::now();
-    let attempt = || {
-        std::thread::sleep(Duration::from_millis(20));
-        (began.elapsed() < PATIENCE).then(&mut find)
-    };
-    std::iter::from_fn(attempt).flatten().next()
+/// Weston, whose socket is `wayland` in that folder. Its kiosk shell gives a window the whole screen.
+fn start_compositor(files: &Folder, display: &str) -> Process {
+    let options = format!(
+        "--backend=x11-backend.so --shell=kiosk-shell.so --use-pixman --no-config --socket=wayland --width={} --height={}",
+        SCREEN[0], SCREEN[1]
+    );
+    let mut weston = files.program("weston", &options.split(' ').collect::<Vec<_>>());
+    weston.env("DISPLAY", display).env("XDG_RUNTIME_DIR", files.path("")).stdout(Stdio::null()).stderr(Stdio::null());
+    let weston = Process::start(&mut weston);
+    wait("the compositor", || files.path("wayland").exists().then_some(()));
+    weston
 }
 
 /// The left, top, width and height of the box around every pixel of exactly this colour.

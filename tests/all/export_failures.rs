@@ -12,8 +12,7 @@ use std::time::Duration;
 use inbetween::export::{self, Job};
 use inbetween::script;
 
-use crate::common::{Folder, Ran};
-use crate::desktop::wait;
+use crate::common::{Folder, Ran, wait};
 
 const SHORT: &str = "scene{ size = {64, 36}, fps = 10 } play(appear{ square{ size = 4 } })";
 /// An hour in which every frame differs.

@@ -1,9 +1,11 @@
 //! The integration tests, as one program so that the library is linked once.
 
+mod assistants;
 mod browser;
 mod cases;
 mod cli;
 mod common;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod explainer;
 mod export;
@@ -19,6 +21,7 @@ mod laws;
 mod limits;
 mod manual;
 mod narration;
+#[cfg(target_os = "linux")]
 mod outside;
 mod page;
 mod privacy;
@@ -29,5 +32,7 @@ mod scenes;
 mod space;
 mod timing_laws;
 mod web;
+#[cfg(target_os = "linux")]
 mod window;
+#[cfg(target_os = "linux")]
 mod write_back;

@@ -3,8 +3,8 @@
 
 use std::fs;
 
-use crate::common::{Folder, Ran};
-use crate::desktop::{Window, area_of, wait};
+use crate::common::{Folder, Ran, wait};
+use crate::desktop::{Window, area_of};
 use crate::export_failures::{STALLED_FFMPEGS, write_program};
 
 const ERROR: [u8; 3] = [0xff, 0x8f, 0x87];

@@ -4,8 +4,8 @@ use std::fs;
 
 use image::RgbImage;
 
-use crate::common::{Folder, Ran};
-use crate::desktop::{SCREEN, Window, area_of, wait};
+use crate::common::{Folder, Ran, wait};
+use crate::desktop::{SCREEN, Window, area_of};
 
 const BACKGROUND: [u8; 3] = [0x10, 0x20, 0x30];
 const RED: [u8; 3] = [0xfe, 0x01, 0x02];
@@ -201,4 +201,29 @@ fn a_scene_too_heavy_for_the_windows_own_pass_still_plays_seeks_and_follows_save
     see_square(&window, BLUE, -6.0);
     window.xdotool("key End getactivewindow windowsize --sync 1000 700");
     see_square(&window, BLUE, 6.0);
+}
+
+#[test]
+fn the_desktop_knows_it_by_its_class_and_its_icon() {
+    let properties = Window::open(&Folder::with_scene(&scene(RED)), &["scene.luau"]).properties();
+    assert!(properties.contains(r#"WM_CLASS(STRING) = "inbetween", "inbetween""#), "{properties}");
+    assert!(properties.contains("Icon (128 x 128)"), "{properties}");
+}
+
+#[test]
+fn under_wayland_it_takes_keys_and_drags_follows_saves_and_quits() {
+    let folder = Folder::with_scene(&scene(RED));
+    let mut window = Window::open_on_wayland(&folder, &["scene.luau", "--at", "middle"]);
+    see_square(&window, RED, 0.0);
+    assert!(window.stderr().contains(r#"set_app_id("inbetween")"#));
+
+    let [start, end] = ruler(&window);
+    window.drag(start, [(start[0] + 3 * end[0]) / 4, start[1]]);
+    see_square(&window, RED, 3.0);
+    window.release();
+
+    folder.write("scene.luau", scene(BLUE));
+    see_square(&window, BLUE, 3.0);
+    window.xdotool("key ctrl+q");
+    assert!(wait("the end", || window.exit_status()).success());
 }

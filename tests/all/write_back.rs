@@ -2,8 +2,8 @@
 
 use image::RgbImage;
 
-use crate::common::Folder;
-use crate::desktop::{Window, area_of, upper_handle, wait};
+use crate::common::{Folder, wait};
+use crate::desktop::{Window, area_of, upper_handle};
 
 const EASE: &str = "cubic-bezier(0.4, 0, 0.6, 1)";
 const SCENE: &str = "\u{feff}-- Un carré: ease = 'linear'\r\nlocal sq = square{ fill = '#ff0000', at = {-4, 0} }\r\n\

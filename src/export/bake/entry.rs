@@ -244,7 +244,7 @@ impl Converter {
         match (&path.paint, &path.style) {
             (Paint::Image(bitmap), style) => {
                 if matches!(bitmap.pixels, Pixels::Drawn(_)) {
-                    self.note(path.owner, "an SVG's filter, pattern or colour glyph");
+                    self.note(path.owner, "an emoji, or an SVG's filter or pattern");
                 }
                 if matches!(style, DrawStyle::Fill(_))
                     && path.outline.as_rect().is_some_and(|own| own.inflate(1e-6, 1e-6).contains_rect(UNIT_SQUARE))

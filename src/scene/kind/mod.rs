@@ -120,6 +120,8 @@ pub struct Traits {
     pub origin: Origin,
     pub paint_mode: PaintMode,
     pub default_paint: DefaultPaint,
+    /// Whether its pieces are letters, which are meant to be read.
+    pub is_writing: bool,
     /// Whether each of its pieces is a part.
     pub has_parts: bool,
     /// Whether its pieces' own colours, such as a keyword's, show through the fill that it is made with.
@@ -162,6 +164,7 @@ impl Traits {
         origin: Origin::BoxCenter,
         paint_mode: PaintMode::FillAndStroke,
         default_paint: DefaultPaint::Outline,
+        is_writing: false,
         has_parts: false,
         keeps_own_colors: false,
         is_boxed_by_frame: false,
@@ -197,6 +200,7 @@ impl Traits {
     /// Glyphs, each of which is a part.
     pub const WRITING: Self = Self {
         default_paint: DefaultPaint::Fill(Color::WHITE),
+        is_writing: true,
         has_parts: true,
         keeps_own_colors: true,
         ..Self::SHAPE

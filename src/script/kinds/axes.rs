@@ -367,6 +367,7 @@ impl Charted for Member {
         match self.part {
             Part::Labels => Traits {
                 paint_mode: PaintMode::Label,
+                is_writing: true,
                 default_paint: DefaultPaint::Outline,
                 unused: Traits::SOLID.unused,
                 ..lines

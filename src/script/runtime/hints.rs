@@ -27,12 +27,17 @@ const SYMPTOMS: [(&str, &str); 7] = [
 /// A fault about an unknown `name`, with a better hint if that is a common guess.
 pub fn for_guess(fault: impl Into<Fault>, name: &str, among: Among) -> Fault {
     let fault = fault.into();
-    let spelling = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    let is_named = |names: &str| names.split_whitespace().any(|known| spelling(known) == spelling(name));
-    match habits(among).find(|(names, _)| is_named(names)) {
-        Some((_, hint)) => fault.hint(hint),
+    match habit(name, among) {
+        Some(hint) => fault.hint(hint),
         None => fault,
     }
+}
+
+/// What to write in place of a name that is a common guess.
+pub fn habit(name: &str, among: Among) -> Option<&'static str> {
+    let spelling = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let is_named = |names: &str| names.split_whitespace().any(|known| spelling(known) == spelling(name));
+    habits(among).find(|(names, _)| is_named(names)).map(|(_, hint)| hint)
 }
 
 /// The names and the hint of each line that applies.

@@ -1,0 +1,147 @@
+//! `inbetween manual`: the pages of docs/, whole or by topic.
+
+use super::{CommandResult, print};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::script;
+
+macro_rules! pages {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/", $name, ".md")))),*] };
+}
+
+/// The pages for users, by name, in the order of reading.
+const PAGES: [(&str, &str); 24] = pages![
+    "tutorial",
+    "command-line",
+    "objects",
+    "timing",
+    "curves",
+    "text-and-maths",
+    "formulas",
+    "charts",
+    "explaining",
+    "space",
+    "svg-and-images",
+    "keyframes",
+    "keyframe-files",
+    "simulation",
+    "films",
+    "export",
+    "handing-off",
+    "studio",
+    "editing",
+    "tuning",
+    "coming-from",
+    "limits",
+    "library",
+    "reference"
+];
+const REFERENCE: &str = PAGES[PAGES.len() - 1].1;
+
+/// A heading, and all that is under it.
+struct Section {
+    /// The function that it describes, or else its heading as a link names it.
+    topic: String,
+    is_function: bool,
+    text: &'static str,
+}
+
+pub(super) fn run(words: &[String]) -> CommandResult {
+    let parts = match words.join(" ").trim() {
+        "" => [contents()].into_iter().chain(PAGES.map(|page| page.1.to_owned())).collect(),
+        "contents" => vec![contents()],
+        topic => find(topic)?,
+    };
+    let text = parts.iter().map(|part| part.trim_end()).collect::<Vec<_>>().join("\n\n");
+    // Pictures cannot be shown here.
+    let lines: Vec<&str> = text.lines().filter(|line| !line.starts_with("![")).collect();
+    print(lines.join("\n").replace("\n\n\n", "\n\n"))
+}
+
+fn contents() -> String {
+    let pages = PAGES.map(|(name, text)| {
+        let headings =
+            sections(text).into_iter().filter_map(|section| section.text.lines().next()?.strip_prefix("## "));
+        let title = text.lines().next().unwrap_or_default().trim_start_matches("# ");
+        let headings = headings.collect::<Vec<_>>().join("; ");
+        format!("- `{name}`: {title}{}{headings}\n", if headings.is_empty() { "" } else { ". " })
+    });
+    let functions = sections(REFERENCE).into_iter().filter(|section| section.is_function);
+    format!(
+        "# The manual of inbetween\n\n`inbetween manual TOPIC` prints one page, heading, function or key. A link such as \
+         `timing.md#containers` is a topic too.\n\n## Pages\n\n{}\n## Functions and methods\n\n{}\n",
+        pages.concat(),
+        functions.map(|section| section.topic).collect::<Vec<_>>().join(", ")
+    )
+}
+
+/// What the manual says of a topic: the function and the page of that name, or else the headings and the keys.
+fn find(asked: &str) -> Result<Vec<String>> {
+    let (page, heading) = asked.trim_start_matches("docs/").split_once('#').unwrap_or(("", asked));
+    let topic = &anchor(heading.trim_start_matches("docs/").trim_end_matches(".md").rsplit(':').next().unwrap_or(""));
+    let pages = PAGES.iter().filter(|(name, _)| page.is_empty() || *name == page.trim_end_matches(".md"));
+    let all: Vec<Section> = pages.flat_map(|(_, text)| sections(text)).collect();
+    let named =
+        |is_function| all.iter().filter(move |section| section.is_function == is_function && section.topic == *topic);
+
+    let mut found: Vec<String> = named(true).map(|section| section.text.to_owned()).collect();
+    found.extend(found.first().and_then(|_| shared_keys(topic)));
+    found.extend(PAGES.iter().filter(|(name, _)| page.is_empty() && *name == topic).map(|page| page.1.to_owned()));
+    if found.is_empty() {
+        found.extend(named(false).map(|section| section.text.to_owned()).chain(key_rows(topic)));
+    }
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let known = PAGES.iter().map(|page| page.0).chain(all.iter().map(|section| &*section.topic));
+    let unknown = Diagnostic::unknown("topic", asked, known);
+    let hint = script::hint_for_guess(asked).map(str::to_owned).or_else(|| unknown.hint.clone());
+    Err(unknown.with_hint(hint.unwrap_or_else(|| "`inbetween manual contents` lists the topics".into())))
+}
+
+/// Where to read about the keys that a function takes besides its own.
+fn shared_keys(function: &str) -> Option<String> {
+    let heading = script::shared_keys_of(function)?;
+    Some(format!("It also takes the {}: `inbetween manual {}`.", heading.to_lowercase(), anchor(heading)))
+}
+
+/// A table of what a key means to each function of the reference that takes it.
+fn key_rows(key: &str) -> Option<String> {
+    let start = format!("| `{key}` |");
+    let innermost = sections(REFERENCE).into_iter().filter(|section| section.text.starts_with("### "));
+    let rows: Vec<String> = innermost
+        .filter_map(|section| {
+            let row = section.text.lines().find(|line| line.starts_with(&start))?;
+            Some(format!("| `{}` {row}\n", section.topic))
+        })
+        .collect();
+    let header = REFERENCE.lines().find(|line| line.starts_with("| Key |"))?;
+    let rule = "|---".repeat(header.matches('|').count());
+    (!rows.is_empty()).then(|| format!("# The key `{key}`\n\n| Topic {header}\n{rule}|\n{}", rows.concat()))
+}
+
+/// Each heading below a page's title, with the text up to the next heading of its level or above.
+fn sections(page: &'static str) -> Vec<Section> {
+    use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
+    let headings: Vec<(HeadingLevel, usize)> = (Parser::new(page).into_offset_iter())
+        .filter_map(|(event, range)| match event {
+            Event::Start(Tag::Heading { level, .. }) if level > HeadingLevel::H1 => Some((level, range.start)),
+            _ => None,
+        })
+        .collect();
+    let section = |(index, &(level, start)): (usize, &(HeadingLevel, usize))| {
+        let end = headings[index + 1..].iter().find(|next| next.0 <= level).map_or(page.len(), |next| next.1);
+        let text = &page[start..end];
+        let heading = text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+        let function =
+            heading.strip_prefix('`').and_then(|usage| usage.split_once(['{', '(', '<'])).map(|(name, _)| name);
+        let topic = anchor(function.map_or(heading, |name| name.rsplit(':').next().unwrap_or(name)));
+        Section { topic, is_function: function.is_some(), text }
+    };
+    headings.iter().enumerate().map(section).collect()
+}
+
+/// A heading as a link names it.
+fn anchor(heading: &str) -> String {
+    let kept = heading.trim().chars().filter(|&c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
+    kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
+}
