@@ -29,6 +29,8 @@ mod rasters;
 mod readback;
 mod scratch;
 mod space;
+#[cfg(test)]
+mod translation;
 mod visible;
 
 use std::ops::Range;

@@ -40,6 +40,11 @@ macro_rules! shader {
 pub(super) use shader;
 
 impl Technique {
+    /// The paint is a constant, so that the driver compiles only the one that is used.
+    pub fn source(self, paint: PaintKind) -> String {
+        format!("const PAINT = {};\n{}", paint as u8, self.shader().0)
+    }
+
     /// The shader's source, and its fragment entry point.
     fn shader(self) -> (&'static str, &'static str) {
         match self {
@@ -153,9 +158,8 @@ impl Pipelines {
 
     pub fn get(&mut self, technique: Technique, paint: PaintKind) -> &wgpu::RenderPipeline {
         self.built.entry((technique, paint)).or_insert_with(|| {
-            let (source, entry_point) = technique.shader();
-            // A constant, so that the driver compiles only the paint that is used.
-            let source = wgpu::ShaderSource::Wgsl(format!("const PAINT = {};\n{source}", paint as u8).into());
+            let (_, entry_point) = technique.shader();
+            let source = wgpu::ShaderSource::Wgsl(technique.source(paint).into());
             let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
             let blends = !matches!(technique, Technique::Erase | Technique::Blur | Technique::BlendedLayer);
             let target = wgpu::ColorTargetState {

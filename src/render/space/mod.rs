@@ -15,6 +15,8 @@ mod tiles;
 
 pub use draws::SpacePass;
 pub use peel::{Bindings, Peeler};
+#[cfg(test)]
+pub use pipelines::every_source;
 pub use plan::PlannedSpace;
 
 use crate::timing::Color;

@@ -19,14 +19,16 @@ pub struct LevelFormat {
 }
 
 impl LevelFormat {
+    const FLOATS: Self =
+        Self { texture: wgpu::TextureFormat::Rg32Float, shader: shader!("space_floats"), stored: |near| near.into() };
+    const WORDS: Self = Self {
+        texture: wgpu::TextureFormat::Rg32Uint,
+        shader: shader!("space_words"),
+        stored: |near| near.to_bits().into(),
+    };
+
     pub fn of(device: &wgpu::Device) -> Self {
-        use wgpu::TextureFormat::{Rg32Float, Rg32Uint};
-        match device.adapter_info().backend {
-            wgpu::Backend::Gl => {
-                Self { texture: Rg32Uint, shader: shader!("space_words"), stored: |near| near.to_bits().into() }
-            }
-            _ => Self { texture: Rg32Float, shader: shader!("space_floats"), stored: f64::from },
-        }
+        if device.adapter_info().backend == wgpu::Backend::Gl { Self::WORDS } else { Self::FLOATS }
     }
 }
 
@@ -99,23 +101,8 @@ impl SpacePipelines {
     /// `dividers` is how many of those the fragments are ranked by.
     pub fn get(&mut self, stuff: Stuff, phase: Phase, dividers: usize) -> &wgpu::RenderPipeline {
         self.built.entry((stuff, phase, dividers)).or_insert_with(|| {
-            // Constants, so that the driver compiles only what is used.
-            let (constants, source) = match stuff {
-                Stuff::Mesh { has_holes } => {
-                    (format!("const HAS_HOLES = {has_holes};"), shader!("common", "space", "space_mesh"))
-                }
-                Stuff::Flat(coverage, paint) => (
-                    format!("const COVERAGE = {}; const PAINT = {};", coverage as u8, paint as u8),
-                    shader!("common", "paint", "columns", "space", "space_flat"),
-                ),
-                Stuff::Link => (String::new(), shader!("common", "space", "space_link")),
-            };
             let is_mesh = matches!(stuff, Stuff::Mesh { .. });
-            let shared =
-                format!("{}const PHASE = {}; const DIVIDERS = {dividers};", self.level_format.shader, phase as u8);
-            let source =
-                format!("{shared} const IS_MESH = {is_mesh}; const NEAREST = {NEAREST}; {constants}\n{source}");
-            let source = wgpu::ShaderSource::Wgsl(source.into());
+            let source = wgpu::ShaderSource::Wgsl(source(self.level_format, stuff, phase, dividers).into());
             let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
 
             let compare = match phase {
@@ -163,4 +150,38 @@ impl SpacePipelines {
             })
         })
     }
+}
+
+/// A shader with these as constants, so that the driver compiles only what is used.
+fn source(level_format: LevelFormat, stuff: Stuff, phase: Phase, dividers: usize) -> String {
+    let (constants, source) = match stuff {
+        Stuff::Mesh { has_holes } => {
+            (format!("const HAS_HOLES = {has_holes};"), shader!("common", "space", "space_mesh"))
+        }
+        Stuff::Flat(coverage, paint) => (
+            format!("const COVERAGE = {}; const PAINT = {};", coverage as u8, paint as u8),
+            shader!("common", "paint", "columns", "space", "space_flat"),
+        ),
+        Stuff::Link => (String::new(), shader!("common", "space", "space_link")),
+    };
+    let is_mesh = matches!(stuff, Stuff::Mesh { .. });
+    let shared = format!("{}const PHASE = {}; const DIVIDERS = {dividers};", level_format.shader, phase as u8);
+    format!("{shared} const IS_MESH = {is_mesh}; const NEAREST = {NEAREST}; {constants}\n{source}")
+}
+
+#[cfg(test)]
+pub fn every_source(paints: &[PaintKind]) -> Vec<String> {
+    use Phase::*;
+    let flats = [Coverage::Span, Coverage::Block, Coverage::Layer]
+        .into_iter()
+        .flat_map(|coverage| paints.iter().map(move |&paint| Stuff::Flat(coverage, paint)));
+    let mut sources = Vec::new();
+    for stuff in flats.chain([Stuff::Mesh { has_holes: false }, Stuff::Mesh { has_holes: true }, Stuff::Link]) {
+        for phase in [FindOpaque, Peel, DrawOpaque, DrawBetween, DrawLevel, DrawRank] {
+            sources.push(source(LevelFormat::FLOATS, stuff, phase, 0));
+            sources.push(source(LevelFormat::FLOATS, stuff, phase, super::dividers::MOST_DIVIDERS));
+        }
+        sources.push(source(LevelFormat::WORDS, stuff, Peel, 0));
+    }
+    sources
 }
