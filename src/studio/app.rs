@@ -60,7 +60,8 @@ impl Studio {
         let mut session = Session::open(
             file,
             launch.at.map_or(opening, Opening::PauseAt),
-            (launch.args, launch.allowed_folders),
+            launch.args,
+            launch.allowed_folders,
             &wake,
         )?;
         session.timeline.mode = memory.layout.timeline_mode;
@@ -103,7 +104,7 @@ impl Studio {
     }
 
     /// Loads the scene again after one of its files was saved. Another program's save ends a drag in that file.
-    pub fn take_in_save(&mut self) {
+    pub fn reload_after_save(&mut self) {
         let was_editing = self.session.tuner.is_editing();
         self.session.tuner.files_changed();
         if was_editing && !self.session.tuner.is_editing() {
@@ -115,20 +116,24 @@ impl Studio {
     fn take_news(&mut self, patience: Duration) -> bool {
         let news = self.session.document.news(patience);
         if news.saved {
-            self.take_in_save();
+            self.reload_after_save();
         }
         if self.session.is_current() {
             self.session.tuner.note_outcome(self.session.document.error());
         }
         if news.replaced {
-            self.notices.report(self.session.take_up_scene());
+            self.notices.report(self.session.adopt_scene());
         }
-        news.trouble.map(|trouble| self.notices.push(trouble)).is_some() || news.visible
+        let is_visible = news.visible || news.trouble.is_some();
+        if let Some(trouble) = news.trouble {
+            self.notices.push(trouble);
+        }
+        is_visible
     }
 
     /// Ends a pass of the panels: loads what they tuned, and brings the sound to the playhead.
     /// Says whether that gave the panels something new to show.
-    pub fn settle(&mut self) -> bool {
+    pub fn end_pass(&mut self) -> bool {
         #[cfg(feature = "playback")]
         self.speaker.follow(self.session.document.scene.as_ref(), &self.session.transport, !self.panes.presenting);
         if let Some((scene, placement)) = self.session.document.scene.as_ref().zip(self.picture.stage().placement) {
@@ -218,8 +223,10 @@ impl Studio {
             Command::SetLoopOut => transport.set_loop_out(),
             Command::SetLoopRange(range) => transport.set_loop_range(Some(range)),
             Command::ClearLoopRange => transport.set_loop_range(None),
-            Command::PreviousBoundary | Command::NextBoundary | Command::LoopSelection => session.navigate(&command),
-            Command::NextHold | Command::PreviousHold => session.navigate(&command),
+            Command::PreviousBoundary | Command::NextBoundary | Command::LoopSelection => {
+                session.apply_to_scene(&command)
+            }
+            Command::NextHold | Command::PreviousHold => session.apply_to_scene(&command),
 
             Command::ZoomTimelineIn => session.timeline.zoom(2.0, transport),
             Command::ZoomTimelineOut => session.timeline.zoom(0.5, transport),
@@ -247,15 +254,15 @@ impl Studio {
             | Command::ToggleClip(_)
             | Command::SelectPreviousClip
             | Command::SelectNextClip => {
-                session.navigate(&command);
+                session.apply_to_scene(&command);
                 panes.turn_to(Tab::Timing);
             }
             Command::SelectObject(Some(_)) => {
-                session.navigate(&command);
+                session.apply_to_scene(&command);
                 panes.turn_to(Tab::Object);
             }
             Command::SelectObject(None) => self.deselect(),
-            Command::SoloObject | Command::HideObject | Command::ShowAllObjects => session.navigate(&command),
+            Command::SoloObject | Command::HideObject | Command::ShowAllObjects => session.apply_to_scene(&command),
             Command::ToggleMute(layer) => {
                 session.overrides.mute = session.overrides.mute.toggled(layer);
                 session.load(Cause::Preview);
@@ -302,7 +309,7 @@ impl Studio {
             Command::OpenExample(file) => self.attempt(|studio| studio.open_example(file)),
             Command::New(file) => self.attempt(|studio| studio.open_new(file)),
             Command::SaveCopy(file) => self.attempt(|studio| studio.open_copy(file)),
-            Command::Reload => self.take_in_save(),
+            Command::Reload => self.reload_after_save(),
             Command::EditSelection => self.attempt(|studio| studio.edit_selection()),
             Command::Edit(place) => notices.report(desktop::edit(&place)),
             Command::ShowExport => {

@@ -45,6 +45,7 @@ pub struct Document {
     pub scene: Option<Scene>,
     /// While a part plays alone: the way to it, and the scene that it is a part of.
     alone: Option<(PartPath, Scene)>,
+    /// Tells the window that more of a waveform is ready.
     wake: Wake,
     /// The last whole scene, while `scene` is only the start of a newer one that may yet fail.
     set_aside: Option<Scene>,
@@ -126,14 +127,21 @@ impl Document {
         /// The window is told after each so many seconds of sound.
         const STRETCH: u64 = 60;
         let sounds: Vec<_> = scene.sound_files.iter().filter(|sound| !sound.is_traced()).cloned().collect();
-        let (wake, has_any) = (self.wake.clone(), !sounds.is_empty());
+        if sounds.is_empty() {
+            return;
+        }
+        let wake = self.wake.clone();
         let trace = move || {
             for sound in sounds {
-                sound.trace(&mut |second| _ = second.is_multiple_of(STRETCH).then(&*wake));
+                sound.trace(&mut |second| {
+                    if second.is_multiple_of(STRETCH) {
+                        wake();
+                    }
+                });
                 wake();
             }
         };
-        has_any.then(|| std::thread::Builder::new().name("waveform".into()).spawn(trace));
+        std::thread::Builder::new().name("waveform".into()).spawn(trace).ok();
     }
 
     pub fn load(&mut self, overrides: Overrides, cause: Cause) {
@@ -171,7 +179,8 @@ impl Document {
         self.early = None;
         if let Report::Early(time, frame) = report {
             (self.early, news.visible) = (Some((time, frame)), true);
-            return self.version += 1;
+            self.version += 1;
+            return;
         }
         let alone = self.alone().to_vec();
         // A part that plays alone stays as it is until there is a whole scene to take its place.

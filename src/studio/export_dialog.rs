@@ -61,7 +61,7 @@ const FORMATS: [(&str, &[Choice]); 3] = [
 ];
 const ANIMATED_SVG: &str = "Animated SVG";
 
-/// What the user has chosen. The file's name tells the format, but for whether an SVG is animated.
+/// What the user has chosen. The file's name tells the format, except whether an SVG is animated.
 #[derive(Default)]
 struct ExportSettings {
     /// The scene that the file was named after.
@@ -117,6 +117,7 @@ impl ExportSettings {
         }
     }
 
+    /// Shows the rows of the form, and says whether Browse was clicked.
     fn show(&mut self, ui: &mut Ui, job: &Job, transport: &Transport) -> bool {
         let mut browses = false;
         Grid::new("export").num_columns(2).spacing([16.0, 8.0]).show(ui, |ui| {
@@ -140,10 +141,10 @@ impl ExportSettings {
                 browses = ui.button("Browse…").clicked();
             });
             if matches!(self.ending(), Some("srt" | "vtt")) {
-                return transport
-                    .loop_range()
-                    .into_iter()
-                    .for_each(|_| row(ui, "Span", |ui| self.only_loop_switch(ui, transport)));
+                if transport.loop_range().is_some() {
+                    row(ui, "Span", |ui| self.only_loop_switch(ui, transport));
+                }
+                return;
             }
             row(ui, "Height", |ui| {
                 let mut height = job.size[1];

@@ -1,4 +1,4 @@
-//! One pass of the window: where each panel goes, and in which order they are heard.
+//! One pass of the window: where each panel goes, and the order in which their commands are carried out.
 //!
 //! The window is cleared to the panels' colour and no panel fills itself, so that most pixels are painted once:
 //! on a software driver, that is what a frame costs.
@@ -28,9 +28,9 @@ impl Studio {
         let now = context.input(|input| input.time);
         self.session.transport.advance(self.panes.played_at.map_or(0.0, |then| now - then));
         self.session.tuner.begin_pass(ui);
-        self.hear(ui, |studio, ui, commands| studio.read_input(ui.ctx(), commands));
+        self.run_panel(ui, |studio, ui, commands| studio.read_input(ui.ctx(), commands));
         if self.panes.presenting {
-            self.hear(ui, |studio, ui, commands| presentation::show(ui, studio, commands));
+            self.run_panel(ui, |studio, ui, commands| presentation::show(ui, studio, commands));
         } else if ui.max_rect().size().x < SMALLEST_WITH_PANELS.x || ui.max_rect().size().y < SMALLEST_WITH_PANELS.y {
             self.show_stage(ui);
             self.show_dialogs(ui);
@@ -39,14 +39,14 @@ impl Studio {
             self.show_dialogs(ui);
         }
         if let Some(closing) = self.panes.closing.clone() {
-            self.hear(ui, |studio, ui, commands| {
+            self.run_panel(ui, |studio, ui, commands| {
                 closing::show(ui.ctx(), &closing, &studio.session.tuner.unsaved(), commands)
             });
         }
         self.session.tuner.end_pass(ui);
         self.panes.keys_are_taken = context.text_edit_focused() || context.any_popup_open();
 
-        if self.settle() {
+        if self.end_pass() {
             context.request_repaint();
         }
         let wait = self.session.transport.until_next_frame();
@@ -55,7 +55,7 @@ impl Studio {
     }
 
     /// Shows a panel and carries out its commands at once, so that the panels after it show their effect.
-    fn hear(&mut self, ui: &mut Ui, show: impl FnOnce(&mut Self, &mut Ui, &mut Vec<Command>)) {
+    fn run_panel(&mut self, ui: &mut Ui, show: impl FnOnce(&mut Self, &mut Ui, &mut Vec<Command>)) {
         let mut commands = Vec::new();
         show(self, ui, &mut commands);
         if !commands.is_empty() {
@@ -83,10 +83,10 @@ impl Studio {
         let has_sides = whole.x >= NARROWEST_WITH_SIDES;
 
         Panel::top("toolbar").frame(padded(8, 8)).show(ui, |ui| {
-            self.hear(ui, |studio, ui, commands| toolbar::show(ui, studio, commands));
+            self.run_panel(ui, |studio, ui, commands| toolbar::show(ui, studio, commands));
         });
         // These are placed now and filled in last, when the timeline has moved the playhead.
-        let status = reserve(ui, Panel::bottom("status").frame(padded(8, 0)).exact_size(25.0));
+        let mut status = reserve(ui, Panel::bottom("status").frame(padded(8, 0)).exact_size(25.0));
         let side = has_sides.then(|| {
             let widest = (whole.x / 2.0).max(side::WIDTH);
             reserve(
@@ -104,57 +104,57 @@ impl Studio {
         let height = if shows_keys { whole.y * 0.45 } else { timeline_height.unwrap_or((whole.y * 0.3).min(300.0)) };
         let timeline = timeline.default_size(height.round()).size_range(96.0..=whole.y * 0.6).show(ui, |ui| {
             ui.take_available_space();
-            let bar = reserve(ui, Panel::top("transport").frame(padded(8, 6)).exact_size(37.0));
-            self.hear(ui, |studio, ui, commands| timeline::show(ui, &mut studio.session, commands));
-            self.fill(bar, |studio, ui, commands| transport_bar::show(ui, &studio.session, commands));
+            let mut bar = reserve(ui, Panel::top("transport").frame(padded(8, 6)).exact_size(37.0));
+            self.run_panel(ui, |studio, ui, commands| timeline::show(ui, &mut studio.session, commands));
+            self.run_panel(&mut bar, |studio, ui, commands| transport_bar::show(ui, &studio.session, commands));
         });
         self.memory.layout.timeline_height = (!shows_keys).then(|| timeline.response.rect.height()).or(timeline_height);
         if self.panes.examples && has_sides {
             Panel::left("examples").frame(padded(8, 8)).resizable(false).exact_size(examples::WIDTH).show(ui, |ui| {
-                self.hear(ui, |studio, ui, commands| examples::show(ui, studio, commands));
+                self.run_panel(ui, |studio, ui, commands| examples::show(ui, studio, commands));
             });
         }
         if self.panes.console {
             let console = Panel::bottom("console").frame(padded(12, 8)).resizable(true);
             let console =
                 console.default_size(console_height.unwrap_or(120.0)).size_range(48.0..=whole.y * 0.4).show(ui, |ui| {
-                    self.hear(ui, |studio, ui, commands| {
+                    self.run_panel(ui, |studio, ui, commands| {
                         console::show(ui, &studio.session.document, &studio.notices, commands)
                     });
                 });
             self.memory.layout.console_height = Some(console.response.rect.height().round());
         }
         self.show_stage(ui);
-        if let Some(side) = side {
-            self.fill(side, |studio, ui, commands| side::show(ui, &mut studio.session, studio.panes.tab, commands));
+        if let Some(mut side) = side {
+            self.run_panel(&mut side, |studio, ui, commands| {
+                side::show(ui, &mut studio.session, studio.panes.tab, commands)
+            });
         }
-        self.fill(status, |studio, ui, commands| status::show(ui, studio, commands));
+        self.run_panel(&mut status, |studio, ui, commands| status::show(ui, studio, commands));
     }
 
     fn show_stage(&mut self, ui: &mut Ui) {
-        self.hear(ui, |studio, ui, commands| console::strip(ui, &studio.session.document, &studio.notices, commands));
-        self.hear(ui, |studio, ui, commands| overwritten::strip(ui, &studio.session.tuner.overwritten(), commands));
+        self.run_panel(ui, |studio, ui, commands| {
+            console::strip(ui, &studio.session.document, &studio.notices, commands)
+        });
+        self.run_panel(ui, |studio, ui, commands| {
+            overwritten::strip(ui, &studio.session.tuner.overwritten(), commands)
+        });
         CentralPanel::no_frame().show(ui, |ui| {
-            self.hear(ui, |studio, ui, commands| studio.picture.show(ui, &mut studio.session, commands));
+            self.run_panel(ui, |studio, ui, commands| studio.picture.show(ui, &mut studio.session, commands));
         });
     }
 
     fn show_dialogs(&mut self, ui: &mut Ui) {
         if self.panes.shortcuts {
-            self.hear(ui, |_, ui, commands| shortcuts::show(ui.ctx(), commands));
+            self.run_panel(ui, |_, ui, commands| shortcuts::show(ui.ctx(), commands));
         }
-        self.hear(ui, |studio, ui, commands| {
-            studio
-                .panes
-                .search
-                .iter_mut()
-                .for_each(|it| search::show(ui.ctx(), it, &studio.session.document, commands));
+        self.run_panel(ui, |studio, ui, commands| {
+            if let Some(search) = &mut studio.panes.search {
+                search::show(ui.ctx(), search, &studio.session.document, commands);
+            }
         });
         self.export.show(ui.ctx(), &self.session);
-    }
-
-    fn fill(&mut self, mut reserved: Ui, show: impl FnOnce(&mut Self, &mut Ui, &mut Vec<Command>)) {
-        self.hear(&mut reserved, show);
     }
 }
 

@@ -89,7 +89,9 @@ pub struct LoadOutcome {
 /// What one run leaves to the next.
 #[derive(Default)]
 struct Kept {
+    /// The parts that were loaded, which the next run takes over if they have not changed.
     loaded: Vec<Arc<script::Part>>,
+    /// The same parts as the panels show them.
     shown: Vec<Part>,
     /// Each file as it was in the last reported scene that had it. The next scene inherits its keys from these.
     sources: Vec<Source>,

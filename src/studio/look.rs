@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::session::Session;
-use super::tuning::Means;
+use super::tuning::Tool;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scene::property::Property;
 use crate::scene::{ObjectId, ObjectKey, Timeline};
@@ -83,7 +83,7 @@ impl Session {
             let mut requests = Vec::new();
             for ((space, property, by), angle) in look.offsets(view.timeline).into_iter().flatten().zip(angles) {
                 if by != 0.0 {
-                    let edit = tuner.property_edit(view, space, property, Means::Field)?.remove(0);
+                    let edit = tuner.property_edit(view, space, property, Tool::Field)?.remove(0);
                     let request =
                         requests.push_mut(edit.request(Literal::Number(angle.to_degrees().round().to_radians())));
                     if tuner.explain(view.script(), request, false).is_impossible {

@@ -1,7 +1,7 @@
 //! The window: a live picture of the scene, its timeline, and the tools that tune it.
 //!
 //! `app` holds the state and changes it only by commands. The panels read it and return commands, so all of that
-//! runs in tests with no window or GPU; `window` and `screen` alone know about either.
+//! runs in tests with no window or GPU; only `window`, `identity`, `painter` and `screen` need either.
 
 mod app;
 mod command;
@@ -32,7 +32,7 @@ mod session;
 mod speaker;
 #[cfg(test)]
 mod tests;
-pub mod theme;
+mod theme;
 mod timeline;
 mod transport;
 mod tuning;

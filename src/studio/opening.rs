@@ -28,8 +28,8 @@ impl Studio {
         self.remember();
         let opening = if self.panes.presenting { Opening::Present } else { usual(&self.memory, &file) };
         // The arguments were meant for the scene that the studio was started with.
-        let given = (Default::default(), self.session.overrides.allowed_folders.clone());
-        self.session = Session::open(file, opening, given, &self.wake)?;
+        let allowed_folders = self.session.overrides.allowed_folders.clone();
+        self.session = Session::open(file, opening, Default::default(), allowed_folders, &self.wake)?;
         self.session.timeline.mode = self.memory.layout.timeline_mode;
         if self.panes.tab != Tab::Source {
             self.panes.tab = Tab::default();
@@ -41,8 +41,9 @@ impl Studio {
     }
 
     pub(super) fn open_example(&mut self, file: &str) -> Result<()> {
-        self.examples = Some(self.examples.take().map_or_else(ExampleFolder::new, Ok)?);
-        self.examples.as_ref().map(|copies| copies.path_of(file)).map_or(Ok(()), |path| self.open(path))
+        let copies = self.examples.take().map_or_else(ExampleFolder::new, Ok)?;
+        let path = self.examples.insert(copies).path_of(file);
+        self.open(path)
     }
 
     pub(super) fn open_new(&mut self, file: PathBuf) -> Result<()> {

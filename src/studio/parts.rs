@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::isolation::Isolation;
-use super::scene::{Moments, Scene};
+use super::scene::{Scene, SortedTimes};
 use super::selection::Selection;
 use super::session::Session;
 use super::transport::INSTANT;
@@ -28,8 +28,11 @@ pub struct Part {
 
 /// The parts that a timeline runs. Those that have not been loaded again are taken from `earlier`.
 pub fn of(timeline: &Timeline, loaded: &[Arc<script::Part>], earlier: &[Part], folds: &HashSet<ClipKey>) -> Vec<Part> {
+    if loaded.is_empty() {
+        return Vec::new();
+    }
     let mut parts: Vec<Part> = Vec::new();
-    for (embed, when, _) in if loaded.is_empty() { Vec::new() } else { timeline.runs_of_embeds() } {
+    for (embed, when, _) in timeline.runs_of_embeds() {
         let (Some(own), Some(clip)) = (timeline.embedded(embed), when.clip) else { continue };
         let Some(source) = loaded.iter().find(|part| part.timeline.iter().any(|it| Arc::ptr_eq(it, &own.timeline)))
         else {
@@ -77,7 +80,7 @@ impl Scene {
     pub fn boundary(
         &self,
         time: f64,
-        find: fn(&Moments, f64) -> Option<f64>,
+        find: fn(&SortedTimes, f64) -> Option<f64>,
         nearer: fn(f64, f64) -> f64,
     ) -> Option<f64> {
         let of_part = |part: &Part| Some(part.scene.boundary(time - part.offset?, find, nearer)? + part.offset?);
@@ -151,7 +154,7 @@ impl Session {
         (self.selection, self.isolation, self.looped) = (Selection::default(), Isolation::default(), None);
         self.transport.set_loop_range(None);
         self.timeline.fit();
-        self.take_up_scene().ok();
+        self.adopt_scene().ok();
         self.transport.seek(time - self.document.offset());
         rate.into_iter().for_each(|rate| self.transport.play(rate.signum()));
     }

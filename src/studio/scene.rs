@@ -43,9 +43,9 @@ pub struct Scene {
     /// The clips that the script wrote, without the shares that staggering made of them and those of `now`.
     pub written: Vec<usize>,
     /// Where the scene and those clips start and end, and the marks.
-    pub boundaries: Moments,
+    pub boundaries: SortedTimes,
     /// Where a presentation waits: the start, the marks and the end.
-    pub holds: Moments,
+    pub holds: SortedTimes,
 }
 
 impl Scene {
@@ -90,8 +90,8 @@ impl Scene {
         let holds = timeline.marks().iter().map(|(_, time)| *time).chain([0.0, timeline.duration()]);
         let ends = written.iter().flat_map(|&index| [clips[index].start, clips[index].end]);
         Self {
-            boundaries: Moments::new(ends.filter(|&time| time <= timeline.duration()).chain(holds.clone())),
-            holds: Moments::new(holds),
+            boundaries: SortedTimes::new(ends.filter(|&time| time <= timeline.duration()).chain(holds.clone())),
+            holds: SortedTimes::new(holds),
             arrangement: Arc::new(Arrangement::new(clips, &parts, toggled_folds)),
             by_object: Arc::default(),
             names: Arc::new(names),
@@ -151,24 +151,27 @@ impl Scene {
 
     /// Where a call is written.
     pub fn place(&self, site: Site) -> Option<Place> {
-        let source = self.sources.get(site.file as usize)?;
-        Some(Place::in_text(&source.path, &source.text, site.offset as usize))
+        Some(self.sources.get(site.file as usize)?.place(site.offset as usize))
     }
+}
+
+/// The indices of the clips that a clip is in, innermost first.
+pub fn containers(clips: &[Clip], index: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(clips[index].parent, |&child| clips[child].parent)
 }
 
 /// The seconds in which a clip moves: its own bar, or that of the outermost container that bends its clock.
 pub fn moving_span(clips: &[Clip], index: usize) -> [f64; 2] {
-    let containers = std::iter::successors(clips[index].parent, |&child| clips[child].parent);
-    let widest =
-        &clips[containers.filter(|&container| *clips[container].timing != Timing::default()).last().unwrap_or(index)];
+    let bends_clock = |&container: &usize| *clips[container].timing != Timing::default();
+    let widest = &clips[containers(clips, index).filter(bends_clock).last().unwrap_or(index)];
     [widest.start, widest.end.max(widest.start + 1e-3)]
 }
 
 /// Distinct times, in order.
 #[derive(Clone)]
-pub struct Moments(Vec<f64>);
+pub struct SortedTimes(Vec<f64>);
 
-impl Moments {
+impl SortedTimes {
     pub fn new(times: impl Iterator<Item = f64>) -> Self {
         let mut times: Vec<f64> = times.collect();
         times.sort_by(f64::total_cmp);

@@ -9,7 +9,7 @@ use super::document::Document;
 use super::isolation::Isolation;
 use super::loader::{Cause, Overrides};
 use super::parts::PartPath;
-use super::scene::{Moments, Scene, moving_span};
+use super::scene::{Scene, SortedTimes, moving_span};
 use super::selection::Selection;
 use super::timeline::{Mode, TimelinePanel};
 use super::transport::Transport;
@@ -55,7 +55,8 @@ impl Session {
     pub fn open(
         file: PathBuf,
         opening: Opening,
-        (args, allowed_folders): (Arg, Vec<PathBuf>),
+        args: Arg,
+        allowed_folders: Vec<PathBuf>,
         wake: &Wake,
     ) -> Result<Self> {
         let tuner = Tuner::default();
@@ -123,7 +124,8 @@ impl Session {
         self.document.scene.iter_mut().for_each(|scene| scene.arrange(&self.overrides.toggled_folds));
     }
 
-    pub fn take_up_scene(&mut self) -> Result<()> {
+    /// Carries the playhead, the selection and the loop over to a newly loaded scene.
+    pub fn adopt_scene(&mut self) -> Result<()> {
         self.arrange();
         self.carry_look_over();
         let Some(scene) = &self.document.scene else { return Ok(()) };
@@ -162,7 +164,7 @@ impl Session {
     }
 
     /// Carries out the commands that need a scene.
-    pub fn navigate(&mut self, command: &Command) {
+    pub fn apply_to_scene(&mut self, command: &Command) {
         // Only the objects of the scene that is shown can be left out of its picture.
         if matches!(command, Command::SoloObject | Command::HideObject) && !self.selection.part.is_empty() {
             self.enter_part(self.selection.part.clone());
@@ -175,8 +177,10 @@ impl Session {
         let selection = &mut self.selection;
         let time = transport.time();
         match *command {
-            Command::PreviousBoundary => transport.seek(shown.boundary(time, Moments::before, f64::max).unwrap_or(0.0)),
-            Command::NextBoundary => transport.seek(shown.boundary(time, Moments::after, f64::min).unwrap_or(time)),
+            Command::PreviousBoundary => {
+                transport.seek(shown.boundary(time, SortedTimes::before, f64::max).unwrap_or(0.0))
+            }
+            Command::NextBoundary => transport.seek(shown.boundary(time, SortedTimes::after, f64::min).unwrap_or(time)),
             Command::NextHold => next_hold(transport, shown),
             Command::PreviousHold => transport.seek(shown.holds.before(time).unwrap_or(0.0)),
             Command::LoopSelection => {

@@ -51,7 +51,7 @@ pub const ROW: f32 = 24.0;
 /// The corner radius of controls.
 pub const RADIUS: u8 = 4;
 /// The corner radius of popovers and cards.
-pub const POPOVER_RADIUS: u8 = 8;
+const POPOVER_RADIUS: u8 = 8;
 
 /// Body text.
 pub const BODY: FontId = FontId::proportional(13.0);

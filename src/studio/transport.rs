@@ -31,9 +31,16 @@ struct Playback {
 
 impl Default for Transport {
     fn default() -> Self {
-        let loop_in = None;
-        let loop_out = None;
-        Self { duration: 0.0, fps: 60.0, position: 0.0, run: None, speed: 1.0, looping: true, loop_in, loop_out }
+        Self {
+            duration: 0.0,
+            fps: 60.0,
+            position: 0.0,
+            run: None,
+            speed: 1.0,
+            looping: true,
+            loop_in: None,
+            loop_out: None,
+        }
     }
 }
 
@@ -176,7 +183,8 @@ impl Transport {
         let Some(rate) = self.rate() else { return };
         let [from, to] = self.played_range();
         let next = self.position() + elapsed * rate;
-        if if rate > 0.0 { next < to } else { next > from } {
+        let is_in_range = if rate > 0.0 { next < to } else { next > from };
+        if is_in_range {
             self.position = next.clamp(from, to);
         } else if self.looping && self.run.is_some_and(|run| run.hold.is_none()) {
             self.position = from + (next - from).rem_euclid(to - from);

@@ -84,7 +84,7 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, label: &str, on: Option<bool>) -> Re
 }
 
 /// What a click on a clip means: with Shift or Ctrl, it joins or leaves the selection.
-pub fn selecting(ui: &Ui, clip: usize) -> Command {
+pub fn select_command(ui: &Ui, clip: usize) -> Command {
     if ui.input(|input| input.modifiers.shift || input.modifiers.command) {
         Command::ToggleClip(clip)
     } else {
@@ -93,13 +93,13 @@ pub fn selecting(ui: &Ui, clip: usize) -> Command {
 }
 
 /// An icon among text.
-pub fn sign(ui: &mut Ui, icon: Icon, color: Color32) {
+pub fn inline_icon(ui: &mut Ui, icon: Icon, color: Color32) {
     let (rect, _) = ui.allocate_exact_size(Vec2::splat(16.0), Sense::hover());
     icon.paint(ui.painter(), rect.center(), color);
 }
 
 /// The icon and colour of a severity.
-pub fn look_of(severity: Severity) -> (Icon, Color32) {
+pub fn severity_style(severity: Severity) -> (Icon, Color32) {
     match severity {
         Severity::Error => (Icon::Error, theme::ERROR),
         Severity::Warning => (Icon::Warning, theme::PLAYHEAD),
@@ -204,12 +204,6 @@ pub fn clock_text(seconds: f64, decimals: u32) -> String {
         (0, minutes, seconds) => format!("{minutes}:{seconds:02}{fraction}"),
         (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}{fraction}"),
     }
-}
-
-/// The smallest of 1, 2 and 5 times a power of ten that is at least `least`.
-pub fn round_step(least: f64) -> f64 {
-    let power = 10f64.powf(least.log10().floor());
-    power * [1.0, 2.0, 5.0].into_iter().find(|factor| power * factor >= least).unwrap_or(10.0)
 }
 
 #[cfg(test)]

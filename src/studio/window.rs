@@ -17,6 +17,7 @@ use super::identity::identify;
 use super::painter::Painter;
 use super::panels::status;
 use super::screen::{Painted, Screen};
+use super::widgets::file_name;
 use super::{Launch, theme};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::signals;
@@ -60,7 +61,7 @@ pub fn run(launch: Launch) -> Result<()> {
     // Quitting is in our own table of commands.
     context.options_mut(|options| options.quit_shortcuts.clear());
     let shell = Shell {
-        pane: None,
+        native: None,
         studio,
         context,
         fullscreen,
@@ -98,7 +99,7 @@ struct Handler {
 
 struct Shell {
     /// It is dropped first, so that the window closes before the studio waits for an export to end.
-    pane: Option<Pane>,
+    native: Option<NativeWindow>,
     studio: Studio,
     context: egui::Context,
     fullscreen: bool,
@@ -110,12 +111,12 @@ struct Shell {
 }
 
 /// The open window.
-struct Pane {
+struct NativeWindow {
     screen: Screen,
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
-    /// A pass has been made and waits for the system's leave to paint. No further pass is made until then.
+    /// A pass has been made and waits for the system's redraw event. No further pass is made until then.
     awaits_redraw: bool,
     painter: Painter,
     /// Screens lost since the window was last painted.
@@ -123,7 +124,7 @@ struct Pane {
 }
 
 impl Shell {
-    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Pane> {
+    fn open(&self, event_loop: &ActiveEventLoop) -> Result<NativeWindow> {
         let room = event_loop.primary_monitor().map(|monitor| monitor.size().to_logical(monitor.scale_factor()));
         let room: LogicalSize<f64> =
             room.filter(|room: &LogicalSize<f64>| room.height > 0.0).unwrap_or(LogicalSize::new(f64::MAX, f64::MAX));
@@ -148,7 +149,7 @@ impl Shell {
         let screen = Screen::new(window.clone(), event_loop.owned_display_handle())?;
         input.set_max_texture_side(screen.largest_texture() as usize);
         let proxy = self.proxy.clone();
-        Ok(Pane {
+        Ok(NativeWindow {
             screen,
             input,
             window,
@@ -166,28 +167,28 @@ impl Shell {
     /// Runs the panels once, and says whether the window now needs painting.
     fn pass(&mut self, event_loop: &ActiveEventLoop) -> bool {
         self.due = None;
-        let Some(pane) = self.pane.as_mut() else { return false };
-        if !pane.screen.fit_window() {
+        let Some(native) = self.native.as_mut() else { return false };
+        if !native.screen.fit_window() {
             return false;
         }
         let began = Instant::now();
-        let mut input = pane.input.take_egui_input(&pane.window);
-        pane.input.egui_input_mut().events = split_at_click(&mut input.events);
-        let has_backlog = !pane.input.egui_input().events.is_empty();
+        let mut input = native.input.take_egui_input(&native.window);
+        native.input.egui_input_mut().events = split_at_click(&mut input.events);
+        let has_backlog = !native.input.egui_input().events.is_empty();
         // egui would wake us this much before each frame is due.
         input.predicted_dt = 0.0;
         let viewport = input.viewports.entry(ViewportId::ROOT).or_default();
-        viewport.fullscreen = Some(pane.window.fullscreen().is_some());
+        viewport.fullscreen = Some(native.window.fullscreen().is_some());
         let mut viewport = viewport.clone();
 
         let mut output = self.context.run_ui(input, |ui| self.studio.show(ui));
-        pane.input.handle_platform_output(&pane.window, std::mem::take(&mut output.platform_output));
+        native.input.handle_platform_output(&native.window, std::mem::take(&mut output.platform_output));
         if let Some(wishes) = output.viewport_output.remove(&ViewportId::ROOT) {
             egui_winit::process_viewport_commands(
                 &self.context,
                 &mut viewport,
                 wishes.commands,
-                &pane.window,
+                &native.window,
                 &mut Vec::new(),
             );
             self.due = began.checked_add(if has_backlog { Duration::ZERO } else { wishes.repaint_delay });
@@ -196,24 +197,24 @@ impl Shell {
             event_loop.exit();
         }
         let title = title(&self.studio);
-        if title != pane.title {
-            pane.window.set_title(&title);
-            pane.title = title;
+        if title != native.title {
+            native.window.set_title(&title);
+            native.title = title;
         }
 
-        if let Err(error) = pane.painter.update(&mut self.studio, &mut pane.screen, began)
-            && !pane.screen.is_lost()
+        if let Err(error) = native.painter.update(&mut self.studio, &mut native.screen, began)
+            && !native.screen.is_lost()
         {
             self.studio.notices.push(error);
             self.due = Some(began);
         }
-        if pane.painter.is_busy() && !has_backlog {
+        if native.painter.is_busy() && !has_backlog {
             self.due = self.due.map(|due| due.max(began + WHILE_BUSY));
         }
-        let changed = pane.screen.draw_panels(&self.context, output, self.studio.picture.stage());
+        let changed = native.screen.draw_panels(&self.context, output, self.studio.picture.stage());
         if !changed {
-            pane.painter.note_unchanged();
-        } else if !(pane.painter.is_busy() && self.studio.session.transport.rate().is_some()) {
+            native.painter.note_unchanged();
+        } else if !(native.painter.is_busy() && self.studio.session.transport.rate().is_some()) {
             self.wake_at(began + SECOND_LOOK);
         }
         self.studio.picture.due().into_iter().for_each(|then| self.wake_at(then));
@@ -221,26 +222,26 @@ impl Shell {
     }
 
     fn paint(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        if self.pane.as_ref().is_some_and(|pane| pane.screen.is_stale()) {
+        if self.native.as_ref().is_some_and(|native| native.screen.is_stale()) {
             self.pass(event_loop);
         }
-        let Some(pane) = &mut self.pane else { return Ok(()) };
-        pane.awaits_redraw = false;
-        match pane.screen.paint() {
+        let Some(native) = &mut self.native else { return Ok(()) };
+        native.awaits_redraw = false;
+        match native.screen.paint() {
             Painted::Yes => {
-                pane.losses = 0;
-                pane.painter.note_painted(&mut self.studio);
+                native.losses = 0;
+                native.painter.note_painted(&mut self.studio);
             }
             // The event that shows the window again asks for a painting.
             Painted::NotNow if self.is_hidden => {}
             Painted::NotNow => self.wake_at(Instant::now() + RETRY),
-            Painted::Lost(why) if pane.losses == MOST_LOSSES => return Err(why),
+            Painted::Lost(why) if native.losses == MOST_LOSSES => return Err(why),
             Painted::Lost(_) => {
                 // The system allows a window one surface at a time, so the old one goes first.
-                if let Some(pane) = self.pane.take() {
-                    drop(pane.screen);
+                if let Some(native) = self.native.take() {
+                    drop(native.screen);
                     // A driver that is being reset refuses for a while.
-                    let open = || Screen::new(pane.window.clone(), event_loop.owned_display_handle());
+                    let open = || Screen::new(native.window.clone(), event_loop.owned_display_handle());
                     let retry = |opened: Result<Screen>, _| {
                         opened.or_else(|_| {
                             std::thread::sleep(RESET);
@@ -249,7 +250,7 @@ impl Shell {
                     };
                     let mut screen = (0..MOST_LOSSES).fold(open(), retry)?;
                     screen.restore_textures(&self.context);
-                    self.pane = Some(Pane { screen, losses: pane.losses + 1, ..pane });
+                    self.native = Some(NativeWindow { screen, losses: native.losses + 1, ..native });
                 }
                 self.studio.picture.redraw();
                 self.wake_at(Instant::now());
@@ -259,8 +260,8 @@ impl Shell {
     }
 
     fn resume(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        if self.pane.is_none() {
-            self.pane = Some(self.open(event_loop)?);
+        if self.native.is_none() {
+            self.native = Some(self.open(event_loop)?);
             self.studio.poll();
             self.wake_at(Instant::now());
         }
@@ -277,7 +278,7 @@ impl Shell {
     }
 
     fn take_event(&mut self, event_loop: &ActiveEventLoop, event: WindowEvent) -> Result<()> {
-        let Some(pane) = &mut self.pane else { return Ok(()) };
+        let Some(native) = &mut self.native else { return Ok(()) };
         match event {
             WindowEvent::CloseRequested => self.ask_to_quit(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
@@ -288,16 +289,16 @@ impl Shell {
             }
             event => {
                 if let WindowEvent::Resized(size) = event
-                    && pane.window.fullscreen().is_none()
+                    && native.window.fullscreen().is_none()
                     && size.height > 0
                 {
                     let layout = &mut self.studio.memory.layout;
-                    layout.maximized = pane.window.is_maximized();
+                    layout.maximized = native.window.is_maximized();
                     if !layout.maximized {
-                        layout.window = Some(size.to_logical::<f32>(pane.window.scale_factor()).into());
+                        layout.window = Some(size.to_logical::<f32>(native.window.scale_factor()).into());
                     }
                 }
-                if pane.input.on_window_event(&pane.window, &event).repaint {
+                if native.input.on_window_event(&native.window, &event).repaint {
                     self.wake_at(Instant::now());
                 }
             }
@@ -306,11 +307,11 @@ impl Shell {
     }
 
     fn answer_screen_reader(&mut self, event: accesskit_winit::WindowEvent) {
-        match (event, &mut self.pane) {
+        match (event, &mut self.native) {
             (accesskit_winit::WindowEvent::InitialTreeRequested, _) => self.context.enable_accesskit(),
             (accesskit_winit::WindowEvent::AccessibilityDeactivated, _) => self.context.disable_accesskit(),
-            (accesskit_winit::WindowEvent::ActionRequested(request), Some(pane)) => {
-                pane.input.on_accesskit_action_request(request)
+            (accesskit_winit::WindowEvent::ActionRequested(request), Some(native)) => {
+                native.input.on_accesskit_action_request(request)
             }
             (accesskit_winit::WindowEvent::ActionRequested(_), None) => {}
         }
@@ -323,24 +324,24 @@ impl Shell {
         // A hidden window may never get another pass, so the answer is read here.
         if self.context.viewport(|viewport| viewport.commands.contains(&ViewportCommand::Close)) {
             event_loop.exit();
-        } else if let Some(pane) = &self.pane {
+        } else if let Some(native) = &self.native {
             // The studio has a question first, which the user must be able to see.
-            pane.window.set_minimized(false);
-            pane.window.focus_window();
+            native.window.set_minimized(false);
+            native.window.focus_window();
             self.wake_at(Instant::now());
         }
     }
 
     /// Makes the pass that is due, and sets when the event loop wakes for the next.
     fn prepare_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let awaits_redraw = |shell: &Self| shell.pane.as_ref().is_none_or(|pane| pane.awaits_redraw);
+        let awaits_redraw = |shell: &Self| shell.native.as_ref().is_none_or(|native| native.awaits_redraw);
         if !awaits_redraw(self)
             && self.due.is_some_and(|due| due <= Instant::now())
             && self.pass(event_loop)
-            && let Some(pane) = &mut self.pane
+            && let Some(native) = &mut self.native
         {
-            pane.awaits_redraw = true;
-            pane.window.request_redraw();
+            native.awaits_redraw = true;
+            native.window.request_redraw();
         }
         let due = self.due.filter(|_| !awaits_redraw(self));
         event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
@@ -390,7 +391,7 @@ impl ApplicationHandler<Message> for Handler {
 }
 
 fn title(studio: &Studio) -> String {
-    format!("{} – inbetween", studio.session.document.path().file_name().unwrap_or_default().display())
+    format!("{} – inbetween", file_name(studio.session.document.path()))
 }
 
 /// Takes out the events that must wait for the next pass, when a slow frame has let many gather.

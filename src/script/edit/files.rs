@@ -16,6 +16,7 @@ type Parsed = Arc<OnceLock<Program>>;
 pub struct Programs(Mutex<Vec<(Arc<str>, Parsed)>>);
 
 impl Programs {
+    /// The program of `text`, which is parsed on a new thread unless it is known. `room` other texts are kept.
     fn start(&self, text: &Arc<str>, room: usize) -> Parsed {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let earlier = known.iter().position(|(other, _)| other == text).map(|index| known.remove(index).1);
@@ -63,14 +64,22 @@ impl<'p> Files<'p> {
             .get_or_init(|| self.programs.start(&self.sources[file].text, self.sources.len() + SPARE_PROGRAMS))
     }
 
-    /// Waits for it if need be.
+    /// A file's program. This waits until the file is parsed.
     pub(super) fn program(&self, file: usize) -> &Program {
         self.parsed(file).wait()
     }
 
+    /// Starts to parse each file that is not parsed yet.
+    pub fn start_parsing(&self) {
+        for file in 0..self.sources.len() {
+            self.parsed(file);
+        }
+    }
+
     /// Starts to parse every file, and says whether all are done.
     pub fn are_parsed(&self) -> bool {
-        (0..self.sources.len()).filter(|&file| self.parsed(file).get().is_none()).count() == 0
+        self.start_parsing();
+        (0..self.sources.len()).all(|file| self.parsed(file).get().is_some())
     }
 
     pub fn find(&self, call: CallId) -> Option<CallSite> {

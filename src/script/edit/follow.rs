@@ -109,17 +109,19 @@ impl<'f> Follower<'f> {
         let on = |node| Some(self.trace(Traced { value: At { node, ..at }, ..from.clone() }));
         match self.kind(at) {
             NodeKind::Group(inner) => on(*inner),
-            NodeKind::Call(call) => match (self.given_name(At { node: call.callee, ..at })?, &call.arguments[..]) {
-                ("color" | "curve", [only]) => on(*only),
-                ("require", [only])
-                    if let NodeKind::Literal(Literal::Text(name)) = self.kind(At { node: *only, ..at }) =>
-                {
-                    let file = self.files.required(at.file, name)?;
-                    let value = At { file, node: self.files.program(file).returned?, frame: self.stack.len() };
-                    Some(Traced { name: from.name.clone(), ..self.trace(Traced { value, ..from.clone() }) })
+            NodeKind::Call(call) => {
+                match (self.predefined_name(At { node: call.callee, ..at })?, &call.arguments[..]) {
+                    ("color" | "curve", [only]) => on(*only),
+                    ("require", [only])
+                        if let NodeKind::Literal(Literal::Text(name)) = self.kind(At { node: *only, ..at }) =>
+                    {
+                        let file = self.files.required(at.file, name)?;
+                        let value = At { file, node: self.files.program(file).returned?, frame: self.stack.len() };
+                        Some(Traced { name: from.name.clone(), ..self.trace(Traced { value, ..from.clone() }) })
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             NodeKind::Name(variable) => {
                 let variable = &self.files.program(at.file).variables[*variable];
                 match variable.definition {
@@ -129,7 +131,7 @@ impl<'f> Follower<'f> {
                         Some(self.trace(Traced { value: At { node, ..at }, name, ..from.clone() }))
                     }
                     Definition::Parameter { function, index } => self.argument(from, function, index),
-                    Definition::Given | Definition::Changing => None,
+                    Definition::Predefined | Definition::Changing => None,
                 }
             }
             NodeKind::Field(holder, step) => {
@@ -203,14 +205,14 @@ impl<'f> Follower<'f> {
     }
 
     pub fn is_call_of(&self, at: At, call: &Call, name: &str) -> bool {
-        self.given_name(At { node: call.callee, ..at }) == Some(name)
+        self.predefined_name(At { node: call.callee, ..at }) == Some(name)
     }
 
     /// The name of a global that the file does not define.
-    pub fn given_name(&self, at: At) -> Option<&'f str> {
+    pub fn predefined_name(&self, at: At) -> Option<&'f str> {
         let NodeKind::Name(variable) = self.kind(at) else { return None };
         let variable = &self.files.program(at.file).variables[*variable];
-        matches!(variable.definition, Definition::Given).then_some(&variable.name)
+        matches!(variable.definition, Definition::Predefined).then_some(&variable.name)
     }
 
     /// Its value, if that follows from the text alone.
@@ -224,7 +226,9 @@ impl<'f> Follower<'f> {
             NodeKind::Arithmetic('*', left, right) => Some(operand(left)? * operand(right)?),
             NodeKind::Arithmetic(_, left, right) => Some(operand(left)? / operand(right)?),
             NodeKind::Field(..) if self.text(traced.value) == "math.pi" => Some(std::f64::consts::PI),
-            _ => CONSTANTS.iter().find(|known| Some(known.0) == self.given_name(traced.value)).map(|known| known.1),
+            _ => {
+                CONSTANTS.iter().find(|known| Some(known.0) == self.predefined_name(traced.value)).map(|known| known.1)
+            }
         })
     }
 
@@ -238,8 +242,15 @@ impl<'f> Follower<'f> {
             NodeKind::Call(call) if self.is_call_of(traced.value, call, "vec") => call.arguments.clone(),
             _ => Vec::new(),
         };
-        let mut visit_within = |node| self.each_literal(&self.within(traced, node), visit);
-        inner.into_iter().try_for_each(|node| self.deeper(|| Some(node).map(&mut visit_within)));
+        for node in inner {
+            let visited = self.deeper(|| {
+                self.each_literal(&self.within(traced, node), visit);
+                Some(())
+            });
+            if visited.is_none() {
+                break;
+            }
+        }
     }
 
     /// The bytes of every constant's literal that the innermost call takes a value from, with their files.

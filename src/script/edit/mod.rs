@@ -28,6 +28,6 @@ pub use plan::{Action, Edit, Plan, Planner, constants_used, is_affected};
 pub use routes::Route;
 pub use splice::{Rewrite, Splice, apply, merge};
 
-pub(crate) use super::syntax::lexer::{TokenKind, Tokens};
+pub(crate) use super::syntax::lexer::{TokenKind, Tokens, word_at};
 pub use super::syntax::locate::locate;
 pub use super::syntax::table::PathStep;

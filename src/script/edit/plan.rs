@@ -3,20 +3,20 @@
 use std::collections::HashSet;
 
 use super::add_key::{add_key, may_give_many};
-use super::change::Change;
+use super::change::{Change, Relation};
 use super::files::{CallSite, Files};
 use super::follow::{At, Follower, Traced};
-use super::literal::{Literal, quote_for};
+use super::literal::{Literal, is_scalar, quote_for};
 use super::program::{Definition, NodeKind};
 use super::routes::{Route, Router};
 use super::splice::Splice;
 use super::structure::{Statement, insert_entry, positional, remove_field};
 use crate::script::catalog;
 use crate::script::runtime::function::Body;
-use crate::script::syntax::lexer::{TokenKind, Tokens};
+use crate::script::syntax::lexer::{TokenKind, Tokens, word_at};
 use crate::script::syntax::locate::{call_table, descend, field_at};
 use crate::script::syntax::source::APPENDED;
-use crate::script::syntax::table::{PathStep, Table};
+use crate::script::syntax::table::{Field, PathStep, Table};
 use crate::script::{CallId, Source};
 
 /// Something to do at one written call. It names calls by their ids, so it reaches those calls or none.
@@ -65,6 +65,11 @@ pub enum Action {
 }
 
 impl Action {
+    /// The change, if it sets an entry.
+    pub fn change(&self) -> Option<&Change> {
+        if let Self::Set(change) = self { Some(change) } else { None }
+    }
+
     /// The action as a user would type it, such as `duration = 2`.
     pub fn to_luau(&self) -> String {
         match self {
@@ -88,10 +93,6 @@ impl From<Change> for Action {
 impl Edit {
     pub fn call(&self) -> CallId {
         self.stack[0]
-    }
-
-    pub fn change(&self) -> Option<&Change> {
-        if let Action::Set(change) = &self.action { Some(change) } else { None }
     }
 
     /// Whether both set the same entry, or add the same key.
@@ -170,7 +171,7 @@ impl<'p> Planner<'p> {
     }
 
     fn name(&self) -> &str {
-        Tokens::new(self.text, self.offset).next().map_or("", |name| name.text)
+        word_at(self.text, self.offset)
     }
 
     pub fn plan(&self, action: &Action) -> Plan {
@@ -182,7 +183,7 @@ impl<'p> Planner<'p> {
         };
         let is_taken = |name: &&str| {
             let mut variables = self.files.program(self.file).variables.iter();
-            variables.any(|variable| variable.name == *name && !matches!(variable.definition, Definition::Given))
+            variables.any(|variable| variable.name == *name && !matches!(variable.definition, Definition::Predefined))
         };
         if written.iter().any(is_taken) {
             return Plan::Impossible(NAME_TAKEN);
@@ -259,7 +260,7 @@ impl<'p> Planner<'p> {
     /// For each entry without a key in the table at `path`, the number that it begins with, if that is a literal.
     pub fn leading_numbers(&self, path: &[PathStep]) -> Option<Vec<Option<f64>>> {
         let (file, table) = self.table_at(path).filter(|(_, table)| table.takes_keys())?;
-        let leading = |field: &crate::script::syntax::table::Field<'_>| {
+        let leading = |field: &Field<'_>| {
             let entries = field.table(self.files.text(file))?;
             Literal::read(&entries.fields[entries.find(&PathStep::Index(1))?].value)?.as_number()
         };
@@ -306,9 +307,7 @@ impl<'p> Planner<'p> {
         let (table, steps) = descend(self.text, self.offset, &change.path)?;
         let luau = |literal: &Literal| literal.to_luau(quote_for(self.text, table.open.start..table.close.end()));
         let splice = match (table.find(&steps[0]).map(|index| &table.fields[index]), steps) {
-            (Some(field), [_])
-                if super::literal::is_scalar(&field.value) && change.relation == super::Relation::Same =>
-            {
+            (Some(field), [_]) if is_scalar(&field.value) && change.relation == Relation::Same => {
                 let is_same = Literal::read(&field.value).as_ref() == Some(&change.value);
                 let new = change.value.to_luau(quote_for(self.text, field.range().start..table.close.end()));
                 Splice::new(self.file, field.range(), if is_same { self.text[field.range()].to_owned() } else { new })
@@ -326,8 +325,7 @@ impl<'p> Planner<'p> {
     }
 
     fn preview_only(&self, change: &Change) -> Plan {
-        let (Some((table, steps)), super::Relation::Same) =
-            (descend(self.text, self.offset, &change.path), change.relation)
+        let (Some((table, steps)), Relation::Same) = (descend(self.text, self.offset, &change.path), change.relation)
         else {
             return Plan::Impossible(COMPUTED);
         };
@@ -351,9 +349,7 @@ impl<'p> Planner<'p> {
                     let rest = self.text[end..].strip_prefix(':').filter(|rest| rest.starts_with(APPENDED));
                     Some(rest.and_then(|_| call_table(self.text, end + 1))?.close.end())
                 };
-                let first =
-                    Tokens::new(self.text, self.offset).next().and_then(|name| Table::at(self.text, name.end()));
-                let end = std::iter::successors(first.map(|arguments| arguments.close.end()), next)
+                let end = std::iter::successors(self.arguments().map(|arguments| arguments.close.end()), next)
                     .last()
                     .unwrap_or(table.close.end());
                 let splice = Splice::insert(self.file, end, format!(":{APPENDED}{{ {key} = {value} }}"));
@@ -364,7 +360,7 @@ impl<'p> Planner<'p> {
     }
 
     fn arguments(&self) -> Option<Table<'p>> {
-        Table::at(self.text, self.offset + self.name().len())
+        Table::of_call(self.text, self.offset)
     }
 
     fn start_later(&self, seconds: f64, count: usize) -> Plan {
@@ -451,7 +447,7 @@ pub fn constants_used(files: &Files<'_>, stack: &[CallSite]) -> Vec<(usize, usiz
 pub fn is_affected(old: &Source, new: &Source, call: CallId, entry: &[PathStep]) -> bool {
     let [before, after] = [old, new].map(|source| {
         let field = field_at(&source.text, source.offset_of(call)?, entry)?;
-        Some(field.value.iter().map(|token| (token.kind, token.text.trim_matches(['"', '\'']))).collect::<Vec<_>>())
+        Some(field.value.iter().map(|token| (token.kind, token.unquoted())).collect::<Vec<_>>())
     });
     if new.offset_of(call).is_none() || before != after {
         return true;

@@ -9,7 +9,7 @@ use full_moon::ast::{self, BinOp, Block, Expression, FunctionArgs, Prefix, Stmt,
 use full_moon::tokenizer::TokenReference;
 
 use super::literal::Literal;
-use crate::script::syntax::lexer::Tokens;
+use crate::script::syntax::lexer::{Tokens, word_at};
 use crate::script::syntax::table::PathStep;
 
 /// The index of an expression in its [`Program`].
@@ -60,7 +60,7 @@ pub enum Definition {
         index: usize,
     },
     /// A global that the file never assigns, such as `PI`.
-    Given,
+    Predefined,
     /// A loop's variable, or one that is assigned more than once.
     Changing,
 }
@@ -128,8 +128,7 @@ impl<'t> Reader<'t> {
     }
 
     fn note_written(&mut self, start: usize, node: NodeId) {
-        let is_returned =
-            Tokens::new(self.text, self.statement.start).next().is_some_and(|first| first.text == "return");
+        let is_returned = word_at(self.text, self.statement.start) == "return";
         self.program.written.insert(start, Written { node, statement: self.statement.clone(), is_returned });
     }
 
@@ -143,7 +142,7 @@ impl<'t> Reader<'t> {
         let local = self.scope.iter().copied().rfind(|&index| variables[index].name == name);
         local.unwrap_or_else(|| {
             *self.globals.entry(name.to_owned()).or_insert_with(|| {
-                variables.push(Variable { name: name.to_owned(), definition: Definition::Given });
+                variables.push(Variable { name: name.to_owned(), definition: Definition::Predefined });
                 variables.len() - 1
             })
         })
@@ -262,7 +261,7 @@ impl<'t> Reader<'t> {
             NodeKind::Name(variable) => {
                 let definition = &mut variables[*variable].definition;
                 *definition = match (*definition, &nodes[value].kind) {
-                    (Definition::Given, _) => Definition::Value(value),
+                    (Definition::Predefined, _) => Definition::Value(value),
                     // `seconds = seconds or 1` leaves what the caller gave.
                     (Definition::Parameter { .. }, NodeKind::Or(first, _)) if matches!(nodes[*first].kind, NodeKind::Name(same) if same == *variable) =>
                     {

@@ -267,7 +267,8 @@ impl Router<'_> {
                 for (side, node) in [left, right].into_iter().enumerate() {
                     let other = &sides[1 - side];
                     // Moving `WIDTH / 2` a little should not make it `WIDTH / 1.93`.
-                    let is_factor = matches!(operator, '*' | '/') && follower.given_name(other.value) != Some("DEG");
+                    let is_factor =
+                        matches!(operator, '*' | '/') && follower.predefined_name(other.value) != Some("DEG");
                     let is_literal =
                         sides[side].name.is_none() && matches!(follower.kind(sides[side].value), NodeKind::Literal(_));
                     if is_factor && is_literal && matches!(self.change.relation, Relation::Offset { .. }) {

@@ -129,7 +129,7 @@ fn compiles(text: &str) -> bool {
 
 /// The bytes of the call whose name begins at `offset`.
 fn call_span(text: &str, offset: usize) -> Option<Range<usize>> {
-    Some(offset..Table::at(text, Tokens::new(text, offset).next()?.end())?.close.end())
+    Some(offset..Table::of_call(text, offset)?.close.end())
 }
 
 /// Where some bytes of `old` are in `new`. They are looked for in the same call, wherever that has moved.
@@ -172,7 +172,8 @@ fn follow(old: &Source, new: &Source, range: Range<usize>) -> Option<Range<usize
     let lead = if is_value { first.saturating_sub(2) } else { first };
     let start = partners[lead]?;
     let is_kept = |index: usize| {
-        partners[index] == Some(start + index - lead) && word(&before[index]) == word(&after[start + index - lead])
+        partners[index] == Some(start + index - lead)
+            && before[index].unquoted() == after[start + index - lead].unquoted()
     };
     let last = start + end - 1 - lead;
     let is_operator = |token: &Token<'_>| ["+", "-", "*", "/", "..", "or", "and"].contains(&token.text);
@@ -183,13 +184,9 @@ fn follow(old: &Source, new: &Source, range: Range<usize>) -> Option<Range<usize
     })
 }
 
-fn word<'t>(token: &Token<'t>) -> &'t str {
-    token.text.trim_matches(['"', '\''])
-}
-
 /// For each old token, the index of the new one that it is, or that has replaced it one for one.
 fn partners(old: &[Token<'_>], new: &[Token<'_>]) -> Vec<Option<usize>> {
-    let [old_words, new_words] = [old, new].map(|tokens| tokens.iter().map(word).collect::<Vec<_>>());
+    let [old_words, new_words] = [old, new].map(|tokens| tokens.iter().map(Token::unquoted).collect::<Vec<_>>());
     let mut partners = vec![None; old.len()];
     let deadline = Some(Instant::now() + DIFF_PATIENCE);
     for operation in similar::capture_diff_slices_deadline(Algorithm::Myers, &old_words, &new_words, deadline) {

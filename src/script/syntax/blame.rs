@@ -35,12 +35,8 @@ pub struct InFile<'a> {
 
 /// The values that a call is given without a key.
 pub fn positional_values(call: InFile<'_>) -> Vec<Field<'_>> {
-    let fields = arguments(call).map_or(Vec::new(), |table| table.fields);
+    let fields = Table::of_call(call.text, call.offset).map_or(Vec::new(), |table| table.fields);
     fields.into_iter().filter(|field| field.key == FieldKey::Positional).collect()
-}
-
-fn arguments(call: InFile<'_>) -> Option<Table<'_>> {
-    Table::at(call.text, Tokens::new(call.text, call.offset).next()?.end())
 }
 
 /// The argument of `caller` that a value comes from, if the value uses a parameter of the function that `caller` calls.
@@ -54,7 +50,7 @@ pub fn argument_for<'c>(value: &[Token<'_>], inside: InFile<'_>, caller: InFile<
     let (at, parameter) = (0..value.len())
         .filter(|&at| !is_field_name(at))
         .find_map(|at| Some((at, parameters.iter().position(|name| *name == value[at].text)?)))?;
-    let mut arguments = arguments(caller)?;
+    let mut arguments = Table::of_call(caller.text, caller.offset)?;
     let index = if arguments.takes_keys() {
         // The one parameter is this table, so the value is `parameter.key`.
         let key = value.get(at + 2).filter(|_| is_field_name(at + 2))?;

@@ -31,10 +31,15 @@ pub struct Token<'a> {
     pub start: usize,
 }
 
-impl Token<'_> {
+impl<'a> Token<'a> {
     /// The byte after its last.
     pub fn end(&self) -> usize {
         self.start + self.text.len()
+    }
+
+    /// Its text without the quotes of a string.
+    pub fn unquoted(&self) -> &'a str {
+        self.text.trim_matches(['"', '\''])
     }
 }
 
@@ -177,12 +182,17 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
+/// The text of the first token from byte `offset`, which at a call is the called name. Empty if there is none.
+pub fn word_at(text: &str, offset: usize) -> &str {
+    Tokens::new(text, offset).next().map_or("", |token| token.text)
+}
+
 fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 /// The bytes before the Luau: a byte order mark, and a first line that starts with `#!`.
-fn prelude_length(text: &str) -> usize {
+pub fn prelude_length(text: &str) -> usize {
     let rest = text.strip_prefix('\u{feff}').unwrap_or(text);
     let shebang = if rest.starts_with("#!") { rest.find('\n').unwrap_or(rest.len()) } else { 0 };
     text.len() - rest.len() + shebang

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::lexer::{TokenKind, Tokens};
 use super::table::{Field, PathStep, Table};
 
 /// Where an entry of a table is written, in bytes.
@@ -16,8 +15,7 @@ pub struct Entry {
 
 /// The table that the call at `offset` takes last, or else its argument list.
 pub fn call_table(text: &str, offset: usize) -> Option<Table<'_>> {
-    let name = Tokens::new(text, offset).next().filter(|token| token.kind == TokenKind::Name)?;
-    let arguments = Table::at(text, name.end())?;
+    let arguments = Table::of_call(text, offset)?;
     if arguments.takes_keys() {
         return Some(arguments);
     }
@@ -25,7 +23,7 @@ pub fn call_table(text: &str, offset: usize) -> Option<Table<'_>> {
     Some(last.unwrap_or(arguments))
 }
 
-/// Goes down `path` as far as it is written out. Gives the last table reached, and the steps left from it (not none).
+/// Goes down `path` as far as it is written out. Gives the last table reached, and the one or more steps left.
 pub fn descend<'a, 'p>(
     text: &'a str,
     call_offset: usize,

@@ -10,8 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rustc_hash::FxHasher;
 
 use super::call_diff::{Fingerprint, Subject, match_calls};
-use super::lexer::{Token, TokenKind, Tokens};
+use super::lexer::{Token, TokenKind, Tokens, word_at};
 use super::variables::{chain_start, variable_before};
+use crate::diagnostic::Place;
 
 /// The name of a `:with{ … }` that a preview appends to a call. It counts as a part of that call.
 pub(crate) const APPENDED: &str = "with--[[preview]]";
@@ -29,7 +30,8 @@ pub struct Source {
     calls: Arc<Calls>,
 }
 
-/// Names a written call, or an assignment of a field such as `a.x = 1`. [`Source::revised`] gives the call the same id in the next version of its file.
+/// Names a written call, or an assignment of a field such as `a.x = 1`.
+/// [`Source::revised`] gives the call the same id in the next version of its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CallId(u64);
 
@@ -114,7 +116,12 @@ impl Source {
 
     /// The called name: `shift`, or `with` in `a:with{ … }`.
     pub(crate) fn name_of(&self, call: CallId) -> Option<&str> {
-        Tokens::new(&self.text, self.offset_of(call)?).next().map(|name| name.text)
+        Some(word_at(&self.text, self.offset_of(call)?))
+    }
+
+    /// The line and column of byte `offset`.
+    pub(crate) fn place(&self, offset: usize) -> Place {
+        Place::in_text(&self.path, &self.text, offset)
     }
 }
 

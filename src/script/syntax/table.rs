@@ -38,9 +38,7 @@ impl<'a> Field<'a> {
         let key = match tokens[..] {
             [] => FieldKey::Positional,
             [name, _] => FieldKey::Named(name.text),
-            [_, string, _, _] if string.kind == TokenKind::String => {
-                FieldKey::Named(string.text.trim_matches(['"', '\'']))
-            }
+            [_, string, _, _] if string.kind == TokenKind::String => FieldKey::Named(string.unquoted()),
             _ => FieldKey::Computed,
         };
         (!value.is_empty()).then_some(Self { start, key, value, separator })
@@ -95,6 +93,12 @@ impl<'a> Table<'a> {
             entry.push(token);
         }
         None
+    }
+
+    /// The table or the argument list that follows the name at `offset`.
+    pub fn of_call(text: &'a str, offset: usize) -> Option<Self> {
+        let name = Tokens::new(text, offset).next().filter(|token| token.kind == TokenKind::Name)?;
+        Self::at(text, name.end())
     }
 
     /// Whether it is a table rather than an argument list.

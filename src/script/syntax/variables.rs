@@ -42,7 +42,10 @@ fn target_name<'t>(mut tokens: &[Token<'t>]) -> Option<Token<'t>> {
 /// The name for the result of a call whose own name follows `before`.
 pub fn variable_before<'t>(mut before: &[Token<'t>]) -> Option<Token<'t>> {
     if let [receiver @ .., Token { text: "." | ":", .. }] = before {
-        before = &receiver[..chain_start(receiver.get(..receiver.len().max(1))?)];
+        if receiver.is_empty() {
+            return None;
+        }
+        before = &receiver[..chain_start(receiver)];
     }
     // In `local a, b = f(), g()`, count the values before this one.
     let mut position = 0;

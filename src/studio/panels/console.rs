@@ -74,7 +74,7 @@ impl Notices {
     }
 
     /// The colour and text of a fresh notice that is no error, for the status line.
-    pub fn passing(&self) -> Option<(Color32, String)> {
+    pub fn for_status_line(&self) -> Option<(Color32, String)> {
         match self.fresh().filter(|_| self.error().is_none())? {
             Notice::Problem(warning) => Some((theme::PLAYHEAD, warning.message.clone())),
             Notice::Success(text) => Some((theme::OK, text.clone())),
@@ -102,7 +102,7 @@ pub fn show(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut 
             ui.horizontal(|ui| match (notices.log.get(row), row.checked_sub(logged + printed)) {
                 (Some(Notice::Problem(problem)), _) => line(ui, problem, &mut controls),
                 (Some(Notice::Success(text)), _) => {
-                    widgets::sign(ui, Icon::Done, theme::OK);
+                    widgets::inline_icon(ui, Icon::Done, theme::OK);
                     ui.add(Label::new(text).truncate().selectable(true));
                 }
                 (None, Some(index)) => line(ui, &document.diagnostics[index], &mut controls),
@@ -122,8 +122,8 @@ pub fn show(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut 
 const MOST_CALLS_SHOWN: usize = 2;
 
 fn line(ui: &mut Ui, diagnostic: &Diagnostic, controls: &mut Controls) {
-    let (icon, color) = widgets::look_of(diagnostic.severity);
-    widgets::sign(ui, icon, color);
+    let (icon, color) = widgets::severity_style(diagnostic.severity);
+    widgets::inline_icon(ui, icon, color);
     diagnostic.place.iter().for_each(|place| controls.source_link(ui, place));
     for call in diagnostic.trace.iter().take(MOST_CALLS_SHOWN) {
         ui.weak("through");
@@ -153,7 +153,7 @@ pub fn strip(ui: &mut Ui, document: &Document, notices: &Notices, commands: &mut
     Panel::bottom("error").frame(frame).show_separator_line(false).exact_size(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         ui.horizontal(|ui| {
-            widgets::sign(ui, Icon::Error, theme::ERROR);
+            widgets::inline_icon(ui, Icon::Error, theme::ERROR);
             ui.add(Label::new(text).selectable(true));
             if dismissible {
                 widgets::from_right(ui, |ui| controls.icon(ui, Icon::Close, Command::Cancel));

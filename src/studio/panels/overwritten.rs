@@ -25,7 +25,7 @@ pub fn strip(ui: &mut Ui, overwritten: &[MissingEdit], commands: &mut Vec<Comman
             controls.send(ui.button("Keep the editor's"), Command::DismissOverwritten);
             controls.send(ui.add(widgets::primary("Apply again")), Command::ApplyAgain);
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                widgets::sign(ui, Icon::Warning, theme::PLAYHEAD);
+                widgets::inline_icon(ui, Icon::Warning, theme::PLAYHEAD);
                 let text = RichText::new(format!("Your editor saved older text over {lost}")).color(theme::PLAYHEAD);
                 let all: Vec<String> = overwritten.iter().map(describe).collect();
                 ui.add(Label::new(text).truncate().show_tooltip_when_elided(false)).on_hover_text(all.join("\n"));

@@ -147,7 +147,7 @@ fn clip_list(
             let row = widgets::list_row(ui, ROW, selected, &clip.label);
             let indent = if nested { 12.0 * clip.depth.min(8) as f32 } else { 0.0 };
             paint_clip_row(ui, row.rect, clip, indent, selected, session);
-            commands.extend(row.clicked().then(|| widgets::selecting(ui, index)));
+            commands.extend(row.clicked().then(|| widgets::select_command(ui, index)));
         }
     });
 }

@@ -60,9 +60,9 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 8.0;
                 let (icon, color, text) = state(ui, document);
-                widgets::sign(ui, icon, color);
+                widgets::inline_icon(ui, icon, color);
                 ui.label(small(text));
-                if let Some((color, notice)) = studio.notices.passing() {
+                if let Some((color, notice)) = studio.notices.for_status_line() {
                     ui.add(Label::new(small(notice).color(color)).truncate());
                 }
             });

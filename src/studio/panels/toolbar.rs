@@ -16,7 +16,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
         ui.spacing_mut().item_spacing.x = 4.0;
         file_menu(ui, studio, &mut controls);
         if let Some(part) = session.document.scene.as_ref().filter(|_| !session.document.alone().is_empty()) {
-            widgets::sign(ui, Icon::Next, theme::MUTED);
+            widgets::inline_icon(ui, Icon::Next, theme::MUTED);
             ui.label(
                 RichText::new(widgets::file_name(&part.sources[0].path))
                     .font(theme::strong(13.0))
@@ -68,7 +68,7 @@ pub fn show(ui: &mut Ui, studio: &Studio, commands: &mut Vec<Command>) {
 
 fn file_menu(ui: &mut Ui, studio: &Studio, controls: &mut Controls) {
     let path = studio.session.document.path();
-    let name = RichText::new(path.file_name().unwrap_or_default().to_string_lossy()).font(theme::strong(13.0));
+    let name = RichText::new(widgets::file_name(path)).font(theme::strong(13.0));
     let arrow_room = egui::Atom::default().atom_size(vec2(12.0, 0.0));
     let button = ui.add(Button::new((name, arrow_room)).frame_when_inactive(false));
     Icon::Down.paint(ui.painter(), button.rect.right_center() - vec2(12.0, 0.0), theme::MUTED);

@@ -14,7 +14,7 @@ use crate::script::edit::Literal;
 use crate::studio::scene::{Scene, moving_span};
 use crate::studio::session::Session;
 use crate::studio::theme;
-use crate::studio::tuning::{Means, PropertyEdit, Script, Tuner, View};
+use crate::studio::tuning::{PropertyEdit, Script, Tool, Tuner, View};
 use crate::studio::widgets;
 
 /// The side of a handle's hit area, in points.
@@ -67,14 +67,14 @@ impl Handle {
         let seen = session.scene().map(|scene| scene.seen().clone());
         let edit = |tuner: &mut Tuner, view: &View| {
             let view = View { timeline: seen.as_deref().unwrap_or(view.timeline), time: self.time(view.time), ..*view };
-            let means = if matches!(self, Self::PathEnd(_)) { Means::PathEnd } else { Means::Handle };
-            tuner.property_edit(&view, id, self.property(view.timeline, id), means)
+            let tool = if matches!(self, Self::PathEnd(_)) { Tool::PathEnd } else { Tool::Handle };
+            tuner.property_edit(&view, id, self.property(view.timeline, id), tool)
         };
         session.tune(edit).unwrap_or_else(|| Err("there is no scene".into()))
     }
 
     /// What dragging it would write, or why it cannot.
-    pub fn preface(self, session: &mut Session, id: ObjectId) -> Vec<(String, Color32)> {
+    pub fn hover_lines(self, session: &mut Session, id: ObjectId) -> Vec<(String, Color32)> {
         let edit = self.edit(session, id);
         let Some((scene, _)) = session.selection.focus(&session.document) else { return Vec::new() };
         match edit.and_then(with_value) {
@@ -134,7 +134,7 @@ pub fn handles(
     let painter = overlay.painter;
     if let Some(corners) = timeline.corners(id, time).filter(|corners| corners.iter().all(|corner| corner.is_finite()))
     {
-        let corners = overlay.frame(corners);
+        let corners = overlay.outline_box(corners);
         // A small object would be all handles, and could not be taken hold of.
         let is_roomy = corners[0].distance(corners[2]) >= 2.0 * HANDLE;
         for (number, &corner) in corners.iter().enumerate().filter(|(number, _)| is_roomy || *number == 1) {
@@ -183,12 +183,12 @@ pub struct ObjectDrag {
     other_lines: [Vec<[f64; 3]>; 2],
     id: ObjectId,
     time: f64,
-    aim: Aim,
+    corrector: MoveCorrector,
 }
 
 /// Corrects a move by where its previews have put the object. A group turns about its centre, for one, and that centre
 /// moves with each member.
-struct Aim {
+struct MoveCorrector {
     /// The movement that was last wanted, and the one that was asked for to get it.
     wanted: DVec2,
     asked: DVec2,
@@ -198,12 +198,12 @@ struct Aim {
     missed: Option<f64>,
 }
 
-impl Aim {
+impl MoveCorrector {
     /// No correction stretches a movement more than this, in case no edit can move the object.
     const MOST: f64 = 4.0;
-    const TRUE: Self = Self { wanted: DVec2::ZERO, asked: DVec2::ZERO, correction: DVec2::X, missed: None };
+    const NONE: Self = Self { wanted: DVec2::ZERO, asked: DVec2::ZERO, correction: DVec2::X, missed: None };
 
-    fn take_in(&mut self, moved: DVec2, step: f64) {
+    fn measure(&mut self, moved: DVec2, step: f64) {
         let miss = self.wanted.distance(moved);
         let correction = DVec2::new(moved.dot(self.asked), moved.perp_dot(self.asked)) / moved.length_squared();
         if miss > step && self.missed.is_none_or(|missed| miss < missed) && correction.length() <= Self::MOST {
@@ -249,7 +249,7 @@ impl ObjectDrag {
             other_lines,
             id,
             time,
-            aim: Aim::TRUE,
+            corrector: MoveCorrector::NONE,
         })
     }
 
@@ -269,10 +269,10 @@ impl ObjectDrag {
                         (self.handle, edits[0].axis, value.as_pair().zip(new.as_pair()))
                     {
                         if let Some((scene, _)) = selection.focus(document).filter(|_| is_current && is_down) {
-                            self.aim
-                                .take_in(scene.seen().position(self.id, self.time) - self.anchor, overlay.least_step());
+                            self.corrector
+                                .measure(scene.seen().position(self.id, self.time) - self.anchor, overlay.least_step());
                         }
-                        new = self.aim.corrected(wanted - old).map_or(new, |by| Literal::pair(old + by));
+                        new = self.corrector.corrected(wanted - old).map_or(new, |by| Literal::pair(old + by));
                     }
                     let script = Script { timeline: &self.timeline, sources: &self.sources };
                     let mut lines = vec![(words, theme::TEXT)];
@@ -364,7 +364,7 @@ impl ObjectDrag {
                             old[axis]
                         }
                         Some((shift, line)) => {
-                            overlay.guide(axis, line);
+                            overlay.snap_line(axis, line);
                             has_snapped = true;
                             old[axis] + shift
                         }

@@ -157,8 +157,8 @@ impl Picture {
             (time, None, Some(left))
         } else {
             self.blurring = if is_blurred { Blurring::Due(Instant::now() + REST) } else { Blurring::Done };
-            let mut own = || self.sampled.take_if(|(key, _)| *key == (version, time)).map(|(_, frame)| frame);
-            (time, early.map(|early| early.1.clone()).or_else(&mut own), None)
+            let own = || self.sampled.take_if(|(key, _)| *key == (version, time)).map(|(_, frame)| frame);
+            (time, early.map(|early| early.1.clone()).or_else(own), None)
         };
         Some(RenderRequest {
             moments_left,
@@ -341,15 +341,15 @@ impl Picture {
             };
             commands.push(Command::SelectObject(object_at(at).map(meant)));
         }
+        let is_within =
+            |inner: ObjectId, outer: ObjectId| inner == outer || scene.timeline.ancestors(inner).any(|id| id == outer);
         let is_on_selected = |at: Pos2| selected.is_some_and(|id| is_in_box(id, at));
         // A drag turns the space under it, unless it begins on what is selected, or on something flat.
         let is_forced = response.drag_started_by(PointerButton::Secondary);
         let orbited =
             pressed.filter(|_| is_forced || response.drag_started_by(PointerButton::Primary)).and_then(|at| {
                 let hit = object_at(at);
-                let holds = |id: ObjectId| {
-                    hit.is_some_and(|hit| hit == id || scene.timeline.ancestors(hit).any(|whole| whole == id))
-                };
+                let holds = |id: ObjectId| hit.is_some_and(|hit| is_within(hit, id));
                 let space = hit.and_then(|hit| scene.timeline.space_of(hit, time));
                 let is_flat = |id: ObjectId| scene.timeline.space_of(id, time).is_none();
                 let is_taken = selected.is_some_and(|id| holds(id) || (is_flat(id) && is_on_selected(at)))
@@ -364,11 +364,7 @@ impl Picture {
                 let hit = object_at(at);
                 // The selected object is taken by any of its members, and through what lies behind it.
                 let is_kept = |id: &ObjectId| match hit {
-                    Some(hit) => {
-                        hit == *id
-                            || scene.timeline.ancestors(hit).any(|outer| outer == *id)
-                            || (hit < *id && is_on_selected(at))
-                    }
+                    Some(hit) => is_within(hit, *id) || (hit < *id && is_on_selected(at)),
                     None => is_on_selected(at),
                 };
                 Some((selected.filter(is_kept).or(hit.map(component_of))?, Handle::Move))
@@ -396,7 +392,7 @@ impl Picture {
             commands.extend((selected != Some(id)).then_some(Command::SelectObject(Some(id))));
         }
         if let Some(((handle, response), id)) = pointed.zip(selected).filter(|_| self.drag.is_none()) {
-            response.on_hover_ui_at_pointer(|ui| widgets::note_lines(ui, &handle.preface(session, id)));
+            response.on_hover_ui_at_pointer(|ui| widgets::note_lines(ui, &handle.hover_lines(session, id)));
         }
         self.drag = self.drag.take().and_then(|drag| drag.follow(ui, &overlay, session));
         self.orbited = orbited.or(self.orbited).filter(|_| response.dragged());

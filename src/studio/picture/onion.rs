@@ -11,9 +11,9 @@ const SPACING: f64 = 0.1;
 const OPACITIES: [f32; 3] = [0.08, 0.16, 0.28];
 
 /// A path's owner, shape and place. A ghost with the same as one in the frame would only thicken its edges.
-type Pose = (u32, u64, [u64; 6]);
+type PathKey = (u32, u64, [u64; 6]);
 
-fn pose(draw_path: &DrawPath) -> Pose {
+fn path_key(draw_path: &DrawPath) -> PathKey {
     (draw_path.owner, draw_path.outline.key(), draw_path.transform.to_cols_array().map(f64::to_bits))
 }
 
@@ -31,7 +31,7 @@ fn each_path(items: &[Item], opacity: f32, visit: &mut impl FnMut(&DrawPath, f32
 /// Puts the ghosts into `frame`, which is the scene at `time`, just under the lowest thing that moves.
 pub fn add(frame: &mut Frame, timeline: &Timeline, time: f64) {
     let mut seen = FxHashSet::default();
-    each_path(&frame.items, 1.0, &mut |draw_path, _| _ = seen.insert(pose(draw_path)));
+    each_path(&frame.items, 1.0, &mut |draw_path, _| _ = seen.insert(path_key(draw_path)));
     let mut ghosts = Vec::new();
     let mut movers = FxHashSet::default();
     for (rank, opacity) in OPACITIES.into_iter().enumerate() {
@@ -39,7 +39,7 @@ pub fn add(frame: &mut Frame, timeline: &Timeline, time: f64) {
         for moment in [time - gap, time + gap].into_iter().filter(|moment| (0.0..=timeline.duration()).contains(moment))
         {
             each_path(&timeline.frame(moment).items, opacity, &mut |draw_path, opacity| {
-                if !seen.contains(&pose(draw_path)) {
+                if !seen.contains(&path_key(draw_path)) {
                     movers.insert(draw_path.owner);
                     ghosts.push(Item::Path(DrawPath { opacity: draw_path.opacity * opacity, ..draw_path.clone() }));
                 }

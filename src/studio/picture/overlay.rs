@@ -6,10 +6,10 @@ use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2
 use glam::{DAffine2, DVec2};
 
 use crate::scene::ObjectId;
+use crate::shape::plot::nice_step;
 use crate::studio::scene::{Scene, moving_span};
 use crate::studio::session::Session;
 use crate::studio::theme;
-use crate::studio::widgets::round_step;
 use crate::timing::Color;
 
 /// Grid lines are at least this many points apart.
@@ -41,15 +41,13 @@ impl Overlay<'_> {
             .map(|corner| self.in_scene(corner));
         let (low, high) =
             corners.into_iter().fold((corners[0], corners[0]), |(low, high), at| (low.min(at), high.max(at)));
-        let step = round_step(GRID_SPACING / self.to_screen.x_axis.length());
+        let step = nice_step(GRID_SPACING / self.to_screen.x_axis.length());
         if !((high - low) / step).is_finite() {
             return;
         }
         let ink = ink_on(background);
         let decimals = (-step.log10()).ceil().max(0.0) as usize;
-        for (axis, align, nudge) in
-            [(0, Align2::LEFT_BOTTOM, vec2(3.0, -2.0)), (1, Align2::LEFT_BOTTOM, vec2(3.0, -1.0))]
-        {
+        for (axis, nudge) in [(0, vec2(3.0, -2.0)), (1, vec2(3.0, -1.0))] {
             for line in (low[axis] / step).ceil() as i64..=(high[axis] / step).floor() as i64 {
                 let place = line as f64 * step;
                 let ends =
@@ -58,7 +56,7 @@ impl Overlay<'_> {
                 if line % 2 == 0 {
                     painter.text(
                         ends[0] + nudge,
-                        align,
+                        Align2::LEFT_BOTTOM,
                         format!("{place:.decimals$}"),
                         theme::SMALL_MONO,
                         ink.gamma_multiply(0.55),
@@ -94,7 +92,7 @@ impl Overlay<'_> {
 
     /// The round distance in the scene that a pointer can just tell apart.
     pub fn least_step(&self) -> f64 {
-        round_step(2.0 / self.to_screen.x_axis.length())
+        nice_step(2.0 / self.to_screen.x_axis.length())
     }
 
     /// The scene's point that is at a place in the window.
@@ -103,7 +101,7 @@ impl Overlay<'_> {
     }
 
     /// Outlines a box from a little way off, and gives the outline's corners.
-    pub fn frame(&self, corners: [DVec2; 4]) -> [Pos2; 4] {
+    pub fn outline_box(&self, corners: [DVec2; 4]) -> [Pos2; 4] {
         const ROOM: f32 = 3.0;
         let corners = corners.map(|corner| self.at(corner));
         let along = |to: Pos2, otherwise: Vec2| {
@@ -118,7 +116,7 @@ impl Overlay<'_> {
     }
 
     /// A line across the picture at this x (axis 0) or y (axis 1), which something has snapped to.
-    pub fn guide(&self, axis: usize, place: f64) {
+    pub fn snap_line(&self, axis: usize, place: f64) {
         let area = self.painter.clip_rect();
         let center = self.in_scene(area.center());
         let reach = center.distance(self.in_scene(area.min));

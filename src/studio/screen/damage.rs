@@ -18,6 +18,10 @@ pub struct Area {
 }
 
 impl Area {
+    pub fn at(corner: UVec2, size: [u32; 2]) -> Self {
+        Self { from: corner, to: corner + UVec2::from(size) }
+    }
+
     pub fn within(self, other: Self) -> Self {
         Self { from: self.from.max(other.from), to: self.to.min(other.to) }
     }

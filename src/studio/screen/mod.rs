@@ -153,7 +153,7 @@ impl Screen {
         self.gpu.queue.write_texture(picture.as_image_copy(), pixels, layout, picture.size());
         self.renderer.forget();
         (self.blur, self.drawn) = (None, None);
-        self.canvas.damage(Area { from: corner, to: corner + UVec2::new(picture.width(), picture.height()) });
+        self.canvas.damage(Area::at(corner, [picture.width(), picture.height()]));
     }
 
     fn draw_frame(&mut self, frame: &Frame, size: [u32; 2], corner: UVec2, moments_left: Option<usize>) -> Result<()> {
@@ -166,7 +166,7 @@ impl Screen {
             } else {
                 blur.finish(&self.gpu, picture);
                 self.drawn = None;
-                self.canvas.damage(Area { from: corner, to: corner + UVec2::from(size) });
+                self.canvas.damage(Area::at(corner, size));
             }
             return Ok(());
         }

@@ -51,7 +51,7 @@ impl Underlay {
     /// Shows an opaque texture with its first pixel at a corner, or no picture.
     pub fn set_picture(&mut self, picture: Option<(&wgpu::Texture, UVec2)>, damage: &mut Damage) {
         let picture = picture.map(|(texture, corner)| {
-            let area = Area { from: corner, to: corner + UVec2::new(texture.width(), texture.height()) };
+            let area = Area::at(corner, [texture.width(), texture.height()]);
             Plane { texture: texture.clone(), corner, area }
         });
         if picture != self.picture {

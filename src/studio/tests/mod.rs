@@ -199,7 +199,7 @@ impl Rig {
         let previews = self.session().tuner.overrides();
         self.button(PointerButton::Primary, end, false);
         assert_eq!(self.session().tuner.overrides(), Default::default(), "it was only previewed");
-        self.harness.state_mut().take_in_save();
+        self.harness.state_mut().reload_after_save();
         self.settle();
         assert_eq!(self.session().document.error(), None, "{}", self.source());
         assert!(
@@ -244,7 +244,7 @@ impl Rig {
     /// Saves the scene as an editor would, and waits until it has loaded.
     fn edit(&mut self, text: &str) {
         self.save("scene.luau", text);
-        self.harness.state_mut().take_in_save();
+        self.harness.state_mut().reload_after_save();
         self.settle();
     }
 

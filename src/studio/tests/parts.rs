@@ -29,7 +29,7 @@ impl Rig {
 
     fn edit_part(&mut self, name: &str, text: &str) {
         self.save(name, text);
-        self.harness.state_mut().take_in_save();
+        self.harness.state_mut().reload_after_save();
         self.settle();
     }
 }

@@ -14,7 +14,7 @@ pub struct Axis {
 
 impl Axis {
     /// The same axis on a clock that is 0 at `offset`.
-    pub fn from(self, offset: f64) -> Self {
+    pub fn shifted(self, offset: f64) -> Self {
         Self { span: self.span.map(|time| time - offset), ..self }
     }
 

@@ -15,12 +15,13 @@ use crate::scene::steps::StepKind;
 use crate::scene::{Clip, ClipKey, Timeline};
 use crate::script::Source;
 use crate::script::edit::{Action, PathStep};
+use crate::shape::plot::nice_step;
 use crate::studio::parts::PartPath;
-use crate::studio::scene::{Moments, Scene};
+use crate::studio::scene::{Scene, SortedTimes};
 use crate::studio::theme;
 use crate::studio::transport::INSTANT;
 use crate::studio::tuning::{Request, Script, Tuner, View};
-use crate::studio::widgets::{self, round_step, time_text};
+use crate::studio::widgets::{self, time_text};
 use crate::timing::Mute;
 use crate::transcript::Line;
 
@@ -109,7 +110,7 @@ impl Grip {
     }
 
     /// What dragging it does, and where that is written.
-    pub fn preface(self, retimer: Retimer<'_>, tuner: &mut Tuner) -> Vec<(String, Color32)> {
+    pub fn hover_lines(self, retimer: Retimer<'_>, tuner: &mut Tuner) -> Vec<(String, Color32)> {
         let what = match self {
             Self::Bar(_) | Self::Step(_) => "Drag to start it later or earlier",
             Self::End(_) | Self::WaitEnd(_) => "Drag to change its length",
@@ -164,7 +165,7 @@ impl Grips {
 
 /// How a drag is to behave, apart from the keys that are held.
 #[derive(Clone, Copy)]
-pub struct Manner {
+pub struct DragOptions {
     pub snaps: bool,
     pub keeps_rest: bool,
     pub playhead: f64,
@@ -177,7 +178,7 @@ pub struct TimeDrag {
     grip: Grip,
     grabbed_at: f32,
     /// What it snaps to: marks first, then words, the ends of clips, and the onsets of sounds to a hundredth of a second.
-    targets: [Moments; 4],
+    targets: [SortedTimes; 4],
     /// The part that it is in, and the time at which that part's clock is 0. Its other times are on that clock.
     pub part: PartPath,
     offset: f64,
@@ -195,7 +196,7 @@ pub struct TimeDrag {
 fn step(least: f64, fps: f64) -> f64 {
     /// Frames are told apart once each is this many times as wide as the least step.
     const DISTINCT: f64 = 2.0;
-    let rounds = std::iter::successors(Some(round_step(least)), |step| Some(round_step(step * 1.5)));
+    let rounds = std::iter::successors(Some(nice_step(least)), |step| Some(nice_step(step * 1.5)));
     let mut whole = rounds.take(3).filter(|step| (step * fps - (step * fps).round().max(1.0)).abs() < 1e-6);
     whole.next().filter(|_| least * DISTINCT > 1.0 / fps).unwrap_or((least * fps).ceil() / fps)
 }
@@ -220,10 +221,12 @@ impl TimeDrag {
         let pushes = !(is_sound || is_started || matches!(grip, Grip::Key(..) | Grip::Slot(..)));
         let stays = |time: f64| !pushes || time < grip.time(timeline) - INSTANT;
         let targets = [
-            Moments::new(timeline.marks().iter().map(|(_, time)| *time)),
-            Moments::new(whole.timeline.transcript().lines().iter().flat_map(Line::words).map(|word| word.0 - offset)),
-            Moments::new(others.filter(|clip| stays(clip.start)).flat_map(|clip| [clip.start, clip.end])),
-            Moments::new(
+            SortedTimes::new(timeline.marks().iter().map(|(_, time)| *time)),
+            SortedTimes::new(
+                whole.timeline.transcript().lines().iter().flat_map(Line::words).map(|word| word.0 - offset),
+            ),
+            SortedTimes::new(others.filter(|clip| stays(clip.start)).flat_map(|clip| [clip.start, clip.end])),
+            SortedTimes::new(
                 whole
                     .timeline
                     .cues()
@@ -268,27 +271,31 @@ impl TimeDrag {
         ui: &Ui,
         (axis, area): (&Axis, Rect),
         whole: &Scene,
-        manner: Manner,
+        options: DragOptions,
         tuner: &mut Tuner,
     ) -> Option<Self> {
         let Some((scene, _)) = whole.part_at(&self.part) else {
             tuner.cancel();
             return None;
         };
-        let (axis, manner) = (&axis.from(self.offset), Manner { playhead: manner.playhead - self.offset, ..manner });
+        let (axis, options) =
+            (&axis.shifted(self.offset), DragOptions { playhead: options.playhead - self.offset, ..options });
         let (pointer, is_down, held) =
             ui.input(|input| (input.pointer.interact_pos(), input.pointer.primary_down(), input.modifiers));
         if let Some(pointer) = pointer {
-            let manner =
-                Manner { snaps: manner.snaps != held.command, keeps_rest: manner.keeps_rest != held.shift, ..manner };
+            let options = DragOptions {
+                snaps: options.snaps != held.command,
+                keeps_rest: options.keeps_rest != held.shift,
+                ..options
+            };
             let has_moved = (pointer.x - self.grabbed_at).abs() >= 2.0;
             let (seconds, target) = if has_moved {
-                self.movement(pointer.x, axis, Some(scene).filter(|_| is_down), manner)
+                self.movement(pointer.x, axis, Some(scene).filter(|_| is_down), options)
             } else {
                 (0.0, None)
             };
             let script = Script { timeline: &self.timeline, sources: &self.sources };
-            let retimer = Retimer { script, keeps_rest: manner.keeps_rest };
+            let retimer = Retimer { script, keeps_rest: options.keeps_rest };
             let requests = if tidy(seconds) == 0.0 { Vec::new() } else { self.grip.requests(retimer, tuner, seconds) };
             let explanations: Vec<_> = requests
                 .iter()
@@ -301,7 +308,7 @@ impl TimeDrag {
                 None if tidy(seconds) == 0.0 => Vec::new(),
                 None => vec![(self.grip.why_fixed().into(), theme::PLAYHEAD)],
             };
-            lines.extend(self.consequence(scene, manner));
+            lines.extend(self.consequence(scene, options));
             tuner.propose(script, if refusal.is_some() { Vec::new() } else { requests }, held.alt);
             if !lines.is_empty() {
                 widgets::note(ui, egui::pos2(pointer.x, area.top()), RectAlign::TOP, &lines);
@@ -321,26 +328,29 @@ impl TimeDrag {
 
     /// The seconds by which the pointer at `x` moves the grip, and the time that it has snapped to. It learns from
     /// `scene` where the last preview put a bar's end; the release has none, so that it saves what was previewed.
-    fn movement(&mut self, x: f32, axis: &Axis, scene: Option<&Scene>, manner: Manner) -> (f64, Option<f64>) {
+    fn movement(&mut self, x: f32, axis: &Axis, scene: Option<&Scene>, options: DragOptions) -> (f64, Option<f64>) {
         let origin = self.grip.time(&self.timeline);
         let free = axis.seconds(x - self.grabbed_at);
         let reach = axis.seconds(SNAP_REACH);
         let end = if let Grip::Bar(clip) = self.grip { Some(self.timeline.clips()[clip].end) } else { None };
         let snap = |edge: f64| {
-            let playhead = Some(manner.playhead).filter(|playhead| (playhead - edge - free).abs() <= reach);
+            let playhead = Some(options.playhead).filter(|playhead| (playhead - edge - free).abs() <= reach);
             let target = self.targets.iter().find_map(|targets| targets.snap(edge + free, reach)).or(playhead)?;
             Some((target - edge, target))
         };
-        let snapped = [origin].into_iter().chain(end).find_map(snap).filter(|_| manner.snaps);
+        let snapped = [origin].into_iter().chain(end).find_map(snap).filter(|_| options.snaps);
         let fps = self.timeline.settings().fps;
         let rounded = |value: f64, least: f64| (value / step(least, fps)).round() * step(least, fps);
         let seconds = match (self.grip, snapped) {
             (Grip::End(index), _) => {
                 let clip = &self.timeline.clips()[index];
                 let loaded = scene.and_then(|scene| Some(&scene.timeline.clips()[self.clip_in(scene)?]));
-                let is_new = self.stretch.take_if(|(_, kept)| *kept != manner.keeps_rest).is_some();
-                let (stretch, _) = self.stretch.get_or_insert_with(|| (Stretch::new(clip), manner.keeps_rest));
-                loaded.into_iter().filter(|_| !is_new && !manner.keeps_rest).for_each(|loaded| stretch.measure(loaded));
+                let is_new = self.stretch.take_if(|(_, kept)| *kept != options.keeps_rest).is_some();
+                let (stretch, _) = self.stretch.get_or_insert_with(|| (Stretch::new(clip), options.keeps_rest));
+                loaded
+                    .into_iter()
+                    .filter(|_| !is_new && !options.keeps_rest)
+                    .for_each(|loaded| stretch.measure(loaded));
                 let (duration, slope) = stretch.duration_for(origin + snapped.map_or(free, |(seconds, _)| seconds));
                 let least = axis.seconds(3.0) * slope;
                 let duration =
@@ -372,7 +382,7 @@ impl TimeDrag {
     }
 
     /// What else the drag moves, and how to have it otherwise.
-    fn consequence(&self, scene: &Scene, manner: Manner) -> Option<(String, Color32)> {
+    fn consequence(&self, scene: &Scene, options: DragOptions) -> Option<(String, Color32)> {
         let clips = scene.timeline.clips();
         let own = self.clip_in(scene).map_or(0..0, |own| {
             let inside = clips[own + 1..].iter().take_while(|clip| clip.depth > clips[own].depth).count();
@@ -381,7 +391,7 @@ impl TimeDrag {
         let others = scene.written.iter().filter(|index| !own.contains(index)).map(|&index| &clips[index]);
         let moved = others.filter(|clip| !clip.is_container && self.shift_of(clip).is_some()).count();
         let pushes = format!("Moves {} too", widgets::count(moved, "other clip"));
-        match (moved, manner.keeps_rest) {
+        match (moved, options.keeps_rest) {
             (0, true) => Some(("The rest stays in place".into(), theme::OK)),
             (0, false) => None,
             (_, true) => Some((pushes, theme::PLAYHEAD)),

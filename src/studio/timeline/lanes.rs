@@ -7,12 +7,13 @@ use super::axis::Axis;
 use super::drag::{Grip, Grips};
 use super::rows::GRIP;
 use crate::scene::steps::StepKind;
+use crate::shape::plot::nice_step;
 use crate::sound::Cue;
 use crate::studio::command::Command;
 use crate::studio::scene::Scene;
 use crate::studio::theme;
 use crate::studio::transport::Transport;
-use crate::studio::widgets::{self, round_step, time_text};
+use crate::studio::widgets::{self, time_text};
 use crate::transcript::Transcript;
 
 /// Points between the ruler's labels, at least.
@@ -29,9 +30,9 @@ fn steps(least: f64) -> (f64, f64) {
     let decimal =
         |step: f64| (step, step / if (step / 10f64.powf(step.log10().floor())).round() == 2.0 { 4.0 } else { 5.0 });
     match CLOCK.into_iter().find(|&(step, _)| step >= least) {
-        _ if least <= 10.0 => decimal(round_step(least)),
+        _ if least <= 10.0 => decimal(nice_step(least)),
         Some(steps) => steps,
-        None => decimal(round_step(least / 3600.0) * 3600.0),
+        None => decimal(nice_step(least / 3600.0) * 3600.0),
     }
 }
 

@@ -18,7 +18,7 @@ use egui::{CursorIcon, Pos2, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder,
 pub(super) use {drag::Grip, retime::Retimer};
 
 use self::axis::Axis;
-use self::drag::{Grips, Manner, TimeDrag};
+use self::drag::{DragOptions, Grips, TimeDrag};
 use self::rows::Rows;
 use super::command::Command;
 use super::document::Document;
@@ -227,12 +227,12 @@ impl TimelinePanel {
                 ui.label(title);
                 widgets::note_lines(
                     ui,
-                    &grip.preface(retime::Retimer { script: scene.script(), keeps_rest: self.keeps_rest }, tuner),
+                    &grip.hover_lines(retime::Retimer { script: scene.script(), keeps_rest: self.keeps_rest }, tuner),
                 );
             });
         }
-        let manner = Manner { snaps: self.snaps, keeps_rest: self.keeps_rest, playhead: time };
-        self.drag = self.drag.take().and_then(|drag| drag.follow(ui, (&axis, area), scene, manner, tuner));
+        let options = DragOptions { snaps: self.snaps, keeps_rest: self.keeps_rest, playhead: time };
+        self.drag = self.drag.take().and_then(|drag| drag.follow(ui, (&axis, area), scene, options, tuner));
 
         if let Some(simulated) = document.simulated {
             let unready = Rect::from_x_y_ranges(axis.range(simulated.ready_until, f64::MAX), area.y_range());

@@ -3,9 +3,9 @@
 use super::stretch;
 use crate::scene::steps::{Step, StepKind};
 use crate::scene::{Clip, Site};
-use crate::script::edit::{Action, Change, Literal, PathStep, locate};
+use crate::script::edit::{Action, Change, Literal, PathStep};
 use crate::studio::transport::INSTANT;
-use crate::studio::tuning::{Request, Script, duration_path, key};
+use crate::studio::tuning::{LEAST_SLOT, Request, Script, duration_path, key, slot_change};
 
 const FIRST: [PathStep; 1] = [PathStep::Index(1)];
 
@@ -33,10 +33,6 @@ impl<'a> Retimer<'a> {
 
     fn clips(self) -> &'a [Clip] {
         self.script.timeline.clips()
-    }
-
-    fn has_key(self, site: Site, name: &str) -> bool {
-        locate(&self.script.sources[site.file as usize].text, site.offset as usize, &key(name)).is_some()
     }
 
     /// The `play` or `start` of a clip.
@@ -260,7 +256,7 @@ impl<'a> Retimer<'a> {
         let Some(step) = self.step_of(index).filter(is_played) else { return Vec::new() };
         for index in std::iter::successors(Some(index), |&inner| self.clips()[inner].parent) {
             let container = self.clips()[index].parent.map(|parent| &self.clips()[parent]);
-            if container.is_some_and(|container| self.has_key(container.site, "duration")) {
+            if container.is_some_and(|container| self.script.has_entry(container.site, &key("duration"))) {
                 return Vec::new();
             }
             if container.is_none_or(|container| container.maker != "sequence") {
@@ -279,18 +275,15 @@ impl<'a> Retimer<'a> {
 
     /// Moves the start (side 0) or the end (side 1) of a clip's slot to a share of its bar.
     pub fn set_slot(self, index: usize, side: usize, share: f64) -> Vec<Request> {
-        /// The least share of its bar that a slot keeps.
-        const NARROWEST: f64 = 0.01;
         let clip = &self.clips()[index];
         let mut slot = clip.timing.slot;
         let was = slot[side];
         slot[side] = tidy(if side == 0 {
-            share.min(slot[1] - NARROWEST).max(0.0)
+            share.min(slot[1] - LEAST_SLOT).max(0.0)
         } else {
-            share.max(slot[0] + NARROWEST).min(1.0)
+            share.max(slot[0] + LEAST_SLOT).min(1.0)
         });
-        let path = [PathStep::Key("slot".into()), PathStep::Index(side + 1)];
-        let change = Change::number(&path, slot[side]).or_whole(Literal::List(slot.map(Literal::Number).into()));
+        let change = slot_change(slot, side);
         Vec::from_iter(
             (slot[side] != was).then(|| request(clip.stack(), Change { was: Some(Literal::Number(was)), ..change })),
         )

@@ -104,7 +104,7 @@ impl Rows<'_> {
                 let band = Rect::from_x_y_ranges(self.axis.range(clip.start, clip.end), lane.y_range().expand(1.0));
                 ui.painter().rect_filled(band.shrink2(vec2(0.5, 0.0)), 0, theme::RAISED.gamma_multiply(0.3));
                 let Self { selection, drag, .. } = *self;
-                let (scene, axis) = (&part.scene, self.axis.from(offset));
+                let (scene, axis) = (&part.scene, self.axis.shifted(offset));
                 let mut rows = Rows {
                     scene,
                     arrangement,
@@ -177,16 +177,16 @@ impl Rows<'_> {
         let id = ui.scope_id().with(("bar", self.path, clip.key, arrangement.owner(row)));
         let response = ui.interact(rect, id, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, format!("Bar {}", clip.label)));
-        // A share of a stagger goes where the clip that was written goes.
         let title =
             || format!("{} · {} to {} · {}", clip.label, time_text(clip.start), time_text(clip.end), clip.timing.ease);
         if clip.is_of_film() {
             response.clone().on_hover_text_at_pointer(title());
         } else {
+            // Dragging one bar of a stagger moves the clip that was written.
             self.grips.watch(ui, &response, title, Grip::Bar(scene.timeline.written_clip(index)));
         }
         if response.clicked() || response.secondary_clicked() {
-            self.send(widgets::selecting(ui, index));
+            self.send(widgets::select_command(ui, index));
         }
         let runs_part = scene.parts.iter().any(|part| part.clip == index);
         self.commands.extend(response.double_clicked().then_some(if runs_part {
@@ -194,7 +194,7 @@ impl Rows<'_> {
         } else {
             Command::LoopSelection
         }));
-        let has_grip = stretch::suits(clip) && !clip.is_of_film() && rect.width() >= 2.0 * GRIP;
+        let has_grip = stretch::is_stretchable(clip) && !clip.is_of_film() && rect.width() >= 2.0 * GRIP;
         if has_grip {
             self.grips.add(
                 ui,

@@ -24,14 +24,14 @@ pub struct Stretch {
 }
 
 /// Whether a bar's length is its clip's own to change.
-pub fn suits(clip: &Clip) -> bool {
+pub fn is_stretchable(clip: &Clip) -> bool {
     !clip.is_stagger_child && !clip.forever && clip.end > clip.start && clip.duration > 0.0
 }
 
 /// The seconds of a clip's own duration for each second of its bar.
 pub fn gain(clip: &Clip) -> f64 {
     // With an interval the bar is longer than the duration by a fixed time; otherwise they are in proportion.
-    if clip.interval.is_some() || !suits(clip) { 1.0 } else { clip.duration / (clip.end - clip.start) }
+    if clip.interval.is_some() || !is_stretchable(clip) { 1.0 } else { clip.duration / (clip.end - clip.start) }
 }
 
 impl Stretch {

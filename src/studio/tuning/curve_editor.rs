@@ -197,12 +197,12 @@ fn paint(plot: &Plot, frame: Rect, curve: &Curve, saved: &Curve, input: Option<f
     plot.painter.rect_filled(frame, theme::RADIUS, theme::BACKDROP);
     let square = Plot { rect: Rect::from_two_pos(plot.point(0.0, 0.0), plot.point(1.0, 1.0)), y: [0.0, 1.0], ..*plot };
     for quarter in [0.25, 0.5, 0.75] {
-        square.level(quarter, theme::PANEL);
-        square.upright(quarter, theme::PANEL);
+        square.hline(quarter, theme::PANEL);
+        square.vline(quarter, theme::PANEL);
     }
     for edge in [0.0, 1.0] {
-        square.upright(edge, theme::RAISED);
-        square.level(edge, theme::LINE);
+        square.vline(edge, theme::RAISED);
+        square.hline(edge, theme::LINE);
     }
     if saved != curve {
         plot.dashes(&values(saved, frame), theme::MUTED);
@@ -213,7 +213,7 @@ fn paint(plot: &Plot, frame: Rect, curve: &Curve, saved: &Curve, input: Option<f
     plot.tint(&values, theme::ACCENT);
     plot.line(&values, 2.0, theme::ACCENT);
     if let Some(x) = input {
-        square.upright(x, theme::PLAYHEAD.gamma_multiply(0.3));
+        square.vline(x, theme::PLAYHEAD.gamma_multiply(0.3));
         plot.dot(x, curve.at(x), 4.0);
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::history::{Direction, History, Transition, Unsaved};
+use super::history::{Direction, History, UndoStep, Unsaved};
 use super::overwrites::Overwrites;
 use super::save::{self, Refusal};
 use crate::diagnostic::{Diagnostic, Place};
@@ -132,7 +132,7 @@ impl Edits {
     /// Saves the preview as one undo step. What cannot be saved stays as an unsaved preview.
     pub fn commit(&mut self) {
         let Some(Draft { edits, error, .. }) = self.draft.take() else { return };
-        let mut step = Transition { calls: edits.iter().map(Edit::call).collect(), ..Transition::default() };
+        let mut step = UndoStep { calls: edits.iter().map(Edit::call).collect(), ..UndoStep::default() };
         step.ended =
             self.unsaved.iter().filter(|old| edits.iter().any(|new| new.replaces(&old.edit))).cloned().collect();
         let files = Files::new(self.saved.clone(), &self.programs);
@@ -201,7 +201,7 @@ impl Edits {
     /// Drops an unsaved edit, as one undo step.
     pub fn discard(&mut self, unsaved: Unsaved) {
         self.arriving.clear();
-        self.record(Transition { ended: vec![unsaved], ..Transition::default() });
+        self.record(UndoStep { ended: vec![unsaved], ..UndoStep::default() });
     }
 
     /// Undoes or redoes one step. A step whose text an editor has changed since is passed over, with a message.
@@ -256,7 +256,7 @@ impl Edits {
         self.files_changed();
         for (lost, words) in self.overwrites.take_lost() {
             let again = self.index_of(&lost.before.path).and_then(|index| lost.rebased(&self.saved[index]));
-            let step = Transition { rewrites: Vec::from_iter(again), words, ..Transition::default() };
+            let step = UndoStep { rewrites: Vec::from_iter(again), words, ..UndoStep::default() };
             match self.write(&step) {
                 Ok(()) if step.rewrites.is_empty() => {
                     self.tell(Diagnostic::warning(format!("{} no longer fits the file", step.words)));
@@ -296,7 +296,7 @@ impl Edits {
 
     /// Where a call is in the saved files.
     pub fn place_of(&self, call: CallId) -> Option<Place> {
-        self.saved.iter().find_map(|source| Some(Place::in_text(&source.path, &source.text, source.offset_of(call)?)))
+        self.saved.iter().find_map(|source| Some(source.place(source.offset_of(call)?)))
     }
 
     /// Whether the last thing done was to save an edit of `call`.
@@ -313,13 +313,19 @@ impl Edits {
     pub fn pending(&self, stack: &[CallId], path: &[PathStep]) -> Option<&Literal> {
         let drafted =
             self.draft.iter().filter(|draft| draft.gesture != Gesture::Outside).flat_map(|draft| &draft.edits);
-        let changes = self.arriving.iter().chain(drafted).filter(|edit| edit.stack == stack).filter_map(Edit::change);
+        let changes = self
+            .arriving
+            .iter()
+            .chain(drafted)
+            .filter(|edit| edit.stack == stack)
+            .filter_map(|edit| edit.action.change());
         changes.rev().find(|change| change.path == path).map(|change| &change.value)
     }
 
     /// Whether the loaded scene shows the value that the file has for this entry.
     pub fn shows_saved(&self, loaded: &[Source], call: CallId, path: &[PathStep]) -> bool {
-        let sets_it = |edit: &Edit| edit.call() == call && edit.change().is_some_and(|change| change.path == path);
+        let sets_it =
+            |edit: &Edit| edit.call() == call && edit.action.change().is_some_and(|change| change.path == path);
         self.draft.is_none()
             && !self.comparing
             && !self.unsaved.iter().any(|it| sets_it(&it.edit))
@@ -364,7 +370,7 @@ impl Edits {
     }
 
     /// The latest step, if it wrote into files and nothing has happened to those since.
-    fn last_save(&self) -> Option<&Transition> {
+    fn last_save(&self) -> Option<&UndoStep> {
         let is_current = |rewrite: &Rewrite| {
             self.saved.iter().any(|it| it.path == rewrite.after.path && it.text == rewrite.after.text)
         };
@@ -372,7 +378,7 @@ impl Edits {
     }
 
     /// Writes all of a step's files or none. A refusal comes with its reason in words.
-    fn write(&mut self, step: &Transition) -> Result<(), (Refusal, String)> {
+    fn write(&mut self, step: &UndoStep) -> Result<(), (Refusal, String)> {
         for (count, Rewrite { before, after, .. }) in step.rewrites.iter().enumerate() {
             if let Err(refusal) = save::replace(&after.path, &before.text, &after.text) {
                 for done in &step.rewrites[..count] {
@@ -391,7 +397,7 @@ impl Edits {
     }
 
     /// Ends and begins the unsaved previews of a step.
-    fn take_previews(&mut self, step: &Transition) {
+    fn take_previews(&mut self, step: &UndoStep) {
         let is_replaced = |old: &Unsaved| step.begun.iter().any(|new| new.edit.replaces(&old.edit));
         self.unsaved.retain(|old| !step.ended.contains(old) && !is_replaced(old));
         let begun: Vec<Unsaved> =
@@ -399,7 +405,7 @@ impl Edits {
         self.unsaved.extend(begun);
     }
 
-    fn record(&mut self, step: Transition) {
+    fn record(&mut self, step: UndoStep) {
         if !step.changes_nothing() {
             self.take_previews(&step);
             self.history.record(step);
@@ -416,7 +422,7 @@ impl Edits {
         let new = old.revised(&text);
         self.overwrites.editor_saved(&new);
         let is_affected = |Unsaved { edit, .. }: &mut Unsaved| {
-            let entry = edit.change().map_or(&[][..], |change| &change.path[..1]);
+            let entry = edit.action.change().map_or(&[][..], |change| &change.path[..1]);
             old.offset_of(edit.call()).is_some() && edit::is_affected(&old, &new, edit.call(), entry)
         };
         let mut dropped: Vec<Edit> = self.unsaved.extract_if(.., is_affected).map(|unsaved| unsaved.edit).collect();

@@ -14,7 +14,7 @@ pub struct Unsaved {
 
 /// One undo step.
 #[derive(Clone, Default)]
-pub struct Transition {
+pub struct UndoStep {
     /// One for each file that it wrote.
     pub rewrites: Vec<Rewrite>,
     /// What it wrote, for messages, such as "`duration = 2`".
@@ -25,7 +25,7 @@ pub struct Transition {
     pub ended: Vec<Unsaved>,
 }
 
-impl Transition {
+impl UndoStep {
     /// The step that takes this one back.
     pub fn reversed(&self) -> Self {
         let rewrites = self.rewrites.iter().map(Rewrite::reversed).collect();
@@ -47,34 +47,37 @@ pub enum Direction {
 /// The steps that were done, and those that were undone since.
 #[derive(Default)]
 pub struct History {
-    done: Vec<Transition>,
-    undone: Vec<Transition>,
+    done: Vec<UndoStep>,
+    undone: Vec<UndoStep>,
 }
 
 impl History {
-    pub fn record(&mut self, step: Transition) {
+    pub fn record(&mut self, step: UndoStep) {
         self.done.drain(..self.done.len().saturating_sub(MOST_STEPS - 1));
         self.done.push(step);
         self.undone.clear();
     }
 
     /// The step that was done or redone last.
-    pub fn latest(&self) -> Option<&Transition> {
+    pub fn latest(&self) -> Option<&UndoStep> {
         self.done.last()
     }
 
     /// What going in `direction` would do.
-    pub fn next(&self, direction: Direction) -> Option<Transition> {
-        let steps = if direction == Direction::Undo { &self.done } else { &self.undone };
-        steps.last().map(Transition::reversed)
+    pub fn next(&self, direction: Direction) -> Option<UndoStep> {
+        self.steps(direction).last().map(UndoStep::reversed)
     }
 
     pub fn can_go(&self, direction: Direction) -> bool {
-        !(if direction == Direction::Undo { &self.done } else { &self.undone }).is_empty()
+        !self.steps(direction).is_empty()
+    }
+
+    fn steps(&self, direction: Direction) -> &[UndoStep] {
+        if direction == Direction::Undo { &self.done } else { &self.undone }
     }
 
     /// Passes the next step in `direction`. `taken` is that step as it was made, or `None` if it no longer applies.
-    pub fn go(&mut self, direction: Direction, taken: Option<Transition>) {
+    pub fn go(&mut self, direction: Direction, taken: Option<UndoStep>) {
         let (from, to) = match direction {
             Direction::Undo => (&mut self.done, &mut self.undone),
             Direction::Redo => (&mut self.undone, &mut self.done),

@@ -190,10 +190,9 @@ fn header(
         None => ("", theme::MUTED),
     };
     let mut place = view.script().short_place(clip.site);
-    clip.callers
-        .last()
-        .into_iter()
-        .for_each(|&caller| place += &format!(" from {}", view.script().short_place(caller)));
+    if let Some(&caller) = clip.callers.last() {
+        place += &format!(" from {}", view.script().short_place(caller));
+    }
     let makes = view.timeline.clips().iter().filter(|other| other.site == clip.site && !other.is_stagger_child).count();
     if makes > 1 {
         place += &format!(" · this line makes {makes} clips");
@@ -207,7 +206,7 @@ fn header(
         let note = format!("The ease and the duration are set on all {} selected clips.", view.also_selected.len() + 1);
         ui.label(caption(note).color(theme::ACCENT));
     }
-    if let Some(note) = reach(view, clip) {
+    if let Some(note) = other_lines_note(view, clip) {
         ui.label(caption(note).color(theme::PLAYHEAD));
     }
     compare
@@ -216,11 +215,11 @@ fn header(
 /// The calls that the inspector edits for a clip: its own, and those that list the keys of its tracks.
 fn calls_of(view: &View, clip: &Clip) -> Vec<CallId> {
     let sites = clip.tracks.iter().filter_map(|track| Some(track.keys_site?.0)).chain([clip.site]);
-    sites.filter_map(|site| view.sources.get(site.file as usize)?.call_at(site.offset as usize)).collect()
+    sites.filter_map(|site| view.script().call_at(site)).collect()
 }
 
 /// Says which clips on other lines an edit of this one changes too: its `:with` copies, and those that share a track.
-fn reach(view: &View, clip: &Clip) -> Option<String> {
+fn other_lines_note(view: &View, clip: &Clip) -> Option<String> {
     /// How many lines are named.
     const MOST_LINES: usize = 3;
     let tracks: Vec<_> = clip.tracks.iter().filter_map(|track| track.keys_site).collect();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, ComboBox, Pos2, Rect, Role, ScrollArea, Sense, Shape, Stroke, Ui, WidgetInfo, vec2};
 
+use super::color_picker::painted;
 use super::controls::{self, Handle, caption};
 use super::curve_editor::CurveEditor;
 use super::editor::Editors;
@@ -13,8 +14,8 @@ use super::selected_clip::SelectedClip;
 use super::written_keys::{MOST_KEYS, WrittenKeys, editable, literal_of, value_change};
 use crate::scene::{ClipKey, ClipTrack};
 use crate::script::edit::{Change, Literal, PathStep};
+use crate::shape::plot::nice_step;
 use crate::studio::theme;
-use crate::studio::widgets::round_step;
 use crate::timing::{Track, Value};
 
 /// The least height of a track in the large plot.
@@ -45,8 +46,8 @@ pub struct KeyEditor {
 }
 
 impl KeyEditor {
-    /// Gives the key that the playhead is at.
-    fn take_up(&mut self, selected: &SelectedClip) -> f64 {
+    /// Starts afresh if another clip has been selected, and gives the playhead in the tracks' own time.
+    fn follow(&mut self, selected: &SelectedClip) -> f64 {
         if self.clip != Some(selected.clip.key) {
             *self = Self { clip: Some(selected.clip.key), ..Self::default() };
         }
@@ -56,7 +57,7 @@ impl KeyEditor {
 
     /// Shows one of the clip's tracks, and the selected key's numbers and easing.
     pub fn show(&mut self, ui: &mut Ui, selected: &SelectedClip, editors: &mut Editors, curves: &mut CurveEditor) {
-        let now = self.take_up(selected);
+        let now = self.follow(selected);
         let clip = selected.clip;
         if clip.tracks.len() > 1 {
             let name = |index: usize| clip.tracks[index].name.as_str();
@@ -76,7 +77,7 @@ impl KeyEditor {
             ui.label(caption("These keys are not written out in the script, so they cannot be dragged."));
             return;
         };
-        let chosen = written.entries.iter().position(|entry| entry.is_some() && *entry == self.entry);
+        let chosen = written.index_of_entry(self.entry);
         let index = chosen.unwrap_or(written.keys.len().min(2) - 1);
         self.entry = written.entries[index];
         ui.push_id((self.track, self.entry), |ui| key_numbers(ui, &mut written, index));
@@ -101,9 +102,9 @@ impl KeyEditor {
         }
     }
 
-    /// Fills `ui` with all of the clip's tracks, one above the other. Gives the key that the pointer scrubs to.
+    /// Fills `ui` with all of the clip's tracks, one above the other. Gives the tracks' time that is scrubbed to.
     pub fn show_all(&mut self, ui: &mut Ui, selected: &SelectedClip, editors: &mut Editors) -> Option<f64> {
-        let now = self.take_up(selected);
+        let now = self.follow(selected);
         let tracks = &selected.clip.tracks;
         ui.spacing_mut().item_spacing.y = 2.0;
         let height = (ui.available_height() / tracks.len() as f32 - 2.0).max(LANE_HEIGHT);
@@ -128,7 +129,7 @@ impl KeyEditor {
         }
     }
 
-    /// Plots one track. Gives the key that the pointer presses on, away from any diamond.
+    /// Plots one track. Gives the track's time that the pointer presses on, away from any diamond.
     fn graph(
         &mut self,
         ui: &mut Ui,
@@ -146,7 +147,7 @@ impl KeyEditor {
         let held = self.held_ranges.take_if(|(id, _)| *id == ui.scope_id()).map(|(_, ranges)| ranges);
         let [x, y] = held.unwrap_or_else(|| ranges(&track, selected.clip.last_key()));
         let plot = Plot { painter: &painter, rect: frame.shrink2(vec2(12.0, 18.0)), x, y };
-        let step = round_step(plot.per_point()[0] * 4.0);
+        let step = nice_step(plot.per_point()[0] * 4.0);
         let pointed = response
             .interact_pointer_pos()
             .map(|pointer| x[0] + f64::from(pointer.x - plot.rect.left()) * plot.per_point()[0]);
@@ -157,7 +158,7 @@ impl KeyEditor {
                 self.track = number;
                 self.add(written, loaded, at);
             }
-            let chosen = written.entries.iter().position(|entry| entry.is_some() && *entry == self.entry);
+            let chosen = written.index_of_entry(self.entry);
             let is_deleted = !ui.ctx().text_edit_focused() && ui.input(|input| input.key_pressed(egui::Key::Delete));
             let deletion =
                 chosen.filter(|_| is_deleted && number == self.track).and_then(|index| written.delete(index));
@@ -167,9 +168,9 @@ impl KeyEditor {
 
         painter.rect_filled(frame, theme::RADIUS, theme::BACKDROP);
         let inner = frame.shrink2(vec2(6.0, 3.0));
-        let label_step = round_step(plot.per_point()[0] * 72.0);
+        let label_step = nice_step(plot.per_point()[0] * 72.0);
         for at in (0..).map(|count| f64::from(count) * label_step).take_while(|&at| at <= x[1]) {
-            plot.upright(at, theme::PANEL);
+            plot.vline(at, theme::PANEL);
             let under = egui::pos2(plot.point(at, 0.0).x, inner.bottom());
             painter.text(
                 under,
@@ -188,7 +189,7 @@ impl KeyEditor {
             if number == self.track { theme::TEXT } else { theme::MUTED },
         );
         paint_track(&plot, &track);
-        plot.upright(now, theme::PLAYHEAD);
+        plot.vline(now, theme::PLAYHEAD);
         for (index, key) in track.keys().enumerate().take_while(|_| track.len() <= MOST_KEYS) {
             let entry = written.as_ref().and_then(|written| written.entries[index]);
             let is_chosen = entry.is_some() && entry == self.entry && number == self.track;
@@ -212,7 +213,7 @@ impl KeyEditor {
                     self.held_ranges = Some((ui.scope_id(), [plot.x, plot.y]));
                 }
                 if let Some([at, number]) = handle.dragged_to {
-                    let step = round_step(plot.per_point()[0] * 4.0);
+                    let step = nice_step(plot.per_point()[0] * 4.0);
                     let is_level = at == written.keys[index].at;
                     written
                         .set_time(index, if is_level { at } else { controls::round((at / step).round() * step, step) });
@@ -251,7 +252,7 @@ fn paint_track(plot: &Plot, track: &Track<Value>) {
     let values: Vec<_> = (0..=columns).map(|column| track.at(place(column))).collect();
     let numbers: Vec<_> = values.iter().map(components).collect();
     if (plot.y[0]..=plot.y[1]).contains(&0.0) {
-        plot.level(0.0, theme::LINE);
+        plot.hline(0.0, theme::LINE);
     }
     for (component, (_, color)) in COMPONENTS.into_iter().enumerate().take(numbers[0].len()) {
         plot.line(&numbers.iter().map(|numbers| numbers[component]).collect::<Vec<_>>(), 1.5, color);
@@ -261,9 +262,8 @@ fn paint_track(plot: &Plot, track: &Track<Value>) {
         let point = plot.point(place(column), 0.0);
         match value {
             Value::Color(color) => {
-                let [red, green, blue, alpha] = color.to_bytes();
                 let strip = Rect::from_min_size(point + vec2(0.0, 10.0), vec2(1.5, 16.0));
-                plot.painter.rect_filled(strip, 0.0, Color32::from_rgba_unmultiplied(red, green, blue, alpha));
+                plot.painter.rect_filled(strip, 0.0, painted(*color));
             }
             Value::Text(_) | Value::Bool(_) if point.x > label_end && (column == 0 || values[column - 1] != *value) => {
                 let below = point + vec2(0.0, 10.0);
@@ -305,7 +305,7 @@ fn key_numbers(ui: &mut Ui, written: &mut WrittenKeys, index: usize) {
         let set = |literal: Literal| Change::new(&path, literal).into();
         match written.keys[index].value.clone() {
             Value::Color(color) => written.editor.color_field(ui, "key value", Some(color), set),
-            Value::Text(text) => written.editor.words_field(ui, "key value", &text, set),
+            Value::Text(text) => written.editor.string_field(ui, "key value", &text, set),
             _ => {}
         }
         for (component, &number) in numbers.iter().enumerate() {

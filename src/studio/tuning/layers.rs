@@ -19,8 +19,8 @@ const FOLDED_HEIGHT: f32 = ROW - 2.0;
 const GRAPH_WIDTH: f32 = 36.0;
 const TEXT_WIDTH: f32 = 80.0;
 const SWITCH_WIDTH: f32 = 28.0;
-/// The shortest slot that a drag leaves.
-const LEAST_SLOT: f64 = 0.01;
+/// The least share of its bar that a drag leaves to a slot.
+pub const LEAST_SLOT: f64 = 0.01;
 
 /// The layer's title, and what it does.
 fn describe(layer: Layer) -> (&'static str, &'static str) {
@@ -55,6 +55,11 @@ pub fn curve_of(timing: &Timing, layer: Layer) -> ([PathStep; 1], &Curve) {
 
 fn slot_path(end: usize) -> [PathStep; 2] {
     [PathStep::Key("slot".into()), PathStep::Index(end + 1)]
+}
+
+/// Sets the start (0) or the end (1) of a slot to that of `slot`.
+pub fn slot_change(slot: [f64; 2], end: usize) -> Change {
+    Change::number(&slot_path(end), slot[end]).or_whole(Literal::List(slot.map(Literal::Number).into()))
 }
 
 /// `loaded` with the edits that the loaded scene does not have yet.
@@ -269,8 +274,7 @@ impl SelectedClip<'_> {
                     editor.number_field(ui, &number, |share| {
                         let mut slot = slot;
                         slot[end] = controls::round(share, 1e-6);
-                        let whole = Literal::List(slot.map(Literal::Number).into());
-                        Ok(Change::number(&slot_path(end), slot[end]).or_whole(whole))
+                        Ok(slot_change(slot, end))
                     });
                 }
             }

@@ -38,7 +38,7 @@ use egui::Ui;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::scene::property::Property;
 use crate::scene::{ClipKey, ObjectId, Site, Timeline};
-use crate::script::edit::{Action, Change, Files, PathStep, Tokens};
+use crate::script::edit::{Action, Change, Files, PathStep, locate, word_at};
 use crate::script::{CallId, Source};
 use crate::studio::widgets::short_place;
 use crate::timing::{Layer, Mute};
@@ -51,7 +51,8 @@ use selected_clip::SelectedClip;
 use written_keys::WrittenKeys;
 
 pub(super) use editor::{duration_path, key};
-pub(super) use property::{Means, PropertyEdit};
+pub(super) use layers::{LEAST_SLOT, slot_change};
+pub(super) use property::{PropertyEdit, Tool};
 pub(super) use quantity::{TimeScale, evaluate};
 
 /// How soon the panels look again whether the files are parsed.
@@ -65,19 +66,27 @@ pub struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
+    fn call_at(self, site: Site) -> Option<CallId> {
+        self.sources.get(site.file as usize)?.call_at(site.offset as usize)
+    }
+
     /// The ids of these calls, up to the first that has none.
     fn calls(self, stack: &[Site]) -> Vec<CallId> {
-        stack.iter().map_while(|site| self.sources.get(site.file as usize)?.call_at(site.offset as usize)).collect()
+        stack.iter().map_while(|&site| self.call_at(site)).collect()
     }
 
     pub fn name_at(self, site: Site) -> &'a str {
-        Tokens::new(&self.sources[site.file as usize].text, site.offset as usize).next().map_or("", |name| name.text)
+        word_at(&self.sources[site.file as usize].text, site.offset as usize)
+    }
+
+    /// Whether the call at `site` has the entry at `path` written out.
+    pub fn has_entry(self, site: Site, path: &[PathStep]) -> bool {
+        locate(&self.sources[site.file as usize].text, site.offset as usize, path).is_some()
     }
 
     /// Such as `scene.luau:3`.
     pub fn short_place(self, site: Site) -> String {
-        let source = &self.sources[site.file as usize];
-        short_place(&Place::in_text(&source.path, &source.text, site.offset as usize))
+        short_place(&self.sources[site.file as usize].place(site.offset as usize))
     }
 }
 
@@ -231,9 +240,9 @@ impl Tuner {
         view: &View,
         id: ObjectId,
         property: Property,
-        means: Means,
+        tool: Tool,
     ) -> Result<Vec<PropertyEdit>, String> {
-        PropertyEdit::all(view, &mut self.editors, id, property, means)
+        PropertyEdit::all(view, &mut self.editors, id, property, tool)
     }
 
     /// The requests that move a clip's written keys from the time `from` towards `to`, as far as their neighbours allow.
@@ -258,7 +267,7 @@ impl Tuner {
     /// Starts to parse the scene's files, since a gesture may be about to need them.
     pub fn prepare(&self, script: Script<'_>) {
         if !self.is_editing() {
-            Files::new(script.sources.to_vec(), &self.editors.edits.programs).are_parsed();
+            Files::new(script.sources.to_vec(), &self.editors.edits.programs).start_parsing();
         }
     }
 

@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, selected_clip: &SelectedClip) {
         (upper, &progress, "Progress", progress_at(view.time), "", theme::ACCENT),
         (lower, &speeds, "Speed", speed, "/s", theme::OK),
     ] {
-        plot.level(0.0, theme::LINE);
+        plot.hline(0.0, theme::LINE);
         plot.tint(values, color);
         plot.line(values, 1.5, color);
         plot.dot(now, value.clamp(plot.y[0], plot.y[1]), 3.0);

@@ -7,13 +7,13 @@ use egui::{
 use super::controls::{self, caption};
 use super::editor::{CallEditor, Editors};
 use super::fields::{Number, TextField};
-use super::property::{self, AXES, Means, PropertyEdit};
+use super::property::{self, AXES, PropertyEdit, Tool};
 use super::written_keys::literal_of;
 use super::{View, color_picker};
 use crate::scene::ObjectId;
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType};
-use crate::script::edit::{Action, Literal, locate};
+use crate::script::edit::{Action, Literal};
 use crate::studio::theme::{self, ROW};
 use crate::studio::widgets::file_name;
 use crate::timing::{Color, Value};
@@ -35,13 +35,10 @@ const ALWAYS_SHOWN: [Property; 8] = [
 pub fn show(ui: &mut Ui, view: &View, editors: &mut Editors, id: ObjectId, shows_all: bool) {
     for (property, key) in view.timeline.named_properties(id) {
         let is_usual = ALWAYS_SHOWN.contains(&property) || matches!(property, Property::Own(_));
-        // Of its width and height, the one that its call gives.
+        // A few seldom used properties show when the call that makes the object gives them.
         let is_written = || {
             let site = view.timeline.objects()[id.index()].site;
-            site.is_some_and(|site| {
-                locate(&view.sources[site.file as usize].text, site.offset as usize, &super::editor::key(key.name))
-                    .is_some()
-            })
+            site.is_some_and(|site| view.script().has_entry(site, &super::editor::key(key.name)))
         };
         if is_usual
             || shows_all
@@ -66,7 +63,7 @@ pub fn row(
     if loaded.is_none() && !matches!(key.takes, ValueType::Paint) {
         return;
     }
-    match PropertyEdit::all(view, editors, id, property, Means::Field) {
+    match PropertyEdit::all(view, editors, id, property, Tool::Field) {
         Ok(edits) => edits.into_iter().for_each(|edit| {
             let title = edit.axis.map_or(title, |axis| AXES[axis]);
             line(ui, view, editors, (id, property, key), title, Ok(edit));
@@ -119,7 +116,7 @@ fn line(
                     });
                 }),
                 _ => ui.horizontal(|ui| {
-                    ui.label(RichText::new(loaded.as_ref().map_or("gradient".into(), in_words)).monospace());
+                    read_only(ui, loaded.as_ref());
                     let why = edit.as_ref().err().map_or("its call has no name", String::as_str);
                     ui.add(Label::new(caption(why).color(theme::PLAYHEAD)).truncate());
                 }),
@@ -127,6 +124,11 @@ fn line(
         });
         editor.iter_mut().for_each(|editor| editor.show_routes(ui));
     });
+}
+
+/// Shows a value that has no control. A gradient has no literal either.
+fn read_only(ui: &mut Ui, value: Option<&Literal>) {
+    ui.label(RichText::new(value.map_or("gradient".into(), in_words)).monospace());
 }
 
 fn in_words(literal: &Literal) -> String {
@@ -156,7 +158,7 @@ fn control(ui: &mut Ui, editor: &mut CallEditor, edit: &PropertyEdit, (property,
             list.response.accessible_name(title);
             list.inner.flatten().into_iter().for_each(|choice| editor.act(set(Literal::Text(choice.into()))));
         }
-        (Some(Literal::Text(text)), _) => editor.words_field(ui, title, &text, set),
+        (Some(Literal::Text(text)), _) => editor.string_field(ui, title, &text, set),
         (Some(Literal::Bool(mut truth)), _) => {
             if ui.checkbox(&mut truth, "").accessible_name(title).changed() {
                 editor.act(set(Literal::Bool(truth)));
@@ -189,7 +191,7 @@ fn control(ui: &mut Ui, editor: &mut CallEditor, edit: &PropertyEdit, (property,
                 let name = if edit.axis.is_some() { name.to_owned() } else { format!("{title} {name}") };
                 editor.number_field(ui, &Number::new(&name, pair[axis]), |new| Ok(set(Literal::pair(with(new)))));
             }
-            // That of `at` has a row of its own.
+            // The third number of `at` has a row of its own.
             if let Literal::List(all) = &list
                 && let Some(third) = all.get(2).and_then(Literal::as_number).filter(|_| property != Property::At)
                 && let Some(unchanged) = edit.third(third)
@@ -199,13 +201,13 @@ fn control(ui: &mut Ui, editor: &mut CallEditor, edit: &PropertyEdit, (property,
                 });
             }
         }
-        (other, _) => _ = ui.label(RichText::new(other.as_ref().map_or("gradient".into(), in_words)).monospace()),
+        (other, _) => read_only(ui, other.as_ref()),
     }
 }
 
 impl CallEditor<'_> {
     /// A field for any text.
-    pub fn words_field(&mut self, ui: &mut Ui, name: &str, text: &str, set: impl Fn(Literal) -> Action) {
+    pub fn string_field(&mut self, ui: &mut Ui, name: &str, text: &str, set: impl Fn(Literal) -> Action) {
         let options = self.options(name, &set(Literal::Text(String::new())));
         let shown = text.replace('\n', LINE_END);
         let field = TextField {

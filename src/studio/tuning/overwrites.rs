@@ -14,6 +14,7 @@ struct Written {
     words: String,
     /// Once an editor has saved older text over it: where it belongs, unless a later edit has replaced it.
     lost_at: Option<Place>,
+    /// Whether an editor has saved older text over it, even if a later edit has replaced it.
     is_lost: bool,
 }
 
@@ -41,7 +42,7 @@ impl Overwrites {
             replayed = again.after;
             // An edit that was undone again leaves the text as the editor has it.
             let is_missed = !written.rewrite.is_in(saved);
-            written.lost_at = is_missed.then(|| Place::in_text(&saved.path, &replayed.text, offset));
+            written.lost_at = is_missed.then(|| replayed.place(offset));
             written.is_lost = true;
             true
         });

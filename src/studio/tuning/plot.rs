@@ -98,12 +98,12 @@ impl<'a> Plot<'a> {
     }
 
     /// A line across the plot at `y`.
-    pub fn level(&self, y: f64, color: Color32) {
+    pub fn hline(&self, y: f64, color: Color32) {
         self.painter.hline(self.rect.x_range(), self.point(0.0, y).y, Stroke::new(1.0, color));
     }
 
     /// A line down the plot at `x`.
-    pub fn upright(&self, x: f64, color: Color32) {
+    pub fn vline(&self, x: f64, color: Color32) {
         self.painter.vline(self.point(x, 0.0).x, self.rect.y_range(), Stroke::new(1.0, color));
     }
 

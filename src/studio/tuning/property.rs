@@ -10,7 +10,7 @@ use crate::scene::property::{ELEVATION, Property};
 use crate::scene::schema::{Key, ValueType};
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{ObjectId, Site};
-use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit, locate};
+use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit};
 use crate::script::kinds::space::{TILT, TURN};
 use crate::shape::Paint;
 use crate::timing::Value;
@@ -19,7 +19,7 @@ pub const AXES: [&str; 2] = ["x", "y"];
 
 /// What a property is being changed with.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Means {
+pub enum Tool {
     Field,
     /// Its edits keep names: `SIZE` becomes `SIZE * 1.2`.
     Handle,
@@ -75,24 +75,21 @@ impl PropertyEdit {
         editors: &mut Editors,
         id: ObjectId,
         property: Property,
-        means: Means,
+        tool: Tool,
     ) -> Result<Vec<Self>, String> {
-        let first = Self::new(view, editors, id, property, means, None)?;
+        let first = Self::new(view, editors, id, property, tool, None)?;
         let spec = &view.timeline.objects()[id.index()].spec;
         let ends: Vec<_> = spec
             .properties()
             .filter(|(_, key)| property == Property::At && matches!(key.takes, ValueType::End))
             .collect();
-        let site = first.stack[0];
-        let is_unwritten =
-            || locate(&view.sources[site.file as usize].text, site.offset as usize, &key("at")).is_none();
         if let Action::Set(change) = &first.action
             && !ends.is_empty()
             && change.path == key("at")
-            && is_unwritten()
+            && !view.script().has_entry(first.stack[0], &key("at"))
         {
             // The ends have fields of their own.
-            let ends = ends.into_iter().filter(|_| means != Means::Field);
+            let ends = ends.into_iter().filter(|_| tool != Tool::Field);
             return ends
                 .map(|(end, named)| {
                     literal(&view.timeline.read(id, end, view.time)).ok_or("its ends follow other objects")?;
@@ -111,7 +108,7 @@ impl PropertyEdit {
                 .collect();
         }
         let Some(axis) = first.axis else { return Ok(vec![first]) };
-        let other = Self::new(view, editors, id, property, means, Some(AXES[axis]))
+        let other = Self::new(view, editors, id, property, tool, Some(AXES[axis]))
             .map(|other| Self { axis: Some(1 - axis), ..other });
         let mut both: Vec<Self> = [first].into_iter().chain(other).collect();
         both.sort_by_key(|edit| edit.axis);
@@ -123,11 +120,11 @@ impl PropertyEdit {
         editors: &mut Editors,
         id: ObjectId,
         property: Property,
-        means: Means,
+        tool: Tool,
         beside: Option<&str>,
     ) -> Result<Self, String> {
         let timeline = view.timeline;
-        let relative = means != Means::Field;
+        let relative = tool != Tool::Field;
         // An elevation is decided by the calls that decide the place, and is their third number.
         let is_elevation = property == Property::Coordinate(2);
         let beside = &if is_elevation { AXES.to_vec() } else { beside.into_iter().chain([ELEVATION.name]).collect() };
@@ -136,7 +133,7 @@ impl PropertyEdit {
                 id,
                 if is_elevation { Property::At } else { property },
                 view.time,
-                Passing { beside, shared: means != Means::PathEnd },
+                Passing { beside, shared: tool != Tool::PathEnd },
             )
             .map_err(|undecided| {
                 let place = undecided.site.map(|site| format!(", at {}", view.script().short_place(site)));
@@ -185,9 +182,7 @@ impl PropertyEdit {
                 let relation =
                     relation(1.0, first.filter(|_| property != Property::At || timeline.starts_with_its_like(id)));
                 let path = if timeline.is_first_entry(id, property) { first_entry } else { key(named.name) };
-                let is_written = |path: &[PathStep]| {
-                    locate(&view.sources[stack[0].file as usize].text, stack[0].offset as usize, path).is_some()
-                };
+                let is_written = |path: &[PathStep]| view.script().has_entry(stack[0], path);
                 let in_place = Some(third_of(&key("at"), ""))
                     .filter(|third| is_elevation && is_written(third) && !is_written(&path));
                 let path = in_place.unwrap_or(path.into());
@@ -236,7 +231,7 @@ impl PropertyEdit {
 
     /// The entry that it sets, unless it adds a key.
     pub fn path(&self) -> Option<&[PathStep]> {
-        if let Action::Set(change) = &self.action { Some(&change.path) } else { None }
+        self.action.change().map(|change| &change.path[..])
     }
 
     /// Lets the numbers that are written miss by so much, so that they can be short.

@@ -202,7 +202,7 @@ impl Reach {
 }
 
 fn question(stack: &[CallId], action: &Action) -> Question {
-    let change = if let Action::Set(change) = action { Some(change) } else { None };
+    let change = action.change();
     let path = change.map(|change| change.path.clone()).unwrap_or_default();
     (stack.to_vec(), discriminant(action), path, change.map(|change| discriminant(&change.relation)))
 }

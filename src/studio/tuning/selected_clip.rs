@@ -3,7 +3,7 @@
 use super::editor::CallEditor;
 use super::{View, layers};
 use crate::scene::Clip;
-use crate::studio::scene::moving_span;
+use crate::studio::scene::{containers, moving_span};
 use crate::timing::{Layer, Mute, Timing, Trace};
 
 /// A written clip, with its newest layers and its numbers at the playhead.
@@ -59,7 +59,7 @@ impl<'a> SelectedClip<'a> {
 
     /// The indices of the clips that it is in, innermost first.
     pub fn containers(&self) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.clip.parent, |&child| self.view.timeline.clips()[child].parent)
+        containers(self.view.timeline.clips(), self.index)
     }
 
     /// The mover's numbers at `time`.

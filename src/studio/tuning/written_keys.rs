@@ -102,6 +102,11 @@ impl<'a> WrittenKeys<'a> {
         }
     }
 
+    /// The index of the key that has this position in the table.
+    pub fn index_of_entry(&self, entry: Option<usize>) -> Option<usize> {
+        self.entries.iter().position(|own| own.is_some() && *own == entry)
+    }
+
     /// The index of the written key that is within `reach` of `at`.
     pub fn index_at(&self, at: f64, reach: f64) -> Option<usize> {
         (0..self.keys.len()).find(|&index| self.entries[index].is_some() && (self.keys[index].at - at).abs() <= reach)
