@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffTag};
 
 use crate::script::Source;
-use crate::script::syntax::lexer::{Token, Tokens};
+use crate::script::syntax::lexer::{Token, Tokens, prelude_length};
 use crate::script::syntax::table::Table;
 
 /// After this long, comparing two texts settles for a coarser answer.
@@ -124,7 +124,7 @@ impl Rewrite {
 }
 
 fn compiles(text: &str) -> bool {
-    mlua::chunk::Compiler::new().compile(text.trim_start_matches('\u{feff}')).is_ok()
+    mlua::chunk::Compiler::new().compile(&text[prelude_length(text)..]).is_ok()
 }
 
 /// The bytes of the call whose name begins at `offset`.

@@ -186,3 +186,13 @@ fn patching_any_text_leaves_a_script_that_compiled_compiling() {
     }
     assert!(sound > 500);
 }
+
+#[test]
+fn a_rewrite_that_breaks_a_script_is_noticed_after_any_prelude() {
+    for prelude in ["", "\u{feff}", "#!/usr/bin/env inbetween\n"] {
+        let text = format!("{prelude}wait(1)");
+        let append = |code: &str| Rewrite::new(&source(&text), 0, &[Splice::insert(0, text.len(), code.into())]);
+        assert!(append(" wait(").unwrap().breaks_the_script(), "{prelude:?}");
+        assert!(!append(" wait(2)").unwrap().breaks_the_script(), "{prelude:?}");
+    }
+}
