@@ -4,12 +4,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use mlua::chunk::Compiler;
-use mlua::{Lua, LuaOptions, MultiValue, StdLib, Table, Value, VmState};
+use mlua::{Lua, LuaOptions, MultiValue, StdLib, Table, Value};
 
 use super::catalog::{CONSTANTS, functions};
 use super::functions::setup;
 use super::objects;
 use super::runtime::host::{Context, Host, called};
+use super::runtime::interrupt::Interrupt;
 use super::runtime::{args, convert, cursor, hints, modules};
 use crate::diagnostic::Diagnostic;
 use crate::scene::{Fault, ObjectId, Outcome, limits};
@@ -30,8 +31,7 @@ pub fn run(host: &Rc<Host>, path: &Path) -> Outcome<()> {
     // `vec` of plain numbers is then one instruction, and ours only reports mistakes.
     lua.set_compiler(compiler.set_vector_ctor("vec"));
     install(&lua, host)?;
-    let watchdog = host.clone();
-    lua.set_interrupt(move |lua| watchdog.check_limits(lua).map(|()| VmState::Continue).map_err(mlua::Error::external));
+    let _interrupt = Interrupt::install(&lua, host)?;
     let context = Context { lua: &lua, host };
     setup::seed(context, 0)?;
     modules::run_file(context, path)?;

@@ -10,10 +10,7 @@ use crate::script::syntax::locate::field_at;
 use crate::script::syntax::table::{Field, PathStep};
 
 pub fn diagnose(sources: &Sources, fault: &Fault) -> Diagnostic {
-    let place = |site: Site| {
-        let source = &sources.list[site.file as usize];
-        Place::in_text(&source.path, &source.text, site.offset as usize)
-    };
+    let place = |site: Site| sources.list[site.file as usize].place(site.offset as usize);
     let mut diagnostic = fault.diagnostic.clone();
     if fault.is_of_part {
         let calls = fault.stack.iter().flat_map(|stack| stack.sites()).map(place);

@@ -161,7 +161,17 @@ impl Host {
         self.builder.try_borrow().map_or(0, |builder| builder.model.recorder.bytes())
     }
 
-    /// Luau calls this at every loop and call.
+    /// Whether [`Self::check_limits`] may fail, while Luau's values take so many bytes. It is asked at every loop and call.
+    #[inline]
+    pub fn needs_check(&self, luau_bytes: usize) -> bool {
+        // Luau's pages take more memory than the values in them, so the exact count is taken from well below the limit.
+        self.time_limit.is_asked()
+            || self.cancel.load(Ordering::Relaxed)
+            || luau_bytes + self.recorded_bytes() > limits::MEMORY / 4
+            || self.exceeded.borrow().is_some()
+    }
+
+    /// Fails if the script has been cancelled, or has passed its limit of memory or time.
     pub fn check_limits(&self, lua: &Lua) -> Outcome<()> {
         if let Some(fault) = &*self.exceeded.borrow() {
             return Err(fault.clone());

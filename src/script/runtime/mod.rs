@@ -3,7 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `hints`, `sources`, `diagnose` | The files that run, and the way from a mistake to its place in them |
-//! | `hooks`, `parts`, `time_limit`, `host` | What the functions share while a script runs |
+//! | `hooks`, `parts`, `time_limit`, `host`, `interrupt` | What the functions share while a script runs |
 //! | `stack`, `convert`, `values` | Luau's values as ours, and ours as Luau's |
 //! | `signature`, `call`, `read`, `args` | What a call's table may hold, and reading it |
 //! | `batch`, `live` | Calling a script's function at many points, and again whenever what it read has changed |
@@ -24,6 +24,7 @@ pub mod function;
 pub mod hints;
 pub mod hooks;
 pub mod host;
+pub mod interrupt;
 pub mod live;
 pub mod modules;
 pub mod parts;

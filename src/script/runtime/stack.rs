@@ -30,10 +30,11 @@ pub struct ShortName {
 }
 
 impl ShortName {
+    #[inline]
     fn new(name: &[u8]) -> Option<Self> {
         let mut bytes = [0; LONGEST_NAME];
         bytes.get_mut(..name.len())?.copy_from_slice(name);
-        bytes.is_ascii().then_some(Self { bytes, length: name.len() as u8 })
+        name.is_ascii().then_some(Self { bytes, length: name.len() as u8 })
     }
 
     pub fn as_str(&self) -> &str {

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use cpu_time::{ProcessTime, ThreadTime};
 
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::Diagnostic;
 use crate::scene::Site;
 use crate::script::options::Overrun;
 use crate::script::syntax::source::Source;
@@ -110,9 +110,14 @@ impl TimeLimit {
         result
     }
 
+    /// Whether the watchdog waits for an answer, which [`Self::is_passed`] gives.
     #[inline]
+    pub fn is_asked(&self) -> bool {
+        self.watch.is_asked.load(Ordering::Relaxed)
+    }
+
     pub fn is_passed(&self) -> bool {
-        self.watch.is_asked.load(Ordering::Relaxed) && self.answer() > PATIENCE
+        self.is_asked() && self.answer() > PATIENCE
     }
 
     #[cold]
@@ -140,8 +145,7 @@ impl Watch {
 impl Status {
     fn overrun(&self) -> Diagnostic {
         let source = self.sources.get(self.site.file as usize);
-        let place =
-            source.map(|source| Box::new(Place::in_text(&source.path, &source.text, self.site.offset as usize)));
+        let place = source.map(|source| Box::new(source.place(self.site.offset as usize)));
         Diagnostic { place, ..out_of_time("one call, here or soon after, has too much to do") }
     }
 }

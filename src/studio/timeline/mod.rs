@@ -5,7 +5,7 @@
 
 mod arrangement;
 mod axis;
-mod bar;
+pub mod bar;
 mod drag;
 mod lanes;
 mod retime;

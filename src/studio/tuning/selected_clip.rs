@@ -4,6 +4,7 @@ use super::editor::CallEditor;
 use super::{View, layers};
 use crate::scene::Clip;
 use crate::studio::scene::{containers, moving_span};
+use crate::studio::timeline::bar;
 use crate::timing::{Layer, Mute, Timing, Trace};
 
 /// A written clip, with its newest layers and its numbers at the playhead.
@@ -40,9 +41,8 @@ impl<'a> SelectedClip<'a> {
 
     /// The scene time at which its tracks are at `key`, if it runs straight.
     pub fn time_of_key(&self, key: f64) -> f64 {
-        let [from, to] = self.timing.slot.map(|share| self.clip.start + share * (self.clip.end - self.clip.start));
-        let share = (key / self.clip.last_key().max(1e-9)).min(1.0) / self.timing.times.max(1.0);
-        from + (to - from) * if self.timing.reverse { 1.0 - share } else { share }
+        let [from, to] = bar::slot(self.clip);
+        bar::time_of_key(self.clip, key.min(self.clip.last_key())).max(from).min(to)
     }
 
     /// The seconds in which it moves.
