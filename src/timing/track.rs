@@ -203,7 +203,8 @@ impl<T: Mix> Track<T> {
 impl Track<Value> {
     /// Its value at `key`, with colours mixed in `space`.
     pub fn at_in(&self, key: f64, space: ColorSpace) -> Value {
-        let is_default = space == ColorSpace::Srgb || !matches!(self.values[0], Value::Color(_));
+        let mixes_colors = matches!(self.values[0], Value::Color(_)) && self.interpolation != Interpolation::Gated;
+        let is_default = space == ColorSpace::Srgb || !mixes_colors;
         let Some(Interval { next, start, end, ease, .. }) = self.interval(key).filter(|_| !is_default) else {
             return self.at(key);
         };
@@ -329,7 +330,7 @@ impl<T> Track<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::timing::Value;
+    use crate::timing::Color;
 
     fn track<T: Mix>(keys: impl IntoIterator<Item = (f64, T)>) -> Track<T> {
         Track::new(keys.into_iter().map(|(at, value)| Key::new(at, value)).collect()).unwrap()
@@ -349,6 +350,13 @@ mod tests {
                 assert_eq!(places.around(key).map(|(next, _)| next), expected, "{key} in {at:?}");
             }
         }
+    }
+
+    #[test]
+    fn a_gated_track_holds_its_colors_in_any_space() {
+        let [white, black] = [Color::WHITE, Color::new(0.0, 0.0, 0.0, 1.0)].map(Value::Color);
+        let gated = track([(0.0, white.clone()), (1.0, black)]).with_interpolation(Interpolation::Gated);
+        assert_eq!(gated.at_in(0.5, ColorSpace::Oklab), white);
     }
 
     #[test]
