@@ -1,12 +1,12 @@
 //! A zip of keyframe files, read in memory.
 
 use std::collections::HashMap;
-use std::io::Cursor;
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use super::{Format, LARGEST_BYTES, TableOptions, Tracks, after_effects, check_key_count, read_at_most, unreadable};
+use super::{Format, LARGEST_BYTES, TableOptions, Tracks, after_effects, check_key_count, unreadable};
 use crate::diagnostic::Result;
 
 pub fn parse(path: &Path, bytes: &[u8], options: &TableOptions) -> Result<Vec<(String, Tracks)>> {
@@ -40,4 +40,13 @@ pub fn parse(path: &Path, bytes: &[u8], options: &TableOptions) -> Result<Vec<(S
         return Err(unreadable(path, "there is no .csv, .tsv, .xml or After Effects .txt file in it"));
     }
     Ok(files)
+}
+
+/// `room` is what is left of the limit.
+fn read_at_most(reader: impl Read, room: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if reader.take(room + 1).read_to_end(&mut bytes)? as u64 > room {
+        return Err(io::Error::other(format!("it holds more than the limit of {} MiB", LARGEST_BYTES >> 20)));
+    }
+    Ok(bytes)
 }

@@ -21,7 +21,6 @@ mod table;
 mod tests;
 mod xml;
 
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -147,15 +146,6 @@ pub fn parse(format: Format, path: &Path, bytes: &[u8], options: &TableOptions) 
         return Err(source.error(0, "there are no keyframes in this file"));
     }
     Ok(tracks)
-}
-
-/// `room` is what is left of the limit.
-fn read_at_most(reader: impl Read, room: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if reader.take(room + 1).read_to_end(&mut bytes)? as u64 > room {
-        return Err(io::Error::other(format!("it holds more than the limit of {} MiB", LARGEST_BYTES >> 20)));
-    }
-    Ok(bytes)
 }
 
 fn check_key_count(count: usize) -> Result<()> {

@@ -29,6 +29,7 @@ pub enum Action {
     Assigned(Box<Assignments>),
     /// What a live function gave as the cursor passed.
     Recorded(Box<Takes>),
+    /// What the body of an `animate` assigned.
     Rehearsed(Box<Rehearsed>),
     Warp(Arc<Warp>),
     /// Adds an angle that swings to this and back a few times, and dies away at both ends.
@@ -53,7 +54,7 @@ pub enum Action {
     Swell(f64),
     /// Multiplies by a factor that goes to this and back, as a [`pulse`].
     Dip(f64),
-    /// The same for the opacity of a whole's parts.
+    /// Dims a whole's parts and restores them, as a [`pulse`].
     Dim(Box<Dim>),
     Mix {
         to: PropertyValue,
@@ -274,7 +275,7 @@ impl PlayedTrack {
     }
 }
 
-/// It is the view's size that mixes, and not the zoom, so that what is framed stays in sight all the way.
+/// Mixes the view's size, and not the zoom, so that what is framed stays in sight all the way.
 fn fit_zoom(zoom: f64, view: f64, p: f64) -> f64 {
     /// An easing that overshoots may shrink the view to no less than this part of the smaller of its two sizes.
     const SMALLEST: f64 = 0.25;

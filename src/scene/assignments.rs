@@ -48,12 +48,16 @@ impl Assignments {
 
     /// The value that was assigned last by `time`.
     pub fn at(&self, time: f64) -> PropertyValue {
-        self.value(self.times.partition_point(|&assigned| assigned <= time).saturating_sub(1))
+        self.value(self.index_at(time))
     }
 
-    /// When that was.
+    /// The time of the last assignment by `time`.
     pub fn last_time(&self, time: f64) -> f64 {
-        self.times[self.times.partition_point(|&assigned| assigned <= time).saturating_sub(1)]
+        self.times[self.index_at(time)]
+    }
+
+    fn index_at(&self, time: f64) -> usize {
+        self.times.partition_point(|&assigned| assigned <= time).saturating_sub(1)
     }
 
     fn value(&self, index: usize) -> PropertyValue {

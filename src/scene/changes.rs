@@ -10,7 +10,7 @@ use super::{ObjectId, Timeline};
 
 /// What one clip does to one object.
 pub struct Change {
-    /// The clip that gives its progress, which may be a stagger's share of the written one.
+    /// The clip that gives its progress. That may be a child which a stagger made of the clip in the script.
     pub clip: usize,
     pub object: ObjectId,
     /// Each by the name that scripts know.
@@ -18,10 +18,10 @@ pub struct Change {
 }
 
 impl Timeline {
-    /// The changes of each written clip, by its index. A part that only goes along with its whole is left out.
+    /// The changes of each clip in the script, by its index. A part that only goes along with its whole is left out.
     pub(crate) fn changes(&self) -> FxHashMap<usize, Vec<Change>> {
         let mut written: FxHashMap<(usize, ObjectId), Vec<(&'static str, Property)>> = FxHashMap::default();
-        for (object, id) in self.objects.iter().zip((0..).map(ObjectId)) {
+        for (id, object) in self.objects_with_ids() {
             let common = COMMON.iter().map(|(property, key)| (key.name, *property));
             let own = object.spec.properties().map(|(property, key)| (key.name, property));
             let others = [

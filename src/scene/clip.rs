@@ -144,7 +144,7 @@ impl Run {
         (self.finish().min(self.end) - self.start).max(0.0)
     }
 
-    /// Like [`Self::finish`], but no earlier than its start, though it was stopped before that.
+    /// Like [`Self::finish`], but no earlier than its start, even if it was stopped before that.
     pub fn finish_or_start(&self) -> f64 {
         self.finish().max(self.start)
     }

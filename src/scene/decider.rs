@@ -10,7 +10,7 @@ use super::kind::Role;
 use super::kind::builtin::HELD_VALUE;
 use super::property::{COMMON, COORDINATES, Flag, Property, SIZES};
 use super::schema::{Key, Usage};
-use super::space::inverse;
+use super::space::{Conversion, inverse};
 use super::value::PropertyValue;
 use super::{Clip, ObjectId, Sampler, Site, Timeline};
 use crate::timing::{Color, Value};
@@ -25,9 +25,9 @@ pub enum Decision {
     Constructor { first: PropertyValue },
     /// A line such as `a.x = 1`, which assigns the key of this name.
     Assignment(&'static str),
-    /// The clip with this index leads there, by the entry of this name, and has come so far.
+    /// The clip with this index animates it. `entry` is the key of the clip's call that holds the amount or the goal.
     Clip { index: usize, entry: &'static str, progress: f64 },
-    /// That clip plays the track with this index, and is at this key.
+    /// A clip plays one of its tracks, both given by their indices, and has reached the key `at`.
     Track { clip: usize, track: usize, at: f64 },
 }
 
@@ -43,7 +43,7 @@ pub struct Decider {
 /// The calls that a search for a decider passes over.
 #[derive(Clone, Copy, Default)]
 pub struct Passing<'a> {
-    /// Those that set only one of these coordinates.
+    /// The names of coordinates, such as `y`. A call that sets only one of these is passed over.
     pub beside: &'a [&'a str],
     /// Whether it passes over a `shift`, `rotate` or `scale` of several objects, which would change the others too.
     pub shared: bool,
@@ -76,7 +76,7 @@ impl Timeline {
         self.at(time).space_of(id)
     }
 
-    /// Takes a movement of an object on screen to the same movement where it lies, which in a space is on its level.
+    /// Turns a movement on screen into one of the object. In a space, that keeps the object at its elevation.
     pub(crate) fn own_from_seen(&self, id: ObjectId, time: f64) -> DMat2 {
         let scene = self.at(time);
         scene.space_of(id).map_or(DMat2::IDENTITY, |space| inverse(scene.seen_by(space, id)).matrix2)
@@ -84,7 +84,7 @@ impl Timeline {
 
     /// The spaces that show at `time`.
     pub(crate) fn spaces(&self, time: f64) -> impl Iterator<Item = ObjectId> {
-        let all = (0..).map(ObjectId).zip(&self.objects).take_while(|_| self.has_spaces);
+        let all = self.objects_with_ids().take_while(|_| self.has_spaces);
         all.filter(move |(id, object)| object.spec.traits.is_space && self.at(time).is_visible(*id)).map(|(id, _)| id)
     }
 
@@ -95,10 +95,7 @@ impl Timeline {
 
     /// The `value`s that the script made with a colour or a point.
     pub(crate) fn colors_and_points(&self) -> impl Iterator<Item = ObjectId> {
-        let values = (0..)
-            .map(ObjectId)
-            .zip(&self.objects)
-            .filter(|(_, object)| object.role() == Role::Value && object.key.is_some());
+        let values = self.objects_with_ids().filter(|(_, object)| object.role() == Role::Value && object.key.is_some());
         values.map(|(id, _)| id).filter(|&id| match self.read(id, HELD_VALUE, 0.0) {
             PropertyValue::Plain(Value::Text(text)) => Color::parse(&text).is_ok(),
             held => matches!(held, PropertyValue::Plain(Value::Color(_) | Value::Vec2(_) | Value::Vec3(_))),
@@ -133,7 +130,7 @@ impl Timeline {
             }
         }
         let kept = scene.destination(id, property).property;
-        let operations = object.channel(kept).map_or(&[][..], |channel| channel.operations());
+        let operations = object.operations(kept);
         let begun = operations.partition_point(|operation| operation.when.opens <= scene.time());
         let decider = |stack: Vec<Site>, decision, then: f64| {
             let then = Sampler::new(self, then, None).scene_from_parent(id);
@@ -174,7 +171,7 @@ impl Timeline {
                 ("move", Action::Mix { .. } | Action::Tween(_)) => leads("to"),
                 ("tween", Action::Mix { .. }) => leads(name),
                 ("tween", Action::Tween(tween)) => match tween.conversion {
-                    super::space::Conversion::Coordinate(_, axis) => leads(["x", "y", "elevation"][axis]),
+                    Conversion::Coordinate(_, axis) => leads(COORDINATES[axis].1.name),
                     _ => leads(name),
                 },
                 // These measure where the object is, and so undo any change that is made before them.
@@ -244,14 +241,14 @@ impl Timeline {
         Ok(([site].into_iter().chain(object.callers.iter().copied()).collect(), Decision::Constructor { first }))
     }
 
-    /// Whether all that an object's call made began in one place, so that one `at` would not pile them up.
+    /// Whether all the objects that its call made began in the same place. If not, writing one `at` into that call
+    /// would pile them up.
     pub(crate) fn starts_with_its_like(&self, id: ObjectId) -> bool {
         /// Enough to tell.
         const MOST: usize = 16;
         let site = self.objects[id.index()].site;
         let place = |id: ObjectId| Sampler::new(self, self.objects[id.index()].made_at, None).position(id);
-        let alike =
-            (0..).map(ObjectId).zip(&self.objects).filter(|(_, object)| object.site == site && object.key.is_some());
+        let alike = self.objects_with_ids().filter(|(_, object)| object.site == site && object.key.is_some());
         alike.take(MOST).all(|(other, _)| place(other).abs_diff_eq(place(id), 1e-6))
     }
 
@@ -263,7 +260,7 @@ impl Timeline {
     /// The boxes of the outermost objects that show at `time`, other than the one that holds `except`; at most `most`.
     pub(crate) fn boxes(&self, time: f64, except: ObjectId, most: usize) -> Vec<kurbo::Rect> {
         let scene = self.at(time);
-        let own = self.ancestors(except).last().unwrap_or(except);
+        let own = self.root_of(except);
         let siblings = self.objects[except.index()]
             .parent
             .iter()
@@ -284,13 +281,13 @@ impl Timeline {
     /// The corners of an object's own box in the scene, which turn with it; `None` while it does not show.
     pub(crate) fn corners(&self, id: ObjectId, time: f64) -> Option<[DVec2; 4]> {
         let scene = self.at(time);
+        let corners = |kurbo::Rect { x0, y0, x1, y1 }| [(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(DVec2::from);
         let scene_from_object = Some(scene.scene_from_object(id)).filter(|_| scene.is_visible(id))?;
         if scene.space_of(id).is_some() {
-            let kurbo::Rect { x0, y0, x1, y1 } = scene.bounds_seen_by(ObjectId::CAMERA, id, glam::DAffine2::IDENTITY);
-            return Some([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(DVec2::from));
+            return Some(corners(scene.bounds_seen_by(ObjectId::CAMERA, id, glam::DAffine2::IDENTITY)));
         }
-        let kurbo::Rect { x0, y0, x1, y1 } = scene.bounds_through(&[id], inverse(scene_from_object))?;
+        let own_box = scene.bounds_through(&[id], inverse(scene_from_object))?;
         let seen = scene.seen_by(ObjectId::CAMERA, id) * scene_from_object;
-        Some([(x0, y0), (x1, y0), (x1, y1), (x0, y1)].map(|corner| seen.transform_point2(corner.into())))
+        Some(corners(own_box).map(|corner| seen.transform_point2(corner)))
     }
 }

@@ -20,7 +20,7 @@ pub struct Dim {
 pub type Dims = Option<Arc<[Dim]>>;
 
 impl Dim {
-    /// `earlier`, and this at a share of its strength.
+    /// Adds this one, at a `share` of its strength, to the `earlier` dims.
     pub fn after(&self, earlier: Dims, share: f64) -> Dims {
         let own = Self { factor: 1.0 - (1.0 - self.factor) * share, spared: self.spared.clone() };
         if own.factor == 1.0 {
@@ -42,7 +42,7 @@ impl Sampler<'_> {
         else {
             return;
         };
-        // A whole's parts come one after another.
+        // A whole's parts are sampled one after another, so its dims are kept for the next.
         let mut last = self.last_dims.borrow_mut();
         last.take_if(|last| last.0 != whole);
         let (_, dims) = last.get_or_insert_with(|| (whole, Dims::from_value(self.value(whole, Property::Dims))));

@@ -99,13 +99,13 @@ fn in_order(items: Vec<Item>, depths: &[Depth]) -> Vec<Item> {
 }
 
 impl<'w, 'a> Canvas<'w, 'a> {
-    pub fn new(sampler: &'w Sampler<'a>, room: usize) -> Self {
+    pub fn new(sampler: &'w Sampler<'a>, capacity: usize) -> Self {
         Self {
             sampler,
-            items: Vec::with_capacity(room),
-            depths: Vec::with_capacity(room),
+            items: Vec::with_capacity(capacity),
+            depths: Vec::with_capacity(capacity),
             own_outlines: Vec::new(),
-            is_crowd: room >= CHUNK,
+            is_crowd: capacity >= CHUNK,
             is_inset: false,
             is_flat: false,
         }
@@ -236,7 +236,7 @@ impl Sink for Canvas<'_, '_> {
 
     #[inline]
     fn wants(&self, object: &Object, pose: &Pose) -> bool {
-        pose.presence.is_on() && pose.shown.fraction > 0.0 && !(self.is_inset && object.spec.traits.is_inset)
+        pose.is_showing() && !(self.is_inset && object.spec.traits.is_inset)
     }
 
     #[inline]

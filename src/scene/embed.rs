@@ -75,10 +75,12 @@ pub struct Pass {
     pub origin: f64,
 }
 
-/// Numbers the objects of embedded scenes on from those of the scene around them: the first number of each, and the total.
+/// Gives every object of a scene and of the scenes in it a number of its own. The scene's own objects come first.
 #[derive(Clone, Debug)]
 pub(super) struct Numbering {
+    /// Each embed, with the number of the first object of its scene.
     pub embeds: Vec<(ObjectId, u32)>,
+    /// How many numbers are taken.
     count: u32,
 }
 
@@ -116,15 +118,15 @@ impl Timeline {
     }
 
     pub(super) fn embeds(&self) -> impl Iterator<Item = (ObjectId, &Embedded)> {
-        let objects = self.objects.iter().zip(0..).filter(|(object, _)| object.spec.traits.is_embed);
-        objects.filter_map(|(object, index)| Some((ObjectId(index), object.spec.kind.embedded()?)))
+        let objects = self.objects_with_ids().filter(|(_, object)| object.spec.traits.is_embed);
+        objects.filter_map(|(id, object)| Some((id, object.spec.kind.embedded()?)))
     }
 
     /// Each `run` that takes time, in order: its object, its place, and the seconds that progress 1 stands for.
     pub(crate) fn runs_of_embeds(&self) -> Vec<(ObjectId, When, f64)> {
         let mut runs = Vec::new();
         for (id, _) in self.embeds() {
-            for operation in self.objects[id.index()].channel(TIME).into_iter().flat_map(|time| time.operations()) {
+            for operation in self.objects[id.index()].operations(TIME) {
                 let is_timed = operation.when.clip.is_some_and(|clip| !self.clips.list[clip.index()].is_instant);
                 if let (Action::Run { seconds, .. }, true) = (&operation.action, is_timed) {
                     runs.push((id, operation.when, *seconds));
@@ -146,8 +148,9 @@ impl Timeline {
             let mut names = (1..).map(|count| if count == 1 { stem.clone() } else { format!("{stem}-{count}") });
             let name = names.find(|name| !taken.contains(name)).expect("there are names without end");
             let own = embedded.timeline.marks().iter();
-            let own =
-                own.filter_map(|(mark, time)| Some((format!("{name}/{mark}"), self.reaching(when, *time, seconds)?)));
+            let own = own.filter_map(|(mark, time)| {
+                Some((format!("{name}/{mark}"), self.time_of_reaching(when, *time, seconds)?))
+            });
             marks.extend(
                 [(name.clone(), when.opens)].into_iter().chain(own).filter(|mark| taken.insert(mark.0.clone())),
             );
@@ -156,8 +159,8 @@ impl Timeline {
         marks
     }
 
-    /// When a run of so many `seconds` first comes to `time`.
-    fn reaching(&self, when: When, time: f64, seconds: f64) -> Option<f64> {
+    /// When the `run` at `when` first brings an embedded scene to its own `time`. Progress 1 stands for `seconds`.
+    fn time_of_reaching(&self, when: When, time: f64, seconds: f64) -> Option<f64> {
         const PROBES: u32 = 512;
         let clip = when.clip?;
         let beyond = |at: f64| Some(self.clips.progress(clip, at, None)?.eased * seconds - time);
@@ -171,7 +174,7 @@ impl Timeline {
         let (first, side) = probes.next()?;
         let is_short = |at: f64| beyond(at).is_some_and(|beyond| beyond * side.signum() > 1e-12);
         let (passed, _) = probes.find(|probe| !is_short(probe.0))?;
-        Some(snap(edge(first.max(passed - (end - when.begins) / f64::from(PROBES)), passed, is_short)))
+        Some(snap(bisect(first.max(passed - (end - when.begins) / f64::from(PROBES)), passed, is_short)))
     }
 
     /// The passes of every embed, in a scene that ends at `end`.
@@ -184,7 +187,7 @@ impl Timeline {
         for (embed, embedded) in self.embeds() {
             let (duration, first) = (embedded.timeline.duration(), passes.len());
             let own_time = |time: f64| Sampler::new(self, time, None).value(embed, TIME).number();
-            for operation in self.objects[embed.index()].channel(TIME).into_iter().flat_map(|time| time.operations()) {
+            for operation in self.objects[embed.index()].operations(TIME) {
                 let [from, to] = [operation.when.begins, operation.when.settles.min(end)];
                 let step = (duration.min(to - from) / PROBES[0]).max((to - from) / PROBES[1]);
                 let mut time = from + step / 2.0;
@@ -198,7 +201,7 @@ impl Timeline {
                         && (holds(time + step / 4.0) || holds(time - step / 4.0))
                     {
                         let span = [origin.max(0.0), (origin + duration).min(end)]
-                            .map(|limit| snap(reach(time, limit, holds)));
+                            .map(|limit| snap(holds_until(time, limit, holds)));
                         passes.push(Pass { embed, span, origin: snap(origin) });
                         time = span[1].max(time);
                     }
@@ -209,8 +212,8 @@ impl Timeline {
         passes
     }
 
-    /// The stretches of a pass that are not skipped: each on the embedded scene's clock, with the seconds from that to
-    /// the viewer's.
+    /// The stretches of a pass that are not skipped. Each is on the embedded scene's clock, and comes with the seconds
+    /// to add for the viewer's clock.
     pub(crate) fn shown_of(&self, pass: Pass) -> impl Iterator<Item = ([f64; 2], f64)> {
         let stretches = self.cuts.shown(pass.span);
         stretches.map(move |(span, cut)| (span.map(|time| time - pass.origin), pass.origin - cut))
@@ -218,17 +221,17 @@ impl Timeline {
 }
 
 /// How far from `from` towards `limit` something `holds` without a break.
-fn reach(from: f64, limit: f64, holds: impl Fn(f64) -> bool) -> f64 {
+fn holds_until(from: f64, limit: f64, holds: impl Fn(f64) -> bool) -> f64 {
     const PROBES: u32 = 16;
     // At the very end of one pass, the next may have begun.
     let last = limit + (from - limit).signum() * 1e-6;
     let probes = (0..=PROBES).map(|index| from + (last - from) * f64::from(index) / f64::from(PROBES));
     let broken = probes.clone().zip(probes.skip(1)).find(|pair| !holds(pair.1));
-    broken.map_or(limit, |(inside, outside)| edge(inside, outside, holds))
+    broken.map_or(limit, |(inside, outside)| bisect(inside, outside, holds))
 }
 
-/// Where something that `holds` at `inside` and not at `outside` stops holding, by bisection.
-fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+/// Where something that `holds` at `inside` and not at `outside` stops holding.
+fn bisect(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..48 {
         let middle = inside.midpoint(outside);
         *if holds(middle) { &mut inside } else { &mut outside } = middle;

@@ -33,8 +33,9 @@ impl Timeline {
     /// The camera and every named object at `time`, as `inbetween sample` prints them.
     pub fn report(&self, time: f64) -> Json {
         let sampler = self.at(time);
-        let named = (self.objects.iter().zip(0..))
-            .filter_map(|(object, index)| Some((object.name.as_deref()?.to_owned(), sampler.report(ObjectId(index)))));
+        let named = self
+            .objects_with_ids()
+            .filter_map(|(id, object)| Some((object.name.as_deref()?.to_owned(), sampler.report(id))));
         let camera = [("at", Property::At), ("zoom", ZOOM), ("rotation", Property::Rotation)];
         let camera = sampler.fields(ObjectId::CAMERA, &camera);
         json!({ "time": time, "camera": camera, "objects": named.collect::<Map<_, _>>() })
@@ -129,7 +130,7 @@ impl Timeline {
         self.objects.iter().filter(|object| object.site == Some(site)).count()
     }
 
-    /// For an object that no call of its own made, such as a glyph or the grid of some axes: the whole that one did.
+    /// For an object that has no call of its own, such as a glyph or the grid of some axes: the nearest whole that has.
     pub fn whole_of(&self, id: ObjectId) -> Option<ObjectId> {
         let object = self.objects.get(id.index()).filter(|object| object.key.is_none())?;
         self.ancestors(id).find(|whole| self.objects[whole.index()].key.is_some()).or(object.owner())
@@ -168,7 +169,7 @@ impl Timeline {
     }
 }
 
-/// The properties that are told of every object.
+/// The properties that are reported for every object.
 const REPORTED: [(&str, Property); 7] = [
     ("at", Property::At),
     ("rotation", Property::Rotation),
@@ -226,7 +227,7 @@ impl Sampler<'_> {
         let center = to_vector(geometry.bounds_of_pieces(&[index]).center()).extend(geometry.middle());
         let center = self.point_json(id, self.space_from_object(id).transform_point3(center));
         let mut report = json!({
-            "visible": state.pose.presence.is_on() && state.pose.shown.fraction > 0.0,
+            "visible": state.pose.is_showing(),
             "shown": state.pose.shown.fraction,
             "at": center, "rotation": 0.0, "scale": [1.0, 1.0], "opacity": 1.0,
             "fill": paint(&state.style.fill, piece.fill.as_ref()),

@@ -8,8 +8,9 @@ pub const OBJECTS: usize = 1_000_000;
 pub const TREE: usize = 5_000_000;
 pub const NESTING: usize = 200;
 pub const MEMORY: usize = 2 << 30;
-/// Scenes that one load runs, and embeds in a scene and all its parts; and how deep those go.
+/// Scenes that one load runs, and also embeds in a scene and all its parts.
 pub const PARTS: usize = 2000;
+/// How deeply scenes may embed one another.
 pub const PART_NESTING: usize = 16;
 /// Corners of a polygon or star, and bars of an area.
 pub const CORNERS: u32 = 100_000;

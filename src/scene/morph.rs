@@ -3,17 +3,16 @@
 //! `shape::morph` pairs the pieces of two pictures. This adds what belongs to the objects: their opacity, their places
 //! in the drawing order, and the movements that other animations give them meanwhile.
 
-use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 use glam::{DAffine2, DMat2, DVec2, DVec3};
 
 use super::kind::ShapeSpec;
+use super::motion::shortest_turn;
 use super::presence::Depth;
 use super::schema::ValueType;
 use super::space::inverse;
 use super::spatial::SpaceMorph;
-use super::state::PIXEL;
 use super::{ObjectId, Sampler};
 use crate::shape::Piece;
 use crate::shape::morph::{MorphEvent, MorphPlan, PieceOrigin};
@@ -24,7 +23,7 @@ use crate::timing::{ColorSpace, Mix};
 pub struct Morph {
     /// In scene coordinates as they were at the start.
     pub plan: MorphPlan,
-    /// For like objects, such as two arrows: what their shapes are built from at each moment.
+    /// For two objects of one kind that morph by mixing their keys, such as two arrows: those keys.
     pub like: Option<[LikeShape; 2]>,
     pub source: ObjectId,
     pub target: ObjectId,
@@ -33,7 +32,7 @@ pub struct Morph {
     pub opacities: [f64; 2],
     /// The opacity that the object which draws it had at the start, so that later changes to that can be told.
     pub drawer_opacity: f64,
-    /// Whether it fades in, because its source is drawn already: that stays, or has another morph.
+    /// Whether it fades in. It does if its source is still drawn, because that is kept or has another morph.
     pub fades_in: bool,
     /// Whether some parts of the source show, although the source itself is hidden.
     pub is_partly_hidden: bool,
@@ -44,7 +43,7 @@ pub struct Morph {
     /// What is drawn in place of `plan`, if its ends are in a space.
     pub in_space: Option<SpaceMorph>,
     pub start: MorphStart,
-    pub space: ColorSpace,
+    pub color_space: ColorSpace,
 }
 
 /// Where things were at the start of a morph. What has changed since was done by other animations.
@@ -91,10 +90,10 @@ impl PartialEq for MorphStep {
 }
 
 impl Morph {
-    /// Gives `visit` the picture at progress `p`. `like` takes the place of the shapes that it has from its start.
+    /// Gives `visit` the picture at progress `p`. If `like` is given, it is used in place of [`Self::like`].
     pub fn at(&self, p: f64, like: Option<&[LikeShape; 2]>, visit: &mut dyn FnMut(MorphEvent<'_>)) {
         let shapes = like.or(self.like.as_ref()).map(|[from, to]| from.pieces_towards(to, p));
-        self.plan.at(p, self.space, shapes.as_deref(), visit);
+        self.plan.at(p, self.color_space, shapes.as_deref(), visit);
     }
 
     pub fn depth(&self, origin: PieceOrigin) -> Depth {
@@ -135,11 +134,7 @@ impl LikeShape {
     pub fn of(scene: &Sampler<'_>, id: ObjectId) -> Option<Self> {
         let state = scene.state(id);
         let spec = state.spec.kind.keys_to_mix(scene, id, &state)?;
-        Some(Self {
-            spec,
-            scene_from_object: scene.scene_from_object(id),
-            stroke_width: state.style.stroke_pixels() * PIXEL,
-        })
+        Some(Self { spec, scene_from_object: scene.scene_from_object(id), stroke_width: state.style.stroke_units() })
     }
 
     /// The pieces of the shape whose keys are at `p` of the way to those of `to`.
@@ -169,7 +164,7 @@ pub(super) fn mix_transforms(from: DAffine2, to: DAffine2, p: f64) -> DAffine2 {
         return DAffine2::from_mat2_translation(from.matrix2, translation);
     }
     let [first, last] = [from, to].map(|transform| transform.matrix2.x_axis.to_angle());
-    let angle = first + ((last - first + PI).rem_euclid(TAU) - PI) * p;
+    let angle = first + shortest_turn(last - first) * p;
     let unturned = DMat2::from_angle(-first) * from.matrix2 * (1.0 - p) + DMat2::from_angle(-last) * to.matrix2 * p;
     DAffine2::from_mat2_translation(DMat2::from_angle(angle) * unturned, translation)
 }

@@ -31,7 +31,7 @@ fn effects_of(scene: &Sampler<'_>, id: ObjectId) -> LayerEffects<ObjectId> {
 
 /// The wholes that `id` is in and `other` is not, innermost first.
 fn unshared_wholes(scene: &Sampler<'_>, id: ObjectId, other: ObjectId) -> Vec<ObjectId> {
-    scene.ancestors(id).take_while(|&whole| !scene.ancestors(other).any(|shared| shared == whole)).collect()
+    scene.ancestors(id).take_while(|&whole| !scene.is_within(other, whole)).collect()
 }
 
 impl MorphEnds {
@@ -90,7 +90,13 @@ impl MorphEnds {
         pieces.map(|piece| 4 * size_of_val(piece.outline.path().elements())).sum()
     }
 
-    pub fn plan(self, scene: &Sampler<'_>, style: MorphStyle, map: &[(String, String)], space: ColorSpace) -> Morph {
+    pub fn plan(
+        self,
+        scene: &Sampler<'_>,
+        style: MorphStyle,
+        map: &[(String, String)],
+        color_space: ColorSpace,
+    ) -> Morph {
         let [source, target] = self.ids;
         let like = self.like_shapes(scene).filter(|_| style == MorphStyle::Auto);
         let order = self.source_order();
@@ -130,7 +136,7 @@ impl MorphEnds {
                 * (scene.location(target) - scene.location(source)),
             in_space: None,
             start: MorphStart { anchors, transforms },
-            space,
+            color_space,
         }
     }
 

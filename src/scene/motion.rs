@@ -16,6 +16,11 @@ use crate::timing::Mix;
 /// The seconds in which a boid turns from how it stood to where it flies.
 const TURNING_SECONDS: f64 = 0.25;
 
+/// The angle from −π to π that ends in the same direction.
+pub fn shortest_turn(angle: f64) -> f64 {
+    (angle + PI).rem_euclid(TAU) - PI
+}
+
 /// What an animation does to an object's `at`.
 #[derive(Clone, Debug)]
 pub enum Movement {
@@ -147,7 +152,7 @@ impl Turning {
                 };
                 let seconds = p * body.seconds;
                 let left_to_turn = (1.0 - seconds / TURNING_SECONDS.min(body.seconds)).max(0.0);
-                let turn = if left_to_turn > 0.0 { (first - heading(0.0) + PI).rem_euclid(TAU) - PI } else { 0.0 };
+                let turn = if left_to_turn > 0.0 { shortest_turn(first - heading(0.0)) } else { 0.0 };
                 heading(seconds) + turn * left_to_turn
             }
         }

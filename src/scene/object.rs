@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::Site;
-use super::channel::Channel;
+use super::channel::{Channel, Operation};
 use super::kind::{Geometry, Origin, Role, ShapeSpec};
 use super::property::{Flag, Pose, Property, Style};
 use super::state::State;
@@ -46,7 +46,9 @@ pub struct Family {
     pub group_depth: u16,
 }
 
-/// How an object became a member of a whole that was there already, or keeps the space of one that it was copied out of.
+/// How an object became a member of a whole that was there already.
+///
+/// A copy has one too, if it must keep the transform of the group that it was copied out of.
 #[derive(Clone, Copy, Debug)]
 pub struct Joining {
     /// Until then it has no parent.
@@ -175,13 +177,18 @@ impl Object {
         self.coordinate_parent.or(self.parent.filter(|_| self.spec.traits.lies_in_whole))
     }
 
-    /// For a part, the shape whose pieces it stands for, or the group some of whose members it does.
+    /// For a part, the shape or the group whose pieces or members it stands for.
     pub fn owner(&self) -> Option<ObjectId> {
         self.parent.filter(|_| !self.family().pieces.is_empty())
     }
 
     pub fn channel(&self, property: Property) -> Option<&Channel> {
         self.channels.iter().find(|channel| channel.property == property)
+    }
+
+    /// The operations on a property, in order.
+    pub fn operations(&self, property: Property) -> &[Operation] {
+        self.channel(property).map_or(&[], Channel::operations)
     }
 
     /// The channel of a property, which is made if there is none yet.

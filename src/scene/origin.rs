@@ -6,8 +6,8 @@ use crate::diagnostic::Place;
 use crate::frame::Frame;
 
 impl Timeline {
-    /// The same picture as [`Self::frame`], which also tells its origins: each object of an embedded scene is an owner,
-    /// and a trace or a streak is a trim of its whole way.
+    /// The same picture as [`Self::frame`], with more about where its paths come from. Each object of an embedded scene
+    /// has an owner number of its own, and the outline of a trace or a streak is marked as a trim of its whole path.
     pub(crate) fn frame_with_origins(&self, time: f64) -> Frame {
         self.at(time).telling_origins(true).draw(false)
     }
@@ -17,7 +17,7 @@ impl Timeline {
         let embeds = &self.numbering().embeds;
         match embeds[..embeds.partition_point(|own| own.1 <= owner)].last() {
             Some(&(embed, first)) => self.embedded(embed).expect("it is an embed").timeline.owners(owner - first),
-            None => (self, [ObjectId(owner)].into_iter().chain(self.ancestors(ObjectId(owner))).collect()),
+            None => (self, self.lineage(ObjectId(owner)).collect()),
         }
     }
 

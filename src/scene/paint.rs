@@ -136,7 +136,7 @@ impl<'p> PlacedPiece<'p> {
             Some((_, own)) if style.stroke_width.is_none() && style.dash.is_none() => own.clone(),
             Some((_, own)) => own.in_scene(self.scene_from_outline),
             None => StrokeStyle {
-                width: style.stroke_pixels() * PIXEL,
+                width: style.stroke_units(),
                 scales: false,
                 cap: Cap::Round,
                 join: self.source.map_or(Join::Miter, |source| source.paint_mode.usual_join()),

@@ -123,7 +123,7 @@ properties! {
             property("at", ValueType::Point, "", "where its anchor is; a shape given by points lies where they say");
         Rotation(rotation: f64 = 0.0) [Transform, Summable, Plain]
             property("rotation", ValueType::Number, "", "radians, counter-clockwise");
-        /// Its third number is what the factor upwards has beyond the usual one: see `scaling.rs`.
+        /// Its third number is the z factor less the usual one: see `scaling.rs`.
         Scale(scale: DVec3 = DVec3::new(1.0, 1.0, 0.0)) [Transform, Summable, Plain]
             property("scale", ValueType::Pair, "", "a factor, or one for each axis");
         Opacity(opacity: f64 = 1.0) [Fraction, Summable, Plain]

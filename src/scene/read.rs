@@ -7,7 +7,6 @@ use super::kind::{PaintMode, Role};
 use super::presence::Shown;
 use super::property::{Flag, Property, STROKE_WIDTH};
 use super::scaling;
-use super::schema::ValueType;
 use super::space::Extent;
 use super::state::PIXEL;
 use super::value::{PaintSlot, PropertyValue, Stored};
@@ -85,20 +84,13 @@ impl Sampler<'_> {
             Property::Shown => self.shown(id).into(),
             // A selection has no paint of its own.
             _ if let Some(&glyph) = first_glyph.filter(|_| property.is(Flag::Inherited)) => self.read(glyph, property),
-            Property::Own(index) => {
-                let value = self.value(id, property);
-                match object.spec.keys[usize::from(index)].takes {
-                    ValueType::End if let Some(end) = value.as_triple() => {
-                        PropertyValue::point(self.space_point(id, end))
-                    }
-                    _ if value.is_unset() => self.fallback(id, property).unwrap_or(value),
-                    _ => value,
+            _ => match self.value(id, property) {
+                value if value.is_unset() => self.fallback(id, property).unwrap_or(value),
+                value if let Some(end) = value.as_triple().filter(|_| object.spec.is_end(property)) => {
+                    PropertyValue::point(self.space_point(id, end))
                 }
-            }
-            _ => {
-                let value = self.value(id, property);
-                value.is_unset().then(|| self.fallback(id, property)).flatten().unwrap_or(value)
-            }
+                value => value,
+            },
         }
     }
 
@@ -131,10 +123,9 @@ impl Sampler<'_> {
     pub fn start_of_tween(&self, id: ObjectId, property: Property) -> Option<PropertyValue> {
         let shape = self.object(self.object(id).owner().unwrap_or(id));
         let is_one_color = matches!(shape.spec.traits.paint_mode, PaintMode::Line | PaintMode::Solid);
-        let other = if property == Property::Stroke { Property::Fill } else { Property::Stroke };
         match self.fallback(id, property) {
-            None if is_one_color && property == Property::Stroke => Some(self.read(id, other)),
-            None if is_one_color && property == Property::Fill => self.fallback(id, other),
+            None if is_one_color && property == Property::Stroke => Some(self.read(id, Property::Fill)),
+            None if is_one_color && property == Property::Fill => self.fallback(id, Property::Stroke),
             own => own,
         }
     }

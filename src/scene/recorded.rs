@@ -68,7 +68,7 @@ impl Rehearsed {
         let place = (p.clamp(0.0, 1.0) * last as f64 + 1e-9).min(last as f64);
         let at = |step: isize| &self.values[(place as usize).saturating_add_signed(step).min(last)];
         let share = |jumps: bool| if jumps { 0.0 } else { place.fract() };
-        // A value that is at rest on both sides of a step has jumped, and has no in-betweens. So has one half of a pair.
+        // A value that rests on both sides of a step has jumped, and gets no in-betweens. Each axis is judged by itself.
         if let [Some(a), Some(b), Some(c), Some(d)] = [-1, 0, 1, 2].map(|step| at(step).as_ref()?.as_triple()) {
             let shares = [0, 1, 2].map(|axis| share(a[axis] == b[axis] && c[axis] == d[axis]));
             return PropertyValue::point(b + (c - b) * DVec3::from(shares));

@@ -16,7 +16,7 @@ use super::kind::Geometry;
 use super::object::Object;
 use super::presence::Presence;
 use super::property::{Flag, Property};
-use super::state::{PIXEL, State};
+use super::state::State;
 use super::timeline::Trail;
 use super::value::{PropertyValue, Stored};
 use super::{ObjectId, Timeline, limits};
@@ -58,7 +58,7 @@ pub struct Sampler<'a> {
     /// The results of [`Self::dependent`]. `None` stands for one that is still being worked out.
     dependents: RefCell<FxHashMap<Dependent, Option<PropertyValue>>>,
     dependency_depth: Cell<usize>,
-    /// The whole whose dims were asked for last.
+    /// The dims of the last whole that was asked about, which its other parts will need next.
     pub(super) last_dims: RefCell<Option<(ObjectId, Dims)>>,
     /// Whether its pictures are for an export that follows things from frame to frame: see `origin.rs`.
     pub tells_origins: bool,
@@ -112,6 +112,11 @@ impl<'a> Sampler<'a> {
     #[inline]
     pub fn parent(&self, id: ObjectId) -> Option<ObjectId> {
         self.ancestors(id).next()
+    }
+
+    /// Whether `whole` is one of its ancestors.
+    pub fn is_within(&self, id: ObjectId, whole: ObjectId) -> bool {
+        self.ancestors(id).any(|ancestor| ancestor == whole)
     }
 
     /// Gives `state` what the body that is being rehearsed has assigned.
@@ -257,9 +262,9 @@ impl<'a> Sampler<'a> {
     #[inline]
     pub fn geometry(&self, id: ObjectId, state: &State<'_>) -> Cow<'a, Geometry> {
         let geometry = self.unwarped_geometry(id, state);
-        // A crowd's art is one particle, and it is their places that are warped.
+        // The art of particles is one particle. A warp moves their places, and leaves that art alone.
         match self.warps(id, state).filter(|_| state.spec.kind.particles().is_none()) {
-            Some(warps) => Cow::Owned(warps.apply(&geometry, state.style.stroke_pixels() * PIXEL)),
+            Some(warps) => Cow::Owned(warps.apply(&geometry, state.style.stroke_units())),
             None => geometry,
         }
     }
@@ -278,7 +283,7 @@ impl<'a> Sampler<'a> {
         if matches!(state.spec, Cow::Borrowed(_)) && !has_new_width {
             return Cow::Borrowed(&object.geometry);
         }
-        let geometry = state.spec.geometry(state.style.stroke_pixels() * PIXEL);
+        let geometry = state.spec.geometry(state.style.stroke_units());
         Cow::Owned(if traits.is_volatile && self.is_reshaping(object) { geometry.volatile() } else { geometry })
     }
 

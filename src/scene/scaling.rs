@@ -1,14 +1,14 @@
 //! The third number of a `scale`.
 //!
-//! A scale with no third number must still enlarge a solid evenly if its two agree, and stretch it one way if one of them is 1.
-//! So the usual factor upwards is the median of the two and 1, and a scale keeps only what it has beyond that.
+//! A script often gives only x and y. `{2, 2}` must then enlarge a solid evenly, and `{2, 1}` must stretch it along x
+//! alone. So the usual z factor is the median of x, y and 1, and a scale keeps the difference from that as its third number.
 
 use glam::{DVec2, DVec3};
 
 use super::value::PropertyValue;
 use crate::timing::Value;
 
-/// The factor upwards that goes with two others.
+/// The z factor that goes with these x and y factors.
 #[inline]
 pub fn usual(scale: DVec2) -> f64 {
     scale.max_element().min(1.0).max(scale.min_element())

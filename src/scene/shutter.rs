@@ -3,10 +3,10 @@
 use super::Timeline;
 use crate::frame::{FRAME_HEIGHT, Frame};
 
-/// The pixels that a thing may move from one moment to the next, as long as there are no more moments than the next.
+/// The pixels that a thing may move from one moment to the next, unless that takes more than [`MOST_MOMENTS`].
 const STEP: f64 = 1.5;
 const MOST_MOMENTS: f64 = 32.0;
-/// The fewest moments, where it is not only places that change.
+/// The fewest moments if some change cannot be measured as a movement, as when an outline changes.
 const UNMEASURED_MOMENTS: f64 = 12.0;
 
 impl Timeline {

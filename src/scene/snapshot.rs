@@ -39,7 +39,7 @@ enum Wanted {
     Outlines,
     /// What an inset shows: all that is on screen, but for insets.
     Shown,
-    /// Those that are on screen once an animation has named an object of this `level`, as they look.
+    /// Those that would be on screen after an animation of an object of this `level`, with their paints and effects.
     Picture { level: u16, is_clip_shape: bool, skips_hidden: bool },
 }
 
@@ -104,6 +104,10 @@ impl Sampler<'_> {
 }
 
 impl ArtRecorder<'_, '_> {
+    fn wants_outlines(&self) -> bool {
+        matches!(self.wanted, Wanted::Outlines)
+    }
+
     fn push(&mut self, piece: Piece, depth: Depth) {
         self.snapshot.art.pieces.push(piece);
         self.snapshot.depths.push(depth);
@@ -126,8 +130,8 @@ impl ArtRecorder<'_, '_> {
 impl Sink for ArtRecorder<'_, '_> {
     fn wants(&self, object: &Object, pose: &Pose) -> bool {
         let Wanted::Picture { level, is_clip_shape, skips_hidden } = self.wanted else {
-            let shows = pose.presence.is_on() && pose.shown.fraction > 0.0 && !object.spec.traits.is_inset;
-            return shows || matches!(self.wanted, Wanted::Outlines);
+            let shows = pose.is_showing() && !object.spec.traits.is_inset;
+            return shows || self.wants_outlines();
         };
         let may_come_on = is_clip_shape || !object.is_clip_shape;
         let is_there = match pose.presence {
@@ -144,7 +148,7 @@ impl Sink for ArtRecorder<'_, '_> {
         let mut piece =
             Piece { transform: placed.scene_from_outline, fill, stroke, weight: 1.0, ..placed.piece.clone() };
         let trim = placed.style.trim.clamp(DVec2::ZERO, DVec2::ONE);
-        if matches!(self.wanted, Wanted::Outlines) {
+        if self.wants_outlines() {
             return self.push(piece, placed.depth);
         }
 
@@ -173,28 +177,27 @@ impl Sink for ArtRecorder<'_, '_> {
 
     fn composite(&mut self, start: usize, effects: LayerEffects<ObjectId>) {
         // Outlines need no effects, and a clip shape's own clip could lead back to it.
-        if !matches!(self.wanted, Wanted::Outlines) {
+        if !self.wants_outlines() {
             self.layer(start, self.sampler.frozen_effects(&effects));
         }
     }
 
     fn art_layer(&mut self, start: usize, effects: &LayerEffects<Arc<Art>>, scene_from_art: DAffine2) {
-        if !matches!(self.wanted, Wanted::Outlines) {
+        if !self.wants_outlines() {
             self.layer(start, Art::transform_effects(effects, scene_from_art));
         }
     }
 
     fn trims(&self) -> bool {
-        !matches!(self.wanted, Wanted::Outlines)
+        !self.wants_outlines()
     }
 
     fn halo(&mut self, start: usize, color: Color) {
-        let Snapshot { art, depths, .. } = &mut self.snapshot;
-        let Some(&depth) =
-            depths[start..].iter().min_by(|a, b| a.compare(b)).filter(|_| !matches!(self.wanted, Wanted::Outlines))
-        else {
+        if self.wants_outlines() {
             return;
-        };
+        }
+        let Snapshot { art, depths, .. } = &mut self.snapshot;
+        let Some(&depth) = depths[start..].iter().min_by(|a, b| a.compare(b)) else { return };
         let halo = |piece: &Piece| {
             let stroke = halo_stroke(piece.stroke.as_ref().map(|stroke| &stroke.1), piece.transform);
             Piece { stroke: Some((Paint::Solid(color), stroke)), ..Piece::new(piece.outline.clone(), piece.transform) }

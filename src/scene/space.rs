@@ -3,8 +3,8 @@
 //! Scripts speak in scene coordinates. An object keeps `at` in its parent's space, and its art in its own. A transform
 //! called `a_from_b` takes points of the space `b` to the space `a`.
 //!
-//! For the members of a `space{}`, its coordinates are the scene's. So `space_from_object` is `scene_from_object` with the
-//! third dimension kept, for any object. `spatial/` tells where a member is seen.
+//! For the members of a `space{}`, the coordinates of that space take the place of the scene's. `space_from_object`
+//! works for any object, and is `scene_from_object` with the third dimension kept. `spatial/` tells where a member is seen.
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3};
 use kurbo::Rect;
@@ -232,15 +232,16 @@ impl Sampler<'_> {
     /// [`Self::space_from_parent`], given the transform of the object's group.
     pub(super) fn with_coordinate_parent(&self, id: ObjectId, space_from_group: DAffine3) -> DAffine3 {
         let object = self.object(id);
-        let transform =
-            object.coordinate_parent.map_or(space_from_group, |parent| self.through(id, parent, space_from_group));
+        let transform = object
+            .coordinate_parent
+            .map_or(space_from_group, |parent| self.through_coordinate_parent(id, parent, space_from_group));
         match &object.joining {
             Some(joining) if joining.time <= self.time => transform * joining.whole_from_parent,
             _ => transform,
         }
     }
 
-    /// The same from above.
+    /// The same in two dimensions.
     #[inline]
     pub(super) fn with_flat_coordinate_parent(&self, id: ObjectId, scene_from_group: DAffine2) -> DAffine2 {
         let object = self.object(id);
@@ -250,10 +251,15 @@ impl Sampler<'_> {
         flattened(self.with_coordinate_parent(id, lifted(scene_from_group)))
     }
 
-    fn through(&self, id: ObjectId, coordinate_parent: ObjectId, space_from_group: DAffine3) -> DAffine3 {
+    fn through_coordinate_parent(
+        &self,
+        id: ObjectId,
+        coordinate_parent: ObjectId,
+        space_from_group: DAffine3,
+    ) -> DAffine3 {
         // A group that also holds its coordinate parent, or that one's, moves it through them already.
         let chain = || std::iter::successors(Some(coordinate_parent), |&next| self.object(next).coordinate_parent);
-        let holds_one = |group: &ObjectId| chain().any(|next| self.ancestors(next).any(|other| other == *group));
+        let holds_one = |group: &ObjectId| chain().any(|next| self.is_within(next, *group));
         let shared = self.ancestors(id).find(holds_one);
         let shared_from_space = shared.map_or(DAffine3::IDENTITY, |group| inverted(self.space_from_members(group)));
         space_from_group * shared_from_space * self.space_from_object(coordinate_parent)
@@ -273,14 +279,14 @@ impl Sampler<'_> {
         Placement { space_from_parent: self.space_from_parent(id), home }
     }
 
-    /// Where its anchor is. During a morph that is on its way to the target's.
+    /// Where its anchor is. During a morph, it is part of the way to the target's anchor.
     pub fn location(&self, id: ObjectId) -> DVec3 {
         let state = self.state(id);
         let at = state.style.morph.as_ref().map_or(state.pose.at, |step| state.pose.at + step.morph.travel * step.p);
         state.style.swing + if self.object(id).is_free() { at } else { self.placement(id, &state).point_of(at) }
     }
 
-    /// The same from above.
+    /// The x and y of [`Self::location`].
     pub fn position(&self, id: ObjectId) -> DVec2 {
         self.location(id).truncate()
     }
@@ -307,8 +313,8 @@ impl Sampler<'_> {
         is_fixed(id) || self.ancestors(id).any(is_fixed)
     }
 
-    /// From the scene as one object has it to the scene as the `viewer` has it. They differ if only one is fixed, or if the
-    /// object is in a space and the viewer is not; then this is exact at the object's anchor.
+    /// From an object's scene coordinates to those of the `viewer`. They differ if only one of the two is fixed, or if
+    /// the object is in a space and the viewer is not. In that last case, this is exact only at the object's anchor.
     pub fn seen_by(&self, viewer: ObjectId, id: ObjectId) -> DAffine2 {
         match self.eye_between(viewer, id) {
             Some(eye) => eye.around(self.location(id)),

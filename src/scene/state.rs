@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{DMat2, DMat3, DQuat, DVec2, DVec3};
+use glam::{DMat2, DMat3, DQuat, DVec3};
 
 use super::ObjectId;
 use super::kind::ShapeSpec;
@@ -57,7 +57,7 @@ impl State<'_> {
         if self.pose.rotation == 0.0 { matrix } else { DMat2::from_angle(self.pose.rotation) * matrix }
     }
 
-    /// Its three factors. That upwards is never quite 0, so that what lies in a flattened group can still be placed.
+    /// Its scale along each axis. The z is never quite 0, so that what lies in a flattened group can still be placed.
     pub fn factors(&self) -> DVec3 {
         let factors = scaling::factors(self.pose.scale) * self.style.size_factor;
         factors.with_z(factors.z.abs().max(1e-6).copysign(factors.z))
@@ -75,14 +75,28 @@ impl State<'_> {
 
     /// How much it enlarges what keeps its shape, such as a dot in it.
     pub fn size(&self) -> f64 {
-        DVec2::element_product(self.factors().truncate()).abs().sqrt()
+        self.factors().truncate().element_product().abs().sqrt()
+    }
+}
+
+impl Pose {
+    /// Whether it is on screen, and has begun to appear.
+    #[inline]
+    pub fn is_showing(&self) -> bool {
+        self.presence.is_on() && self.shown.fraction > 0.0
     }
 }
 
 impl Style {
-    /// In pixels of a 1080-line frame.
+    /// The width of its stroke, in pixels of a 1080-line frame.
     pub fn stroke_pixels(&self) -> f64 {
         self.stroke_width.unwrap_or(STROKE_WIDTH)
+    }
+
+    /// The width of its stroke, in scene units.
+    #[inline]
+    pub fn stroke_units(&self) -> f64 {
+        self.stroke_pixels() * PIXEL
     }
 
     /// Whether it has a blur, a shadow, a filter, a clip or a blend mode.

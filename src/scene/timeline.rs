@@ -75,7 +75,8 @@ pub(crate) struct Trail {
     pub of: ObjectId,
     pub start: f64,
     pub points: Vec<DVec3>,
-    /// All of it as seen from above, and the length of that up to each point. It is asked for only once the trail is complete.
+    /// The outline of all the points as seen from above, and the length along it to each point. It is asked for only
+    /// once the trail is complete.
     pub whole: OnceLock<(Outline, Vec<f64>)>,
 }
 
@@ -97,7 +98,7 @@ impl Trail {
     /// The space of the innermost group that holds both the trace and the traced object, or else the scene's. That
     /// group moves the trail already, so its movement must not be recorded too.
     pub fn scene_from_trail(&self, scene: &Sampler<'_>) -> DAffine3 {
-        let shared = scene.ancestors(self.trace).find(|&group| scene.ancestors(self.of).any(|other| other == group));
+        let shared = scene.ancestors(self.trace).find(|&group| scene.is_within(self.of, group));
         shared.map_or(DAffine3::IDENTITY, |group| scene.space_from_members(group))
     }
 
@@ -147,7 +148,7 @@ impl Trail {
     }
 }
 
-/// An object with no parent, and the times outside which nothing of it is on screen.
+/// An object with no parent, and a span that covers every time at which any of it is on screen.
 #[derive(Clone, Debug)]
 pub(super) struct Root {
     pub id: ObjectId,
@@ -166,7 +167,7 @@ pub struct Timeline {
     pub(super) has_warps: bool,
     pub(super) has_dims: bool,
     pub(super) has_spaces: bool,
-    /// What is added to some numbers of a space while the studio looks round it.
+    /// Offsets to the properties of a space's eye, while the studio looks round that space.
     pub(super) look: Vec<(ObjectId, Property, f64)>,
     /// While the body of an `animate` is rehearsed: what it has assigned, which outranks the channels.
     pub(super) rehearsed: FxHashMap<ObjectId, Vec<(Property, PropertyValue)>>,
@@ -176,8 +177,9 @@ pub struct Timeline {
     pub(super) trails: Vec<Trail>,
     pub(super) marks: Vec<(String, f64)>,
     pub(super) sounds: Vec<PlacedSound>,
-    /// On the script's clock, and once the timeline is sealed on the viewer's.
+    /// On the script's clock.
     pub(super) script_transcript: Transcript,
+    /// The same lines on the viewer's clock. It is empty until the timeline is sealed.
     pub(super) transcript: Transcript,
     /// Known once the timeline is sealed.
     pub(crate) passes: Vec<Pass>,
@@ -244,6 +246,11 @@ impl Timeline {
         &self.objects
     }
 
+    /// Each object with its id, in the order of making.
+    pub(super) fn objects_with_ids(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
+        (0..).map(ObjectId).zip(&self.objects)
+    }
+
     /// Lets the studio name the clips by the script's own words.
     pub(crate) fn set_clip_label(&mut self, clip: usize, label: String) {
         self.clips.list[clip].label = label;
@@ -290,5 +297,15 @@ impl Timeline {
     /// Its parent, that one's parent, and so on.
     pub(crate) fn ancestors(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
         std::iter::successors(self.objects[id.index()].parent, |parent| self.objects[parent.index()].parent)
+    }
+
+    /// The object itself, and then its ancestors.
+    pub(super) fn lineage(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        std::iter::once(id).chain(self.ancestors(id))
+    }
+
+    /// Its outermost ancestor, or itself if it has no parent.
+    pub(super) fn root_of(&self, id: ObjectId) -> ObjectId {
+        self.ancestors(id).last().unwrap_or(id)
     }
 }

@@ -32,19 +32,20 @@ pub struct Particles {
     pub gravity: DVec2,
     /// Seconds until each is born again. Their ages are spread evenly from the first moment.
     pub life: Option<f64>,
-    /// The same upwards, which counts only in a space.
+    /// How they move along z, which counts only in a space.
     pub rise: Rise,
     /// For all that is random.
     pub seed: u64,
 }
 
-/// The third numbers of the rules.
+/// The z parts of the area, the velocity and the gravity of [`Particles`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub struct Rise {
     /// The bottom and the top of where they are born.
     pub range: DVec2,
+    /// Units a second, upwards.
     pub velocity: f64,
+    /// Units a second, each second, upwards.
     pub gravity: f64,
 }
 

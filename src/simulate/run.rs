@@ -87,7 +87,7 @@ impl Simulation {
                 Self::Flock(flock) => Box::new(Flying::new(flock)),
                 Self::Physics(world) => Box::new(Colliding::new(world)?),
             };
-            let work = Some(Progress { stepper, pending: Vec::new() });
+            let work = Some(Unfinished { stepper, pending: Vec::new() });
             Ok(SimulationRun { recording: Arc::new(recording), work: Arc::new(Mutex::new(work)) })
         })
     }
@@ -98,10 +98,10 @@ impl Simulation {
 pub struct SimulationRun {
     recording: Arc<Recording>,
     /// `None` once the recording is complete.
-    work: Arc<Mutex<Option<Progress>>>,
+    work: Arc<Mutex<Option<Unfinished>>>,
 }
 
-struct Progress {
+struct Unfinished {
     stepper: Box<dyn Stepper>,
     pending: Vec<Sample>,
 }
@@ -126,7 +126,7 @@ impl SimulationRun {
     /// Records one more step, and returns whether any remain.
     fn step(&self) -> bool {
         let mut work = self.work.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(Progress { stepper, pending }) = &mut *work else { return false };
+        let Some(Unfinished { stepper, pending }) = &mut *work else { return false };
         stepper.record(pending);
         self.recording.publish(pending);
         if self.recording.share_ready() < 1.0 {

@@ -11,7 +11,6 @@ use crate::scene::action::Action;
 use crate::scene::channel::{Operation, Pending};
 use crate::scene::kind::Origin;
 use crate::scene::property::{Flag, Property, SIZE_KEYS};
-use crate::scene::schema::ValueType;
 use crate::scene::space::Destination;
 use crate::scene::time::TICK;
 use crate::scene::value::PropertyValue;
@@ -74,8 +73,8 @@ pub fn assign_all(recorder: &mut Recorder, id: ObjectId, given: Vec<(Property, P
     })
 }
 
-/// The same values, with one in place of a `width` and a `height`: a new size for what stretches, and else the one that
-/// makes it fit inside both.
+/// Leaves one value in place of a `width` and a `height` that are both given. A kind that stretches gets both as its
+/// new size. Any other keeps the one that makes it fit inside both.
 pub fn with_one_size(
     scene: &Sampler<'_>,
     id: ObjectId,
@@ -98,27 +97,26 @@ pub fn with_one_size(
     given
 }
 
-/// The end of a line is kept as it was before the line's warps.
+/// For the end of a warped line, the point that the warps take to `value`, which is what is kept. Otherwise `value`.
 pub(super) fn unwarped_end(
     scene: &Sampler<'_>,
     id: ObjectId,
     property: Property,
     value: PropertyValue,
 ) -> PropertyValue {
-    let is_end = scene.object(id).spec.key_of(property).is_some_and(|key| matches!(key.takes, ValueType::End));
-    let state = is_end.then(|| scene.state(id));
-    match (
-        state.as_ref().and_then(|state| state.style.warp.as_ref().zip(state.get(property).as_point())),
-        value.as_point(),
-    ) {
-        (Some((warps, start)), Some(goal)) => {
+    if !scene.object(id).spec.is_end(property) {
+        return value;
+    }
+    let state = scene.state(id);
+    match (&state.style.warp, state.get(property).as_point(), value.as_point()) {
+        (Some(warps), Some(start), Some(goal)) => {
             PropertyValue::point(warps.source_of(goal, start).extend(value.triple().z))
         }
         _ => value,
     }
 }
 
-/// What scripts call a property of this object. The only one that they change under other names is its size.
+/// What scripts call a property of this object. `SizeFactor`, which has no key, is called `width`.
 pub fn name_of(recorder: &Recorder, id: ObjectId, property: Property) -> &'static str {
     recorder.object(id).spec.key_of(property).map_or("width", |key| key.name)
 }

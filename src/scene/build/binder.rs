@@ -33,15 +33,15 @@ use crate::timing::{ColorSpace, Layer, Mix, Mute};
 /// A simulation that takes longer than this reports its progress.
 const SLOW: Duration = Duration::from_millis(150);
 
-/// Is given the fraction of a slow simulation that is done, the time up to which the scene can be shown, and with the
-/// first report the scene so far. It says whether to go on.
+/// Hears how a slow simulation is going, and says whether to go on. It is given the fraction that is done, the time up
+/// to which the scene can be shown and, the first time only, the scene so far.
 pub type ProgressCallback = Box<dyn FnMut(f64, f64, Option<Timeline>) -> bool>;
 
 /// One object that a clip acts on.
 #[derive(Clone, Copy)]
 pub struct Target {
     pub id: ObjectId,
-    /// Among the animation's targets: of the one that this is, or is a part of.
+    /// Its index among the animation's targets. A part has the index of its whole.
     pub index: usize,
     pub when: When,
     /// When it comes on screen: where its clip starts in a sequence, and otherwise where its run does.
@@ -171,7 +171,7 @@ impl<'b> Binder<'b> {
     /// How another target of the animation moves this object.
     pub fn carried(&self, id: ObjectId) -> Option<Carried> {
         let object = self.model.recorder.object(id);
-        // A crowd's objects stand alone, and are worth telling at a glance.
+        // Most objects of a crowd stand alone, so that is tested first.
         let stands_alone = object.is_free() && !self.model.constraints.has_had_any(id);
         if stands_alone || self.leaf.animation.targets.len() < 2 {
             return None;
@@ -303,8 +303,8 @@ impl<'b> Binder<'b> {
         })
     }
 
-    /// Writes to an object and its inheritors an action that mixes from what shows. `action` is given that, for one on
-    /// which the property may be unset.
+    /// Writes an action that mixes a property to an object and its inheritors. `action` makes it for each, from the
+    /// value that shows there while the property is unset.
     pub fn write_mix(
         &mut self,
         id: ObjectId,

@@ -79,8 +79,7 @@ impl Carrying<'_> {
             let mut outside = self.holders(member);
             outside.extend(self.leader(member));
             outside.retain(|&holder| holder != id);
-            mover =
-                Some(self.mover_among(outside, id).filter(|&by| !self.scene.ancestors(by).any(|whole| whole == id))?);
+            mover = Some(self.mover_among(outside, id).filter(|&by| !self.scene.is_within(by, id))?);
         }
         mover
     }

@@ -20,7 +20,7 @@ struct Active {
     property: Property,
     when: When,
     constraint: Constraint,
-    /// Those that copies of its object took from it, which are released with it.
+    /// Its counterparts on copies of its object, which are released with it.
     copies: Vec<ConstraintId>,
 }
 

@@ -18,7 +18,6 @@ use crate::scene::object::{Guest, Joining, Object};
 use crate::scene::presence::{Departure, Presence, Shown};
 use crate::scene::property::{Pose, Property, Style};
 use crate::scene::space::Extent;
-use crate::scene::state::PIXEL;
 use crate::scene::timeline::Trail;
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, Sampler, Site};
@@ -50,10 +49,10 @@ pub fn copy(model: &mut Model, id: ObjectId, site: Site, overridden: &[Property]
     let duplicates: Vec<Object> =
         originals.iter().map(|&one| duplicate(&scene, one, id, is_visible, &replace)).collect();
     for (&original, duplicate) in originals.iter().zip(duplicates) {
-        let trace = recorder.push(Object { site: Some(site), ..duplicate })?;
+        let copy = recorder.push(Object { site: Some(site), ..duplicate })?;
         if let Some(trail) = recorder.timeline.trail(original).cloned() {
             recorder.spend(size_of_val(&*trail.points))?;
-            recorder.timeline.trails.push(Trail { trace, of: replace(trail.of), ..trail });
+            recorder.timeline.trails.push(Trail { trace: copy, of: replace(trail.of), ..trail });
         }
     }
     leave_group(recorder, id, replace(id));
@@ -105,7 +104,7 @@ fn duplicate(
     let stays_hosted = object.coordinate_parent.is_some() || (id != top && object.host().is_some());
     let geometry = match object.role() {
         Role::Part => object.geometry.clone(),
-        _ if stays_hosted => state.spec.geometry(state.style.stroke_pixels() * PIXEL),
+        _ if stays_hosted => state.spec.geometry(state.style.stroke_units()),
         _ => scene.unwarped_geometry(id, &state).into_owned(),
     };
     // What was removed from the whole, or hidden in it, is so in the copy.
@@ -201,7 +200,7 @@ fn absorb(object: &mut Object, outer: DMat3, is_in_space: bool) {
     }
 }
 
-/// Gives the copy of `original` the constraints that are in force on that, and keeps it where that is.
+/// Gives the copy of `original` the constraints that are in force on the original, and keeps it in the same place.
 fn copy_constraints(
     model: &mut Model,
     original: ObjectId,

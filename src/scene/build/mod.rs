@@ -4,7 +4,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `recorder`, `measures` | The timeline so far, the cursor, and the writing of operations; what is costly to measure again |
+//! | `recorder`, `measure_cache` | The timeline so far, the cursor, and the writing of operations; what is costly to measure again |
 //! | `parts`, `stage`, `constraints`, `store`, `spaces` | Families; what is on screen; what depends on what; new objects; what a space may hold |
 //! | `assign` | Assignments |
 //! | `model` | Holds all those together |
@@ -18,7 +18,7 @@ mod carry;
 mod constraints;
 pub mod copy;
 mod expand;
-mod measures;
+mod measure_cache;
 mod model;
 pub mod parts;
 mod place;

@@ -54,7 +54,7 @@ pub fn adopt(recorder: &mut Recorder, group: ObjectId, members: Vec<ObjectId>) {
 
 /// Adds a member to a whole at the cursor, where it is.
 pub fn join(recorder: &mut Recorder, whole: ObjectId, member: ObjectId) -> Outcome<()> {
-    let wholes: Vec<ObjectId> = [whole].into_iter().chain(recorder.timeline.ancestors(whole)).collect();
+    let wholes: Vec<ObjectId> = recorder.timeline.lineage(whole).collect();
     if wholes.contains(&member) {
         return Err(Fault::new(format!("`{}` cannot be a member of itself", recorder.object(member).label())));
     }
@@ -132,7 +132,7 @@ pub fn select(recorder: &mut Recorder, owner: ObjectId, mut pieces: Vec<usize>) 
     }
     let place = selections.partition_point(|&other| pieces_of(other).len() >= pieces.len());
     let members: Vec<ObjectId> = pieces.iter().map(|&piece| glyph(recorder, owner, piece)).collect::<Outcome<_>>()?;
-    // Like a group, some members of one turn about the centre that they have now.
+    // A selection of a group's members turns about the centre that they have now, as a group does.
     let scene = recorder.sampler();
     let frame = (scene.object(owner).role() == Role::Group).then(|| {
         scene.bounds_through(&members, inverse(crate::shape::space::flattened(scene.space_from_members(owner))))

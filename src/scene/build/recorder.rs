@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::measures::Measures;
+use super::measure_cache::MeasureCache;
 use crate::diagnostic::Diagnostic;
 use crate::scene::action::Action;
 use crate::scene::channel::{Channel, Operation, When};
@@ -38,7 +38,7 @@ pub struct Recorder {
     /// On the script's clock, which counts skipped spans.
     pub(super) cursor: f64,
     /// What rounding the cursor to the grid has left over, so that short steps do not drift.
-    carry: f64,
+    remainder: f64,
     /// Counts the calls and clips that write, which gives each its [`When::script_order`].
     script_order: u32,
     /// Counts changes to operations.
@@ -53,7 +53,7 @@ pub struct Recorder {
     pub(super) rehearsing: Option<RunId>,
     /// The object whose glyphs were counted last, when, and how many it had.
     pub(super) last_glyph_count: Cell<Option<(ObjectId, Moment, usize)>>,
-    pub(super) measures: Measures,
+    pub(super) measure_cache: MeasureCache,
 }
 
 impl Default for Recorder {
@@ -62,7 +62,7 @@ impl Default for Recorder {
         Self {
             timeline: Timeline { objects: vec![camera], ..Timeline::default() },
             cursor: 0.0,
-            carry: 0.0,
+            remainder: 0.0,
             script_order: 0,
             revision: 0,
             bytes: 0,
@@ -71,7 +71,7 @@ impl Default for Recorder {
             touched: Vec::new(),
             rehearsing: None,
             last_glyph_count: Cell::new(None),
-            measures: Measures::default(),
+            measure_cache: MeasureCache::default(),
         }
     }
 }
@@ -111,13 +111,13 @@ impl Recorder {
 
     /// The time `seconds` after the cursor, which must then be moved there.
     pub fn step(&mut self, seconds: f64) -> Outcome<f64> {
-        let wanted = seconds + self.carry;
+        let wanted = seconds + self.remainder;
         let step = if seconds > 0.0 { snap(wanted).max(0.0) } else { 0.0 };
-        self.carry = wanted - step;
+        self.remainder = wanted - step;
         limits::within_length(snap(self.cursor + step))
     }
 
-    /// Where the last clip that ends does so, or the cursor if that is later.
+    /// The latest end of a run that is not endless, or the cursor if that is later.
     pub fn end(&self) -> f64 {
         let finishes = self.timeline.clips.runs.iter().map(Run::finish);
         finishes.filter(|finish| finish.is_finite()).fold(self.cursor, f64::max)
@@ -161,7 +161,7 @@ impl Recorder {
         self.spend(bytes)
     }
 
-    /// Notes the line that assigns a property at the cursor. `stack` is not asked once there are very many.
+    /// Notes the line that assigns a property at the cursor, unless very many have been noted already.
     pub fn note_assignment(&mut self, object: ObjectId, key: &'static str, stack: impl FnOnce() -> CallStack) {
         const MOST_NOTED: usize = 4096;
         if self.timeline.assignments.len() < MOST_NOTED {
@@ -219,14 +219,13 @@ impl Recorder {
     }
 
     pub(super) fn object_mut(&mut self, id: ObjectId) -> &mut Object {
-        self.measures.note_change(id);
+        self.measure_cache.note_change(id);
         &mut self.timeline.objects[id.index()]
     }
 
     /// Every named object.
     pub fn named(&self) -> impl Iterator<Item = (&str, ObjectId)> {
-        let objects = self.timeline.objects.iter().zip(0..);
-        objects.filter_map(|(object, index)| Some((object.name.as_deref()?, ObjectId(index))))
+        self.timeline.objects_with_ids().filter_map(|(id, object)| Some((object.name.as_deref()?, id)))
     }
 
     pub fn push(&mut self, object: Object) -> Outcome<ObjectId> {
@@ -380,7 +379,7 @@ impl Recorder {
 
     /// Changes a channel, and folds it again up to `time`.
     fn change(&mut self, id: ObjectId, property: Property, time: f64, change: impl FnOnce(&mut Channel)) {
-        self.measures.note_change(id);
+        self.measure_cache.note_change(id);
         let object = &mut self.timeline.objects[id.index()];
         let first = object.first_state().get(property);
         let channel = object.channel_mut(property);
@@ -398,7 +397,7 @@ impl Recorder {
         }
     }
 
-    /// The object and all that is in it, in drawing order. A child that is not `is_wanted` is left out with its own.
+    /// The object and all that is in it, in drawing order. A child that fails `is_wanted` is left out with all in it.
     pub fn tree(&self, id: ObjectId, is_wanted: &dyn Fn(&Object) -> bool) -> Vec<ObjectId> {
         let mut found = vec![id];
         self.gather(id, is_wanted, &mut found);

@@ -7,7 +7,7 @@ use crate::scene::timeline::Root;
 use crate::scene::value::PropertyValue;
 use crate::scene::{ObjectId, Sampler, Timeline};
 
-/// Folds every channel to its end, and puts all that viewers see of time on their clock. The scene ends at `end`.
+/// Folds every channel to its end, and puts clips, steps and marks on the viewer's clock. The scene ends at `end`.
 pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
     let Timeline { objects, clips, .. } = &mut timeline;
     for object in objects.iter_mut() {
@@ -35,7 +35,7 @@ pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
     timeline.duration = timeline.cuts.to_viewer_time(end);
     timeline.roots = roots(&timeline);
     if timeline.has_spaces {
-        seat_guests(&mut timeline);
+        move_guests_to_spaces(&mut timeline);
     }
     timeline
 }
@@ -43,11 +43,11 @@ pub(super) fn seal(mut timeline: Timeline, end: f64) -> Timeline {
 /// The objects with no parent that are ever on screen.
 pub(super) fn roots(timeline: &Timeline) -> Vec<Root> {
     let mut spans = vec![[f64::INFINITY, f64::NEG_INFINITY]; timeline.objects.len()];
-    for (object, id) in timeline.objects.iter().zip((0..).map(ObjectId)) {
+    for (id, object) in timeline.objects_with_ids() {
         let Some(channel) = object.channel(Property::Presence) else { continue };
         let (last, mut unsettled) = channel.split_at(f64::MAX);
         let stays = unsettled.next().is_some() || matches!(last, Some(PropertyValue::Presence(Presence::On(_))));
-        for whole in [id].into_iter().chain(timeline.ancestors(id)) {
+        for whole in timeline.lineage(id) {
             // What joins a group later is a root until just before then.
             let until = match &timeline.objects[whole.index()] {
                 Object { parent: None, .. } => f64::INFINITY,
@@ -65,8 +65,8 @@ pub(super) fn roots(timeline: &Timeline) -> Vec<Root> {
     roots.filter(|root| !root.span.is_empty()).collect()
 }
 
-/// Hands the roots that share a space over to that, which is then drawn for as long as they are.
-fn seat_guests(timeline: &mut Timeline) {
+/// Makes each root that is a guest in a space be drawn by that space, whose span then covers its own.
+fn move_guests_to_spaces(timeline: &mut Timeline) {
     let mut roots = std::mem::take(&mut timeline.roots);
     let mut hosts = Vec::new();
     for root in &mut roots {
@@ -75,17 +75,14 @@ fn seat_guests(timeline: &mut Timeline) {
         let space_at = |time: f64| Sampler::new(timeline, time, None).space_of(root.id);
         let Some(space) = space_at(end) else { continue };
         // What it is a guest of may have joined the space late.
-        let joinings = timeline
-            .ancestors(guest.of)
-            .chain([guest.of])
-            .filter_map(|id| timeline.objects[id.index()].joining.as_ref());
+        let joinings = timeline.lineage(guest.of).filter_map(|id| timeline.objects[id.index()].joining.as_ref());
         let times = joinings.map(|joining| joining.time).chain([start, guest.since, end]);
         let since = times.filter(|&time| time >= start && space_at(time).is_some()).fold(end, f64::min);
         root.span = start..=since.next_down();
         hosts.push((space, Root { id: root.id, span: since..=end }));
     }
     for (space, guest) in hosts {
-        let top = timeline.ancestors(space).last().unwrap_or(space);
+        let top = timeline.root_of(space);
         match roots.binary_search_by_key(&top, |root| root.id) {
             Ok(index) => {
                 let span = &mut roots[index].span;

@@ -7,8 +7,8 @@ use crate::scene::state::State;
 use crate::scene::value::PropertyValue;
 use crate::scene::{CallStack, Fault, ObjectId, Outcome};
 
-/// What is done to a whole picture, which a member of a space is not.
-const OF_THE_PICTURE: [Property; 6] =
+/// The properties that act on a flat picture, and so cannot be given to a member of a space.
+const PICTURE_EFFECTS: [Property; 6] =
     [Property::Blur, Property::Shadow, Property::Clip, Property::Blend, Property::Filter, Property::Fixed];
 
 fn is_set(object: &Object, property: Property, value: &PropertyValue) -> bool {
@@ -25,7 +25,7 @@ fn refusal(object: &Object, property: Property) -> Fault {
 /// Fails if an object that is in a space cannot have this value.
 pub fn check_property(recorder: &Recorder, id: ObjectId, property: Property, value: &PropertyValue) -> Outcome<()> {
     let object = recorder.object(id);
-    if OF_THE_PICTURE.contains(&property)
+    if PICTURE_EFFECTS.contains(&property)
         && recorder.sampler().space_of(id).is_some()
         && is_set(object, property, value)
     {
@@ -42,7 +42,7 @@ fn check_member(recorder: &Recorder, id: ObjectId, since: f64) -> Outcome<()> {
     }
     let scene = recorder.sampler_at(since);
     let is_ever_set = |&property: &Property| {
-        let later = object.channel(property).into_iter().flat_map(|channel| channel.operations());
+        let later = object.operations(property).iter();
         let mut times =
             later.flat_map(|operation| [operation.when.opens, operation.when.settles]).filter(|time| *time > since);
         is_set(object, property, &scene.value(id, property))
@@ -52,7 +52,7 @@ fn check_member(recorder: &Recorder, id: ObjectId, since: f64) -> Outcome<()> {
     };
     // What is on fixed axes is fixed with them, which in a space leaves it as it is.
     let mut refused =
-        OF_THE_PICTURE.into_iter().filter(|&property| property != Property::Fixed || object.guest.is_none());
+        PICTURE_EFFECTS.into_iter().filter(|&property| property != Property::Fixed || object.guest.is_none());
     refused.find(is_ever_set).map_or(Ok(()), |property| Err(refusal(object, property)))
 }
 
@@ -69,7 +69,7 @@ pub fn check_members(recorder: &Recorder, whole: ObjectId, members: &[ObjectId])
 pub fn check_all(recorder: &Recorder) -> Outcome<()> {
     let check = |id: ObjectId| {
         let object = recorder.object(id);
-        let entrance = object.channel(Property::Presence).and_then(|channel| channel.operations().first());
+        let entrance = object.operations(Property::Presence).first();
         let Some(since) = entrance.map(|first| first.when.opens) else { return Ok(()) };
         let is_in_space = |time: f64| recorder.sampler_at(time).space_of(id).is_some();
         if object.spec.traits.needs_space && !is_in_space(since) {
@@ -78,8 +78,8 @@ pub fn check_all(recorder: &Recorder) -> Outcome<()> {
         }
         if is_in_space(since) { check_member(recorder, id, since) } else { Ok(()) }
     };
-    let is_at_stake = |&id: &ObjectId| recorder.timeline.has_spaces || recorder.object(id).spec.traits.needs_space;
-    recorder.ids().filter(is_at_stake).try_for_each(|id| {
+    let needs_check = |&id: &ObjectId| recorder.timeline.has_spaces || recorder.object(id).spec.traits.needs_space;
+    recorder.ids().filter(needs_check).try_for_each(|id| {
         let Object { site, callers, .. } = recorder.object(id);
         check(id).map_err(|fault| match site {
             Some(site) => fault.at_call(&CallStack { site: *site, callers: callers.clone(), identity: 0 }),

@@ -34,8 +34,7 @@ impl Stage {
 
     /// The outermost group of each object that may be on screen, or the object itself, in the order of making.
     pub fn roots(&self, recorder: &Recorder) -> Vec<ObjectId> {
-        let root = |id| recorder.timeline.ancestors(id).last().unwrap_or(id);
-        let mut roots: Vec<ObjectId> = self.objects().map(root).collect();
+        let mut roots: Vec<ObjectId> = self.objects().map(|id| recorder.timeline.root_of(id)).collect();
         roots.sort_unstable();
         roots.dedup();
         roots
@@ -60,7 +59,7 @@ impl Stage {
 
     /// The objects that an entrance of `id` reaches. A clip shape comes on only if it is what a deliberate call named.
     pub fn entering(recorder: &Recorder, id: ObjectId, named: ObjectId, is_deliberate: bool) -> Vec<ObjectId> {
-        for whole in [id].into_iter().chain(recorder.timeline.ancestors(id)) {
+        for whole in recorder.timeline.lineage(id) {
             if whole == named && is_deliberate {
                 break;
             }
@@ -88,8 +87,8 @@ impl Stage {
     }
 
     /// Tries to put one object on screen.
-    pub(super) fn enter(&mut self, recorder: &mut Recorder, id: ObjectId, entry: EntranceRequest) -> Outcome<()> {
-        let EntranceRequest { named, when, run, is_deliberate } = entry;
+    pub(super) fn enter(&mut self, recorder: &mut Recorder, id: ObjectId, request: EntranceRequest) -> Outcome<()> {
+        let EntranceRequest { named, when, run, is_deliberate } = request;
         let is_needless = when.opens <= recorder.cursor && Self::is_certainly_on(recorder, id);
         if is_needless || !recorder.object(id).spec.traits.has_picture() {
             return Ok(());
@@ -131,7 +130,7 @@ impl Stage {
     pub fn clear(&mut self, recorder: &mut Recorder) -> Outcome<()> {
         self.roots(recorder).into_iter().try_for_each(|root| Self::remove(recorder, root))?;
         let is_due_later = |id: ObjectId| {
-            let last = recorder.object(id).channel(Property::Presence).and_then(|channel| channel.operations().last());
+            let last = recorder.object(id).operations(Property::Presence).last();
             last.is_some_and(|last| last.when.opens > recorder.cursor)
         };
         self.objects.retain(|&id| recorder.inheritors(id, Property::Presence).into_iter().any(is_due_later));

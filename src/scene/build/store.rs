@@ -8,17 +8,16 @@ use rustc_hash::FxHashSet;
 
 use super::Recorder;
 use crate::scene::kind::{Built, DefaultPaint, Geometry, ShapeSpec};
-use crate::scene::object::Guest;
-use crate::scene::object::Object;
+use crate::scene::object::{Guest, Object};
 use crate::scene::property::{Pose, Property, Style};
 use crate::scene::space::Conversion;
-use crate::scene::state::{PIXEL, State};
+use crate::scene::state::State;
 use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, Outcome, Site};
 use crate::shape::{Art, Piece};
 use crate::timing::Color;
 
-/// The objects of a crowd share their styles and their art, if they have one of the last so many.
+/// How many recent styles and specs are remembered, so that the objects of a crowd can share them.
 const REMEMBERED: usize = 16;
 
 /// What a constructor was given.
@@ -94,7 +93,7 @@ fn first_look(blueprint: &Blueprint) -> (Pose, Style) {
 }
 
 impl ObjectStore {
-    /// Adds the object, with the `at` that it was given as it is.
+    /// Adds the object. Its `at` is not converted to its parent's space.
     pub(super) fn create(&mut self, recorder: &mut Recorder, blueprint: Blueprint) -> Outcome<ObjectId> {
         let (pose, style) = first_look(&blueprint);
         let Blueprint { maker, site, name, spec, coordinate_parent, .. } = blueprint;
@@ -102,7 +101,7 @@ impl ObjectStore {
             Some(known) => known.clone(),
             None => remember(&mut self.recent_styles, Arc::new(style)),
         };
-        let BuiltSpec { spec, geometry, .. } = self.build(recorder, spec, style.stroke_pixels() * PIXEL)?;
+        let BuiltSpec { spec, geometry, .. } = self.build(recorder, spec, style.stroke_units())?;
         style.clip.into_iter().for_each(|shape| recorder.mark_clip_shape(shape));
         let host = coordinate_parent.or_else(|| Some(spec.ride()?.plot));
         let guest = host.map(|of| Box::new(Guest { of, since: 0.0 }));

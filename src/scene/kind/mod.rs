@@ -46,7 +46,7 @@ pub trait Kind: Any + Debug + Send + Sync {
         None
     }
 
-    /// Whether a longer text than before can be tried by building its new end alone.
+    /// Whether, when text is appended to this key, building the new end alone finds all that could be wrong with it.
     fn is_typed(&self, _key: &Key) -> bool {
         false
     }
@@ -107,7 +107,7 @@ pub trait Kind: Any + Debug + Send + Sync {
         None
     }
 
-    /// The places at which its art is repeated, if it is a crowd of copies.
+    /// For particles: the places at which its art is repeated.
     fn particles(&self) -> Option<&ParticleField> {
         None
     }
@@ -138,8 +138,9 @@ pub struct Traits {
     pub is_volatile: bool,
     /// Whether a warp only moves it.
     pub keeps_shape: bool,
-    /// Whether it is a pair of axes, or a plot.
+    /// Whether it is a pair of axes.
     pub has_chart: bool,
+    /// Whether it is a graph that dots can ride.
     pub is_plot: bool,
     /// Whether it is drawn in the very space of its whole, as the grid of some axes is.
     pub lies_in_whole: bool,
@@ -235,7 +236,7 @@ pub enum Role {
 pub enum Origin {
     /// The centre of its box.
     BoxCenter,
-    /// The origin of its art, though its box is not even about that, as with an arc or a star.
+    /// The origin of its art, which need not be the centre of its box, as with an arc or a star.
     ArtZero,
     /// The centre of its box, but it lies where its points say, so `at` is kept as an offset from there.
     Points,
@@ -349,6 +350,11 @@ impl ShapeSpec {
     /// The objects that its keys name, such as those that an arrow joins.
     pub fn attachments(&self) -> impl Iterator<Item = ObjectId> {
         self.values.iter().flat_map(PropertyValue::objects).copied()
+    }
+
+    /// Whether a property is one of its [ends](ValueType::End).
+    pub fn is_end(&self, property: Property) -> bool {
+        matches!(property, Property::Own(index) if matches!(self.keys[usize::from(index)].takes, ValueType::End))
     }
 
     /// Its keys that are ends, and hold points.

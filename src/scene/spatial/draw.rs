@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DAffine3, DVec2, DVec3, Vec2};
 use kurbo::Rect;
 
-use super::leaves::{Leaf, Leaves, Setting};
+use super::leaves::{Leaf, LeafContext, Leaves};
 use crate::frame::{Bead, Beads, DrawPath, Flat, Item, Member, Space, Surface};
 use crate::scene::draw::{Canvas, drawn_so_far, flatten, swelling};
 use crate::scene::paint::{Paints, PieceSource, PlacedPiece};
@@ -13,7 +13,7 @@ use crate::scene::presence::{Depth, DrawOrder, Presence, Reveal, Shown};
 use crate::scene::walk::{Sink, Walk};
 use crate::scene::{ObjectId, Sampler};
 use crate::shape::space::{Body, Eye, Mesh, NEAREST, Polyline, SeenPlane, Solid, lifted};
-use crate::shape::{DrawStyle, LayerEffects, Paint, Piece, primitive};
+use crate::shape::{DrawStyle, LayerEffects, Paint, Piece, StrokeStyle, primitive};
 use crate::simulate::ParticleField;
 use crate::timing::Color;
 
@@ -25,7 +25,7 @@ const SLIVER: f64 = 0.004;
 const FAINT_GRID: (Color, f32) = (Color::new(0.02, 0.05, 0.12, 0.42), 0.0135);
 
 /// The members of a space as they are drawn, each with its place in the drawing order.
-pub struct Stage<'w, 'a> {
+pub struct SpaceCanvas<'w, 'a> {
     pub scene: &'w Sampler<'a>,
     pub eye: Eye,
     members: Vec<(Member, Depth)>,
@@ -40,14 +40,14 @@ pub fn placed<'p>(leaf: &Leaf<'p>, piece: &'p Piece) -> PlacedPiece<'p> {
         scene_from_outline: DAffine2::IDENTITY,
         style: &state.style,
         shown: state.pose.shown,
-        opacity: leaf.setting.opacity,
-        depth: Depth { is_fixed: false, z: leaf.setting.z, order },
+        opacity: leaf.context.opacity,
+        depth: Depth { is_fixed: false, z: leaf.context.z, order },
         owner: leaf.shape.id,
         source: Some(PieceSource { geometry, paint_mode: state.spec.traits.paint_mode }),
     }
 }
 
-/// The solid of a leaf, where `eye_from_mesh` leads to the space.
+/// The solid of a leaf. Its `eye_from_mesh` leads only to the space, until [`SpaceCanvas::surface`] adds the eye.
 pub fn surface(leaf: &Leaf<'_>, solid: &Solid) -> Surface {
     let placed = placed(leaf, &leaf.shape.geometry.art.pieces[0]);
     let Paints { fill, stroke } = placed.paints();
@@ -83,14 +83,14 @@ pub fn surface(leaf: &Leaf<'_>, solid: &Solid) -> Surface {
 impl Sampler<'_> {
     /// A space as this eye sees it, and its place in the drawing order; `None` if nothing in it shows.
     pub(in crate::scene) fn draw_space(&self, id: ObjectId, eye: &Eye) -> Option<(Space, DrawOrder)> {
-        let mut stage = Stage { scene: self, eye: *eye, members: Vec::new() };
+        let mut space = SpaceCanvas { scene: self, eye: *eye, members: Vec::new() };
         let state = self.state(id);
         let halos = self.ancestors(id).map(|whole| self.state(whole).style.halo);
         let halo = [state.style.halo].into_iter().chain(halos).find(|halo| halo.a > 0.0);
-        let setting = Setting { halo: halo.unwrap_or(Color::TRANSPARENT), ..Setting::NONE };
-        let mut walk = Leaves { scene: self, eye, is_picture: true, visit: &mut |leaf| stage.leaf(leaf) };
-        walk.members(id, setting, None);
-        // Guests take no inherited properties from it, so they go as it does by their opacity.
+        let context = LeafContext { halo: halo.unwrap_or(Color::TRANSPARENT), ..LeafContext::NONE };
+        let mut walk = Leaves { scene: self, eye, is_picture: true, visit: &mut |leaf| space.leaf(leaf) };
+        walk.members(id, context, None);
+        // Guests inherit nothing from the space, so they are faded as it comes and goes.
         let shown = state.pose.shown;
         let opacity = match state.pose.presence {
             Presence::Gone(_) => 0.0,
@@ -103,10 +103,10 @@ impl Sampler<'_> {
             // One that comes on after the space has left shows, as a member would.
             let is_late = || matches!(self.at_time(*guest.span.start()).presence(id), Presence::Gone(_));
             let is_alone = matches!(state.pose.presence, Presence::Gone(_)) && is_late();
-            walk.member(guest.id, Setting { opacity: if is_alone { 1.0 } else { opacity }, ..setting });
+            walk.member(guest.id, LeafContext { opacity: if is_alone { 1.0 } else { opacity }, ..context });
         }
 
-        let mut members = stage.members;
+        let mut members = space.members;
         let first = members.iter().map(|member| Depth { z: 0.0, ..member.1 }).min_by(Depth::compare)?;
         members.sort_by(|a, b| a.1.compare(&b.1));
         let members = members.into_iter().map(|member| member.0).collect();
@@ -115,17 +115,17 @@ impl Sampler<'_> {
     }
 }
 
-impl Stage<'_, '_> {
+impl SpaceCanvas<'_, '_> {
     fn leaf(&mut self, leaf: Leaf<'_>) {
         let (state, art) = (leaf.shape.state, &leaf.shape.geometry.art);
         if let Some(step) = &state.style.morph {
             return step.morph.in_space.iter().for_each(|morph| morph.draw(self, &leaf, step));
         }
-        let is_shown = state.pose.presence.is_on() && state.pose.shown.fraction > 0.0;
+        let is_shown = state.pose.is_showing();
         let depth = || placed(&leaf, &art.pieces[0]).depth;
         match art.body.as_deref() {
             Some(Body::Curve(line, skin)) if is_shown => self.curve(&leaf, line, skin.as_ref()),
-            Some(Body::Solid(solid)) if is_shown => self.surface(surface(&leaf, solid), leaf.setting.opacity, depth()),
+            Some(Body::Solid(solid)) if is_shown => self.surface(surface(&leaf, solid), leaf.context.opacity, depth()),
             Some(_) => {}
             None if let Some(field) = state.spec.kind.particles() => self.particles(&leaf, field),
             None => {
@@ -133,7 +133,7 @@ impl Stage<'_, '_> {
                 let items = self.items(&leaf, plane_from_object);
                 match &items[..] {
                     [(Item::Path(dot), depth)]
-                        if leaf.setting.is_in_crowd
+                        if leaf.context.is_in_crowd
                             && let Some(color) = disc_color(dot) =>
                     {
                         let center = plane.transform_point3(dot.transform.translation.extend(0.0));
@@ -149,17 +149,17 @@ impl Stage<'_, '_> {
     /// What the flat walk draws of a leaf.
     fn items(&self, leaf: &Leaf<'_>, plane_from_object: DAffine2) -> Vec<(Item, Depth)> {
         let walk = Walk::new(self.scene, Canvas::new(self.scene, 2), None);
-        let mut canvas = walk.pieces_of(leaf.shape, plane_from_object, leaf.setting.z, leaf.only);
-        Self::finish(&mut canvas, &leaf.setting);
+        let mut canvas = walk.pieces_of(leaf.shape, plane_from_object, leaf.context.z, leaf.only);
+        Self::finish(&mut canvas, &leaf.context);
         canvas.into_items().collect()
     }
 
     /// Gives what is on a canvas its halo and its opacity.
-    pub fn finish(canvas: &mut Canvas<'_, '_>, setting: &Setting) {
-        if setting.halo.a > 0.0 {
-            canvas.halo(0, setting.halo);
+    pub fn finish(canvas: &mut Canvas<'_, '_>, context: &LeafContext) {
+        if context.halo.a > 0.0 {
+            canvas.halo(0, context.halo);
         }
-        canvas.composite(0, LayerEffects::faded(setting.opacity as f32));
+        canvas.composite(0, LayerEffects::faded(context.opacity as f32));
     }
 
     /// Adds an item that lies in a plane.
@@ -169,11 +169,7 @@ impl Stage<'_, '_> {
             Item::Path(path) => {
                 let place = plane * lifted(path.transform);
                 let Some(seen) = SeenPlane::new(&self.eye, place, path.outline.bounds()) else { return };
-                let stroke = if let DrawStyle::Stroke(stroke) = &path.style {
-                    Some(stroke.in_scene(path.transform))
-                } else {
-                    None
-                };
+                let stroke = stroke_in_scene(&path);
                 if let Some(stroke) = stroke.as_ref().filter(|_| seen.facing < EDGE_ON) {
                     let line = Polyline::of_path(path.outline.path(), place);
                     let line = if let Some(dash) = &stroke.dash { line.dashed(dash) } else { line };
@@ -197,9 +193,7 @@ impl Stage<'_, '_> {
                 if seen.facing < EDGE_ON {
                     return paths.into_iter().for_each(|path| self.lift(Item::Path(path), depth, plane, 0.0));
                 }
-                let widths = paths.iter().map(|path| {
-                    if let DrawStyle::Stroke(own) = &path.style { own.in_scene(path.transform).width } else { 0.0 }
-                });
+                let widths = paths.iter().map(|path| stroke_in_scene(path).map_or(0.0, |stroke| stroke.width));
                 let reach = widths.fold(2.0 * reach, f64::max) / 2.0;
                 let flat = self.projected(item, plane, &seen).map(|item| Flat { item, depths: seen.depths, reach });
                 self.members.extend(flat.map(|flat| (Member::Flat(flat), depth)));
@@ -292,7 +286,7 @@ impl Stage<'_, '_> {
         let items = self.items(leaf, DAffine2::IDENTITY);
         let warps = self.scene.warps(leaf.shape.id, leaf.shape.state);
         let mapping = warps.as_ref().map(|warps| warps.of_space());
-        let Setting { space_from_object, size, .. } = leaf.setting;
+        let LeafContext { space_from_object, size, .. } = leaf.context;
         let disc = if let [(Item::Path(only), _)] = &items[..] {
             disc_color(only).map(|color| (color, radius_of(only)))
         } else {
@@ -316,6 +310,10 @@ impl Stage<'_, '_> {
             self.members.push((Member::Beads(Beads { beads, is_line: false, owner: leaf.shape.id.0 }), *depth));
         }
     }
+}
+
+fn stroke_in_scene(path: &DrawPath) -> Option<StrokeStyle> {
+    if let DrawStyle::Stroke(stroke) = &path.style { Some(stroke.in_scene(path.transform)) } else { None }
 }
 
 fn radius_of(disc: &DrawPath) -> f64 {

@@ -7,7 +7,7 @@ use glam::{DAffine2, DAffine3, DMat3, DQuat, DVec2, DVec3};
 use crate::scene::kind::{Geometry, Role};
 use crate::scene::presence::Reveal;
 use crate::scene::space::{parent_from_object, parent_from_solid, pivot, solid_pivot};
-use crate::scene::state::{PIXEL, State};
+use crate::scene::state::State;
 use crate::scene::walk::{Shape, revealed};
 use crate::scene::{ObjectId, Sampler};
 use crate::shape::arrow::Arrow;
@@ -19,9 +19,9 @@ use crate::timing::Color;
 /// More members of one whole than this are a crowd.
 const CROWD: usize = 200;
 
-/// What a whole hands down to what is in it.
+/// The transform, opacity and so on that a shape has from itself and from all its wholes.
 #[derive(Clone, Copy)]
-pub struct Setting {
+pub struct LeafContext {
     pub space_from_object: DAffine3,
     /// The scale of what keeps its shape.
     pub size: f64,
@@ -32,7 +32,7 @@ pub struct Setting {
     pub is_in_crowd: bool,
 }
 
-impl Setting {
+impl LeafContext {
     pub const NONE: Self = Self {
         space_from_object: DAffine3::IDENTITY,
         size: 1.0,
@@ -50,19 +50,19 @@ pub struct Leaf<'l> {
     pub shape: Shape<'l>,
     /// The pieces that are meant, if not all.
     pub only: Option<&'l [usize]>,
-    pub setting: Setting,
+    pub context: LeafContext,
     /// How far its ink may lie from the point or the line that it stands for.
     pub reach: f64,
 }
 
 impl Leaf<'_> {
     pub fn space_from_art(&self) -> DAffine3 {
-        self.setting.space_from_object * DAffine3::from_scale(DVec3::splat(self.shape.geometry.unit))
+        self.context.space_from_object * DAffine3::from_scale(DVec3::splat(self.shape.geometry.unit))
     }
 
     /// The plane that it lies in, whose unit is about the space's, and the way there from its own space.
     pub fn plane(&self) -> (DAffine3, DAffine2) {
-        let place = self.setting.space_from_object;
+        let place = self.context.space_from_object;
         let size = place.matrix3.x_axis.cross(place.matrix3.y_axis).length().sqrt();
         let size = if size.is_normal() { size } else { 1.0 };
         (place * DAffine3::from_scale(DVec3::splat(size.recip())), DAffine2::from_scale(DVec2::splat(size)))
@@ -75,7 +75,7 @@ impl Leaf<'_> {
     {
         Leaf {
             shape: Shape { geometry, ..self.shape },
-            setting: Setting { space_from_object: place, ..self.setting },
+            context: LeafContext { space_from_object: place, ..self.context },
             ..self
         }
     }
@@ -97,21 +97,21 @@ impl Sampler<'_> {
         let mut walk = Leaves { scene: self, eye, is_picture: false, visit };
         let wholes: Vec<ObjectId> =
             self.ancestors(top).take_while(|&whole| !self.object(whole).spec.traits.is_space).collect();
-        let outer = wholes.into_iter().rev().fold(Setting::NONE, |outer, whole| {
+        let outer = wholes.into_iter().rev().fold(LeafContext::NONE, |outer, whole| {
             let state = self.state(whole);
             walk.enter(Shape { id: whole, state: &state, geometry: &self.geometry(whole, &state) }, outer)
         });
-        walk.object(top, outer, Some(object.owner().map(|_| &object.family().pieces[..])));
+        walk.object(top, outer, true, object.owner().map(|_| &object.family().pieces[..]));
     }
 }
 
 impl Leaves<'_, '_> {
-    pub fn member(&mut self, id: ObjectId, outer: Setting) {
-        self.object(id, outer, None);
+    pub fn member(&mut self, id: ObjectId, outer: LeafContext) {
+        self.object(id, outer, false, None);
     }
 
     /// Places an object in its whole.
-    fn enter(&self, Shape { id, state, geometry }: Shape<'_>, outer: Setting) -> Setting {
+    fn enter(&self, Shape { id, state, geometry }: Shape<'_>, outer: LeafContext) -> LeafContext {
         let scene = self.scene;
         let mut outer = outer;
         for selection in scene.selections_around(id) {
@@ -123,7 +123,7 @@ impl Leaves<'_, '_> {
         self.within(id, state, pivot, outer, geometry.art.is_arrow())
     }
 
-    fn within(&self, id: ObjectId, state: &State<'_>, pivot: DVec3, outer: Setting, is_arrow: bool) -> Setting {
+    fn within(&self, id: ObjectId, state: &State<'_>, pivot: DVec3, outer: LeafContext, is_arrow: bool) -> LeafContext {
         let [growth, fade] = if self.is_picture { revealed(id, state.pose.shown, is_arrow) } else { [1.0; 2] };
         let matrix = self.scene.matrix(id, state) * growth;
         let mut place = outer.space_from_object * parent_from_solid(state, pivot, matrix);
@@ -134,7 +134,7 @@ impl Leaves<'_, '_> {
             let matrix = self.eye.axes() * own * (growth * outer.size);
             place = DAffine3::from_mat3_translation(matrix, place.transform_point3(pivot) - matrix * pivot);
         }
-        Setting {
+        LeafContext {
             space_from_object: place,
             size: outer.size * state.size() * growth,
             opacity: outer.opacity * state.pose.opacity * fade,
@@ -145,52 +145,52 @@ impl Leaves<'_, '_> {
         }
     }
 
-    /// `subject` is given for the object that was asked for, with the pieces of its part if a part was.
-    fn object(&mut self, id: ObjectId, outer: Setting, subject: Option<Option<&[usize]>>) {
+    /// The subject is the object that was asked for, whose own opacity is left out. `only` limits it to one of its parts.
+    fn object(&mut self, id: ObjectId, outer: LeafContext, is_subject: bool, only: Option<&[usize]>) {
         let scene = self.scene;
-        let (object, state, only) = (scene.object(id), scene.state(id), subject.flatten());
-        let is_shown = state.pose.presence.is_on() && state.pose.shown.fraction > 0.0;
-        if self.is_picture && object.family.is_none() && !is_shown {
+        let object = scene.object(id);
+        let state = scene.state(id);
+        if self.is_picture && object.family.is_none() && !state.pose.is_showing() {
             return;
         }
         let geometry = scene.geometry(id, &state);
         let shape = Shape { id, state: &state, geometry: &geometry };
-        let mut setting = self.enter(shape, outer);
-        if subject.is_some() {
-            setting.opacity = 1.0;
+        let mut context = self.enter(shape, outer);
+        if is_subject {
+            context.opacity = 1.0;
         }
         if state.style.morph.is_some() && only.is_none() {
             // A morph has its own opacity, into which that of the object goes.
             return (self.visit)(Leaf {
                 shape,
                 only,
-                setting: Setting { opacity: outer.opacity, ..setting },
+                context: LeafContext { opacity: outer.opacity, ..context },
                 reach: 0.0,
             });
         }
-        if self.is_picture && setting.opacity <= 0.0 {
+        if self.is_picture && context.opacity <= 0.0 {
             return;
         }
         let is_group = object.role() == Role::Group;
         if !is_group {
-            self.shape(Leaf { shape, only, setting, reach: 0.0 });
+            self.shape(Leaf { shape, only, context, reach: 0.0 });
         }
         // An arrow does not swell as it grows, so its label fades.
         let shown = state.pose.shown;
         if self.is_picture && geometry.art.is_arrow() && (shown.reveal, shown.by) == (Reveal::Grow, Some(id)) {
-            setting.opacity *= shown.fraction.min(1.0);
+            context.opacity *= shown.fraction.min(1.0);
         }
-        self.members(id, setting, only);
+        self.members(id, context, only);
     }
 
-    pub fn members(&mut self, whole: ObjectId, setting: Setting, only: Option<&[usize]>) {
+    pub fn members(&mut self, whole: ObjectId, context: LeafContext, only: Option<&[usize]>) {
         let object = self.scene.object(whole);
         let members = &object.family().members;
-        let setting = Setting { is_in_crowd: setting.is_in_crowd || members.len() > CROWD, ..setting };
+        let context = LeafContext { is_in_crowd: context.is_in_crowd || members.len() > CROWD, ..context };
         for (index, &member) in members.iter().enumerate() {
             let is_meant = only.is_none_or(|only| object.role() == Role::Group && only.binary_search(&index).is_ok());
             if is_meant && self.scene.parent(member).is_some() {
-                self.member(member, setting);
+                self.member(member, context);
             }
         }
     }
@@ -201,18 +201,18 @@ impl Leaves<'_, '_> {
             Some(Body::Plane(own, frame)) => {
                 let frame = DAffine3 { translation: frame.translation * *unit, ..*frame };
                 self.flat(
-                    leaf.with(&Geometry { art: own.clone(), unit: *unit }, leaf.setting.space_from_object * frame),
+                    leaf.with(&Geometry { art: own.clone(), unit: *unit }, leaf.context.space_from_object * frame),
                 );
             }
             Some(Body::Labels(labels)) => {
-                let (place, size) = (leaf.space_from_art(), leaf.setting.size);
+                let (place, size) = (leaf.space_from_art(), leaf.context.size);
                 for (label, (offset, opacity)) in labels.iter().zip(arrange(labels, self.eye, place, size)) {
                     let facing =
                         DAffine3::from_mat3_translation(self.eye.axes() * size, place.transform_point3(label.at));
                     let geometry = Geometry { art: label.art.clone(), unit: 1.0 };
                     let mut own = leaf.with(&geometry, facing * DAffine3::from_translation(offset.extend(0.0)));
-                    own.setting.opacity *= opacity;
-                    own.setting.faces_eye = true;
+                    own.context.opacity *= opacity;
+                    own.context.faces_eye = true;
                     own.reach = size * (offset.length() + label.art.frame.height() / 2.0);
                     if opacity > 0.0 {
                         (self.visit)(own);
@@ -237,9 +237,9 @@ impl Leaves<'_, '_> {
         if family.glyphs.iter().flatten().chain(&family.selections).any(is_raised) {
             return self.piece_by_piece(leaf);
         }
-        // What faces the eye shows whole where its anchor is on a surface.
-        let around = leaf.shape.geometry.bounds().size().min_side() / 2.0 * leaf.setting.size;
-        (self.visit)(Leaf { reach: if leaf.setting.faces_eye { around } else { 0.0 }, ..leaf });
+        // A shape that faces the eye gets a reach, so that a surface under its anchor does not cut it.
+        let around = leaf.shape.geometry.bounds().size().min_side() / 2.0 * leaf.context.size;
+        (self.visit)(Leaf { reach: if leaf.context.faces_eye { around } else { 0.0 }, ..leaf });
     }
 
     /// A straight arrow keeps the shape of its head, which it turns to the eye.
@@ -248,15 +248,16 @@ impl Leaves<'_, '_> {
         let ends = [own.spine.elements().first(), own.spine.elements().last()];
         let [from, to] = ends.map(|end| to_vector(end.and_then(kurbo::PathEl::end_point).unwrap_or_default()));
         let [from, to] = [from, to].map(|end| leaf.space_from_art().transform_point3(end.extend(0.0)));
-        let heads = own.heads.map(|head| Some(head? * leaf.setting.size));
+        let heads = own.heads.map(|head| Some(head? * leaf.context.size));
         let arrow = Arrow { spine: polyline([DVec2::ZERO, DVec2::X * from.distance(to)]), heads, ..own };
-        let art: Art = arrow.art(leaf.shape.state.style.stroke_pixels() * PIXEL);
+        let art: Art = arrow.art(leaf.shape.state.style.stroke_units());
         let reach = art.frame.height() / 2.0;
         let geometry = Geometry { art: Arc::new(art), unit: 1.0 };
         (self.visit)(Leaf { reach, ..leaf.with(&geometry, frame_along(from, to - from, self.eye.axes().z_axis)) });
     }
 
-    /// Gives each piece a plane of its own, in which what the flat walk does to its parts comes out as it is in the space.
+    /// Gives each piece a plane of its own, for a shape whose parts have left its plane. The flat walk applies the parts'
+    /// transforms in two dimensions, so each plane undoes that and applies them in three.
     fn piece_by_piece(&mut self, leaf: Leaf<'_>) {
         let scene = self.scene;
         let Shape { id, geometry, .. } = leaf.shape;
@@ -269,7 +270,7 @@ impl Leaves<'_, '_> {
                 solid *= parent_from_solid(&state, pivot(&state, frame).extend(0.0), state.solid_matrix());
                 flat *= parent_from_object(&state, frame, 1.0);
             }
-            let place = leaf.setting.space_from_object * solid * inverted(lifted(flat));
+            let place = leaf.context.space_from_object * solid * inverted(lifted(flat));
             (self.visit)(Leaf { only: Some(&[index]), ..leaf.with(geometry, place) });
         }
     }

@@ -85,7 +85,7 @@ impl Sampler<'_> {
         ids.iter().map(of_one).reduce(|a, b| DVec2::new(a.x.min(b.x), a.y.max(b.y))).unwrap_or_default()
     }
 
-    /// Those of one object, which count only for a `viewer` in the same space.
+    /// The [elevations](Self::elevations) of one object, or zeros unless the `viewer` is in the same space.
     pub fn elevations_seen_by(&self, viewer: ObjectId, id: ObjectId) -> DVec2 {
         let is_shared = self.space_of(id).is_some_and(|space| self.space_of(viewer) == Some(space));
         if is_shared { self.elevations(&[id]) } else { DVec2::ZERO }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use glam::{DAffine2, DAffine3, DQuat, DVec2, DVec3, Vec2};
 use kurbo::Rect;
 
-use super::draw::{Stage, placed, surface};
-use super::leaves::{Leaf, Setting};
+use super::draw::{SpaceCanvas, placed, surface};
+use super::leaves::{Leaf, LeafContext};
 use crate::frame::Surface;
 use crate::scene::draw::Canvas;
 use crate::scene::morph::MorphStep;
@@ -35,12 +35,25 @@ pub struct Sheet {
     pub snapshot: Snapshot,
 }
 
-/// A line of the space, with its colour and its width.
+/// A line of the space.
 #[derive(Debug)]
-struct Stroke(Polyline, Color, f64);
+struct Stroke {
+    line: Polyline,
+    color: Color,
+    width: f64,
+}
 
-/// One end of a pair.
-enum Figure {
+/// A flat picture that morphs to or from a solid.
+#[derive(Debug)]
+struct FlatEnd {
+    /// 0 for the source, and 1 for the target.
+    end: usize,
+    place: DAffine3,
+    art: Art,
+}
+
+/// A shape in the form in which it morphs.
+enum PairEnd {
     Sheet(Sheet),
     Line(Stroke),
     Solid(Surface),
@@ -56,8 +69,8 @@ enum Pair {
     },
     /// Both have as many points.
     Lines([Stroke; 2]),
-    /// Both meshes are in the space, and have as many points. One may stand for a flat picture: its end, place and art.
-    Solids(Box<[Surface; 2]>, Option<Box<(usize, DAffine3, Art)>>),
+    /// Both meshes are in the space, and have as many points. One may stand for a flat picture.
+    Solids(Box<[Surface; 2]>, Option<Box<FlatEnd>>),
 }
 
 /// The two ends of a morph as they were at its start.
@@ -70,7 +83,7 @@ pub struct SpaceMorph {
 }
 
 impl Sampler<'_> {
-    /// The picture of a member of a space, if that is flat. Of the two sides of its plane, it takes the one `towards` a normal.
+    /// The picture of a member of a space, if that is flat. Its front is the side that faces the direction `towards`.
     pub fn sheet(&self, id: ObjectId, towards: Option<DVec3>) -> Option<Sheet> {
         let eye = self.space_of(id).map_or(Eye::ABOVE, |space| self.eye(space));
         let mut planes = Vec::new();
@@ -79,8 +92,8 @@ impl Sampler<'_> {
             let state = leaf.shape.state;
             let has_body = matches!(leaf.shape.geometry.art.body.as_deref(), Some(Body::Curve(..) | Body::Solid(_)));
             is_flat &= !has_body && state.style.morph.is_none() && state.spec.kind.particles().is_none();
-            faces_eye &= leaf.setting.faces_eye;
-            planes.push(leaf.setting.space_from_object);
+            faces_eye &= leaf.context.faces_eye;
+            planes.push(leaf.context.space_from_object);
         });
         let normal_of = |plane: &DAffine3| plane.matrix3.x_axis.cross(plane.matrix3.y_axis).normalize_or(DVec3::Z);
         let (first, normal) = planes.first().map(|first| (first.translation, normal_of(first)))?;
@@ -100,65 +113,62 @@ impl Sampler<'_> {
         Some(Sheet { place, faces_eye, snapshot: self.snapshot_at_level(id, self.object(id).level(), Some(&seen)) })
     }
 
-    /// An object as one figure, or else as one for each of its shapes; `None` if one of those can be none.
-    fn figures(&self, id: ObjectId, towards: Option<DVec3>, is_whole: bool) -> Option<Vec<Figure>> {
+    /// An object as one sheet, if `is_whole` and it is flat. Otherwise an end for each of its shapes, or `None` if one
+    /// of those cannot morph.
+    fn pair_ends(&self, id: ObjectId, towards: Option<DVec3>, is_whole: bool) -> Option<Vec<PairEnd>> {
         if is_whole && let Some(sheet) = self.sheet(id, towards) {
-            return Some(vec![Figure::Sheet(sheet)]);
+            return Some(vec![PairEnd::Sheet(sheet)]);
         }
-        let mut figures = Vec::new();
+        let mut pair_ends = Vec::new();
         self.leaves(id, &Eye::ABOVE, &mut |leaf| {
             let (state, art) = (leaf.shape.state, &leaf.shape.geometry.art);
             if leaf.shape.id != id && matches!(state.pose.presence, Presence::Gone(_)) {
                 return;
             }
-            figures.push(match art.body.as_deref() {
+            pair_ends.push(match art.body.as_deref() {
                 _ if state.style.morph.is_some() => None,
                 Some(Body::Solid(solid)) => {
                     let own = surface(&leaf, solid);
-                    Some(Figure::Solid(Surface { color: own.color.faded(leaf.setting.opacity as f32), ..own }))
+                    Some(PairEnd::Solid(Surface { color: own.color.faded(leaf.context.opacity as f32), ..own }))
                 }
                 Some(Body::Curve(line, _)) => {
                     let paints = placed(&leaf, &art.pieces[0]).paints();
                     paints.stroke.filter(|_| paints.fill.is_none()).map(|(paint, stroke)| {
                         let line = line.transformed(leaf.space_from_art()).trimmed(state.style.trim.to_array());
-                        Figure::Line(Stroke(
-                            line,
-                            paint.color_at(DVec2::ZERO).faded(leaf.setting.opacity as f32),
-                            stroke.width,
-                        ))
+                        let color = paint.color_at(DVec2::ZERO).faded(leaf.context.opacity as f32);
+                        PairEnd::Line(Stroke { line, color, width: stroke.width })
                     })
                 }
-                _ => self.sheet(leaf.shape.id, None).map(Figure::Sheet),
+                _ => self.sheet(leaf.shape.id, None).map(PairEnd::Sheet),
             });
         });
-        figures.into_iter().collect()
+        pair_ends.into_iter().collect()
     }
 }
 
-impl Figure {
+impl PairEnd {
     /// As a line with evenly spaced points, if it is one stroke.
     fn into_line(self) -> Option<Stroke> {
-        let Stroke(line, color, width) = match self {
+        let Stroke { line, color, width } = match self {
             Self::Line(stroke) => stroke,
             Self::Sheet(Sheet { place, snapshot, .. }) => {
                 let [only @ Piece { fill: None, stroke: Some((paint, stroke)), .. }] = &snapshot.art.pieces[..] else {
                     return None;
                 };
-                Stroke(
-                    Polyline::of_path(&only.path(), place),
-                    paint.color_at(DVec2::ZERO),
-                    stroke.in_scene(only.transform).width,
-                )
+                Stroke {
+                    line: Polyline::of_path(&only.path(), place),
+                    color: paint.color_at(DVec2::ZERO),
+                    width: stroke.in_scene(only.transform).width,
+                }
             }
             Self::Solid(_) => return None,
         };
-        (line.runs().count() == 1).then_some(())?;
+        if line.runs().count() != 1 {
+            return None;
+        }
         let way = Way::raised(Polyline(line.runs().flatten().copied().collect()));
-        Some(Stroke(
-            Polyline((0..=LINE_STEPS).map(|step| way.at(f64::from(step) / f64::from(LINE_STEPS)).0).collect()),
-            color,
-            width,
-        ))
+        let points = (0..=LINE_STEPS).map(|step| way.at(f64::from(step) / f64::from(LINE_STEPS)).0);
+        Some(Stroke { line: Polyline(points.collect()), color, width })
     }
 
     /// As a surface, and with the flat picture that this stands for.
@@ -186,15 +196,15 @@ impl Figure {
 }
 
 impl Pair {
-    fn of(from: Figure, to: Figure, style: MorphStyle, map: &[(String, String)]) -> Option<Self> {
+    fn of(from: PairEnd, to: PairEnd, style: MorphStyle, map: &[(String, String)]) -> Option<Self> {
         Some(match (from, to) {
-            (Figure::Sheet(from), Figure::Sheet(to)) => Self::Sheets {
+            (PairEnd::Sheet(from), PairEnd::Sheet(to)) => Self::Sheets {
                 places: [from.place, to.place],
                 face_eye: [from.faces_eye, to.faces_eye],
                 plan: Box::new(MorphPlan::new(from.snapshot.art, to.snapshot.art, style, map)),
             },
             _ if style != MorphStyle::Auto => return None,
-            (from @ Figure::Solid(_), to) | (from, to @ Figure::Solid(_)) => {
+            (from @ PairEnd::Solid(_), to) | (from, to @ PairEnd::Solid(_)) => {
                 let ((from, first), (to, last)) = (from.into_solid()?, to.into_solid()?);
                 let meshes = from.mesh.paired(&to.mesh)?;
                 let mut ends = [from, to];
@@ -204,7 +214,7 @@ impl Pair {
                 let flat = [first, last]
                     .into_iter()
                     .enumerate()
-                    .find_map(|(end, flat)| flat.map(|(place, art)| Box::new((end, place, art))));
+                    .find_map(|(end, flat)| flat.map(|(place, art)| Box::new(FlatEnd { end, place, art })));
                 Self::Solids(Box::new(ends), flat)
             }
             (from, to) => Self::Lines([from.into_line()?, to.into_line()?]),
@@ -222,9 +232,9 @@ impl SpaceMorph {
     /// `None` if the shapes of the two do not pair up.
     pub fn new(scene: &Sampler<'_>, ids: [ObjectId; 2], style: MorphStyle, map: &[(String, String)]) -> Option<Self> {
         let both = |is_whole: bool| {
-            let from = scene.figures(ids[0], None, is_whole)?;
-            let normal = if let [Figure::Sheet(sheet)] = &from[..] { Some(sheet.place.matrix3.z_axis) } else { None };
-            let to = scene.figures(ids[1], normal, is_whole).filter(|to| to.len() == from.len())?;
+            let from = scene.pair_ends(ids[0], None, is_whole)?;
+            let normal = if let [PairEnd::Sheet(sheet)] = &from[..] { Some(sheet.place.matrix3.z_axis) } else { None };
+            let to = scene.pair_ends(ids[1], normal, is_whole).filter(|to| to.len() == from.len())?;
             from.into_iter().zip(to).map(|(from, to)| Pair::of(from, to, style, map)).collect::<Option<Vec<_>>>()
         };
         let boxes = ids.map(|id| {
@@ -245,11 +255,11 @@ impl SpaceMorph {
 
     pub(super) fn draw(
         &self,
-        stage: &mut Stage<'_, '_>,
+        space: &mut SpaceCanvas<'_, '_>,
         leaf: &Leaf<'_>,
         MorphStep { morph, p, is_drawn }: &MorphStep,
     ) {
-        let (scene, state, p) = (stage.scene, leaf.shape.state, *p);
+        let (scene, state, p) = (space.scene, leaf.shape.state, *p);
         if !is_drawn || !state.pose.presence.is_on() || (state.pose.shown.fraction <= 0.0 && !morph.is_partly_hidden) {
             return;
         }
@@ -257,30 +267,32 @@ impl SpaceMorph {
         let swing = DAffine3::from_translation(state.style.swing);
         let ends = [morph.source, morph.target];
         let moved = [0, 1].map(|end| swing * scene.space_from_object(ends[end]) * inverted(self.places[end]));
-        let setting = Setting { opacity: leaf.setting.opacity * morph.opacity(p, state.pose.opacity), ..leaf.setting };
+        let context =
+            LeafContext { opacity: leaf.context.opacity * morph.opacity(p, state.pose.opacity), ..leaf.context };
         let order = scene.presence(morph.source).arrival().or(state.pose.presence.arrival()).unwrap_or_default().order;
-        let (owner, depth) = (leaf.shape.id, Depth { is_fixed: false, z: setting.z, order });
-        let lay = |stage: &mut Stage<'_, '_>, plane: DAffine3, opacity: f64, draw: &dyn Fn(&mut Canvas<'_, '_>)| {
-            let mut canvas = Canvas::new(scene, 0);
-            draw(&mut canvas);
-            Stage::finish(&mut canvas, &Setting { opacity: setting.opacity * opacity, ..setting });
-            canvas.into_items().for_each(|(item, _)| stage.lift(item, depth, plane, 0.0));
-        };
+        let (owner, depth) = (leaf.shape.id, Depth { is_fixed: false, z: context.z, order });
+        let lay =
+            |space: &mut SpaceCanvas<'_, '_>, plane: DAffine3, opacity: f64, draw: &dyn Fn(&mut Canvas<'_, '_>)| {
+                let mut canvas = Canvas::new(scene, 0);
+                draw(&mut canvas);
+                SpaceCanvas::finish(&mut canvas, &LeafContext { opacity: context.opacity * opacity, ..context });
+                canvas.into_items().for_each(|(item, _)| space.lift(item, depth, plane, 0.0));
+            };
         for pair in &self.pairs {
             match pair {
                 Pair::Sheets { places, face_eye, plan } => {
                     let [from, to] = [0, 1].map(|end| {
                         let (scale, turn, origin) = (moved[end] * places[end]).to_scale_rotation_translation();
-                        (scale, if face_eye[end] { DQuat::from_mat3(&stage.eye.axes()) } else { turn }, origin)
+                        (scale, if face_eye[end] { DQuat::from_mat3(&space.eye.axes()) } else { turn }, origin)
                     });
                     let plane = DAffine3::from_scale_rotation_translation(
                         from.0.lerp(to.0, p),
                         from.1.slerp(to.1, p),
                         from.2.lerp(to.2, p),
                     );
-                    lay(stage, plane, 1.0, &|canvas| {
+                    lay(space, plane, 1.0, &|canvas| {
                         let mut open = Vec::new();
-                        plan.at(p, morph.space, None, &mut |event| match event {
+                        plan.at(p, morph.color_space, None, &mut |event| match event {
                             MorphEvent::Piece { piece, opacity, .. } => canvas.piece(PlacedPiece {
                                 opacity: opacity.into(),
                                 shown: if morph.is_partly_hidden { Shown::FULL } else { state.pose.shown },
@@ -294,27 +306,27 @@ impl SpaceMorph {
                     });
                 }
                 Pair::Lines([from, to]) => {
-                    let points = from
-                        .0
-                        .0
-                        .iter()
-                        .zip(&to.0.0)
+                    let points = std::iter::zip(&from.line.0, &to.line.0)
                         .map(|(a, b)| moved[0].transform_point3(*a).lerp(moved[1].transform_point3(*b), p));
-                    let color = mix_colors([from.1, to.1], p, morph.space).faded(setting.opacity as f32);
-                    stage.line(&Polyline(points.collect()), from.2.mix(&to.2, p), &|_| color, owner.0, depth);
+                    let color = mix_colors([from.color, to.color], p, morph.color_space).faded(context.opacity as f32);
+                    space.line(&Polyline(points.collect()), from.width.mix(&to.width, p), &|_| color, owner.0, depth);
                 }
                 Pair::Solids(ends, flat) => {
                     let (mut p, mut opacity) = (p, 1.0);
-                    if let Some((end, place, art)) = flat.as_deref() {
+                    if let Some(FlatEnd { end, place, art }) = flat.as_deref() {
                         let away = [p, 1.0 - p][*end];
                         opacity = ramp(away, [0.0, HANDOVER / 2.0]);
                         let bent = ((away - HANDOVER) / (1.0 - HANDOVER)).max(0.0);
                         p = [bent, 1.0 - bent][*end];
-                        lay(stage, moved[*end] * *place, 1.0 - ramp(away, [HANDOVER / 2.0, HANDOVER]), &|canvas| {
+                        lay(space, moved[*end] * *place, 1.0 - ramp(away, [HANDOVER / 2.0, HANDOVER]), &|canvas| {
                             canvas.art(art, DAffine2::IDENTITY, owner);
                         });
                     }
-                    stage.surface(mix_surfaces(ends, moved, p, morph.space, owner), setting.opacity * opacity, depth);
+                    space.surface(
+                        mix_surfaces(ends, moved, p, morph.color_space, owner),
+                        context.opacity * opacity,
+                        depth,
+                    );
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DAffine3, DVec3};
 use kurbo::Rect;
 
-use super::leaves::{Leaf, Leaves, Setting};
+use super::leaves::{Leaf, LeafContext, Leaves};
 use crate::scene::object::Object;
 use crate::scene::paint::PlacedPiece;
 use crate::scene::property::Pose;
@@ -64,7 +64,7 @@ impl Sampler<'_> {
     /// The same for all the members of a space.
     pub(in crate::scene) fn project_members(&self, space: ObjectId, eye: &Eye, sink: &mut impl Sink) {
         let visit = &mut |leaf: Leaf<'_>| self.project_leaf(leaf, eye, sink);
-        Leaves { scene: self, eye, is_picture: false, visit }.members(space, Setting::NONE, None);
+        Leaves { scene: self, eye, is_picture: false, visit }.members(space, LeafContext::NONE, None);
     }
 
     fn project_leaf(&self, leaf: Leaf<'_>, eye: &Eye, sink: &mut impl Sink) {
@@ -94,10 +94,10 @@ impl Sampler<'_> {
                 Walk::new(self, Projecting { sink, eye, plane }, None).pieces_of(
                     leaf.shape,
                     plane_from_object,
-                    leaf.setting.z,
+                    leaf.context.z,
                     leaf.only,
                 );
-                return sink.composite(start, LayerEffects::faded(leaf.setting.opacity as f32));
+                return sink.composite(start, LayerEffects::faded(leaf.context.opacity as f32));
             }
         };
         if sink.wants(self.object(leaf.shape.id), &state.pose) {

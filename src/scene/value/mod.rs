@@ -134,7 +134,7 @@ impl PropertyValue {
         Self::Points(points.into_iter().map(|point| point.extend(0.0)).collect())
     }
 
-    /// A point from above.
+    /// The x and y of a point.
     pub fn as_point(&self) -> Option<DVec2> {
         self.as_triple().map(DVec3::truncate)
     }

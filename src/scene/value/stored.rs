@@ -15,7 +15,6 @@ use crate::shape::{Blend, Cap, ColorFilter, Join, Shadow};
 use crate::timing::{Color, Value};
 
 pub const CAPS: [(&str, Cap); 3] = [("round", Cap::Round), ("butt", Cap::Butt), ("square", Cap::Square)];
-const BLENDS: [(&str, Blend); 17] = Blend::NAMES;
 pub const JOINS: [(&str, Join); 3] = [("miter", Join::Miter), ("round", Join::Round), ("bevel", Join::Bevel)];
 
 /// The Rust type of a property in the table.
@@ -137,7 +136,7 @@ impl Stored for ObjectId {
 
 /// Types that scripts choose by name.
 macro_rules! stored_as_name {
-    ($($type:ty: $choices:ident),*) => {$(
+    ($($type:ty: $choices:expr),*) => {$(
         impl Stored for $type {
             fn to_value(&self) -> PropertyValue {
                 let name = $choices.iter().find(|choice| choice.1 == *self).map(|choice| choice.0);
@@ -151,4 +150,4 @@ macro_rules! stored_as_name {
     )*};
 }
 
-stored_as_name!(Cap: CAPS, Join: JOINS, Blend: BLENDS);
+stored_as_name!(Cap: CAPS, Join: JOINS, Blend: Blend::NAMES);

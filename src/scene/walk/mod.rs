@@ -16,7 +16,7 @@ use super::paint::{PieceSource, PlacedPiece};
 use super::presence::{Arrival, Depth, DrawOrder, Reveal, Shown};
 use super::property::Property;
 use super::space::{Extent, parent_from_object};
-use super::state::{PIXEL, State};
+use super::state::State;
 use super::{ObjectId, Sampler, embed};
 use crate::frame::to_art;
 use crate::shape::arrow::Arrow;
@@ -148,7 +148,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         if let (Some(step), None) = (&state.style.morph, only) {
             return self.morph(id, &state, step, [outer, inner], opacity);
         }
-        // What is boxed by its frame may be wanted for that alone.
+        // If an object is boxed by its frame, a sink that only measures takes that frame and needs no pieces.
         let warps = traits.is_boxed_by_frame.then(|| self.sampler.warps(id, &state)).flatten();
         if traits.is_boxed_by_frame
             && only.is_none()
@@ -217,12 +217,10 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
         let Shape { id, state, geometry } = shape;
         let Shown { fraction, reveal, by } = state.pose.shown;
         let is_revealing = S::IS_PICTURE && (reveal == Reveal::Draw || (reveal == Reveal::Grow && by == Some(id)));
-        let reach = if !is_revealing {
-            1.0
-        } else if reveal == Reveal::Draw {
-            fraction.min(1.0)
-        } else {
-            fraction
+        let reach = match reveal {
+            _ if !is_revealing => 1.0,
+            Reveal::Draw => fraction.min(1.0),
+            _ => fraction,
         };
         let [from, to] = state.style.trim.clamp(DVec2::ZERO, DVec2::ONE).to_array();
         ([from, to, reach] != [0.0, 1.0, 1.0]).then(|| {
@@ -230,7 +228,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             let mut whole = state.clone();
             whole.style.to_mut().trim = DVec2::Y;
             whole.pose.shown = if is_revealing && fraction > 0.0 { Shown::FULL } else { whole.pose.shown };
-            (whole, Art { frame: geometry.art.frame, ..arrow.art(state.style.stroke_pixels() * PIXEL) }.into())
+            (whole, Art { frame: geometry.art.frame, ..arrow.art(state.style.stroke_units()) }.into())
         })
     }
 

@@ -20,7 +20,7 @@ impl<S: Sink> Walk<'_, '_, S> {
         id: ObjectId,
         state: &State<'_>,
         step: &MorphStep,
-        spaces: [Inherited; 2],
+        [outer, inner]: [Inherited; 2],
         opacity: f64,
     ) {
         let MorphStep { morph, p, is_drawn } = step;
@@ -29,7 +29,7 @@ impl<S: Sink> Walk<'_, '_, S> {
             return;
         }
         let sampler = self.sampler;
-        let [drawer_parent, drawer] = spaces.map(|space| space.scene_from_object);
+        let [drawer_parent, drawer] = [outer.scene_from_object, inner.scene_from_object];
         let source = if id == morph.source { drawer } else { sampler.scene_from_object(morph.source) };
         // What the target follows may be measuring this very morph, so only the picture asks where the target is now.
         let target = if S::IS_PICTURE {
@@ -51,7 +51,7 @@ impl<S: Sink> Walk<'_, '_, S> {
         let start = self.sink.item_count();
         let mut open = Vec::new();
         let styles = ends.map(|end| sampler.state(end).style);
-        let halo = morph.space.mix(styles[0].halo, styles[1].halo, *p);
+        let halo = morph.color_space.mix(styles[0].halo, styles[1].halo, *p);
         // An end's halo lies within its own effects, which are the outermost layers here.
         let is_halo_within = styles.iter().any(|style| style.halo.a > 0.0 && style.has_effects());
         let mut last_halo = None;
@@ -80,7 +80,7 @@ impl<S: Sink> Walk<'_, '_, S> {
         let mask = morph.shared_clip.map(|content| Mask { content, luminance: false });
         self.sink.composite(start, LayerEffects { mask, ..LayerEffects::faded(morph.opacity(*p, opacity) as f32) });
         let [from, to] = ends.map(|end| f64::from(sampler.is_fixed(end)));
-        if from + to > 0.0 && !spaces[0].is_fixed {
+        if from + to > 0.0 && !outer.is_fixed {
             self.sink.fix(start, from + (to - from) * p);
         }
     }

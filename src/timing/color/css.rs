@@ -7,15 +7,15 @@ use cssparser::{ParseError, Parser, Token};
 type Rgba = [f32; 4];
 
 pub(super) fn parse(text: &str) -> Option<Rgba> {
-    Parser::new(text).parse_entirely(|input| found(color(input))).ok()
+    Parser::new(text).parse_entirely(|input| or_error(color(input))).ok()
 }
 
-fn found<T>(value: Option<T>) -> Result<T, ParseError<()>> {
+fn or_error<T>(value: Option<T>) -> Result<T, ParseError<()>> {
     value.ok_or_else(ParseError::unexpected_token)
 }
 
 fn inside<'i, T>(input: &mut Parser<'i>, read: impl FnOnce(&mut Parser<'i>) -> Option<T>) -> Option<T> {
-    input.parse_nested_block(|input| found(read(input))).ok()
+    input.parse_nested_block(|input| or_error(read(input))).ok()
 }
 
 fn plain(text: &str) -> Option<Rgba> {
@@ -61,13 +61,14 @@ fn dynamic(rgba: Rgba) -> DynamicColor {
 
 fn mix(input: &mut Parser<'_>) -> Option<Rgba> {
     let mut space = ColorSpaceTag::Oklab;
-    let mut way = HueDirection::Shorter;
+    let mut hue_direction = HueDirection::Shorter;
     if takes_word(input, "in") {
         space = space_named(&input.expect_ident().ok()?.to_ascii_lowercase())?;
         use HueDirection::{Decreasing, Increasing, Longer, Shorter};
-        let ways = [("shorter", Shorter), ("longer", Longer), ("increasing", Increasing), ("decreasing", Decreasing)];
-        if let Some((_, named)) = ways.into_iter().find(|(word, _)| takes_word(input, word)) {
-            way = takes_word(input, "hue").then_some(named)?;
+        let directions =
+            [("shorter", Shorter), ("longer", Longer), ("increasing", Increasing), ("decreasing", Decreasing)];
+        if let Some((_, named)) = directions.into_iter().find(|(word, _)| takes_word(input, word)) {
+            hue_direction = takes_word(input, "hue").then_some(named)?;
         }
         input.expect_comma().ok()?;
     }
@@ -80,7 +81,7 @@ fn mix(input: &mut Parser<'_>) -> Option<Rgba> {
     let (second, second_share) = ingredient(input)?;
     let share = second_share.or(first_share.map(|share| 1.0 - share)).unwrap_or(0.5);
     let total = share + first_share.unwrap_or(1.0 - share);
-    let mixed = first.interpolate(second, space, way).eval(share / total).multiply_alpha(total.min(1.0));
+    let mixed = first.interpolate(second, space, hue_direction).eval(share / total).multiply_alpha(total.min(1.0));
     Some(mixed.to_alpha_color::<Srgb>().components)
 }
 
@@ -126,7 +127,7 @@ fn factor(input: &mut Parser<'_>, channels: &dyn Fn(&str) -> Option<f32>) -> Opt
         Token::Function(name) => name,
         _ => return None,
     };
-    let arguments = inside(input, |input| input.parse_comma_separated(|input| found(sum(input, channels))).ok())?;
+    let arguments = inside(input, |input| input.parse_comma_separated(|input| or_error(sum(input, channels))).ok())?;
     match (&*function, &arguments[..]) {
         ("calc", &[only]) => Some(only),
         ("abs", &[only]) => Some(only.abs()),

@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
         } else {
             // GSAP writes `back.out`.
             let way = self.rest.strip_prefix('.').map_or("", |rest| rest.split(['(', ' ']).next().unwrap_or_default());
-            let name = shortened(&format!("{name}{}{way}", if way.is_empty() { "" } else { "." }), 60).to_owned();
+            let name = shortened(&format!("{name}{}{way}", if way.is_empty() { "" } else { "." }), 60);
             let unknown = Diagnostic::unknown("curve", &name, families::names());
             return Err(match super::foreign::our_name(&name) {
                 Some(ours) => unknown.with_hint(format!("did you mean `{ours}`?")),

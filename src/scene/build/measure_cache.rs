@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Recorder;
 use crate::scene::ObjectId;
 use crate::scene::action::Action;
-use crate::scene::channel::Channel;
+use crate::scene::channel::{Channel, Operation};
 use crate::scene::kind::Role;
 use crate::scene::object::Object;
 use crate::scene::property::Property;
@@ -18,12 +18,12 @@ use crate::shape::space::Way;
 
 /// A smaller group is measured anew each time.
 const FEWEST_MEMBERS: usize = 32;
-/// After more changes than this, so is any.
+/// After more changes than this, the boxes of all members are measured anew.
 const MOST_CHANGES: usize = 1024;
 
-/// The last that was taken of each.
+/// The last measure of each sort.
 #[derive(Default)]
-pub(super) struct Measures {
+pub(super) struct MeasureCache {
     boxes: RefCell<Option<MemberBoxes>>,
     course: RefCell<Option<Course>>,
 }
@@ -39,13 +39,14 @@ struct MemberBoxes {
     group: ObjectId,
     cursor: f64,
     boxes: Vec<Option<Rect>>,
-    places: FxHashMap<ObjectId, usize>,
-    /// The places of the members that may change with another object.
+    /// Of each member, in `boxes`.
+    indices: FxHashMap<ObjectId, usize>,
+    /// The indices of the members that may change with another object.
     dependent: Vec<usize>,
     changed: Vec<ObjectId>,
 }
 
-impl Measures {
+impl MeasureCache {
     #[inline]
     pub fn note_change(&mut self, id: ObjectId) {
         self.course.get_mut().take_if(|course| course.lineage.contains(&id));
@@ -56,15 +57,13 @@ impl Measures {
     }
 }
 
-/// Whether what is written to other objects, but for its wholes, leaves it as it is at the cursor.
+/// Whether, at the cursor, it depends on no other object than its wholes.
 fn stands_alone(object: &Object, cursor: f64) -> bool {
     let is_plain = |channel: &Channel| {
-        let is_tied = |action: &Action| matches!(action, Action::Constrain(_));
+        let is_live_constraint =
+            |operation: &Operation| operation.when.settles > cursor && matches!(operation.action, Action::Constrain(_));
         !matches!(channel.property, Property::Morph | Property::Warp)
-            && !channel
-                .operations()
-                .iter()
-                .any(|operation| operation.when.settles > cursor && is_tied(&operation.action))
+            && !channel.operations().iter().any(is_live_constraint)
     };
     let traits = &object.spec.traits;
     !traits.is_live
@@ -89,7 +88,7 @@ impl Recorder {
         if !is_one_shape || !self.may_remember(id) {
             return measure();
         }
-        let mut known = self.measures.course.borrow_mut();
+        let mut known = self.measure_cache.course.borrow_mut();
         known.take_if(|known| (known.lineage[0], known.cursor) != (id, self.cursor));
         let lineage = || [id].into_iter().chain(scene.ancestors(id)).collect();
         known.get_or_insert_with(|| Course { lineage: lineage(), cursor: self.cursor, way: measure() }).way.clone()
@@ -115,32 +114,32 @@ impl Recorder {
         if !is_suited || !self.may_remember(group) {
             return None;
         }
-        let mut known = self.measures.boxes.borrow_mut();
+        let mut known = self.measure_cache.boxes.borrow_mut();
         known.take_if(|known| {
-            let is_around = |id: &ObjectId| *id == group || scene.ancestors(group).any(|whole| whole == *id);
+            let is_around = |id: &ObjectId| *id == group || scene.is_within(group, *id);
             (known.group, known.cursor) != (group, self.cursor) || known.changed.iter().any(is_around)
         });
         let known = known.get_or_insert_with(|| {
-            let (places, dependent) = (members.iter().copied().zip(0..).collect(), (0..members.len()).collect());
+            let (indices, dependent) = (members.iter().copied().zip(0..).collect(), (0..members.len()).collect());
             MemberBoxes {
                 group,
                 cursor: self.cursor,
                 boxes: vec![None; members.len()],
-                places,
+                indices,
                 dependent,
                 changed: Vec::new(),
             }
         });
-        let place_of =
-            |id: ObjectId| [id].into_iter().chain(scene.ancestors(id)).find_map(|id| known.places.get(&id).copied());
+        let index_of =
+            |id: ObjectId| [id].into_iter().chain(scene.ancestors(id)).find_map(|id| known.indices.get(&id).copied());
         let mut stale: Vec<usize> =
-            known.changed.drain(..).filter_map(place_of).chain(known.dependent.drain(..)).collect();
+            known.changed.drain(..).filter_map(index_of).chain(known.dependent.drain(..)).collect();
         stale.sort_unstable();
         stale.dedup();
-        for place in stale {
-            known.boxes[place] = scene.bounds_through(&members[place..=place], DAffine2::IDENTITY);
-            let tree = self.tree(members[place], &|_| true);
-            known.dependent.extend((!tree.into_iter().all(|id| self.is_plain(id))).then_some(place));
+        for index in stale {
+            known.boxes[index] = scene.bounds_through(&members[index..=index], DAffine2::IDENTITY);
+            let tree = self.tree(members[index], &|_| true);
+            known.dependent.extend((!tree.into_iter().all(|id| self.is_plain(id))).then_some(index));
         }
         known.boxes.iter().flatten().copied().reduce(|a, b| a.union(b))
     }
