@@ -116,7 +116,7 @@ fn cells(timeline: &Timeline, job: &Job, moments: Moments, notes: &mut Vec<Diagn
         notes.push(note.with_hint("`--from` and `--to` pick a span"));
     }
     let picked = (0..shown).map(|index| plays[index * (all - 1) / (shown - 1).max(1)]);
-    picked.map(|beat| cell(beat.outcome(), Some(beat))).collect()
+    picked.map(|beat| cell(beat.closing_time(), Some(beat))).collect()
 }
 
 /// So many that the sheet is about as wide as a screen is for its height, with rows that are as full as can be.

@@ -25,7 +25,7 @@ pub(crate) struct Beat<'t> {
 
 impl Beat<'_> {
     /// The time that shows how it leaves the picture.
-    pub fn outcome(&self) -> f64 {
+    pub fn closing_time(&self) -> f64 {
         if self.is_cut_off || !self.is_play { self.end - JUST_BEFORE } else { self.end }
     }
 
@@ -68,8 +68,8 @@ impl Timeline {
 
     /// The bits of each time, on the script's clock, at which `remove` or `clear` takes something away.
     fn removals(&self) -> FxHashSet<u64> {
-        let channels = self.objects.iter().filter_map(|object| object.channel(Property::Presence));
-        let times = channels.flat_map(|channel| channel.operations()).filter_map(|operation| match operation.action {
+        let operations = self.objects.iter().flat_map(|object| object.operations(Property::Presence));
+        let times = operations.filter_map(|operation| match operation.action {
             Action::Leave(departure) if departure.cause.run.is_none() => Some(departure.time.to_bits()),
             _ => None,
         });

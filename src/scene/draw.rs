@@ -57,6 +57,22 @@ impl Sampler<'_> {
         roots.map(|root| root.id)
     }
 
+    /// What an inset shows of these objects, under `transform`: all that is on screen, but for insets and what is fixed.
+    pub(super) fn inset_items(
+        &self,
+        roots: impl Iterator<Item = ObjectId>,
+        transform: DAffine2,
+        is_flat: bool,
+    ) -> Vec<Item> {
+        let mut walk = Walk::new(self, Canvas { is_inset: true, is_flat, ..Canvas::new(self, 0) }, None);
+        roots.for_each(|root| walk.root(root));
+        let Canvas { items, depths, .. } = walk.sink;
+        let mut items = in_order(items, &depths);
+        items.truncate(depths.iter().filter(|depth| !depth.is_fixed).count());
+        items.iter_mut().for_each(|item| item.magnify(transform));
+        items
+    }
+
     /// See [`Embedded::picture`](super::embed::Embedded::picture) for `is_flat`.
     pub(super) fn draw(&self, is_flat: bool) -> Frame {
         let Self { timeline, time, tells_origins, .. } = *self;
@@ -295,17 +311,7 @@ impl Sink for Canvas<'_, '_> {
     }
 
     fn inset(&mut self, frame: &PlacedPiece<'_>, transform: DAffine2) {
-        let mut walk = Walk::new(
-            self.sampler,
-            Canvas { is_inset: true, is_flat: self.is_flat, ..Canvas::new(self.sampler, 0) },
-            None,
-        );
-        self.sampler.roots().for_each(|root| walk.root(root));
-        let Canvas { items, depths, .. } = walk.sink;
-        let mut items = in_order(items, &depths);
-        items.truncate(depths.iter().filter(|depth| !depth.is_fixed).count());
-        items.iter_mut().for_each(|item| item.magnify(transform));
-
+        let items = self.sampler.inset_items(self.sampler.roots(), transform, self.is_flat);
         let start = self.items.len();
         self.fill(frame, Paint::Solid(Color::WHITE), 1.0);
         let mask = Some(Mask { content: self.items.split_off(start), luminance: false });

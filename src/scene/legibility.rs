@@ -79,7 +79,7 @@ impl Timeline {
         let half = self.settings.frame_size() / 2.0;
         let bounds = Rect::new(-half.x, -half.y, half.x, half.y);
         let (mut known, mut warnings) = (FxHashSet::default(), Vec::new());
-        for time in self.beats().iter().map(|beat| beat.outcome()).chain([self.duration]) {
+        for time in self.beats().iter().map(|beat| beat.closing_time()).chain([self.duration]) {
             let frame = self.frame_with_origins(time);
             let mut page = Page {
                 timeline: self,
@@ -98,7 +98,7 @@ impl Timeline {
     }
 
     fn warning(&self, problem: Problem, time: f64) -> Diagnostic {
-        let (owner, fault, hint) = match problem {
+        let (owner, finding, hint) = match problem {
             Problem::Cut(owner) => {
                 (owner, "is cut by the frame".to_owned(), "move it, or give it a smaller `size` or a `wrap`".to_owned())
             }
@@ -113,32 +113,32 @@ impl Timeline {
             }
         };
         let (name, place) = self.describe_text(owner);
-        let warning = Diagnostic::warning(format!("at {}, {name} {fault}", Seconds(time))).with_hint(hint);
+        let warning = Diagnostic::warning(format!("at {}, {name} {finding}", Seconds(time))).with_hint(hint);
         Diagnostic { place: place.map(Box::new), ..warning }
     }
 
     /// What to call a text, and the call that made it or the thing that it labels.
     fn describe_text(&self, owner: u32) -> (String, Option<Place>) {
-        let (scene, family) = self.owners(owner);
-        let object = |id: &ObjectId| &scene.objects[id.index()];
-        let name = match scene.first_words(family[0]) {
+        let (timeline, family) = self.owners(owner);
+        let object = |id: &ObjectId| &timeline.objects[id.index()];
+        let name = match timeline.first_words(family[0]) {
             Some(words) if object(&family[0]).name.is_none() => format!("“{words}”"),
             _ => format!("`{}`", object(&family[0]).label()),
         };
-        (name, family.iter().find_map(|id| scene.place_of(object(id).site?)))
+        (name, family.iter().find_map(|id| timeline.place_of(object(id).site?)))
     }
 
     /// The owner of the whole text that this owner is, or is a part of.
     fn text_of(&self, owner: u32) -> Option<u32> {
-        let (scene, family) = self.owners(owner);
-        let whole = scene.objects[family[0].index()].owner().unwrap_or(family[0]);
-        scene.objects[whole.index()].spec.traits.is_writing.then(|| owner - family[0].0 + whole.0)
+        let (timeline, family) = self.owners(owner);
+        let whole = timeline.objects[family[0].index()].owner().unwrap_or(family[0]);
+        timeline.objects[whole.index()].spec.traits.is_writing.then(|| owner - family[0].0 + whole.0)
     }
 
     /// Whether a text is only marks, such as a dot, which are small at any size.
     fn is_punctuation(&self, owner: u32) -> bool {
-        let (scene, family) = self.owners(owner);
-        scene.first_words(family[0]).is_some_and(|words| !words.contains(char::is_alphanumeric))
+        let (timeline, family) = self.owners(owner);
+        timeline.first_words(family[0]).is_some_and(|words| !words.contains(char::is_alphanumeric))
     }
 }
 

@@ -13,6 +13,7 @@ use super::property::Pose;
 use super::walk::{Sink, Walk};
 use super::warp::Warps;
 use super::{ObjectId, Sampler};
+use crate::frame::to_art;
 use crate::shape::space::Eye;
 use crate::shape::{self, Art, ArtLayer, LayerEffects, Mask, Paint, Piece};
 use crate::simulate::ParticleField;
@@ -37,8 +38,6 @@ pub struct Snapshot {
 enum Wanted {
     /// Every outline, whole.
     Outlines,
-    /// What an inset shows: all that is on screen, but for insets.
-    Shown,
     /// Those that would be on screen after an animation of an object of this `level`, with their paints and effects.
     Picture { level: u16, is_clip_shape: bool, skips_hidden: bool },
 }
@@ -129,10 +128,7 @@ impl ArtRecorder<'_, '_> {
 
 impl Sink for ArtRecorder<'_, '_> {
     fn wants(&self, object: &Object, pose: &Pose) -> bool {
-        let Wanted::Picture { level, is_clip_shape, skips_hidden } = self.wanted else {
-            let shows = pose.is_showing() && !object.spec.traits.is_inset;
-            return shows || self.wants_outlines();
-        };
+        let Wanted::Picture { level, is_clip_shape, skips_hidden } = self.wanted else { return true };
         let may_come_on = is_clip_shape || !object.is_clip_shape;
         let is_there = match pose.presence {
             Presence::On(_) => true,
@@ -212,14 +208,9 @@ impl Sink for ArtRecorder<'_, '_> {
 
     fn inset(&mut self, frame: &PlacedPiece<'_>, transform: DAffine2) {
         let sampler = self.sampler;
-        if matches!(self.wanted, Wanted::Shown) {
-            return;
-        }
-        let mut walk =
-            Walk::new(sampler, ArtRecorder { sampler, wanted: Wanted::Shown, snapshot: Snapshot::default() }, None);
-        let ids = (0..sampler.timeline.objects.len() as u32).map(ObjectId);
-        ids.filter(|&id| sampler.parent(id).is_none() && !sampler.is_fixed(id)).for_each(|root| walk.root(root));
-        let shown = walk.sink.snapshot.art;
+        // The timeline may not be sealed yet, and then has no list of its roots.
+        let roots = (0..sampler.timeline.objects.len() as u32).map(ObjectId).filter(|&id| sampler.parent(id).is_none());
+        let shown = to_art(&sampler.inset_items(roots, transform, true));
 
         let start = self.item_count();
         let area = |color| Piece {
@@ -227,10 +218,11 @@ impl Sink for ArtRecorder<'_, '_> {
             ..Piece::new(frame.piece.outline.clone(), frame.scene_from_outline)
         };
         self.push(area(sampler.timeline.settings.background), frame.depth);
-        shown.pieces.iter().for_each(|piece| self.push(piece.scaled_whole(transform), frame.depth));
-        self.snapshot.art.layers.extend(shown.layers.iter().map(|layer| ArtLayer {
+        shown.pieces.into_iter().for_each(|piece| self.push(piece, frame.depth));
+        // Layers are added as they are closed, which is inner before outer.
+        self.snapshot.art.layers.extend(shown.layers.into_iter().rev().map(|layer| ArtLayer {
             pieces: start + 1 + layer.pieces.start..start + 1 + layer.pieces.end,
-            effects: Art::transform_effects(&layer.effects, transform),
+            effects: layer.effects,
         }));
         let content = Arc::new(Art { painted: true, ..Art::new(vec![area(Color::WHITE)]) });
         self.layer(start, LayerEffects { mask: Some(Mask { content, luminance: false }), ..LayerEffects::default() });

@@ -208,7 +208,15 @@ impl Track<Value> {
         let Some(Interval { next, start, end, ease, .. }) = self.interval(key).filter(|_| !is_default) else {
             return self.at(key);
         };
-        self.values[next - 1].mix_in(&self.values[next], ease.at((key - start) / (end - start)), space)
+        let t = ease.at((key - start) / (end - start));
+        match self.neighbours(next) {
+            Neighbours { values: [Value::Color(a), Value::Color(b), Value::Color(c), Value::Color(d)], gaps }
+                if self.interpolation == Interpolation::Spline =>
+            {
+                super::Color::spline_oklab(Neighbours { values: [a, b, c, d], gaps }, t).into()
+            }
+            _ => self.values[next - 1].mix_in(&self.values[next], t, space),
+        }
     }
 }
 
@@ -357,6 +365,16 @@ mod tests {
         let [white, black] = [Color::WHITE, Color::new(0.0, 0.0, 0.0, 1.0)].map(Value::Color);
         let gated = track([(0.0, white.clone()), (1.0, black)]).with_interpolation(Interpolation::Gated);
         assert_eq!(gated.at_in(0.5, ColorSpace::Oklab), white);
+    }
+
+    #[test]
+    fn a_spline_of_colors_bends_in_oklab() {
+        let [white, black] = [Color::WHITE, Color::new(0.0, 0.0, 0.0, 1.0)];
+        let lightness = track([(0.0, 0.0), (1.0, 1.0), (2.0, 0.0)]).with_interpolation(Interpolation::Spline).at(0.75);
+        let keys = [(0.0, black), (1.0, white), (2.0, black)].map(|(at, color)| (at, Value::Color(color)));
+        let found = track(keys).with_interpolation(Interpolation::Spline).at_in(0.75, ColorSpace::Oklab);
+        assert!(lightness > 0.8);
+        assert!(matches!(found, Value::Color(grey) if (grey.g - black.mix_oklab(white, lightness).g).abs() < 1e-5));
     }
 
     #[test]

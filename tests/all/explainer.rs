@@ -246,3 +246,16 @@ fn bad_input_is_refused_at_its_line() {
     )
     .frame(0.5);
 }
+
+#[test]
+fn a_view_keeps_its_drawing_order_when_it_begins_to_morph() {
+    let folder = Folder::with_scene(
+        "local a = circle{ fill = 'red', at = {-4, 0}, z = 1 } add(a, circle{ fill = 'blue', at = {-4, 0} })
+         local v = view{ of = a, at = {4, 0} } add(v) wait(1) play(morph{ v, to = rect{ at = {4, 0}, fill = 'white' } })",
+    );
+    for time in ["0.5", "1.02"] {
+        folder.run(&["render", "scene.luau", "--at", time, "--size", "160x90", "-o", "a.png"]).ok();
+        let [red, _, blue, _] = folder.picture("a.png")[(120, 45)].0;
+        assert!(red > 200 && blue < 50, "at {time}: red {red}, blue {blue}");
+    }
+}

@@ -86,10 +86,19 @@ impl Color {
 
     /// Like [`Mix::mix`], but through Oklab, where equal steps look equal.
     pub fn mix_oklab(self, to: Self, t: f64) -> Self {
-        exact_at_ends(self, to, t, || {
-            let [from, to] = [self, to].map(|color| premultiplied(to_oklab(color.rgb()), color.a));
-            Self::from_premultiplied(from.mix(&to, t), from_oklab)
+        exact_at_ends(self, to, t, || Self::from_premultiplied(self.in_oklab().mix(&to.in_oklab(), t), from_oklab))
+    }
+
+    /// Like [`Mix::spline`], but through Oklab.
+    pub(super) fn spline_oklab(keys: Neighbours<&Self>, t: f64) -> Self {
+        exact_at_ends(*keys.values[1], *keys.values[2], t, || {
+            Self::from_premultiplied(spline_as(keys, t, |color| color.in_oklab()), from_oklab)
         })
+    }
+
+    /// Like [`Self::premultiplied`], in Oklab.
+    fn in_oklab(self) -> [f64; 4] {
+        premultiplied(to_oklab(self.rgb()), self.a)
     }
 
     fn rgb(self) -> DVec3 {
