@@ -3,7 +3,7 @@ local rows = load_table("assets/harvest.csv")
 local names = table.move(rows.columns, 2, #rows.columns, 1, {})
 
 -- The values of a year, and the place of each from the bottom.
-local function standings(row)
+local function standings(row: { [string]: number })
   local values, places = {}, {}
   for i, name in names do
     values[i], places[i] = row[name], 1

@@ -30,7 +30,7 @@ end
 
 play(move_in{ screen, name = "sheet", from = "down", ease = "spring(140, 20)", duration = 0.8 })
 local form = { heading, rows[1], rows[2], rows[3], group{ terms, switch, knob } }
-local content = { form, group{ button, pay } }
+local content: { any } = { form, group{ button, pay } }
 now(shift{ content, by = {0, -0.4} })
 play(
   shift{ content, name = "rows", by = {0, 0.4}, duration = 0.5, interval = 0.06 },
@@ -40,7 +40,7 @@ wait(0.4)
 
 mark("refuse")
 tap(button.at)
-local function shake(t)
+local function shake(t: number)
   return math.sin(t * 3 * TAU) * (1 - t)
 end
 play(

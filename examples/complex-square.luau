@@ -1,5 +1,5 @@
 -- `warp` with a function bends a grid under z → z², and its lines still cross at right angles.
-local function squared(z)
+local function squared(z: vector)
   return vec(z.x * z.x - z.y * z.y, 2 * z.x * z.y)
 end
 

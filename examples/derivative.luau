@@ -1,7 +1,7 @@
 -- A maths explainer: a secant closes in on the tangent while the derivative of x² is worked out beside it.
 local BLUE, AMBER, GREY = "#7db4ff", "#ffc266", "#8a91a0"
 
-local function f(x)
+local function f(x: number)
   return x * x
 end
 
@@ -29,8 +29,8 @@ play(appear{ p, q, style = "grow", ease = "back_out", duration = 0.6, stagger = 
 play(appear{ secant, run, rise, h, stagger = 0.5, duration = 1.2 })
 
 local caption = text{ "", size = 0.36, fill = GREY, anchor = "baseline", at = {3.8, -1.7} }
-local formula
-local function step(source, words)
+local formula: any
+local function step(source: string, words: string)
   local following = tex{ source, size = 0.62, anchor = "baseline", at = {3.8, 0} }
   if source:find("h", 1, true) then
     following:part("h").fill = AMBER

@@ -1,7 +1,7 @@
 -- Dijkstra's algorithm on a `network`, beside its `cells` of distances and its numbered `code`.
 local GOLD, GREEN = "#ffd166", "#3f8f63"
 local NAMES = { "A", "B", "C", "D", "E" }
-local EDGES = { {"A", "B", 4}, {"A", "C", 1}, {"C", "B", 2}, {"B", "D", 1}, {"C", "E", 7}, {"D", "E", 3} }
+local EDGES: { { any } } = { {"A", "B", 4}, {"A", "C", 1}, {"C", "B", 2}, {"B", "D", 1}, {"C", "E", 7}, {"D", "E", 3} }
 
 local graph = network{ nodes = NAMES, edges = EDGES, size = {6, 5}, at = {-4.2, 0} }
 local chart = cells{ { NAMES, { 0, "∞", "∞", "∞", "∞" } }, header = true, gap = {0.8, 0.4}, at = {3.9, -2.3} }
@@ -18,9 +18,10 @@ local function at_line(number)
   return tween{ cursor, y = listing:lines(number).y, duration = 0.25 }
 end
 
-local distance, through, done = { A = 0 }, {}, {}
+local distance: { [string]: number } = { A = 0 }
+local through, done = {}, {}
 for _ in NAMES do
-  local u
+  local u: any
   for _, name in NAMES do
     if distance[name] and not done[name] and (not u or distance[name] < distance[u]) then u = name end
   end
@@ -34,7 +35,7 @@ for _ in NAMES do
     play(at_line(4), highlight{ graph:edge(u, v), duration = 0.6 })
     if distance[u] + edge[3] < (distance[v] or math.huge) then
       distance[v], through[v] = distance[u] + edge[3], u
-      local column = table.find(NAMES, v)
+      local column = table.find(NAMES, v) :: number
       chart:cell(2, column).text = distance[v]
       play(at_line(5), highlight{ chart:column(column), duration = 0.6 })
     end

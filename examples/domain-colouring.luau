@@ -1,5 +1,5 @@
 -- `pixels` colours the plane by the argument of a complex function, and `contour` follows its modulus.
-local function f(x, y)
+local function f(x: number, y: number)
   -- (z² − 1)(z − 2 − i)² / (z² + 2 + 2i), as its modulus and its argument.
   local a, b = x * x - y * y, 2 * x * y
   local modulus = math.sqrt(((a - 1)^2 + b^2) / ((a + 2)^2 + (b + 2)^2)) * ((x - 2)^2 + (y - 1)^2)

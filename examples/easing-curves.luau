@@ -10,7 +10,7 @@ for i, name in curves do
   local at = vec((i - 1) % 5 * 3 - 6.15, 2.95 - (i - 1) // 5 * 2.75)
   local colour = ({ "#7db4ff", "#6fdcb0", "#ffc266" })[(i - 1) // 5 + 1]
   local ease = curve(name)
-  local function point(t)
+  local function point(t: number)
     return at + vec(t * 1.8 - 0.9, ease(t) * 1.4 - 0.7)
   end
   local graph = plot{ point, x = {0, 1}, stroke = colour }

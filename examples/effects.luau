@@ -1,5 +1,5 @@
 -- Effects decorate a move without changing where it ends: alone, combined, with their own easing, and one for each object.
-local showcase = {
+local showcase: { { any } } = {
   { "jump", { jump = -0.7 } },
   { "scale", { scale = 2 } },
   { "alpha", { alpha = 0.1 } },
@@ -31,5 +31,5 @@ for i = 1, 41 do
   slats[i] = rect{ size = {0.09, 2.4}, radius = 0.045, fill = mix("#6fb1ff", "#ff8fa3", i / 41), at = {i * 0.3 - 6.3, 2} }
 end
 play(appear{ slats, style = "grow", duration = 0.6, stagger = 0.6 })
-play(shift{ slats, by = {0, -2}, duration = 2, effects = { angle = function(i) return (i - 1) / 40 * TAU end } })
+play(shift{ slats, by = {0, -2}, duration = 2, effects = { angle = function(i: number) return (i - 1) / 40 * TAU end } })
 wait(1)

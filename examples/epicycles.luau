@@ -2,7 +2,7 @@
 local SAMPLES, TERMS = 256, 30
 local drawing = svg{ "assets/quaver.svg", height = 7.5 }
 
-local function turned(v, by)
+local function turned(v: vector, by: number)
   return vec(v.x * math.cos(by) - v.y * math.sin(by), v.x * math.sin(by) + v.y * math.cos(by))
 end
 

@@ -14,7 +14,7 @@ local pointer = polygon{ radius = 0.16, fill = "white", at = {0, -2.3} }
 local phase = text{ "", size = 0.34, fill = "#8a91a0", anchor = "baseline", at = {0, -3.1} }
 add(row, pointer, phase)
 
-local function swipe(speed)
+local function swipe(speed: number)
   local drag = vec(speed * 0.15, 0)
   local finger = circle{ radius = 0.45, fill = "#ffffff99", at = vec(0, -0.9) - drag / 2 }
   phase.text = "touch"

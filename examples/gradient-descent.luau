@@ -1,12 +1,12 @@
 -- Gradient descent with momentum rolls down a loss surface, while the eye goes round it.
-local function loss(x, y)
+local function loss(x: number, y: number)
   local deep = 1.9 * math.exp(-((x - 1.1) ^ 2 + (y + 0.8) ^ 2) / 1.6)
   local shallow = 0.9 * math.exp(-((x + 1.5) ^ 2 + (y + 1.3) ^ 2) / 0.7)
   local hill = 1.1 * math.exp(-((x + 0.6) ^ 2 + (y - 1.3) ^ 2) / 1.1)
   return 2 + 0.07 * (x * x + y * y) - deep - shallow + hill
 end
 
-local function slope(p)
+local function slope(p: vector)
   local h = 1e-3
   return vec(loss(p.x + h, p.y) - loss(p.x - h, p.y), loss(p.x, p.y + h) - loss(p.x, p.y - h)) / (2 * h)
 end

@@ -5,10 +5,10 @@ local ax = axes{ x = {0, 3, 1}, y = {0, 3, 1}, size = {5.6, 5.6}, at = {-3.9, 0}
 local caption = text{ "", size = 0.36, fill = GREY, anchor = "baseline", at = {3.7, 1.2} }
 add(ax, caption)
 
-local graph, formula
-local function stage(words, source, from, to, seconds, ease)
+local graph: any, formula: any
+local function stage(words, source, from, to, seconds: number, ease)
   local e = curve(ease)
-  local function X(t)
+  local function X(t: number)
     return mix(from, to, e(t / seconds))
   end
   local new_graph = plot{ X, axes = ax, x = {0, seconds}, stroke = BLUE, stroke_width = 7 }
@@ -31,7 +31,7 @@ stage("In any time", [[X(t) = a + (b - a)\,t / \tau]], 0.5, 2.5, 3, "linear")
 stage("With any easing", [[X(t) = a + (b - a)\,e(t / \tau)]], 0.5, 2.5, 3, "back_in_out")
 
 caption.text = "For each part of a point or a colour"
-for i, space in { "srgb", "oklab" } do
+for i, space in { "srgb", "oklab" } :: { any } do
   local y = 0.7 - i * 1.5
   add(text{ space, font = "monospace", size = 0.26, fill = GREY, anchor = "baseline_left", at = {0.6, y + 0.5} })
   for k = 0, 10 do

@@ -1,5 +1,5 @@
 -- The ten paths that a jump can take between the same two points.
-local paths = { "parabola", "semicircle", "ellipse", "triangle", "sine", "sine2", "folium", "crane", "bounce1", "bounce2" }
+local paths: { any } = { "parabola", "semicircle", "ellipse", "triangle", "sine", "sine2", "folium", "crane", "bounce1", "bounce2" }
 add(text{ "Ten ways to jump", size = 0.62, weight = 650, anchor = "left", at = {-7, 3.6} })
 
 local jumps = {}

@@ -19,7 +19,7 @@ play(
   appear{ tile, style = "grow", ease = "spring(150, 13)" },
   tween{ tile, radius = 0.55, rotation = 0, duration = 1, ease = "expo_in_out" },
   tween{ ring, radius = 2.6, stroke_width = 0, duration = 0.8, ease = "expo_out" },
-  keys{ rays, trim = { {0.1, {0, 0}}, {0.35, {0.2, 0.8}}, {0.8, {1, 1}, ease = "cubic_out"} } }
+  keys{ rays, trim = track{ {0.1, {0, 0}}, {0.35, {0.2, 0.8}}, {0.8, {1, 1}, ease = "cubic_out"} } }
 )
 remove(ring, rays)
 
@@ -29,7 +29,7 @@ for i = 1, 3 do
   balls[i] = circle{ radius = 0.36, fill = "white", opacity = 1 / (4 - i) ^ 1.2, at = {-0.38, -0.38} }
 end
 play(appear{ balls, style = "grow", duration = 0.25, ease = "back_out" })
-start(shift{ balls, by = function(i) return vec(0.38, 0.38) * (i - 1) end, duration = 0.6, ease = "back_out" })
+start(shift{ balls, by = function(i: number) return vec(0.38, 0.38) * (i - 1) end, duration = 0.6, ease = "back_out" })
 wait(0.3)
 
 local logo = group{ tile, balls, z = 1 }

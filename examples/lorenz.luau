@@ -1,7 +1,7 @@
 -- Three points that start almost together part ways on the Lorenz attractor.
 local SIGMA, RHO, BETA = 10, 28, 8 / 3
 
-local function flow_at(p)
+local function flow_at(p: vector)
   return vec(SIGMA * (p.y - p.x), p.x * (RHO - p.z) - p.y, p.x * p.y - BETA * p.z)
 end
 

@@ -2,7 +2,7 @@
 local BLUE, AMBER, CORAL = "#7db4ff", "#ffc266", "#ff8f80"
 
 local current = circle{ radius = 1.6, fill = BLUE }
-local function become(following, timing)
+local function become(following: Object, timing: any?)
   play(morph{ current, to = following, duration = 1.1 }:with(timing or {}))
   current = following
   wait(0.4)

@@ -1,6 +1,6 @@
 -- The letters of a sentence fall into a bowl as rigid bodies, and then the fall is rewound.
 local words = text{ "What goes up\nmust come down", size = 1.25, weight = 800, align = "center", at = {0, 2.4} }
-for i = #words - 3, #words do
+for i = #words.parts - 3, #words.parts do
   words[i].fill = "#ffc266"
 end
 local bowl = path{ "M-6.5 0.5 C-5 -5.2 5 -5.2 6.5 0.5", stroke = "#3a4150", stroke_width = 8 }

@@ -6,7 +6,7 @@ local stairs = path{ "M-9 -0.5 H-3.4 V-1.2 H-2.2 V-1.9 H-1 V-2.6 H0.2 V-3.3 H1.4
 local bodies, joints = {}, {}
 
 -- A limb runs from one height above the feet to another, and is pinned to its parent at the first.
-local function limb(from, to, width, fill, parent, limits)
+local function limb(from: number, to: number, width: number, fill: string, parent: Object?, limits: Point?)
   local size = {width, math.abs(to - from) + width * 0.6}
   local shape = rect{ size = size, radius = width / 2, fill = fill, at = FEET + vec(0, (from + to) / 2) }
   add(shape)

@@ -1,5 +1,5 @@
 -- A flat plot tilts up into depth, and sweeps out a solid of revolution.
-local function f(x)
+local function f(x: number)
   return 1.3 + 0.6 * math.sin(1.4 * x) + 0.08 * x
 end
 

@@ -3,7 +3,7 @@ local BLUE, AMBER, GREY = "#3f66b8", "#ffc266", "#8a91a0"
 local height = value{ 1.2, name = "height", range = {0, 2} }
 local frequency = value{ 1.1, name = "frequency", range = {0.2, 3} }
 
-local function f(x)
+local function f(x: number)
   return 2 + height.value * math.sin(frequency.value * x)
 end
 
@@ -11,7 +11,7 @@ local ax = axes{ x = {0, 10, 1}, y = {0, 4, 1}, size = {13, 5}, at = {0, -1.1}, 
 local graph = plot{ f, axes = ax, stroke = AMBER, stroke_width = 6, z = 1 }
 play(appear{ ax }, appear{ graph, duration = 1.5 })
 
-local bars, formula
+local bars: any, formula: any
 for _, n in { 4, 8, 16, 32, 64 } do
   local finer = area{ graph, x = {1, 9}, bars = n, fill = BLUE }
   local sum = tex{ [[\sum_{i=1}^{]] .. n .. [[} f(x_i)\,\Delta x]], size = 0.6, anchor = "baseline", at = {0, 2.7} }

@@ -2,7 +2,7 @@
 local GREY, DARK = "#a0a6b0", "#2c313c"
 local SCALE = 2 -- units a second
 
-local function job(label, row, begins, seconds, colour)
+local function job(label: string, row: number, begins: number, seconds: number, colour: string)
   local y = 2.6 - row * 1.1
   local bar = rect{ size = {0, 0.55}, radius = 0.12, fill = colour, anchor = "left", at = {-3.6 + begins * SCALE, y} }
   add(text{ label, font = "monospace", size = 0.26, fill = GREY, anchor = "baseline_left", at = {-7.2, y - 0.09} })

@@ -1,7 +1,7 @@
 -- Quaternions tumble a card by the shortest turn, and a vector is mixed both straight and by slerp.
 local GREY, BLUE, AMBER = "#8a91a0", "#7db4ff", "#ffc266"
 
-local function turned(x, y, z, angle)
+local function turned(x: number, y: number, z: number, angle: number)
   local axis = vector.normalize(vec(x, y, z)) * math.sin(angle / 2)
   return quat(axis.x, axis.y, axis.z, math.cos(angle / 2))
 end
@@ -16,7 +16,7 @@ local poses = { upright, turned(1, 1, 0, 1.1), turned(0, 1, 0.4, 2.6), turned(1,
 start(keys{ card, orientation = track{ values = poses, duration = 6, ease = "cubic_in_out" } })
 
 local HUB = vec(3.6, -0.9)
-local ENDS = { {0, vec(2.9, 0.8)}, {3, vec(-2.4, 1.8)}, {6, vec(2.9, 0.8)} }
+local ENDS: { { any } } = { {0, vec(2.9, 0.8)}, {3, vec(-2.4, 1.8)}, {6, vec(2.9, 0.8)} }
 local straight, round = track{ ENDS, ease = "smooth" }, track{ ENDS, ease = "smooth", slerp = true }
 local chord, sweeping = dot{ fill = GREY, at = HUB + straight(0) }, dot{ fill = AMBER, at = HUB + round(0) }
 add(trace{ chord, stroke = GREY, stroke_width = 2 }, trace{ sweeping, stroke = AMBER, stroke_width = 2 }, chord, sweeping)

@@ -14,7 +14,7 @@ end
 play(together{ flights, name = "bloom", interval = 0.006 })
 
 -- A slight twist, growing outwards, trades one family of spirals for another.
-local function twist(i)
+local function twist(i: number)
   return i * 0.02
 end
 play(orbit{ seeds, name = "twist", by = twist, duration = 6, behavior = "back_and_forth_linear", ease = "sine_in_out" })

@@ -18,10 +18,10 @@ play(layout{ all, to = {-6.67, 0.5}, gap = 0.12, duration = 2, stagger = 0.5, ef
 wait(0.3)
 
 caption.text = "interval = 0.06"
-local function on_ring(i)
+local function on_ring(i: number)
   return vec(0, 0.5) + vec(-math.cos(i * TAU / 24), math.sin(i * TAU / 24)) * 2.7
 end
-local function facing_out(i)
+local function facing_out(i: number)
   return -i * TAU / 24
 end
 play(move{ tiles, to = on_ring, interval = 0.06, ease = "back_out", effects = { angle = facing_out } })

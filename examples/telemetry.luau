@@ -6,7 +6,7 @@ local routines = load_tracks("assets/dashboard.zip") -- startup.xml and shutdown
 
 local CENTRE = vec(-3.7, -0.3)
 local angle = track{ {0, 225 * DEG}, {240, -45 * DEG} }
-local function on_dial(kmh, radius)
+local function on_dial(kmh: number, radius: number)
   return CENTRE + vec(math.cos(angle(kmh)), math.sin(angle(kmh))) * radius
 end
 

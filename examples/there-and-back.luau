@@ -1,9 +1,9 @@
 -- Six ways to go there and come back, which show what belongs in `behavior` and what in `ease`.
-local function linger(t)
+local function linger(t: number)
   return math.min(t / 0.3, 1, (1 - t) / 0.3)
 end
 
-local trips = {
+local trips: { { any } } = {
   { "At constant speed", { ease = "back_and_forth_linear" } },
   { "Eased on both legs", { behavior = "back_and_forth_linear" } },
   { "Thrown", { ease = "back_and_forth" } },

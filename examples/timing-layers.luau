@@ -1,6 +1,6 @@
 -- One shift, with the five timing layers added row by row: slot, direction, repeat, behavior and easing.
 -- Select a bar in the timeline to see each layer's graph, and mute them one at a time.
-local layers = {
+local layers: { { any } } = {
   { "Clock", 'duration = 6, ease = "linear"', { duration = 6, ease = "linear" } },
   { "Allocation", "slot = {0.1, 0.9}", { slot = {0.1, 0.9} } },
   { "Direction", "reverse = true", { reverse = true } },
