@@ -1,8 +1,11 @@
 //! Compares pictures with those in the repository. `UPDATE=1 scripts/test` writes them anew; look at them before you commit.
 
+use std::fs::File;
+use std::io::BufWriter;
 use std::path::Path;
 
 use image::RgbaImage;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
 /// Drivers round differently.
 const NOISE: u8 = 48;
@@ -21,5 +24,8 @@ pub fn assert_matches(picture: &RgbaImage, path: &Path) {
         return;
     }
     assert!(std::env::var_os("UPDATE").is_some(), "{} is missing or stale: {count:?} pixels differ", path.display());
-    picture.save(path).unwrap();
+    let file = BufWriter::new(File::create(path).unwrap());
+    picture
+        .write_with_encoder(PngEncoder::new_with_quality(file, CompressionType::Best, FilterType::Adaptive))
+        .unwrap();
 }
