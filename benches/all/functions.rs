@@ -2,7 +2,7 @@
 
 use image::RgbImage;
 use inbetween::render::{Gpu, Renderer};
-use inbetween::script;
+use inbetween::script::{self, ExampleCall};
 
 use crate::common::Folder;
 use crate::desktop::Window;
@@ -17,33 +17,22 @@ struct Case {
     source: String,
 }
 
-/// Each example of the reference: made many times, or played on many objects.
-fn of_reference() -> Vec<Case> {
-    let reference = script::reference();
-    let (kinds, verbs) = reference.split_once("\n## Animations").unwrap();
-    let examples = |text: &str, case: &dyn Fn(&str, &str) -> (usize, String)| {
-        let of_entry = |entry: &str| {
-            let name = entry.split(['{', '(']).next()?;
-            let (usual, source) = case(name, entry.split_once("For example, `")?.1.split_once("`.")?.0);
-            Some(Case { name: format!("many of `{name}`"), usual, source })
-        };
-        text.split("\n### `").skip(1).filter_map(of_entry).collect::<Vec<_>>()
-    };
-    let mut cases = examples(kinds, &|name, example| {
-        let make = format!("local all = list(function() local other = square{{ at = spot() }} return {example} end)");
+/// The call in an example of the reference: made many times, or played on many objects.
+fn of_example(ExampleCall { name, call, makes_object }: ExampleCall) -> Case {
+    let (usual, source) = if makes_object {
+        let make = format!("local all = list(function() local other = square{{ at = spot() }} return {call} end)");
         let place = "for _, o in all do now(scale{ o, by = 0.2 }, shift{ o, by = spot() }) end";
         let is_solid = ["surface", "sphere", "cuboid", "cylinder", "cone", "torus", "mesh"].contains(&name);
         let show = if is_solid { "play(tween{ space{ all, tilt = 1 }, turn = 1 })" } else { "play(appear{ all })" };
         (30, if name == "value" { format!("{make} wait()") } else { format!("{make} {place} {show}") })
-    });
-    cases.extend(examples(verbs, &|name, example| {
+    } else {
         let play = match name {
-            "animate" | "pause" => format!("for _, obj in obj do start({example}) end wait()"),
-            _ => format!("play({})", example.replace("{ obj }, gravity", "obj, gravity")),
+            "animate" | "pause" => format!("for _, obj in obj do start({call}) end wait()"),
+            _ => format!("play({})", call.replace("{ obj }, gravity", "obj, gravity")),
         };
         (200, format!("local other, obj = circle{{ radius = 2 }}, squares() add(obj) {play}"))
-    }));
-    cases
+    };
+    Case { name: format!("many of `{name}`"), usual, source }
 }
 
 pub fn run() {
@@ -51,7 +40,8 @@ pub fn run() {
         let [name, usual, source] = line.splitn(3, " | ").collect::<Vec<_>>().try_into().ok()?;
         Some(Case { name: name.into(), usual: usual.parse().ok()?, source: source.into() })
     };
-    let mut cases: Vec<Case> = include_str!("../sizes.txt").lines().filter_map(of_line).chain(of_reference()).collect();
+    let examples = script::example_calls().map(of_example);
+    let mut cases: Vec<Case> = include_str!("../sizes.txt").lines().filter_map(of_line).chain(examples).collect();
     let prelude = cases.remove(0).source;
     let folder = Folder::empty();
     folder.write("part.luau", "play(rotate{ square{}, by = 1 })");

@@ -120,16 +120,16 @@ properties! {
     Pose in pose {
         /// In its parent's space. For a shape that is given by points, this is an offset from where they lie.
         At(at: DVec3 = DVec3::ZERO) [Position, Transform, Summable]
-            property("at", ValueType::Point, "", "where its anchor is; a shape given by points lies where they say");
+            property("at", ValueType::Point, "", "the place of its anchor, in units").or("`{0, 0}`, or for a shape given by points, where they lie");
         Rotation(rotation: f64 = 0.0) [Transform, Summable, Plain]
-            property("rotation", ValueType::Number, "", "radians, counter-clockwise");
+            property("rotation", ValueType::Number, "", "the angle by which it is turned about its anchor, in radians counter-clockwise");
         /// Its third number is what the factor upwards has beyond the usual one: see `scaling.rs`.
         Scale(scale: DVec3 = DVec3::new(1.0, 1.0, 0.0)) [Transform, Summable, Plain]
-            property("scale", ValueType::Pair, "", "a factor, or one for each axis");
+            property("scale", ValueType::Pair, "", "the factor on its size, about its anchor: one number, or `{x, y}`");
         Opacity(opacity: f64 = 1.0) [Fraction, Summable, Plain]
-            property("opacity", ValueType::Number, "", "from 0 to 1; the object fades as one picture");
+            property("opacity", ValueType::Number, "", "how solid it is, from 0 to 1; its fill, stroke and parts fade as one picture");
         Z(z: f64 = 0.0) [Plain]
-            property("z", ValueType::Number, "", "higher is drawn later; ties go by the order of coming on screen");
+            property("z", ValueType::Number, "", "its place in the drawing order: higher is in front, and among equals what came on screen later");
         /// Whether it is on screen.
         Presence(presence: Presence = Presence::Never) [Inherited];
         /// How far it has appeared.
@@ -140,54 +140,53 @@ properties! {
     #[derive(Clone, Debug, PartialEq)]
     Style in style {
         Fill(fill: PaintSlot = PaintSlot::UNSET) [Inherited]
-            property("fill", ValueType::Paint, "", "a colour or a gradient").or("none, or white for text and dots");
+            property("fill", ValueType::Paint, "", "the colour or gradient of its inside").or("none, or white for text and dots");
         Stroke(stroke: PaintSlot = PaintSlot::UNSET) [Inherited]
             property("stroke", ValueType::Paint, "", "the colour or gradient of its outline")
                 .or("white, if a shape is given no fill either");
         /// This and the next three are `None` until they are given, so that an SVG keeps its own.
         StrokeWidth(stroke_width: Option<f64> = None) [Inherited]
-            property("stroke_width", ValueType::Size, "", "in pixels at 1080p; it follows the camera's zoom, not `scale`")
+            property("stroke_width", ValueType::Size, "", "the width of its outline, in pixels at 1080p; it grows with the camera's zoom, not with `scale`")
                 .or("`4`, or an SVG's own");
         Dash(dash: Option<Arc<[f64]>> = None) [Inherited]
-            property("dash", ValueType::Numbers, "", "lengths of dash and gap, in units");
+            property("dash", ValueType::Numbers, "", "the lengths of the dashes and gaps of its outline, in units; one number is for both").or("a solid line");
         Cap(cap: Option<Cap> = None) [Inherited]
-            property("cap", ValueType::Choice(|| names(&CAPS)), "", "the ends of its stroke").or("`\"round\"`");
+            property("cap", ValueType::Choice(|| names(&CAPS)), "", "the shape of the ends of its stroke").or("`\"round\"`");
         Join(join: Option<Join> = None) [Inherited]
-            property("join", ValueType::Choice(|| names(&JOINS)), "", "the corners of its stroke").or("`\"miter\"`, or `\"round\"` for lines and plots");
+            property("join", ValueType::Choice(|| names(&JOINS)), "", "the shape of the corners of its stroke").or("`\"miter\"`, or `\"round\"` for lines and plots");
         Trim(trim: DVec2 = DVec2::Y) [Inherited]
-            property("trim", ValueType::Range, "", "the part of the outline that is stroked, from 0 to 1");
+            property("trim", ValueType::Range, "", "the part of its outline that is stroked, as `{from, to}` between 0 and 1");
         FillOpacity(fill_opacity: f64 = 1.0) [Inherited, Fraction]
-            property("fill_opacity", ValueType::Number, "", "the opacity of the fill alone");
+            property("fill_opacity", ValueType::Number, "", "how solid its fill alone is, from 0 to 1");
         Anchor(anchor: Anchor = Anchor::CENTER) []
             property(
                 "anchor",
                 ValueType::Anchor,
                 "",
-                "what stays put when it turns, scales or changes size: a side, a point from its centre, or \
-                 `\"baseline\"` (also with `_left` or `_right`)",
+                "the point that `at` places and that it turns and scales about: a side, an offset from its centre, or a baseline",
             )
             .or("`\"center\"`");
         Orientation(orientation: DQuat = DQuat::IDENTITY) [Transform]
-            property("orientation", ValueType::Quat, "", "a quaternion that tilts it; outside a space it is seen without perspective");
+            property("orientation", ValueType::Quat, "", "a `quat` that turns it in three dimensions; outside a space there is no perspective").or("it lies flat");
         FaceEye(face_eye: bool = false) []
-            property("face_eye", ValueType::Flag, "", "in a space, keeps it upright and facing the eye, at its anchor")
+            property("face_eye", ValueType::Flag, "", "whether, in a space, it stays upright and faces the eye")
                 .or("`false`");
         Blur(blur: f64 = 0.0) []
             property("blur", ValueType::Size, "", "how far it is blurred, in units");
         Shadow(shadow: Option<Arc<Shadow>> = None) []
-            property("shadow", ValueType::Shadow, "", "`{ color, blur, offset }` in units, or `true`");
+            property("shadow", ValueType::Shadow, "", "a drop shadow: `{ color, blur, offset }`, or `true` for the usual one").or("no shadow");
         Filter(filter: ColorFilter = ColorFilter::NONE) []
-            property("filter", ValueType::Filter, "", "CSS's colour filters, such as `\"grayscale(1) contrast(1.2)\"`");
+            property("filter", ValueType::Filter, "", "CSS's colour filters, such as `\"grayscale(1) contrast(1.2)\"`").or("no filter");
         Blend(blend: Blend = Blend::Normal) []
             property("blend", ValueType::Choice(|| names(&Blend::NAMES)), "", "how its colours mix with those under it, as in CSS")
                 .or("`\"normal\"`");
         Clip(clip: Option<ObjectId> = None) []
-            property("clip", ValueType::Object, "", "a shape, which moves on its own, outside which nothing shows");
+            property("clip", ValueType::Object, "", "a shape outside which nothing of it shows; that shape moves on its own").or("all of it shows");
         Fixed(fixed: bool = false) []
-            property("fixed", ValueType::Flag, "", "draws it as if the camera had never moved, above all that is not fixed")
+            property("fixed", ValueType::Flag, "", "whether it is fixed to the screen: drawn as if the camera had never moved, above all that is not")
                 .or("`false`");
         Halo(halo: Color = Color::TRANSPARENT) []
-            property("halo", ValueType::Halo, "", "the colour of an outline behind it; `true` is the background's");
+            property("halo", ValueType::Halo, "", "the colour of an outline behind it, which sets it off from a busy ground; `true` is the background's").or("no halo");
         /// By how much `width` and `height` have enlarged it, apart from its `scale`.
         SizeFactor(size_factor: f64 = 1.0) [Transform];
         Warp(warp: Option<Arc<Warps>> = None) [];
@@ -206,24 +205,36 @@ properties! {
 
 /// `x`, `y` and `elevation`, which every object with a place has, unless its kind has keys of those names.
 pub static COORDINATES: [(Property, Key); 3] = [
-    (Property::Coordinate(0), property("x", ValueType::Number, "", "the x of `at`")),
-    (Property::Coordinate(1), property("y", ValueType::Number, "", "the y of `at`")),
+    (Property::Coordinate(0), property("x", ValueType::Number, "", "the x of its `at`, in units")),
+    (Property::Coordinate(1), property("y", ValueType::Number, "", "the y of its `at`, in units")),
     (Property::Coordinate(2), ELEVATION),
 ];
 
-pub const ELEVATION: Key =
-    property("elevation", ValueType::Number, "", "the third number of `at`, which counts only in a space");
+pub const ELEVATION: Key = property(
+    "elevation",
+    ValueType::Number,
+    "",
+    "the third coordinate of its `at`, in units, which counts only in a space",
+)
+.or("`0`");
 
 /// `width` and `height`, unless its kind has a key of that name.
 pub static SIZES: [(Property, Key); 2] = [(Property::Size(0), SIZE_KEYS[0]), (Property::Size(1), SIZE_KEYS[1])];
 pub const SIZE_KEYS: [Key; 2] = [
-    property("width", ValueType::Size, "", "the width of its box; a new one scales it evenly about its anchor"),
+    property(
+        "width",
+        ValueType::Size,
+        "",
+        "the width of its box, in units; setting it scales the object evenly about its anchor",
+    )
+    .or("its natural width"),
     property(
         "height",
         ValueType::Size,
         "",
-        "the same upwards. Given both, a `rect` or `ellipse` takes that size, and others fit inside",
-    ),
+        "the height of its box, in units; with `width` too, a `rect` or `ellipse` stretches and others fit inside",
+    )
+    .or("its natural height"),
 ];
 
 impl Property {

@@ -61,6 +61,8 @@ pub enum Usage {
     Property,
     /// A property that the constructor takes as its first entry, without the key.
     Entry,
+    /// It can be assigned to the object at any time, but is no property, so it has no in-betweens.
+    Assignable,
     /// The object keeps it, and it never changes.
     Fixed,
     /// The object keeps it, and no script can name it.
@@ -76,6 +78,9 @@ pub struct Key {
     pub default: &'static str,
     /// What happens without it, in words, where that is no plain value.
     pub implied: &'static str,
+    /// Whether assigning nil to a kind's own property takes it back to what is `implied`.
+    pub may_be_unset: bool,
+    /// What it means, with its unit. It is shown alone, as a tooltip and in the hint for a missing key, so it leans on no other.
     pub help: &'static str,
     pub usage: Usage,
 }
@@ -85,7 +90,7 @@ pub const REQUIRED: &str = "(required)";
 
 /// A key that only its call reads.
 pub const fn key(name: &'static str, takes: ValueType, default: &'static str, help: &'static str) -> Key {
-    Key { name, takes, default, implied: "", help, usage: Usage::Setting }
+    Key { name, takes, default, implied: "", may_be_unset: false, help, usage: Usage::Setting }
 }
 
 /// A key that is also a property of the object that it makes.
@@ -96,6 +101,11 @@ pub const fn property(name: &'static str, takes: ValueType, default: &'static st
 impl Key {
     /// Says in words what happens when it is left out.
     pub const fn or(self, implied: &'static str) -> Self {
+        Self { implied, may_be_unset: self.default.is_empty(), ..self }
+    }
+
+    /// Like [`Self::or`], for a property that cannot be unset once it has a value.
+    pub const fn or_at_first(self, implied: &'static str) -> Self {
         Self { implied, ..self }
     }
 

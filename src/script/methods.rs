@@ -21,6 +21,8 @@ pub struct Method {
     /// Its Luau type, after `self`.
     pub signature: &'static str,
     pub help: &'static str,
+    /// The lines of a whole scene that calls it.
+    pub example: &'static [&'static str],
     pub run: fn(Context<'_>, ObjectId, &[Value]) -> Outcome<MultiValue>,
 }
 
@@ -28,61 +30,93 @@ pub const METHODS: [Method; 14] = [
     Method {
         name: "copy",
         signature: "keys: { [string]: any }?): Object",
-        help: "a new object in its present state, with these keys",
+        help: "A new object that is like this one as it is at the cursor, except for the properties in `keys`.",
+        example: &[r#"local first = star{ fill = "gold" }"#, "add(first, first:copy{ at = {2, 0}, opacity = 0.5 })"],
         run: copy,
     },
     Method {
         name: "part",
         signature: "what: string, which: number?): Object",
-        help: "every occurrence of this source text, or the one with that number; in an SVG or a group, what has this id",
+        help: "The glyphs that show this piece of a text's or formula's source: every occurrence, or only number \
+               `which`. In an SVG or a group, the part that has this id.",
+        example: &[r#"local sum = tex{ "x^2 + y^2" }"#, "add(sum)", r#"play(tween{ sum:part("x^2"), fill = "gold" })"#],
         run: part,
     },
     Method {
         name: "lines",
         signature: "first: number, last: number?): Object",
-        help: "these lines of a text or listing",
+        help: "The lines from `first` to `last` of a text or a listing, counted from 1, as one part. With no \
+               `last`, it is one line.",
+        example: &[
+            r#"local listing = code{ "let a = 1;\nlet b = 2;", language = "rust" }"#,
+            "add(listing)",
+            r#"play(highlight{ listing:lines(2), style = "box" })"#,
+        ],
         run: lines,
     },
     Method {
         name: "point",
-        signature: "x: number, y: number?, z: number?): vector",
-        help: "the scene point of `x, y` or `x, y, z` on axes, of a plot at `x`, or of a surface at `x, y`",
+        signature: "x: number | Point, y: number?, z: number?): vector",
+        help: "The scene point of `x, y` or `x, y, z` on axes, of a plot at `x`, or of a surface at `x, y`.",
+        example: &["local chart = axes{ x = {0, 10}, y = {0, 100} }", "add(chart, dot{ at = chart:point(5, 25) })"],
         run: point,
     },
     Method {
         name: "project",
         signature: "point: Point | Object): vector",
-        help: "the scene point at which a space shows this point, or the anchor of this member",
+        help: "The scene point at which a `space` shows this point, or the anchor of this member.",
+        example: &[
+            "local world = space{ cuboid{ size = 2 }, tilt = 1, turn = 0.5 }",
+            "add(world, dot{ at = world:project({1, 1, 1}) })",
+        ],
         run: project,
     },
     Method {
         name: "slope",
         signature: "x: number): number",
-        help: "a plot's slope at `x`, in its axes' units",
+        help: "The slope of a plot at `x`, in the units of its axes.",
+        example: &[
+            "local graph = plot{ math.sin }",
+            r#"add(graph, text{ string.format("%.2f", graph:slope(0)), at = {0, 2} })"#,
+        ],
         run: slope,
     },
     Method {
         name: "coordinates",
         signature: "point: Point): vector",
-        help: "the `x, y` on axes of a scene point; it undoes `:point`",
+        help: "The `x, y` on these axes of a scene point. It undoes `:point`.",
+        example: &["local chart = axes{ x = {0, 10}, y = {0, 100} }", "print(chart:coordinates({0, 0}))"],
         run: coordinates,
     },
     Method {
         name: "along",
         signature: "share: number): (vector, vector)",
-        help: "the scene point at this share of its outline's length, and the unit direction there",
+        help: "The scene point at this fraction of the length of the object's outline, and the unit direction \
+               there.",
+        example: &[
+            "local ring = circle{ radius = 2 }",
+            "local point, direction = ring:along(0.125)",
+            "add(ring, arrow{ from = point, to = point + direction })",
+        ],
         run: along,
     },
     Method {
         name: "add",
         signature: "...: Objects): Object",
-        help: "makes objects members of this group from the cursor on, where they are",
+        help: "Makes objects members of this group from the cursor on, where they are. It gives the group.",
+        example: &[
+            "local pair = group{ square{} }",
+            "pair:add(circle{ at = {2, 0} })",
+            "play(rotate{ pair, by = PI })",
+        ],
         run: add,
     },
     Method {
         name: "cell",
         signature: "row: number, column: number): Object",
-        help: "one cell of a table, or of the first matrix in a formula",
+        help: "One cell of a table made by `cells`, or of the first matrix in a formula. Rows and columns count \
+               from 1.",
+        example: &["local grid = cells{ { {1, 2}, {3, 4} } }", "add(grid)", "play(highlight{ grid:cell(2, 1) })"],
         run: |context, id, arguments| {
             cells(context, id, [Some(ordinal("the row", arguments, 0)?), Some(ordinal("the column", arguments, 1)?)])
         },
@@ -90,20 +124,40 @@ pub const METHODS: [Method; 14] = [
     Method {
         name: "row",
         signature: "row: number): Object",
-        help: "a row of those, as one part",
+        help: "A row of a table made by `cells`, or of the first matrix in a formula, as one part.",
+        example: &["local grid = cells{ { {1, 2}, {3, 4} } }", "add(grid, box{ grid:row(1) })"],
         run: |context, id, arguments| cells(context, id, [Some(ordinal("the row", arguments, 0)?), None]),
     },
     Method {
         name: "column",
         signature: "column: number): Object",
-        help: "a column of those, as one part",
+        help: "A column of a table made by `cells`, or of the first matrix in a formula, as one part.",
+        example: &[
+            r"local matrix = tex{ [[\begin{pmatrix} a & b \\ c & d \end{pmatrix}]] }",
+            "add(matrix, box{ matrix:column(2) })",
+        ],
         run: |context, id, arguments| cells(context, id, [None, Some(ordinal("the column", arguments, 0)?)]),
     },
-    Method { name: "node", signature: "name: string | number): Object", help: "a node of a network", run: node },
+    Method {
+        name: "node",
+        signature: "name: string | number): Object",
+        help: "The node of a `network` that has this name.",
+        example: &[
+            r#"local graph = network{ edges = { {"a", "b"}, {"b", "c"} } }"#,
+            "add(graph)",
+            r#"play(shift{ graph:node("b"), by = {0, 1} })"#,
+        ],
+        run: node,
+    },
     Method {
         name: "edge",
         signature: "a: string | number, b: string | number): Object",
-        help: "the edge between two of them",
+        help: "The edge of a `network` between the nodes that have these names.",
+        example: &[
+            r#"local graph = network{ edges = { {"a", "b"}, {"b", "c"} } }"#,
+            "add(graph)",
+            r#"play(tween{ graph:edge("a", "b"), stroke = "gold" })"#,
+        ],
         run: edge,
     },
 ];

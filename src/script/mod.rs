@@ -49,7 +49,7 @@ use std::sync::Arc;
 
 pub use args::Arg;
 pub(crate) use catalog::{hint_for_guess, shared_keys_of};
-pub use documents::{definitions, reference};
+pub use documents::{ExampleCall, definitions, example_calls, reference};
 pub use options::{EarlyFrame, LoadOptions, Loaded, Overrun, Printer, Progress};
 pub use part::Part;
 pub(crate) use syntax::source::CallId;

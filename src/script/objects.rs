@@ -25,15 +25,20 @@ use crate::shape::to_vector;
 
 /// What can be read but not assigned.
 pub const MEASURES: &[Key] = &[
-    key("center", ValueType::Point, "", "the centre of its box in the scene, strokes excluded"),
-    key("left", ValueType::Number, "", "the left edge of that box"),
-    key("right", ValueType::Number, "", "its right edge"),
-    key("top", ValueType::Number, "", "its top edge"),
-    key("bottom", ValueType::Number, "", "its bottom edge"),
-    key("length", ValueType::Number, "", "the length of its outline, unless its kind has a key of that name"),
-    key("tip", ValueType::Point, "", "the point of a `brace`"),
+    key("center", ValueType::Point, "", "the centre of its box in the scene; the box leaves out strokes"),
+    key("left", ValueType::Number, "", "the x of the left edge of its box in the scene"),
+    key("right", ValueType::Number, "", "the x of the right edge of its box in the scene"),
+    key("top", ValueType::Number, "", "the y of the top edge of its box in the scene"),
+    key("bottom", ValueType::Number, "", "the y of the bottom edge of its box in the scene"),
+    key("length", ValueType::Number, "", "the length of its outline in units, unless its kind has a key of that name"),
+    key("tip", ValueType::Point, "", "the place of the point of a `brace`"),
     key("duration", ValueType::Number, "", "the seconds that an `embed` lasts"),
-    key("shown", ValueType::Number, "", "how much of it has appeared; for a whole, the mean of its parts'"),
+    key(
+        "shown",
+        ValueType::Number,
+        "",
+        "how much of it has appeared, from 0 to 1; for an object with parts, the mean of theirs",
+    ),
     key("visible", ValueType::Flag, "", "whether it is on screen and shown"),
     key(
         "parts",

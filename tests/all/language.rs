@@ -466,18 +466,6 @@ fn exponents_travel_with_their_bases() {
 }
 
 #[test]
-fn the_documents_are_current() {
-    let page = crate::common::repository("docs/reference.md");
-    if std::env::var_os("UPDATE").is_some() {
-        std::fs::write(&page, inbetween::script::reference()).unwrap();
-    }
-    assert!(
-        std::fs::read_to_string(page).unwrap() == inbetween::script::reference(),
-        "run `UPDATE=1 scripts/test documents`"
-    );
-}
-
-#[test]
 fn a_point_is_assigned_alike_however_it_is_written() {
     let scene = abc("a.at = {0.1, 2} a.scale = {2, 3} b.at = {1, 2, 0, note = 'x'} b.scale = 2
          coroutine.wrap(function() c.at = setmetatable({3, 4}, {}) end)()

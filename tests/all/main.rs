@@ -7,6 +7,7 @@ mod cli;
 mod common;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod documents;
 mod explainer;
 mod export;
 mod export_failures;

@@ -1,4 +1,4 @@
-//! The README, the pages in docs/ and the type definitions: their scenes load, and their links and names lead somewhere.
+//! The README and the pages in docs/: their scenes load, and their links lead somewhere.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -56,7 +56,7 @@ impl Page {
     }
 }
 
-fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
+pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
 }
@@ -72,7 +72,7 @@ fn complaints(origin: &Path, source: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_none(faults: &[String]) {
+pub fn assert_none(faults: &[String]) {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -122,17 +122,4 @@ fn every_relative_link_leads_to_a_file_and_heading() {
     }
     assert_ne!(followed, 0);
     assert_none(&faults);
-}
-
-/// One unknown name makes luau-lsp drop the whole file, and the catalog spells many types by hand.
-#[test]
-fn the_definitions_declare_each_type_that_they_use_once() {
-    let definitions = inbetween::script::definitions();
-    let code = definitions.lines().filter(|line| !line.trim_start().starts_with("--"));
-    let words: Vec<&str> = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).collect();
-    let is_type = |word: &&&str| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
-    assert!(words.contains(&"ShiftKeys"));
-    for name in words.iter().filter(is_type).collect::<std::collections::BTreeSet<_>>() {
-        assert_eq!(words.windows(2).filter(|pair| *pair == ["type", name]).count(), 1, "declarations of {name}");
-    }
 }

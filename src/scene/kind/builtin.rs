@@ -23,7 +23,8 @@ impl Kind for Empty {
     }
 }
 
-pub const CAMERA_KEYS: &[Key] = &[property("zoom", ValueType::Positive, "1", "how much it magnifies")];
+pub const CAMERA_KEYS: &[Key] =
+    &[property("zoom", ValueType::Positive, "1", "the camera's magnification; 2 shows everything twice as large")];
 pub const ZOOM: Property = Property::Own(0);
 
 pub fn camera() -> ShapeSpec {
@@ -55,7 +56,8 @@ pub struct Picture {
     pub height: f64,
 }
 
-pub const HEIGHT: Key = property("height", ValueType::BoxHeight, "4", "in units");
+pub const HEIGHT: Key =
+    property("height", ValueType::BoxHeight, "4", "the height of the picture, in units; its width keeps in proportion");
 
 impl Kind for Picture {
     fn traits(&self) -> Traits {

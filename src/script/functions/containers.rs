@@ -14,35 +14,48 @@ use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
 use crate::script::runtime::values::RunHandle;
 
-const GAP: Key = key("gap", ValueType::Size, "0", "seconds between them");
+const GAP: Key = key("gap", ValueType::Size, "0", "the seconds of rest between one animation and the next");
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "together",
         help: "Runs animations at once, for as long as the longest. With a `duration` it stretches them in proportion.",
+        example: &[
+            r#"local obj = square{ fill = "teal" }"#,
+            "play(together{ shift{ obj, by = {1, 0} }, rotate{ obj, by = 1 } })",
+        ],
         body: Body::Verb {
             signature: animation(&[]).with_entries("Animations", usize::MAX),
-            example: "together{ shift{ obj, by = {1, 0} }, rotate{ obj, by = 1 } }",
             draft: |call| Ok(Draft::without_targets(Content::Together(finite(call.name, &call.entries)?))),
         },
     },
     Function {
         name: "sequence",
         help: "Runs animations one after another. With a `duration` it stretches them, and the gaps, in proportion.",
-        body: Body::Verb {
-            signature: animation(&[GAP]).with_entries("Animations", usize::MAX),
-            example: "sequence{ shift{ obj, by = {1, 0} }, rotate{ obj, by = 1 } }",
-            draft: sequence,
-        },
+        example: &[
+            r#"local obj = square{ fill = "teal" }"#,
+            "play(sequence{ shift{ obj, by = {1, 0} }, rotate{ obj, by = 1 } })",
+        ],
+        body: Body::Verb { signature: animation(&[GAP]).with_entries("Animations", usize::MAX), draft: sequence },
     },
     Function {
         name: "pause",
-        help: "Nothing, for so many seconds.",
-        body: Body::Verb { signature: animation(&[]).with_entries("number", 1), example: "pause(0.5)", draft: pause },
+        help: "An animation that does nothing for so many seconds, as a rest in a `sequence`.",
+        example: &[
+            r#"local obj = square{ fill = "teal" }"#,
+            "play(sequence{ appear{ obj }, pause(0.5), disappear{ obj } })",
+        ],
+        body: Body::Verb { signature: animation(&[]).with_entries("number", 1), draft: pause },
     },
     Function {
         name: "forever",
-        help: "An animation again and again, until the scene ends or its clip is stopped; for `start` only.",
+        help: "Repeats an animation until the scene ends or its clip is stopped. Give it to `start`, since \
+               `play` would never end.",
+        example: &[
+            r#"local spin = start(forever(rotate{ star{}, by = TAU, ease = "linear" }))"#,
+            "wait(3)",
+            "spin:stop()",
+        ],
         body: Body::Plain {
             luau_type: "(animation: Animation): Animation",
             run: |context, arguments| forever(context, argument(arguments, 0)),
@@ -50,7 +63,9 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "rewind",
-        help: "An animation that runs a finished clip's own clock back, and so undoes it. It takes the timing keys.",
+        help: "An animation that runs a finished clip backwards, and so undoes it. `keys` takes the keys of \
+               every animation.",
+        example: &["local clip = play(shift{ square{}, by = {3, 0} })", "play(rewind(clip, { duration = 0.5 }))"],
         body: Body::Plain { luau_type: "(clip: Clip, keys: TimingKeys?): Animation", run: rewind },
     },
 ];

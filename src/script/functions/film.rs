@@ -39,17 +39,23 @@ const TRANSITION: Key = key(
     "transition",
     ValueType::Choice(|| names(&TRANSITIONS)),
     "\"cut\"",
-    "how each scene gives way to the next: it fades in, pushes in from the right, or is uncovered from the left",
+    "how each scene follows the last: at once, fading in, pushing in from the right, or wiped in from the left",
 );
 const OVERLAP: Key =
     key("overlap", ValueType::Size, "0.5", "the seconds that a transition takes, in which both scenes run");
 
 pub const FILM: Function = Function {
     name: "film",
-    help: "Plays scene files, or embeds, in turn, and moves the cursor past them. The last stays on screen. It gives the embeds.",
+    help: "Plays scene files, or embeds, one after another, and moves the cursor past them. The last stays \
+           on screen. It gives a list of the embeds.",
+    example: &[r#"film{ "intro.luau", "proof.luau", transition = "fade" }"#],
     body: Body::Table {
-        signature: Signature::of(&[TRANSITION, OVERLAP, Key { help: "what each file finds in `scene.args`", ..ARGS }])
-            .with_entries("string | Object | { any }", usize::MAX),
+        signature: Signature::of(&[
+            TRANSITION,
+            OVERLAP,
+            Key { help: "what each of the files finds in `scene.args`", ..ARGS },
+        ])
+        .with_entries("string | Object | { any }", usize::MAX),
         result: "{ Object }",
         run: film,
     },

@@ -14,21 +14,39 @@ use crate::script::runtime::signature::{CURVE, Signature};
 use crate::script::runtime::values::{Handle, to_lua};
 use crate::script::runtime::{convert, cursor};
 
-const DURATION: Key = key("duration", ValueType::Size, "1", "seconds");
-const FRAMES: Key = key("frames", ValueType::Count(0, u32::MAX), "", "a number of frames, in place of `duration`");
-const FROM: Key = key("from", ValueType::Any, "0", "the first value");
-const TO: Key = key("to", ValueType::Any, "1", "the last value");
-const EASE: Key = key("ease", CURVE, "", "eases the value, not the progress").or("the scene's");
+const DURATION: Key = key("duration", ValueType::Size, "1", "how long the loop runs, in seconds");
+const FRAMES: Key =
+    key("frames", ValueType::Count(0, u32::MAX), "", "how many frames the loop runs for, in place of `duration`")
+        .or("as many as fit in `duration`");
+const FROM: Key = key("from", ValueType::Any, "0", "the value that the function is given first");
+const TO: Key = key("to", ValueType::Any, "1", "the value that the function is given last");
+const EASE: Key =
+    key("ease", CURVE, "", "the curve along which the value goes from `from` to `to`; `progress` is not eased")
+        .or("the scene's `ease`");
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "advance",
-        help: "Moves the cursor one frame.",
+        help: "Moves the cursor on by one frame, for a loop of your own.",
+        example: &[
+            "local ball = circle{}",
+            "add(ball)",
+            "while ball.x < 3 do",
+            "  ball.x += 2 * scene.dt",
+            "  advance()",
+            "end",
+        ],
         body: Body::Plain { luau_type: "(): ()", run: advance },
     },
     Function {
         name: "each_frame",
-        help: "Calls a body with `t, dt, frame`, from 0, at each frame of a span, and leaves the cursor at its end.",
+        help: "Calls a function at each frame of a span, and leaves the cursor at its end. The function gets the \
+               seconds since the span began, the seconds of one frame, and the frame's number from 0.",
+        example: &[
+            "local ball = circle{}",
+            "add(ball)",
+            "each_frame{ duration = 2, function(t) ball.y = math.sin(TAU * t) end }",
+        ],
         body: Body::Table {
             signature: Signature::of(&[DURATION, FRAMES])
                 .with_entries("(t: number, dt: number, frame: number) -> ()", 1),
@@ -38,7 +56,13 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "sweep",
-        help: "Calls a body with `value, progress, dt` at each frame, and once more at the end with progress 1.",
+        help: "Calls a function at each frame of a span, with a value that goes from `from` to `to`, the \
+               progress from 0 to 1, and the seconds of one frame. A last call at the end has progress 1.",
+        example: &[
+            r#"local count = text{ "0" }"#,
+            "add(count)",
+            "sweep{ to = 100, function(n) count.text = math.round(n) end }",
+        ],
         body: Body::Table {
             signature: Signature::of(&[FROM, TO, EASE, DURATION, FRAMES])
                 .with_entries("(value: any, progress: number, dt: number) -> ()", 1),
@@ -48,17 +72,38 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "always",
-        help: "Calls a body at every frame that the cursor passes, and where it rests, after the animations. `t` is `scene.time`, and `dt` the time since the last call.",
+        help: "Calls a function at every frame that the cursor passes, and where it rests, after the animations. \
+               `t` is `scene.time`, and `dt` the seconds since the last call. It gives a handle with `:stop()`.",
+        example: &[
+            r#"local clock = text{ "" }"#,
+            "add(clock)",
+            r#"always(function(t) clock.text = string.format("%.1f s", t) end)"#,
+            "wait(2)",
+        ],
         body: Body::Plain { luau_type: "(body: (t: number, dt: number) -> ()): Handle", run: always },
     },
     Function {
         name: "stop",
-        help: "In a body: ends its `each_frame`, `sweep` or `always` after this frame.",
+        help: "Inside the function of an `each_frame`, `sweep` or `always`, makes this frame its last.",
+        example: &[
+            "local ball = circle{}",
+            "add(ball)",
+            "each_frame{ duration = 10, function(t, dt)",
+            "  ball.x += 2 * dt",
+            "  if ball.x > 3 then stop() end",
+            "end }",
+        ],
         body: Body::Plain { luau_type: "(): ()", run: stop },
     },
     Function {
         name: "skip",
-        help: "Everything in the body happens, and the time that it takes is cut out of what is shown. `scene.time` still counts it.",
+        help: "Runs a function, and cuts the time that it takes out of what is shown. All that it does still \
+               happens, and `scene.time` still counts it.",
+        example: &[
+            r#"local title = text{ "Finished part" }"#,
+            "skip(function() play(appear{ title, duration = 5 }) end)",
+            "play(shift{ title, by = {0, 3} })",
+        ],
         body: Body::Plain { luau_type: "(body: () -> ()): ()", run: skip },
     },
 ];

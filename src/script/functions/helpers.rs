@@ -25,31 +25,43 @@ const FROM: Key = key(
     "from",
     ValueType::Other("Side | Point"),
     "",
-    "where it starts: a side of the object, or a point from its centre",
+    "where the first colour lies: a side of the object, or a point from its centre in units",
 )
 .or("the left, or with `radius` the centre");
-const TO: Key = key("to", ValueType::Other("Side | Point"), "", "where it ends").or("opposite `from`");
-const RADIUS: Key = key("radius", ValueType::Positive, "", "makes it radial, this many units across from its centre");
+const TO: Key = key(
+    "to",
+    ValueType::Other("Side | Point"),
+    "",
+    "where the last colour lies: a side of the object, or a point from its centre in units",
+)
+.or("opposite `from`");
+const RADIUS: Key = key("radius", ValueType::Positive, "", "the radius of a radial gradient around `from`, in units")
+    .or("the gradient is linear");
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "vec",
-        help: "A vector, with `+`, `*`, `.x` and `.y`.",
+        help: "A vector, which has `.x`, `.y` and `.z`, and can be added, subtracted and multiplied.",
+        example: &["add(dot{ at = vec(1, 2) * 2 + vec(0, -1) })"],
         body: Body::Plain { luau_type: "(x: number, y: number, z: number?): vector", run: vec },
     },
     Function {
         name: "rel",
-        help: "A point as a fraction of the camera's view, from its lower left.",
+        help: "The scene point at these fractions of the camera's view, counted from its lower left corner.",
+        example: &[r#"add(text{ "top left", at = rel(0.1, 0.9) })"#],
         body: Body::Plain { luau_type: "(x: number, y: number): vector", run: rel },
     },
     Function {
         name: "px",
-        help: "So many pixels of the scene's size, in units.",
+        help: "The length in units of so many of the scene's pixels.",
+        example: &["add(square{ size = px(200) })"],
         body: Body::Plain { luau_type: "(pixels: number): number", run: px },
     },
     Function {
         name: "mix",
-        help: "The value `t` of the way from `a` to `b`. Two strings that name colours mix as colours.",
+        help: "The value that lies the fraction `t` of the way from `a` to `b`. Two strings that name colours \
+               mix as colours.",
+        example: &["assert(mix(10, 20, 0.25) == 12.5)", r#"add(circle{ fill = mix("red", "blue", 0.5, "oklab") })"#],
         body: Body::Plain {
             luau_type: "(a: any, b: any, t: number, color_space: (\"srgb\" | \"oklab\")?): any",
             run: mix,
@@ -58,11 +70,13 @@ pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "color",
         help: "A colour from a CSS colour string, with `.r`, `.g`, `.b` and `.a`.",
+        example: &[r#"local gold = color("gold")"#, "add(circle{ fill = rgb(gold.r, gold.g, gold.b, 0.5) })"],
         body: Body::Plain { luau_type: "(css: string): Color", run: color },
     },
     Function {
         name: "rgb",
         help: "A colour from its red, green, blue and opacity, each from 0 to 1.",
+        example: &["add(circle{ fill = rgb(1, 0.4, 0.2) })"],
         body: Body::Plain {
             luau_type: "(r: number, g: number, b: number, a: number?): Color",
             run: |context, arguments| color_from(context, arguments, |rgb| rgb),
@@ -70,7 +84,8 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "hsl",
-        help: "A colour from its hue, which is an angle, and its saturation, lightness and opacity from 0 to 1.",
+        help: "A colour from its hue in radians, and its saturation, lightness and opacity, each from 0 to 1.",
+        example: &["add(circle{ fill = hsl(200 * DEG, 0.8, 0.6) })"],
         body: Body::Plain {
             luau_type: "(hue: number, s: number, l: number, a: number?): Color",
             run: |context, arguments| color_from(context, arguments, from_hsl),
@@ -78,7 +93,9 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "gradient",
-        help: "A fill or stroke that goes through these colours; `{0.25, \"red\"}` places one. It moves with its object.",
+        help: "A gradient through these colours, for `fill` or `stroke`. They are spread evenly, unless an entry \
+               such as `{0.25, \"red\"}` places one. It moves with its object.",
+        example: &[r#"add(rect{ fill = gradient{ "gold", "tomato", "purple", from = "up" } })"#],
         body: Body::Table {
             signature: Signature::of(&[FROM, TO, RADIUS]).with_entries("Color | string | { any }", 256),
             result: "Gradient",
@@ -87,12 +104,14 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "quat",
-        help: "A quaternion, for `orientation`; `*` combines two.",
+        help: "A quaternion: a turn in three dimensions, for `orientation`. `*` combines two.",
+        example: &["play(tween{ square{}, orientation = quat(math.sin(0.5), 0, 0, math.cos(0.5)) })"],
         body: Body::Plain { luau_type: "(x: number, y: number, z: number, w: number): Quat", run: quat },
     },
     Function {
         name: "curve",
-        help: "A curve that can be called with a number.",
+        help: "Makes a function of an easing curve, so that you can read its value at any progress.",
+        example: &[r#"local ease = curve("quad_in")"#, "assert(ease(0.5) == 0.25)"],
         body: Body::Plain { luau_type: "(curve: Curve): (number) -> number", run: curve },
     },
 ];

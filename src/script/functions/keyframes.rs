@@ -19,17 +19,31 @@ use crate::script::runtime::tracks::{Binding, TRACK, TRACKS};
 use crate::script::runtime::values::{Handle, TrackValue, to_lua};
 use crate::script::runtime::{convert, properties, tracks};
 
-const BY: Key = key("by", ValueType::Other("Object"), REQUIRED, "the `value` that is the key");
+const BY: Key =
+    key("by", ValueType::Other("Object"), REQUIRED, "the `value` object at whose number the tracks are read");
 
-const COLUMN: Key = key("key", ValueType::Text, "", "the column that is the key").or("the first");
-const SCALE: Key = key("scale", ValueType::Positive, "1", "multiplies the key, such as 0.001 for milliseconds");
-const ZERO: Key = key("zero", ValueType::Flag, "false", "moves the first key to 0");
+const COLUMN: Key =
+    key("key", ValueType::Text, "", "the header of the column that gives the keys' places, such as a column of times")
+        .or("the first column");
+const SCALE: Key = key(
+    "scale",
+    ValueType::Positive,
+    "1",
+    "the factor by which the keys' places are multiplied, such as 0.001 for milliseconds",
+);
+const ZERO: Key = key("zero", ValueType::Flag, "false", "whether the keys are shifted so that the first lies at 0");
 pub const TABLE_OPTIONS: Signature = Signature::of(&[COLUMN, SCALE, ZERO]);
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "track",
-        help: "Keys such as `{10, 43, ease = \"quad_in\"}`, as a function of any number. A key's `ease` shapes the interval that arrives at it. `keys` plays one.",
+        help: "Keyframes, each `{place, value}`, which can be called as a function of any number. A keyframe's \
+               `ease` shapes the stretch that leads up to it. `keys` plays a track, and `drive` reads one.",
+        example: &[
+            r#"local height = track{ {0, 0}, {1, 3}, {2, 0, ease = "quad_in"} }"#,
+            "assert(height(0.5) == 1.5)",
+            "play(keys{ circle{}, y = height })",
+        ],
         body: Body::Table {
             signature: TRACK,
             result: "Track",
@@ -38,7 +52,15 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "drive",
-        help: "Ties properties to a `value` through tracks from the cursor on. `text` also takes a format, such as `\"%.0f km/h\"`.",
+        help: "Ties properties of objects to a `value` from the cursor on. Any property can be a key, with a \
+               track that is read at that value; `text` also takes a format, such as `\"%.0f km/h\"`. It gives a \
+               handle with `:stop()`.",
+        example: &[
+            r#"local speed, needle = value{ 0 }, rect{ size = {0.1, 2}, anchor = "down" }"#,
+            "drive{ needle, by = speed, rotation = { {0, 1}, {200, -1} } }",
+            "add(needle)",
+            "play(tween{ speed, value = 180 })",
+        ],
         body: Body::Table {
             signature: Signature::of(&[BY, TRACKS])
                 .with_entries("Objects", usize::MAX)
@@ -49,16 +71,24 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "load_tracks",
-        help: "The tracks of a CSV, TSV, After Effects or XML file by name; for a zip, a table of such tables by file.",
+        help: "Reads a CSV, TSV, After Effects or XML file, and gives its tracks by name. For a zip, it gives a \
+               table of such tables by file.",
+        example: &[
+            r#"local run = load_tracks("run.csv", { key = "ms", scale = 0.001, zero = true })"#,
+            "play(keys{ polygon{}, rotation = run.heading })",
+        ],
         body: Body::Plain { luau_type: "(file: string, options: TableKeys?): { [string]: any }", run: load_tracks },
     },
     Function {
         name: "load_table",
-        help: "The rows of a CSV or TSV file, each a table by header, with numbers as numbers. `rows.columns` lists the headers.",
-        body: Body::Plain {
-            luau_type: "(file: string): { { [string]: any } } & { columns: { string } }",
-            run: load_table,
-        },
+        help: "Reads a CSV or TSV file, and gives a list of its rows, each a table by header. Numbers come as \
+               numbers, and `rows.columns` lists the headers.",
+        example: &[
+            r#"local rows = load_table("run.csv")"#,
+            "assert(rows[2].heading == 1.5)",
+            "add(cells{ rows, header = true })",
+        ],
+        body: Body::Plain { luau_type: "(file: string): { any } & { columns: { string } }", run: load_table },
     },
 ];
 

@@ -23,17 +23,24 @@ use crate::script::runtime::values::RunHandle;
 use crate::sound::Sound;
 use crate::transcript::{Bookmark, Line, Transcript};
 
-const VOLUME: Key = property("volume", ValueType::Size, "1", "a factor, which can be assigned and tweened on its clip");
-const OFFSET: Key = key("offset", ValueType::Size, "0", "seconds from the cursor to its start");
-const FROM: Key = key("from", ValueType::Size, "0", "the time in the file at which it starts");
-const TO: Key = key("to", ValueType::Size, "", "the time in the file at which it ends").or("the file's end");
+const VOLUME: Key = property(
+    "volume",
+    ValueType::Size,
+    "1",
+    "the factor by which the sound is made louder or softer; assign or tween it on the clip",
+);
+const OFFSET: Key = key("offset", ValueType::Size, "0", "the delay from the cursor to its start, in seconds");
+const FROM: Key = key("from", ValueType::Size, "0", "the time in the file at which it starts, in seconds");
+const TO: Key =
+    key("to", ValueType::Size, "", "the time in the file at which it ends, in seconds").or("the file's end");
 const LOOP: Key = key(
     "loop",
     ValueType::Flag,
     "false",
     "whether it repeats until it is stopped or the scene ends; it then adds no length",
 );
-const FADE: Key = key("fade", ValueType::Pair, "0", "the seconds over which it comes in and goes out, linearly");
+const FADE: Key =
+    key("fade", ValueType::Pair, "0", "the seconds over which it fades in and out: one number, or `{in, out}`");
 
 /// A caption that is given no length stays for as long as it takes to read, at so many characters a second.
 const READING_RATE: f64 = 15.0;
@@ -43,6 +50,10 @@ pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "audio",
         help: "Starts a sound file at the cursor, and gives its clip.",
+        example: &[
+            r#"local music = audio{ "music.wav", loop = true, volume = 0.5 }"#,
+            "play(tween{ music, volume = 0, duration = 3 })",
+        ],
         body: Body::Table {
             signature: Signature::of(&[VOLUME, OFFSET, FROM, TO, LOOP, FADE]).with_entries("string", 1),
             result: "Clip",
@@ -51,7 +62,9 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "transcript",
-        help: "Adds the timed words of an SRT, WebVTT or Whisper JSON file, counted from the cursor. It adds no length.",
+        help: "Adds the timed words of an SRT, WebVTT or Whisper JSON file to the transcript, counted from the \
+               cursor, for `captions` and `wait_for`. It does not lengthen the scene.",
+        example: &[r#"transcript{ "intro.srt" }"#, "add(captions{})", "wait(3)"],
         body: Body::Table {
             signature: Signature::of(&[OFFSET, FROM, TO]).with_entries("string", 1),
             result: "()",
@@ -60,13 +73,16 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "caption",
-        help: "Adds a line to the transcript at the cursor, for so many seconds or for as long as it takes to read. It adds no length.",
+        help: "Adds a line to the transcript at the cursor, for so many seconds or for as long as it takes to \
+               read. `captions` shows it. It does not lengthen the scene.",
+        example: &["add(captions{})", r#"caption("Here is a circle.", 2)"#, "play(appear{ circle{}, duration = 2 })"],
         body: Body::Plain { luau_type: "(line: string, seconds: number?): ()", run: caption },
     },
     Function {
         name: "wait_for",
         help: "Moves the cursor to where these words next begin in the transcript, after the last that were waited for. \
                Case and punctuation do not count.",
+        example: &[r#"transcript{ "intro.srt" }"#, r#"wait_for("make a square")"#, "play(appear{ square{} })"],
         body: Body::Plain { luau_type: "(words: string): ()", run: wait_for },
     },
 ];

@@ -24,45 +24,65 @@ use crate::script::runtime::signature::Signature;
 use crate::script::runtime::values::{Handle, RunHandle};
 use crate::script::runtime::{convert, cursor, live, read, screen};
 
-const AT: Key = key("at", ValueType::Number, "", "a time").or("the cursor");
-const AFTER: Key = key("after", ValueType::Other("Clip"), "", "a clip at whose finish it starts");
-const WITH: Key = key("with", ValueType::Other("Clip"), "", "a clip at whose start it starts");
-const OFFSET: Key = key("offset", ValueType::Number, "0", "seconds added to that");
+const AT: Key = key("at", ValueType::Number, "", "the time at which the animation starts, in seconds").or("the cursor");
+const AFTER: Key =
+    key("after", ValueType::Other("Clip"), "", "a clip at whose finish the animation starts, in place of `at`")
+        .or("it starts at the cursor");
+const WITH: Key =
+    key("with", ValueType::Other("Clip"), "", "a clip at whose start the animation starts, in place of `at`")
+        .or("it starts at the cursor");
+const OFFSET: Key = key("offset", ValueType::Number, "0", "the seconds that are added to the time at which it starts");
 pub const START: Signature = Signature::of(&[AT, AFTER, WITH, OFFSET]);
 
 const LEADER: Key = key("to", ValueType::Object, REQUIRED, "the object to stay beside");
-const SIDE: Key = key("side", ValueType::Side, "\"up\"", "on which side or corner; the camera stays on its centre");
-const GAP: Key = key("gap", ValueType::Number, "0.1", "the room between them");
+const SIDE: Key = key("side", ValueType::Side, "\"up\"", "the side or corner of `to` that it stays at")
+    .or("`\"up\"`, or the centre for the camera");
+const GAP: Key = key("gap", ValueType::Number, "0.1", "the space that is kept between the two, in units");
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "play",
-        help: "Plays animations together, and moves the cursor to their end. A nil among them is passed over.",
+        help: "Plays animations together from the cursor, moves the cursor to their end, and gives their clip. A \
+               nil among them is passed over.",
+        example: &[r#"local obj = square{ fill = "teal" }"#, "play(shift{ obj, by = {3, 0} }, rotate{ obj, by = PI })"],
         body: Body::Plain { luau_type: "(...: Animations?): Clip", run: play },
     },
     Function {
         name: "start",
-        help: "Schedules an animation, at the cursor or later, and leaves the cursor where it is.",
+        help: "Schedules an animation at the cursor or later, and gives its clip. The cursor stays where it is.",
+        example: &[
+            "local first = start(appear{ circle{} })",
+            "start(appear{ star{} }, { after = first, offset = 0.5 })",
+        ],
         body: Body::Plain { luau_type: "(animation: Animations, when: StartKeys?): Clip", run: start },
     },
     Function {
         name: "now",
         help: "Gives objects these animations' end state at once. Only `appear`, `move_in` and `morph` put anything on screen.",
+        example: &[
+            r#"local title = text{ "Title" }"#,
+            r#"now(stack{ title, to = "screen", side = "up" })"#,
+            "add(title)",
+        ],
         body: Body::Plain { luau_type: "(...: Animations?): ()", run: now },
     },
     Function {
         name: "wait",
-        help: "Moves the cursor on by some seconds (1), or to a clip's finish.",
+        help: "Moves the cursor on by some seconds, or to the finish of a clip. With no argument, it waits 1 \
+               second.",
+        example: &["local clip = start(appear{ circle{}, duration = 2 })", "wait(clip)", "wait(0.5)"],
         body: Body::Plain { luau_type: "(seconds: (number | Clip)?): ()", run: wait },
     },
     Function {
         name: "wait_until",
-        help: "Moves the cursor to a time, and warns if that has passed.",
+        help: "Moves the cursor to a time in seconds, and warns if that has passed.",
+        example: &["play(appear{ circle{} })", "wait_until(4)"],
         body: Body::Plain { luau_type: "(time: number): ()", run: wait_until },
     },
     Function {
         name: "add",
         help: "Puts objects on screen, shown in full.",
+        example: &[r#"add(circle{}, text{ "A circle", at = {0, -1} })"#, "wait(1)"],
         body: Body::Plain {
             luau_type: "(...: Objects): ()",
             run: |context, arguments| for_each_picture(context, "add", arguments, Model::add),
@@ -71,6 +91,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "remove",
         help: "Takes objects off the screen.",
+        example: &[r#"local note = text{ "Gone in a second" }"#, "add(note)", "wait(1)", "remove(note)"],
         body: Body::Plain {
             luau_type: "(...: Objects): ()",
             run: |context, arguments| for_each_picture(context, "remove", arguments, Model::remove),
@@ -79,11 +100,19 @@ pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "clear",
         help: "Takes everything off the screen.",
+        example: &[r#"play(appear{ text{ "Part one" } })"#, "clear()", r#"play(appear{ text{ "Part two" } })"#],
         body: Body::Plain { luau_type: "(): ()", run: clear },
     },
     Function {
         name: "follow",
-        help: "Keeps an object beside another from the cursor on.",
+        help: "Keeps objects beside another from the cursor on, until `:stop()` is called on the handle that it \
+               gives.",
+        example: &[
+            r#"local ball, label = circle{}, text{ "ball" }"#,
+            r#"follow{ label, to = ball, side = "up" }"#,
+            "add(label)",
+            "play(shift{ ball, by = {4, 0} })",
+        ],
         body: Body::Table {
             signature: Signature::of(&[LEADER, SIDE, GAP]).with_entries("Objects", usize::MAX),
             result: "Handle",
@@ -92,7 +121,8 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "mark",
-        help: "Names the cursor's time, for the timeline, `--at` and `present`.",
+        help: "Gives the cursor's time a name, for the studio's timeline, `--at` and `present`.",
+        example: &["play(appear{ circle{} })", r#"mark("circle")"#],
         body: Body::Plain { luau_type: "(name: string): ()", run: mark },
     },
 ];

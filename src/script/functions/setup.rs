@@ -17,23 +17,27 @@ use crate::script::runtime::{convert, formulas, modules, read};
 /// The largest picture that any device draws.
 const LARGEST_SIDE: f64 = 32768.0;
 
-const SIZE: Key =
-    key("size", ValueType::Range, "{1920, 1080}", "width and height in pixels; the frame is 9 units high");
-const FPS: Key = key("fps", ValueType::Positive, "60", "frames a second");
-const BACKGROUND: Key = key("background", ValueType::Color, "\"#14161c\"", "the colour under everything");
+const SIZE: Key = key(
+    "size",
+    ValueType::Range,
+    "{1920, 1080}",
+    "the width and height of the picture in pixels; at any size the frame is 9 units high",
+);
+const FPS: Key = key("fps", ValueType::Positive, "60", "the frame rate, in frames a second");
+const BACKGROUND: Key = key("background", ValueType::Color, "\"#14161c\"", "the colour behind everything");
 const EASE: Key = key("ease", CURVE, "\"smooth\"", "the easing of animations that name none");
 const SEED: Key = key(
     "seed",
     ValueType::Count(0, i32::MAX as u32),
     "0",
-    "seeds `math.random`, `\"random\"` colours, flocks and particles",
+    "the seed of `math.random`, of `\"random\"` colours, and of flocks and particles",
 );
 
 const MOTION_BLUR: Key = key(
     "motion_blur",
     ValueType::Size,
     "0",
-    "the share of a frame, centred on its time, over which exports and the paused studio average the picture; 0.5 is a film camera's",
+    "the fraction of a frame over which exports and the paused studio blur motion; a film camera has 0.5",
 );
 
 const MACROS: Key = key(
@@ -41,13 +45,20 @@ const MACROS: Key = key(
     ValueType::Other("string | { [string]: string }"),
     "",
     "LaTeX definitions for every formula: a preamble, or a table from names to what they stand for",
-);
+)
+.or("none");
 
 pub const FUNCTIONS: &[Function] = &[
     Function {
         name: "scene",
-        help: "Sets the scene up; it comes first. `scene.time` is the cursor, `scene.dt` one frame, and `scene.args` what it was given by `--set` or `embed`. \
-               `fps` and `size` can be read too, and the frame's `left`, `right`, `top`, `bottom`, `width` and `height` in units.",
+        help: "Sets the scene up, and must come before any object. `scene` also has fields to read: `time` is \
+               the cursor and `dt` one frame, in seconds; `args` is what `--set` or `embed` gave it; `fps` and \
+               `size` are as set here; and `left`, `right`, `top`, `bottom`, `width` and `height` measure the frame \
+               in units.",
+        example: &[
+            r#"scene{ size = {1080, 1080}, fps = 30, background = "white" }"#,
+            r#"add(circle{ radius = scene.width / 4, fill = "tomato" })"#,
+        ],
         body: Body::Table {
             signature: Signature::of(&[SIZE, FPS, BACKGROUND, EASE, SEED, MOTION_BLUR, MACROS]),
             result: "()",
@@ -56,7 +67,9 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "require",
-        help: "Runs another Luau file, named from this one, once, and gives what it returns.",
+        help: "Runs another Luau file and gives what that returns. The path starts from this file's folder, and \
+               a file runs only once.",
+        example: &[r#"local palette = require("./palette")"#, "add(square{ fill = palette.accent })"],
         body: Body::Plain {
             luau_type: "(path: string): any",
             run: |context, arguments| modules::require(context, &convert::text("the path", argument(arguments, 0))?),
@@ -64,7 +77,8 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function {
         name: "print",
-        help: "Writes to standard error, or to the studio's console.",
+        help: "Writes values to standard error, or to the studio's console.",
+        example: &[r#"print("the title is", text{ "Hello" }.width, "units wide")"#],
         body: Body::Plain { luau_type: "(...: any): ()", run: print },
     },
 ];

@@ -22,16 +22,18 @@ use crate::shape::primitive::{self, nodes, polyline};
 /// An angle this near to a right one is marked as one.
 const NEARLY: f64 = 1e-5;
 
-const RADIUS: Key = property("radius", ValueType::Size, "0.5", "in units");
+const RADIUS: Key =
+    property("radius", ValueType::Size, "0.5", "the radius of the arc, or the side of the square corner, in units");
 
 pub const ANGLE: Function = Function {
     name: "angle",
-    help: "The arc from one line counter-clockwise to another where they cross, or a square corner at 90°. `.value` is the angle.",
-    body: Body::Kind {
-        signature: object(&[OF, RADIUS, LABEL]).with_entries("Object", 2),
-        example: "angle{ line{ from = {0, 0}, to = {2, 0} }, line{ from = {0, 0}, to = {-1, 1} }, radius = 1.5 }",
-        make: angle,
-    },
+    help: "The mark of an angle: an arc from the first line counter-clockwise to the second where they \
+           cross, or a square corner at 90°. `.value` is the angle in radians.",
+    example: &[
+        r#"add(path{ points = { {2, 0}, {0, 0}, {-1.4, 1.4} }, stroke = "steelblue" })"#,
+        "add(angle{ line{ from = {0, 0}, to = {2, 0} }, line{ from = {0, 0}, to = {-1, 1} }, radius = 1.5 })",
+    ],
+    body: Body::Kind { signature: object(&[OF, RADIUS, LABEL]).with_entries("Object", 2), make: angle },
 };
 
 fn angle(call: &Call<'_>) -> Outcome<ObjectId> {

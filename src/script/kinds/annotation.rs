@@ -18,35 +18,36 @@ use crate::shape::space::inverted;
 use crate::shape::{Art, to_point, to_vector};
 
 pub const OF: Key = key("of", ValueType::Other(""), "", "").used_as(Usage::Internal);
-pub const GAP: Key = property("gap", ValueType::Number, "0.1", "the room that it leaves, in units");
-const RADIUS: Key = property("radius", ValueType::Size, "0", "the radius of its corners");
+pub const GAP: Key =
+    property("gap", ValueType::Number, "0.1", "the distance that it keeps from what it marks, in units");
+const RADIUS: Key = property("radius", ValueType::Size, "0", "the radius of its rounded corners, in units");
 
 pub const BOX: Function = Function {
     name: "box",
-    help: "A box that keeps around some objects. With a `fill` it lies behind them.",
+    help: "A box around some objects, which follows them. With a `fill` it lies behind them.",
+    example: &[r#"local other = text{ "Note", fill = "gold" }"#, "add(other, box{ other, gap = 0.3 })"],
     body: Body::Kind {
         signature: object(&[OF, GAP, RADIUS]).with_entries("Objects", usize::MAX),
-        example: "box{ other, gap = 0.3 }",
         make: |call| annotate(call, Annotation(Frame), call.signature.keys),
     },
 };
 
 pub const UNDERLINE: Function = Function {
     name: "underline",
-    help: "A line that keeps under some objects.",
+    help: "A line under some objects, which follows them.",
+    example: &[r#"local other = text{ "Note", size = 1, fill = "gold" }"#, "add(other, underline{ other, gap = 0.3 })"],
     body: Body::Kind {
         signature: object(&[OF, GAP]).with_entries("Objects", usize::MAX),
-        example: "underline{ other, gap = 0.3 }",
         make: |call| annotate(call, Annotation(Underline), call.signature.keys),
     },
 };
 
 pub const CROSS: Function = Function {
     name: "cross",
-    help: "A cross that keeps over some objects.",
+    help: "A cross over some objects, which follows them.",
+    example: &["local wrong = cross{ square{ size = 2 } }", r#"add(tex{ "1 = 2", fill = "gold" }, wrong)"#],
     body: Body::Kind {
         signature: object(&[OF]).with_entries("Objects", usize::MAX),
-        example: "cross{ square{ size = 2 } }",
         make: |call| annotate(call, Annotation(Cross), call.signature.keys),
     },
 };

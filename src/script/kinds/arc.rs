@@ -8,29 +8,33 @@ use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::primitive;
 
-const RADIUS: Key = property("radius", ValueType::Size, "0.5", "in units");
-const INNER: Key = property("inner", ValueType::Size, "0", "the radius of its hole");
-const FROM: Key = property("from", ValueType::Number, "0", "the angle of its start");
-const TO: Key = property("to", ValueType::Number, "PI / 2", "the angle of its end");
+const RADIUS: Key = property("radius", ValueType::Size, "0.5", "the radius of its circle, in units");
+const INNER: Key = property("inner", ValueType::Size, "0", "the radius of the hole in its middle, in units");
+const FROM: Key = property(
+    "from",
+    ValueType::Number,
+    "0",
+    "the angle at which it starts, in radians counter-clockwise from the right",
+);
+const TO: Key = property(
+    "to",
+    ValueType::Number,
+    "PI / 2",
+    "the angle at which it ends, in radians counter-clockwise from the right",
+);
 
 pub const ARC: Function = Function {
     name: "arc",
     help: "A part of a circle; `at` is that circle's centre.",
-    body: Body::Kind {
-        signature: object(&[RADIUS, FROM, TO]),
-        example: "arc{ radius = 1.5, to = 2 }",
-        make: |call| make(call, CircularArc),
-    },
+    example: &["add(arc{ radius = 1.5, to = 2 })"],
+    body: Body::Kind { signature: object(&[RADIUS, FROM, TO]), make: |call| make(call, CircularArc) },
 };
 
 pub const SECTOR: Function = Function {
     name: "sector",
     help: "A slice of a disc, or with `inner` a part of a ring; `at` is its centre.",
-    body: Body::Kind {
-        signature: object(&[RADIUS, INNER, FROM, TO]),
-        example: "sector{ radius = 1.5, inner = 0.7, to = 2 }",
-        make: |call| make(call, Sector),
-    },
+    example: &["add(sector{ radius = 1.5, inner = 0.7, to = 2 })"],
+    body: Body::Kind { signature: object(&[RADIUS, INNER, FROM, TO]), make: |call| make(call, Sector) },
 };
 
 #[derive(Debug)]

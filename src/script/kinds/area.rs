@@ -18,22 +18,26 @@ use crate::timing::Color;
 
 const FILL: Color = Color::from_bytes([0x7d, 0xb4, 0xff, 0x66]);
 
-const X: Key = property("x", ValueType::Range, "", "from where to where").or("the whole plot");
-const BARS: Key =
-    property("bars", ValueType::Count(1, limits::CORNERS), "", "draws so many rectangles, which are its parts")
-        .or("one area");
+const X: Key =
+    property("x", ValueType::Range, "", "the range of x that it covers, as `{from, to}` in the plot's units")
+        .or("the whole plot");
+const BARS: Key = property(
+    "bars",
+    ValueType::Count(1, limits::CORNERS),
+    "",
+    "the number of rectangles that stand for the area, as in a Riemann sum; they are its parts",
+)
+.or("one smooth area");
 
-const TO: Key =
-    key("to", ValueType::Object, "", "another plot, to which it reaches").or("the x axis").used_as(Usage::Fixed);
+const TO: Key = key("to", ValueType::Object, "", "a second plot on the same axes; the area lies between the two")
+    .or("it reaches to the x axis")
+    .used_as(Usage::Fixed);
 
 pub const AREA: Function = Function {
     name: "area",
-    help: "The area under a plot, or between two.",
-    body: Body::Kind {
-        signature: object(&[X, BARS, TO]).with_entries("Object", 1),
-        example: "area{ plot{ math.cos, x = {-1.5, 1.5} }, bars = 4 }",
-        make: area,
-    },
+    help: "The area under a plot, or between two plots.",
+    example: &["add(area{ plot{ math.cos, x = {-1.5, 1.5} }, bars = 4 })", "add(plot{ math.cos, x = {-1.5, 1.5} })"],
+    body: Body::Kind { signature: object(&[X, BARS, TO]).with_entries("Object", 1), make: area },
 };
 
 fn area(call: &Call<'_>) -> Outcome<ObjectId> {

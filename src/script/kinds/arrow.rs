@@ -17,15 +17,16 @@ const ENDS: [(&str, [bool; 2]); 4] =
     [("end", [false, true]), ("start", [true, false]), ("both", [true; 2]), ("none", [false; 2])];
 
 const HEADS: Key = property("heads", ValueType::Choice(|| names(&ENDS)), "\"end\"", "which of its ends have a head");
-const HEAD_SIZE: Key = property("head_size", ValueType::Size, "", "the length of a head, in units")
-    .or("one that suits its `stroke_width`");
+const HEAD_SIZE: Key =
+    property("head_size", ValueType::Size, "", "the length of a head, in units").or("it grows with `stroke_width`");
 
 pub const ARROW: Function = Function {
     name: "arrow",
-    help: "An arrow, to the edge of an object. While it is drawn or grown, its head rides its tip.",
+    help: "An arrow between two ends. An end that is an object keeps to that object's edge. While the arrow \
+           is drawn or grown, its head stays at its tip.",
+    example: &["add(arrow{ from = {-1, 0}, to = {2, 1} })"],
     body: Body::Kind {
         signature: object(&[FROM, TO, BEND, HEADS, HEAD_SIZE, LABEL, LOOP_SIDE]),
-        example: "arrow{ from = {-1, 0}, to = {2, 1} }",
         make: |call| label::from_call(call, make(call, ConnectorKind(Arrow))?),
     },
 };

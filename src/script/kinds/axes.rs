@@ -37,58 +37,78 @@ const X: Key = key(
     "x",
     AXIS_TYPE,
     "",
-    "`{from, to, step}` across, with [these keys](#keys-of-an-axis); with no step, a round one",
+    "the x axis, as `{from, to}` or `{from, to, step}`; the table also takes `log`, `title` and `label`",
 )
-.or("`{-6, 6}`");
-const Y: Key = key("y", AXIS_TYPE, "", "the same upwards; `false` makes a number line").or("`{-3, 3}`");
+.or("`{-6, 6}`, with ticks at round numbers");
+const Y: Key =
+    key("y", AXIS_TYPE, "", "the y axis, as `{from, to}` or `{from, to, step}`; `false` leaves a number line")
+        .or("`{-3, 3}`, with ticks at round numbers");
 const Z: Key = key(
     "z",
     ValueType::Other("{ [any]: any } | number"),
     "",
-    "the same for a third axis, which shows in a space. A number is its place in the drawing order",
-);
-const X_RANGE: Key =
-    property("x_range", ValueType::Range, "", "what it shows across. When this changes, its `size` stays");
-const Y_RANGE: Key = property("y_range", ValueType::Range, "", "what it shows upwards");
-const SIZE: Key =
-    key("size", ValueType::Pair, "", "its width, height and depth in units").or("`{12, 6}`, or `{8, 8, 5}` with `z`");
-const LABELS: Key = key("labels", ValueType::Flag, "true", "whether the ticks have numbers");
-const GRID: Key = key("grid", ValueType::Flag, "false", "whether lines cross it at each tick");
+    "a third axis for a space, as `{from, to, step}`; a plain number is the drawing order, as on any object",
+)
+.or("no third axis");
+const X_RANGE: Key = property(
+    "x_range",
+    ValueType::Range,
+    "",
+    "the values that the x axis shows, as `{from, to}`; a change pans or zooms within the same box",
+)
+.or_at_first("the range of `x`");
+const Y_RANGE: Key = property(
+    "y_range",
+    ValueType::Range,
+    "",
+    "the values that the y axis shows, as `{from, to}`; a change pans or zooms within the same box",
+)
+.or_at_first("the range of `y`");
+const SIZE: Key = key("size", ValueType::Pair, "", "the lengths of the x, y and z axes, in units")
+    .or("`{12, 6}`, or `{8, 8, 5}` with `z`");
+const LABELS: Key = key("labels", ValueType::Flag, "true", "whether the ticks are labelled with their numbers");
+const GRID: Key = key("grid", ValueType::Flag, "false", "whether a grid line is drawn at each tick");
 const POLAR: Key = key(
     "polar",
     ValueType::Flag,
     "false",
-    "gives it rings and rays, and makes it square. Its points are still x and y",
+    "whether the grid is of rings and rays; points on it are still given as x and y",
 );
 
-const LOG: Key = key("log", ValueType::Flag, "false", "whether equal lengths are equal factors");
-const TITLE: Key = key("title", ValueType::Text, "", "text, or maths between `$` signs");
+const LOG: Key =
+    key("log", ValueType::Flag, "false", "whether the axis is logarithmic, with ticks at the powers of ten");
+const TITLE: Key =
+    key("title", ValueType::Text, "", "the name that is written by the axis: text, or maths between `$` signs")
+        .or("no title");
 const TICK_LABEL: Key = key(
     "label",
     ValueType::Other("(number) -> (string | number)?"),
     "",
-    "gives the label of each tick, or nil for none",
-);
+    "a function from a tick's value to its label, which gives nil for no label",
+)
+.or("the value as a number");
 pub const AXIS: Signature = Signature::of(&[LOG, TITLE, TICK_LABEL]).with_entries("number", 3);
 
 pub const AXES: Function = Function {
     name: "axes",
-    help: "Axes with ticks and labels: its parts `\"x\"`, `\"y\"`, `\"z\"`, `\"grid\"` and `\"labels\"`. `stroke` is for the lines and `fill` for the labels; either alone is for both.",
+    help: "Axes with ticks and labels. Its parts are `\"x\"`, `\"y\"`, `\"z\"`, `\"grid\"` and `\"labels\"`. \
+           `stroke` colours the lines and `fill` the labels; either alone colours both.",
+    example: &["add(axes{ x = {-2, 2, 1}, y = {-1, 1, 1}, size = {4, 2} })"],
     body: Body::Kind {
         signature: object(&[X, Y, Z, SIZE, LABELS, GRID, POLAR, X_RANGE, Y_RANGE]),
-        example: "axes{ x = {-2, 2, 1}, y = {-1, 1, 1}, size = {4, 2} }",
         make: |call| axes(call, false),
     },
 };
 
+const WHOLE_VIEW: &str = "all of the view, with a line at each unit";
 const PLANE_LABELS: Key = Key { default: "false", ..LABELS };
 
 pub const PLANE: Function = Function {
     name: "plane",
-    help: "Axes with a square grid, in which a unit is a scene unit and the origin is the scene's.",
+    help: "Axes with a square grid, whose units and origin are those of the scene.",
+    example: &["add(plane{ x = {-2, 2}, y = {-1, 2}, labels = true })"],
     body: Body::Kind {
-        signature: object(&[X.or("the view"), Y.or("the view"), PLANE_LABELS, POLAR, X_RANGE, Y_RANGE]),
-        example: "plane{ x = {-2, 2}, y = {-1, 2}, labels = true }",
+        signature: object(&[X.or(WHOLE_VIEW), Y.or(WHOLE_VIEW), PLANE_LABELS, POLAR, X_RANGE, Y_RANGE]),
         make: |call| axes(call, true),
     },
 };

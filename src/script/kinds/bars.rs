@@ -24,23 +24,38 @@ use crate::timing::Color;
 const MOST_BARS: usize = 10_000;
 const FILL: Color = Color::from_bytes([0x5b, 0x9b, 0xf0, 0xff]);
 
-const VALUES: Key =
-    property("values", ValueType::Values, REQUIRED, "the length of each bar; their number cannot change");
-const PLACES: Key =
-    property("places", ValueType::Values, "", "where each stands; tween it to sort them").or("`{1, 2, …}`");
-const THICKNESS: Key = property("thickness", ValueType::Size, "0.8", "of each, in the axes' units");
-const LABELS: Key = key("labels", ValueType::Other("{ string | number | Object }"), "", "one for the foot of each");
-const COLORS: Key = Key { help: "a list that the bars take in turn, or the name of a colour map", ..chart::COLORS };
-const HORIZONTAL: Key = key("horizontal", ValueType::Flag, "false", "whether they stand along y, and reach across");
+const VALUES: Key = property(
+    "values",
+    ValueType::Values,
+    REQUIRED,
+    "a list of the bars' lengths, in the axes' units; the number of bars cannot change",
+);
+const PLACES: Key = property(
+    "places",
+    ValueType::Values,
+    "",
+    "a list of where each bar stands along the axis; tween it to sort the bars",
+)
+.or("`{1, 2, …}`");
+const THICKNESS: Key = property("thickness", ValueType::Size, "0.8", "the width of each bar, in the axes' units");
+const LABELS: Key = key(
+    "labels",
+    ValueType::Other("{ string | number | Object }"),
+    "",
+    "a list of labels, one for the foot of each bar",
+)
+.or("no labels");
+const COLORS: Key =
+    Key { help: "a list of colours that the bars take in turn, or the name of a colour map", ..chart::COLORS }
+        .or("one colour: `fill`, or else blue");
+const HORIZONTAL: Key =
+    key("horizontal", ValueType::Flag, "false", "whether the bars stand along the y axis and reach sideways");
 
 pub const BARS: Function = Function {
     name: "bars",
-    help: "A bar chart. Bar i stands at x = i, and is part i.",
-    body: Body::Kind {
-        signature: object(&[VALUES, PLACES, THICKNESS, LABELS, COLORS, HORIZONTAL, AXES]),
-        example: "bars{ values = {1, 2} }",
-        make: bars,
-    },
+    help: "A bar chart. Bar number i stands at x = i, and is the chart's part number i.",
+    example: &["local chart = bars{ values = {1, 2} }", "play(tween{ chart, values = {2, 1.2} })"],
+    body: Body::Kind { signature: object(&[VALUES, PLACES, THICKNESS, LABELS, COLORS, HORIZONTAL, AXES]), make: bars },
 };
 
 fn bars(call: &Call<'_>) -> Outcome<ObjectId> {

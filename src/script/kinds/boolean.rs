@@ -17,9 +17,13 @@ macro_rules! boolean {
         Function {
             name: $name,
             help: $help,
+            example: &[
+                concat!("local shape = ", $name, "{ square{ size = 2 }, circle{ radius = 1.2, at = {0.8, 0.5} } }"),
+                r#"shape.fill = "teal""#,
+                "add(shape)",
+            ],
             body: Body::Kind {
                 signature: object(&[]).with_entries("Objects", usize::MAX),
-                example: concat!($name, "{ square{ size = 2 }, circle{ radius = 1.2, at = {0.8, 0.5} } }"),
                 make: |call| boolean(call, Operation::$operation),
             },
         }
@@ -27,10 +31,22 @@ macro_rules! boolean {
 }
 
 pub const UNION: Function =
-    boolean!("union", Union, "A new shape of all that these outlines enclose, as they are now.");
-pub const INTERSECTION: Function = boolean!("intersection", Intersect, "A new shape of what they all enclose.");
-pub const DIFFERENCE: Function = boolean!("difference", Difference, "A new shape of what only the first encloses.");
-pub const EXCLUSION: Function = boolean!("exclusion", Xor, "A new shape of what an odd number of them enclose.");
+    boolean!("union", Union, "A new shape that covers all that any of these shapes covers, as they are at the cursor.");
+pub const INTERSECTION: Function = boolean!(
+    "intersection",
+    Intersect,
+    "A new shape that covers what all of these shapes cover, as they are at the cursor."
+);
+pub const DIFFERENCE: Function = boolean!(
+    "difference",
+    Difference,
+    "A new shape: the first of these shapes with the others cut out, as they are at the cursor."
+);
+pub const EXCLUSION: Function = boolean!(
+    "exclusion",
+    Xor,
+    "A new shape that covers what an odd number of these shapes cover, as they are at the cursor."
+);
 
 fn boolean(call: &Call<'_>, operation: Operation) -> Outcome<ObjectId> {
     let what = format!("what `{}` takes", call.name);

@@ -17,23 +17,27 @@ use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{Art, primitive};
 
+const ALONG_ENTRIES: &str = "it runs along its entries";
 const FROM: Key = Key {
     default: "",
-    help: "in place of objects: a point or an object; it bulges to the right of its way",
+    help: "the point or object at which it starts, in place of entries; it bulges to the right of its way",
     ..ends::FROM
-};
-const TO: Key = Key { default: "", ..ends::TO };
-const SIDE: Key = key("side", ValueType::Side, "\"down\"", "the side of the objects").used_as(Usage::Fixed);
+}
+.or(ALONG_ENTRIES);
+const TO: Key = Key { default: "", ..ends::TO }.or(ALONG_ENTRIES);
+const SIDE: Key =
+    key("side", ValueType::Side, "\"down\"", "the side of the objects along which it runs").used_as(Usage::Fixed);
 const BETWEEN: &[Key] = &[ends::FROM, ends::TO, ENDS_GAP];
 const ENDS_GAP: Key = Key { default: "0", ..GAP };
 
 pub const BRACE: Function = Function {
     name: "brace",
-    help: "A curly brace that keeps along one side of some objects. `.tip` is its point.",
+    help: "A curly brace along one side of the objects that are its entries, which it follows, or between \
+           two ends. `.tip` is its point.",
+    example: &["add(brace{ from = {-1.5, 0}, to = {1.5, 0.5} })"],
     body: Body::Kind {
         signature: object(&[SIDE, GAP.or("`0.1` from objects, and `0` from ends"), LABEL, FROM, TO])
             .with_entries("Objects", usize::MAX),
-        example: "brace{ from = {-1.5, 0}, to = {1.5, 0.5} }",
         make: brace,
     },
 };

@@ -28,11 +28,12 @@ const DESCENT: f64 = 0.3;
 
 pub const CAPTIONS: Function = Function {
     name: "captions",
-    help: "The line of the transcript that is being said, which `.text` reads. Unless it is told otherwise it is fixed to the \
-           screen, stands near the bottom with the anchor `\"down\"`, and has a black halo.",
+    help: "Subtitles: the line of the transcript that is being said, which `.text` reads. Unless its keys \
+           say otherwise, it is fixed to the screen, stands near the bottom with the anchor `\"down\"`, and has \
+           a black halo.",
+    example: &[r#"caption("Hello there", 2)"#, "add(captions{ size = 1, at = {0, -1}, fixed = false })", "wait(1)"],
     body: Body::Kind {
         signature: object(&[SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE]),
-        example: "captions{ size = 1, at = {0, -1}, fixed = false }",
         make: captions,
     },
 };

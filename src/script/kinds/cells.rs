@@ -42,24 +42,26 @@ const LINE_STYLES: [(&str, Lines); 4] =
 const ALIGNMENTS: [(&str, (&str, f64)); 3] =
     [("center", ("baseline", 0.0)), ("left", ("baseline_left", -1.0)), ("right", ("baseline_right", 1.0))];
 
-const SIZE: Key = key("size", ValueType::Positive, "0.45", "the em of its text, in units");
-const GAP: Key = key("gap", ValueType::Pair, "{0.6, 0.4}", "the room between columns, and between rows");
+const SIZE: Key = key("size", ValueType::Positive, "0.45", "the font size of its cells, in units");
+const GAP: Key =
+    key("gap", ValueType::Pair, "{0.6, 0.4}", "the space between columns and between rows, as `{x, y}` in units");
 const ALIGN: Key =
-    key("align", ValueType::Choice(|| names(&ALIGNMENTS)), "\"center\"", "how the cells of a column line up");
+    key("align", ValueType::Choice(|| names(&ALIGNMENTS)), "\"center\"", "where each cell stands within its column");
 const HEADER: Key = key("header", ValueType::Flag, "false", "whether the first row is bold");
 const LINES: Key = key(
     "lines",
     ValueType::Choice(|| names(&LINE_STYLES)),
     "\"grid\"",
-    "which lines are drawn; they are its `:part(\"lines\")`",
+    "which lines are drawn between the cells; they are its `:part(\"lines\")`",
 );
 
 pub const CELLS: Function = Function {
     name: "cells",
-    help: "A table from a list of rows, of strings, numbers, maths between `$` signs, or objects. It has `:cell`, `:row` and `:column`.",
+    help: "A table, from a list of rows. A cell is a string, a number, maths between `$` signs, or an \
+           object. `:cell`, `:row` and `:column` give its parts.",
+    example: &[r#"add(cells{ { {"x", "y"}, {1, 2} }, size = 0.8 })"#],
     body: Body::Kind {
         signature: object(&[SIZE, GAP, ALIGN, HEADER, LINES]).with_entries("{ { any } }", 1),
-        example: "cells{ { {\"x\", \"y\"}, {1, 2} }, size = 0.8 }",
         make: cells,
     },
 };

@@ -19,9 +19,13 @@ use crate::script::runtime::{convert, read};
 use crate::shape::Art;
 use crate::shape::plot::{Chart, Palette};
 
-pub const AXES: Key = key("axes", ValueType::Object, "", "the axes whose units it is in");
-pub const X: Key = key("x", ValueType::Range, "", "what it covers across").or("its axes, or else the view");
-pub const Y: Key = key("y", ValueType::Range, "", "what it covers upwards").or("its axes, or else the view");
+pub const AXES: Key =
+    key("axes", ValueType::Object, "", "the `axes` or `plane` that it is drawn on, and whose units it uses")
+        .or("it is in scene units");
+pub const X: Key = key("x", ValueType::Range, "", "the range of x that it covers, as `{from, to}`")
+    .or("that of its axes, or else of the view");
+pub const Y: Key = key("y", ValueType::Range, "", "the range of y that it covers, as `{from, to}`")
+    .or("that of its axes, or else of the view");
 pub const COLORS: Key = key(
     "colors",
     ValueType::Other("{ string | Color } | string"),

@@ -21,21 +21,23 @@ use crate::shape::{self, Art};
 
 const FILE_LIMIT_MIB: u64 = 64;
 
-const SOURCE: Key = property("text", ValueType::Text, "", "its source").used_as(Usage::Entry);
+const SOURCE: Key = property("text", ValueType::Text, "", "the source code to show").used_as(Usage::Entry);
 const LANGUAGE: Key =
-    property("language", ValueType::Text, "", "its name or file extension").or("that of `file`, or none");
+    property("language", ValueType::Text, "", "the language to highlight, by its name or its file extension")
+        .or("the extension of `file`, or else plain text");
 const FILE: Key =
-    key("file", ValueType::Text, "", "a file of the scene's project to show, in place of the first entry");
-const SIZE: Key = property("size", ValueType::Size, "0.35", "the em, in units");
+    key("file", ValueType::Text, "", "a file of the scene's project whose text is shown, in place of the first entry")
+        .or("the first entry is shown");
+const SIZE: Key = property("size", ValueType::Size, "0.35", "the font size, in units");
 
 const NUMBERS: Key = property("numbers", ValueType::Flag, "false", "whether its lines are numbered");
 
 pub const CODE: Function = Function {
     name: "code",
     help: "Highlighted source code.",
+    example: &[r#"add(code{ "let n = 1;", language = "rust", size = 0.7 })"#],
     body: Body::Kind {
         signature: object(&[SOURCE, LANGUAGE, FILE, SIZE, NUMBERS]).with_entries("string", 1),
-        example: "code{ \"let n = 1;\", language = \"rust\", size = 0.7 }",
         make: code,
     },
 };

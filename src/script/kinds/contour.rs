@@ -16,14 +16,19 @@ use crate::shape::{Art, to_affine};
 
 const MOST_LEVELS: usize = 200;
 
-const LEVELS: Key = property("levels", ValueType::Values, "{0}", "the values, each of which is a part");
+const LEVELS: Key = property(
+    "levels",
+    ValueType::Values,
+    "{0}",
+    "the values of the function at which lines are drawn; each value's lines are one part",
+);
 
 pub const CONTOUR: Function = Function {
     name: "contour",
-    help: "The lines along which a function of x and y passes through some values.",
+    help: "The lines along which a function of x and y has the values in `levels`.",
+    example: &["add(contour{ function(x, y) return x^4 + y^4 - 2 end })"],
     body: Body::Kind {
         signature: object(&[LEVELS, X, Y, AXES, LIVE, SAMPLES]).with_entries("(number, number) -> number?", 1),
-        example: "contour{ function(x, y) return x^4 + y^4 - 2 end }",
         make: contour,
     },
 };

@@ -11,14 +11,18 @@ use crate::script::runtime::function::{Body, Function};
 use crate::shape::primitive;
 use crate::timing::Color;
 
-const RADIUS: Key = property("radius", ValueType::Size, "0.08", "in units");
-const ON: Key = key("on", ValueType::Object, "", "the plot that it rides").used_as(Usage::Fixed);
-const X: Key = property("x", ValueType::Number, "0", "its place on that plot, in the axes' units");
+const RADIUS: Key = property("radius", ValueType::Size, "0.08", "the radius of the dot, in units");
+const ON: Key = key("on", ValueType::Object, "", "a plot that the dot stays on, at its `x`")
+    .or("it stands at `at`")
+    .used_as(Usage::Fixed);
+const X: Key =
+    property("x", ValueType::Number, "0", "the x at which it sits on the plot that `on` names, in that plot's units");
 
 pub const DOT: Function = Function {
     name: "dot",
-    help: "A small filled circle. With `on` it rides a plot, and shifting it changes `x`.",
-    body: Body::Kind { signature: object(&[RADIUS, ON, X]), example: "dot{ radius = 0.3, at = {0, 1} }", make: dot },
+    help: "A small filled circle. With `on` it stays on a plot, and shifting it changes its `x`.",
+    example: &[r#"add(plot{ math.cos, x = {-3, 3}, stroke = "steelblue" })"#, "add(dot{ radius = 0.3, at = {0, 1} })"],
+    body: Body::Kind { signature: object(&[RADIUS, ON, X]), make: dot },
 };
 
 fn dot(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -10,27 +10,22 @@ use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::primitive;
 
-const RADIUS: Key = property("radius", ValueType::Size, "0.5", "in units");
-const RADII: Key = property("radius", ValueType::Pair, "{1, 0.5}", "across and up");
+const RADIUS: Key = property("radius", ValueType::Size, "0.5", "the radius of the circle, in units");
+const RADII: Key =
+    property("radius", ValueType::Pair, "{1, 0.5}", "half its width and half its height, as `{x, y}` in units");
 
 pub const CIRCLE: Function = Function {
     name: "circle",
     help: "A circle.",
-    body: Body::Kind {
-        signature: object(&[RADIUS]),
-        example: "circle{ radius = 1 }",
-        make: |call| make(call, Ellipse::<false>),
-    },
+    example: &["add(circle{ radius = 1 })"],
+    body: Body::Kind { signature: object(&[RADIUS]), make: |call| make(call, Ellipse::<false>) },
 };
 
 pub const ELLIPSE: Function = Function {
     name: "ellipse",
     help: "An ellipse.",
-    body: Body::Kind {
-        signature: object(&[RADII]),
-        example: "ellipse{ radius = {1.5, 0.75} }",
-        make: |call| make(call, Ellipse::<true>),
-    },
+    example: &["add(ellipse{ radius = {1.5, 0.75} })"],
+    body: Body::Kind { signature: object(&[RADII]), make: |call| make(call, Ellipse::<true>) },
 };
 
 /// A circle does not stretch.

@@ -21,24 +21,31 @@ use crate::script::syntax::lexer::{TokenKind, Tokens};
 use crate::shape::primitive;
 
 /// These two come first, as [`crate::scene::embed::TIME`] says.
-const TIME: Key =
-    property("time", ValueType::Size, "0", "the moment of it that shows; past its `duration` it holds its end");
-const VOLUME: Key = property("volume", ValueType::Size, "1", "a factor for all its sounds");
+const TIME: Key = property(
+    "time",
+    ValueType::Size,
+    "0",
+    "the moment of the embedded scene that is shown, in seconds; past the end, its last frame stays",
+);
+const VOLUME: Key = property(
+    "volume",
+    ValueType::Size,
+    "1",
+    "the factor by which all sounds of the embedded scene are made louder or softer",
+);
 pub const ARGS: Key = key(
     "args",
     ValueType::Other("{ [any]: any }"),
     "{}",
-    "what its file finds in `scene.args`: plain values, and tables of those",
+    "what the embedded file finds in `scene.args`: plain values, and tables of those",
 );
 
 pub const EMBED: Function = Function {
     name: "embed",
-    help: "Another scene file as an object: its frame, with its background. `run` plays it, and its `duration` can be read.",
-    body: Body::Kind {
-        signature: object(&[TIME, VOLUME, ARGS]).with_entries("string", 1),
-        example: "embed{ \"part.luau\", height = 3 }",
-        make: embed,
-    },
+    help: "Another scene file as an object, which shows that scene's frame and background. `run` plays it, \
+           and `.duration` is its length in seconds.",
+    example: &[r#"local part = embed{ "part.luau", height = 3 }"#, "play(run{ part })"],
+    body: Body::Kind { signature: object(&[TIME, VOLUME, ARGS]).with_entries("string", 1), make: embed },
 };
 
 /// What a call with `args` asks of the file of this name.

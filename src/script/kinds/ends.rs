@@ -13,10 +13,16 @@ use crate::scene::{Dependent, ObjectId, Outcome, Sampler};
 use crate::shape::Art;
 use crate::shape::space::inverted;
 
-pub const FROM: Key = property("from", ValueType::End, REQUIRED, "a point, or an object that it then follows");
-pub const TO: Key = property("to", ValueType::End, REQUIRED, "a point, or an object that it then follows");
-pub const BEND: Key =
-    property("bend", ValueType::Number, "0", "the units by which its middle lies to the left of its way");
+pub const FROM: Key =
+    property("from", ValueType::End, REQUIRED, "where it starts: a point, or an object that this end then follows");
+pub const TO: Key =
+    property("to", ValueType::End, REQUIRED, "where it ends: a point, or an object that this end then follows");
+pub const BEND: Key = property(
+    "bend",
+    ValueType::Number,
+    "0",
+    "how far its middle bows out, in units: to the left as seen from its start, or if negative to the right",
+);
 /// The direction in which an arrow from an object to itself loops, if not upwards.
 pub const LOOP_SIDE: Key = key("loop_side", ValueType::Point, "", "").used_as(Usage::Internal);
 

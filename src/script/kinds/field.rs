@@ -29,36 +29,51 @@ const STREAK_PIXELS: f64 = 3.0;
 const USUAL_COLORS: [[u8; 4]; 4] =
     [[0x4f, 0x8f, 0xe0, 0xff], [0x6f, 0xd0, 0xa0, 0xff], [0xf5, 0xd5, 0x60, 0xff], [0xf5, 0x70, 0x60, 0xff]];
 
-const STEP: Key = key("step", ValueType::Pair, "", "the room between arrows or streaks, in the axes' units")
-    .or("about half a scene unit");
+const STEP: Key = key(
+    "step",
+    ValueType::Pair,
+    "",
+    "the distance between arrows or streaks, in the axes' units: one number, or `{x, y}`",
+)
+.or("about half a scene unit");
 const COLORS: Key = Key {
-    help: "from weak to strong: a list, or the name of a colour map. `fill` or `stroke` gives one colour",
+    help: "a list of colours from weak to strong, or a colour map's name; `fill` or `stroke` gives one colour",
     ..chart::COLORS
 }
 .or("blue to red");
-const RANGE: Key =
-    property("range", ValueType::Range, "", "the lengths of the vectors that count as weakest and strongest")
-        .or("from 0 to what suits the first field");
-const SPEED: Key =
-    key("speed", ValueType::Size, "1.2", "the scene units a second at which the strongest flows").used_as(Usage::Fixed);
+const RANGE: Key = property(
+    "range",
+    ValueType::Range,
+    "",
+    "the lengths of vector that count as weakest and strongest, as `{least, most}`",
+)
+.or("from 0 to a length that suits the field when it is made");
+const SPEED: Key = key(
+    "speed",
+    ValueType::Size,
+    "1.2",
+    "the speed of the streaks where the field is strongest, in scene units a second",
+)
+.used_as(Usage::Fixed);
 
 pub const FIELD: Function = Function {
     name: "field",
-    help: "Arrows that show a function from x and y to a vector. Each is a part.",
+    help: "A vector field: arrows that show a function from x and y to a vector. Each arrow is a part.",
+    example: &["add(field{ function(x, y) return vec(-y, x) end, x = {-2, 2}, y = {-1, 1}, step = 1 })"],
     body: Body::Kind {
         signature: object(&[X, Y, AXES, STEP, COLORS, RANGE, LIVE, SAMPLES]).with_entries("(number, number) -> any", 1),
-        example: "field{ function(x, y) return vec(-y, x) end, x = {-2, 2}, y = {-1, 1}, step = 1 }",
         make: |call| field(call, false),
     },
 };
 
 pub const FLOW: Function = Function {
     name: "flow",
-    help: "Streaks that stream along such a function while it is on screen.",
+    help: "Streaks that stream along a vector field, which is a function from x and y to a vector. They move \
+           while it is on screen.",
+    example: &["add(flow{ function(x, y) return vec(-y, x) end, x = {-2, 2}, y = {-1, 1} })", "wait(2)"],
     body: Body::Kind {
         signature: object(&[X, Y, AXES, STEP, COLORS, RANGE, SPEED, LIVE, SAMPLES])
             .with_entries("(number, number) -> any", 1),
-        example: "flow{ function(x, y) return vec(-y, x) end, x = {-2, 2}, y = {-1, 1} }",
         make: |call| field(call, true),
     },
 };

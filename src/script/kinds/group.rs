@@ -13,12 +13,10 @@ use crate::shape::Art;
 
 pub const GROUP: Function = Function {
     name: "group",
-    help: "Objects that move as one. They stay where they are, and its pivot is fixed when it is made.",
-    body: Body::Kind {
-        signature: object(&[]).with_entries("Objects", usize::MAX),
-        example: "group{ square{ fill = \"teal\" }, circle{ at = {0.7, 0.4}, fill = \"gold\" } }",
-        make: group,
-    },
+    help: "Makes one object of several, which stay where they are. It turns and scales about the centre that \
+           they have when it is made.",
+    example: &[r#"add(group{ square{ fill = "teal" }, circle{ at = {0.7, 0.4}, fill = "gold" } })"#],
+    body: Body::Kind { signature: object(&[]).with_entries("Objects", usize::MAX), make: group },
 };
 
 fn group(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -19,8 +19,9 @@ pub const LABEL: Key = key(
     "label",
     ValueType::Other("string | number | Object"),
     "",
-    "text, which may have maths between `$` signs, or an object, which keeps beside it and is its `:part(\"label\")`",
-);
+    "text, maths between `$` signs, or an object, which stays beside it and is its `:part(\"label\")`",
+)
+.or("no label");
 /// A label keeps its own look when its whole is restyled.
 pub const OWN_LOOK: &[Property] =
     &[Property::Fill, Property::Stroke, Property::StrokeWidth, Property::Dash, Property::Trim, Property::FillOpacity];

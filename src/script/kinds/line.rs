@@ -14,12 +14,9 @@ const KEYS: &[Key] = &[FROM, TO, BEND, LABEL];
 
 pub const LINE: Function = Function {
     name: "line",
-    help: "A straight line, to the centre of an object.",
-    body: Body::Kind {
-        signature: object(KEYS),
-        example: "line{ from = {-1, -1}, to = {2, 1} }",
-        make: |call| label::from_call(call, make(call, ConnectorKind(Line))?),
-    },
+    help: "A line between two ends. An end that is an object keeps to that object's centre.",
+    example: &["add(line{ from = {-1, -1}, to = {2, 1} })"],
+    body: Body::Kind { signature: object(KEYS), make: |call| label::from_call(call, make(call, ConnectorKind(Line))?) },
 };
 
 #[derive(Debug)]

@@ -28,29 +28,34 @@ const USUAL_RADIUS: f64 = 0.4;
 const LAYOUTS: [(&str, Layout); 4] =
     [("force", Layout::Force), ("circle", Layout::Circle), ("tree", Layout::Tree), ("layers", Layout::Layers)];
 
-const NODES: Key =
-    key("nodes", ValueType::Other("{ string | number }"), "", "their names").or("those that the edges name");
-const EDGES: Key = key("edges", ValueType::Other("{ { any } }"), "{}", "each is `{a, b}` or `{a, b, label}`");
+const NODES: Key = key("nodes", ValueType::Other("{ string | number }"), "", "a list of the nodes' names")
+    .or("those that the edges name");
+const EDGES: Key = key(
+    "edges",
+    ValueType::Other("{ { any } }"),
+    "{}",
+    "a list of edges, each `{a, b}` or `{a, b, label}`, where `a` and `b` are names of nodes",
+);
 const LAYOUT: Key = key(
     "layout",
     ValueType::Other("\"force\" | \"circle\" | \"tree\" | \"layers\" | { [any]: Point }"),
     "\"force\"",
-    "how the nodes are arranged, or the point of each by name",
+    "how the nodes are arranged, or a table from each node's name to its point",
 );
-const DIRECTED: Key = key("directed", ValueType::Flag, "false", "whether the edges have heads");
-const SIZE: Key = key("size", ValueType::Pair, "", "the width and height that the nodes' centres fit in")
-    .or("what suits them, within the frame");
-const RADIUS: Key = key("radius", ValueType::Positive, "", "of each node").or("one that holds the longest name");
+const DIRECTED: Key = key("directed", ValueType::Flag, "false", "whether the edges have arrowheads");
+const SIZE: Key =
+    key("size", ValueType::Pair, "", "the width and height of the box that the nodes' centres fit in, in units")
+        .or("a size that suits the layout, up to `{12, 6.6}`");
+const RADIUS: Key = key("radius", ValueType::Positive, "", "the radius of each node's circle, in units")
+    .or("large enough for the longest name");
 const LABELS: Key = key("labels", ValueType::Flag, "true", "whether the nodes show their names");
 
 pub const NETWORK: Function = Function {
     name: "network",
-    help: "Nodes, and edges that keep to their rims. It has `:node(name)` and `:edge(a, b)`. A layout is the same at every load.",
-    body: Body::Kind {
-        signature: object(&[NODES, EDGES, LAYOUT, DIRECTED, SIZE, RADIUS, LABELS]),
-        example: "network{ edges = { {\"a\", \"b\"}, {\"a\", \"c\"} }, layout = \"tree\" }",
-        make: network,
-    },
+    help: "A graph of nodes, and of edges that follow them. `:node(name)` and `:edge(a, b)` give its parts. \
+           A layout is the same at every load.",
+    example: &[r#"add(network{ edges = { {"a", "b"}, {"a", "c"} }, layout = "tree" })"#],
+    body: Body::Kind { signature: object(&[NODES, EDGES, LAYOUT, DIRECTED, SIZE, RADIUS, LABELS]), make: network },
 };
 
 #[derive(Default)]

@@ -26,36 +26,61 @@ const SPECK: f64 = 0.06;
 const USUAL_DEPTH: f64 = 0.8;
 
 const COUNT: Key = key("count", ValueType::Count(0, 2_000_000), "200", "the number of particles");
-const SHAPE: Key =
-    key("shape", ValueType::Other("Object | \"circle\" | \"square\" | \"star\""), "\"circle\"", "what each looks like");
+const SHAPE: Key = key(
+    "shape",
+    ValueType::Other("Object | \"circle\" | \"square\" | \"star\""),
+    "\"circle\"",
+    "the shape of each particle: one of these names, or an object to copy",
+);
 const AREA: Key = key(
     "area",
     ValueType::Other("Point | Object"),
     "",
-    "a width, a height and in a space a depth, or an object whose box they start in",
+    "the box that they start in: `{width, height}` in units, with a depth in a space, or an object's box",
 )
 .or("the view");
-const POINTS: Key = key("points", ValueType::Points, "", "where each starts, in place of `count` and `area`");
-const VELOCITY: Key = key("velocity", ValueType::Point, "{0, 0}", "units a second");
-const SPREAD: Key = key("spread", ValueType::Size, "0", "the most extra speed, in any direction");
+const POINTS: Key = key(
+    "points",
+    ValueType::Points,
+    "",
+    "a list of starting points, one for each particle, in place of `count` and `area`",
+)
+.or("random points in `area`");
+const VELOCITY: Key =
+    key("velocity", ValueType::Point, "{0, 0}", "the velocity that all particles start with, in units a second");
+const SPREAD: Key = key(
+    "spread",
+    ValueType::Size,
+    "0",
+    "the greatest speed that is added to a particle in a random direction, in units a second",
+);
 const SIZE: Key =
-    key("size", ValueType::Pair, "", "its width in units, or the least and the most").or("`0.06`, or the shape's own");
+    key("size", ValueType::Pair, "", "the width of a particle in units, or `{least, most}` for random widths")
+        .or("`0.06`, or the shape's own");
 const DEPTH: Key = key(
     "depth",
     ValueType::Other("number | boolean"),
     "0",
-    "from 0 to 1: how much smaller and slower the far ones are",
+    "how much smaller and slower the farthest particles are, from 0 to 1; `true` is 0.8",
 );
-const WRAP: Key = key("wrap", ValueType::Flag, "true", "whether those that leave the area come back on its other side");
-const GRAVITY: Key = key("gravity", ValueType::Other("number | Point"), "{0, 0}", "a vector, or a pull downwards");
-const LIFE: Key = key("life", ValueType::Positive, "", "the seconds after which each fades and starts again");
+const WRAP: Key =
+    key("wrap", ValueType::Flag, "true", "whether particles that leave the area come back on its opposite side");
+const GRAVITY: Key = key(
+    "gravity",
+    ValueType::Other("number | Point"),
+    "{0, 0}",
+    "the acceleration in units a second squared: a vector, or a number for a pull downwards",
+);
+const LIFE: Key =
+    key("life", ValueType::Positive, "", "the seconds that a particle lives before it fades and starts again")
+        .or("they live for ever");
 
 pub const PARTICLES: Function = Function {
     name: "particles",
-    help: "A crowd of small copies that moves by itself while it is on screen.",
+    help: "A crowd of small copies of a shape, which move by themselves while it is on screen.",
+    example: &["add(particles{ count = 12, area = {3, 2}, size = 0.3 })"],
     body: Body::Kind {
         signature: object(&[COUNT, SHAPE, AREA, POINTS, VELOCITY, SPREAD, SIZE, DEPTH, WRAP, GRAVITY, LIFE]),
-        example: "particles{ count = 12, area = {3, 2}, size = 0.3 }",
         make: particles,
     },
 };

@@ -12,17 +12,20 @@ use crate::script::runtime::function::{Body, Function};
 use crate::shape::space::Polyline;
 use crate::shape::{Art, primitive};
 
-const DATA: Key = property("text", ValueType::Text, "", "its path data").used_as(Usage::Entry);
-const POINTS: Key = property("points", ValueType::Points, "", "points to join, in place of path data");
-const SMOOTH: Key = property("smooth", ValueType::Flag, "false", "whether it curves through them");
-const CLOSED: Key = property("closed", ValueType::Flag, "false", "whether it goes back to the first");
+const DATA: Key = property("text", ValueType::Text, "", "the SVG path data").used_as(Usage::Entry);
+const POINTS: Key = property("points", ValueType::Points, "", "a list of points to join, in place of path data")
+    .or_at_first("the points of the path data");
+const SMOOTH: Key =
+    property("smooth", ValueType::Flag, "false", "whether it curves through its `points`, with no corners");
+const CLOSED: Key =
+    property("closed", ValueType::Flag, "false", "whether the last of its `points` is joined to the first");
 
 pub const PATH: Function = Function {
     name: "path",
     help: "A shape from SVG path data, in scene units with y up, or a line through points.",
+    example: &[r#"add(path{ "M-1 -1 Q0 2 2 0 Z" })"#],
     body: Body::Kind {
         signature: object(&[DATA, POINTS, SMOOTH, CLOSED, ROUND]).with_entries("string", 1),
-        example: "path{ \"M-1 -1 Q0 2 2 0 Z\" }",
         make: path,
     },
 };

@@ -13,26 +13,28 @@ use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{self, Drawn};
 
-const FIT: Key = key("fit", ValueType::Choice(|| vec!["frame"]), "", "makes it as large as fits in the frame");
+const FIT: Key =
+    key("fit", ValueType::Choice(|| vec!["frame"]), "", "`\"frame\"` makes it as large as fits in the frame")
+        .or("`height` or `width` sets its size");
 const PIXELATED: Key =
     key("pixelated", ValueType::Flag, "false", "whether its pixels are sharp squares when it is enlarged");
 
 pub const SVG: Function = Function {
     name: "svg",
-    help: "An SVG file. Its parts are its shapes.",
+    help: "The picture in an SVG file. Its parts are its shapes.",
+    example: &[r#"add(svg{ "logo.svg", height = 2 })"#],
     body: Body::Kind {
         signature: object(&[HEIGHT, FIT]).with_entries("string", 1),
-        example: "svg{ \"logo.svg\", height = 2 }",
         make: |call| picture(call, shape::svg),
     },
 };
 
 pub const IMAGE: Function = Function {
     name: "image",
-    help: "A PNG, JPEG, GIF or WebP file.",
+    help: "The picture in a PNG, JPEG, GIF or WebP file.",
+    example: &[r#"add(image{ "photo.png", height = 2 })"#],
     body: Body::Kind {
         signature: object(&[HEIGHT, FIT, PIXELATED]).with_entries("string", 1),
-        example: "image{ \"photo.png\", height = 2 }",
         make: |call| {
             let pixelated = call.flag(&PIXELATED)?;
             picture(call, |file| shape::image(file, pixelated))

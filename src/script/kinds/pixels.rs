@@ -31,20 +31,27 @@ const FINE: f64 = 40.0;
 const COARSE: f64 = 12.0;
 
 const COLORS: Key =
-    Key { help: "for numbers: a list of colours, or the name of a colour map", ..chart::COLORS }.or("`\"viridis\"`");
-const RANGE: Key = key("range", ValueType::Range, "{0, 1}", "the numbers that get the first and the last colour");
-const STEPS: Key = key("steps", ValueType::Pair, "", "its pixels across, or across and upwards")
+    Key { help: "the colours that numbers are shown in: a list, or the name of a colour map", ..chart::COLORS }
+        .or("`\"viridis\"`");
+const RANGE: Key = key(
+    "range",
+    ValueType::Range,
+    "{0, 1}",
+    "the numbers that get the first and the last of `colors`, as `{first, last}`",
+);
+const STEPS: Key = key("steps", ValueType::Pair, "", "the number of pixels across, or `{across, up}`")
     .or("40 to a scene unit, or 12 if it follows a value");
-const PIXELATED: Key =
-    key("pixelated", ValueType::Flag, "", "whether its pixels are sharp squares").or("`true` for rows");
+const PIXELATED: Key = key("pixelated", ValueType::Flag, "", "whether its pixels are sharp squares, and not blended")
+    .or("`true` for rows, and `false` for a function");
 
 pub const PIXELS: Function = Function {
     name: "pixels",
-    help: "A picture from a function of x and y that gives a colour or a number, or from rows of those, top row first.",
+    help: "A picture from a function of x and y that gives a colour or a number, or from a list of rows of \
+           those, top row first.",
+    example: &["add(pixels{ function(x: number, y: number) return x * x + y * y end, x = {-1.5, 1.5}, y = {-1, 1} })"],
     body: Body::Kind {
         signature: object(&[X, Y, AXES, COLORS, RANGE, STEPS, PIXELATED, LIVE])
             .with_entries("((number, number) -> any) | { { any } }", 1),
-        example: "pixels{ function(x, y) return x * x + y * y end, x = {-1.5, 1.5}, y = {-1, 1} }",
         make: pixels,
     },
 };

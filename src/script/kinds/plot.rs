@@ -23,17 +23,19 @@ use crate::shape::Art;
 use crate::shape::plot::{Chart, Graph, Samples};
 use crate::timing;
 
-const X: Key =
-    key("x", ValueType::Range, "", "the range of the function's argument").or("that of the axes, curve, track or view");
+const X: Key = key("x", ValueType::Range, "", "the range of the function's argument, as `{from, to}`")
+    .or("that of the axes, curve, track or view");
 const POINTS: Key =
-    property("points", ValueType::Points, "", "points to join, in its own units, in place of a function");
+    property("points", ValueType::Points, "", "a list of points to join, in the axes' units, in place of a function")
+        .or_at_first("the points that the function gives");
 
 pub const PLOT: Function = Function {
     name: "plot",
-    help: "The graph of a function that gives y or a point, of a curve or of a track. It breaks at poles and moves with its axes.",
+    help: "The graph of a function, a curve or a track. A function takes x, and gives y or a point. The line \
+           breaks at poles, and moves with its axes.",
+    example: &["add(plot{ math.sin, x = {-2, 2} })"],
     body: Body::Kind {
         signature: object(&[X, AXES, POINTS, LIVE]).with_entries("((number) -> any) | string | Track", 1),
-        example: "plot{ math.sin, x = {-2, 2} }",
         make: plot,
     },
 };

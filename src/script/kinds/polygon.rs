@@ -14,19 +14,23 @@ use crate::shape::{Art, primitive};
 
 const SIDES: Key =
     property("sides", ValueType::Count(3, limits::CORNERS), "3", "the number of sides of a regular polygon");
-const RADIUS: Key = property("radius", ValueType::Size, "0.5", "from its centre to a corner");
-const POINTS: Key = property("points", ValueType::Points, "", "its corners, in place of `sides` and `radius`");
+const RADIUS: Key = property(
+    "radius",
+    ValueType::Size,
+    "0.5",
+    "the distance from the centre of a regular polygon to a corner, in units",
+);
+const POINTS: Key =
+    property("points", ValueType::Points, "", "a list of its corners, in place of `sides` and `radius`")
+        .or_at_first("those of a regular polygon");
 
-pub const ROUND: Key = property("round", ValueType::Size, "0", "the radius to which its corners are rounded");
+pub const ROUND: Key = property("round", ValueType::Size, "0", "the radius to which its corners are rounded, in units");
 
 pub const POLYGON: Function = Function {
     name: "polygon",
-    help: "A regular polygon with its first corner up, or one through points.",
-    body: Body::Kind {
-        signature: object(&[SIDES, RADIUS, POINTS, ROUND]),
-        example: "polygon{ points = { {-1, -1}, {2, 0}, {0, 1} } }",
-        make: polygon,
-    },
+    help: "A regular polygon with its first corner up, or a polygon through `points`.",
+    example: &["add(polygon{ points = { {-1, -1}, {2, 0}, {0, 1} } })"],
+    body: Body::Kind { signature: object(&[SIDES, RADIUS, POINTS, ROUND]), make: polygon },
 };
 
 fn polygon(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::text::{self, KEYS, SIZE, WORDS};
+use super::text::{self, ALIGN, FONT, ITALIC, LANGUAGE, LETTER_SPACING, SIZE, WEIGHT, WORDS};
 use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
 use crate::scene::schema::Key;
 use crate::scene::value::PropertyValue;
@@ -16,14 +16,14 @@ use crate::shape::{self, Art};
 /// The room that prose with no `wrap` leaves on each side of the frame.
 const MARGIN: f64 = 1.0;
 
+const WRAP: Key = text::WRAP.or("the frame's width, less 1 unit on each side");
+const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE];
+
 pub const PROSE: Function = Function {
     name: "prose",
-    help: "Markdown: bold, italic, code, headings and lists, with `$maths$`. With no `wrap`, its lines break to fit the frame.",
-    body: Body::Kind {
-        signature: object(KEYS).with_entries("string", 1),
-        example: "prose{ [[A **sum**, $x + y$]], size = 1 }",
-        make: prose,
-    },
+    help: "Text in Markdown: bold, italic, code, headings and lists, with maths between `$` signs.",
+    example: &["add(prose{ [[A **sum**, $x + y$]], size = 1 })"],
+    body: Body::Kind { signature: object(KEYS).with_entries("string", 1), make: prose },
 };
 
 fn prose(call: &Call<'_>) -> Outcome<ObjectId> {

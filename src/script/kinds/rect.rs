@@ -10,29 +10,23 @@ use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::primitive;
 
-const SIDE: Key = property("size", ValueType::Pair, "1", "its side");
-const SIZE: Key = property("size", ValueType::Pair, "{2, 1}", "its width and height");
-const RADIUS: Key = property("radius", ValueType::Size, "0", "the radius of its corners");
+const SIDE: Key = property("size", ValueType::Pair, "1", "the length of its side, in units");
+const SIZE: Key = property("size", ValueType::Pair, "{2, 1}", "its width and height, in units");
+const RADIUS: Key = property("radius", ValueType::Size, "0", "the radius of its rounded corners, in units");
 const KEYS: &[Key] = &[SIZE, RADIUS];
 
 pub const SQUARE: Function = Function {
     name: "square",
     help: "A square.",
-    body: Body::Kind {
-        signature: object(&[SIDE, RADIUS]),
-        example: "square{ size = 2 }",
-        make: |call| make(call, Rectangle::<false>),
-    },
+    example: &["add(square{ size = 2 })"],
+    body: Body::Kind { signature: object(&[SIDE, RADIUS]), make: |call| make(call, Rectangle::<false>) },
 };
 
 pub const RECT: Function = Function {
     name: "rect",
     help: "A rectangle.",
-    body: Body::Kind {
-        signature: object(KEYS),
-        example: "rect{ size = {3, 1.5}, radius = 0.2 }",
-        make: |call| make(call, Rectangle::<true>),
-    },
+    example: &["add(rect{ size = {3, 1.5}, radius = 0.2 })"],
+    body: Body::Kind { signature: object(KEYS), make: |call| make(call, Rectangle::<true>) },
 };
 
 /// A square does not stretch.

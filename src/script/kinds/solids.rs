@@ -27,23 +27,21 @@ pub const TRAITS: Traits = Traits {
     ..Traits::SHAPE
 };
 
-pub const LIT: Key = property("lit", ValueType::Flag, "true", "whether the space's light shades it");
-const RADIUS: Key = property("radius", ValueType::Size, "1", "in units");
-const LENGTH: Key = property("length", ValueType::Size, "2", "along its axis, which is upright");
-const SIZE: Key = property("size", ValueType::Triple, "1", "its side, or its width, height and depth");
-const RING: Key = Key { help: "from its centre to the middle of its tube", ..RADIUS };
-const TUBE: Key = property("tube", ValueType::Size, "0.35", "the radius of its tube");
+pub const LIT: Key = property("lit", ValueType::Flag, "true", "whether it is shaded by the light of its space");
+const RADIUS: Key = property("radius", ValueType::Size, "1", "the radius of the solid, in units");
+const LENGTH: Key = property("length", ValueType::Size, "2", "its length along its axis, which is z, in units");
+const SIZE: Key =
+    property("size", ValueType::Triple, "1", "the side of a cube, or its lengths as `{x, y, z}`, in units");
+const RING: Key = Key { help: "the distance from its centre to the middle of its tube, in units", ..RADIUS };
+const TUBE: Key = property("tube", ValueType::Size, "0.35", "the radius of its tube, in units");
 
 macro_rules! solid {
-    ($name:literal, $form:ident, $keys:expr, $help:literal, $example:literal) => {
+    ($name:literal, $form:ident, $keys:expr, $help:literal, $call:literal) => {
         Function {
             name: $name,
             help: $help,
-            body: Body::Kind {
-                signature: object($keys),
-                example: $example,
-                make: |call| make(call, Plain(Form::$form)),
-            },
+            example: &[concat!("add(space{ ", $call, ", tilt = 1.1, turn = 0.5 })")],
+            body: Body::Kind { signature: object($keys), make: |call| make(call, Plain(Form::$form)) },
         }
     };
 }
@@ -52,35 +50,35 @@ pub const SPHERE: Function = solid!(
     "sphere",
     Sphere,
     &[RADIUS, LIT],
-    "A ball, for a space. With a `stroke` it has a grid.",
+    "A ball, to put in a `space`. With a `stroke` it has a grid.",
     "sphere{ radius = 1.5 }"
 );
 pub const CUBOID: Function = solid!(
     "cuboid",
     Cuboid,
     &[SIZE, LIT],
-    "A box, for a space. A `stroke` draws its edges.",
+    "A box, to put in a `space`. A `stroke` draws its edges.",
     "cuboid{ size = {3, 2, 1} }"
 );
 pub const CYLINDER: Function = solid!(
     "cylinder",
     Cylinder,
     &[RADIUS, LENGTH, LIT],
-    "A cylinder, for a space.",
+    "A cylinder, to put in a `space`.",
     "cylinder{ radius = 1, length = 3 }"
 );
 pub const CONE: Function = solid!(
     "cone",
     Cone,
     &[RADIUS, LENGTH, LIT],
-    "A cone with its point up, for a space.",
+    "A cone with its point up, to put in a `space`.",
     "cone{ radius = 1.2, length = 3 }"
 );
 pub const TORUS: Function = solid!(
     "torus",
     Torus,
     &[RING, TUBE, LIT],
-    "A ring that lies flat, for a space.",
+    "A ring that lies flat, to put in a `space`.",
     "torus{ radius = 1.5, tube = 0.5 }"
 );
 
@@ -122,18 +120,28 @@ impl Kind for Plain {
     }
 }
 
-const POINTS: Key = property("points", ValueType::Points, REQUIRED, "its corners; their number cannot change");
-const FACES: Key =
-    key("faces", ValueType::Other("{ { number } }"), REQUIRED, "for each, the numbers of three or more points, from 1");
+const POINTS: Key = property(
+    "points",
+    ValueType::Points,
+    REQUIRED,
+    "a list of its corners, each `{x, y, z}`; their number cannot change",
+);
+const FACES: Key = key(
+    "faces",
+    ValueType::Other("{ { number } }"),
+    REQUIRED,
+    "a list of faces, each a list of three or more indices into `points`, counted from 1",
+);
 
 pub const MESH: Function = Function {
     name: "mesh",
-    help: "A solid or a sheet of flat faces, for a space. Those that meet at a slight angle are shaded as one.",
-    body: Body::Kind {
-        signature: object(&[POINTS, FACES, LIT]),
-        example: "mesh{ points = { {-1, -1, 0}, {2, -1, 0}, {0, 2, 0}, {0, 0, 2} }, faces = { {1, 3, 2}, {1, 2, 4}, {2, 3, 4}, {3, 1, 4} } }",
-        make: mesh,
-    },
+    help: "A solid or a sheet of flat faces, to put in a `space`. Faces that meet at a slight angle are \
+           shaded as one.",
+    example: &[
+        "local pyramid = mesh{ points = { {-1, -1, 0}, {2, -1, 0}, {0, 2, 0}, {0, 0, 2} }, faces = { {1, 3, 2}, {1, 2, 4}, {2, 3, 4}, {3, 1, 4} } }",
+        "add(space{ pyramid, tilt = 1.1, turn = 1 })",
+    ],
+    body: Body::Kind { signature: object(&[POINTS, FACES, LIT]), make: mesh },
 };
 
 fn mesh(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -12,22 +12,42 @@ use crate::script::runtime::function::{Body, Function};
 use crate::shape::Art;
 use crate::shape::space::Eye;
 
-pub const TILT: Key = property("tilt", ValueType::Number, "0", "the radians by which the eye has come down from above");
+pub const TILT: Key = property(
+    "tilt",
+    ValueType::Number,
+    "0",
+    "how far the eye has come down from straight above, in radians; `PI / 2` looks from the side",
+);
 pub const TURN: Key =
-    property("turn", ValueType::Number, "0", "the radians by which it has gone round, counter-clockwise");
-const DISTANCE: Key =
-    property("distance", ValueType::Positive, "20", "from the eye to `look_at`; less gives a stronger perspective");
-const LOOK_AT: Key = property("look_at", ValueType::Point, "{0, 0, 0}", "the point that is seen at the space's `at`");
+    property("turn", ValueType::Number, "0", "how far the eye has gone round the z axis, in radians counter-clockwise");
+const DISTANCE: Key = property(
+    "distance",
+    ValueType::Positive,
+    "20",
+    "the distance from the eye to `look_at`, in units; less gives a stronger perspective",
+);
+const LOOK_AT: Key = property(
+    "look_at",
+    ValueType::Point,
+    "{0, 0, 0}",
+    "the point in the space that the eye looks at, which is drawn at the space's `at`",
+);
 const PERSPECTIVE: Key = property("perspective", ValueType::Flag, "true", "whether what is nearer looks larger");
-const LIGHT: Key = property("light", ValueType::Point, "", "the direction to the light, in the space's coordinates")
-    .or("over the eye's left shoulder");
+const LIGHT: Key = property(
+    "light",
+    ValueType::Point,
+    "",
+    "the direction towards the light, as `{x, y, z}` in the space's coordinates",
+)
+.or("over the eye's left shoulder");
 
 pub const SPACE: Function = Function {
     name: "space",
-    help: "A group with depth and an eye of its own. To the scene it is one flat object.",
+    help: "A group in three dimensions, which is seen by an eye of its own. To the rest of the scene it is \
+           one flat object.",
+    example: &[r#"add(space{ cuboid{ size = 2 }, circle{ radius = 2, fill = "teal" }, tilt = 1, turn = 0.5 })"#],
     body: Body::Kind {
         signature: object(&[TILT, TURN, DISTANCE, LOOK_AT, PERSPECTIVE, LIGHT]).with_entries("Objects", usize::MAX),
-        example: "space{ cuboid{ size = 2 }, circle{ radius = 2, fill = \"teal\" }, tilt = 1, turn = 0.5 }",
         make: space,
     },
 };

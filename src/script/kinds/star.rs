@@ -13,17 +13,17 @@ use crate::shape::primitive;
 const NOTCH: f64 = 0.4;
 
 const POINTS: Key = property("points", ValueType::Count(2, limits::CORNERS), "5", "the number of its points");
-const RADIUS: Key = property("radius", ValueType::Size, "0.5", "from its centre to a point");
-const INNER: Key = property("inner", ValueType::Size, "", "the radius between the points").or("0.4 of `radius`");
+const RADIUS: Key =
+    property("radius", ValueType::Size, "0.5", "the distance from its centre to the tip of a point, in units");
+const INNER: Key =
+    property("inner", ValueType::Size, "", "the distance from its centre to the notches between its points, in units")
+        .or("0.4 of `radius`");
 
 pub const STAR: Function = Function {
     name: "star",
     help: "A star with its first point up.",
-    body: Body::Kind {
-        signature: object(&[POINTS, RADIUS, INNER, ROUND]),
-        example: "star{ points = 7, radius = 1.2 }",
-        make: |call| make(call, Star),
-    },
+    example: &["add(star{ points = 7, radius = 1.2 })"],
+    body: Body::Kind { signature: object(&[POINTS, RADIUS, INNER, ROUND]), make: |call| make(call, Star) },
 };
 
 #[derive(Debug)]

@@ -28,33 +28,47 @@ const USUAL_RANGE: DVec2 = DVec2::new(-3.0, 3.0);
 /// The cells of its grid each way, or fewer if it has fewer steps.
 const USUAL_CELLS: f64 = 16.0;
 
-const X: Key = property("x", ValueType::Range, "", "the range of the function's first argument")
+const X: Key = property("x", ValueType::Range, "", "the range of the function's first argument, as `{from, to}`")
     .or("that of its axes, or `{-3, 3}`");
-const Y: Key = Key { name: "y", help: "the range of its second", ..X };
-const STEPS: Key =
-    key("steps", ValueType::Pair, "64", "how finely it is sampled: one number, or one for each argument");
+const Y: Key = Key { name: "y", help: "the range of the function's second argument, as `{from, to}`", ..X };
+const STEPS: Key = key(
+    "steps",
+    ValueType::Pair,
+    "64",
+    "the number of cells in which it is sampled along each argument: one number, or `{x, y}`",
+);
 const COLORS: Key = key(
     "colors",
     ValueType::Other("{ string | Color } | string | (number, number) -> (string | Color)"),
     "",
-    "a list or a colour map, from low to high; or a function of the same arguments. `fill` multiplies them",
-);
-const RANGE: Key = property("range", ValueType::Range, "", "the heights that get the first and the last colour")
-    .or("its lowest and its highest");
+    "colours from low to high, a colour map's name, or a function of the same arguments; `fill` tints them",
+)
+.or("one colour: `fill`, or else blue");
+const RANGE: Key = property(
+    "range",
+    ValueType::Range,
+    "",
+    "the heights that get the first and the last of `colors`, as `{low, high}`",
+)
+.or("its lowest and its highest point");
 const GRID: Key = key(
     "grid",
     ValueType::Other("boolean | number | Point"),
     "true",
-    "whether lines are drawn on it, or into how many cells they part it. `stroke` is their colour",
+    "whether grid lines are drawn on it, or the number of cells between them; `stroke` is their colour",
 );
 
 pub const SURFACE: Function = Function {
     name: "surface",
-    help: "For a space: the graph of a function that gives a height, or the sheet of one that gives a point. Nil leaves a gap.",
+    help: "A surface to put in a `space`, from a function of two numbers that gives a height or a point. \
+           Where it gives nil there is a gap.",
+    example: &[
+        r#"local saddle = surface{ function(x, y) return x * y / 2 end, x = {-2, 2}, y = {-1.5, 1.5}, steps = 12, colors = "viridis" }"#,
+        "add(space{ saddle, tilt = 1, turn = 0.5 })",
+    ],
     body: Body::Kind {
         signature: object(&[X, Y, AXES, STEPS, COLORS, RANGE, GRID, LIT, LIVE, SAMPLES])
             .with_entries("(number, number) -> any", 1),
-        example: "surface{ function(x, y) return x * y / 2 end, x = {-2, 2}, y = {-1.5, 1.5}, steps = 12, colors = \"viridis\" }",
         make: surface,
     },
 };

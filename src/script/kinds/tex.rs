@@ -11,15 +11,15 @@ use crate::script::runtime::construct::object;
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{Art, Formula, Piece, Slot};
 
-const FORMULA: Key = property("text", ValueType::Formula, "", "a formula").used_as(Usage::Entry);
-const SIZE: Key = property("size", ValueType::Size, "0.8", "the em, in units");
+const FORMULA: Key = property("text", ValueType::Formula, "", "the LaTeX source").used_as(Usage::Entry);
+const SIZE: Key = property("size", ValueType::Size, "0.8", "the font size, in units");
 
 pub const TEX: Function = Function {
     name: "tex",
     help: "LaTeX: maths, or a sentence with maths between `$` signs. Its parts are its glyphs.",
+    example: &[r#"add(tex{ "x^2 + y", size = 1.2 })"#],
     body: Body::Kind {
         signature: object(&[FORMULA, SIZE]).with_entries("string", 1),
-        example: "tex{ \"x^2 + y\", size = 1.2 }",
         make: |call| {
             let macros = call.context.host.formulas.borrow().macros.clone();
             text::make_from_string(call, Tex { macros }, &FORMULA)

@@ -14,16 +14,31 @@ use crate::shape::{self, Align, Art, Drawn, Language, Piece, TextStyle};
 
 const ALIGNMENTS: [(&str, Align); 3] = [("left", Align::Left), ("center", Align::Center), ("right", Align::Right)];
 
-pub const WORDS: Key = property("text", ValueType::Text, "", "its text").used_as(Usage::Entry);
-pub const SIZE: Key = property("size", ValueType::Size, "0.6", "the em, in units");
-pub const FONT: Key = property("font", ValueType::Font, "", "a family, or a font file").or("Inter");
-pub const WEIGHT: Key = property("weight", ValueType::Weight, "400", "from 100 to 900, or `\"bold\"`");
-pub const ITALIC: Key = property("italic", ValueType::Flag, "false", "whether it slants");
-pub const ALIGN: Key = property("align", ValueType::Choice(|| names(&ALIGNMENTS)), "\"left\"", "how its lines line up");
+pub const WORDS: Key = property("text", ValueType::Text, "", "the text to show").used_as(Usage::Entry);
+pub const SIZE: Key = property("size", ValueType::Size, "0.6", "the font size, in units");
+pub const FONT: Key =
+    property("font", ValueType::Font, "", "the name of a font family, or the path of a font file").or("Inter");
+pub const WEIGHT: Key = property(
+    "weight",
+    ValueType::Weight,
+    "400",
+    "how heavy its letters are, from 100 to 900; `\"normal\"` is 400 and `\"bold\"` is 700",
+);
+pub const ITALIC: Key = property("italic", ValueType::Flag, "false", "whether it is set in italics");
+pub const ALIGN: Key = property(
+    "align",
+    ValueType::Choice(|| names(&ALIGNMENTS)),
+    "\"left\"",
+    "how its lines are aligned with one another",
+);
 pub const WRAP: Key = property("wrap", ValueType::Size, "", "the width at which lines break, in units")
-    .or("only where the text has a line end");
-pub const LETTER_SPACING: Key =
-    property("letter_spacing", ValueType::Number, "0", "extra room between letters, in ems");
+    .or("lines break only where the text does");
+pub const LETTER_SPACING: Key = property(
+    "letter_spacing",
+    ValueType::Number,
+    "0",
+    "the extra space between letters, as a fraction of the font size",
+);
 
 pub const LANGUAGE: Key = property(
     "lang",
@@ -34,14 +49,14 @@ pub const LANGUAGE: Key = property(
 .or("guessed from its scripts")
 .used_as(Usage::Fixed);
 
-pub const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE];
+const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE];
 
 pub const TEXT: Function = Function {
     name: "text",
-    help: "Text. Its parts are its glyphs, and `.text` can be assigned.",
+    help: "Text. Its parts are its glyphs.",
+    example: &[r#"add(text{ "Hello", size = 1.2 })"#],
     body: Body::Kind {
         signature: object(KEYS).with_entries("string | number", 1),
-        example: "text{ \"Hello\", size = 1.2 }",
         make: |call| make_from_string(call, Text, &WORDS),
     },
 };

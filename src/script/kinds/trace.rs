@@ -14,16 +14,19 @@ use crate::script::runtime::read;
 use crate::shape::space::Polyline;
 use crate::shape::{Art, Outline, Piece, primitive};
 
-const LENGTH: Key = property("length", ValueType::Size, "", "the seconds of it that stay").or("all");
+const LENGTH: Key =
+    property("length", ValueType::Size, "", "how many seconds of the object's latest movement the trail shows")
+        .or("the whole trail stays");
 
 pub const TRACE: Function = Function {
     name: "trace",
     help: "The trail that an object leaves from the cursor on.",
-    body: Body::Kind {
-        signature: object(&[LENGTH]).with_entries("Object", 1),
-        example: "trace{ other, length = 20 }",
-        make: trace,
-    },
+    example: &[
+        r#"local other = dot{ at = {0.3, 0}, fill = "gold" }"#,
+        "add(trace{ other, length = 20 })",
+        "play(orbit{ other, by = 2 * TAU, radius = 1.5, duration = 3 })",
+    ],
+    body: Body::Kind { signature: object(&[LENGTH]).with_entries("Object", 1), make: trace },
 };
 
 fn trace(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -13,17 +13,21 @@ use crate::script::runtime::read;
 use crate::script::runtime::signature::Signature;
 
 /// It comes first, as [`crate::scene::kind::builtin::HELD_VALUE`] says.
-const HELD: Key = property("value", ValueType::Any, "", "what it holds").used_as(Usage::Entry);
-const RANGE: Key = key("range", ValueType::Range, "", "makes it a slider in the studio");
+const HELD: Key = property("value", ValueType::Any, "", "the value to hold").used_as(Usage::Entry);
+const RANGE: Key =
+    key("range", ValueType::Range, "", "the ends of a slider for it in the studio, as `{least, most}`").or("no slider");
 
 pub const VALUE: Function = Function {
     name: "value",
-    help: "A number, vector, colour, quaternion or string in `.value`, with no picture.",
-    body: Body::Kind {
-        signature: Signature::of(&[HELD, NAME, RANGE]).with_entries("any", 1),
-        example: "value{ 0.5, range = {0, 1} }",
-        make: value,
-    },
+    help: "An object with no picture, which holds a number, vector, colour, quaternion or string in \
+           `.value`, to be animated or to `drive` others.",
+    example: &[
+        r#"local share, readout = value{ 0.5, range = {0, 1} }, text{ "" }"#,
+        r#"drive{ readout, by = share, text = "%.2f" }"#,
+        "add(readout)",
+        "play(tween{ share, value = 0.75 })",
+    ],
+    body: Body::Kind { signature: Signature::of(&[HELD, NAME, RANGE]).with_entries("any", 1), make: value },
 };
 
 fn value(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -15,20 +15,22 @@ use crate::shape::primitive;
 /// The longer side of an inset that is given no size.
 const USUAL_SIDE: f64 = 4.0;
 
-const OF: Key = key("of", ValueType::Object, REQUIRED, "the object whose box it shows; that need not be on screen")
-    .used_as(Usage::Fixed);
-const SIZE: Key =
-    property("size", ValueType::Pair, "", "its width and height").or("the shape of that box, 4 units long");
-const RADIUS: Key = property("radius", ValueType::Size, "0", "the radius of its corners");
+const OF: Key =
+    key("of", ValueType::Object, REQUIRED, "the object whose box marks the region to show; it need not be on screen")
+        .used_as(Usage::Fixed);
+const SIZE: Key = property("size", ValueType::Pair, "", "the width and height of the inset, in units")
+    .or("the shape of the region, 4 units on its longer side");
+const RADIUS: Key = property("radius", ValueType::Size, "0", "the radius of its rounded corners, in units");
 
 pub const VIEW: Function = Function {
     name: "view",
-    help: "An inset that shows, enlarged, what lies in an object's box.",
-    body: Body::Kind {
-        signature: object(&[OF, SIZE, RADIUS]),
-        example: "view{ of = square{ at = {-3, 2}, size = 4 }, size = {3, 2} }",
-        make: view,
-    },
+    help: "An inset that shows what lies in another object's box, like a magnifying glass.",
+    example: &[
+        r#"add(star{ at = {-3, 2}, radius = 1.5, fill = "gold" })"#,
+        "local inset = view{ of = square{ at = {-3, 2}, size = 4 }, size = {3, 2} }",
+        "play(tween{ inset, at = {4, 0}, size = 8 })",
+    ],
+    body: Body::Kind { signature: object(&[OF, SIZE, RADIUS]), make: view },
 };
 
 fn view(call: &Call<'_>) -> Outcome<ObjectId> {

@@ -22,33 +22,57 @@ use crate::timing::{ColorSpace, Curve, Stagger, Timing};
 
 pub const COLOR_SPACES: [(&str, ColorSpace); 2] = [("srgb", ColorSpace::Srgb), ("oklab", ColorSpace::Oklab)];
 
-const DURATION: Key = key("duration", ValueType::Size, "", "seconds")
-    .or("`1`, or the time that a spring, track, flick or container's children take");
-const EASE: Key = key("ease", CURVE, "", "layer 5: the easing")
-    .or("the scene's, or `\"linear\"` for containers, keys, rewinds and simulations");
-const SLOT: Key =
-    key("slot", ValueType::Range, "{0, 1}", "layer 1: the part of its time in which it runs, from 0 to 1");
+const DURATION: Key = key("duration", ValueType::Size, "", "how long the animation lasts, in seconds")
+    .or("`1`, or as long as its spring, track, flick, embed or children take");
+const EASE: Key = key("ease", CURVE, "", "the curve by which it speeds up and slows down (timing layer 5)")
+    .or("the scene's `ease`, or `\"linear\"` for containers, `keys`, `run`, `rewind` and simulations");
+const SLOT: Key = key(
+    "slot",
+    ValueType::Range,
+    "{0, 1}",
+    "the part of its duration in which it runs, as `{from, to}` between 0 and 1 (timing layer 1)",
+);
 const STAGGER: Key = key(
     "stagger",
     ValueType::Size,
     "",
-    "layer 1: the fraction of the time over which its children, targets or parts start",
-);
+    "the fraction of its duration over which its children, targets or parts start in turn (timing layer 1)",
+)
+.or("all start at once, except parts that are drawn");
 const INTERVAL: Key = key(
     "interval",
     ValueType::Size,
     "",
-    "layer 1: the seconds between those starts; each keeps its length, so the whole grows",
+    "the seconds between the starts of its children, targets or parts, which lengthen it (timing layer 1)",
+)
+.or("`stagger` spreads the starts");
+const REVERSE: Key = key("reverse", ValueType::Flag, "false", "whether it runs backwards (timing layer 2)");
+const TIMES: Key = key(
+    "times",
+    ValueType::Positive,
+    "1",
+    "how many times it runs within its duration, which may be a fraction (timing layer 3)",
 );
-const REVERSE: Key = key("reverse", ValueType::Flag, "false", "layer 2: runs it backwards");
-const TIMES: Key = key("times", ValueType::Positive, "1", "layer 3: passes within the duration; may be fractional");
-const ALTERNATE: Key = key("alternate", ValueType::Flag, "false", "layer 3: mirrors every other pass");
-const BEHAVIOR: Key = key("behavior", CURVE, "", "layer 4: a curve applied before the easing");
-const EFFECT_EASE: Key = key("effect_ease", CURVE, "", "layer 5 for the effects alone").or("`ease`");
+const ALTERNATE: Key = key(
+    "alternate",
+    ValueType::Flag,
+    "false",
+    "whether every second one of its `times` runs backwards (timing layer 3)",
+);
+const BEHAVIOR: Key = key(
+    "behavior",
+    CURVE,
+    "",
+    "a curve for the route of each pass, such as out and back, applied before `ease` (timing layer 4)",
+)
+.or("straight from start to end");
+const EFFECT_EASE: Key =
+    key("effect_ease", CURVE, "", "the easing of its `effects` alone (timing layer 5)").or("the same as `ease`");
 pub const COLOR_SPACE: Key =
-    key("color_space", ValueType::Choice(|| names(&COLOR_SPACES)), "", "the space in which colours mix")
+    key("color_space", ValueType::Choice(|| names(&COLOR_SPACES)), "", "the colour space in which it mixes colours")
         .or("its container's, or `\"srgb\"`");
-const LABEL: Key = key("name", ValueType::Text, "", "its label in the studio and in `check --json`");
+const LABEL: Key = key("name", ValueType::Text, "", "its label in the studio and in `check --json`")
+    .or("made from its function and its target");
 
 pub const TIMING: &[Key] =
     &[DURATION, EASE, SLOT, STAGGER, INTERVAL, REVERSE, TIMES, ALTERNATE, BEHAVIOR, EFFECT_EASE, COLOR_SPACE, LABEL];
@@ -56,19 +80,30 @@ pub const TIMING: &[Key] =
 /// A number, or a function that gives one for each target.
 pub const AMOUNT: ValueType = ValueType::Each(&ValueType::Number);
 
-const JUMP: Key = key("jump", AMOUNT, "", "units to the left of travel, at the peak");
-const JUMP_PATH: Key = key("path", ValueType::Choice(|| names(&JumpPath::NAMES)), "", "the way that the jump takes")
+const JUMP: Key = key(
+    "jump",
+    AMOUNT,
+    "",
+    "how far it swings out to the left of its way, in units; that is upwards when it heads right",
+)
+.or("no jump");
+const JUMP_PATH: Key = key("path", ValueType::Choice(|| names(&JumpPath::NAMES)), "", "the shape of the jump")
     .or("`\"parabola\"`, or `\"semicircle\"` in a morph that matches");
-const ALPHA: Key = key("alpha", AMOUNT, "", "its opacity half way");
+const ALPHA: Key = key("alpha", AMOUNT, "", "the factor on its opacity half way, from which it recovers by the end")
+    .or("it keeps its opacity");
 pub const EFFECTS: Signature = Signature::of(&[
     JUMP,
     JUMP_PATH,
-    key("scale", AMOUNT, "", "its scale half way"),
+    key("scale", AMOUNT, "", "the factor on its size half way, from which it recovers by the end")
+        .or("it keeps its size"),
     ALPHA,
-    key("turns", AMOUNT, "", "whole turns on the way"),
-    key("angle", AMOUNT, "", "radians on the way, which stay"),
+    key("turns", AMOUNT, "", "how many full turns it spins on the way, counter-clockwise").or("no spin"),
+    key("angle", AMOUNT, "", "an angle that it turns by on the way and then keeps, in radians counter-clockwise")
+        .or("no turn"),
 ]);
-const WITH_EFFECTS: Key = key("effects", ValueType::Other("Effects"), "", "flourishes on the way");
+const WITH_EFFECTS: Key =
+    key("effects", ValueType::Other("Effects"), "", "flourishes on the way, such as `{ jump = 1, turns = 2 }`")
+        .or("none");
 
 /// The signature of a verb that has these keys beside the timing keys.
 pub const fn animation(keys: &'static [Key]) -> Signature {

@@ -13,6 +13,11 @@ use crate::scene::{ObjectId, Outcome};
 pub struct Function {
     pub name: &'static str,
     pub help: &'static str,
+    /// The lines of a whole scene that calls it, for the reference. A kind's picture there is that scene's last frame.
+    ///
+    /// The first call of a kind or a verb in it is also what the laws are tested on. So that call is on one line, and
+    /// names no variables but `obj`, which is a verb's target, and `other`, which is another object.
+    pub example: &'static [&'static str],
     pub body: Body,
 }
 
@@ -23,10 +28,10 @@ pub enum Body {
     Plain { luau_type: &'static str, run: fn(Context<'_>, &[Value]) -> Outcome<Value> },
     /// With a table. `result` is a Luau type.
     Table { signature: Signature, result: &'static str, run: fn(&Call<'_>) -> Outcome<Value> },
-    /// It makes an object. The `example` is shown in the reference, and is what the laws are tested on.
-    Kind { signature: Signature, example: &'static str, make: fn(&Call<'_>) -> Outcome<ObjectId> },
-    /// It makes an animation. In the `example`, `obj` is the target and `other` is another object.
-    Verb { signature: Signature, example: &'static str, draft: fn(&Call<'_>) -> Outcome<Draft> },
+    /// It makes an object.
+    Kind { signature: Signature, make: fn(&Call<'_>) -> Outcome<ObjectId> },
+    /// It makes an animation.
+    Verb { signature: Signature, draft: fn(&Call<'_>) -> Outcome<Draft> },
 }
 
 impl Function {
@@ -37,6 +42,23 @@ impl Function {
                 Some(signature)
             }
         }
+    }
+
+    /// Its own first call in its `example`, such as `square{ size = 2 }`, if that is all on one line.
+    pub fn example_call(&self) -> Option<&'static str> {
+        self.example.iter().find_map(|line| {
+            let is_call = |&(start, name): &(usize, &str)| {
+                !line[..start].ends_with(|before: char| before.is_alphanumeric() || "_:.".contains(before))
+                    && line[start + name.len()..].starts_with(['{', '('])
+            };
+            let call = &line[line.match_indices(self.name).find(is_call)?.0..];
+            let mut depth = 0;
+            let (last, _) = call.match_indices(['{', '(', '}', ')']).find(|(_, bracket)| {
+                depth += if ["{", "("].contains(bracket) { 1 } else { -1 };
+                depth == 0
+            })?;
+            Some(&call[..=last])
+        })
     }
 
     /// Makes an object that another is composed of, as a call with these entries and keys would.

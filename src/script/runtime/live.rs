@@ -19,8 +19,12 @@ use crate::shape::plot::{Chart, Samples};
 
 /// The key under which an object keeps what its function gave.
 pub const SAMPLES: Key = key("samples", ValueType::Other(""), "", "").used_as(Usage::Internal);
-pub const LIVE: Key =
-    property("live", ValueType::Flag, "true", "whether its function follows the values and properties that it reads");
+pub const LIVE: Key = property(
+    "live",
+    ValueType::Flag,
+    "true",
+    "whether it is drawn anew when a value or property that its function reads has changed",
+);
 
 /// Calls an object's function, given its keys and the chart of its axes.
 pub type Sampling = Rc<dyn Fn(Batch<'_>, &ShapeSpec, Option<Chart>) -> Outcome<Samples>>;

@@ -11,20 +11,30 @@ use crate::diagnostic::Diagnostic;
 use crate::scene::build::{Recorder, parts};
 use crate::scene::kind::{Origin, Role, ShapeSpec};
 use crate::scene::property::{COMMON, COORDINATES, Flag, Property, SIZES};
-use crate::scene::schema::{Key, ValueType, key};
+use crate::scene::schema::{Key, Usage, ValueType, key};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome};
 
-pub const NAME: Key = key("name", ValueType::Text, "", "a unique name, for the studio, `sample` and keyframe files");
+pub const NAME: Key =
+    key("name", ValueType::Text, "", "a unique name, by which the studio, `sample` and keyframe files know it")
+        .or("no name")
+        .used_as(Usage::Assignable);
 pub const ID: Key =
-    key("id", ValueType::Text, "", "a name for `:part` of the group that it is in; other objects may have it too");
-pub const DATA: Key = key("data", ValueType::Other("{ [any]: any }"), "", "a table of your own").or("`{}`");
+    key("id", ValueType::Text, "", "a name by which `:part` of its group finds it; it need not be unique")
+        .or("no id")
+        .used_as(Usage::Assignable);
+pub const DATA: Key =
+    key("data", ValueType::Other("{ [any]: any }"), "", "a table for your own values, which the object carries along")
+        .or("`{}`")
+        .used_as(Usage::Assignable);
 pub const STYLE: Key = key(
     "style",
     ValueType::Other("{ [string]: any }"),
     "",
-    "a table that gives any of these keys; those that this kind lacks are passed over",
-);
+    "a table that sets several properties at once; those that the object lacks are passed over",
+)
+.or("none")
+.used_as(Usage::Assignable);
 
 /// A property, and the key that a script knows it by.
 pub type Named = (Property, &'static Key);
@@ -94,7 +104,7 @@ pub fn read_value(context: Context<'_>, id: ObjectId, (property, key): Named, va
     if !property.is(Flag::Plain) && property != Property::At {
         check_alive_on(context, id, (property, key))?;
     }
-    if value.is_nil() && matches!(property, Property::Own(_)) && key.default.is_empty() && !key.implied.is_empty() {
+    if value.is_nil() && matches!(property, Property::Own(_)) && key.may_be_unset {
         return Ok(PropertyValue::Nothing);
     }
     read::typed(context, key.name, key.takes, value).map_err(Fault::bad_value)

@@ -19,9 +19,10 @@ use crate::scene::{Fault, ObjectId, Outcome};
 use crate::shape::{ColorFilter, Font, Shadow};
 use crate::timing::{self, Color, Curve};
 
-const SHADOW_COLOR: Key = key("color", ValueType::Color, "\"#00000080\"", "its colour");
-const SHADOW_BLUR: Key = key("blur", ValueType::Size, "0.1", "how far it spreads, in units");
-const SHADOW_OFFSET: Key = key("offset", ValueType::Point, "{0.05, -0.08}", "where it falls");
+const SHADOW_COLOR: Key = key("color", ValueType::Color, "\"#00000080\"", "the colour of the shadow");
+const SHADOW_BLUR: Key = key("blur", ValueType::Size, "0.1", "how far the shadow is blurred, in units");
+const SHADOW_OFFSET: Key =
+    key("offset", ValueType::Point, "{0.05, -0.08}", "the vector from the object to its shadow, in units");
 pub const SHADOW: Signature = Signature::of(&[SHADOW_COLOR, SHADOW_BLUR, SHADOW_OFFSET]);
 
 /// A crowd names a few colours many times over, so this many are kept once they are parsed.

@@ -19,11 +19,33 @@ use crate::scene::value::PropertyValue;
 use crate::scene::{ClipTrack, Fault, ObjectId, Outcome};
 use crate::timing::{self, Interpolation, Track};
 
-const EASE: Key = key("ease", CURVE, "", "shapes every interval whose key names no curve");
-const SPLINE: Key = key("spline", ValueType::Flag, "false", "passes smoothly through the keys, without overshoot");
-const SLERP: Key = key("slerp", ValueType::Flag, "false", "turns vectors rather than mixing them");
-const VALUES: Key = key("values", ValueType::Other("{ any }"), "", "values to space evenly, in place of keys");
-const DURATION: Key = key("duration", ValueType::Positive, "1", "the place of the last of those");
+const EASE: Key = key("ease", CURVE, "", "the curve between two keys, wherever the later key has no `ease` of its own")
+    .or("`\"linear\"`");
+const SPLINE: Key = key(
+    "spline",
+    ValueType::Flag,
+    "false",
+    "whether it passes through the keys in one smooth curve, which never overshoots them",
+);
+const SLERP: Key = key(
+    "slerp",
+    ValueType::Flag,
+    "false",
+    "whether vectors swing round from one direction to the next, and do not mix in a straight line",
+);
+const VALUES: Key = key(
+    "values",
+    ValueType::Other("{ any }"),
+    "",
+    "a list of values to space evenly from 0 to `duration`, in place of keys",
+)
+.or("the entries are its keys");
+const DURATION: Key = key(
+    "duration",
+    ValueType::Positive,
+    "1",
+    "the place of the last of `values`, which is in seconds when `keys` plays the track",
+);
 pub const TRACK: Signature =
     Signature::of(&[EASE, SPLINE, SLERP, VALUES, DURATION]).with_entries("{ [any]: any }", usize::MAX);
 
@@ -31,8 +53,9 @@ pub const TRACKS: Key = key(
     "tracks",
     ValueType::Other("{ [string]: Track }"),
     "",
-    "tracks by names such as `\"needle.rotation\"`, or by its object's properties and parts",
-);
+    "a table of tracks by path, such as `\"needle.rotation\"`, as `load_tracks` gives",
+)
+.or("only the tracks given by property");
 
 /// A track on a property of an object.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use crate::frame::Item;
 use crate::render::{Gpu, Readback, Renderer};
 use crate::scene::Timeline;
 use crate::script::catalog::functions;
-use crate::script::runtime::function::Body;
+use crate::script::runtime::function::{Body, Function};
 use crate::script::{LoadOptions, load};
 
 const SIZE: [u32; 2] = [192, 108];
@@ -44,6 +44,10 @@ pub const START: f64 = 1.0;
 
 pub type Example = (&'static str, &'static str);
 
+fn example_of(function: &Function) -> Example {
+    (function.name, function.example_call().unwrap())
+}
+
 /// The example of each kind that has a picture, and those forms of a kind that its example does not show.
 pub fn kinds() -> Vec<Example> {
     let examples = functions().filter_map(|function| match function.body {
@@ -52,7 +56,7 @@ pub fn kinds() -> Vec<Example> {
         // These differ from `union` only in their outline.
         Body::Kind { .. } if ["intersection", "difference", "exclusion"].contains(&function.name) => None,
         Body::Kind { .. } if SOLIDS.contains(&function.name) => None,
-        Body::Kind { example, .. } if function.name != "value" => Some((function.name, example)),
+        Body::Kind { .. } if function.name != "value" => Some(example_of(function)),
         _ => None,
     });
     let forms = [
@@ -70,7 +74,7 @@ const SOLIDS: [&str; 7] = ["surface", "sphere", "cuboid", "cylinder", "cone", "t
 /// Those, and one of each other sort of thing that a space draws.
 pub fn members() -> Vec<Example> {
     let solids = functions().filter_map(|function| match function.body {
-        Body::Kind { example, .. } if SOLIDS.contains(&function.name) => Some((function.name, example)),
+        Body::Kind { .. } if SOLIDS.contains(&function.name) => Some(example_of(function)),
         _ => None,
     });
     let flat = kinds().into_iter().filter(|kind| ["square", "tex", "svg", "dot", "group", "area"].contains(&kind.0));
@@ -95,7 +99,7 @@ pub fn verbs() -> Vec<Example> {
             Some(("restore", "sequence{ shift{ obj, by = {1, 1} }, restore{ obj, to = 1 } }"))
         }
         // `run` takes only an embed.
-        Body::Verb { example, .. } if !["pause", "run"].contains(&function.name) => Some((function.name, example)),
+        Body::Verb { .. } if !["pause", "run"].contains(&function.name) => Some(example_of(function)),
         _ => None,
     });
     let styles = [

@@ -12,17 +12,19 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::signature::SPOT;
 
-const TO: Key = key("to", ValueType::Each(&SPOT), REQUIRED, "the object or point to line up with, or \"screen\"");
-const EDGE: Key = key("edge", ValueType::Side, REQUIRED, "the edge or corner, such as \"left\"");
+const TO: Key =
+    key("to", ValueType::Each(&SPOT), REQUIRED, "the object or point to line up with, or `\"screen\"` for the view");
+const EDGE: Key = key("edge", ValueType::Side, REQUIRED, "the edge or corner that is lined up, such as `\"left\"`");
 
 pub const ALIGN: Function = Function {
     name: "align",
-    help: "Lines one edge up with another object's.",
-    body: Body::Verb {
-        signature: movement(&[TO, EDGE]),
-        example: "align{ obj, to = other, edge = \"up_right\" }",
-        draft,
-    },
+    help: "Moves objects until an edge or a corner lines up with that of another.",
+    example: &[
+        "local obj, other = square{}, circle{ radius = 1, at = {3, 1} }",
+        "add(other)",
+        r#"play(align{ obj, to = other, edge = "up_right" })"#,
+    ],
+    body: Body::Verb { signature: movement(&[TO, EDGE]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -14,13 +14,17 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::space::Way;
 
-const PATH: Key = key("path", ValueType::Object, REQUIRED, "the shape to go along");
-const TURN: Key = key("turn", ValueType::Flag, "false", "turns it with the way");
+const PATH: Key = key("path", ValueType::Object, REQUIRED, "the shape whose outline it travels along");
+const TURN: Key = key("turn", ValueType::Flag, "false", "whether it also turns as the path does");
 
 pub const ALONG: Function = Function {
     name: "along",
-    help: "Moves along a shape at even speed.",
-    body: Body::Verb { signature: animation(&[PATH, TURN]), example: "along{ obj, path = other, turn = true }", draft },
+    help: "Moves objects along the outline of a shape, covering equal lengths in equal progress.",
+    example: &[
+        r#"local obj, other = polygon{ fill = "teal" }, ellipse{ radius = {4, 2} }"#,
+        "play(along{ obj, path = other, turn = true })",
+    ],
+    body: Body::Verb { signature: animation(&[PATH, TURN]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -21,12 +21,10 @@ const STEPS: [f64; 2] = [240.0, 7200.0];
 
 pub const ANIMATE: Function = Function {
     name: "animate",
-    help: "Your own animation: what a function assigns as `p` goes from 0 to 1. Each call finds the scene as it is at the start.",
-    body: Body::Verb {
-        signature: animation(&[]).with_entries("(p: number) -> ()", 1),
-        example: "animate{ function(p) obj.scale *= 1 + p * p end }",
-        draft,
-    },
+    help: "An animation of your own: a function that assigns properties as its progress `p` goes from 0 to \
+           1. Each call finds the scene as it is at the animation's start.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(animate{ function(p) obj.scale *= 1 + p * p end })"],
+    body: Body::Verb { signature: animation(&[]).with_entries("(p: number) -> ()", 1), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -16,36 +16,41 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 
 const REVEALS: [(&str, Reveal); 3] = [("draw", Reveal::Draw), ("fade", Reveal::Fade), ("grow", Reveal::Grow)];
-const MANNER: Key =
-    key("style", ValueType::Choice(|| names(&REVEALS)), "", "`\"draw\"` goes outline then fill, part by part")
-        .or("`\"draw\"`, or `\"fade\"` with `by` or `scale`");
+const MANNER: Key = key(
+    "style",
+    ValueType::Choice(|| names(&REVEALS)),
+    "",
+    "`\"draw\"` traces the outline and then fills it, part by part; `\"fade\"` fades it; `\"grow\"` scales it",
+)
+.or("`\"draw\"`, or `\"fade\"` with `by` or `scale`");
 const BY: Key = key(
     "by",
     ValueType::Each(&ValueType::Point),
     "",
-    "the vector that it travels meanwhile. Afterwards its `at` is as before",
-);
-const SCALE: Key =
-    key("scale", ValueType::Each(&ValueType::Pair), "", "how many times its size it is where it is hidden");
+    "a vector that it travels meanwhile, in units; afterwards its `at` is as before",
+)
+.or("it stays in place");
+const SCALE: Key = key(
+    "scale",
+    ValueType::Each(&ValueType::Pair),
+    "",
+    "its size at the hidden end of the animation, as a factor of its own size",
+)
+.or("it keeps its size");
 
 pub const APPEAR: Function = Function {
     name: "appear",
-    help: "Reveals it: `shown` becomes the progress.",
-    body: Body::Verb {
-        signature: animation(&[MANNER, BY, SCALE]),
-        example: "appear{ obj }",
-        draft: |call| draft(call, true),
-    },
+    help: "Brings objects on screen by drawing, fading or growing them. Their `shown` goes from 0 to 1.",
+    example: &[r#"local obj = text{ "Hello" }"#, "play(appear{ obj })"],
+    body: Body::Verb { signature: animation(&[MANNER, BY, SCALE]), draft: |call| draft(call, true) },
 };
 
 pub const DISAPPEAR: Function = Function {
     name: "disappear",
-    help: "Hides it: `shown` is multiplied by what is left of the progress.",
-    body: Body::Verb {
-        signature: animation(&[MANNER, BY, SCALE]),
-        example: "disappear{ obj, style = \"fade\" }",
-        draft: |call| draft(call, false),
-    },
+    help: "Hides objects by undrawing, fading or shrinking them. Their `shown` goes to 0, and stays there \
+           until an `appear` or an `add`.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "add(obj)", r#"play(disappear{ obj, style = "fade" })"#],
+    body: Body::Verb { signature: animation(&[MANNER, BY, SCALE]), draft: |call| draft(call, false) },
 };
 
 fn draft(call: &Call<'_>, appears: bool) -> Outcome<Draft> {

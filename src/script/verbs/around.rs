@@ -12,10 +12,20 @@ use crate::scene::{Fault, Outcome};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::signature::SPOT;
 
-pub const AROUND: Key = key("around", SPOT, "", "the fixed point").or("its own `at`");
+pub const AROUND: Key = key(
+    "around",
+    SPOT,
+    "",
+    "the point that stays still: a point, an object, or `\"screen\"` for the middle of the view",
+)
+.or("its own anchor");
 
-pub const AXIS: Key =
-    key("axis", ValueType::Point, "{0, 0, 1}", "what it turns about, counter-clockwise as seen from its tip");
+pub const AXIS: Key = key(
+    "axis",
+    ValueType::Point,
+    "{0, 0, 1}",
+    "the direction of the axis that it turns about; it goes counter-clockwise as seen from the axis's tip",
+);
 
 /// The unit vector of a call's axis.
 pub fn axis(call: &Call<'_>) -> Outcome<DVec3> {

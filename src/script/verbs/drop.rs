@@ -14,20 +14,24 @@ use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
 use crate::simulate::Fall;
 
-const VELOCITY: Key = key("velocity", ValueType::Each(&ValueType::Point), "{0, 0}", "at the start");
-const GRAVITY: Key = key("gravity", ValueType::Size, "9.8", "downwards");
-const BOUNCE: Key = key("bounce", ValueType::Size, "0.9", "the fraction of its speed that it keeps");
-const DRAG: Key = key("drag", ValueType::Size, "0", "how much the air slows it");
-const FLOOR: Key = key("floor", ValueType::Number, "", "the y of the floor").or("the view's lower edge");
+const VELOCITY: Key = key(
+    "velocity",
+    ValueType::Each(&ValueType::Point),
+    "{0, 0}",
+    "the velocity that it starts with, in units a second",
+);
+const GRAVITY: Key = key("gravity", ValueType::Size, "9.8", "the downward acceleration, in units a second squared");
+const BOUNCE: Key =
+    key("bounce", ValueType::Size, "0.9", "the fraction of its speed that it keeps at each bounce, from 0 to 1");
+const DRAG: Key = key("drag", ValueType::Size, "0", "air resistance: the rate at which its speed decays, per second");
+const FLOOR: Key =
+    key("floor", ValueType::Number, "", "the y of the floor that it bounces on, in units").or("the view's lower edge");
 
 pub const DROP: Function = Function {
     name: "drop",
-    help: "Falls, and bounces with its bottom on a floor.",
-    body: Body::Verb {
-        signature: animation(&[VELOCITY, GRAVITY, BOUNCE, DRAG, FLOOR]),
-        example: "drop{ obj, floor = -4, bounce = 0.5 }",
-        draft,
-    },
+    help: "Lets objects fall, and bounce on a floor.",
+    example: &[r#"local obj = circle{ fill = "tomato" }"#, "play(drop{ obj, floor = -4, bounce = 0.5 })"],
+    body: Body::Verb { signature: animation(&[VELOCITY, GRAVITY, BOUNCE, DRAG, FLOOR]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

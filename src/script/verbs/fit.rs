@@ -17,14 +17,18 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::{convert, read};
 
-const MARGIN: Key = key("margin", ValueType::Number, "0.5", "units of room around them");
-const X: Key = key("x", ValueType::Range, "", "a range to frame, across");
-const Y: Key = key("y", ValueType::Range, "", "a range to frame, upwards");
+const MARGIN: Key = key("margin", ValueType::Number, "0.5", "the space that is left around what is framed, in units");
+const X: Key =
+    key("x", ValueType::Range, "", "a range of x to frame, as `{from, to}` in units").or("that of the objects");
+const Y: Key =
+    key("y", ValueType::Range, "", "a range of y to frame, as `{from, to}` in units").or("that of the objects");
 
 pub const FIT: Function = Function {
     name: "fit",
-    help: "Makes the camera frame these objects, these ranges, or everything on screen.",
-    body: Body::Verb { signature: animation(&[MARGIN, X, Y]), example: "fit{ obj, margin = 1 }", draft },
+    help: "Moves and zooms the camera to frame some objects or ranges, or with neither, everything on \
+           screen.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "add(obj)", "play(fit{ obj, margin = 1 })"],
+    body: Body::Verb { signature: animation(&[MARGIN, X, Y]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -13,13 +13,25 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::simulate::flick_rest_time;
 
-const VELOCITY: Key = key("velocity", ValueType::Each(&ValueType::Point), REQUIRED, "units a second, such as {8, 0}");
-const FRICTION: Key = key("friction", ValueType::Positive, "4", "how soon it slows");
+const VELOCITY: Key = key(
+    "velocity",
+    ValueType::Each(&ValueType::Point),
+    REQUIRED,
+    "the velocity that it starts with, in units a second, such as `{8, 0}`",
+);
+const FRICTION: Key = key(
+    "friction",
+    ValueType::Positive,
+    "4",
+    "the rate at which its speed decays, per second; it comes to rest `velocity / friction` away",
+);
 
 pub const FLICK: Function = Function {
     name: "flick",
-    help: "Slides and slows down; by default until it rests.",
-    body: Body::Verb { signature: animation(&[VELOCITY, FRICTION]), example: "flick{ obj, velocity = {4, 2} }", draft },
+    help: "Sends objects sliding, and friction slows them down. With no `duration`, it lasts until they \
+           rest.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(flick{ obj, velocity = {4, 2} })"],
+    body: Body::Verb { signature: animation(&[VELOCITY, FRICTION]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -12,19 +12,26 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::simulate::{Boid, Flock, Simulation};
 
-const SEPARATION: Key = key("separation", ValueType::Size, "1", "how much they avoid one another");
-const ALIGNMENT: Key = key("alignment", ValueType::Size, "1", "how much they match their neighbours' heading");
-const COHESION: Key = key("cohesion", ValueType::Size, "1", "how much they keep together");
-const SPEED: Key = key("speed", ValueType::Positive, "2", "units a second");
+const SEPARATION: Key =
+    key("separation", ValueType::Size, "1", "the weight of each boid's urge to keep clear of its neighbours");
+const ALIGNMENT: Key =
+    key("alignment", ValueType::Size, "1", "the weight of each boid's urge to fly the same way as its neighbours");
+const COHESION: Key =
+    key("cohesion", ValueType::Size, "1", "the weight of each boid's urge to stay near its neighbours");
+const SPEED: Key = key("speed", ValueType::Positive, "2", "the speed at which the boids fly, in units a second");
 
 pub const FLOCK: Function = Function {
     name: "flock",
-    help: "Flies objects, or a group's members, as boids within the view. Each points its right side where it flies.",
-    body: Body::Verb {
-        signature: animation(&[SEPARATION, ALIGNMENT, COHESION, SPEED]),
-        example: "flock{ obj, speed = 1 }",
-        draft,
-    },
+    help: "Flies objects, or a group's members, as a flock of boids within the view. Each is turned so that \
+           its right side leads.",
+    example: &[
+        "local obj = {}",
+        "for i = 1, 30 do",
+        "  obj[i] = polygon{ radius = 0.2, at = rel(math.random(), math.random()) }",
+        "end",
+        "play(flock{ obj, speed = 1 })",
+    ],
+    body: Body::Verb { signature: animation(&[SEPARATION, ALIGNMENT, COHESION, SPEED]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

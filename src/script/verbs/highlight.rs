@@ -60,14 +60,15 @@ const MANNER: Key = key(
     "style",
     ValueType::Choice(|| names(&MANNERS)),
     "\"color\"",
-    "tints it, boxes it, underlines it, dims all else, sends out rays, runs a light along it, or shakes it",
+    "how it is marked: a tint, a box, an underline, all else dimmed, rays, a light along it, or a shake",
 );
-const COLOR: Key = key("color", ValueType::Color, "\"#ffd166\"", "of the tint or the mark");
+const COLOR: Key = key("color", ValueType::Color, "\"#ffd166\"", "the colour of the tint or the mark");
 
 pub const HIGHLIGHT: Function = Function {
     name: "highlight",
-    help: "Draws the eye to it, and leaves it as it was.",
-    body: Body::Verb { signature: animation(&[MANNER, COLOR]), example: "highlight{ obj, color = \"red\" }", draft },
+    help: "Draws attention to objects for a moment, and leaves them as they were.",
+    example: &[r#"local obj = tex{ "e = mc^2" }"#, r#"play(highlight{ obj, color = "red" })"#],
+    body: Body::Verb { signature: animation(&[MANNER, COLOR]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

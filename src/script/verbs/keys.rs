@@ -26,23 +26,25 @@ const AFTER_EFFECTS: Key = key(
     "after_effects",
     ValueType::Other("{ [string]: Track }"),
     "",
-    "After Effects tracks, mapped onto the object and the frame",
-);
+    "After Effects tracks from `load_tracks`, which are converted to the object's properties and units",
+)
+.or("none");
 
 const COMPOSITION: Key = key(
     "composition",
     ValueType::Range,
     "",
-    "the pixels of the After Effects composition, whose height fills the frame",
+    "the size of the After Effects composition in pixels; its height is mapped to the frame's",
 )
 .or("the scene's `size`");
 
 pub const KEYS: Function = Function {
     name: "keys",
-    help: "Plays tracks, or lists of keys, on properties, with seconds as the key. With no key at 0 it starts from the property's value.",
+    help: "Plays keyframes on objects. Any property can be a key, with a track or a list of `{seconds, \
+           value}`. With no keyframe at 0, it starts from the value that the property has.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(keys{ obj, scale = { {0.5, 2}, {1, 0.5} } })"],
     body: Body::Verb {
         signature: animation(&[TRACKS, AFTER_EFFECTS, COMPOSITION]).open_to("Track | { [any]: any }"),
-        example: "keys{ obj, scale = { {0.5, 2}, {1, 0.5} } }",
         draft,
     },
 };

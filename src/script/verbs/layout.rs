@@ -15,20 +15,26 @@ use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::signature::SPOT;
 
-const SIDE: Key =
-    key("side", ValueType::Side, "\"right\"", "the way that it goes; a grid has two, such as `\"right_down\"`");
-const GAP: Key = key("gap", ValueType::Pair, "0.1", "the room between them, or `{x, y}`");
-const TO: Key = key("to", SPOT, "", "the object to start beside, or the point to start at").or("the first member");
-const COLUMNS: Key = key("columns", ValueType::Count(1, limits::OBJECTS as u32), "", "makes a grid");
+const SIDE: Key = key(
+    "side",
+    ValueType::Side,
+    "\"right\"",
+    "the direction in which the row runs; a grid takes two, such as `\"right_down\"`",
+);
+const GAP: Key = key("gap", ValueType::Pair, "0.1", "the space between neighbours in units: one number, or `{x, y}`");
+const TO: Key = key("to", SPOT, "", "an object beside which the first one goes, or the point for its centre")
+    .or("the first one stays where it is");
+const COLUMNS: Key = key("columns", ValueType::Count(1, limits::OBJECTS as u32), "", "the number of columns of a grid")
+    .or("a single row");
 
 pub const LAYOUT: Function = Function {
     name: "layout",
-    help: "Arranges a group's members, or a list, in a row or a grid.",
-    body: Body::Verb {
-        signature: movement(&[SIDE, GAP, TO, COLUMNS]),
-        example: "layout{ obj, to = {-1, 1}, side = \"down\" }",
-        draft,
-    },
+    help: "Arranges the members of a group, or a list of objects, in a row or a grid.",
+    example: &[
+        "local obj = group{ square{}, circle{}, star{} }",
+        r#"play(layout{ obj, to = {-1, 1}, side = "down" })"#,
+    ],
+    body: Body::Verb { signature: movement(&[SIDE, GAP, TO, COLUMNS]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -39,21 +39,24 @@ const MANNER: Key = key(
     "style",
     ValueType::Choice(|| names(&MANNERS)),
     "",
-    "outlines flow, it turns over, equal symbols travel, or it cross-fades",
+    "`\"auto\"` reshapes outlines, `\"flip\"` turns it over, `\"match\"` moves equal symbols, `\"fade\"` cross-fades",
 )
 .or("`\"match\"` between formulas, text and code, else `\"auto\"`");
-const KEEP: Key = key("keep", ValueType::Flag, "false", "leaves the first object where it is");
-const MAP: Key =
-    key("map", ValueType::Other("{ [string]: string }"), "", "for `\"match\"`: which symbols become which");
+const KEEP: Key =
+    key("keep", ValueType::Flag, "false", "whether the first object stays on screen, so that a copy of it morphs");
+const MAP: Key = key(
+    "map",
+    ValueType::Other("{ [string]: string }"),
+    "",
+    "for `\"match\"`: a table from pieces of the old source to the pieces that they become",
+)
+.or("only equal symbols are paired");
 
 pub const MORPH: Function = Function {
     name: "morph",
-    help: "Turns it into another object. At the end it leaves the screen and the other comes on.",
-    body: Body::Verb {
-        signature: movement(&[TO, MANNER, KEEP, MAP]),
-        example: "morph{ obj, to = star{ at = {2, 1} } }",
-        draft,
-    },
+    help: "Turns an object into another. At the end the first leaves the screen, and the other comes on.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(morph{ obj, to = star{ at = {2, 1} } })"],
+    body: Body::Verb { signature: movement(&[TO, MANNER, KEEP, MAP]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

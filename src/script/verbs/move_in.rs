@@ -18,12 +18,15 @@ use crate::script::runtime::animation::{Draft, movement, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 
-const FROM: Key = key("from", ValueType::Each(&ValueType::Side), "\"left\"", "the side");
+const FROM: Key =
+    key("from", ValueType::Each(&ValueType::Side), "\"left\"", "the side of the view from which it comes in");
 
 pub const MOVE_IN: Function = Function {
     name: "move_in",
-    help: "Brings it from beyond a side of the view. What `move_out` took comes back to where it was.",
-    body: Body::Verb { signature: movement(&[FROM]), example: "move_in{ obj, from = \"down\" }", draft },
+    help: "Slides objects in from beyond a side of the view. What `move_out` took away comes back to where \
+           it was.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, r#"play(move_in{ obj, from = "down" })"#],
+    body: Body::Verb { signature: movement(&[FROM]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -17,12 +17,13 @@ use crate::script::runtime::animation::{Draft, movement, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 
-const TO: Key = key("to", ValueType::Each(&ValueType::Side), "\"right\"", "the side");
+const TO: Key = key("to", ValueType::Each(&ValueType::Side), "\"right\"", "the side of the view by which it leaves");
 
 pub const MOVE_OUT: Function = Function {
     name: "move_out",
-    help: "Takes it beyond a side of the view, and then off the screen.",
-    body: Body::Verb { signature: movement(&[TO]), example: "move_out{ obj, to = \"up\" }", draft },
+    help: "Slides objects out beyond a side of the view, and then takes them off the screen.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, r#"play(move_out{ obj, to = "up" })"#],
+    body: Body::Verb { signature: movement(&[TO]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -11,12 +11,18 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::signature::SPOT;
 
-const TO: Key = key("to", ValueType::Each(&SPOT), REQUIRED, "the point or object to go to");
+const TO: Key = key(
+    "to",
+    ValueType::Each(&SPOT),
+    REQUIRED,
+    "the point or object to go to, or `\"screen\"` for the middle of the view",
+);
 
 pub const MOVE: Function = Function {
     name: "move",
-    help: "Moves its anchor to a place, from wherever it would otherwise be.",
-    body: Body::Verb { signature: movement(&[TO]), example: "move{ obj, to = {2, 1} }", draft },
+    help: "Moves objects from wherever they would otherwise be, until their anchor is at a place.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(move{ obj, to = {2, 1} })"],
+    body: Body::Verb { signature: movement(&[TO]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

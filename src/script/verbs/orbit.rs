@@ -16,17 +16,20 @@ use crate::script::runtime::read;
 use crate::script::runtime::signature::SPOT;
 
 const AROUND: Key = key("around", SPOT, "{0, 0}", "the point or object to circle");
-const BY: Key = key("by", AMOUNT, "TAU", "radians, counter-clockwise");
-const RADIUS: Key = key("radius", ValueType::Size, "", "a distance to spiral to");
+const BY: Key = key("by", AMOUNT, "TAU", "the angle that it goes round, in radians counter-clockwise");
+const RADIUS: Key = key(
+    "radius",
+    ValueType::Size,
+    "",
+    "the distance from the centre at which it ends, in units, so that it spirals in or out",
+)
+.or("it keeps its distance");
 
 pub const ORBIT: Function = Function {
     name: "orbit",
-    help: "Circles a point without turning.",
-    body: Body::Verb {
-        signature: animation(&[AROUND, BY, RADIUS, AXIS]),
-        example: "orbit{ obj, around = {1, 1}, by = PI / 2 }",
-        draft,
-    },
+    help: "Moves objects round a point, without turning them.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(orbit{ obj, around = {1, 1}, by = PI / 2 })"],
+    body: Body::Verb { signature: animation(&[AROUND, BY, RADIUS, AXIS]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -27,45 +27,68 @@ use crate::simulate;
 use crate::simulate::{Pin, Simulation, World};
 
 const BODIES: ValueType = ValueType::Other("{ Objects | Body }");
-const DYNAMIC: Key = key("dynamic", BODIES, REQUIRED, "the objects or bodies that move");
-const STATIC: Key = key("static", BODIES, "{}", "those that stay");
-const JOINTS: Key = key("joints", ValueType::Other("{ Pin }"), "{}", "pins between them");
-const GRAVITY: Key = key("gravity", ValueType::Point, "{0, -9.8}", "units a second, each second");
+const DYNAMIC: Key = key("dynamic", BODIES, REQUIRED, "a list of the objects or bodies that move");
+const STATIC: Key =
+    key("static", BODIES, "{}", "a list of the objects or bodies that stand still, such as floors and walls");
+const JOINTS: Key = key("joints", ValueType::Other("{ Pin }"), "{}", "a list of the hinges, each made by `pin`");
+const GRAVITY: Key =
+    key("gravity", ValueType::Point, "{0, -9.8}", "the acceleration of every moving body, in units a second squared");
 
 pub const PHYSICS: Function = Function {
     name: "physics",
-    help: "Simulates rigid bodies with the objects' outlines.",
-    body: Body::Verb {
-        signature: animation(&[DYNAMIC, STATIC, JOINTS, GRAVITY]).with_entries("", 0),
-        example: "physics{ dynamic = { obj }, gravity = {0, -2} }",
-        draft,
-    },
+    help: "Simulates objects as rigid bodies, which have the shapes of their outlines.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(physics{ dynamic = { obj }, gravity = {0, -2} })"],
+    body: Body::Verb { signature: animation(&[DYNAMIC, STATIC, JOINTS, GRAVITY]).with_entries("", 0), draft },
 };
 
-const DENSITY: Key = key("density", ValueType::Positive, "1", "mass for each square unit");
-const FRICTION: Key = key("friction", ValueType::Size, "0.5", "against other bodies");
-const BOUNCE: Key = key("bounce", ValueType::Size, "0", "the fraction of its speed that it keeps");
-const VELOCITY: Key = key("velocity", ValueType::Point, "{0, 0}", "at the start");
+const DENSITY: Key = key("density", ValueType::Positive, "1", "its mass for each square unit of its area");
+const FRICTION: Key =
+    key("friction", ValueType::Size, "0.5", "its coefficient of friction against other bodies; 0 is slippery");
+const BOUNCE: Key = key("bounce", ValueType::Size, "0", "the fraction of its speed that it keeps in a collision");
+const VELOCITY: Key =
+    key("velocity", ValueType::Point, "{0, 0}", "the velocity that it starts with, in units a second");
 const FIGURE: Key =
-    key("figure", ValueType::Text, "", "a name or number; bodies that have the same one do not collide");
+    key("figure", ValueType::Text, "", "a name or number; bodies that have the same one pass through each other")
+        .or("it collides with every body");
 const BODY_KEYS: Signature = Signature::of(&[DENSITY, FRICTION, BOUNCE, VELOCITY, FIGURE]).with_entries("Object", 1);
 
 pub const BODY: Function = Function {
     name: "body",
     help: "An object with a density, friction, bounce or velocity of its own, for `physics`.",
+    example: &[
+        "local ball, floor = circle{}, line{ from = {-8, -3}, to = {8, -3} }",
+        "local bouncy = body{ ball, bounce = 0.8, velocity = {1, 0} }",
+        "play(physics{ dynamic = { bouncy }, static = { floor }, duration = 4 })",
+    ],
     body: Body::Table { signature: BODY_KEYS, result: "Body", run: |call| Ok(body(call)?.into_lua(call.context.lua)?) },
 };
 
-const FIRST: Key = key("a", ValueType::Other("Object | Body"), "", "the first body, in place of the first entry");
-const SECOND: Key =
-    key("b", ValueType::Other("Object | Body"), "", "the second body, in place of the second entry").or("the world");
-const HINGE: Key = key("at", ValueType::Point, REQUIRED, "the scene point of the hinge");
-const LIMITS: Key =
-    key("limits", ValueType::Range, "", "the least and the most that the second may turn against the first");
+const FIRST: Key =
+    key("a", ValueType::Other("Object | Body"), "", "the first body that the hinge holds, in place of the first entry")
+        .or("the first entry");
+const SECOND: Key = key(
+    "b",
+    ValueType::Other("Object | Body"),
+    "",
+    "the second body that the hinge holds, in place of the second entry",
+)
+.or("the second entry, or else the scene itself");
+const HINGE: Key = key("at", ValueType::Point, REQUIRED, "the place of the hinge, in scene coordinates");
+const LIMITS: Key = key(
+    "limits",
+    ValueType::Range,
+    "",
+    "how far the second body may turn against the first, as `{least, most}` in radians",
+)
+.or("it turns freely");
 
 pub const PIN: Function = Function {
     name: "pin",
-    help: "A hinge between two bodies, or between one and the world, for `physics`.",
+    help: "A hinge between two bodies, or between one body and the scene, for the `joints` of `physics`.",
+    example: &[
+        "local arm = rect{ size = {4, 0.3} }",
+        "play(physics{ dynamic = { arm }, joints = { pin{ arm, at = {-2, 0} } }, duration = 4 })",
+    ],
     body: Body::Table {
         signature: Signature::of(&[FIRST, SECOND, HINGE, LIMITS]).with_entries("Object | Body", 2),
         result: "Pin",

@@ -22,13 +22,18 @@ const TO: Key = key(
     "to",
     ValueType::Other("number | string | Clip"),
     REQUIRED,
-    "a time, the name of a mark, or a clip at whose start that was",
+    "the moment to go back to: a time in seconds, the name of a mark, or a clip for its start",
 );
 
 pub const RESTORE: Function = Function {
     name: "restore",
-    help: "Tweens every property of it and of its parts to what that was at an earlier time.",
-    body: Body::Verb { signature: animation(&[TO]), example: "restore{ obj, to = 0 }", draft },
+    help: "Tweens every property of objects, and of their parts, back to what it was at an earlier time.",
+    example: &[
+        r#"local obj = square{ fill = "teal" }"#,
+        r#"play(tween{ obj, at = {3, 1}, fill = "gold" })"#,
+        "play(restore{ obj, to = 0 })",
+    ],
+    body: Body::Verb { signature: animation(&[TO]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

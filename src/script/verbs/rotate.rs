@@ -15,16 +15,13 @@ use crate::script::runtime::animation::{AMOUNT, Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 
-const BY: Key = key("by", AMOUNT, REQUIRED, "radians, counter-clockwise");
+const BY: Key = key("by", AMOUNT, REQUIRED, "the angle to turn by, in radians counter-clockwise");
 
 pub const ROTATE: Function = Function {
     name: "rotate",
-    help: "Turns by an angle.",
-    body: Body::Verb {
-        signature: animation(&[BY, AROUND, AXIS]),
-        example: "rotate{ obj, by = PI / 3, around = {1, 0} }",
-        draft,
-    },
+    help: "Turns objects by an angle.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(rotate{ obj, by = PI / 3, around = {1, 0} })"],
+    body: Body::Verb { signature: animation(&[BY, AROUND, AXIS]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

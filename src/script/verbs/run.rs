@@ -12,9 +12,10 @@ use crate::script::runtime::function::{Body, Function};
 
 pub const RUN: Function = Function {
     name: "run",
-    help: "Takes the `time` of an `embed` from 0 to its duration, linearly and in that many seconds, and brings its marks. \
-           Its sound and its transcript come only while it runs forwards at its own speed.",
-    body: Body::Verb { signature: animation(&[]), example: "run{ embed{ \"part.luau\" } }", draft },
+    help: "Plays an `embed`: its `time` goes from 0 to its duration at its own speed, and its marks join the \
+           scene's. Its sound and its transcript come along only while it runs forwards at that speed.",
+    example: &[r#"play(run{ embed{ "part.luau" } })"#],
+    body: Body::Verb { signature: animation(&[]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -16,12 +16,18 @@ use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 
-const BY: Key = key("by", ValueType::Each(&ValueType::Pair), REQUIRED, "the factor, or one for each axis");
+const BY: Key = key(
+    "by",
+    ValueType::Each(&ValueType::Pair),
+    REQUIRED,
+    "the factor to multiply its size by: one number, or `{x, y}`",
+);
 
 pub const SCALE: Function = Function {
     name: "scale",
-    help: "Scales by a factor; on the camera, zooms.",
-    body: Body::Verb { signature: animation(&[BY, AROUND]), example: "scale{ obj, by = 1.5 }", draft },
+    help: "Scales objects by a factor. On the camera, it zooms.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(scale{ obj, by = 1.5 })"],
+    body: Body::Verb { signature: animation(&[BY, AROUND]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -13,12 +13,14 @@ use crate::script::runtime::animation::{Draft, movement, on_targets};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 
-const BY: Key = key("by", ValueType::Each(&ValueType::Point), REQUIRED, "the vector, such as {1, 0}");
+const BY: Key =
+    key("by", ValueType::Each(&ValueType::Point), REQUIRED, "the vector to move by, in units, such as `{1, 0}`");
 
 pub const SHIFT: Function = Function {
     name: "shift",
-    help: "Moves by a vector.",
-    body: Body::Verb { signature: movement(&[BY]), example: "shift{ obj, by = {1, 0.5} }", draft },
+    help: "Moves objects by a vector.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, "play(shift{ obj, by = {1, 0.5} })"],
+    body: Body::Verb { signature: movement(&[BY]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

@@ -12,18 +12,24 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::signature::SPOT;
 
-const TO: Key = key("to", ValueType::Each(&SPOT), REQUIRED, "the object or point to go beside, or \"screen\"");
-const SIDE: Key = key("side", ValueType::Side, "\"right\"", "on which side or corner");
-const GAP: Key = key("gap", ValueType::Number, "0.1", "the room between them");
+const TO: Key = key(
+    "to",
+    ValueType::Each(&SPOT),
+    REQUIRED,
+    "the object or point to go beside, or `\"screen\"` to go just inside an edge of the view",
+);
+const SIDE: Key = key("side", ValueType::Side, "\"right\"", "the side or corner of `to` at which it ends up");
+const GAP: Key = key("gap", ValueType::Number, "0.1", "the space that is left between the two, in units");
 
 pub const STACK: Function = Function {
     name: "stack",
-    help: "Moves beside an object, or inside an edge of the screen.",
-    body: Body::Verb {
-        signature: movement(&[TO, SIDE, GAP]),
-        example: "stack{ obj, to = other, side = \"left\" }",
-        draft,
-    },
+    help: "Moves objects beside another, or just inside an edge of the screen.",
+    example: &[
+        "local obj, other = square{}, circle{ radius = 1, at = {3, 1} }",
+        "add(other)",
+        r#"play(stack{ obj, to = other, side = "left" })"#,
+    ],
+    body: Body::Verb { signature: movement(&[TO, SIDE, GAP]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

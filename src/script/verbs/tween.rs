@@ -18,12 +18,10 @@ use crate::timing::{self, Color};
 
 pub const TWEEN: Function = Function {
     name: "tween",
-    help: "Mixes any of its target's properties to new values. Strings switch at the end.",
-    body: Body::Verb {
-        signature: animation(&[STYLE]).open_to("any"),
-        example: "tween{ obj, opacity = 0.5, stroke = \"red\" }",
-        draft,
-    },
+    help: "Changes properties of objects gradually to new values. Any property can be a key, and its value \
+           may be a function of `i, obj`. Strings switch at the end.",
+    example: &[r#"local obj = square{ fill = "teal" }"#, r#"play(tween{ obj, opacity = 0.5, stroke = "red" })"#],
+    body: Body::Verb { signature: animation(&[STYLE]).open_to("any"), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {

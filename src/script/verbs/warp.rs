@@ -29,21 +29,25 @@ use crate::shape::warp::MapTable;
 use crate::shape::{Piece, to_vector};
 
 const MATRIX: Key =
-    key("matrix", ValueType::Points, "", "a 2×2 matrix by rows, such as `{ {1, 1}, {0, 1} }`, or in a space a 3×3 one");
-const BY: Key =
-    key("by", ValueType::Other("(vector) -> Point"), "", "in place of a matrix, a function from a point to a point");
+    key("matrix", ValueType::Points, "", "a 2×2 matrix by rows, such as `{ {1, 1}, {0, 1} }`, or in a space a 3×3 one")
+        .or("`by` gives the map");
+const BY: Key = key(
+    "by",
+    ValueType::Other("(vector) -> Point"),
+    "",
+    "a function from a point to where that point goes, in place of `matrix`",
+)
+.or("`matrix` gives the map");
 const AXES: Key =
     key("axes", ValueType::Object, "", "the axes whose units the map is in, as they were before any warp")
-        .or("the scene's units");
+        .or("the map is in scene units");
 
 pub const WARP: Function = Function {
     name: "warp",
-    help: "Takes each point of it straight to where a map sends that. Strokes keep their width, and dots, arrowheads and tick labels their shape.",
-    body: Body::Verb {
-        signature: animation(&[MATRIX, BY, AXES]),
-        example: "warp{ obj, matrix = { {1, 0.5}, {0, 1.2} } }",
-        draft,
-    },
+    help: "Deforms objects by a matrix or a function: each point goes straight to where that sends it. \
+           Strokes keep their width, and dots, arrowheads and tick labels their shape.",
+    example: &["local obj = plane{}", "play(warp{ obj, matrix = { {1, 0.5}, {0, 1.2} } })"],
+    body: Body::Verb { signature: animation(&[MATRIX, BY, AXES]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
