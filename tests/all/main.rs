@@ -5,6 +5,7 @@ mod browser;
 mod cases;
 mod cli;
 mod common;
+mod definitions;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod documents;
