@@ -5,8 +5,10 @@ mod browser;
 mod cases;
 mod cli;
 mod common;
+mod definitions;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod documents;
 mod explainer;
 mod export;
 mod export_failures;
