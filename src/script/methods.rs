@@ -188,7 +188,7 @@ fn copy(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mult
             properties::set_data(context, copy, &Value::Table(own))?;
         }
     }
-    properties::name_for_wholes(&call, new)?;
+    properties::set_id_and_data(&call, new)?;
     context.recorder().identify(new, &stack);
     let given = properties::given_by(&call, new, |value| Ok(value.clone()))?;
     let name = call.maybe(&NAME, |name| name.text().into())?;

@@ -108,10 +108,6 @@ pub const FUNCTIONS: &[Function] = &[
     },
 ];
 
-fn body<'v>(name: &str, value: &'v Value) -> Outcome<&'v mlua::Function> {
-    value.as_function().ok_or_else(|| convert::mismatch(name, "a function", value))
-}
-
 fn frame_seconds(context: Context<'_>) -> f64 {
     context.recorder().settings().fps.recip()
 }
@@ -150,22 +146,22 @@ fn frame_loop(call: &Call<'_>, frame: impl Fn(Tick) -> Outcome<bool>) -> Outcome
 
 fn each_frame(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
-    let body = body("the body", call.first("a function")?)?;
+    let body = convert::function("the body", call.first("a function")?)?;
     let dt = frame_seconds(context);
-    frame_loop(call, |tick| cursor::run_body(context, body, (tick.t, dt, tick.index)))?;
+    frame_loop(call, |tick| cursor::run_body(context, &body, (tick.t, dt, tick.index)))?;
     cursor::run_always_if_stale(context).map(|()| Value::Nil)
 }
 
 fn sweep(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
-    let body = body("the body", call.first("a function")?)?;
+    let body = convert::function("the body", call.first("a function")?)?;
     let from = call.value(&FROM)?;
     let to = call.value(&TO)?;
     let ease = call.curve(&EASE)?.unwrap_or_else(|| context.host.ease.borrow().clone());
     let dt = frame_seconds(context);
     let at = |progress: f64| {
         let value = to_lua(context.lua, PropertyValue::mix(&from, &to, ease.at(progress), Default::default()))?;
-        cursor::run_body(context, body, (value, progress, dt))
+        cursor::run_body(context, &body, (value, progress, dt))
     };
     if !frame_loop(call, |tick| at(tick.progress))? {
         at(1.0)?;
@@ -174,7 +170,7 @@ fn sweep(call: &Call<'_>) -> Outcome<Value> {
 }
 
 fn always(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    let index = cursor::add_always(context, body("what `always` takes", argument(arguments, 0))?.clone())?;
+    let index = cursor::add_always(context, convert::function("what `always` takes", argument(arguments, 0))?)?;
     Ok(Handle::Always(index).into_lua(context.lua)?)
 }
 
@@ -189,7 +185,7 @@ fn stop(context: Context<'_>, _: &[Value]) -> Outcome<Value> {
 }
 
 fn skip(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    let body = body("what `skip` takes", argument(arguments, 0))?;
+    let body = convert::function("what `skip` takes", argument(arguments, 0))?;
     context.builder()?.begin_skip();
     let ran = body.call::<()>(());
     context.builder()?.end_skip();

@@ -153,7 +153,7 @@ fn from_hsl([hue, saturation, lightness]: [f32; 3]) -> [f32; 3] {
         .components
 }
 
-/// A number that is not one, as at the pole of a function, makes the colour clear.
+/// A NaN, as at the pole of a function, makes the colour clear.
 fn color_from(context: Context<'_>, arguments: &[Value], to_rgb: fn([f32; 3]) -> [f32; 3]) -> Outcome<Value> {
     let mut numbers = [1.0; 4];
     for (index, number) in numbers.iter_mut().enumerate().filter(|(index, _)| *index < 3 || arguments.len() > 3) {

@@ -107,7 +107,7 @@ fn audio(call: &Call<'_>) -> Outcome<Value> {
         return Err(Fault::new("`fade` must be 0 or more").at_key(FADE.name));
     }
     let (offset, repeats) = (call.number(&OFFSET)?, call.flag(&LOOP)?);
-    let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
+    let file = call.file()?;
     let sound = context.host.time_limit.excuse(|| Sound::load(&file))?;
     sound.warning().into_iter().for_each(|warning| context.warn(warning));
     let excerpt = excerpt(call, sound.duration())?.map(|time| time.min(sound.duration()));
@@ -121,7 +121,7 @@ fn audio(call: &Call<'_>) -> Outcome<Value> {
 
 fn transcript(call: &Call<'_>) -> Outcome<Value> {
     let context = call.context;
-    let file = context.asset(&convert::text("its file", call.first("a file's name")?)?)?;
+    let file = call.file()?;
     let whole = context.host.time_limit.excuse(|| Transcript::load(&file))?;
     let excerpt = excerpt(call, whole.lines().iter().map(|line| line.end).fold(0.0, f64::max))?;
     let later = call.number(&OFFSET)? - excerpt[0] + context.builder()?.model.recorder.cursor();

@@ -12,7 +12,7 @@ use crate::scene::{Dependent, Fault, ObjectId, Outcome, Sampler};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::function::{Body, Function};
-use crate::script::runtime::{convert, read};
+use crate::script::runtime::read;
 use crate::shape::primitive::{self, polyline};
 use crate::shape::space::inverted;
 use crate::shape::{Art, to_point, to_vector};
@@ -55,7 +55,7 @@ pub const CROSS: Function = Function {
 /// Makes an object that keeps to the call's entries.
 pub fn annotate(call: &Call<'_>, kind: impl Kind, keys: &'static [Key]) -> Outcome<ObjectId> {
     let what = format!("what a `{}` keeps to", call.name);
-    let objects = convert::flattened(&call.entries, &|entry| read::placed_object(call.context, &what, entry))?;
+    let objects = read::placed_objects(call.context, &what, &call.entries)?;
     if objects.is_empty() {
         return Err(Fault::new(format!("`{}` needs an object as its first entry", call.name)));
     }

@@ -6,7 +6,7 @@ use super::ends::{BEND, Connector, ConnectorKind, FROM, LOOP_SIDE, TO};
 use super::label::{self, LABEL};
 use crate::scene::kind::{ShapeSpec, Traits};
 use crate::scene::schema::{Key, ValueType, chosen, names, property};
-use crate::scene::state::{PIXEL, State};
+use crate::scene::state::State;
 use crate::scene::value::PropertyValue;
 use crate::script::runtime::construct::{make, object};
 use crate::script::runtime::function::{Body, Function};
@@ -45,6 +45,6 @@ impl Connector for Arrow {
     }
 
     fn implied(state: &State<'_>, key: &Key) -> Option<PropertyValue> {
-        (key.name == HEAD_SIZE.name).then(|| usual_head(state.style.stroke_pixels() * PIXEL).into())
+        (key.name == HEAD_SIZE.name).then(|| usual_head(state.style.stroke_units()).into())
     }
 }

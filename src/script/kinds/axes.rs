@@ -142,9 +142,7 @@ fn read_axis(context: Context<'_>, name: &'static str, value: &Value) -> Outcome
         _ => return Err(Fault::new(format!("`{name}` must be {{from, to}} or {{from, to, step}}, rising"))),
     };
     let title = call.optional(&TITLE, |title| label::art(context, TITLE.name, title));
-    let label = call.optional(&TICK_LABEL, |label| {
-        label.as_function().cloned().ok_or_else(|| convert::mismatch(TICK_LABEL.name, "a function", label))
-    });
+    let label = call.optional(&TICK_LABEL, |label| convert::function(TICK_LABEL.name, label));
     let inside = |fault: Fault| fault.inside(name);
     Ok(Written { range, is_log, axis: Axis { step, title: title.map_err(inside)? }, label: label.map_err(inside)? })
 }

@@ -8,7 +8,7 @@ use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create, object};
 use crate::script::runtime::function::{Body, Function};
-use crate::script::runtime::{convert, read};
+use crate::script::runtime::read;
 use crate::shape::Art;
 use crate::shape::boolean::{Operation, combine};
 
@@ -50,7 +50,7 @@ pub const EXCLUSION: Function = boolean!(
 
 fn boolean(call: &Call<'_>, operation: Operation) -> Outcome<ObjectId> {
     let what = format!("what `{}` takes", call.name);
-    let objects = convert::flattened(&call.entries, &|entry| read::placed_object(call.context, &what, entry))?;
+    let objects = read::placed_objects(call.context, &what, &call.entries)?;
     if objects.is_empty() {
         return Err(Fault::new(format!("`{}` needs shapes as its entries", call.name)));
     }

@@ -94,7 +94,7 @@ impl Kind for Along {
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
         let [from, to] = ends_along(scene, id, &state.spec);
-        Some(Brace::art(&state.spec, from, to, state.style.stroke_pixels() * PIXEL).into())
+        Some(Brace::art(&state.spec, from, to, state.style.stroke_units()).into())
     }
 
     fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {

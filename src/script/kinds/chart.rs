@@ -142,11 +142,7 @@ pub fn create_live(
 
 /// The function that is a call's first entry.
 pub fn function_of(call: &Call<'_>) -> Outcome<mlua::Function> {
-    let entry = call.first("a function of x and y")?;
-    entry
-        .as_function()
-        .cloned()
-        .ok_or_else(|| convert::mismatch(&format!("what `{}` draws", call.name), "a function", entry))
+    convert::function(&format!("what `{}` draws", call.name), call.first("a function of x and y")?)
 }
 
 impl<C: Charted> Kind for OnChart<C> {

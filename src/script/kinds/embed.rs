@@ -20,7 +20,7 @@ use crate::script::runtime::{args, convert};
 use crate::script::syntax::lexer::{TokenKind, Tokens};
 use crate::shape::primitive;
 
-/// These two come first, as [`crate::scene::embed::TIME`] says.
+/// This and [`VOLUME`] must be its first two keys: see [`crate::scene::embed::TIME`].
 const TIME: Key = property(
     "time",
     ValueType::Size,
@@ -102,7 +102,7 @@ fn take_in(context: Context<'_>, part: &Part) -> Outcome<()> {
     context.recorder().spend(part.bytes)
 }
 
-/// The scene that a value embeds, or else an error that calls the value `name`.
+/// An embed's object, its timeline and its file's stem, or else an error that calls the value `name`.
 pub fn embedded(context: Context<'_>, name: &str, value: &Value) -> Outcome<(ObjectId, Arc<Timeline>, String)> {
     let recorder = context.recorder();
     let found = convert::as_object(value).and_then(|id| {

@@ -7,7 +7,7 @@ use glam::{DAffine2, DAffine3, DVec2, DVec3};
 use crate::scene::kind::{Built, Geometry, Kind, Origin, PaintMode, ShapeSpec, Traits};
 use crate::scene::schema::{Key, REQUIRED, Usage, ValueType, key, property};
 use crate::scene::space::Extent;
-use crate::scene::state::{PIXEL, State};
+use crate::scene::state::State;
 use crate::scene::value::PropertyValue;
 use crate::scene::{Dependent, ObjectId, Outcome, Sampler};
 use crate::shape::Art;
@@ -63,7 +63,7 @@ impl<C: Connector> Kind for ConnectorKind<C> {
 
     fn live_geometry(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<Geometry> {
         let ends = attached_ends(scene, id, &state.spec, C::STOPS_AT_EDGE)?;
-        Some(Art::between(ends, |from, to| C::art(&state.spec, from, to, state.style.stroke_pixels() * PIXEL)).into())
+        Some(Art::between(ends, |from, to| C::art(&state.spec, from, to, state.style.stroke_units())).into())
     }
 
     fn keys_to_mix(&self, scene: &Sampler<'_>, id: ObjectId, state: &State<'_>) -> Option<ShapeSpec> {

@@ -78,7 +78,7 @@ pub const FLOW: Function = Function {
     },
 };
 
-fn size_of(area: Rect) -> DVec2 {
+fn dimensions(area: Rect) -> DVec2 {
     DVec2::new(area.width(), area.height())
 }
 
@@ -88,7 +88,7 @@ fn field(call: &Call<'_>, flows: bool) -> Outcome<ObjectId> {
     let region = Region::of(call, first)?;
     let given = call.maybe(&STEP, PropertyValue::pair)?;
     if given.is_some_and(|step| {
-        !(step.min_element() > 0.0 && (size_of(region.shown(first)) / step + 1.0).element_product() <= MOST_ARROWS)
+        !(step.min_element() > 0.0 && (dimensions(region.shown(first)) / step + 1.0).element_product() <= MOST_ARROWS)
     }) {
         return Err(
             Fault::new("`step` must be above 0, and leave no more arrows than the limit of 100,000").at_key(STEP.name)
@@ -97,7 +97,7 @@ fn field(call: &Call<'_>, flows: bool) -> Outcome<ObjectId> {
     let scale_of = |chart: Option<Chart>| chart.unwrap_or(Chart::PLAIN).art_from_scaled().transform_vector2(DVec2::ONE);
     let sampling = move |batch: Batch<'_>, _: &ShapeSpec, axes: Option<Chart>| {
         let (area, chart) = (region.shown(axes), axes.unwrap_or(Chart::PLAIN));
-        let (corner, size) = (to_vector(area.origin()), size_of(area));
+        let (corner, size) = (to_vector(area.origin()), dimensions(area));
         let (origin, step, counts) = if flows {
             let cells = (size * scale_of(axes) / FLOW_SAMPLES).ceil().clamp(DVec2::ONE, DVec2::splat(200.0));
             (corner, size / cells, cells + 1.0)

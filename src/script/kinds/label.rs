@@ -47,12 +47,12 @@ pub fn art(context: Context<'_>, name: &str, value: &Value) -> Outcome<Arc<Art>>
     let (drawn, size) = match maths_in(&words) {
         Some(source) => {
             formulas::check_quotes(context, &words)?;
-            let macros = context.host.formulas.borrow().macros.clone();
+            let macros = formulas::macros(context);
             (Formula { source, macros: &macros }.draw().map_err(|error| error.diagnostic)?, MATHS_SIZE)
         }
         None if shape::has_maths(&words) => {
             formulas::check_quotes(context, &words)?;
-            let macros = context.host.formulas.borrow().macros.clone();
+            let macros = formulas::macros(context);
             (shape::prose(&words, &TextStyle::default(), &macros).map_err(|error| error.diagnostic)?.drawn.clone(), 1.0)
         }
         None => (shape::text(&words, &TextStyle::default()), 1.0),

@@ -11,7 +11,7 @@ mod boolean;
 mod brace;
 mod captions;
 mod cells;
-mod chart;
+pub mod chart;
 mod code;
 mod contour;
 mod dot;

@@ -1,4 +1,4 @@
-//! SVG files and images. Both are a [`Picture`], as the copy of a part is.
+//! SVG files and images. Both are of the kind [`Picture`].
 
 use crate::assets::Asset;
 use crate::scene::kind::ShapeSpec;
@@ -9,7 +9,6 @@ use crate::scene::value::PropertyValue;
 use crate::scene::{ObjectId, Outcome};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{blueprint, object};
-use crate::script::runtime::convert;
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{self, Drawn};
 
@@ -48,7 +47,7 @@ fn picture(call: &Call<'_>, load: impl Fn(&Asset) -> crate::diagnostic::Result<D
     let [width, height] = &SIZE_KEYS;
     call.either(height, &FIT)?;
     call.either(width, &FIT)?;
-    let Drawn { art, warnings } = load(&context.asset(&convert::text("its file", call.first("a file's name")?)?)?)?;
+    let Drawn { art, warnings } = load(&call.file()?)?;
     warnings.into_iter().for_each(|warning| context.warn(warning));
     let frame = context.recorder().sampler().frame_size();
     let fitted = call.maybe(&FIT, |_| PropertyValue::from(frame.y.min(frame.x / art.frame.width())))?;

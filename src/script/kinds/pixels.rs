@@ -17,7 +17,6 @@ use crate::script::runtime::batch::{Answer, Arguments, Batch};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::{create_in, object};
 use crate::script::runtime::function::{Body, Function};
-use crate::script::runtime::hooks::Read;
 use crate::script::runtime::host::Context;
 use crate::script::runtime::live::{LIVE, SAMPLES};
 use crate::script::runtime::{convert, read};
@@ -63,7 +62,7 @@ struct Coloring {
 }
 
 impl Coloring {
-    /// Nil, like a number that is not one, is clear.
+    /// Nil and NaN are clear.
     fn bytes(&self, context: Context<'_>, answer: Answer) -> Outcome<[u8; 4]> {
         let color = match answer {
             Answer::Number(number) if !number.is_nan() => {
@@ -129,8 +128,8 @@ fn pixels(call: &Call<'_>) -> Outcome<ObjectId> {
             None => {
                 // A few calls show whether it reads anything.
                 draw(DVec2::splat(4.0))?;
-                let reads: Option<Vec<Read>> = batch.context.host.hooks.borrow().reads.clone();
-                let follows = spec.get(&LIVE).flag() && reads.is_some_and(|reads| !reads.is_empty());
+                let has_read = batch.context.host.hooks.borrow().reads.as_ref().is_some_and(|reads| !reads.is_empty());
+                let follows = spec.get(&LIVE).flag() && has_read;
                 draw(seen * if follows || axes != first { COARSE } else { FINE })
             }
         }

@@ -33,7 +33,7 @@ fn prose(call: &Call<'_>) -> Outcome<ObjectId> {
         formulas::check_quotes(context, &words)?;
     }
     let widest = (context.recorder().sampler().frame_size().x - 2.0 * MARGIN).max(MARGIN);
-    let macros = context.host.formulas.borrow().macros.clone();
+    let macros = formulas::macros(context);
     create(call, ShapeSpec::new(Prose { macros, widest }, KEYS).with(&WORDS, words))
 }
 

@@ -8,6 +8,7 @@ use crate::scene::schema::{Key, Usage, ValueType, property};
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, Outcome};
 use crate::script::runtime::construct::object;
+use crate::script::runtime::formulas;
 use crate::script::runtime::function::{Body, Function};
 use crate::shape::{Art, Formula, Piece, Slot};
 
@@ -20,10 +21,7 @@ pub const TEX: Function = Function {
     example: &[r#"add(tex{ "x^2 + y", size = 1.2 })"#],
     body: Body::Kind {
         signature: object(&[FORMULA, SIZE]).with_entries("string", 1),
-        make: |call| {
-            let macros = call.context.host.formulas.borrow().macros.clone();
-            text::make_from_string(call, Tex { macros }, &FORMULA)
-        },
+        make: |call| text::make_from_string(call, Tex { macros: formulas::macros(call.context) }, &FORMULA),
     },
 };
 

@@ -12,7 +12,7 @@ use crate::script::runtime::properties::NAME;
 use crate::script::runtime::read;
 use crate::script::runtime::signature::Signature;
 
-/// It comes first, as [`crate::scene::kind::builtin::HELD_VALUE`] says.
+/// This must be its first key: see [`crate::scene::kind::builtin::HELD_VALUE`].
 const HELD: Key = property("value", ValueType::Any, "", "the value to hold").used_as(Usage::Entry);
 const RANGE: Key =
     key("range", ValueType::Range, "", "the ends of a slider for it in the studio, as `{least, most}`").or("no slider");

@@ -9,14 +9,16 @@ use super::hooks::{BodyState, Read};
 use super::host::Context;
 use crate::scene::{Fault, Outcome};
 
-/// Stands in the place of a second number that a function did not give. No arithmetic comes to just this.
+/// Written as the second number of an answer that is a single number, or negated for one that is no number or point.
+/// It is so odd that no function will give it by chance.
 const MARK: f64 = 1.234_567_890_123e-291;
 
 /// What `batch.luau` gives, and the metatables that objects have outside a batch and in one.
 pub struct Batcher {
     each: Function,
     use_cache: Function,
-    metatables: [Table; 2],
+    plain_metatable: Table,
+    caching_metatable: Table,
 }
 
 /// How a point is handed to a function.
@@ -35,7 +37,7 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// Nil is not finite.
+    /// Nil gives NaN.
     pub fn number(self, what: &str) -> Outcome<f64> {
         match self {
             Self::Number(number) => Ok(number),
@@ -44,7 +46,7 @@ impl Answer {
         }
     }
 
-    /// From above. Nil is not finite.
+    /// Its x and y. Nil gives NaN.
     pub fn point(self, what: &str) -> Outcome<DVec2> {
         match self {
             Self::Point(point) => Ok(point.truncate()),
@@ -77,7 +79,8 @@ impl Batcher {
         Ok(Self {
             each: helpers.raw_get("each")?,
             use_cache: helpers.raw_get("use_cache")?,
-            metatables: [metatable, cached],
+            plain_metatable: metatable,
+            caching_metatable: cached,
         })
     }
 }
@@ -99,13 +102,13 @@ pub fn run<T>(
     let hooks = &context.host.hooks;
     let outer_reads = hooks.borrow_mut().reads.replace(Vec::new());
     let outer_body = std::mem::replace(&mut hooks.borrow_mut().body, BodyState::Running);
-    context.lua.set_type_metatable::<LightUserData>(Some(batcher.metatables[1].clone()));
+    context.lua.set_type_metatable::<LightUserData>(Some(batcher.caching_metatable.clone()));
 
     let outcome = body(Batch { context });
 
-    context
-        .lua
-        .set_type_metatable::<LightUserData>(Some(batcher.metatables[usize::from(outer_reads.is_some())].clone()));
+    if outer_reads.is_none() {
+        context.lua.set_type_metatable::<LightUserData>(Some(batcher.plain_metatable.clone()));
+    }
     hooks.borrow_mut().body = outer_body;
     let reads = std::mem::replace(&mut hooks.borrow_mut().reads, outer_reads);
     let outcome = outcome?;
@@ -122,7 +125,7 @@ impl Batch<'_> {
         points: impl Iterator<Item = DVec2>,
         mut convert: impl FnMut(DVec2, Answer) -> Outcome<T>,
     ) -> Outcome<Vec<T>> {
-        /// Luau's memory is taken for no more than so many at once.
+        /// The most points in one buffer, which counts towards Luau's memory.
         const CHUNK: usize = 4096;
         let batcher = self.context.host.batcher.get().expect("the sandbox has been installed");
         let points: Vec<[f64; 3]> = points.map(|point| [point.x, point.y, 0.0]).collect();

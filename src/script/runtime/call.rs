@@ -7,6 +7,7 @@ use super::hints::{self, Among};
 use super::host::Context;
 use super::signature::Signature;
 use super::values::RunHandle;
+use crate::assets::Asset;
 use crate::diagnostic::Diagnostic;
 use crate::scene::schema::{Key, REQUIRED};
 use crate::scene::{Fault, ObjectId, Outcome};
@@ -212,6 +213,11 @@ impl<'c> Call<'c> {
     /// Its first entry, which is `what`.
     pub fn first(&self, what: &str) -> Outcome<&Value> {
         self.entries.first().ok_or_else(|| Fault::new(format!("`{}` needs {what} as its first entry", self.name)))
+    }
+
+    /// The file that its first entry names.
+    pub fn file(&self) -> Outcome<Asset> {
+        self.context.asset(&convert::text("its file", self.first("a file's name")?)?)
     }
 
     /// The objects among its entries, of which there must be one at least.

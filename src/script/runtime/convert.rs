@@ -150,6 +150,10 @@ pub fn text(name: &str, value: &Value) -> Outcome<Arc<str>> {
     }
 }
 
+pub fn function(name: &str, value: &Value) -> Outcome<mlua::Function> {
+    value.as_function().cloned().ok_or_else(|| mismatch(name, "a function", value))
+}
+
 /// The name in a table's `__type`, which ours have.
 fn type_name(table: &mlua::Table) -> Option<String> {
     table.metatable()?.raw_get("__type").ok()

@@ -55,6 +55,10 @@ pub fn set_macros(context: Context<'_>, value: &Value) -> Outcome<()> {
     Ok(())
 }
 
+pub fn macros(context: Context<'_>) -> Arc<str> {
+    context.host.formulas.borrow().macros.clone()
+}
+
 /// A string that is LaTeX.
 pub fn text(context: Context<'_>, name: &str, value: &Value) -> Outcome<Arc<str>> {
     let text = convert::text(name, value)?;
@@ -76,7 +80,8 @@ pub fn check_quotes(context: Context<'_>, text: &str) -> Outcome<()> {
         .at_call(&stack))
 }
 
-/// The symbols that some LaTeX shows, if it may use the scene's macros, which a morph does not know. Otherwise itself.
+/// LaTeX as a morph can match it. A morph does not know the scene's macros, so a source that may use one is replaced
+/// by the symbols that it shows.
 pub fn spelled_out(context: Context<'_>, source: &str) -> Outcome<String> {
     check_quotes(context, source)?;
     let macros = &context.host.formulas.borrow().macros;

@@ -90,7 +90,7 @@ impl Function {
                 let (call, stack) = (call(signature)?, context.call_stack());
                 live::refresh(context)?;
                 let id = make(&call)?;
-                properties::name_for_wholes(&call, id)?;
+                properties::set_id_and_data(&call, id)?;
                 context.recorder().identify(id, &stack);
                 Ok(convert::from_object(id))
             }

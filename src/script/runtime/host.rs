@@ -13,7 +13,7 @@ use super::batch::Batcher;
 use super::diagnose::diagnose;
 use super::formulas::Formulas;
 use super::hooks::Hooks;
-use super::live::Lives;
+use super::live::LiveObjects;
 use super::parts::{Launch, Parts};
 use super::sources::Sources;
 use super::time_limit::{TimeLimit, out_of_time};
@@ -45,7 +45,7 @@ pub struct Host {
     pub batcher: OnceCell<Batcher>,
     /// Luau's `table.clone`.
     pub clone_table: OnceCell<mlua::Function>,
-    pub lives: RefCell<Lives>,
+    pub lives: RefCell<LiveObjects>,
     /// The `data` of each object that has any.
     pub data: RefCell<FxHashMap<ObjectId, Value>>,
     /// What each animation that names `"screen"` was made from, by its address.

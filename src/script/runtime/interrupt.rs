@@ -12,7 +12,7 @@ use mlua::{Lua, VmState, ffi};
 
 use super::host::Host;
 
-/// A script, and mlua's own interrupt.
+/// The script that runs on this thread, and the interrupt that mlua installed for it.
 type Running = Option<(Rc<Host>, ffi::lua_InterruptFunction)>;
 
 thread_local! {

@@ -40,17 +40,18 @@ pub struct Live {
     /// What it read at its last call, and the values that Luau was given.
     reads: Vec<Read>,
     cache: Table,
-    /// Whether it followed those at that call. If it has not since, it is given the same values again.
+    /// Whether its `live` key was on at that call. While that stays off, it is given the values in `cache` again.
     was_following: bool,
     /// All that its last call depended on, and when that was last found to hold.
     inputs: Vec<PropertyValue>,
     checked_at: f64,
-    /// The objects that keep to it.
+    /// The objects that are attached to it, lie on it, or read its shape.
     dependents: Vec<ObjectId>,
 }
 
 #[derive(Default)]
-pub struct Lives {
+pub struct LiveObjects {
+    /// Sorted by id.
     list: Vec<Live>,
     /// When all of them were last brought up to date.
     fresh_at: Option<Moment>,
@@ -103,7 +104,7 @@ pub fn call_again<T>(
     call: impl FnOnce(Batch<'_>, &mlua::Function) -> Outcome<T>,
 ) -> Option<Outcome<T>> {
     let lives = context.host.lives.borrow();
-    let live = &lives.list[lives.list.binary_search_by_key(&id, |live| live.id).ok()?];
+    let live = &lives.list[lives.index_of(id)?];
     let (function, cache) = (live.function.clone()?, live.cache.clone());
     drop(lives);
     Some(batch::run(context, &cache, |batch| call(batch, &function)).map(|(made, _)| made))
@@ -111,10 +112,11 @@ pub fn call_again<T>(
 
 /// Gives each copy the function of its original.
 pub fn copy(context: Context<'_>, copies: &[[ObjectId; 2]]) {
-    let list = &mut context.host.lives.borrow_mut().list;
+    let mut lives = context.host.lives.borrow_mut();
     for &[original, id] in copies {
-        if let Ok(index) = list.binary_search_by_key(&original, |live| live.id) {
-            list.push(Live { id, dependents: Vec::new(), ..list[index].clone() });
+        if let Some(index) = lives.index_of(original) {
+            let copy = Live { id, dependents: Vec::new(), ..lives.list[index].clone() };
+            lives.list.push(copy);
         }
     }
 }
@@ -123,14 +125,14 @@ fn is_following(spec: &ShapeSpec) -> bool {
     spec.own(LIVE.name).is_none() || spec.get(&LIVE).flag()
 }
 
-fn settings_of(spec: &ShapeSpec) -> impl Iterator<Item = Property> + use<> {
+fn own_properties(spec: &ShapeSpec) -> impl Iterator<Item = Property> + use<> {
     spec.properties().map(|(property, _)| property)
 }
 
 impl Live {
     fn inputs(&self, scene: &Sampler<'_>, chart: Option<Chart>) -> Vec<PropertyValue> {
         let mut inputs: Vec<PropertyValue> =
-            settings_of(&scene.object(self.id).spec).map(|property| scene.value(self.id, property)).collect();
+            own_properties(&scene.object(self.id).spec).map(|property| scene.value(self.id, property)).collect();
         inputs.extend(chart.into_iter().flat_map(|chart| chart.ranges).map(PropertyValue::from));
         for &read in self.reads.iter().filter(|_| self.was_following) {
             match read {
@@ -158,14 +160,14 @@ impl Live {
         let rests = |id: ObjectId, property| {
             recorder.object(id).channel(property).is_none_or(|channel| channel.rests_from(time))
         };
-        let is_set = |id: ObjectId| settings_of(&recorder.object(id).spec).all(|property| rests(id, property));
+        let keys_rest = |id: ObjectId| own_properties(&recorder.object(id).spec).all(|property| rests(id, property));
         let is_still = |read: &Read| matches!(*read, Read::Property(id, property) if stands_alone(recorder, id, property) && rests(id, property));
-        is_set(self.id)
-            && recorder.sampler().axes_of(self.id).is_none_or(is_set)
+        keys_rest(self.id)
+            && recorder.sampler().axes_of(self.id).is_none_or(keys_rest)
             && (!self.was_following || self.reads.iter().all(is_still))
     }
 
-    /// Whether it has left the screen or been hidden, and so has all that keeps to it.
+    /// Whether it has left the screen or been hidden, and so have all its dependents.
     fn is_retired(&self, scene: &Sampler<'_>) -> bool {
         let is_retired = |id: ObjectId| scene.presence(id) != Presence::Never && !scene.is_visible(id);
         is_retired(self.id) && self.dependents.iter().all(|&id| is_retired(id))
@@ -177,16 +179,19 @@ pub fn stands_alone(recorder: &Recorder, id: ObjectId, property: Property) -> bo
     property.is(Flag::Plain) || recorder.object(id).role() == Role::Value
 }
 
-impl Lives {
+impl LiveObjects {
+    fn index_of(&self, id: ObjectId) -> Option<usize> {
+        self.list.binary_search_by_key(&id, |live| live.id).ok()
+    }
+
     fn find_dependents(&mut self, recorder: &Recorder) {
         for id in recorder.ids().skip(std::mem::replace(&mut self.searched, recorder.ids().len())) {
             let object = recorder.object(id);
-            let own =
-                self.list.binary_search_by_key(&id, |live| live.id).ok().map(|index| self.list[index].reads.clone());
+            let own = self.index_of(id).map(|index| self.list[index].reads.clone());
             let read =
                 own.into_iter().flatten().filter_map(|read| if let Read::Shape(id) = read { Some(id) } else { None });
             for source in object.spec.attachments().chain(object.coordinate_parent).chain(read) {
-                if let Ok(index) = self.list.binary_search_by_key(&source, |live| live.id) {
+                if let Some(index) = self.index_of(source) {
                     self.list[index].dependents.push(id);
                 }
             }

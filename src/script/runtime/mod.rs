@@ -1,4 +1,5 @@
-//! What the scene functions are built on. Each file uses only those above it:
+//! What the scene functions are built on. Each file builds on those above it, except that `host` also holds the
+//! state of later ones, and `read` checks a formula through `formulas`:
 //!
 //! | File | Job |
 //! |---|---|

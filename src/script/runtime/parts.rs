@@ -42,7 +42,7 @@ struct Job {
 }
 
 /// What the threads that load one script's parts need.
-struct Workshop {
+struct PartLoader {
     shared: Arc<Shared>,
     /// The script's file, after those that embed it.
     chain: Vec<PathBuf>,
@@ -53,7 +53,7 @@ struct Workshop {
 
 /// The parts of one script.
 pub struct Parts {
-    workshop: Arc<Workshop>,
+    loader: Arc<PartLoader>,
     earlier: Vec<Arc<Part>>,
     jobs: RefCell<Vec<Arc<Job>>>,
     /// Those that the script has asked for.
@@ -63,7 +63,7 @@ pub struct Parts {
 impl Parts {
     /// For the script that runs on this thread.
     pub fn new(launch: &Launch) -> Self {
-        let workshop = Workshop {
+        let loader = PartLoader {
             shared: launch.shared.clone(),
             chain: launch.outer.iter().chain([&launch.request.path]).cloned().collect(),
             cancel: Arc::default(),
@@ -71,7 +71,7 @@ impl Parts {
             script: thread::current(),
         };
         Self {
-            workshop: Arc::new(workshop),
+            loader: Arc::new(loader),
             earlier: launch.earlier.clone(),
             jobs: RefCell::default(),
             used: RefCell::default(),
@@ -80,7 +80,7 @@ impl Parts {
 
     /// The scene that was opened.
     pub fn outermost(&self) -> &Path {
-        &self.workshop.chain[0]
+        &self.loader.chain[0]
     }
 
     /// Whether this is the first part to be asked for, and no earlier load has left any.
@@ -117,7 +117,7 @@ impl Parts {
 
     /// Stops the parts that are still loading, which nothing waits for.
     pub fn cancel(&self) {
-        self.workshop.cancel.store(true, Ordering::Relaxed);
+        self.loader.cancel.store(true, Ordering::Relaxed);
     }
 
     fn job(&self, request: Request) -> Outcome<Arc<Job>> {
@@ -126,8 +126,8 @@ impl Parts {
         }
         self.check(&request.path)?;
         let same = self.earlier.iter().find(|part| part.request == request);
-        let current = same.filter(|part| part.is_current(&self.workshop.shared)).cloned();
-        if current.is_none() && self.workshop.shared.part_count.fetch_add(1, Ordering::Relaxed) >= limits::PARTS {
+        let current = same.filter(|part| part.is_current(&self.loader.shared)).cloned();
+        if current.is_none() && self.loader.shared.part_count.fetch_add(1, Ordering::Relaxed) >= limits::PARTS {
             return Err(limits::too_many_parts());
         }
         let earlier = same.or_else(|| self.earlier.iter().find(|part| part.request.path == request.path)).cloned();
@@ -139,7 +139,7 @@ impl Parts {
     fn check(&self, path: &Path) -> Outcome<()> {
         let name = path.display();
         let real = path.canonicalize().map_err(|why| crate::assets::unreadable(path, why))?;
-        let chain = &self.workshop.chain;
+        let chain = &self.loader.chain;
         if !is_luau(&real) || !real.is_file() {
             Err(Fault::new(format!("`{name}` is not a scene")).hint("scenes are `.luau` files"))
         } else if chain.iter().any(|outer| outer.canonicalize().is_ok_and(|outer| outer == real)) {
@@ -153,14 +153,13 @@ impl Parts {
 
     /// Starts a thread that does each of these jobs that no other has taken.
     fn spawn(&self, jobs: Vec<Arc<Job>>) -> Outcome<()> {
-        let workshop = self.workshop.clone();
+        let loader = self.loader.clone();
         let work = move || {
-            let is_free = |job: &&Arc<Job>| {
-                !workshop.cancel.load(Ordering::Relaxed) && !job.is_taken.swap(true, Ordering::Relaxed)
-            };
+            let is_free =
+                |job: &&Arc<Job>| !loader.cancel.load(Ordering::Relaxed) && !job.is_taken.swap(true, Ordering::Relaxed);
             for job in jobs.iter().filter(is_free) {
-                _ = job.part.set(Arc::new(workshop.load(job)));
-                workshop.script.unpark();
+                _ = job.part.set(Arc::new(loader.load(job)));
+                loader.script.unpark();
             }
         };
         let thread = thread::Builder::new().name("part".into()).stack_size(STACK_BYTES).spawn(work);
@@ -168,7 +167,7 @@ impl Parts {
     }
 }
 
-impl Workshop {
+impl PartLoader {
     fn load(&self, Job { request, earlier, .. }: &Job) -> Part {
         let launch = Launch {
             request: request.clone(),

@@ -191,7 +191,7 @@ pub fn given_by(call: &Call<'_>, id: ObjectId, resolve: impl Fn(&Value) -> Outco
 }
 
 /// Gives an object the `id` and the `data` of the call that made it.
-pub fn name_for_wholes(call: &Call<'_>, id: ObjectId) -> Outcome<()> {
+pub fn set_id_and_data(call: &Call<'_>, id: ObjectId) -> Outcome<()> {
     if call.has(&ID) {
         let tag = call.maybe(&ID, |tag| tag.text().into())?;
         call.context.recorder().set_tag(id, tag);

@@ -82,6 +82,11 @@ pub fn placed_object(context: Context<'_>, name: &str, value: &Value) -> Outcome
     Ok(id)
 }
 
+/// The [`placed_object`]s among these values, with lists opened.
+pub fn placed_objects(context: Context<'_>, name: &str, values: &[Value]) -> Outcome<Vec<ObjectId>> {
+    convert::flattened(values, &|value| placed_object(context, name, value))
+}
+
 pub fn spot(context: Context<'_>, name: &str, value: &Value) -> Outcome<Spot> {
     match value {
         Value::LightUserData(_) => placed_object(context, name, value).map(Spot::Object),

@@ -17,7 +17,7 @@ use crate::script::options::Overrun;
 use crate::script::syntax::source::Source;
 
 /// In processor time, which a busy machine does not stretch.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LIMIT: Duration = Duration::from_secs(10);
 /// A cursor that creeps by less than this counts as standing still.
 const LEAST_STEP: f64 = 1e-3;
 /// The time between the watchdog's questions.
@@ -33,7 +33,7 @@ pub struct TimeLimit {
     cursor: Cell<f64>,
     watch: Arc<Watch>,
     /// The watchdog ends when this is dropped.
-    leash: Cell<Option<Sender<()>>>,
+    keep_alive: Cell<Option<Sender<()>>>,
 }
 
 /// What the script and its watchdog share.
@@ -55,24 +55,27 @@ struct Status {
 
 impl TimeLimit {
     pub fn new(on_overrun: Option<Overrun>) -> Self {
-        let (watch, (leash, end)) = (Arc::<Watch>::default(), mpsc::channel());
+        let (watch, (keep_alive, end)) = (Arc::<Watch>::default(), mpsc::channel());
         let watched = watch.clone();
-        let guard = move || {
+        let watchdog = move || {
             let (mut silence, mut clock) = (Duration::ZERO, ProcessTime::now());
             while end.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
                 let worked = std::mem::replace(&mut clock, ProcessTime::now()).elapsed().min(PERIOD);
                 let status = watched.status();
                 let is_silent = watched.is_asked.swap(true, Ordering::Relaxed) && !status.is_excused;
                 silence = if is_silent { silence + worked } else { Duration::ZERO };
-                if let Some(tell) =
-                    on_overrun.as_ref().filter(|_| is_silent && status.used + silence > PATIENCE + GRACE)
-                {
+                if let Some(tell) = on_overrun.as_ref().filter(|_| is_silent && status.used + silence > LIMIT + GRACE) {
                     return tell(status.overrun());
                 }
             }
         };
-        std::thread::Builder::new().name("watchdog".into()).spawn(guard).expect("a thread can be started");
-        Self { began: Cell::new(Some(work_done())), cursor: Cell::new(0.0), watch, leash: Cell::new(Some(leash)) }
+        std::thread::Builder::new().name("watchdog".into()).spawn(watchdog).expect("a thread can be started");
+        Self {
+            began: Cell::new(Some(work_done())),
+            cursor: Cell::new(0.0),
+            watch,
+            keep_alive: Cell::new(Some(keep_alive)),
+        }
     }
 
     pub fn note_source(&self, source: &Source) {
@@ -117,7 +120,7 @@ impl TimeLimit {
     }
 
     pub fn is_passed(&self) -> bool {
-        self.is_asked() && self.answer() > PATIENCE
+        self.is_asked() && self.answer() > LIMIT
     }
 
     #[cold]
@@ -132,7 +135,7 @@ impl TimeLimit {
 
     /// The script has ended.
     pub fn end(&self) {
-        self.leash.take();
+        self.keep_alive.take();
     }
 }
 
@@ -151,7 +154,7 @@ impl Status {
 }
 
 pub fn out_of_time(hint: &str) -> Diagnostic {
-    let seconds = PATIENCE.as_secs();
+    let seconds = LIMIT.as_secs();
     Diagnostic::error(format!("the script ran for the limit of {seconds} s without moving the cursor")).with_hint(hint)
 }
 
@@ -169,7 +172,7 @@ mod tests {
         let limit = TimeLimit::new(Some(Arc::new(move |error| _ = tell.send(error))));
         limit.note_source(&Source::new("scene.luau".into(), "wait(1)\nunion{ all }"));
         limit.note_call(Site { file: 0, offset: 8 });
-        limit.watch.status().used = PATIENCE + GRACE;
+        limit.watch.status().used = LIMIT + GRACE;
         (limit, told)
     }
 

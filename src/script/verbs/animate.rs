@@ -28,9 +28,7 @@ pub const ANIMATE: Function = Function {
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
-    let entry = call.first("a function of p")?;
-    let body =
-        entry.as_function().cloned().ok_or_else(|| convert::mismatch("the body of `animate`", "a function", entry))?;
+    let body = convert::function("the body of `animate`", call.first("a function of p")?)?;
     Ok(Draft::new(Animate { lua: call.context.lua.weak(), body }, Vec::new()))
 }
 

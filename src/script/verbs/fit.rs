@@ -15,7 +15,7 @@ use crate::scene::{ObjectId, Outcome};
 use crate::script::runtime::animation::{Draft, animation};
 use crate::script::runtime::call::Call;
 use crate::script::runtime::function::{Body, Function};
-use crate::script::runtime::{convert, read};
+use crate::script::runtime::read;
 
 const MARGIN: Key = key("margin", ValueType::Number, "0.5", "the space that is left around what is framed, in units");
 const X: Key =
@@ -32,8 +32,7 @@ pub const FIT: Function = Function {
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
-    let objects =
-        convert::flattened(&call.entries, &|value| read::placed_object(call.context, "what `fit` frames", value))?;
+    let objects = read::placed_objects(call.context, "what `fit` frames", &call.entries)?;
     let ranges = [call.maybe(&X, PropertyValue::pair)?, call.maybe(&Y, PropertyValue::pair)?];
     Ok(Draft::new(Fit { objects, ranges, margin: call.number(&MARGIN)? }, vec![ObjectId::CAMERA]))
 }

@@ -174,8 +174,8 @@ impl Highlight {
         let site = Some(binder.animation().stack.site);
         let mark = binder.model.create(Blueprint { site, ..Blueprint::plain("highlight", spec, given) })?;
         binder.accompany(mark, target)?;
-        lit.into_iter()
-            .try_for_each(|share| binder.write_at(mark, Property::Trim, target.when, Action::Sweep(share)))?;
+        let Some(share) = lit else { return binder.write_at(mark, Property::Shown, target.when, Action::Flash) };
+        binder.write_at(mark, Property::Trim, target.when, Action::Sweep(share))?;
         // A light that runs swells from nothing, so that it does not come on as a dot.
         let width = binder.scene().state(mark).style.stroke_pixels();
         let swell = Tween {
@@ -185,9 +185,6 @@ impl Highlight {
             space: binder.color_space(),
             pulses: true,
         };
-        if lit.is_none() {
-            return binder.write_at(mark, Property::Shown, target.when, Action::Flash);
-        }
         binder.write_at(mark, Property::StrokeWidth, target.when, Action::Set(0.0.into()))?;
         binder.write_at(mark, Property::StrokeWidth, target.when, Action::Tween(Box::new(swell)))
     }

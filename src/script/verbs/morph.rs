@@ -174,10 +174,8 @@ impl Morphing {
         }
         Ok(())
     }
-}
 
-impl Morphing {
-    /// For what has no in-betweens: each fades where it is.
+    /// For objects that cannot be morphed into one another: each fades where it is.
     fn cross_fade(&self, binder: &mut Binder<'_>, source: &Target, to: ObjectId) -> Outcome<()> {
         let manner = |id: ObjectId| Shown { reveal: Reveal::Fade, by: Some(id), ..Shown::FULL };
         let order = binder.scene().presence(source.id).arrival().unwrap_or_default().order;
@@ -202,7 +200,7 @@ impl Morphing {
 
 /// Whether another morph of this source starts at the same moment.
 fn is_morphing_already(scene: &Sampler<'_>, source: &Target) -> bool {
-    let operations = scene.object(source.id).channel(Property::Morph).map_or(&[][..], |channel| channel.operations());
+    let operations = scene.object(source.id).operations(Property::Morph);
     let mut at_start = operations
         .iter()
         .rev()

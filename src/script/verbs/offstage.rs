@@ -10,7 +10,6 @@ use crate::scene::ObjectId;
 use crate::scene::animation::Spot;
 use crate::scene::build::Binder;
 use crate::scene::property::Style;
-use crate::scene::state::PIXEL;
 
 /// The least distance past the view's edge at which an object is out of sight.
 const OFFSTAGE_MARGIN: f64 = 0.15;
@@ -66,5 +65,5 @@ fn cargo(binder: &Binder<'_>) -> FxHashMap<ObjectId, Vec<ObjectId>> {
 fn overhang(style: &Style) -> f64 {
     let shadow = style.shadow.as_ref().map_or(0.0, |shadow| shadow.offset.length() + BLUR_REACH * shadow.blur);
     // The point of a corner reaches up to two widths.
-    2.0 * style.stroke_pixels() * PIXEL + BLUR_REACH * style.blur + shadow
+    2.0 * style.stroke_units() + BLUR_REACH * style.blur + shadow
 }

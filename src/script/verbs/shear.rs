@@ -74,8 +74,7 @@ pub fn bind(binder: &mut Binder<'_>, matrix: DMat3, axes: Option<ObjectId>) -> O
 
 /// From the space of some axes to the scene's, as if no matrix had warped them.
 fn unwarped(scene: &Sampler<'_>, axes: ObjectId) -> DAffine3 {
-    let warps = scene.object(axes).channel(Property::Skew).and_then(|channel| channel.operations().first());
-    warps.map_or_else(
+    scene.object(axes).operations(Property::Skew).first().map_or_else(
         || scene.space_from_object(axes),
         |first| scene.at_time(first.when.opens.min(scene.time())).space_from_object(axes),
     )

@@ -15,9 +15,9 @@ use crate::scene::kind::{PaintMode, Role};
 use crate::scene::property::Property;
 use crate::scene::schema::{Key, ValueType, key};
 use crate::scene::space::inverse;
-use crate::scene::value::PropertyValue;
 use crate::scene::warp::{SceneMap, Warp, Warps};
 use crate::scene::{Fault, ObjectId, Outcome, Sampler};
+use crate::script::kinds::chart::axes_of;
 use crate::script::runtime::animation::{Draft, animation, on_targets};
 use crate::script::runtime::batch::{self, Answer, Arguments};
 use crate::script::runtime::call::Call;
@@ -52,8 +52,7 @@ pub const WARP: Function = Function {
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     call.either(&MATRIX, &BY)?;
-    let function =
-        call.optional(&BY, |by| by.as_function().cloned().ok_or_else(|| convert::mismatch(BY.name, "a function", by)))?;
+    let function = call.optional(&BY, |by| convert::function(BY.name, by))?;
     let map = match (function, call.given(&MATRIX)) {
         (Some(function), _) => Map::Function(call.context.lua.weak(), function),
         (None, Some(_)) => Map::Matrix(call.read(&MATRIX, matrix)?),
@@ -63,10 +62,7 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
             );
         }
     };
-    let axes = call.maybe(&AXES, PropertyValue::object)?;
-    if axes.is_some_and(|axes| !call.context.recorder().object(axes).spec.traits.has_chart) {
-        return Err(Fault::new("`axes` must be an object made by `axes{}` or `plane{}`").at_key(AXES.name));
-    }
+    let (axes, _) = axes_of(call)?;
     on_targets(call, |_| Ok(Warping { map, axes }))
 }
 
@@ -246,9 +242,7 @@ impl Plan<'_, '_> {
         let travel = |id: Option<ObjectId>| id.and_then(|id| self.travels.get(&id).copied());
         let host = scene.object(id).coordinate_parent;
         let hosts = std::iter::successors(host, |&host| scene.object(host).coordinate_parent);
-        let shared = scene
-            .ancestors(id)
-            .find(|&whole| hosts.clone().any(|host| scene.ancestors(host).any(|other| other == whole)));
+        let shared = scene.ancestors(id).find(|&whole| hosts.clone().any(|host| scene.is_within(host, whole)));
         travel(scene.parent(id)).unwrap_or_default() - travel(shared).unwrap_or_default()
             + travel(host).unwrap_or_default()
     }
