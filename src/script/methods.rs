@@ -250,7 +250,7 @@ fn point(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<Mul
         [x] if is_number_line => DVec3::X * convert::number("x", x)?,
         _ => {
             let [x, y] = [("x", 0), ("y", 1)].map(|(name, index)| convert::number(name, argument(arguments, index)));
-            let z = arguments.get(2).filter(|z| !z.is_nil()).map_or(Ok(chart.floor()), |z| convert::number("z", z));
+            let z = convert::optional_argument(arguments, 2).map_or(Ok(chart.floor()), |z| convert::number("z", z));
             DVec3::new(x?, y?, z?)
         }
     };

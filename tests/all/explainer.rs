@@ -173,6 +173,37 @@ fn the_screen_is_what_is_on_it_when_the_animation_is_played() {
 }
 
 #[test]
+fn no_other_string_is_a_target_beside_the_screen() {
+    let error = load("add(square{}) play(shift{ 'screen', 'typo', by = {1, 0} })").unwrap_err();
+    assert!(error.contains("must be an object"), "{error}");
+}
+
+#[test]
+fn a_move_out_that_is_played_again_clears_a_new_follower() {
+    holds(
+        "local a, b = square{}, square{}
+        local away = move_out{ a, b, to = 'left' }
+        add(a, b) play(away) play(move_in{ a, b })
+        follow{ b, to = a, side = 'right', gap = 5 }
+        play(away) assert(b.x < -8.5)",
+    );
+}
+
+#[test]
+fn a_plot_that_catches_an_error_of_a_surface_still_follows_its_value() {
+    holds(
+        "local v, gap = value{ 1 }, surface{ function() return nil end, steps = 2 }
+        local p = plot{ function(x) pcall(gap.point, gap, 0, 0) return v.value end }
+        add(p) v.value = 2 near(p:point(0).y, 2)",
+    );
+}
+
+#[test]
+fn nil_stands_for_the_optional_argument_of_a_value() {
+    holds("near(vec(1, 2, nil), {1, 2}) near(mix(1, 2, 0.5, nil), 1.5) near(rgb(1, 0, 0, nil).a, 1)");
+}
+
+#[test]
 fn what_is_fixed_is_on_top_and_a_filled_box_lies_behind() {
     let timeline = holds(
         "local hud, under, word = square{ fixed = true }, circle{}, star{}

@@ -11,7 +11,7 @@ use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{Fault, ObjectId, Outcome};
 use crate::script::runtime::animation::{COLOR_SPACE, COLOR_SPACES};
 use crate::script::runtime::call::Call;
-use crate::script::runtime::convert::argument;
+use crate::script::runtime::convert::{argument, optional_argument};
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::hooks::Read;
 use crate::script::runtime::host::Context;
@@ -125,7 +125,7 @@ fn named_numbers<const N: usize>(names: [&str; N], arguments: &[Value]) -> Outco
 }
 
 fn vec(_: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
-    let z = arguments.get(2).map(|z| convert::number("z", z)).transpose()?;
+    let z = optional_argument(arguments, 2).map(|z| convert::number("z", z)).transpose()?;
     Ok(convert::from_vector(DVec2::from_array(named_numbers(["x", "y"], arguments)?).extend(z.unwrap_or(0.0))))
 }
 
@@ -156,7 +156,8 @@ fn from_hsl([hue, saturation, lightness]: [f32; 3]) -> [f32; 3] {
 /// A NaN, as at the pole of a function, makes the colour clear.
 fn color_from(context: Context<'_>, arguments: &[Value], to_rgb: fn([f32; 3]) -> [f32; 3]) -> Outcome<Value> {
     let mut numbers = [1.0; 4];
-    for (index, number) in numbers.iter_mut().enumerate().filter(|(index, _)| *index < 3 || arguments.len() > 3) {
+    let count = if optional_argument(arguments, 3).is_some() { 4 } else { 3 };
+    for (index, number) in numbers.iter_mut().enumerate().take(count) {
         let given = argument(arguments, index);
         *number = convert::any_number(given)
             .ok_or_else(|| convert::mismatch("each part of a colour", "a number", given))? as f32;
@@ -188,8 +189,9 @@ fn mix(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         return Err(Fault::new(format!("`mix` cannot mix {} with {}", ends[0].kind_name(), ends[1].kind_name())));
     }
     let [a, b] = ends.map(PropertyValue::from);
-    let space =
-        arguments.get(3).map(|space| read::typed(context, COLOR_SPACE.name, COLOR_SPACE.takes, space)).transpose()?;
+    let space = optional_argument(arguments, 3)
+        .map(|space| read::typed(context, COLOR_SPACE.name, COLOR_SPACE.takes, space))
+        .transpose()?;
     let space = space.map(|space| chosen(&COLOR_SPACES, space.text())).unwrap_or_default();
     to_lua(context.lua, PropertyValue::mix(&a, &b, convert::number("t", argument(arguments, 2))?, space))
 }

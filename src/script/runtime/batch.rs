@@ -111,8 +111,10 @@ pub fn run<T>(
     }
     hooks.borrow_mut().body = outer_body;
     let reads = std::mem::replace(&mut hooks.borrow_mut().reads, outer_reads);
+    // An outer function may catch the error and go on, so its cache is put back in any case.
+    let restored = batcher.use_cache.call::<()>(outer_cache);
     let outcome = outcome?;
-    batcher.use_cache.call::<()>(outer_cache)?;
+    restored?;
     Ok((outcome, reads.unwrap_or_default()))
 }
 

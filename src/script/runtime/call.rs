@@ -231,7 +231,7 @@ impl<'c> Call<'c> {
         let showing = model.stage.showing(&model.recorder).into_iter().map(convert::from_object);
         convert::objects(
             &name,
-            &showing.chain(self.entries.iter().filter(|entry| !entry.is_string()).cloned()).collect::<Vec<_>>(),
+            &showing.chain(self.entries.iter().filter(|entry| !is_screen(entry)).cloned()).collect::<Vec<_>>(),
         )
     }
 
@@ -246,7 +246,10 @@ impl<'c> Call<'c> {
 
     /// Whether one of its entries is `"screen"`, which stands for all that is on it.
     pub fn names_screen(&self) -> bool {
-        self.signature.entry_type == "Objects"
-            && self.entries.iter().any(|entry| entry.as_string().is_some_and(|word| *word == "screen"))
+        self.signature.entry_type == "Objects" && self.entries.iter().any(is_screen)
     }
+}
+
+fn is_screen(entry: &Value) -> bool {
+    entry.as_string().is_some_and(|word| *word == "screen")
 }

@@ -56,6 +56,11 @@ pub fn argument(arguments: &[Value], index: usize) -> &Value {
     arguments.get(index).unwrap_or(&mlua::Nil)
 }
 
+/// The argument at `index`, unless it is nil or left out.
+pub fn optional_argument(arguments: &[Value], index: usize) -> Option<&Value> {
+    arguments.get(index).filter(|value| !value.is_nil())
+}
+
 /// A key's name in backticks. A name with a space in it is a phrase, and stays as it is.
 pub fn quoted(name: &str) -> String {
     if name.contains(' ') { name.to_owned() } else { format!("`{name}`") }

@@ -251,5 +251,5 @@ pub fn find_part(context: Context<'_>, id: ObjectId, what: &str, which: Option<u
 pub fn ordinal(name: &str, arguments: &[Value], index: usize) -> Outcome<Option<usize>> {
     let is_ordinal = |number: f64| number >= 1.0 && number.fract() == 0.0;
     let read = |value| convert::number_that(name, "a whole number from 1", value, is_ordinal);
-    Ok(arguments.get(index).filter(|value| !value.is_nil()).map(read).transpose()?.map(|number| number as usize))
+    Ok(convert::optional_argument(arguments, index).map(read).transpose()?.map(|number| number as usize))
 }

@@ -1,6 +1,6 @@
 //! What `move_in` and `move_out` share: the way from an object to just beyond a side of the view.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
@@ -16,11 +16,14 @@ const OFFSTAGE_MARGIN: f64 = 0.15;
 /// How many standard deviations a blur reaches.
 const BLUR_REACH: f64 = 3.0;
 
+/// For each target, the others that it carries along, such as its labels. It must take those out of sight too.
+type Cargo = FxHashMap<ObjectId, Vec<ObjectId>>;
+
 /// Finds the ways out for the targets of one animation.
 #[derive(Debug, Default)]
 pub struct Offstage {
-    /// For each target, the others that it carries along, such as its labels. It must take those out of sight too.
-    cargo: OnceCell<FxHashMap<ObjectId, Vec<ObjectId>>>,
+    /// With the start of the run that it was found for, since the animation may be played again in a changed scene.
+    cargo: RefCell<Option<(f64, Cargo)>>,
 }
 
 /// The target that takes this one out of the view. A line that would only be stretched must go by itself.
@@ -35,7 +38,10 @@ impl Offstage {
             return None;
         }
         let mut leaving = vec![id];
-        leaving.extend(self.cargo.get_or_init(|| cargo(binder)).get(&id).into_iter().flatten());
+        let mut known = self.cargo.borrow_mut();
+        _ = known.take_if(|(start, _)| *start != binder.run_start());
+        let (_, carried) = known.get_or_insert_with(|| (binder.run_start(), cargo(binder)));
+        leaving.extend(carried.get(&id).into_iter().flatten());
         let scene = binder.scene();
         let ruler = Ruler::by(&scene, id, Spot::Screen);
         let view = ruler.extent(Spot::Screen);
@@ -49,9 +55,9 @@ impl Offstage {
     }
 }
 
-fn cargo(binder: &Binder<'_>) -> FxHashMap<ObjectId, Vec<ObjectId>> {
+fn cargo(binder: &Binder<'_>) -> Cargo {
     let targets = &binder.animation().targets;
-    let mut cargo: FxHashMap<ObjectId, Vec<ObjectId>> = FxHashMap::default();
+    let mut cargo = Cargo::default();
     for &id in targets {
         let carriers = std::iter::successors(carrier(binder, id), |&next| carrier(binder, next));
         if let Some(outermost) = carriers.take(targets.len()).last() {
