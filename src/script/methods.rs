@@ -172,7 +172,7 @@ fn points<const N: usize>(points: [DVec3; N]) -> MultiValue {
 
 fn copy(context: Context<'_>, id: ObjectId, arguments: &[Value]) -> Outcome<MultiValue> {
     const SIGNATURE: Signature = Signature::of(&[NAME, ID, DATA, STYLE]).open_to("any");
-    let call = Call::from_arguments(context, "copy", &SIGNATURE, arguments)?;
+    let call = Call::from_optional(context, "copy", &SIGNATURE, arguments)?;
     let named = call.others.iter().filter_map(|(name, _)| properties::find(context, id, name));
     let overridden: Vec<Property> =
         named.map(|(property, _)| if property.is(Flag::Position) { Property::At } else { property }).collect();

@@ -3,7 +3,6 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -280,7 +279,7 @@ fn memory_does_not_grow_with_length() {
     let mut frames = child.stdout.take().unwrap();
     let mut peak_after = |count: usize| {
         let mut frame = vec![0; FRAME_BYTES];
-        (0..count).for_each(|_| frames.read_exact(&mut frame).unwrap());
+        (0..count).for_each(|_| std::io::Read::read_exact(&mut frames, &mut frame).unwrap());
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
         1024 * peak.trim_end_matches("kB").trim().parse::<usize>().unwrap()

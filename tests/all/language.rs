@@ -496,3 +496,10 @@ fn a_wrong_assignment_names_its_cause() {
         assert!(report.stderr.contains("scene.luau:2:"), "{statement}: {}", report.stderr);
     }
 }
+
+#[test]
+fn an_optional_table_of_keys_may_be_nil() {
+    let scene = abc("add(a:copy(nil)) play(rewind(play(shift{ b, by = {1, 0} }), nil))");
+    assert_near(&scene, 2.0, "b.at", &[0.0, 0.0]);
+    assert_eq!(scene.frame(0.0).items.len(), 2);
+}

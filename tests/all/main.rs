@@ -4,6 +4,7 @@ mod assistants;
 mod browser;
 mod cases;
 mod cli;
+#[cfg_attr(not(unix), allow(dead_code, reason = "the tests that wait need Unix"))]
 mod common;
 mod definitions;
 #[cfg(target_os = "linux")]

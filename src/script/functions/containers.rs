@@ -102,6 +102,6 @@ fn rewind(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
         },
     };
     let keys = arguments.get(1..).unwrap_or_default();
-    let call = Call::from_arguments(context, MAKER.name, &MAKER.signature.with_entries("", 0), keys)?;
+    let call = Call::from_optional(context, MAKER.name, &MAKER.signature.with_entries("", 0), keys)?;
     MAKER.build(&Call { entries: vec![argument(arguments, 0).clone()], table: None, ..call }, Vec::new())
 }

@@ -164,7 +164,7 @@ fn load_table(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
 
 fn load_tracks(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     let path = context.path(&convert::text("the file", argument(arguments, 0))?);
-    let call = Call::from_arguments(context, "load_tracks", &TABLE_OPTIONS, arguments.get(1..).unwrap_or_default())?;
+    let call = Call::from_optional(context, "load_tracks", &TABLE_OPTIONS, arguments.get(1..).unwrap_or_default())?;
     let options = TableOptions {
         key: call.maybe(&COLUMN, |key| key.text().to_owned())?,
         scale: call.number(&SCALE)?,

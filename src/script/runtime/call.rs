@@ -50,6 +50,16 @@ impl<'c> Call<'c> {
         }
     }
 
+    /// The same for a table of keys that may be nil.
+    pub fn from_optional(
+        context: Context<'c>,
+        name: &'static str,
+        signature: &Signature,
+        arguments: &[Value],
+    ) -> Outcome<Self> {
+        Self::from_arguments(context, name, signature, arguments.strip_suffix(&[Value::Nil]).unwrap_or(arguments))
+    }
+
     pub fn empty(context: Context<'c>, name: &'static str, signature: &Signature) -> Self {
         let (entries, given, others) = Default::default();
         Self { context, name, signature: *signature, entries, given, others, table: None }
