@@ -39,7 +39,7 @@ const REFERENCE: &str = PAGES[PAGES.len() - 1].1;
 
 /// A heading, and all that is under it.
 struct Section {
-    /// The function that it describes, or else its heading as a link names it.
+    /// The function that it describes, or else the [`anchor`] of its heading.
     topic: String,
     is_function: bool,
     text: &'static str,
@@ -76,9 +76,11 @@ fn contents() -> String {
 
 /// What the manual says of a topic: the function and the page of that name, or else the headings and the keys.
 fn find(asked: &str) -> Result<Vec<String>> {
-    let (page, heading) = asked.trim_start_matches("docs/").split_once('#').unwrap_or(("", asked));
-    let topic = &anchor(heading.trim_start_matches("docs/").trim_end_matches(".md").rsplit(':').next().unwrap_or(""));
-    let pages = PAGES.iter().filter(|(name, _)| page.is_empty() || *name == page.trim_end_matches(".md"));
+    let link = asked.trim_start_matches("docs/");
+    let (page, heading) = link.split_once('#').unwrap_or(("", link));
+    let topic = &anchor(without_receiver(heading.trim_end_matches(".md")));
+    let is_searched = |name: &str| page.is_empty() || name == page.trim_end_matches(".md");
+    let pages = PAGES.iter().filter(|(name, _)| is_searched(name));
     let all: Vec<Section> = pages.flat_map(|(_, text)| sections(text)).collect();
     let named =
         |is_function| all.iter().filter(move |section| section.is_function == is_function && section.topic == *topic);
@@ -87,7 +89,8 @@ fn find(asked: &str) -> Result<Vec<String>> {
     found.extend(found.first().and_then(|_| shared_keys(topic)));
     found.extend(PAGES.iter().filter(|(name, _)| page.is_empty() && *name == topic).map(|page| page.1.to_owned()));
     if found.is_empty() {
-        found.extend(named(false).map(|section| section.text.to_owned()).chain(key_rows(topic)));
+        found.extend(named(false).map(|section| section.text.to_owned()));
+        found.extend(key_rows(topic).filter(|_| is_searched("reference")));
     }
     if !found.is_empty() {
         return Ok(found);
@@ -134,14 +137,30 @@ fn sections(page: &'static str) -> Vec<Section> {
         let heading = text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
         let function =
             heading.strip_prefix('`').and_then(|usage| usage.split_once(['{', '(', '<'])).map(|(name, _)| name);
-        let topic = anchor(function.map_or(heading, |name| name.rsplit(':').next().unwrap_or(name)));
+        let topic = anchor(function.map_or(heading, without_receiver));
         Section { topic, is_function: function.is_some(), text }
     };
     headings.iter().enumerate().map(section).collect()
 }
 
-/// A heading as a link names it.
+/// The name of a method without its object: `copy` for `object:copy`.
+fn without_receiver(name: &str) -> &str {
+    name.rsplit_once(':').map_or(name, |(_, method)| method)
+}
+
+/// A heading in the form that follows `#` in a link.
 fn anchor(heading: &str) -> String {
     let kept = heading.trim().chars().filter(|&c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
     kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_finds_a_key_only_in_the_reference() {
+        assert!(find("fill").is_ok() && find("reference.md#fill").is_ok());
+        assert!(find("timing.md#fill").is_err() && find("no-such-page.md#fill").is_err());
+    }
 }
