@@ -15,7 +15,7 @@ const DRAW_LEVEL = 4;
 // Like DRAW_BETWEEN, for the fragments that have so many dividers behind them.
 const DRAW_RANK = 5;
 
-// Its origin and its bend; its nearness there, its slope and the reach.
+// `first` holds its origin and its bend. `second` holds its nearness at that origin, its slope and its reach.
 struct Plane {
     first: vec4f,
     second: vec4f,
@@ -127,7 +127,8 @@ fn found(own: Depth, alpha: f32) -> Found {
     return Found(packed(own), saturate(0.5 + 0.49 * own.near / view.deepest));
 }
 
-// The share of a fragment that is in front of a divider. `holder` is the one that it lies in, or 4; then it is in front where it is on this.
+// The share of a fragment that is in front of a divider. `holder` is the divider that the fragment lies in, or 4 for none.
+// A fragment that lies in none counts as in front where it touches the divider.
 fn passed(own: Depth, pixel: vec2f, plane: Plane, index: f32, holder: f32) -> f32 {
     let shares = sides(own, plane_depth(plane, unbent(plane, pixel)));
     return select(0.5 + 0.5 * (shares.x - shares.y), 1.0 - shares.y, holder == 4.0) * f32(index != holder);

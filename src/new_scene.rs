@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::assets::unreadable;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::export::cannot_write;
 use crate::script;
 
 const STARTER: &str = include_str!("../assets/starter.luau");
@@ -16,7 +17,7 @@ const DEFINITIONS: &str = "inbetween.d.luau";
 
 /// Writes a starter scene, and what an editor and a coding assistant need to work on it. Returns the scene's path.
 pub fn start(scene: PathBuf, mut tell: impl FnMut(String)) -> Result<PathBuf> {
-    let scene = with_ending(scene);
+    let scene = with_default_extension(scene);
     if !create(&scene, STARTER.as_bytes())? {
         return Err(exists(&scene));
     }
@@ -44,7 +45,7 @@ pub fn start(scene: PathBuf, mut tell: impl FnMut(String)) -> Result<PathBuf> {
 
 /// Copies a scene, and into another folder also the `inputs` that it reads from its own. Returns the copy's path.
 pub fn copy(scene: &Path, inputs: &[PathBuf], to: PathBuf) -> Result<PathBuf> {
-    let to = with_ending(to);
+    let to = with_default_extension(to);
     let read = |file: &Path| fs::read(file).map_err(|why| unreadable(file, why));
     let folder_of =
         |file: &Path| path::absolute(file).map(|file| file.with_file_name("")).map_err(|why| unreadable(file, why));
@@ -77,7 +78,7 @@ pub fn copy(scene: &Path, inputs: &[PathBuf], to: PathBuf) -> Result<PathBuf> {
     Ok(to)
 }
 
-fn with_ending(scene: PathBuf) -> PathBuf {
+fn with_default_extension(scene: PathBuf) -> PathBuf {
     if scene.extension().is_none() { scene.with_extension("luau") } else { scene }
 }
 
@@ -88,7 +89,7 @@ fn exists(file: &Path) -> Diagnostic {
 
 /// Writes a file that is not there yet; `false` if it is.
 fn create(path: &Path, content: &[u8]) -> Result<bool> {
-    let fault = |why: io::Error| Diagnostic::error(format!("cannot write `{}`: {why}", path.display()));
+    let fault = |why: io::Error| cannot_write(path, why);
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(fault)?;
     let mut file = match fs::File::create_new(path) {
         Err(why) if why.kind() == io::ErrorKind::AlreadyExists => return Ok(false),

@@ -6,8 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::arguments::{Access, Muting};
 use super::{CommandResult, Failure, load, print, tell};
-use crate::diagnostic::Seconds;
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Place, Seconds};
 use crate::export::handoff::Handoff;
 use crate::scene::{Clip, Timeline};
 use crate::script::{self, LoadOptions, Source};
@@ -51,7 +50,7 @@ fn whole_if_possible(number: f64) -> Value {
     if number.fract() == 0.0 { json!(number as u64) } else { json!(number) }
 }
 
-/// The clips that the script wrote and named, and the others.
+/// The JSON of the clips that have a name, and of those that have none.
 fn clips(timeline: &Timeline, sources: &[Source]) -> (Vec<Value>, Vec<Value>) {
     let names = Names::new(timeline, sources);
     let name_of = |id| names.of(timeline, id);

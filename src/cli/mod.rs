@@ -9,6 +9,7 @@ mod render;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::thread;
 
 use clap::{CommandFactory, Parser};
@@ -20,7 +21,6 @@ use crate::studio::{self, Launch};
 use crate::timing::Curve;
 use crate::{export, import};
 use arguments::{Access, Arguments, Command, Headless, Muting};
-use std::sync::Arc;
 
 /// Why a command did not succeed.
 enum Failure {

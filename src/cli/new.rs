@@ -6,7 +6,7 @@ use super::{CommandResult, tell};
 use crate::new_scene;
 
 pub(super) fn run(scene: PathBuf) -> CommandResult {
-    let scene = new_scene::start(scene, |news| tell(format_args!("{news}")))?;
+    let scene = new_scene::start(scene, tell)?;
     tell(format_args!("open it with: inbetween {}", scene.display()));
     Ok(())
 }

@@ -8,7 +8,7 @@ use glam::DAffine2;
 use kurbo::{BezPath, PathEl, Point};
 
 use super::bake::{Abilities, Baked, Body, Content, Group, Motion, Node, Paint, Shape, ShapeStyle, Track, hull};
-use super::numbers::{Format, Number, joined};
+use super::numbers::{Number, WriteValue, joined};
 use super::smil::{Clock, Element};
 use super::svg::{BLUR_REACH, PIXELATED, cap_name, join_name, spread_name};
 use crate::shape::{FillRule, Measure};
@@ -18,7 +18,7 @@ pub const ABILITIES: Abilities =
 
 /// An outline whose text is shorter than this is written where it is used.
 const SHORT: usize = 60;
-/// A trimmed outline is taken to be this long.
+/// The `pathLength` of a trimmed outline, summed over its contours.
 const LENGTH: f64 = 1000.0;
 
 /// Text for an element or for an attribute in double quotes, in XML or in HTML.
@@ -32,7 +32,7 @@ pub fn escaped(text: &str) -> String {
 pub fn document(baked: &Baked, repeats: bool) -> String {
     let Baked { size: [width, height], fps, frames, background, .. } = *baked;
     let clock = Clock { fps, period: repeats.then_some(frames) };
-    let mut writer = Writer { baked, clock, definitions: String::new(), ids: HashMap::new(), count: 0, margin: 0.0 };
+    let mut writer = Writer { baked, clock, definitions: String::new(), ids: HashMap::new(), margin: 0.0 };
     let whole = || Element::new("rect", clock).with("width", width).with("height", height);
     let edge = writer.define(Element::new("clipPath", clock).holding(whole()));
     let mut picture = Element::new("g", clock).with("clip-path", format_args!("url(#{edge})"));
@@ -62,7 +62,6 @@ struct Writer<'a> {
     definitions: String,
     /// The id of each definition, by its text.
     ids: HashMap<String, String>,
-    count: usize,
     /// How far outside the picture the enclosing blurs and shadows can see.
     margin: f64,
 }
@@ -74,10 +73,11 @@ impl Writer<'_> {
 
     /// Defines an element once, and gives its id.
     fn define(&mut self, element: Element) -> String {
+        let number = self.ids.len() + 1;
         let define = || {
-            self.count += 1;
-            _ = writeln!(self.definitions, "{}", element.clone().with("id", format_args!("d{}", self.count)));
-            format!("d{}", self.count)
+            let id = format!("d{number}");
+            _ = writeln!(self.definitions, "{}", element.clone().with("id", &id));
+            id
         };
         self.ids.entry(element.to_string()).or_insert_with(define).clone()
     }
@@ -109,7 +109,7 @@ impl Writer<'_> {
     fn moved(&self, Motion { anchor, x, y, rotation, skew, scale }: &Motion, content: String) -> Element {
         let plain = |value: &[f64]| joined(value.iter().copied().map(Number), " ");
         let down = |value: &[f64]| format!("0 {}", Number(value[0]));
-        let steps: [(&str, &Track, &Format, f64); 5] = [
+        let steps: [(&str, &Track, &WriteValue, f64); 5] = [
             ("scale", scale, &plain, 1.0),
             ("skewX", skew, &plain, 0.0),
             ("rotate", rotation, &plain, 0.0),
@@ -219,9 +219,8 @@ impl Writer<'_> {
                 element.with(paint, format_args!("url(#{})", self.define(gradient)))
             }
         };
-        matrix(shape.placement)
-            .into_iter()
-            .fold(element.faded(opacity, &shape.opacity), |it, own| it.with("transform", own))
+        let element = element.faded(opacity, &shape.opacity);
+        if let Some(transform) = matrix(shape.placement) { element.with("transform", transform) } else { element }
     }
 
     /// A trim is one long dash. Dashes begin anew in each contour, so each is a path that is offset by those before it.
@@ -316,7 +315,7 @@ fn follows_camera(node: &Node) -> bool {
     }
 }
 
-/// How many strokes it has that last for longer than they are drawn on.
+/// How many strokes it has that are never trimmed.
 fn strokes(node: &Node) -> usize {
     let is_stroke = |shape: &&Shape| matches!(&shape.style, ShapeStyle::Stroke(stroke) if stroke.trim.is_none());
     match node {
@@ -331,7 +330,7 @@ fn hex(color: &[f64]) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-/// `None` for one that does nothing.
+/// The value of a `transform` attribute; `None` for the identity.
 fn matrix(transform: DAffine2) -> Option<String> {
     let linear = transform.matrix2.to_cols_array().map(|it| Number::rounded(it, 6));
     let place = transform.translation.to_array().map(|it| Number::rounded(it, 2));

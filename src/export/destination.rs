@@ -85,6 +85,7 @@ impl Destination {
     }
 }
 
-fn cannot_write(path: &Path, why: impl Display) -> Diagnostic {
+/// The error for a failure to write a file.
+pub fn cannot_write(path: &Path, why: impl Display) -> Diagnostic {
     Diagnostic::error(format!("cannot write `{}`: {why}", path.display()))
 }

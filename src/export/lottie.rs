@@ -39,7 +39,7 @@ pub fn document(baked: &Baked, title: &str) -> String {
     });
     let layers = writer.layers(&baked.nodes, background);
     let ends = baked.marks.iter().skip(1).map(|mark| mark.1 * fps).chain([f64::from(frames)]);
-    let round = |frame: f64| (frame * 1e3).round() / 1e3;
+    let round = |frame: f64| Number::rounded(frame, 3).0;
     let markers = baked
         .marks
         .iter()
@@ -64,7 +64,7 @@ pub fn archive(document: &str) -> io::Result<Vec<u8>> {
     Ok(zip.finish()?.into_inner())
 }
 
-/// Its layers lack their closing brace until they are listed, so that more can be said of them.
+/// The JSON of a layer lacks its closing brace until [`Self::layers`] lists it, so that fields can be appended.
 struct Writer<'a> {
     baked: &'a Baked,
     assets: Vec<String>,

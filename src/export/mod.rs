@@ -30,6 +30,7 @@ mod video;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(crate) use destination::cannot_write;
 pub use job::{Codec, Format, Job, Output};
 pub(crate) use pictures::stdout_fault;
 

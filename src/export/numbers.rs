@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 /// Writes a value of a track.
-pub type Format = dyn Fn(&[f64]) -> String;
+pub type WriteValue = dyn Fn(&[f64]) -> String;
 
 /// Shown in single precision, which is all that players have, with no exponent and no negative zero.
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ impl Number {
 
 impl Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Whole numbers are the most, and are much quicker to write as such.
+        // Most numbers are whole, and are much quicker to write as such.
         let whole = self.0 as i32;
         if f64::from(whole) == self.0 || self.0.is_nan() {
             whole.fmt(f)

@@ -15,8 +15,9 @@ use crate::frame::Frame;
 use crate::render::{Exposure, Gpu, Readback, Renderer};
 use crate::scene::Timeline;
 
-/// Pictures that may wait for the sink: this many, or as many as fit in these bytes.
+/// The most pictures that may wait for the sink.
 const MOST_WAITING: usize = 8;
+/// Fewer large pictures may wait, so that they fit in this many bytes.
 const MOST_WAITING_BYTES: usize = 48 << 20;
 
 /// One frame's bytes. A frame that repeats the one before shares its bytes.
@@ -125,7 +126,7 @@ fn draw(
             }
             changes.push_back((rows, *ends_picture));
         }
-        // In a rest, as at the end, the GPU has nothing more to work on.
+        // When a frame changes nothing, and after the last one, the GPU has nothing more to work on.
         let is_idle = moment.is_none() || changes.back().is_some_and(|last| last.0.is_empty());
         while let Some((rows, ends_picture)) = changes.pop_front_if(|_| is_idle || readback.is_full()) {
             match &mut exposure {

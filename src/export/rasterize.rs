@@ -5,35 +5,15 @@ use image::RgbaImage;
 
 use crate::diagnostic::Result;
 use crate::frame::{DrawPath, Frame, Item, Layer};
-use crate::render::{Gpu, Readback, Renderer, unpremultiply};
+use crate::render::{Gpu, Offscreen, unpremultiply};
 use crate::shape::plot::{Chart, Raster};
 use crate::shape::{Bitmap, DrawStyle, Pixels};
 use crate::timing::Color;
 
-/// A still's picture has this many pixels across each of the frame's, so that it can be enlarged a little, up to so many a side.
+/// Pictures are made at this many times the export's resolution, so that they can be enlarged a little.
 const DENSITY: u32 = 2;
+/// In pixels. A picture that would be longer gets a lower resolution.
 const LONGEST_SIDE: u32 = 4096;
-
-/// Draws frames into pictures of one size.
-pub(super) struct Offscreen {
-    renderer: Renderer,
-    readback: Readback,
-    target: wgpu::Texture,
-}
-
-impl Offscreen {
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
-        let renderer = Renderer::new(&gpu.device, &gpu.queue);
-        Ok(Self { target: renderer.target(size)?, readback: Readback::new(gpu, size)?, renderer })
-    }
-
-    /// The picture has straight alpha.
-    pub fn draw(&mut self, frame: &Frame) -> Result<RgbaImage> {
-        self.renderer.draw(frame, &self.target)?;
-        self.readback.request(&self.target)?;
-        self.readback.take_image()
-    }
-}
 
 /// Draws items alone. It needs no GPU until it is asked for a picture.
 pub(super) struct Rasterizer {
@@ -53,7 +33,7 @@ impl Rasterizer {
             none => none.insert(Offscreen::new(&Gpu::headless()?, self.size)?),
         };
         let frame = Frame { background: Color::TRANSPARENT, camera, items: vec![item] };
-        Ok(inked(&offscreen.draw(&frame)?, frame.to_pixels(self.size).inverse()))
+        Ok(cropped_to_ink(&offscreen.draw(&frame)?, frame.to_pixels(self.size).inverse()))
     }
 }
 
@@ -78,7 +58,7 @@ pub(super) fn with_spaces_as_pictures(mut frame: Frame, size: [u32; 2]) -> Resul
 }
 
 /// The part of an image that is not clear, in its place.
-fn inked(image: &RgbaImage, scene_from_pixels: DAffine2) -> Option<DrawPath> {
+fn cropped_to_ink(image: &RgbaImage, scene_from_pixels: DAffine2) -> Option<DrawPath> {
     let is_inked = |pixel: &[u8; 4]| pixel[3] > 0;
     let rows = image.as_chunks().0.chunks(image.width() as usize).zip(0..).filter_map(|(row, y): (_, u32)| {
         Some([row.iter().position(is_inked)? as u32, y, row.iter().rposition(is_inked)? as u32 + 1, y + 1])
@@ -98,8 +78,8 @@ fn inked(image: &RgbaImage, scene_from_pixels: DAffine2) -> Option<DrawPath> {
     })
 }
 
-/// The size at which to keep a bitmap whose sides are seen so many pixels long.
-pub(super) fn size_of(bitmap: &Bitmap, seen: DVec2) -> [u32; 2] {
+/// The size at which to keep a bitmap. `seen` is the length of its sides in the export, in pixels.
+pub(super) fn bitmap_size(bitmap: &Bitmap, seen: DVec2) -> [u32; 2] {
     match &bitmap.pixels {
         Pixels::Fixed(pixels) => pixels.dimensions().into(),
         Pixels::File(photo) => photo.size(if photo.is_large() { photo.level_for(seen) } else { 0 }).into(),
@@ -109,9 +89,9 @@ pub(super) fn size_of(bitmap: &Bitmap, seen: DVec2) -> [u32; 2] {
     }
 }
 
-/// Its pixels at that size, with straight alpha.
-pub(super) fn pixels_of(bitmap: &Bitmap, seen: DVec2) -> Result<RgbaImage> {
-    let size = size_of(bitmap, seen);
+/// The pixels of a bitmap at its [`bitmap_size`], with straight alpha.
+pub(super) fn bitmap_pixels(bitmap: &Bitmap, seen: DVec2) -> Result<RgbaImage> {
+    let size = bitmap_size(bitmap, seen);
     let mut pixels = match &bitmap.pixels {
         Pixels::Fixed(pixels) => return Ok(RgbaImage::clone(pixels)),
         Pixels::File(photo) if size == photo.size(0).to_array() => return photo.decode(0),

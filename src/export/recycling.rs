@@ -7,22 +7,23 @@ use std::sync::Arc;
 
 use super::pipeline::Picture;
 use super::pixels::Layout;
+use crate::render::row_union;
 
 /// The pictures of one export.
 pub(super) struct Recycler {
     layout: Layout,
     size: [u32; 2],
-    /// Oldest first, each with the rows in which it differs from the last.
+    /// Oldest first, each with the rows in which it may differ from the newest.
     pictures: Vec<(Picture, Range<u32>)>,
 }
 
 impl Recycler {
     pub fn new(layout: Layout, size: [u32; 2]) -> Self {
-        Self { layout, size, pictures: vec![(Picture::default(), 0..0)] }
+        Self { layout, size, pictures: Vec::new() }
     }
 
     pub fn newest(&self) -> Picture {
-        self.pictures[self.pictures.len() - 1].0.clone()
+        self.pictures.last().map(|(picture, _)| picture.clone()).unwrap_or_default()
     }
 
     /// Makes the next picture: the newest, with `rows` converted afresh. In `premultiplied`, rows lie `stride` bytes apart.
@@ -30,9 +31,9 @@ impl Recycler {
         let free = self.pictures.iter().rposition(|(picture, _)| Arc::strong_count(picture) == 1);
         let (picture, stale) = free.map_or((Picture::default(), 0..self.size[1]), |index| self.pictures.remove(index));
         let mut bytes = Arc::unwrap_or_clone(picture);
-        let stale = if bytes.is_empty() { 0..self.size[1] } else { stale };
         bytes.resize(self.layout.bytes(self.size), 0);
-        if let Some((newest, _)) = self.pictures.last().filter(|(newest, _)| !newest.is_empty()) {
+        // The stale rows above and below `rows` are copied. If the newest picture itself is reused, it has none.
+        if let Some((newest, _)) = self.pictures.last() {
             for band in [stale.start..stale.end.min(rows.start), stale.start.max(rows.end)..stale.end] {
                 for span in self.layout.spans(self.size, band) {
                     bytes[span.clone()].copy_from_slice(&newest[span]);
@@ -41,8 +42,7 @@ impl Recycler {
         }
         self.layout.convert(premultiplied, stride, self.size, rows.clone(), &mut bytes);
         for (_, stale) in &mut self.pictures {
-            let known = if Range::is_empty(stale) { &rows } else { &*stale };
-            *stale = known.start.min(rows.start)..known.end.max(rows.end);
+            *stale = row_union(stale.clone(), rows.clone());
         }
         self.pictures.push((Arc::new(bytes), 0..0));
     }

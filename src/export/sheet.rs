@@ -7,11 +7,10 @@ use glam::{DAffine2, DVec2};
 use image::{Rgba, RgbaImage, imageops};
 
 use super::job::{Format, Job, Output};
-use super::rasterize::Offscreen;
 use super::{CheckedJob, check_cancel};
 use crate::diagnostic::{Diagnostic, Result, Seconds};
 use crate::frame::{DrawPath, FRAME_HEIGHT, Frame, Item};
-use crate::render::Gpu;
+use crate::render::{Gpu, Offscreen};
 use crate::scene::Timeline;
 use crate::scene::beats::Beat;
 use crate::shape::{self, DrawStyle, Paint, TextStyle, encode_png};
@@ -19,15 +18,16 @@ use crate::timing::Color;
 
 /// More pictures than this are too small to judge.
 const MOST_PLAYS: usize = 48;
-/// The pictures of a sheet share about this width, and none has a longer side below the second figure.
+/// Unless a size is given, the pictures of a row share about this width.
 const USUAL_WIDTH: f64 = 1920.0;
+/// No picture is shrunk so far that its longer side is below this.
 const LEAST_SIDE: f64 = 400.0;
 const MOST_PIXELS: u64 = 1 << 28;
 /// In pixels.
 const GAP: u32 = 8;
 const LABEL_HEIGHT: u32 = 28;
 const LABEL_SIZE: f64 = 16.0;
-const PAPER: [u8; 4] = [0x3a, 0x3e, 0x45, 0xff];
+const BACKGROUND: [u8; 4] = [0x3a, 0x3e, 0x45, 0xff];
 
 /// One picture of the sheet.
 struct Cell {
@@ -72,7 +72,7 @@ pub(crate) fn write(
 
     let gpu = Gpu::headless()?;
     let (mut pictures, mut labels) = (Offscreen::new(&gpu, size)?, Offscreen::new(&gpu, [size[0], LABEL_HEIGHT])?);
-    let mut sheet = RgbaImage::from_pixel(width as u32 + GAP, height as u32 + GAP, Rgba(PAPER));
+    let mut sheet = RgbaImage::from_pixel(width as u32 + GAP, height as u32 + GAP, Rgba(BACKGROUND));
     for (index, Cell { time, label }) in cells.iter().enumerate() {
         check_cancel(cancel)?;
         let [left, top] = [(index % columns) as u64 * pitch[0], (index / columns) as u64 * pitch[1]]
@@ -96,7 +96,7 @@ fn cells(timeline: &Timeline, job: &Job, moments: Moments, notes: &mut Vec<Diagn
         });
         Cell { time, label: format!("{}{}", Seconds(time), line.unwrap_or_default()) }
     };
-    // The latest to start is the innermost.
+    // Of the calls that are running, the latest to start is the one in the innermost part.
     let running_at = |time: f64| {
         let running = beats.iter().filter(|beat| time <= beat.end && (beat.start < time || beat.start == 0.0));
         running.min_by(|a, b| b.start.total_cmp(&a.start))
@@ -119,7 +119,7 @@ fn cells(timeline: &Timeline, job: &Job, moments: Moments, notes: &mut Vec<Diagn
     picked.map(|beat| cell(beat.outcome(), Some(beat))).collect()
 }
 
-/// So many that the sheet is about as wide as a screen is for its height, with rows that are as full as can be.
+/// The number of columns that gives the sheet a shape near 16:9, with rows that are as full as can be.
 fn columns(count: usize, [width, height]: [u32; 2]) -> usize {
     let wanted = (count as f64 * 16.0 / 9.0 * f64::from(height) / f64::from(width)).sqrt().ceil() as usize;
     count.div_ceil(count.div_ceil(wanted.clamp(1, count)))
@@ -145,5 +145,5 @@ fn label_frame(label: &str, width: u32) -> Frame {
         let paint = Paint::Solid(Color::WHITE);
         Item::Path(DrawPath { outline, transform: piece.transform, style, paint, opacity: 1.0, owner: 0 })
     });
-    Frame { background: Color::from_bytes(PAPER), camera, items: letters.collect() }
+    Frame { background: Color::from_bytes(BACKGROUND), camera, items: letters.collect() }
 }

@@ -69,7 +69,7 @@ impl Element {
         self.with("transform", format_args!("{kind}({})", values[0])).with_animation(start, &track.keys, &values)
     }
 
-    /// It is there only in its `life`, within that of what it is in.
+    /// Displays it only during `life`. `outer` is the life of its parent.
     pub fn shown(self, life: Range<u32>, outer: &Range<u32>) -> Self {
         let (comes, goes) = (outer.start < life.start, life.end < outer.end);
         let steps = [comes.then(|| (life.start - 1, 0.0)), Some((life.start, 1.0)), goes.then_some((life.end, 0.0))];
@@ -107,7 +107,7 @@ impl Element {
             stops.push((stops[stops.len() - 1].0 + EARLY, stops[stops.len() - 1].1, Ease::Linear));
         }
 
-        let [begin, end] = [stops[0].0, stops[stops.len() - 1].0].map(|time| (time * 1e5).round() / 1e5);
+        let [begin, end] = [stops[0].0, stops[stops.len() - 1].0].map(|time| Number::rounded(time, 5).0);
         let decimals = (end - begin).log10().ceil().max(-1.0) as i32 + 5;
         let times = stops.iter().map(|stop| {
             Number::rounded(((stop.0 - stops[0].0) / (stops[stops.len() - 1].0 - stops[0].0)).min(1.0), decimals).0

@@ -6,14 +6,14 @@ use base64::Engine;
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl};
 
+use super::bake::{enlargement, is_invertible};
 use super::numbers::Number;
 use super::rasterize;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer};
-use crate::shape::Mask;
 use crate::shape::{
-    Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Paint, Spread, StrokeStyle, encode_png,
-    to_affine,
+    Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Mask, Paint, Spread, StrokeStyle,
+    encode_png, to_affine,
 };
 use crate::timing::Color;
 
@@ -92,7 +92,7 @@ impl Writer {
         // A stroke that is stretched with its outline needs a space of its own, in which a unit is about a pixel.
         let (space, stroke_unit) = match &draw_path.style {
             DrawStyle::Stroke(stroke_style) if stroke_style.scales => {
-                let unit = to_pixels.matrix2.x_axis.length().max(to_pixels.matrix2.y_axis.length());
+                let unit = enlargement(to_pixels);
                 (DAffine2::from_scale(DVec2::splat(unit)), unit)
             }
             _ => (to_pixels, self.unit),
@@ -231,10 +231,10 @@ impl Writer {
     /// The id and the size of a bitmap whose unit square lies under `to_pixels`.
     fn bitmap(&mut self, bitmap: &Bitmap, to_pixels: DAffine2) -> (String, [u32; 2]) {
         let seen = DVec2::new(to_pixels.x_axis.length(), to_pixels.y_axis.length());
-        let size @ [width, height] = rasterize::size_of(bitmap, seen);
+        let size @ [width, height] = rasterize::bitmap_size(bitmap, seen);
         let key = (bitmap.key, size, bitmap.pixelated);
         if !self.bitmaps.contains_key(&key) {
-            let png = rasterize::pixels_of(bitmap, seen).map(|pixels| encode_png(&pixels, size));
+            let png = rasterize::bitmap_pixels(bitmap, seen).map(|pixels| encode_png(&pixels, size));
             let png = png.map_err(|fault| self.fault = Some(fault)).unwrap_or_default();
             let data = base64::prelude::BASE64_STANDARD.encode(png);
             let rendering = if bitmap.pixelated { PIXELATED } else { "" };
@@ -294,10 +294,6 @@ fn path_element(path: &BezPath, style: &str) -> String {
         data += &points.join(" ");
     }
     if data.is_empty() || !path.is_finite() { String::new() } else { format!("<path d=\"{data}\"{style}/>\n") }
-}
-
-fn is_invertible(transform: DAffine2) -> bool {
-    transform.is_finite() && transform.matrix2.determinant().is_normal()
 }
 
 fn matrix(name: &str, transform: DAffine2) -> String {

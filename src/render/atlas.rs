@@ -91,7 +91,7 @@ impl Atlas {
                 self.view = Self::with_side(device, side).view;
             }
         }
-        for Made { key, at, size, corner, texels, hull } in &made {
+        for NewSprite { key, at, size, corner, texels, hull } in &made {
             write_texels(
                 queue,
                 self.view.texture(),
@@ -112,16 +112,16 @@ impl Atlas {
     }
 
     /// Finds room for all of them, tallest first, or fails.
-    fn place(&mut self, made: &mut [Made]) -> bool {
+    fn place(&mut self, made: &mut [NewSprite]) -> bool {
         made.sort_by_key(|made| -made.size.y);
-        made.iter_mut().all(|Made { at, size, .. }| {
+        made.iter_mut().all(|NewSprite { at, size, .. }| {
             let room = self.allocator.allocate(size2(size.x, size.y));
             room.map(|room| *at = room.rectangle.min.to_array().into()).is_some()
         })
     }
 }
 
-struct Made {
+struct NewSprite {
     key: Digest,
     at: IVec2,
     size: IVec2,
@@ -131,15 +131,15 @@ struct Made {
     hull: Vec<Vec2>,
 }
 
-fn make_all(wanted: &[&Geometry]) -> Vec<Made> {
+fn make_all(wanted: &[&Geometry]) -> Vec<NewSprite> {
     wanted.par_iter().map_init(Rasterizer::default, |rasterizer, wanted| make(wanted, rasterizer)).collect()
 }
 
 /// Each texel holds, for each of its corners, the coverage of a whole pixel centred there.
-fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
+fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> NewSprite {
     /// Half a pixel, and room for the rounding of vertices.
     const MARGIN: f32 = SAMPLES as f32 / 2.0 + 1.0;
-    let mut polygon = geometry.recipe.polygon(None);
+    let mut polygon = geometry.spec.polygon(None);
     // Coverage reaches half a pixel past the ink, and mixing takes it a texel further.
     let hull = hull::around(&polygon, 0.5 + 1.05 / SAMPLES as f32);
     let extreme = |pick: fn(Vec2, Vec2) -> Vec2| hull.iter().copied().fold(hull[0], pick) * SAMPLES as f32;
@@ -174,5 +174,5 @@ fn make(geometry: &Geometry, rasterizer: &mut Rasterizer) -> Made {
         texels.extend(above.array_windows().zip(below.array_windows()).map(|(&[a, b], &[c, d])| [a, b, c, d]));
     }
     let corner = start + (SAMPLES / 2) as f32;
-    Made { key: geometry.key, at: IVec2::ZERO, size: size - 1, corner, texels, hull }
+    NewSprite { key: geometry.key, at: IVec2::ZERO, size: size - 1, corner, texels, hull }
 }

@@ -12,9 +12,9 @@ const MOST_PARTS: usize = 6;
 #[derive(Default)]
 pub struct DamageTracker {
     canvas: Option<(wgpu::Texture, [u8; 4])>,
-    marks: Vec<DrawnNode>,
-    /// The memory of the marks before those.
-    spare: Vec<DrawnNode>,
+    drawn: Vec<DrawnNode>,
+    /// The list before that one, which is compared with it and then reused.
+    previous: Vec<DrawnNode>,
 }
 
 /// Something drawn, and the pixels that it may change.
@@ -34,39 +34,39 @@ impl DamageTracker {
         nodes: &[Node],
         layers: &[PlannedLayer],
     ) -> Vec<Bounds> {
-        std::mem::swap(&mut self.marks, &mut self.spare);
-        self.marks.clear();
-        add_marks(nodes, layers, Digest::default(), &mut self.marks);
+        std::mem::swap(&mut self.drawn, &mut self.previous);
+        self.drawn.clear();
+        list_drawn(nodes, layers, Digest::default(), &mut self.drawn);
         let canvas = (target.clone(), background);
         let is_same = self.canvas.as_ref() == Some(&canvas);
         self.canvas = Some(canvas);
-        is_same.then(|| difference(&self.spare, &self.marks, picture)).flatten().unwrap_or_else(|| vec![picture])
+        is_same.then(|| difference(&self.previous, &self.drawn, picture)).flatten().unwrap_or_else(|| vec![picture])
     }
 }
 
-/// Layers that only fade or mask are marked by what is in them, so that a small change there stays small.
-fn add_marks(nodes: &[Node], layers: &[PlannedLayer], context: Digest, marks: &mut Vec<DrawnNode>) {
+/// Layers that only fade or mask are listed by what is in them, so that a small change there stays small.
+fn list_drawn(nodes: &[Node], layers: &[PlannedLayer], context: Digest, drawn: &mut Vec<DrawnNode>) {
     let mut opened = 0;
     for node in nodes {
         let layer = if let NodeSource::Layer(index) = node.source { Some(&layers[index as usize]) } else { None };
         let Some(layer) = layer.filter(|layer| matches!(layer.effect, Effect::None | Effect::Mask { .. })) else {
-            marks.push((node.digest().and(context), node.bounds));
+            drawn.push((node.digest().and(context), node.bounds));
             continue;
         };
         opened += 1;
         let mut inner = context.word(opened).data(&node.shading.color);
         if let Effect::Mask { nodes, luminance } = &layer.effect {
             inner = inner.word((*luminance).into());
-            add_marks(nodes, layers, inner.word(0), marks);
+            list_drawn(nodes, layers, inner.word(0), drawn);
         }
-        add_marks(&layer.nodes, layers, inner, marks);
+        list_drawn(&layer.nodes, layers, inner, drawn);
     }
 }
 
-/// Rectangles outside which both lists draw the same marks in the same order; `None` if they take so much of the
+/// Rectangles outside which both lists draw the same nodes in the same order; `None` if they take so much of the
 /// picture that clearing it all is quicker than erasing them.
 fn difference(old: &[DrawnNode], new: &[DrawnNode], picture: Bounds) -> Option<Vec<Bounds>> {
-    // With the common end set aside, marks that come or go in one place do not put the others out of step.
+    // With the common end set aside, nodes that come or go in one place do not put the others out of step.
     let common = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let old = &old[..old.len() - common];
     let new = &new[..new.len() - common];

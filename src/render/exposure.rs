@@ -16,7 +16,8 @@ pub struct Exposure {
     stale: Range<u32>,
 }
 
-fn union(a: Range<u32>, b: Range<u32>) -> Range<u32> {
+/// The smallest range that holds the rows of both. An empty range adds nothing.
+pub fn row_union(a: Range<u32>, b: Range<u32>) -> Range<u32> {
     match (a.is_empty(), b.is_empty()) {
         (true, _) => b,
         (_, true) => a,
@@ -56,7 +57,7 @@ impl Exposure {
             self.last[bytes].copy_from_slice(new);
         }
         let changed = if weight > 0 { &mut self.moved } else { &mut self.stale };
-        *changed = union(changed.clone(), rows);
+        *changed = row_union(changed.clone(), rows);
         self.count += 1;
     }
 
@@ -64,7 +65,7 @@ impl Exposure {
     /// from the last mean.
     pub fn finish(&mut self) -> (&[u8], Range<u32>) {
         let moved = std::mem::take(&mut self.moved);
-        let rows = union(std::mem::replace(&mut self.stale, moved.clone()), moved);
+        let rows = row_union(std::mem::replace(&mut self.stale, moved.clone()), moved);
         let bytes = rows.start as usize * self.row_bytes..rows.end as usize * self.row_bytes;
         let share = f32::from(std::mem::take(&mut self.count).max(1)).recip();
         let sums = self.last[bytes.clone()].iter().zip(&mut self.excess[bytes.clone()]);

@@ -1,4 +1,4 @@
-//! Chooses how a marked outline is drawn, and the scale at which its geometry is kept.
+//! Chooses how a filled or stroked outline is drawn, and the scale at which its geometry is kept.
 //!
 //! The choice depends on nothing but the frame, so a picture never depends on the pictures before it.
 
@@ -18,7 +18,7 @@ const LARGEST_MESH: f64 = 8192.0;
 /// The most segments and dashes in a mesh. Resolving overlaps can take time that grows with their square.
 const MOST_MESH_SEGMENTS: usize = 1024;
 
-/// A path of more segments than this is measured. If it is longer than so many of its diagonals, it is likely to cross
+/// A path of more segments than this is measured. If it is longer than `MOST_DIAGONALS` of its diagonals, it is likely to cross
 /// itself too often for a mesh.
 const FEW_SEGMENTS: usize = 64;
 const MOST_DIAGONALS: f64 = 32.0;
@@ -33,7 +33,7 @@ pub enum CacheKind {
     Mesh,
 }
 
-/// A marked outline, placed in pixels.
+/// A filled or stroked outline, placed in pixels.
 #[derive(Clone, Copy, Debug)]
 pub struct PlacedGeometry<'a> {
     pub outline: &'a Outline,
@@ -102,7 +102,7 @@ impl<'a> PlacedGeometry<'a> {
         }
     }
 
-    /// The best way to keep it, and at most the area of its sprite; `None` if it is best rasterized for each frame.
+    /// The best way to keep it, and an upper bound on the area of its sprite; `None` if it is best rasterized for each frame.
     #[inline]
     pub fn cache_kind(&self, stretch: Anisotropy) -> Option<(CacheKind, f64)> {
         let segments = self.outline.path().elements().len() + self.dashes.unwrap_or(0);
@@ -133,11 +133,16 @@ impl<'a> PlacedGeometry<'a> {
         matches!(self.style, DrawStyle::Stroke(stroke_style) if !stroke_style.scales)
     }
 
-    /// `None` if its numbers are beyond single precision.
+    /// Rounds its scale to one at which geometry is kept; `None` if its numbers are beyond single precision.
     #[inline]
-    pub fn fit(&self, Anisotropy { across, shear, down }: Anisotropy, cache_kind: CacheKind) -> Option<QuantizedScale> {
+    pub fn quantize(
+        &self,
+        Anisotropy { across, shear, down }: Anisotropy,
+        cache_kind: CacheKind,
+    ) -> Option<QuantizedScale> {
+        // Each doubling of size has 8 steps for a sprite, and 2 for a mesh.
         let bits = if cache_kind == CacheKind::Sprite { 3 } else { 1 };
-        let fit = match self.style {
+        let scale = match self.style {
             // Such a stroke is round in pixels, so the geometry must keep the outline's proportions.
             DrawStyle::Stroke(stroke_style) if !stroke_style.scales => {
                 let kept = rounded(across, bits);
@@ -158,11 +163,11 @@ impl<'a> PlacedGeometry<'a> {
                 }
             }
         };
-        let [across, shear, down] = fit.stretch;
-        (across.is_normal() && down.is_normal() && shear.is_finite()).then_some(fit)
+        let [across, shear, down] = scale.stretch;
+        (across.is_normal() && down.is_normal() && shear.is_finite()).then_some(scale)
     }
 
-    /// Stands for the outline and its marking, wherever they are.
+    /// Stands for the outline and its fill rule or stroke style, wherever they are.
     #[inline]
     pub fn identity(&self) -> Digest {
         let digest = Digest::default().word(self.outline.key());
@@ -182,21 +187,21 @@ impl<'a> PlacedGeometry<'a> {
         }
     }
 
-    /// The recipe for the path exactly where it is, in pixels from `origin`.
-    pub fn recipe_from(&self, origin: DVec2) -> PolygonSpec<'a> {
+    /// The spec for the path exactly where it is, in pixels from `origin`.
+    pub fn spec_from(&self, origin: DVec2) -> PolygonSpec<'a> {
         let width =
             if let DrawStyle::Stroke(stroke_style) = self.style { stroke_style.width * self.stroke_unit } else { 0.0 };
-        self.recipe(DAffine2::from_translation(-origin) * self.transform, width, self.stroke_unit)
+        self.spec(DAffine2::from_translation(-origin) * self.transform, width, self.stroke_unit)
     }
 
-    /// The recipe for the geometry that is kept.
-    pub fn kept_recipe(&self, fit: QuantizedScale) -> PolygonSpec<'a> {
-        let [across, shear, down] = fit.stretch.map(f64::from);
+    /// The spec for the geometry that is kept.
+    pub fn kept_spec(&self, scale: QuantizedScale) -> PolygonSpec<'a> {
+        let [across, shear, down] = scale.stretch.map(f64::from);
         let stretch = DAffine2::from_mat2(DMat2::from_cols_array(&[across, 0.0, shear, down]));
-        self.recipe(stretch * DAffine2::from_translation(-self.center()), fit.width.into(), fit.dash_unit)
+        self.spec(stretch * DAffine2::from_translation(-self.center()), scale.width.into(), scale.dash_unit)
     }
 
-    fn recipe(&self, transform: DAffine2, width: f64, dash_unit: f64) -> PolygonSpec<'a> {
+    fn spec(&self, transform: DAffine2, width: f64, dash_unit: f64) -> PolygonSpec<'a> {
         let Self { outline, style, .. } = *self;
         PolygonSpec { outline, style, transform, width, dash_unit, dashed: self.dashes.is_some() }
     }

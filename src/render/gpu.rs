@@ -137,3 +137,12 @@ pub(super) fn write_texels(
         wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
     );
 }
+
+/// A texture as the colour target of a pass, which keeps what is drawn.
+pub(super) fn attachment(
+    view: &wgpu::TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPassColorAttachment<'_> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
+}

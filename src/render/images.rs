@@ -19,10 +19,11 @@ use crate::shape::{Bitmap, DrawStyle, Photo, Pixels, halved, premultiplied, to_a
 /// Bitmaps that the frame does not use are dropped when all of them take more bytes than this, with their mipmaps.
 const MOST_BYTES: usize = 32 << 20;
 
-/// A drawing gets at most this many times the pixels of the whole picture, and no side longer than the next.
+/// A drawing gets at most this many times the pixels of the whole picture.
 const MOST_PICTURES: f64 = 4.0;
+/// The longest side of a drawing's texture, in pixels.
 const LONGEST_SIDE: f64 = 8192.0;
-/// Unless it lies on the picture's own pixels, it gets at least this many across each of those.
+/// A drawing that is not aligned with the picture's pixels gets at least this many times their resolution.
 const LEAST_DENSITY: f64 = 1.2;
 
 /// A bitmap as a frame needs it.

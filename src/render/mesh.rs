@@ -21,7 +21,7 @@ const WIDEST_EDGE: f32 = 24.0;
 const NARROWEST_GAP: f32 = 6.0;
 
 /// A smaller rectangle hides too little to be looked for.
-const SMALLEST_CORE: f32 = 24.0;
+const SMALLEST_OCCLUDER: f32 = 24.0;
 
 /// The x at which it starts, how far x moves as y grows by one, and the y at which it starts and ends.
 pub type Edge = [f32; 4];
@@ -50,7 +50,7 @@ pub struct Mesh {
     /// The area of the rest.
     pub solid_area: f32,
     /// The corners of a wide and a tall rectangle that it covers, if it has large ones.
-    pub cores: Option<[[Vec2; 2]; 2]>,
+    pub occluders: Option<[[Vec2; 2]; 2]>,
 }
 
 impl Mesh {
@@ -79,7 +79,7 @@ impl Mesh {
         mesh.edged = mesh.cells.partition_point(|cell| cell.edge_count > 0) as u32;
         let area = |Cell { sides: [left, top, right, bottom], .. }: &Cell| (right - left) * (bottom - top);
         mesh.solid_area = mesh.cells[mesh.edged as usize..].iter().map(area).sum();
-        mesh.cores = cores(&mesh.cells[mesh.edged as usize..]);
+        mesh.occluders = occluders(&mesh.cells[mesh.edged as usize..]);
         mesh
     }
 
@@ -170,13 +170,13 @@ impl Mesh {
     }
 }
 
-/// Looks for them in stacks of solid cells.
-fn cores(solid: &[Cell]) -> Option<[[Vec2; 2]; 2]> {
+/// Finds [`Mesh::occluders`] in stacks of solid cells.
+fn occluders(solid: &[Cell]) -> Option<[[Vec2; 2]; 2]> {
     let size = |[min, max]: &[Vec2; 2]| *max - *min;
     let cells = solid
         .iter()
         .map(|&Cell { sides: [left, top, right, bottom], .. }| [Vec2::new(left, top), Vec2::new(right, bottom)]);
-    let mut wide: Vec<[Vec2; 2]> = cells.filter(|cell| size(cell).x >= SMALLEST_CORE).collect();
+    let mut wide: Vec<[Vec2; 2]> = cells.filter(|cell| size(cell).x >= SMALLEST_OCCLUDER).collect();
     // Of those that begin at one height, the widest.
     wide.sort_by(|a, b| a[0].y.total_cmp(&b[0].y).then(size(b).x.total_cmp(&size(a).x)));
     wide.dedup_by_key(|cell| cell[0].y);
@@ -187,7 +187,7 @@ fn cores(solid: &[Cell]) -> Option<[[Vec2; 2]; 2]> {
             is_joined.then_some([*min, *max])
         })
     });
-    let large = stacks.filter(|stack| size(stack).min_element() >= SMALLEST_CORE);
+    let large = stacks.filter(|stack| size(stack).min_element() >= SMALLEST_OCCLUDER);
     let best = |side: usize| {
         let worth = |stack: &[Vec2; 2]| size(stack).element_product() * size(stack)[side];
         large.clone().max_by(|a, b| worth(a).total_cmp(&worth(b)))

@@ -24,8 +24,8 @@ pub struct MeshPlace {
     pub edged: Range<u32>,
     /// Those for the pipeline that does not.
     pub solid: Range<u32>,
-    /// See [`Mesh::cores`].
-    pub cores: Option<[[Vec2; 2]; 2]>,
+    /// See [`Mesh::occluders`].
+    pub occluders: Option<[[Vec2; 2]; 2]>,
 }
 
 /// Meshes by their geometry's key, stored end to end.
@@ -44,7 +44,7 @@ impl Meshes {
     /// Gives the place of each geometry's mesh, and how many had to be made.
     pub fn provide(&mut self, wanted: &[Geometry]) -> (Vec<MeshPlace>, usize) {
         let (known, missing): (Vec<_>, Vec<_>) = wanted.iter().partition(|wanted| self.known.contains_key(&wanted.key));
-        let made: Vec<_> = missing.par_iter().map(|wanted| Mesh::new(&wanted.recipe.polygon(None))).collect();
+        let made: Vec<_> = missing.par_iter().map(|wanted| Mesh::new(&wanted.spec.polygon(None))).collect();
         let bytes = |mesh: &Mesh| size_of_val(&*mesh.cells) + size_of_val(&*mesh.edges) + size_of::<Mesh>();
         if !made.is_empty() {
             let all = self.cells.bytes() + self.edges.bytes() + self.known.len() * size_of::<Mesh>();
@@ -62,7 +62,7 @@ impl Meshes {
             let (mesh, first) = &self.known[&wanted.key];
             let end = first + mesh.cells.len() as u32;
             let split = if mesh.solid_area < LARGE_SOLID_AREA { end } else { first + mesh.edged };
-            MeshPlace { edged: *first..split, solid: split..end, cores: mesh.cores }
+            MeshPlace { edged: *first..split, solid: split..end, occluders: mesh.occluders }
         };
         (wanted.iter().map(place).collect(), missing.len())
     }

@@ -38,6 +38,8 @@ pub use exposure::Exposure;
 use glam::{IVec2, UVec2};
 pub use gpu::Gpu;
 pub use readback::{Readback, still, unpremultiply};
+#[cfg(feature = "studio")]
+pub(crate) use {exposure::row_union, readback::Offscreen};
 
 use self::atlas::Atlas;
 use self::bounds::Bounds;
@@ -60,7 +62,7 @@ use crate::frame::Frame;
 pub struct Drawing {
     /// Whether the texture may differ from before.
     pub changed: bool,
-    /// The rows outside which it does not.
+    /// The rows that hold all the differences.
     pub rows: Range<u32>,
     /// How many pixels were drawn again.
     pub pixels: u64,
@@ -86,8 +88,8 @@ pub struct Renderer {
     scratch: ScratchTextures,
     /// Made when the first space is drawn.
     peeler: Option<Peeler>,
-    history: DamageTracker,
-    /// Kept for its memory.
+    damage: DamageTracker,
+    /// Kept so that each frame reuses its allocation.
     nodes: Vec<Node>,
     quads: DataTexture<Quad>,
     paints: DataTexture<PaintRecord>,
@@ -112,7 +114,7 @@ impl Renderer {
             images: Images::default(),
             scratch: ScratchTextures::default(),
             peeler: None,
-            history: DamageTracker::default(),
+            damage: DamageTracker::default(),
             nodes: Vec::new(),
             quads: DataTexture::new(device, wgpu::TextureFormat::Rgba32Uint),
             paints: DataTexture::new(device, wgpu::TextureFormat::Rgba32Uint),
@@ -142,7 +144,7 @@ impl Renderer {
 
     /// Makes the next [`Self::draw`] fill its whole texture. Call it after anything else has written to that.
     pub fn forget(&mut self) {
-        self.history.forget();
+        self.damage.forget();
     }
 
     fn redraw(&mut self, frame: &Frame, target: &wgpu::Texture, nodes: &mut Vec<Node>) -> Result<Drawing> {
@@ -151,7 +153,7 @@ impl Renderer {
         let plan = FramePlan::new(frame, picture, nodes)?;
         let background = Shading::tint(frame.background, 1.0).unwrap_or_default();
         let background = background.map(|part| ((u32::from(part) + 128) / 257) as u8);
-        let damage = self.history.advance(target, picture, background, nodes, &plan.layers);
+        let damage = self.damage.advance(target, picture, background, nodes, &plan.layers);
         if damage.is_empty() {
             return Ok(Drawing { preparation: start.elapsed(), ..Drawing::default() });
         }
@@ -245,10 +247,8 @@ impl Renderer {
                 );
             }
             let load = if pass.clears { wgpu::LoadOp::Clear(color) } else { wgpu::LoadOp::Load };
-            let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-            let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-            let descriptor =
-                wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+            let color_attachments = &[Some(gpu::attachment(view, load))];
+            let descriptor = wgpu::RenderPassDescriptor { color_attachments, ..Default::default() };
             let mut commands = encoder.begin_render_pass(&descriptor);
             commands.set_bind_group(0, tables, &[]);
             let layers = pass.source.map_or(&no_source, |texture| &self.scratch.get(texture).source);

@@ -30,14 +30,15 @@ impl Occlusion {
     /// For nodes that are drawn within `area`.
     pub fn of(nodes: &[Node], area: Bounds, meshes: &[MeshPlace]) -> Self {
         let mut occlusion = Self::default();
-        let cores_of = |node: &Node| match node.source {
+        let occluders_of = |node: &Node| match node.source {
             NodeSource::Mesh(index) if node.shading.kind == PaintKind::Solid && node.shading.color[3] == u16::MAX => {
-                meshes[index as usize].cores
+                meshes[index as usize].occluders
             }
             _ => None,
         };
-        let has_cores = meshes.iter().any(|mesh| mesh.cores.is_some());
-        let Some(top) = has_cores.then(|| nodes.iter().rposition(|node| cores_of(node).is_some())).flatten() else {
+        let has_occluders = meshes.iter().any(|mesh| mesh.occluders.is_some());
+        let Some(top) = has_occluders.then(|| nodes.iter().rposition(|node| occluders_of(node).is_some())).flatten()
+        else {
             return occlusion;
         };
         let mut slabs: Vec<Slab> =
@@ -59,8 +60,11 @@ impl Occlusion {
                 met().for_each(|slab| slab.add_uncovered(node.bounds, &mut occlusion.rectangles));
                 occlusion.nodes.push((index, start..occlusion.rectangles.len()));
             }
-            for core in cores_of(node).into_iter().flatten() {
-                slabs.iter_mut().filter(|slab| slab.area.meets(node.bounds)).for_each(|slab| slab.cover(node, core));
+            for occluder in occluders_of(node).into_iter().flatten() {
+                slabs
+                    .iter_mut()
+                    .filter(|slab| slab.area.meets(node.bounds))
+                    .for_each(|slab| slab.cover(node, occluder));
             }
         }
         occlusion
@@ -115,14 +119,14 @@ impl Slab {
         }
     }
 
-    /// Covers the tiles that lie wholly in `core`, a rectangle of the node's mesh.
-    fn cover(&mut self, node: &Node, core: [Vec2; 2]) {
+    /// Covers the tiles that lie wholly in `occluder`, a rectangle of the node's mesh.
+    fn cover(&mut self, node: &Node, occluder: [Vec2; 2]) {
         let to_mesh = Mat2::from_cols_array(&node.matrix).inverse();
         let (corner, tile) = (self.area.min.as_vec2() - node.origin, TILE as f32);
-        // The stretch of the line above a row that is in the core, in tiles.
+        // The stretch of the line above a row that is in the occluder, in tiles.
         let stretch = |row: usize| {
             let start = to_mesh * (corner + Vec2::new(0.0, row as f32 * tile));
-            let [a, b] = core.map(|side| (side - start) / (to_mesh.x_axis * tile));
+            let [a, b] = occluder.map(|side| (side - start) / (to_mesh.x_axis * tile));
             let is_sure = !a.is_nan() && !b.is_nan();
             if is_sure { (a.min(b).max_element(), a.max(b).min_element()) } else { (f32::INFINITY, 0.0) }
         };

@@ -68,7 +68,7 @@ pub struct PaintRecord {
     /// A radial gradient's outer centre, from its focus, and its two radii.
     circles: [f32; 4],
     /// The index of a gradient's first colour, or of an image's bitmap.
-    pub source: u32,
+    source: u32,
     padding: [u32; 3],
 }
 
@@ -148,6 +148,12 @@ impl<'a> Paints<'a> {
         let transform = (image.texture_from_outline() * to_outline).to_cols_array().map(|part| part as f32);
         let record = PaintRecord { transform, source, spread: bitmap.pixelated.into(), ..Default::default() };
         Some((PaintKind::Image, record, image.key))
+    }
+
+    /// The index of the bitmap that a shading paints with, if it has one.
+    #[inline]
+    pub fn bitmap_of(&self, shading: &Shading) -> Option<u32> {
+        (shading.kind == PaintKind::Image).then(|| self.records[shading.record as usize].source)
     }
 
     /// Keeps a colour matrix in a record, row after row, and gives its index.

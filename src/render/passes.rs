@@ -249,7 +249,7 @@ impl<'a> Recorder<'a> {
     fn add_raster(&mut self, batch: &mut Batch, node: &Node, origin: Vec2, index: u32) {
         let Some((spans, first)) = &self.rasters[index as usize] else { return };
         for span in &spans.shaded {
-            let details = [first + span.first, u32::from(!span.even)];
+            let details = span.details(*first);
             self.add_quad(batch, Technique::CoverageSpan, &node.shading, origin, sides(span.bounds), details);
         }
         for &bounds in &spans.solid {
@@ -359,8 +359,7 @@ impl<'a> Recorder<'a> {
 
     #[inline]
     fn state(&self, batch: &Batch, technique: Technique, shading: &Shading) -> State {
-        let bitmap =
-            (shading.kind == PaintKind::Image).then(|| self.plan.paints.records[shading.record as usize].source);
+        let bitmap = self.plan.paints.bitmap_of(shading);
         State { technique, paint: shading.kind, bitmap, scissor: batch.scissor }
     }
 }

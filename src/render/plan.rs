@@ -21,13 +21,15 @@ use crate::shape::Paint;
 /// The most paths and layers in a frame, counting each time that a shadow repeats one.
 const MOST_STEPS: usize = 8_000_000;
 
-/// A list longer than this is planned by several threads, once its first paths have named the usual geometry.
+/// A list longer than this is planned by several threads.
 const LONG_LIST: usize = 4096;
-const FIRST_INKS: usize = 256;
+/// This many of its paths are planned first, in order, so that the threads find the common geometry in the plan.
+const FIRST_PATHS: usize = 256;
 
-/// The paths that those threads plan at a time, and the fewest for one of them.
-const WAVE: usize = 32_768;
-const SHARE: usize = 1024;
+/// The paths that those threads plan at a time.
+const BATCH: usize = 32_768;
+/// The fewest paths that one thread takes.
+const LEAST_PER_THREAD: usize = 1024;
 
 /// One thing to draw.
 #[derive(Clone, Copy, Debug)]
@@ -66,14 +68,14 @@ impl Node {
 #[derive(Debug)]
 pub struct Geometry<'a> {
     pub key: Digest,
-    pub recipe: PolygonSpec<'a>,
+    pub spec: PolygonSpec<'a>,
 }
 
 /// Geometry that is rasterized where it is, in pixels from the corner of its bounds.
 #[derive(Debug)]
 pub struct Raster<'a> {
     pub key: Digest,
-    pub recipe: PolygonSpec<'a>,
+    pub spec: PolygonSpec<'a>,
     pub bounds: Bounds,
 }
 
@@ -160,13 +162,13 @@ impl<'a> FramePlan<'a> {
         add: impl Fn(&mut Self, usize, &mut Vec<Node>) -> Result<()>,
     ) -> Result<()> {
         self.count(count)?;
-        let first = if count > LONG_LIST { FIRST_INKS } else { count };
+        let first = if count > LONG_LIST { FIRST_PATHS } else { count };
         (0..first).try_for_each(|index| add(self, index, nodes))?;
-        let mut wave = Vec::new();
-        for start in (first..count).step_by(WAVE) {
-            let indices = (start..count.min(start + WAVE)).into_par_iter().with_min_len(SHARE);
-            indices.map(|index| recall(self, index)).collect_into_vec(&mut wave);
-            for (index, recalled) in (start..).zip(&wave) {
+        let mut batch = Vec::new();
+        for start in (first..count).step_by(BATCH) {
+            let indices = (start..count.min(start + BATCH)).into_par_iter().with_min_len(LEAST_PER_THREAD);
+            indices.map(|index| recall(self, index)).collect_into_vec(&mut batch);
+            for (index, recalled) in (start..).zip(&batch) {
                 match recalled {
                     Recalled::Hidden => {}
                     Recalled::Node(node) => nodes.push(*node),
@@ -193,8 +195,8 @@ impl<'a> FramePlan<'a> {
         let node = || {
             let (cache_kind, _) =
                 seen.placed.cache_kind(seen.stretch).filter(|_| matches!(draw_path.paint, Paint::Solid(_)))?;
-            let (fit, key) = fit_and_key(&seen, cache_kind)?;
-            Some(kept_node(&seen, (*self.sources.get(&key)?)?, fit, key))
+            let (scale, key) = scale_and_key(&seen, cache_kind)?;
+            Some(kept_node(&seen, (*self.sources.get(&key)?)?, scale, key))
         };
         node().map_or(Recalled::Unknown, Recalled::Node)
     }
@@ -217,9 +219,9 @@ impl<'a> FramePlan<'a> {
     fn keep(&mut self, seen: &VisibleDraw<'a>) -> Option<Node> {
         let (mut cache_kind, area) = seen.placed.cache_kind(seen.stretch)?;
         loop {
-            let (fit, key) = fit_and_key(seen, cache_kind)?;
+            let (scale, key) = scale_and_key(seen, cache_kind)?;
             let source = *self.sources.entry(key).or_insert_with(|| {
-                let geometry = Geometry { key, recipe: seen.placed.kept_recipe(fit) };
+                let geometry = Geometry { key, spec: seen.placed.kept_spec(scale) };
                 if cache_kind == CacheKind::Mesh {
                     self.meshes.push(geometry);
                     return Some(NodeSource::Mesh(self.meshes.len() as u32 - 1));
@@ -231,7 +233,7 @@ impl<'a> FramePlan<'a> {
                 })
             });
             match source {
-                Some(source) => return Some(kept_node(seen, source, fit, key)),
+                Some(source) => return Some(kept_node(seen, source, scale, key)),
                 None if seen.placed.is_tangled() => return None,
                 None => cache_kind = CacheKind::Mesh,
             }
@@ -239,10 +241,10 @@ impl<'a> FramePlan<'a> {
     }
 
     pub(super) fn rasterize(&mut self, &VisibleDraw { placed, bounds, color, .. }: &VisibleDraw<'a>) -> Node {
-        let recipe = placed.recipe_from(bounds.min.as_dvec2());
-        let key = placed.identity().data(&recipe.transform.to_cols_array());
-        let key = key.data(&[recipe.width, recipe.dash_unit]).data(&bounds.size().to_array());
-        self.rasters.push(Raster { key, recipe, bounds });
+        let spec = placed.spec_from(bounds.min.as_dvec2());
+        let key = placed.identity().data(&spec.transform.to_cols_array());
+        let key = key.data(&[spec.width, spec.dash_unit]).data(&bounds.size().to_array());
+        self.rasters.push(Raster { key, spec, bounds });
         let source = NodeSource::Raster(self.rasters.len() as u32 - 1);
         let origin = bounds.min.as_vec2();
         Node { source, bounds, origin, matrix: [0.0; 4], shading: Shading::solid(color), content: key }
@@ -257,14 +259,14 @@ enum Recalled {
 }
 
 #[inline(always)]
-fn fit_and_key(seen: &VisibleDraw, cache_kind: CacheKind) -> Option<(QuantizedScale, Digest)> {
-    let fit = seen.placed.fit(seen.stretch, cache_kind)?;
-    Some((fit, fit.key(seen.placed.identity().word(cache_kind as u64))))
+fn scale_and_key(seen: &VisibleDraw, cache_kind: CacheKind) -> Option<(QuantizedScale, Digest)> {
+    let scale = seen.placed.quantize(seen.stretch, cache_kind)?;
+    Some((scale, scale.key(seen.placed.identity().word(cache_kind as u64))))
 }
 
 #[inline(always)]
-fn kept_node(seen: &VisibleDraw, source: NodeSource, fit: QuantizedScale, content: Digest) -> Node {
+fn kept_node(seen: &VisibleDraw, source: NodeSource, scale: QuantizedScale, content: Digest) -> Node {
     let origin = seen.center.as_vec2();
-    let matrix = fit.remainder(seen.placed.transform.matrix2);
+    let matrix = scale.remainder(seen.placed.transform.matrix2);
     Node { source, bounds: seen.bounds, origin, matrix, shading: Shading::solid(seen.color), content }
 }

@@ -1,4 +1,4 @@
-//! From a filled or stroked outline to the polygon that it marks.
+//! From a filled or stroked outline to the polygon that it covers.
 
 use glam::{DAffine2, Vec2};
 use kurbo::{Affine, BezPath, PathEl, Point, Rect};

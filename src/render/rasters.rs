@@ -27,9 +27,17 @@ thread_local!(static RASTERIZER: Cell<Rasterizer> = Cell::default());
 pub struct CoverageSpan {
     pub bounds: Bounds,
     /// The index of its first column, among the raster's.
-    pub first: u32,
+    first: u32,
     /// Whether that column is repeated.
-    pub even: bool,
+    even: bool,
+}
+
+impl CoverageSpan {
+    /// The details of its quad, given the index of its raster's first column; columns.wgsl agrees.
+    #[inline]
+    pub fn details(&self, first_column: u32) -> [u32; 2] {
+        [first_column + self.first, u32::from(!self.even)]
+    }
 }
 
 /// One raster's coverage, ready to draw.
@@ -74,7 +82,7 @@ impl Rasters {
         let total = AtomicUsize::new(0);
         let make = |raster: &&Raster| {
             let window = raster.bounds.moved(-raster.bounds.min);
-            let polygon = raster.recipe.polygon(Some(window.to_rect()));
+            let polygon = raster.spec.polygon(Some(window.to_rect()));
             // It is taken out, so that a panic cannot leave it half used.
             let mut rasterizer = RASTERIZER.take();
             let spans = Spans::new(rasterizer.cover(&polygon, window.max));

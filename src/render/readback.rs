@@ -11,8 +11,9 @@ use super::{Renderer, check_size};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::Frame;
 
-/// Copies in flight that keep the GPU busy while the oldest is being read: this many, or as many as fit in these bytes.
+/// This many copies in flight keep the GPU busy while the oldest is being read.
 const DEPTH: u64 = 3;
+/// Large pictures get fewer copies, so that those fit in this many bytes.
 const MOST_BYTES: u64 = 128 << 20;
 
 /// A queue of pictures on their way to main memory, so that drawing and reading overlap.
@@ -21,11 +22,11 @@ pub struct Readback {
     gpu: Gpu,
     size: [u32; 2],
     free: Vec<wgpu::Buffer>,
-    pending: VecDeque<Copy>,
+    pending: VecDeque<PendingCopy>,
 }
 
 #[derive(Debug)]
-struct Copy {
+struct PendingCopy {
     buffer: wgpu::Buffer,
     submission: wgpu::SubmissionIndex,
     mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
@@ -95,7 +96,7 @@ impl Readback {
             let submission = queue.submit([encoder.finish()]);
             let (sender, mapped) = mpsc::channel();
             buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
-            Ok(Copy { buffer, submission, mapped })
+            Ok(PendingCopy { buffer, submission, mapped })
         })?;
         self.pending.push_back(copy);
         Ok(())
@@ -103,7 +104,7 @@ impl Readback {
 
     /// Waits for the oldest picture and lends it to `read`: premultiplied RGBA, and the bytes from one row to the next.
     pub fn take<R>(&mut self, read: impl FnOnce(&[u8], usize) -> R) -> Result<R> {
-        let Copy { buffer, submission, mapped } =
+        let PendingCopy { buffer, submission, mapped } =
             self.pending.pop_front().ok_or_else(|| failure("none was requested"))?;
         self.gpu.wait(Some(submission))?;
         mapped.recv().map_err(failure)?.map_err(failure)?;
@@ -127,14 +128,31 @@ impl Readback {
     }
 }
 
+/// Draws frames into pictures of one size, one at a time.
+pub(crate) struct Offscreen {
+    renderer: Renderer,
+    readback: Readback,
+    target: wgpu::Texture,
+}
+
+impl Offscreen {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        let readback = Readback::new(gpu, size)?;
+        let renderer = Renderer::new(&gpu.device, &gpu.queue);
+        Ok(Self { target: renderer.target(size)?, readback, renderer })
+    }
+
+    /// The picture has straight alpha.
+    pub fn draw(&mut self, frame: &Frame) -> Result<RgbaImage> {
+        self.renderer.draw(frame, &self.target)?;
+        self.readback.request(&self.target)?;
+        self.readback.take_image()
+    }
+}
+
 /// Draws one frame and gives its pixels, with straight alpha.
 pub fn still(gpu: &Gpu, frame: &Frame, size: [u32; 2]) -> Result<RgbaImage> {
-    let mut readback = Readback::new(gpu, size)?;
-    let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
-    let target = renderer.target(size)?;
-    renderer.draw(frame, &target)?;
-    readback.request(&target)?;
-    readback.take_image()
+    Offscreen::new(gpu, size)?.draw(frame)
 }
 
 /// Turns premultiplied RGBA bytes into straight ones.

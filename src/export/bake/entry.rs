@@ -9,7 +9,7 @@ use kurbo::{BezPath, ParamCurveArclen, PathEl, PathSeg, Rect};
 
 use super::Abilities;
 use super::images::Images;
-use super::motion::enlargement;
+use super::motion::{enlargement, is_invertible};
 use crate::diagnostic::Result;
 use crate::export::rasterize::Rasterizer;
 use crate::frame::{DrawPath, FRAME_HEIGHT, Frame, Instances, Item, Layer};
@@ -98,8 +98,10 @@ pub struct Converter {
     view: Frame,
     pub images: Images,
     rasterizer: Rasterizer,
-    /// What was made a picture in the frame before, and in this one.
-    pictures: [Vec<(Item, Option<DrawPath>)>; 2],
+    /// The items that were made pictures in this frame.
+    pictures: Vec<(Item, Option<DrawPath>)>,
+    /// The same for the frame before, unless the camera has moved since.
+    reusable_pictures: Vec<(Item, Option<DrawPath>)>,
     /// Each owner of which something has become a picture, with what that was.
     pub pictured: Vec<(u32, &'static str)>,
 }
@@ -114,7 +116,8 @@ impl Converter {
             view: Frame::default(),
             images: Images::default(),
             rasterizer: Rasterizer::new(size),
-            pictures: Default::default(),
+            pictures: Vec::new(),
+            reusable_pictures: Vec::new(),
             pictured: Vec::new(),
         }
     }
@@ -122,11 +125,13 @@ impl Converter {
     /// The entries of a frame, and the camera: the way from the stage to the picture's pixels.
     pub fn convert(&mut self, frame: &Frame) -> Result<(Vec<Entry>, DAffine2)> {
         // A camera that is zoomed to nothing sees nothing.
-        if !frame.camera.is_finite() || !frame.camera.matrix2.determinant().is_normal() {
+        if !is_invertible(frame.camera) {
             return self.convert(&Frame { camera: self.view.camera, ..Frame::default() });
         }
-        self.pictures.swap(0, 1);
-        self.pictures[usize::from(frame.camera == self.view.camera)..].iter_mut().for_each(Vec::clear);
+        self.reusable_pictures = std::mem::take(&mut self.pictures);
+        if frame.camera != self.view.camera {
+            self.reusable_pictures.clear();
+        }
         self.view.camera = frame.camera;
         let picture = Rect::new(0.0, 0.0, self.size[0].into(), self.size[1].into());
         let entries = self.items(&frame.items, Some(picture))?;
@@ -158,13 +163,13 @@ impl Converter {
 
     fn picture(&mut self, item: Item, what: &'static str, entries: &mut Vec<Entry>) -> Result<()> {
         let Some(owner) = item.owner() else { return Ok(()) };
-        let known = self.pictures[0].iter().find(|known| known.0 == item).map(|known| known.1.clone());
+        let known = self.reusable_pictures.iter().find(|known| known.0 == item).map(|known| known.1.clone());
         let picture = known.map_or_else(|| self.rasterizer.picture(item.clone(), self.view.camera), Ok)?;
         if let Some(picture) = &picture {
             self.note(owner, what);
             self.path(&DrawPath { owner, ..picture.clone() }, entries)?;
         }
-        self.pictures[1].push((item, picture));
+        self.pictures.push((item, picture));
         Ok(())
     }
 
@@ -237,8 +242,10 @@ impl Converter {
 
     fn path(&mut self, path: &DrawPath, entries: &mut Vec<Entry>) -> Result<()> {
         let transform = self.stage_from_scene * path.transform;
-        let is_drawn = transform.is_finite() && transform.matrix2.determinant().is_normal();
-        if !is_drawn || path.opacity * path.paint.alpha() <= 0.0 || path.outline.path().segments().next().is_none() {
+        if !is_invertible(transform)
+            || path.opacity * path.paint.alpha() <= 0.0
+            || path.outline.path().segments().next().is_none()
+        {
             return Ok(());
         }
         match (&path.paint, &path.style) {
@@ -264,12 +271,14 @@ impl Converter {
                 self.picture(Item::Path(path.clone()), "a gradient that repeats or has a focus", entries)
             }
             (_, DrawStyle::Stroke(stroke)) if !stroke.scales => {
-                let (even, rest) = evened(path.transform);
+                let (even, rest) = split_stretch(path.transform);
                 let mut path = rest.map_or_else(|| path.clone(), |rest| respaced(path, rest));
                 path.style = DrawStyle::Stroke(StrokeStyle { scales: true, ..stroke.magnified(even.inverse()) });
                 self.path(&path, entries)
             }
-            (Paint::Gradient(gradient), style) if is_radial(gradient) && evened(gradient.transform).1.is_some() => {
+            (Paint::Gradient(gradient), style)
+                if is_radial(gradient) && split_stretch(gradient.transform).1.is_some() =>
+            {
                 match style {
                     DrawStyle::Fill(_) => self.path(&respaced(path, gradient.transform.inverse()), entries),
                     DrawStyle::Stroke(_) => {
@@ -307,8 +316,8 @@ fn is_plain(gradient: &Gradient) -> bool {
     gradient.spread == Spread::Pad && !has_focus
 }
 
-/// Parts a transform into one that keeps angles, and the stretch that comes before that, if there is any.
-fn evened(transform: DAffine2) -> (DAffine2, Option<DAffine2>) {
+/// Splits a transform into one that keeps angles, and the stretch that comes before that, if there is any.
+fn split_stretch(transform: DAffine2) -> (DAffine2, Option<DAffine2>) {
     let across = transform.x_axis.normalize_or(DVec2::X) * enlargement(transform);
     let even = DMat2::from_cols(across, across.perp() * transform.matrix2.determinant().signum());
     // Rounded, so that the outline stays the very same while it is turned.

@@ -15,7 +15,7 @@ use crate::diagnostic::Result;
 use crate::export::rasterize;
 use crate::shape::{Bitmap, Pixels};
 
-/// Pixels that are in memory anyway are encoded when so many bytes of them have gathered, to free that.
+/// Bitmaps that hold their own pixels are encoded once this many bytes of them have gathered, to free that memory.
 const MOST_WAITING: usize = 32 << 20;
 const JPEG_QUALITY: u8 = 88;
 /// A pixelated image is enlarged up to this many pixels a side, for players that would blend its pixels.
@@ -92,7 +92,7 @@ impl Images {
 }
 
 fn encoded(bitmap: &Bitmap, seen: DVec2, abilities: Abilities, effort: CompressionType) -> Result<Image> {
-    let mut pixels = rasterize::pixels_of(bitmap, seen)?;
+    let mut pixels = rasterize::bitmap_pixels(bitmap, seen)?;
     let size = DVec2::new(pixels.width().into(), pixels.height().into());
     let factor = (seen / size).max_element().min(LONGEST_SIDE / size.max_element()).ceil() as u32;
     if bitmap.pixelated && !abilities.pixelated && factor > 1 {

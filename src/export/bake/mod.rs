@@ -27,7 +27,7 @@ use kurbo::{BezPath, PathEl, Point, Rect};
 use rayon::prelude::*;
 
 pub use self::images::Image;
-pub use self::motion::{Motion, Parts};
+pub use self::motion::{Motion, Parts, enlargement, is_invertible};
 pub use self::series::Series;
 pub use self::track::{Ease, Key, Track};
 use super::check_cancel;
@@ -126,7 +126,7 @@ pub struct Shape {
     /// Only the kinds of these count. Their points are in `points`, as [`points_of`] lists them.
     segments: BezPath,
     pub points: Track,
-    /// To how many the points are rounded.
+    /// The decimal places to which the points are rounded.
     pub decimals: i32,
     pub style: ShapeStyle,
     pub paint: Paint,
@@ -161,7 +161,7 @@ pub enum Paint {
 }
 
 impl Node {
-    /// The frames outside which it shows nothing.
+    /// The range of frames in which it may show.
     pub fn life(&self) -> Range<u32> {
         match self {
             Self::Body(body) => body.life.clone(),

@@ -50,6 +50,10 @@ pub fn enlargement(transform: DAffine2) -> f64 {
     transform.x_axis.length().max(transform.y_axis.length())
 }
 
+pub fn is_invertible(transform: DAffine2) -> bool {
+    transform.is_finite() && transform.matrix2.determinant().is_normal()
+}
+
 impl Motion {
     /// Each track keeps any point of `bounds` within `tolerance` of its place.
     pub fn fit(transforms: &Series, bounds: Rect, tolerance: f64) -> Self {

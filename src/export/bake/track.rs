@@ -29,7 +29,7 @@ pub struct Track {
 }
 
 impl Track {
-    /// Keys from which no number of any frame is further than `tolerance`, but for a third as much of rounding.
+    /// Keys that stay within `tolerance` of every number of every frame. Rounding may add a third to that error.
     pub fn fit(series: &Series, tolerance: f64) -> Self {
         let grid = 10f64.powi(Self::decimals(tolerance));
         let mut fitter = Fitter { tolerance, grid, keys: Vec::new() };
@@ -81,7 +81,7 @@ const WORTH_A_SEARCH: usize = 12;
 
 struct Fitter {
     tolerance: f64,
-    /// Values are rounded to one over this.
+    /// Values are rounded to multiples of `1 / grid`.
     grid: f64,
     keys: Vec<Key>,
 }
@@ -100,7 +100,7 @@ impl Fitter {
         rows.iter().all(|row| distance(row, held) <= self.tolerance)
     }
 
-    /// Parts a run where it jumps, and where it all but stops, as between two animations or at the end of a swing.
+    /// Splits a run where it jumps, and where it all but stops, as between two animations or at the end of a swing.
     fn run(&mut self, first: u32, rows: &[&[f64]]) {
         let steps: Vec<f64> = rows.windows(2).map(|pair| distance(pair[0], pair[1])).collect();
         let step = |index: usize| steps.get(index).copied().unwrap_or(0.0);

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{Handoff, INSTANT};
 use crate::export::bake::{Ease, Key, Series, Track};
-use crate::export::numbers::{Format, Number, joined};
+use crate::export::numbers::{Number, WriteValue, joined};
 use crate::frame::FRAME_HEIGHT;
 use crate::scene::Timeline;
 use crate::scene::changes::Change;
@@ -48,7 +48,7 @@ struct Declaration {
     property: Property,
     /// In the units of the property.
     tolerance: f64,
-    write: Box<Format>,
+    write: Box<WriteValue>,
 }
 
 /// A name of letters, digits and dashes.
@@ -165,7 +165,7 @@ impl Handoff<'_> {
         let pixels = move |units: f64| Number::rounded(units * unit, 2);
         let plain = |value: &[f64]| joined(value.iter().map(|&number| Number::rounded(number, 4)), " ");
         let (length, share) = (0.25 / unit, 0.002);
-        let declare = |tolerance: f64, write: Box<Format>| Some(Declaration { property, tolerance, write });
+        let declare = |tolerance: f64, write: Box<WriteValue>| Some(Declaration { property, tolerance, write });
         let simple = |css: &'static str| declare(share, Box::new(move |value| format!("{css}: {}", plain(value))));
         let color = |css: &'static str| {
             declare(

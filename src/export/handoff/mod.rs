@@ -9,7 +9,7 @@ use crate::scene::changes::Change;
 use crate::scene::property::Property;
 use crate::scene::{ObjectId, Timeline};
 
-/// A clip tells of so many targets, and counts the rest.
+/// A clip lists at most this many targets, and only counts the rest.
 const MOST_TARGETS: usize = 50;
 /// A clip's last value is read this long before its end, since something else may happen just then.
 const INSTANT: f64 = 1e-7;
@@ -26,7 +26,7 @@ pub struct Spring {
     pub stiffness: f64,
     pub damping: f64,
     pub mass: f64,
-    /// In whole ways a second.
+    /// The starting speed, where 1 is the whole distance in a second.
     pub velocity: f64,
 }
 

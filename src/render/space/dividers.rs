@@ -23,7 +23,7 @@ fn endless(flat: &PlannedFlat) -> Depths {
 
 impl Dividers {
     pub fn of(flats: &[PlannedFlat]) -> Self {
-        let is_fit = |flat: &&PlannedFlat| flat.opacities[1] && flat.depths.slope.length() < STEEPEST;
+        let is_fit = |flat: &&PlannedFlat| flat.may_be_translucent && flat.depths.slope.length() < STEEPEST;
         let mut translucent: Vec<_> = flats.iter().filter(is_fit).collect();
         translucent.sort_by_key(|flat| -flat.node.bounds.area());
         let mut dividers = Self::default();
@@ -39,7 +39,7 @@ impl Dividers {
         self.0.len()
     }
 
-    /// The one that a member lies in.
+    /// The divider that a member lies in.
     pub fn holding(&self, flat: &PlannedFlat) -> Option<usize> {
         let own = endless(flat);
         let points = [DVec2::ZERO, DVec2::X, DVec2::Y].map(|way| own.origin + way * 8.0);

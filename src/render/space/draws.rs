@@ -11,7 +11,7 @@ use super::tiles::{Extent, Tiles};
 use crate::render::bounds::Bounds;
 
 /// So many levels get draws of their own, and the last of these serve all deeper ones.
-const THINNED_LEVELS: usize = 10;
+const CULLED_LEVELS: usize = 10;
 
 /// What the things of a draw have in common.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +53,7 @@ pub(super) struct Piece {
     pub extent: Extent,
     /// Rises in the order of drawing. Pieces with one number cover no pixel twice, unless they are links.
     pub sheet: usize,
-    /// The one that it lies in.
+    /// The divider that it lies in.
     pub divider: Option<usize>,
     /// As [`Tiles::add_translucent`] takes it.
     pub triangle: Option<[Vec2; 3]>,
@@ -144,7 +144,7 @@ impl SpacePass {
     }
 
     /// Gives each level only the pieces that can have a part in it.
-    pub(super) fn thin(&mut self, pieces: &[Piece]) {
+    pub(super) fn cull_per_level(&mut self, pieces: &[Piece]) {
         let mut tiles = Tiles::new(self.bounds);
         for piece in pieces {
             if piece.kind.is_opaque {
@@ -157,7 +157,7 @@ impl SpacePass {
         tiles.sort();
         // For each piece, the levels that it may be on or just behind, and whether it may be on the first and on those.
         let reach = |&Piece { kind, extent, .. }: &Piece| {
-            let first = (tiles.levels_behind(extent) + 1).min(THINNED_LEVELS);
+            let first = (tiles.levels_behind(extent) + 1).min(CULLED_LEVELS);
             let last = tiles.sheets_behind(extent) + usize::from(!kind.is_peeled);
             (
                 first..=last,
@@ -178,6 +178,6 @@ impl SpacePass {
                 between: self.gather(between.map(|&(index, rank)| (&pieces[index], rank))),
             }
         };
-        self.levels = (0..=THINNED_LEVELS.min(deepest + 1)).map(level).collect();
+        self.levels = (0..=CULLED_LEVELS.min(deepest + 1)).map(level).collect();
     }
 }

@@ -9,12 +9,12 @@ use super::draws::{Draw, Kind, SpacePass};
 use super::pipelines::{DEPTH_FORMAT, LevelFormat, Phase, SpacePipelines};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::data_texture::too_complex;
-use crate::render::gpu::{failure, texture};
+use crate::render::gpu::{attachment, failure, largest_side, texture};
 use crate::render::pipelines::Pipelines;
 
 /// The most translucent things that can lie one behind another.
 const MOST_LEVELS: u32 = 255;
-/// Levels are made in whole steps of so many pixels, so that they outlast a space that moves.
+/// The size of the levels' textures is rounded up to this many pixels, so that a space that moves can reuse them.
 const SIZE_STEP: i32 = 64;
 /// Stands for no surface at all: behind everything on the first level, and in front of everything on the others.
 const BEYOND: f32 = 1e30;
@@ -55,7 +55,7 @@ pub struct Peeler {
     /// Count the pixels of each level, and take those counts to main memory.
     queries: wgpu::QuerySet,
     counts: [wgpu::Buffer; 2],
-    /// How many levels the last translucent space had. So many are drawn before the GPU is asked whether there are more.
+    /// How many levels the last space had. That many are drawn before the GPU is asked whether there are more.
     expected: u32,
 }
 
@@ -126,7 +126,7 @@ impl Peeler {
 
     /// Makes room for the levels of a space, and sends its meshes.
     fn provide(&mut self, pass: &SpacePass) -> Result<()> {
-        let largest = crate::render::gpu::largest_side(&self.device) as i32;
+        let largest = largest_side(&self.device) as i32;
         let size = pass.bounds.size().map(|side| ((side / SIZE_STEP + 1) * SIZE_STEP).min(largest));
         let own = self.levels.size;
         // All of a level is cleared each time, so one that is far too large is slow.
@@ -287,9 +287,4 @@ impl Peeler {
             commands.draw_indexed(indices.clone(), 0, instance..instance + 1);
         }
     }
-}
-
-fn attachment(view: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops }
 }

@@ -30,8 +30,9 @@ pub struct PlannedFlat {
     pub node: Node,
     /// The index of the record that holds its plane.
     pub(super) plane: u32,
-    /// Whether any of it may be opaque, and any translucent.
-    pub(super) opacities: [bool; 2],
+    /// Both can hold, for different parts of it.
+    pub(super) may_be_opaque: bool,
+    pub(super) may_be_translucent: bool,
     /// In pixels.
     pub(super) depths: Depths,
     pub(super) reach: f32,
@@ -64,8 +65,8 @@ impl<'a> FramePlan<'a> {
         nodes: &mut Vec<Node>,
     ) -> Result<()> {
         let view = RenderView::new(outer.transform * space.transform, outer.clip);
-        let to_pixels = Eye { scene_from_picture: view.transform * space.eye.scene_from_picture, ..space.eye };
-        let to_pixels = Eye { eye_from_space: glam::DAffine3::IDENTITY, ..to_pixels };
+        let scene_from_picture = view.transform * space.eye.scene_from_picture;
+        let to_pixels = Eye { scene_from_picture, eye_from_space: glam::DAffine3::IDENTITY, ..space.eye };
         let mut content = Digest::default().data(&to_pixels.scene_from_picture.to_cols_array());
         content =
             content.data(&view.transform.to_cols_array()).data(&space.eye.light.extend(space.eye.focus).to_array());
@@ -144,9 +145,9 @@ impl<'a> FramePlan<'a> {
             [range.x, range.y, 0.0, 0.0],
         ];
         let plane = self.paints.add_rows(rows.map(|row| row.map(|number| number as f32)));
-        let is_whole = node.shading.color[3] >= 0xff00;
-        let opacities = [is_whole, !(is_whole && paint_is_opaque)];
+        let may_be_opaque = node.shading.color[3] >= 0xff00;
+        let may_be_translucent = !(may_be_opaque && paint_is_opaque);
         let depths = Depths { origin, near: near * view.unit, slope, bend, range: range.into() };
-        Ok(Some(PlannedFlat { node, plane, opacities, depths, reach: reach as f32 }))
+        Ok(Some(PlannedFlat { node, plane, may_be_opaque, may_be_translucent, depths, reach: reach as f32 }))
     }
 }

@@ -12,7 +12,6 @@ use super::surfaces::{self, Shaded};
 use super::tiles::{CROSSING, Extent};
 use crate::frame::Member;
 use crate::render::bounds::Bounds;
-use crate::render::paint::{PaintKind, Shading};
 use crate::render::passes::{Quad, Recorder, VERTICES_PER_QUAD, pack, sides};
 use crate::render::plan::NodeSource;
 
@@ -24,22 +23,21 @@ const PIECE: u32 = 5;
 /// Pieces of that size are larger than any picture.
 const WHOLE: u32 = 20;
 /// With more pieces than this, every level draws them all, which takes less time than choosing.
-const MOST_THINNED: usize = 100_000;
+const MOST_CULLED: usize = 100_000;
 
 /// The indices of a quad's two triangles, which share two corners.
 fn quad_indices(quad: u32) -> [u32; 6] {
     [0, 1, 2, 1, 4, 2].map(|vertex| quad * VERTICES_PER_QUAD + vertex)
 }
 
-/// A pass that is being made.
-struct Making {
+struct PassBuilder {
     pass: SpacePass,
     shown: Bounds,
-    /// `None` where the levels are not thinned.
+    /// `None` if every level draws everything.
     pieces: Option<Vec<Piece>>,
 }
 
-impl Making {
+impl PassBuilder {
     /// How far from its own depth a fragment with this reach may count as lying on something; `sides` in space.wgsl agrees.
     fn margin(&self, reach: f32) -> f32 {
         CROSSING + if reach > 0.0 { 4.0 * reach.ceil().min(62.0) + 3.0 * self.pass.slack } else { 0.0 }
@@ -52,7 +50,8 @@ impl Making {
 
     fn add_mesh(&mut self, shaded: &mut Shaded) {
         let first = self.pass.vertices.len() as u32;
-        let ([is_opaque, is_peeled], stuff) = (shaded.opacities, Stuff::Mesh { has_holes: shaded.has_holes });
+        let (is_opaque, is_peeled) = (shaded.may_be_opaque, shaded.may_be_translucent);
+        let stuff = Stuff::Mesh { has_holes: shaded.has_holes };
         let kind = Kind { stuff, bitmap: None, is_opaque, is_peeled, is_between: false };
         let indices = self.pass.add(kind, shaded.triangles.as_flattened().iter().map(|corner| first + corner));
         self.pass.cover(shaded.bounds, self.shown);
@@ -68,7 +67,7 @@ impl Making {
             };
             if is_peeled {
                 let triangle = |(index, at)| {
-                    piece(at..at + 3, shaded.around(index), start + shaded.sheet(index), shaded.covered(index))
+                    piece(at..at + 3, shaded.triangle_bounds(index), start + shaded.sheet(index), shaded.covered(index))
                 };
                 pieces.extend(indices.step_by(3).enumerate().map(triangle));
             } else {
@@ -126,37 +125,37 @@ impl Recorder<'_> {
         }
         let shade = |surface| surfaces::shade(surface, &space.eye, view.transform, view.unit as f32);
         let meshes: Vec<Shaded> = surfaces.into_par_iter().map(|surface| shade(surface)).collect();
-        let peeled: usize = meshes.iter().filter(|mesh| mesh.opacities[1]).map(|mesh| mesh.triangles.len()).sum();
-        let is_thinned =
-            (peeled > 0 || flats.iter().any(|flat| flat.opacities[1])) && peeled + links.len() <= MOST_THINNED;
-        let mut making = Making { pass, shown, pieces: is_thinned.then(Vec::new) };
-        if is_thinned {
-            making.pass.dividers = Dividers::of(flats);
+        let peeled: usize = meshes.iter().filter(|mesh| mesh.may_be_translucent).map(|mesh| mesh.triangles.len()).sum();
+        let is_culled =
+            (peeled > 0 || flats.iter().any(|flat| flat.may_be_translucent)) && peeled + links.len() <= MOST_CULLED;
+        let mut builder = PassBuilder { pass, shown, pieces: is_culled.then(Vec::new) };
+        if is_culled {
+            builder.pass.dividers = Dividers::of(flats);
         }
         for mut mesh in meshes {
-            making.add_mesh(&mut mesh);
+            builder.add_mesh(&mut mesh);
             links.extend(mesh.links);
         }
-        self.add_flats(&mut making, planned, layer_corners);
-        self.add_links(&mut making, links);
-        if let Some(pieces) = making.pieces {
-            making.pass.thin(&pieces);
+        self.add_flats(&mut builder, planned, layer_corners);
+        self.add_links(&mut builder, links);
+        if let Some(pieces) = builder.pieces {
+            builder.pass.cull_per_level(&pieces);
         }
-        making.pass
+        builder.pass
     }
 
-    fn add_flats(&mut self, making: &mut Making, planned: &PlannedSpace<'_>, layer_corners: &[IVec2]) {
-        let (mut layer_corners, shown) = (layer_corners.iter(), making.shown);
+    fn add_flats(&mut self, builder: &mut PassBuilder, planned: &PlannedSpace<'_>, layer_corners: &[IVec2]) {
+        let (mut layer_corners, shown) = (layer_corners.iter(), builder.shown);
         for flat in planned.flats.iter().filter(|flat| flat.node.bounds.meets(shown)) {
             let (node, seen) = (&flat.node, flat.node.bounds.intersection(shown));
-            making.pass.bounds = making.pass.bounds.union(seen);
-            making.pass.deepest =
-                flat.depths.range.iter().fold(making.pass.deepest, |most, near| most.max(near.abs() as f32));
-            let Shading { kind: paint, record, .. } = node.shading;
-            let bitmap = (paint == PaintKind::Image).then(|| self.plan.paints.records[record as usize].source);
-            let ([is_opaque, is_translucent], divider) = (flat.opacities, making.pass.dividers.holding(flat));
+            builder.pass.bounds = builder.pass.bounds.union(seen);
+            builder.pass.deepest =
+                flat.depths.range.iter().fold(builder.pass.deepest, |most, near| most.max(near.abs() as f32));
+            let (paint, bitmap) = (node.shading.kind, self.plan.paints.bitmap_of(&node.shading));
+            let (is_opaque, is_translucent) = (flat.may_be_opaque, flat.may_be_translucent);
+            let divider = builder.pass.dividers.holding(flat);
             let is_peeled = is_translucent && divider.is_none();
-            let (sheet, shift) = match &making.pieces {
+            let (sheet, shift) = match &builder.pieces {
                 Some(pieces) => (pieces.len(), if is_translucent { PIECE } else { WHOLE }),
                 None => (0, WHOLE),
             };
@@ -169,8 +168,8 @@ impl Recorder<'_> {
                     let advance = if coverage == Coverage::Span { details[1] } else { 0 };
                     let details = [details[0] + advance * (part.min.x - area.min.x) as u32, details[1]];
                     let quad = Quad::new(&node.shading, origin.as_vec2(), sides(part), details, flat.plane);
-                    making.add_quad(kind, self.quads.push(quad), |making| {
-                        let (depths, margin) = (depths_in(&flat.depths, pixels), making.margin(flat.reach));
+                    builder.add_quad(kind, self.quads.push(quad), |builder| {
+                        let (depths, margin) = (depths_in(&flat.depths, pixels), builder.margin(flat.reach));
                         (Extent { pixels, depths, margin }, sheet, divider)
                     });
                 }
@@ -182,14 +181,14 @@ impl Recorder<'_> {
             };
             let Some((spans, first)) = &self.rasters[index as usize] else { continue };
             for span in &spans.shaded {
-                add(Coverage::Span, node.bounds.min, span.bounds, [first + span.first, u32::from(!span.even)]);
+                add(Coverage::Span, node.bounds.min, span.bounds, span.details(*first));
             }
             spans.solid.iter().for_each(|&block| add(Coverage::Block, node.bounds.min, block, [0; 2]));
         }
     }
 
-    fn add_links(&mut self, making: &mut Making, mut links: Vec<Link>) {
-        let shown = making.shown;
+    fn add_links(&mut self, builder: &mut PassBuilder, mut links: Vec<Link>) {
+        let shown = builder.shown;
         let [left, right] = [shown.min, shown.max].map(|corner| corner.as_vec2());
         let mut all = [Vec3::MAX, Vec3::MIN];
         links.retain(|link| {
@@ -199,7 +198,7 @@ impl Recorder<'_> {
             all = if shows { [all[0].min(low), all[1].max(high)] } else { all };
             shows
         });
-        making.pass.cover(all, shown);
+        builder.pass.cover(all, shown);
         let mut order: Vec<(f32, u32)> = links.iter().map(Link::near).zip(0..).collect();
         order.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         // Of an opaque link only the rim is blended, so those can come first, apart from the others.
@@ -212,8 +211,8 @@ impl Recorder<'_> {
                 is_peeled: false,
                 is_between: true,
             };
-            making.add_quad(kind, self.quads.push(bytemuck::cast(link)), |making| {
-                (making.extent(link.bounds(), link.reach()), usize::MAX, None)
+            builder.add_quad(kind, self.quads.push(bytemuck::cast(link)), |builder| {
+                (builder.extent(link.bounds(), link.reach()), usize::MAX, None)
             });
         }
     }

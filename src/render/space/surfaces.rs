@@ -11,7 +11,7 @@ use crate::shape::space::{Edge, Eye, NEAREST};
 use crate::timing::Color;
 
 /// The fewest corners, triangles or edges that a thread takes.
-const SHARE: usize = 8192;
+const LEAST_PER_THREAD: usize = 8192;
 
 /// A corner of a triangle; space_mesh.wgsl agrees.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -50,10 +50,12 @@ pub struct Shaded {
     pub triangles: Vec<[u32; 3]>,
     /// How many of those there are, if it is convex.
     convex_backs: Option<usize>,
+    /// Whether none of it is clear or behind the eye.
     is_whole: bool,
     pub links: Vec<Link>,
-    /// Whether any of it may be opaque, and any translucent.
-    pub opacities: [bool; 2],
+    /// Both can hold, for different parts of it.
+    pub may_be_opaque: bool,
+    pub may_be_translucent: bool,
     /// Whether it has lines on no fill.
     pub has_holes: bool,
     /// The least and the greatest pixel and nearness.
@@ -61,7 +63,7 @@ pub struct Shaded {
 }
 
 impl Shaded {
-    /// The first of some triangles that cover no pixel twice, and among which this one is.
+    /// The index of the first triangle of this one's sheet, which is a run of triangles that cover no pixel twice.
     pub fn sheet(&self, triangle: usize) -> usize {
         self.convex_backs.map_or(triangle, |backs| if triangle < backs { 0 } else { backs })
     }
@@ -72,7 +74,7 @@ impl Shaded {
     }
 
     /// The least and the greatest pixel and nearness of a triangle.
-    pub fn around(&self, triangle: usize) -> [Vec3; 2] {
+    pub fn triangle_bounds(&self, triangle: usize) -> [Vec3; 2] {
         let corners = self.triangles[triangle].map(|corner| &self.vertices[corner as usize]);
         let [a, b, c] = corners.map(Vertex::seen);
         let is_cut = corners.iter().any(|corner| corner.divisor <= NEAREST as f32);
@@ -130,12 +132,13 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
             line_color,
         }
     };
-    let vertices: Vec<Vertex> = mesh.points().par_iter().with_min_len(SHARE).enumerate().map(vertex).collect();
+    let vertices: Vec<Vertex> =
+        mesh.points().par_iter().with_min_len(LEAST_PER_THREAD).enumerate().map(vertex).collect();
     let is_front = |corners: &[u32; 3]| {
         let [a, b, c] = corners.map(|corner| vertices[corner as usize].homogeneous().as_dvec3());
         a.dot(b.cross(c)) < 0.0
     };
-    let fronts: Vec<bool> = topology.triangles.par_iter().with_min_len(SHARE).map(is_front).collect();
+    let fronts: Vec<bool> = topology.triangles.par_iter().with_min_len(LEAST_PER_THREAD).map(is_front).collect();
 
     let used = || vertices.iter().filter(|vertex| vertex.near.is_finite());
     let extremes = |(low, high, least, most, nearest): (Vec3, Vec3, u8, u8, f32), vertex: &Vertex| {
@@ -150,7 +153,7 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
     let edges = Edges { surface, vertices: &vertices, fronts: &fronts, hidden_side, unit };
     // The fringes of a speck would be larger than itself.
     let outlined = if (high - low).xy().max_element() < 0.5 { &[] } else { &topology.edges[..] };
-    let links = outlined.par_iter().with_min_len(SHARE).flat_map_iter(|edge| edges.links(edge)).collect();
+    let links = outlined.par_iter().with_min_len(LEAST_PER_THREAD).flat_map_iter(|edge| edges.links(edge)).collect();
     let is_drawn = |front: bool| Some(front) != hidden_side && (most > 0 || line_color[3] > 0);
     let side = |front: bool| {
         let faces = topology.triangles.iter().zip(&fronts).take(if is_drawn(front) { usize::MAX } else { 0 });
@@ -160,9 +163,19 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
     let convex_backs = topology.is_convex.then_some(triangles.len());
     triangles.extend(side(true));
     let has_holes = least == 0 && line_color[3] > 0;
-    let opacities = [most == u8::MAX || (has_holes && line_color[3] == u8::MAX), !is_opaque];
+    let may_be_opaque = most == u8::MAX || (has_holes && line_color[3] == u8::MAX);
     let is_whole = least > 0 && nearest > NEAREST as f32;
-    Shaded { triangles, convex_backs, is_whole, links, opacities, has_holes, bounds: [low, high], vertices }
+    Shaded {
+        triangles,
+        convex_backs,
+        is_whole,
+        links,
+        may_be_opaque,
+        may_be_translucent: !is_opaque,
+        has_holes,
+        bounds: [low, high],
+        vertices,
+    }
 }
 
 struct Edges<'a> {
