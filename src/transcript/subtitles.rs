@@ -32,7 +32,7 @@ pub fn read(path: &Path, text: &str) -> Result<Vec<Line>> {
     let mut cues: Vec<Cue<'_>> = Vec::new();
     // Whether the rows so far in this block belong to no cue, as a comment's do.
     let mut is_aside = true;
-    for (index, &row) in rows.iter().enumerate() {
+    for (index, &row) in rows.iter().enumerate().filter(|(_, row)| !row.is_empty()) {
         let follows_blank = index == 0 || rows[index - 1].is_empty();
         let next = rows[index + 1..].iter().copied().find(|row| !row.is_empty()).unwrap_or_default();
         let is_number = |row: &str| !row.is_empty() && row.bytes().all(|byte| byte.is_ascii_digit());
@@ -58,7 +58,7 @@ pub fn read(path: &Path, text: &str) -> Result<Vec<Line>> {
             // It is the number or the name of the next cue.
         } else if is_number(row) && follows_blank && has_text && !is_aside {
             return Err(fault(index, "this cue has a number and no times"));
-        } else if let Some(cue) = cues.last_mut().filter(|_| !is_aside && !row.is_empty()) {
+        } else if let Some(cue) = cues.last_mut().filter(|_| !is_aside) {
             cue.rows.push(row);
         }
     }

@@ -45,6 +45,13 @@ fn subtitles_as_editors_save_them_read_like_clean_ones() {
 }
 
 #[test]
+fn a_long_run_of_blank_lines_is_read_in_linear_time() {
+    let began = std::time::Instant::now();
+    assert_eq!(lines("a.srt", CLEAN.replace("\n\n", &"\n".repeat(500_000))), lines("a.srt", CLEAN));
+    assert!(began.elapsed().as_secs() < 10);
+}
+
+#[test]
 fn a_wrong_file_names_its_line() {
     let wrong = [
         ("00:01:03,000 -->", "00:01:03,000 ->", 7),
