@@ -12,7 +12,7 @@ pub(crate) fn to_art(items: &[Item]) -> Art {
     let mut art = Art::default();
     add_items(items, &mut art);
     art.sort_closed_layers();
-    Art { layers: art.layers, painted: true, ..Art::new(art.pieces) }
+    Art { layers: art.layers, ..Art::painted(art.pieces) }
 }
 
 fn add_items(items: &[Item], art: &mut Art) {

@@ -8,7 +8,7 @@ pub(crate) use art::to_art;
 use glam::{DAffine2, DVec2, Vec2};
 pub use space::{Bead, Beads, Flat, Member, Space, Surface};
 
-use crate::shape::{DrawStyle, LayerEffects, Mask, Outline, Paint, to_affine};
+use crate::shape::{DrawStyle, LayerEffects, Mask, Outline, Paint, mean_scale, to_affine};
 use crate::timing::Color;
 
 /// The height of the frame in scene units.
@@ -81,7 +81,7 @@ impl Item {
         match self {
             Self::Path(path) => path.magnify(transform),
             Self::Instances(copies) => {
-                let scale = transform.matrix2.determinant().abs().sqrt();
+                let scale = mean_scale(transform.matrix2);
                 let turn = DAffine2::from_mat2(transform.matrix2 / scale);
                 copies.draw_paths.iter_mut().for_each(|path| path.transform = turn * path.transform);
                 for placement in &mut copies.placements {
@@ -165,7 +165,7 @@ impl Layer {
 impl Mask<Vec<Item>> {
     /// Whether it is an opaque rectangle around all of an area of pixels, as the frame of an embedded scene mostly is.
     pub(crate) fn shows_all(&self, to_pixels: DAffine2, area: kurbo::Rect) -> bool {
-        /// In pixels. Coverage is told in 256ths.
+        /// In pixels. A gap this small does not show, since coverage has only 256 levels.
         const SLACK: f64 = 1.0 / 1024.0;
         let [Item::Path(path)] = &self.content[..] else { return false };
         let is_opaque = path.opacity >= 1.0 && path.paint == Paint::Solid(Color::WHITE);

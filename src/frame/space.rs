@@ -37,7 +37,8 @@ pub struct Flat {
     pub item: Item,
     /// How near its plane is.
     pub depths: Depths,
-    /// How far its ink lies from what it stands for, in scene units. It shows whole on a surface that this is on.
+    /// How far its ink reaches from the line or the point that it marks, in scene units. A surface on which that line
+    /// or point lies hides none of the ink.
     pub reach: f64,
 }
 

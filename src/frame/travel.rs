@@ -3,6 +3,7 @@
 use glam::{DAffine2, DVec2};
 
 use super::{DrawPath, Frame, Item};
+use crate::shape::rect_corners;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Travel {
@@ -46,6 +47,5 @@ impl Travel {
 }
 
 fn corners(path: &DrawPath) -> [DVec2; 4] {
-    let kurbo::Rect { x0, y0, x1, y1 } = path.outline.bounds();
-    [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map(|corner| path.transform.transform_point2(corner.into()))
+    rect_corners(path.outline.bounds()).map(|corner| path.transform.transform_point2(corner))
 }

@@ -100,13 +100,24 @@ impl Piece {
         self.outline.bounds_under(transform * self.transform)
     }
 
+    /// The tight bounds of several, strokes excluded; [`Rect::ZERO`] if none has a segment.
+    pub(super) fn bounds_of<'a>(pieces: impl IntoIterator<Item = &'a Self>) -> Rect {
+        let each = pieces.into_iter().filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY));
+        each.reduce(|a, b| a.union(b)).unwrap_or_default()
+    }
+
+    /// Whether it is filled with a bitmap.
+    pub(super) fn is_bitmap(&self) -> bool {
+        matches!(self.fill, Some(Paint::Image(_)))
+    }
+
     /// Multiplies the opacity of each of its paints.
     pub fn fade(&mut self, opacity: f32) {
         self.fill = self.fill.take().map(|paint| paint.faded(opacity));
         self.stroke = self.stroke.take().map(|(paint, style)| (paint.faded(opacity), style));
     }
 
-    /// The same after `transform`, which scales even a stroke that keeps its width otherwise.
+    /// Like [`Self::transformed`], but the stroke is always scaled too, even one whose width is in scene units.
     pub fn scaled_whole(&self, transform: DAffine2) -> Self {
         let mut piece = self.transformed(transform);
         if let Some((_, style)) = &mut piece.stroke {
@@ -138,7 +149,7 @@ pub struct Art {
     pub baseline: Option<f64>,
     /// Whether the pieces' own paints are complete, so that a missing one means no paint (SVG and images).
     pub painted: bool,
-    /// Runs of pieces by their SVG id. An element that is drawn only within a filtered group's picture has none.
+    /// Runs of pieces by their SVG id. The run is empty for an element that is merged into a filtered group's bitmap.
     pub ids: Vec<(String, Range<usize>)>,
     /// What it is in a space, if not its pieces.
     pub body: Option<Arc<Body>>,
@@ -149,8 +160,12 @@ pub struct Art {
 impl Art {
     /// Art of these pieces, framed by their bounds.
     pub fn new(pieces: Vec<Piece>) -> Self {
-        let bounds = pieces.iter().filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY));
-        Self { frame: bounds.reduce(|a, b| a.union(b)).unwrap_or_default(), pieces, ..Self::default() }
+        Self { frame: Piece::bounds_of(&pieces), pieces, ..Self::default() }
+    }
+
+    /// Art of pieces whose own paints are complete, framed by their bounds.
+    pub(crate) fn painted(pieces: Vec<Piece>) -> Self {
+        Self { painted: true, ..Self::new(pieces) }
     }
 
     /// Art of one path.

@@ -25,6 +25,7 @@ pub(super) struct Decoded {
     pub pixels: Arc<RgbaImage>,
     /// Whether the file has them in another colour space, or another way up.
     pub is_converted: bool,
+    /// A warning, if it cannot be shown as the file asks.
     pub shortfall: Option<&'static str>,
 }
 
@@ -109,10 +110,10 @@ pub(super) fn decode(bytes: &[u8], level: u32) -> Result<Decoded, String> {
     let orientation = decoder.orientation().map_err(explain)?;
     let profile = decoder.icc_profile().map_err(explain)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
-    // Inks are decoded again, at their full size.
-    let is_in_inks = profile.as_ref().is_some_and(|profile| profile.get(16..20) == Some(b"CMYK"));
-    if let DynamicImage::ImageRgb8(pixels) = &mut picture {
-        (0..if is_in_inks { 0 } else { level }).for_each(|_| *pixels = halved::<_, 3>(pixels));
+    // A CMYK picture is not halved yet, because converting it decodes the file again at its full size.
+    let is_cmyk = profile.as_ref().is_some_and(|profile| profile.get(16..20) == Some(b"CMYK"));
+    if !is_cmyk && let DynamicImage::ImageRgb8(pixels) = &mut picture {
+        (0..level).for_each(|_| *pixels = halved::<_, 3>(pixels));
     }
     let converted = profile.map_or(Ok(None), |profile| color_profile::to_srgb(&picture, &profile, bytes));
     let shortfall = converted.is_err().then_some(UNUSABLE_PROFILE);

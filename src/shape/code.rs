@@ -44,7 +44,7 @@ static THEME: LazyLock<Theme> = LazyLock::new(|| {
 
 /// `source` in the monospaced font at one unit to the em, centred. `language` is a name or a file extension.
 pub fn code(source: &str, language: &str, is_numbered: bool) -> Result<Drawn> {
-    static LISTINGS: Cache<(String, String, bool), Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
+    static LISTINGS: Cache<(String, String, bool), Drawn> = Cache::new(16 << 20, Drawn::bytes);
     if source.len() > MOST_CODE_BYTES {
         return Err(Diagnostic::error(format!("the code is past the limit of {} KiB", MOST_CODE_BYTES >> 10)));
     }

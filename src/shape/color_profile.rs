@@ -20,8 +20,9 @@ pub(super) fn to_srgb(picture: &DynamicImage, profile: &[u8], file: &[u8]) -> Re
         DataColorSpace::Gray if picture.color().has_color() => return Err(CmsError::InvalidLayout),
         DataColorSpace::Gray => (picture.to_luma_alpha8().into_raw(), Layout::GrayAlpha),
         DataColorSpace::Cmyk => {
-            let inks = inks(file).ok_or(CmsError::InvalidLayout)?;
-            (inks[..converted.len().min(inks.len())].to_vec(), Layout::Rgba)
+            let mut inks = inks(file).ok_or(CmsError::InvalidLayout)?;
+            inks.truncate(converted.len());
+            (inks, Layout::Rgba)
         }
         _ => {
             let levels = [0, 40, 128, 220, 255];

@@ -2,7 +2,7 @@
 
 use glam::{DMat2, DVec2};
 
-use super::ColorFilter;
+use super::{ColorFilter, mean_scale};
 use crate::timing::{Color, ColorSpace, Mix};
 
 /// A layer is blurred, given a shadow, filtered, masked, faded and blended, in that order. Lengths are in the units of its content.
@@ -127,7 +127,7 @@ impl<M> LayerEffects<M> {
 
     /// Its blur and its shadow in another space. The caller moves the mask's content.
     pub fn transformed(self, matrix: DMat2) -> Self {
-        let scale = matrix.determinant().abs().sqrt();
+        let scale = mean_scale(matrix);
         let shadow = self.shadow.map(|own| Shadow { blur: own.blur * scale, offset: matrix * own.offset, ..own });
         Self { blur: self.blur * scale, shadow, ..self }
     }

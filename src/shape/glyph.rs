@@ -36,7 +36,7 @@ impl Glyph {
     }
 
     /// Its picture, if the font has it in colour. `text` is what it stands for.
-    pub fn in_colour(&self, font: &FontData, text: &str) -> Option<Piece> {
+    pub fn in_color(&self, font: &FontData, text: &str) -> Option<Piece> {
         static PICTURES: Cache<Glyph, Option<Piece>> = Cache::new(16 << 20, |_| 16 << 10);
         PICTURES.get(self.clone(), || {
             let face = FontRef::from_index(font.data.data(), font.index).ok()?;
@@ -63,7 +63,7 @@ impl Glyph {
 }
 
 /// Whether a font has glyphs in colour, in any of the four formats.
-pub(super) fn has_colours(font: &FontData) -> bool {
+pub(super) fn has_colors(font: &FontData) -> bool {
     let has = |face: FontRef<'_>| {
         [b"COLR", b"CBDT", b"sbix", b"SVG "].iter().any(|tag| face.table_data(Tag::new(tag)).is_some())
     };

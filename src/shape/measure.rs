@@ -3,7 +3,7 @@
 use glam::DVec2;
 use kurbo::{BezPath, Line, ParamCurve, ParamCurveArclen, PathEl, PathSeg, Rect, Shape};
 
-use super::{Outline, to_vector};
+use super::{Outline, rect_corners, to_point, to_vector};
 
 /// The error allowed in a segment's length, as a share of its size.
 const ACCURACY: f64 = 1e-6;
@@ -109,13 +109,13 @@ pub fn trim(outline: &Outline, span @ [from, to]: [f64; 2]) -> Outline {
     Outline::volatile(path).as_trim_of(outline.clone(), span.map(|share| share.clamp(0.0, 1.0)))
 }
 
-/// What lies of a line within `area`.
+/// The parts of a line that lie within `area`.
 pub fn clip(path: BezPath, area: Rect) -> BezPath {
     let area = area.inflate(1e-6, 1e-6);
     if area.contains_rect(path.control_box()) {
         return path;
     }
-    let corners = [(area.x0, area.y0), (area.x1, area.y0), (area.x1, area.y1), (area.x0, area.y1)];
+    let corners = rect_corners(area).map(to_point);
     let parts = path.segments().flat_map(|segment| {
         let crossings =
             (0..4).flat_map(|side| segment.intersect_line(Line::new(corners[side], corners[(side + 1) % 4])));

@@ -8,7 +8,7 @@ use glam::DVec2;
 /// How nodes are arranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
-    /// As far apart as the edges between them are many.
+    /// The distance between two nodes is about the number of edges between them.
     Force,
     /// Clockwise from the top.
     Circle,
@@ -128,7 +128,7 @@ fn tree(neighbours: &[Vec<usize>], edges: &[[usize; 2]]) -> Vec<DVec2> {
     let roots = (0..count).filter(|&node| !is_child[node]).chain(0..count);
     let order: Vec<[usize; 2]> = roots.flat_map(|root| breadth_first(neighbours, root, &mut seen)).collect();
 
-    // Each subtree is as wide as its leaves are many.
+    // The width of a subtree is the number of its leaves.
     let mut widths = vec![0.0_f64; count];
     for &[node, parent] in order.iter().rev() {
         widths[node] = widths[node].max(1.0);
@@ -196,6 +196,7 @@ fn layers(neighbours: &[Vec<usize>], edges: &[[usize; 2]]) -> Vec<DVec2> {
                 if near.is_empty() { across[node] } else { near.iter().sum::<f64>() / near.len() as f64 }
             };
             let mut row: Vec<(f64, usize)> = rows[depth].iter().map(|&node| (barycentre(node), node)).collect();
+            // Adding zero turns -0 into 0, so that the two tie.
             row.sort_by(|a, b| (a.0 + 0.0).total_cmp(&(b.0 + 0.0)));
             rows[depth] = row.iter().map(|entry| entry.1).collect();
             row.iter()

@@ -3,8 +3,9 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DMat2, DVec2};
 use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape};
+use resvg::tiny_skia;
 use rustc_hash::FxHasher;
 
 /// An immutable path with a key made from its content, so that its meshes outlive reloads.
@@ -48,7 +49,7 @@ impl Outline {
         Self(Arc::new(Data { key: hasher.finish(), bounds: path.bounding_box(), path, volatile, trimmed_from: None }))
     }
 
-    /// The same, which tells that it is what lies of `whole` between two shares of its length.
+    /// The same outline, marked as the part of `whole` that lies between two shares of its length.
     pub fn as_trim_of(mut self, whole: Self, span: [f64; 2]) -> Self {
         let (whole, [from, to]) = whole.0.trimmed_from.clone().unwrap_or((whole, [0.0, 1.0]));
         Arc::make_mut(&mut self.0).trimmed_from = Some((whole, span.map(|share| from + (to - from) * share)));
@@ -132,4 +133,28 @@ pub fn to_point(point: DVec2) -> Point {
 /// The same point in glam's type.
 pub fn to_vector(point: Point) -> DVec2 {
     DVec2::new(point.x, point.y)
+}
+
+/// The same transform in tiny-skia's type.
+pub(super) fn to_skia(transform: DAffine2) -> tiny_skia::Transform {
+    let [sx, ky, kx, sy, tx, ty] = transform.to_cols_array().map(|number| number as f32);
+    tiny_skia::Transform::from_row(sx, ky, kx, sy, tx, ty)
+}
+
+/// The width and the height of a rectangle.
+#[inline]
+pub(crate) fn rect_size(rect: Rect) -> DVec2 {
+    DVec2::new(rect.width(), rect.height())
+}
+
+/// The corners of a rectangle, in order round it.
+#[inline]
+pub(crate) fn rect_corners(Rect { x0, y0, x1, y1 }: Rect) -> [DVec2; 4] {
+    [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map(DVec2::from)
+}
+
+/// The factor by which a matrix scales lengths. If it scales unevenly, this is the geometric mean.
+#[inline]
+pub(crate) fn mean_scale(matrix: DMat2) -> f64 {
+    matrix.determinant().abs().sqrt()
 }

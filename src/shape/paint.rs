@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, PathEl, Rect, Shape};
 
+use super::mean_scale;
 use crate::diagnostic::Result;
 use crate::timing::Color;
 
@@ -143,7 +144,7 @@ pub trait Drawing: std::fmt::Debug + Send + Sync {
     /// Premultiplied sRGB bytes of this size, with the unit square under `to_pixels`.
     fn draw(&self, size: [u32; 2], to_pixels: DAffine2) -> Result<image::RgbaImage>;
 
-    /// The page that it is a part of. Where that lies on whole pixels, it is drawn on those very pixels.
+    /// The viewport of the SVG that it is a part of. If that lies on whole pixels of the screen, it is drawn on those pixels.
     fn page(&self) -> Option<Rect>;
 }
 
@@ -231,7 +232,7 @@ impl StrokeStyle {
         Self { width, scales: false, cap: Cap::Round, join: Join::Round, miter_limit: 4.0, dash: None }
     }
 
-    /// The same for an outline that is put under `transform` with its stroke, though that keeps its width otherwise.
+    /// The stroke after `transform` has magnified its outline. Even a width in scene units is scaled.
     pub fn magnified(&self, transform: DAffine2) -> Self {
         if self.scales { self.clone() } else { Self { scales: true, ..self.clone() }.in_scene(transform) }
     }
@@ -241,7 +242,7 @@ impl StrokeStyle {
         if !self.scales {
             return self.clone();
         }
-        let scale = transform.matrix2.determinant().abs().sqrt();
+        let scale = mean_scale(transform.matrix2);
         let dash = self.dash.as_ref().map(|dash| {
             let lengths = dash.lengths.iter().map(|length| length * scale).collect();
             Arc::new(Dash { lengths, offset: dash.offset * scale, even: dash.even })

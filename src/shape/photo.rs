@@ -18,7 +18,7 @@ const FEW_PIXELS: u64 = 1 << 20;
 /// By the picture's key and the level.
 static LEVELS: Cache<(u64, u32), Arc<RgbaImage>> = Cache::new(10 << 20, |pixels| pixels.len());
 
-/// The pixels of a PNG, JPEG, GIF or WebP file. It holds none of them.
+/// A PNG, JPEG, GIF or WebP file. It holds no pixels, and decodes them when they are asked for.
 #[derive(Debug)]
 pub struct Photo {
     file: Asset,
@@ -45,7 +45,7 @@ pub fn image(file: &Asset, pixelated: bool) -> Result<Drawn> {
     let piece = bitmap::picture(bitmap, DAffine2::from_scale_angle_translation(size, 0.0, -size / 2.0));
     let warning =
         shortfall.map(|shortfall| Diagnostic::warning(format!("in `{}`, {shortfall}", file.path().display())));
-    Ok(Drawn { art: Arc::new(Art { painted: true, ..Art::new(vec![piece]) }), warnings: Vec::from_iter(warning) })
+    Ok(Drawn { art: Arc::new(Art::painted(vec![piece])), warnings: Vec::from_iter(warning) })
 }
 
 impl Photo {

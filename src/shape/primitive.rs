@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use glam::{DAffine2, DVec2};
 use kurbo::{Affine, BezPath, PathEl, Point};
 
-use super::{Art, Outline, Piece, to_affine, to_point};
+use super::{Art, Outline, Piece, rect_size, to_affine, to_point};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -258,7 +258,7 @@ pub fn polyline(points: impl IntoIterator<Item = DVec2>) -> BezPath {
 
 /// A piece that fills this box. Boxes of all sizes share an outline.
 pub(super) fn block(area: kurbo::Rect) -> Piece {
-    let size = DVec2::new(area.width(), area.height()).abs();
+    let size = rect_size(area).abs();
     let centre = super::to_vector(area.center());
     Piece::new(SQUARE.clone(), DAffine2::from_scale_angle_translation(size, 0.0, centre))
 }

@@ -263,10 +263,7 @@ impl Setter<'_> {
                 }
             }
             // Tall maths pushes the lines apart.
-            let ink = self.pieces[first..]
-                .iter()
-                .filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY))
-                .fold(Rect::ZERO, |a, b| a.union(b));
+            let ink = Piece::bounds_of(&self.pieces[first..]).union(Rect::ZERO);
             let baseline = self.bottom - ASCENT.max(ink.y1 + 0.05) * size;
             let place =
                 DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, DVec2::new(self.indent(), baseline));
@@ -280,10 +277,9 @@ impl Setter<'_> {
     }
 
     fn finish(mut self) -> Prose {
-        let bounds = |pieces: &[Piece]| Art::new(pieces.to_vec()).frame;
-        let middle = bounds(&self.pieces).center().x;
+        let middle = Piece::bounds_of(&self.pieces).center().x;
         for display in self.displays {
-            let by = middle - bounds(&self.pieces[display.clone()]).center().x;
+            let by = middle - Piece::bounds_of(&self.pieces[display.clone()]).center().x;
             self.pieces[display].iter_mut().for_each(|piece| piece.transform.translation.x += by);
         }
         self.pieces.iter_mut().for_each(|piece| (piece.source, piece.slot) = (0..0, None));

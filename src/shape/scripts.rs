@@ -9,9 +9,9 @@ use icu_properties::{CodePointMapData, CodePointSetData, PropertyNamesShort};
 const HAN: Script = Script::from_bytes(*b"Hani");
 
 const AS_TEXT: char = '\u{fe0e}';
-const AS_EMOJI: char = '\u{fe0f}';
+pub(super) const AS_EMOJI: char = '\u{fe0f}';
 const JOINER: char = '\u{200d}';
-const KEYCAP: char = '\u{20e3}';
+pub(super) const KEYCAP: char = '\u{20e3}';
 
 fn own_script(c: char) -> props::Script {
     CodePointMapData::<props::Script>::new().get(c)

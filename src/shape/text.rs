@@ -25,6 +25,7 @@ const EM: f32 = 64.0;
 pub(super) const LEADING: f32 = 1.3;
 /// Text past this is left out, with a warning.
 const MOST_BYTES: usize = 1 << 20;
+
 /// How the lines of a text line up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Align {
@@ -73,7 +74,7 @@ impl Default for TextStyle {
 /// `source` at one unit to the em, centred: a piece for each inked glyph, in reading order.
 pub fn text(source: &str, style: &TextStyle) -> Drawn {
     type Key = (String, Option<Font>, bool, Align, [u64; 3], Option<Language>);
-    static TEXTS: Cache<Key, Drawn> = Cache::new(24 << 20, |drawn| drawn.art.bytes());
+    static TEXTS: Cache<Key, Drawn> = Cache::new(24 << 20, Drawn::bytes);
     let numbers = [style.weight.into(), style.wrap.unwrap_or(f64::INFINITY), style.letter_spacing].map(f64::to_bits);
     TEXTS.get((source.to_owned(), style.font.clone(), style.italic, style.align, numbers, style.language), || {
         let Typeset { pieces, warnings, .. } = typeset(source, style);
@@ -219,7 +220,8 @@ fn digit_runs(source: &str) -> impl Iterator<Item = Range<usize>> {
     let ranges = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
     // The digit of a keycap emoji must stay in one run with its marks.
     ranges.filter(|range| {
-        source.as_bytes()[range.start].is_ascii_digit() && !source[range.end..].starts_with(['\u{fe0f}', '\u{20e3}'])
+        source.as_bytes()[range.start].is_ascii_digit()
+            && !source[range.end..].starts_with([scripts::AS_EMOJI, scripts::KEYCAP])
     })
 }
 
@@ -230,9 +232,9 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<Range<usize>>) {
     for (row, line) in layout.lines().enumerate() {
         let mut pen = DVec2::new(line.metrics().offset.into(), -(row as f64) * f64::from(EM * LEADING));
         for run in line.runs() {
-            let mut glyph = first_glyph(&run);
+            let mut glyph = glyph_template(&run);
             let data = run.font().data.data();
-            let has_colours = glyph::has_colours(run.font());
+            let has_colors = glyph::has_colors(run.font());
             let slant = f64::from(run.synthesis().skew().unwrap_or(0.0)).to_radians().tan();
             for cluster in run.visual_clusters() {
                 let shown = source.get(cluster.text_range()).unwrap_or_default();
@@ -244,12 +246,12 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<Range<usize>>) {
                         missing.push(cluster.text_range());
                     }
                     let at = (pen + DVec2::new(placed.x.into(), (-placed.y).into())) / f64::from(EM);
-                    let in_colour = (has_colours && !is_blank).then(|| glyph.in_colour(run.font(), shown));
-                    let piece = in_colour.flatten().or_else(|| {
+                    let in_color = (has_colors && !is_blank).then(|| glyph.in_color(run.font(), shown));
+                    let piece = in_color.flatten().or_else(|| {
                         let outline = if is_blank { None } else { glyph.outline(data) }?;
                         Some(Piece::new(outline, DAffine2::from_cols(DVec2::X, DVec2::new(slant, 1.0), DVec2::ZERO)))
                     });
-                    if piece.is_none() && has_colours && placed.advance > 0.0 && !is_blank {
+                    if piece.is_none() && has_colors && placed.advance > 0.0 && !is_blank {
                         missing.push(cluster.text_range());
                     }
                     pieces.extend(piece.map(|piece| Piece {
@@ -269,7 +271,8 @@ fn place(layout: &Layout<()>, source: &str) -> (Typeset, Vec<Range<usize>>) {
     (Typeset { pieces, width: f64::from(layout.full_width() / EM), warnings: Vec::new() }, missing)
 }
 
-fn first_glyph(run: &Run<'_, ()>) -> Glyph {
+/// What all the glyphs of a run share. The caller sets `id`.
+fn glyph_template(run: &Run<'_, ()>) -> Glyph {
     Glyph {
         face: Face::Text { data: run.font().data.id(), index: run.font().index },
         id: 0,

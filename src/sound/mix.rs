@@ -96,7 +96,8 @@ impl<'a> Cue<'a> {
                 let [before, after] =
                     *if within == 0 { volumes.insert(read()) } else { volumes.get_or_insert_with(read) };
                 let volume = before + (after - before) * within as f32 / STEP as f32;
-                frames[(index - first) as usize] += Vec2::from(sample.map(f32::from)) * (volume * self.sound.step());
+                frames[(index - first) as usize] +=
+                    Vec2::from(sample.map(f32::from)) * (volume * self.sound.sample_scale());
             }
             frame += count;
         }
@@ -117,7 +118,8 @@ pub fn mix(cues: &[Cue<'_>], from_seconds: f64, samples: &mut [f32]) -> Result<(
     let mut frames = vec![Vec2::ZERO; (output.len() / step + 2 + 2 * margin) * step];
     cues.iter().try_for_each(|cue| cue.add_to(first, &mut frames))?;
 
-    // The least gain that any step nearby needs, and then the mean of those, never exceeds what a step needs.
+    // The limiter takes a moving minimum of the gains that the steps allow, and then a moving mean of that.
+    // The result is smooth, and never above what any step allows.
     let needed = |step: &[Vec2]| step.iter().fold(1.0, |peak, frame| frame.abs().max_element().max(peak)).recip();
     let needs: Vec<f32> = frames.chunks(step).map(needed).collect();
     let least: Vec<f32> = needs.windows(2 * REACH + 2).map(|near| near.iter().copied().fold(1.0, f32::min)).collect();

@@ -104,7 +104,7 @@ impl Sound {
         while let Ok(frames) = self.read(&mut reader)
             && !frames.is_empty()
         {
-            self.waveform.write().unwrap_or_else(PoisonError::into_inner).extend(&frames, self.step());
+            self.waveform.write().unwrap_or_else(PoisonError::into_inner).extend(&frames, self.sample_scale());
             on_second(reader.second);
         }
     }
@@ -113,8 +113,8 @@ impl Sound {
         self.waveform.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// What a sample of 1 stands for.
-    fn step(&self) -> f32 {
+    /// What a decoded sample is multiplied by, so that full scale is 1.
+    fn sample_scale(&self) -> f32 {
         self.survey.gain / FULL_SCALE
     }
 

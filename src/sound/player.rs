@@ -15,8 +15,8 @@ const SHIFT: usize = 384;
 
 #[derive(Default)]
 pub struct Player {
-    /// The scene time at which the last grain would go on, and how it would. `None` after silence.
-    sequel: Option<(f64, Vec<Vec2>)>,
+    /// The scene time at which the last grain ended, and the frames that follow it there. `None` after silence.
+    continuation: Option<(f64, Vec<Vec2>)>,
 }
 
 impl Player {
@@ -31,25 +31,25 @@ impl Player {
             heard.reverse();
         }
         let heard: Vec<Vec2> = heard.into_iter().map(Vec2::from).collect();
-        let start = match &self.sequel {
-            Some((next, sequel)) if (next - time).abs() > frame.abs() / 2.0 => best_match(sequel, &heard),
+        let start = match &self.continuation {
+            Some((next, continuation)) if (next - time).abs() > frame.abs() / 2.0 => best_match(continuation, &heard),
             _ => SHIFT,
         };
         let next = time + ((start + GRAIN) as f64 - SHIFT as f64) * frame;
-        let last = self.sequel.replace((next, heard[start + GRAIN..][..GRAIN].to_vec()));
+        let last = self.continuation.replace((next, heard[start + GRAIN..][..GRAIN].to_vec()));
         cross_fade(last.map(|last| last.1).unwrap_or_default(), &heard[start..][..GRAIN])
     }
 
     /// The next [`GRAIN`] frames, in which what was playing dies away.
     pub fn rest(&mut self) -> Vec<Vec2> {
-        cross_fade(self.sequel.take().map(|last| last.1).unwrap_or_default(), &[Vec2::ZERO; GRAIN])
+        cross_fade(self.continuation.take().map(|last| last.1).unwrap_or_default(), &[Vec2::ZERO; GRAIN])
     }
 }
 
-/// Where in `heard` the frames that are most like `sequel` begin.
-fn best_match(sequel: &[Vec2], heard: &[Vec2]) -> usize {
+/// Where in `heard` the frames that are most like `continuation` begin.
+fn best_match(continuation: &[Vec2], heard: &[Vec2]) -> usize {
     let likeness = |start: usize| {
-        let pairs = sequel.iter().zip(&heard[start..]).step_by(4);
+        let pairs = continuation.iter().zip(&heard[start..]).step_by(4);
         let (product, energy) = pairs.fold((0.0, 1e-9), |sums, (a, b)| (sums.0 + a.dot(*b), sums.1 + b.dot(*b)));
         (start, product / f32::sqrt(energy))
     };

@@ -25,10 +25,10 @@ pub(super) struct Waveform {
 }
 
 impl Waveform {
-    /// Takes the next frames, whose samples stand for `step` each. Unless they are the last, they are a whole second.
-    pub fn extend(&mut self, frames: &[[i16; 2]], step: f32) {
+    /// Takes the next frames, whose samples are multiplied by `scale`. Unless they are the last, they are a whole second.
+    pub fn extend(&mut self, frames: &[[i16; 2]], scale: f32) {
         let loudest = |block: &[[i16; 2]]| block.as_flattened().iter().fold(0, |a, b| b.unsigned_abs().max(a));
-        let peaks: Vec<f32> = frames.chunks(BLOCK).map(|block| f32::from(loudest(block)) * step).collect();
+        let peaks: Vec<f32> = frames.chunks(BLOCK).map(|block| f32::from(loudest(block)) * scale).collect();
         peaks.iter().for_each(|&peak| self.look_for_onset(peak));
         peaks.chunks(2).for_each(|pair| self.keep((pair[0].max(pair[pair.len() - 1]) * 255.0).round() as u8));
     }

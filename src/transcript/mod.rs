@@ -24,7 +24,7 @@ pub struct Line {
     pub start: f64,
     /// When it goes.
     pub end: f64,
-    /// The time from which those of its words count. It is before `start` if the line has been cut.
+    /// The time that its words' times are counted from. It is before `start` if the line has been cut.
     origin: f64,
     speech: Arc<Speech>,
 }
@@ -56,7 +56,7 @@ impl Line {
         timed.filter(|(time, _)| (self.start - 1e-6..=self.end).contains(time))
     }
 
-    /// What lies of it within `from..to`, made so many seconds later. `None` if nothing does.
+    /// The part of it within `from..to`, moved `later` seconds on. `None` if there is no such part.
     pub fn excerpt(&self, [from, to]: [f64; 2], later: f64) -> Option<Self> {
         let is_within = self.start < to && (from < self.end || from <= self.start);
         let [start, end, origin] = [self.start.max(from), self.end.min(to), self.origin].map(|time| time + later);

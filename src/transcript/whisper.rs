@@ -39,7 +39,7 @@ pub fn read(path: &Path, text: &str) -> Result<Vec<Line>> {
     })?;
     let fault = |why: String| crate::assets::unreadable(path, why);
     let list = |names: &[&str]| names.iter().find_map(|name| json[name].as_array().filter(|list| !list.is_empty()));
-    let entries = |list: &'_ [Value], what: &str| -> Result<()> {
+    let check = |list: &'_ [Value], what: &str| -> Result<()> {
         let is_wrong = |json| {
             entry(json)
                 .is_none_or(|entry| entry.span.map_or(what == "segment", |[from, to]| !(0.0..=to).contains(&from)))
@@ -49,13 +49,13 @@ pub fn read(path: &Path, text: &str) -> Result<Vec<Line>> {
         })
     };
     let words = list(&["words"]).map_or(&[][..], Vec::as_slice);
-    entries(words, "word")?;
+    check(words, "word")?;
     let words: Vec<Entry<'_>> = words.iter().filter_map(entry).collect();
     let Some(segments) = list(&["segments", "transcription", "chunks"]).or(json.as_array()) else {
         let missing = || fault("it has no `segments` or `words`, as Whisper's JSON has".into());
         return if words.is_empty() { Err(missing()) } else { Ok(gathered(&words)) };
     };
-    entries(segments, "segment")?;
+    check(segments, "segment")?;
     let segments: Vec<Entry<'_>> = segments.iter().filter_map(entry).collect();
     // Asked for the time of each word, some programs give a segment for each.
     let is_word = |segment: &Entry<'_>| {
@@ -64,7 +64,7 @@ pub fn read(path: &Path, text: &str) -> Result<Vec<Line>> {
     if segments.len() > 3 && segments.iter().all(is_word) {
         return Ok(gathered(&segments));
     }
-    let line = |segment: &Entry<'_>| {
+    let segment_line = |segment: &Entry<'_>| {
         let span @ [from, to] = segment.span?;
         let own: Vec<Entry<'_>> = segment.words.iter().filter_map(entry).collect();
         let is_before =
@@ -73,7 +73,7 @@ pub fn read(path: &Path, text: &str) -> Result<Vec<Line>> {
             words.get(words.partition_point(is_before(from))..words.partition_point(is_before(to))).unwrap_or_default();
         line(segment.text.trim(), span, if own.is_empty() { shared } else { &own })
     };
-    Ok(segments.iter().filter_map(line).collect())
+    Ok(segments.iter().filter_map(segment_line).collect())
 }
 
 /// A line whose text holds these words, in their order.

@@ -5,7 +5,7 @@ use kurbo::{Affine, BezPath, CubicBez, ParamCurve, PathEl, PathSeg, Point, Rect,
 
 use super::correspond::{SAME, SAMPLES, align, pins};
 use super::pinch::least_pinching;
-use crate::shape::to_vector;
+use crate::shape::{rect_size, to_vector};
 
 /// The least turn that is a corner, in radians.
 const CORNER: f64 = 0.5;
@@ -133,13 +133,13 @@ impl Contour {
 
 /// The scale that makes `bounds` a unit square, unless it is a sliver.
 fn squeeze(bounds: Rect) -> DVec2 {
-    let size = DVec2::new(bounds.width(), bounds.height());
+    let size = rect_size(bounds);
     size.max(DVec2::splat(size.max_element() / 64.0)).max(DVec2::splat(1e-100)).recip()
 }
 
 /// Two contours cut into the same number of segments, each of which becomes its partner.
 #[derive(Debug)]
-pub(super) struct Blend {
+pub(super) struct ContourMorph {
     /// Both ends of each segment, and whether both are straight.
     segments: Vec<(CubicBez, CubicBez, bool)>,
     /// The segments that start at a joint where both ends are smooth, and where mixing them would leave a corner.
@@ -151,7 +151,7 @@ pub(super) struct Blend {
     first_segments: [usize; 2],
 }
 
-impl Blend {
+impl ContourMorph {
     /// `avoids_pinches` is for two outlines that are large enough to repay a search.
     pub fn new(from: &Contour, to: &Contour, avoids_pinches: bool) -> Self {
         // One graph becomes another by moving up and down only.

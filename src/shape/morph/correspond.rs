@@ -44,7 +44,7 @@ pub(super) fn align(from: &Contour, to: &Contour) -> (f64, Correspondence) {
 /// Shares that become each other, rising through one lap. Between pins, points correspond evenly.
 pub(super) fn pins(from: &Contour, to: &Contour, starts: Correspondence) -> Vec<Correspondence> {
     let is_loop = from.closed && to.closed;
-    let warped = is_loop.then(|| warp(from, to, starts)).flatten();
+    let warped = is_loop.then(|| time_warp(from, to, starts)).flatten();
     let reach = if warped.is_some() { 1.5 / SAMPLES as f64 } else { CORNER_REACH };
     let (starts, guides) = warped.unwrap_or((starts, vec![[0.0; 2], [1.0; 2]]));
     let guided = |share: f64| {
@@ -89,7 +89,7 @@ pub(super) fn pins(from: &Contour, to: &Contour, starts: Correspondence) -> Vec<
 
 /// For two loops that both have bays, as letters do: new starts, and the pins from there that match stem with stem
 /// and bay with bay, by dynamic time warping. Evenly matched, their strokes would pinch or cross.
-fn warp(from: &Contour, to: &Contour, starts: Correspondence) -> Option<(Correspondence, Vec<Correspondence>)> {
+fn time_warp(from: &Contour, to: &Contour, starts: Correspondence) -> Option<(Correspondence, Vec<Correspondence>)> {
     /// Samples by which one contour may run ahead of the other.
     const BAND: usize = SAMPLES / 5;
     const MOVES: [(usize, usize); 7] = [(1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (1, 5), (5, 1)];

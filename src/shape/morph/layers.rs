@@ -41,7 +41,7 @@ pub(super) fn pair(ends: &[Art; 2], steps: &[PieceMorph], orders: &[Vec<usize>; 
     let reach = ends[0].frame.union(ends[1].frame);
     let reach = reach.inflate(reach.width() / 4.0 + 0.5, reach.height() / 4.0 + 0.5);
     let open = Piece::new(Outline::new(reach.to_path(0.0)), DAffine2::IDENTITY);
-    let open = Art { painted: true, ..Art::new(vec![Piece { fill: Some(Paint::Solid(Color::WHITE)), ..open }]) };
+    let open = Art::painted(vec![Piece { fill: Some(Paint::Solid(Color::WHITE)), ..open }]);
     let plan = |end: usize, layer: usize| {
         let partner = counterpart(end, layer).filter(|&partner| counterpart(1 - end, partner) == Some(layer));
         let other = partner.map(|partner| ends[1 - end].layers[partner].effects.clone());
@@ -90,7 +90,7 @@ impl LayerMorph {
 
 /// A moment of a morph as art.
 fn art_at(plan: &MorphPlan, p: f64) -> Art {
-    let mut art = Art { painted: true, ..Art::default() };
+    let mut art = Art::painted(Vec::new());
     let mut starts = Vec::new();
     plan.at(p, ColorSpace::Srgb, None, &mut |event| match event {
         MorphEvent::Piece { piece, opacity, .. } => art.pieces.push_mut(piece.clone()).fade(opacity),

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2};
 use kurbo::Rect;
 
-use super::{Art, LayerEffects, Paint, Piece, to_vector};
+use super::{Art, LayerEffects, Piece, rect_size, to_vector};
 use crate::timing::ColorSpace;
 use layers::{LayerMorph, OpenLayers};
 pub use paint::mix_paint;
@@ -156,11 +156,10 @@ impl MorphPlan {
 
     fn cross_fade(&self, p: f64, visit: &mut dyn FnMut(MorphEvent<'_>)) {
         let [from, to] = self.ends.each_ref().map(|art| art.frame);
-        let size = |frame: Rect| DVec2::new(frame.width(), frame.height());
         let center = to_vector(from.center().lerp(to.center(), p));
         for (end, art) in self.ends.iter().enumerate() {
-            let scale = size(from).lerp(size(to), p) / size(art.frame);
-            let scale = DVec2::select(size(art.frame).cmpgt(DVec2::splat(1e-6)), scale, DVec2::ONE);
+            let scale = rect_size(from).lerp(rect_size(to), p) / rect_size(art.frame);
+            let scale = DVec2::select(rect_size(art.frame).cmpgt(DVec2::splat(1e-6)), scale, DVec2::ONE);
             let place =
                 DAffine2::from_scale_angle_translation(scale, 0.0, center - scale * to_vector(art.frame.center()));
             visit(MorphEvent::OpenLayer);
@@ -205,12 +204,11 @@ fn flow(from: &[&Numbered], to: &[&Numbered]) -> Vec<PieceMorph> {
     {
         return vec![step];
     }
-    let is_bitmap = |piece: &Piece| matches!(piece.fill, Some(Paint::Image(_)));
     let regions = |pieces: &[&Numbered]| -> Vec<region::Region> {
-        pieces.iter().filter(|piece| !is_bitmap(piece)).flat_map(|piece| region::regions(piece)).collect()
+        pieces.iter().filter(|piece| !piece.is_bitmap()).flat_map(|piece| region::regions(piece)).collect()
     };
     let mut steps = region::steps(&regions(from), &regions(to));
-    let fades = |piece: &&&Numbered| is_bitmap(piece) || steps.is_empty();
+    let fades = |piece: &&&Numbered| piece.is_bitmap() || steps.is_empty();
     let drift = to_vector(bounds(to.iter().copied()).center()) - to_vector(bounds(from.iter().copied()).center());
     let drift = if from.is_empty() || to.is_empty() { DVec2::ZERO } else { drift };
     let leaving = from.iter().filter(fades).map(|piece| PieceMorph::leave(piece, drift));
@@ -221,8 +219,7 @@ fn flow(from: &[&Numbered], to: &[&Numbered]) -> Vec<PieceMorph> {
 }
 
 fn bounds<'a>(pieces: impl IntoIterator<Item = &'a Numbered>) -> Rect {
-    let each = pieces.into_iter().filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY));
-    each.reduce(|a, b| a.union(b)).unwrap_or_default()
+    Piece::bounds_of(pieces.into_iter().map(|numbered| &numbered.piece))
 }
 
 #[cfg(test)]

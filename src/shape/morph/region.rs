@@ -5,17 +5,17 @@ use std::sync::Arc;
 use glam::DVec2;
 use kurbo::{Line, ParamCurve, PathEl, PathSeg, Point, Rect, Shape, TranslateScale};
 
-use super::contour::{Blend, Contour};
+use super::contour::{Contour, ContourMorph};
 use super::paint::PiecePaints;
 use super::step::{Fade, Flow, PieceMorph};
 use super::{Numbered, assign};
-use crate::shape::{FillRule, Piece, to_affine, to_point, to_vector};
+use crate::shape::{FillRule, Piece, rect_size, to_point, to_vector};
 
 /// Finding holes is quadratic; a piece with more contours than this keeps them as separate outlines.
 const MOST_NESTED: usize = 4000;
 /// In a morph of more regions than this, each is too small for a stray hole to be seen.
 const MOST_CUT: usize = 40;
-/// The same for a pinch.
+/// In one of more than this, each is too small for a pinched stroke to be seen.
 const MOST_UNPINCHED: usize = 12;
 
 /// An outline, counter-clockwise if it is closed, with its holes, clockwise. In scene coordinates.
@@ -35,7 +35,7 @@ impl Region {
     fn bud(&self, partner: &Self, towards: DVec2) -> Self {
         let own = self.outer.bounds;
         let scale = (partner.outer.bounds.size().max_side() / own.size().max_side()).min(1.0);
-        let room = DVec2::new(own.width(), own.height()) * (1.0 - scale);
+        let room = rect_size(own) * (1.0 - scale);
         let centre = to_vector(own.center());
         let shift = centre * (1.0 - scale) + towards.clamp_length_max(0.5) * room;
         let by = TranslateScale::new(to_point(shift).to_vec2(), scale);
@@ -46,14 +46,16 @@ impl Region {
 }
 
 pub(super) fn regions(piece: &Numbered) -> Vec<Region> {
-    let path = to_affine(piece.transform) * piece.outline.path();
+    let path = piece.path();
     let contours: Vec<Contour> = path.subpaths().filter_map(|elements| contour(elements, piece)).collect();
     let parents = hole_parents(&contours, piece.rule);
     let turned =
         |contour: &Contour, sign: f64| if contour.area * sign < 0.0 { contour.reversed() } else { contour.clone() };
     let mut holes = vec![Vec::new(); contours.len()];
     for (contour, parent) in contours.iter().zip(&parents) {
-        parent.iter().for_each(|&parent| holes[parent].push(turned(contour, -1.0)));
+        if let Some(parent) = *parent {
+            holes[parent].push(turned(contour, -1.0));
+        }
     }
     let paints = Arc::new(PiecePaints::in_scene(piece));
     let is_whole = parents.iter().filter(|parent| parent.is_none()).count() == 1;
@@ -139,10 +141,10 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
         let carried =
             from.whole.as_ref().zip(to.whole.as_ref()).and_then(|(a, b)| PieceMorph::carry(a, b, DVec2::ZERO));
         let step = carried.unwrap_or_else(|| {
-            let blends = blends(from, to, avoids_pinches);
-            let cuts_holes = is_small && blends.len() > 1 && from.outer.closed && to.outer.closed;
+            let contours = contour_morphs(from, to, avoids_pinches);
+            let cuts_holes = is_small && contours.len() > 1 && from.outer.closed && to.outer.closed;
             PieceMorph::flow(
-                Flow { blends, cuts_holes },
+                Flow { contours, cuts_holes },
                 [from.paints.clone(), to.paints.clone()],
                 [from.index, to.index],
             )
@@ -153,29 +155,29 @@ pub(super) fn steps(from: &[Region], to: &[Region]) -> Vec<PieceMorph> {
 }
 
 /// A hole with no partner opens from, or closes to, the same relative place in the other outline.
-fn blends(from: &Region, to: &Region, avoids_pinches: bool) -> Vec<Blend> {
+fn contour_morphs(from: &Region, to: &Region, avoids_pinches: bool) -> Vec<ContourMorph> {
     let [old, new] = [from, to].map(|region| Spots::new(region.holes.iter(), region.outer.bounds));
     let pairs = assign::pairs(&old.places, &new.places, &|a, b| old.cost(a, &new, b));
-    let mut blends = vec![
-        Blend::new(&from.outer, &to.outer, avoids_pinches && from.holes.is_empty() && to.holes.is_empty())
+    let mut contours = vec![
+        ContourMorph::new(&from.outer, &to.outer, avoids_pinches && from.holes.is_empty() && to.holes.is_empty())
             .keeping_starts(from.paints.is_dashed() || to.paints.is_dashed()),
     ];
-    blends.extend(pairs.iter().map(|&(a, b)| Blend::new(&from.holes[a], &to.holes[b], false)));
+    contours.extend(pairs.iter().map(|&(a, b)| ContourMorph::new(&from.holes[a], &to.holes[b], false)));
     let mut old_paired = vec![false; from.holes.len()];
     let mut new_paired = vec![false; to.holes.len()];
     pairs.into_iter().for_each(|(a, b)| (old_paired[a], new_paired[b]) = (true, true));
     for (hole, _) in from.holes.iter().zip(old_paired).filter(|(_, paired)| !paired) {
-        blends.push(Blend::new(hole, &hole.collapsed(seed(hole, &from.outer, &to.outer)), false));
+        contours.push(ContourMorph::new(hole, &hole.collapsed(seed(hole, &from.outer, &to.outer)), false));
     }
     for (hole, _) in to.holes.iter().zip(new_paired).filter(|(_, paired)| !paired) {
-        blends.push(Blend::new(&hole.collapsed(seed(hole, &to.outer, &from.outer)), hole, false));
+        contours.push(ContourMorph::new(&hole.collapsed(seed(hole, &to.outer, &from.outer)), hole, false));
     }
-    blends
+    contours
 }
 
 /// The point of `other` that stands for a hole in `own`: the nearest to its relative place that is well inside.
 fn seed(hole: &Contour, own: &Contour, other: &Contour) -> Point {
-    let size = |bounds: Rect| DVec2::new(bounds.width(), bounds.height()).max(DVec2::splat(1e-100));
+    let size = |bounds: Rect| rect_size(bounds).max(DVec2::splat(1e-100));
     let share = (to_vector(hole.bounds.center()) - to_vector(own.bounds.center())) / size(own.bounds);
     let wanted = to_point(to_vector(other.bounds.center()) + share * size(other.bounds));
     let path = other.path();

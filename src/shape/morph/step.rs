@@ -7,7 +7,7 @@ use glam::{DAffine2, DVec2};
 use kurbo::{BezPath, Vec2};
 
 use super::Numbered;
-use super::contour::Blend;
+use super::contour::ContourMorph;
 use super::paint::PiecePaints;
 use crate::shape::{FillRule, Outline, Paint, Piece, PieceRole, overlap};
 use crate::timing::ColorSpace;
@@ -38,7 +38,7 @@ enum Motion {
 /// An outline and its holes, changing shape.
 #[derive(Debug)]
 pub(super) struct Flow {
-    pub blends: Vec<Blend>,
+    pub contours: Vec<ContourMorph>,
     /// Whether a hole that strays over the edge is cut away, which is worth its cost only in a small morph.
     pub cuts_holes: bool,
 }
@@ -46,7 +46,7 @@ pub(super) struct Flow {
 impl Flow {
     fn path(&self, p: f64, aside: DVec2) -> BezPath {
         let mut path = BezPath::new();
-        self.blends.iter().for_each(|blend| blend.add_to(&mut path, p, Vec2::new(aside.x, aside.y)));
+        self.contours.iter().for_each(|contour| contour.add_to(&mut path, p, Vec2::new(aside.x, aside.y)));
         self.cuts_holes.then(|| overlap::cut_holes(&path)).flatten().unwrap_or(path)
     }
 }
@@ -85,17 +85,18 @@ impl PieceMorph {
         let agree = |a: DVec2, b: DVec2| {
             a.normalize_or_zero().dot(b.normalize_or_zero()) > 0.9 || a.length() * b.length() == 0.0
         };
-        let is_bitmap = |piece: &Piece| matches!(piece.fill, Some(Paint::Image(_)));
         // An arrow's head must turn with its shaft, however far that is.
         let is_upright =
             matches!(from.role, PieceRole::Head(_)) || (agree(old.x_axis, new.x_axis) && agree(old.y_axis, new.y_axis));
         let strokes_agree = from.stroke.as_ref().zip(to.stroke.as_ref()).is_none_or(|(a, b)| a.1.scales == b.1.scales);
-        (from.outline == to.outline && is_upright && strokes_agree && is_bitmap(from) == is_bitmap(to)).then(|| Self {
-            motion: Motion::Carry { outline: from.outline.clone(), transforms: [from.transform, to.transform] },
-            paints: [from, to].map(|piece| Arc::new(PiecePaints::of(piece))),
-            origins: [Some(from.index), Some(to.index)],
-            fade: Fade::Always,
-            swing,
+        (from.outline == to.outline && is_upright && strokes_agree && from.is_bitmap() == to.is_bitmap()).then(|| {
+            Self {
+                motion: Motion::Carry { outline: from.outline.clone(), transforms: [from.transform, to.transform] },
+                paints: [from, to].map(|piece| Arc::new(PiecePaints::of(piece))),
+                origins: [Some(from.index), Some(to.index)],
+                fade: Fade::Always,
+                swing,
+            }
         })
     }
 
@@ -157,7 +158,7 @@ impl PieceMorph {
         from.mix_onto(to, p, space, &mut piece);
         match (&self.motion, &from.fill, &to.fill) {
             // Holes were turned to run against their outline.
-            (Motion::Flow(flow), ..) if flow.blends.len() > 1 => piece.rule = FillRule::NonZero,
+            (Motion::Flow(flow), ..) if flow.contours.len() > 1 => piece.rule = FillRule::NonZero,
             // Two bitmaps do not mix, so the new one fades in over the old.
             (_, Some(old @ Paint::Image(_)), Some(new @ Paint::Image(_))) if !PiecePaints::same_bitmap(old, new) => {
                 let fraction = p.clamp(0.0, 1.0) as f32;

@@ -1,7 +1,7 @@
 use kurbo::{ParamCurve, ParamCurveNearest, Shape};
 
 use super::*;
-use crate::shape::{Art, Cap, Join, StrokeStyle, TextStyle, code, primitive, tex, text, to_affine};
+use crate::shape::{Art, Cap, Join, Paint, StrokeStyle, TextStyle, code, primitive, tex, text, to_affine};
 use crate::timing::Color;
 
 fn filled(art: &Art) -> Vec<Piece> {

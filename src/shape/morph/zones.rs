@@ -14,22 +14,22 @@ const MOST_COMPARED: usize = 2500;
 
 /// For each piece of each side, its zone. Only pieces of one zone may become each other.
 pub(super) fn of(sides: [&[Numbered]; 2]) -> [Vec<Option<Slot>>; 2] {
-    let count_matrices = |pieces: &[Numbered]| {
+    let last_matrix = |pieces: &[Numbered]| {
         pieces
             .iter()
             .filter_map(|piece| if let Some(Slot::Cell { matrix, .. }) = piece.slot { Some(matrix) } else { None })
             .max()
     };
-    let by_cell = count_matrices(sides[0]) == count_matrices(sides[1]);
+    let by_cell = last_matrix(sides[0]) == last_matrix(sides[1]);
     let lines = sides.map(|pieces| {
         let mut lines: BTreeMap<u32, String> = BTreeMap::new();
         for piece in pieces {
             if let (Some(Slot::Line(line)), Some(token)) = (piece.slot, &piece.token) {
+                let words = lines.entry(line).or_default();
                 // Each glyph of a word has the whole word for its token.
-                Some(lines.entry(line).or_default())
-                    .filter(|words| !words.ends_with(&**token))
-                    .into_iter()
-                    .for_each(|words| *words += token);
+                if !words.ends_with(&**token) {
+                    *words += token;
+                }
             }
         }
         lines

@@ -10,7 +10,7 @@ use super::Chart;
 use super::ticks::{MOST_TICKS, Ticks, nice_step};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::shape::primitive::{ellipse, polyline, segment};
-use crate::shape::{Art, Outline, Piece, PieceRole, TextStyle, clip, text, to_affine, to_vector};
+use crate::shape::{Art, Outline, Piece, PieceRole, TextStyle, clip, rect_size, text, to_affine, to_vector};
 use crate::timing::Color;
 
 /// Shares of the stroke's width.
@@ -134,6 +134,12 @@ impl Axes {
         chart.to_art(point)
     }
 
+    /// The point of the art at each tick of an axis, and whether that tick is a main one.
+    fn tick_places(&self, chart: &Chart, axis: usize) -> impl Iterator<Item = (DVec2, bool)> {
+        let ticks = self.ticks(chart, axis).values();
+        ticks.into_iter().map(move |(value, is_main)| (Self::place(chart, axis, value), is_main))
+    }
+
     /// Whether the other axis runs through this point of an axis, and on past its labels.
     fn is_struck(&self, chart: &Chart, axis: usize, at: DVec2) -> bool {
         let origin = chart.to_art(chart.crossing());
@@ -148,11 +154,7 @@ impl Axes {
     /// One axis and its ticks, to stroke.
     pub fn line(&self, chart: &Chart, axis: usize) -> Art {
         let across = DVec2::AXES[1 - axis] * TICK / 2.0;
-        let ticks = self
-            .ticks(chart, axis)
-            .values()
-            .into_iter()
-            .map(|(value, is_main)| (Self::place(chart, axis, value), is_main));
+        let ticks = self.tick_places(chart, axis);
         let marks =
             ticks.filter(|&(at, _)| self.has_ticks && !self.is_struck(chart, axis, at)).flat_map(|(at, is_main)| {
                 let half = across * if is_main { 0.85 } else { 0.4 };
@@ -168,11 +170,7 @@ impl Axes {
         let origin = chart.to_art(chart.crossing());
         let lines = (0..self.axes.len()).flat_map(|axis| {
             let half = DVec2::AXES[1 - axis] * chart.size / 2.0;
-            let places = self
-                .ticks(chart, axis)
-                .values()
-                .into_iter()
-                .map(move |(value, is_main)| (Self::place(chart, axis, value), is_main));
+            let places = self.tick_places(chart, axis);
             places.filter(move |(at, _)| at.distance(origin) > 0.0125).map(move |(at, is_main)| {
                 let middle = at * DVec2::AXES[axis];
                 Piece {
@@ -275,7 +273,7 @@ pub fn label_beside(label: &Art, size: f64, point: DVec2, gap: DVec2) -> Art {
         Some(baseline) => Rect { y0: baseline, y1: baseline + DIGIT, ..label.frame },
         None => label.frame,
     };
-    let half = DVec2::new(frame.width(), frame.height()) * size / 2.0;
+    let half = rect_size(frame) * size / 2.0;
     let centre = point + gap + gap.normalize_or_zero() * half - to_vector(frame.center()) * size;
     let mut art = label.transformed(DAffine2::from_scale_angle_translation(DVec2::splat(size), 0.0, centre));
     for piece in &mut art.pieces {

@@ -7,7 +7,7 @@ use glam::{DAffine2, DVec2, DVec3};
 use kurbo::Rect;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::shape::{Art, to_point};
+use crate::shape::{Art, rect_size, to_point, to_vector};
 
 /// What a pair of axes shows at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// For what is on no axes: scene units, which go up and down well past the frame and short of infinity.
+    /// The chart of what is on no axes. Its units are the scene's, and its ranges are finite but reach far past the frame.
     pub const PLAIN: Self = Self {
         ranges: [DVec2::new(-1e12, 1e12), DVec2::new(-1e3, 1e3)],
         is_log: [false; 2],
@@ -84,8 +84,8 @@ impl Chart {
     /// From scaled units to the art's.
     pub fn art_from_scaled(&self) -> DAffine2 {
         let window = self.window();
-        let scale = self.size / DVec2::new(window.width(), window.height()).max(DVec2::splat(1e-300));
-        DAffine2::from_scale(scale) * DAffine2::from_translation(-crate::shape::to_vector(window.center()))
+        let scale = self.size / rect_size(window).max(DVec2::splat(1e-300));
+        DAffine2::from_scale(scale) * DAffine2::from_translation(-to_vector(window.center()))
     }
 
     /// A point of its units in the art.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Chart;
 use crate::shape::primitive::{closed, polyline};
-use crate::shape::{Art, Outline, Piece, clip, to_vector};
+use crate::shape::{Art, Outline, Piece, clip, rect_size, to_vector};
 
 /// The side of the first cells, in the art, and the most of them along an axis.
 const FIRST_SIDE: f64 = 0.5;
@@ -142,7 +142,7 @@ impl Contours {
         levels: &[f64],
         mut function: impl FnMut(&[DVec2]) -> Result<Vec<f64>, E>,
     ) -> Result<Self, E> {
-        let whole = DVec2::new(area.width(), area.height());
+        let whole = rect_size(area);
         let counts = (whole / FIRST_SIDE).ceil().clamp(DVec2::splat(4.0), DVec2::splat(MOST_ACROSS));
         let mut size = whole / counts;
         let [columns, rows] = counts.to_array().map(|count| 2 * count as usize + 1);

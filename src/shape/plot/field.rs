@@ -6,8 +6,10 @@ use glam::{DAffine2, DVec2, USizeVec2, Vec2};
 use kurbo::Rect;
 
 use super::{Chart, Palette};
-use crate::shape::primitive::{along, closed, polyline};
-use crate::shape::{Art, Outline, Paint, Piece, PieceRole, StrokeStyle, clip, to_affine, to_point, to_vector};
+use crate::shape::primitive::{along, closed, nodes, polyline};
+use crate::shape::{
+    Art, Outline, Paint, Piece, PieceRole, StrokeStyle, clip, rect_size, to_affine, to_point, to_vector,
+};
 
 /// The longest arrow, as a share of the room between two.
 const LONGEST_ARROW: f64 = 0.95;
@@ -23,7 +25,8 @@ static ARROW: LazyLock<Outline> = LazyLock::new(|| {
     Outline::new(closed(polyline(other_side.into_iter().chain([DVec2::X]).chain(side.into_iter().rev()))))
 });
 
-/// Marks a streak whose tail has come so many steps as a trim of its whole way. That always has the same number of points.
+/// Marks a streak as a trim of `way`, the whole line that it flows along, on which its tail has come `tail` steps.
+/// That line is padded so that it always has the same number of points.
 fn as_trim_of_way(streak: Outline, way: &[DVec2], tail: f64, frame: Rect) -> Outline {
     let length = |points: &[DVec2], steps: f64| -> f64 {
         points
@@ -32,10 +35,9 @@ fn as_trim_of_way(streak: Outline, way: &[DVec2], tail: f64, frame: Rect) -> Out
             .map(|(pair, step)| pair[0].distance(pair[1]) * (steps - f64::from(step)).clamp(0.0, 1.0))
             .sum()
     };
-    let ends = |path: &kurbo::BezPath| path.iter().filter_map(|own| own.end_point().map(to_vector)).collect::<Vec<_>>();
-    let mut whole = ends(&clip(polyline(way.iter().copied()), frame));
+    let mut whole = nodes(&clip(polyline(way.iter().copied()), frame));
     let (Some(&last), total @ 1e-9..) = (whole.last(), length(&whole, f64::INFINITY)) else { return streak };
-    let (from, own) = (length(way, tail), length(&ends(streak.path()), f64::INFINITY));
+    let (from, own) = (length(way, tail), length(&nodes(streak.path()), f64::INFINITY));
     whole.resize(STEPS as usize + 1, last);
     streak.as_trim_of(Outline::volatile(polyline(whole)), [from, from + own].map(|length| (length / total).min(1.0)))
 }
@@ -143,7 +145,7 @@ impl VectorGrid {
     }
 
     /// Streaks that have flowed for `age` seconds, from seeds `spacing` apart in the art. The fastest go `speed` units a second.
-    /// If it `tells_origins`, each is a trim of its whole way.
+    /// With `tells_origins`, each is marked as a trim of the whole line that it flows along, for baking.
     pub fn streaks(
         &self,
         chart: &Chart,
@@ -161,7 +163,7 @@ impl VectorGrid {
             let vector = self.at(scaled);
             Self::heading(chart, scale, scaled, vector) * gauge.share(vector.length()) * speed
         };
-        let size = DVec2::new(frame.width(), frame.height());
+        let size = rect_size(frame);
         let counts = (size / spacing).round().clamp(DVec2::ONE, DVec2::splat(200.0));
         let streak = |index: u32| {
             let phase = age / (LIFE + LAG) + fastrand::Rng::with_seed(index.into()).f64();

@@ -3,12 +3,12 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2};
+use glam::DAffine2;
 use image::RgbaImage;
 use kurbo::{Rect, Shape};
 
 use super::Chart;
-use crate::shape::{Art, Bitmap, Outline, Paint, Piece, Pixels, to_affine, to_vector};
+use crate::shape::{Art, Bitmap, Outline, Paint, Piece, Pixels, rect_size, to_affine, to_vector};
 
 /// Pixels over a box of scaled units.
 #[derive(Debug)]
@@ -28,13 +28,13 @@ impl Raster {
 
     /// As much of it as the chart shows.
     pub fn art(&self, chart: &Chart, pixelated: bool) -> Art {
-        let size = DVec2::new(self.area.width(), self.area.height());
+        let size = rect_size(self.area);
         let scaled_from_unit = DAffine2::from_scale_angle_translation(size, 0.0, to_vector(self.area.origin()));
         let shown = to_affine(scaled_from_unit.inverse()).transform_rect_bbox(self.area.intersect(chart.window()));
         let outline = Outline::new(if shown.area() > 0.0 { shown.to_path(0.0) } else { Default::default() });
         let bitmap = Bitmap { key: self.key, pixels: Pixels::Fixed(self.pixels.clone()), pixelated };
         let piece = Piece::new(outline, chart.art_from_scaled() * scaled_from_unit);
-        Art { painted: true, ..Art::new(vec![Piece { fill: Some(Paint::Image(Arc::new(bitmap))), ..piece }]) }
+        Art::painted(vec![Piece { fill: Some(Paint::Image(Arc::new(bitmap))), ..piece }])
     }
 
     /// `None` unless both have the same pixels in the same place.

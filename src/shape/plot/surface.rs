@@ -23,11 +23,8 @@ impl Patch {
     pub(super) fn mix(&self, to: &Self, fraction: f64) -> Self {
         let share = fraction as f32;
         let point = |(from, to): (&Vec3, &Vec3)| {
-            Some(from.lerp(*to, share)).filter(|point| point.is_finite()).unwrap_or(if share < 0.5 {
-                *from
-            } else {
-                *to
-            })
+            let (mixed, nearer) = (from.lerp(*to, share), if share < 0.5 { *from } else { *to });
+            if mixed.is_finite() { mixed } else { nearer }
         };
         let part = |from: u8, to: u8| (f32::from(from) + (f32::from(to) - f32::from(from)) * share + 0.5) as u8;
         let color = |(from, to): (&[u8; 4], &[u8; 4])| std::array::from_fn(|index| part(from[index], to[index]));

@@ -87,20 +87,15 @@ impl Ticks {
                     (&[1], 50),
                     (&[1], 100),
                 ];
-                Box::new(ways.into_iter().skip(if decades > 2 { 2 } else { usize::from(decades > 1) }).map(
-                    move |(digits, stride)| {
-                        let labelled =
-                            ticks.iter().filter(|(digit, power)| digits.contains(digit) && power % stride == 0);
-                        labelled
-                            .map(|&(digit, power)| {
-                                (
-                                    decimal(digit, power),
-                                    if is_plain { written(decimal(digit, power)) } else { scientific(digit, power) },
-                                )
-                            })
-                            .collect()
-                    },
-                ))
+                let with_number = move |&(digit, power): &(u8, i32)| {
+                    let value = decimal(digit, power);
+                    (value, if is_plain { written(value) } else { scientific(digit, power) })
+                };
+                // Every digit is labelled only with one power of ten in view, and 1, 2 and 5 only with up to two.
+                Box::new(ways.into_iter().skip(decades.clamp(1, 3) - 1).map(move |(digits, stride)| {
+                    let labelled = ticks.iter().filter(|(digit, power)| digits.contains(digit) && power % stride == 0);
+                    labelled.map(with_number).collect()
+                }))
             }
         }
     }

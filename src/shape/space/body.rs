@@ -7,7 +7,7 @@ use kurbo::BezPath;
 use lyon::tessellation::{BuffersBuilder, FillOptions, FillTessellator, FillVertex, VertexBuffers, VertexSource};
 
 use super::{AxisLabel, Faces, Mesh, Polyline, frame_along, frame_on};
-use crate::shape::{Art, Outline, Piece, primitive, to_affine, to_point};
+use crate::shape::{Art, Outline, Piece, primitive, to_point};
 
 /// Takes the place of the art's pieces in a space. Those show it from above.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,8 +157,7 @@ impl Art {
     pub fn of_solid(solid: Solid) -> Self {
         let [low, high] = solid.mesh.bounds().map(|corner| corner * solid.scale);
         let area = kurbo::Rect::from_points(to_point(low.truncate()), to_point(high.truncate()));
-        let block = primitive::block(area);
-        let outline = Outline::volatile(to_affine(block.transform) * block.outline.path());
+        let outline = Outline::volatile(primitive::block(area).path());
         Self::new(vec![Piece::new(outline, DAffine2::IDENTITY)])
             .with_body(Body::Solid(solid), DVec2::new(low.z, high.z))
     }

@@ -2,6 +2,8 @@
 
 use glam::{DAffine2, DAffine3, DMat3, DVec2, DVec3};
 
+use crate::shape::{mean_scale, to_point};
+
 /// What is nearer to the eye than this share of its distance is cut off.
 pub const NEAREST: f64 = 1e-3;
 
@@ -53,7 +55,7 @@ impl Eye {
 
     /// The scene units to one of the picture's.
     pub fn scale(&self) -> f64 {
-        self.scene_from_picture.matrix2.determinant().abs().sqrt()
+        mean_scale(self.scene_from_picture.matrix2)
     }
 
     /// The scene point of a point in the eye's coordinates.
@@ -86,7 +88,7 @@ impl Eye {
     /// The scene's box around a box that lies under `space_from_box`.
     pub fn bounds(&self, corners: [DVec3; 2], space_from_box: DAffine3) -> kurbo::Rect {
         let seen = super::body::corners(corners).map(|corner| self.project(space_from_box.transform_point3(corner)));
-        let [first, rest @ ..] = seen.map(crate::shape::to_point);
+        let [first, rest @ ..] = seen.map(to_point);
         rest.into_iter().fold(kurbo::Rect::from_points(first, first), |all, point| all.union_pt(point))
     }
 }

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec2, DVec3};
 use kurbo::Rect;
 
 use super::Eye;
-use crate::shape::{Art, to_point};
+use crate::shape::{Art, rect_size, to_point};
 
 /// Between an axis and its labels, in the axes' own units.
 const GAP: f64 = 0.17;
@@ -46,7 +46,7 @@ pub fn arrange(labels: &[AxisLabel], eye: &Eye, space_from_axes: DAffine3, size:
         let across = along.perp().normalize_or(DVec2::NEG_Y);
         let way = if label.is_title { along } else { across * across.dot(wanted) };
         let way = (way * 12.0).clamp_length_max(1.0);
-        let half = DVec2::new(label.art.frame.width(), label.art.frame.height()) / 2.0;
+        let half = rect_size(label.art.frame) / 2.0;
         let offset = way * (GAP + half.dot(way.abs()));
 
         let scale = size / eye.divisor(at.z).max(super::NEAREST);

@@ -162,9 +162,8 @@ impl Mesh {
         self.points.len() * 112
     }
 
-    /// The same surface with other rows and columns. One that has none stays as it is.
-    pub fn on_grid(&self, new: Grid) -> Self {
-        let Some(own) = self.grid() else { return self.trimmed([0.0, 1.0]) };
+    /// The same surface, whose grid is `own`, with other rows and columns.
+    fn resampled(&self, own: &Grid, new: Grid) -> Self {
         let point = |shares| own.sample(shares, |index| self.points[index].extend(0.0)).truncate();
         let color = |shares| {
             let color = own.sample(shares, |index| Vec4::from(self.colors[index].map(f32::from)));
@@ -177,7 +176,10 @@ impl Mesh {
     /// Both with as many points, which stand for one another; `None` if their faces do not allow that.
     pub fn paired(&self, other: &Self) -> Option<[Self; 2]> {
         match (&self.faces, &other.faces) {
-            (Faces::Grid(own), Faces::Grid(others)) => Some([self, other].map(|mesh| mesh.on_grid(own.with(others)))),
+            (Faces::Grid(own), Faces::Grid(others)) => {
+                let both = own.with(others);
+                Some([self.resampled(own, both.clone()), other.resampled(others, both)])
+            }
             (Faces::Triangles(own), Faces::Triangles(others))
                 if own == others && self.points.len() == other.points.len() =>
             {
@@ -211,7 +213,7 @@ impl Mesh {
         Self::new(self.points.clone(), colors, self.faces.clone())
     }
 
-    /// This mesh, or an equal one of late, whose connections may be known already.
+    /// This mesh, or an equal one that was made recently, whose topology may have been worked out already.
     pub fn shared(self) -> Arc<Self> {
         static RECENT: Cache<u64, Arc<Mesh>> = Cache::new(64 << 20, |mesh| mesh.bytes());
         RECENT.get(self.key, || Arc::new(self))
@@ -221,9 +223,9 @@ impl Mesh {
     pub fn trimmed(&self, span: [f64; 2]) -> Self {
         let [from, to] = span.map(|share| share as f32);
         match &self.faces {
-            Faces::Grid(Grid([columns, rows])) => {
+            Faces::Grid(own @ Grid([columns, rows])) => {
                 let inner = columns.iter().copied().filter(|&column| from < column && column < to);
-                self.on_grid(Grid([[from].into_iter().chain(inner).chain([to]).collect(), rows.clone()]))
+                self.resampled(own, Grid([[from].into_iter().chain(inner).chain([to]).collect(), rows.clone()]))
             }
             Faces::Triangles(all) => {
                 let [first, end] = span.map(|share| (share * all.len() as f64).round() as usize);

@@ -4,7 +4,7 @@ use glam::{DAffine2, DAffine3, DMat2, DVec2, DVec3};
 use kurbo::{BezPath, ParamCurve, PathEl, PathSeg, Point, Rect};
 
 use super::{Eye, NEAREST};
-use crate::shape::{Outline, to_point, to_vector};
+use crate::shape::{Outline, rect_corners, to_point, to_vector};
 
 /// How far a curve in perspective may stray, in scene units.
 const TOLERANCE: f64 = 3e-4;
@@ -54,7 +54,7 @@ impl SeenPlane {
     pub fn new(eye: &Eye, space_from_plane: DAffine3, area: Rect) -> Option<Self> {
         let to_eye = eye.eye_from_space * space_from_plane;
         let near_at = |point: DVec2| to_eye.transform_point3(point.extend(0.0)).z;
-        let corners = [(area.x0, area.y0), (area.x1, area.y0), (area.x1, area.y1), (area.x0, area.y1)].map(DVec2::from);
+        let corners = rect_corners(area);
         let nears = corners.map(near_at);
         let farthest = (0..4).min_by(|&a, &b| nears[a].total_cmp(&nears[b]))?;
         let middle = to_vector(area.center());

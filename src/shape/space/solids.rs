@@ -37,12 +37,12 @@ fn steps(radius: f64) -> usize {
     [(0.12, 16), (0.4, 32), (1.6, 64)].into_iter().find(|fine| radius <= fine.0).map_or(96, |fine| fine.1)
 }
 
-static ROUND: Cache<(&str, usize, u32), Arc<Mesh>> = Cache::new(8 << 20, |mesh| mesh.bytes());
+static MESHES: Cache<(&str, usize, u32), Arc<Mesh>> = Cache::new(8 << 20, |mesh| mesh.bytes());
 
 /// A sphere of radius 1, as fine as one of this radius needs.
 pub fn sphere(radius: f64) -> Arc<Mesh> {
     let steps = steps(radius);
-    ROUND.get(("sphere", steps, 0), || {
+    MESHES.get(("sphere", steps, 0), || {
         let point = |share: f32| Vec2::new((PI * share.min(1.0 - share)).sin(), -(PI * share).cos());
         lathe(even(steps), 0.0, &even(steps / 2).into_iter().map(|share| (share, point(share))).collect::<Vec<_>>())
     })
@@ -51,7 +51,7 @@ pub fn sphere(radius: f64) -> Arc<Mesh> {
 /// A cylinder of radius 1 and length 1.
 pub fn cylinder(radius: f64) -> Arc<Mesh> {
     let profile = || straight(&[(0.0, -0.5), (1.0, -0.5), (1.0, 0.5), (0.0, 0.5)]);
-    ROUND.get(("cylinder", steps(radius), 0), || lathe(even(steps(radius)), 0.0, &profile()))
+    MESHES.get(("cylinder", steps(radius), 0), || lathe(even(steps(radius)), 0.0, &profile()))
 }
 
 /// A cone of radius 1 and length 1, with its point up.
@@ -59,14 +59,14 @@ pub fn cone(radius: f64) -> Arc<Mesh> {
     // Rings near the point keep its shading smooth.
     let side = [0.0, 0.5, 0.75, 0.9, 0.97, 1.0].map(|up: f32| (0.25 + 0.75 * up, Vec2::new(1.0 - up, up - 0.5)));
     let profile = || [&[(0.0, Vec2::new(0.0, -0.5)), side[0]][..], &side].concat();
-    ROUND.get(("cone", steps(radius), 0), || lathe(even(steps(radius)), 0.0, &profile()))
+    MESHES.get(("cone", steps(radius), 0), || lathe(even(steps(radius)), 0.0, &profile()))
 }
 
 /// A torus whose two radii add up to 1.
 pub fn torus(radius: f64, tube: f64) -> Arc<Mesh> {
     let thickness = (tube / (radius + tube)).max(0.0) as f32;
     let steps = steps(radius + tube);
-    ROUND.get(("torus", steps, thickness.to_bits()), || {
+    MESHES.get(("torus", steps, thickness.to_bits()), || {
         let point = |share: f32| Vec2::X * (1.0 - thickness) - Vec2::from_angle(TAU * share.fract()) * thickness;
         lathe(even(steps), 0.0, &even(steps / 2).into_iter().map(|share| (share, point(share))).collect::<Vec<_>>())
     })

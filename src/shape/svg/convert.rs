@@ -13,8 +13,8 @@ use super::style::{affine, outline, paint, stroke_style};
 use super::{Images, filter};
 use crate::shape::primitive::block;
 use crate::shape::{
-    Art, ArtLayer, Bitmap, Blend, FillRule, Mask, Outline, Paint, Piece, Pixels, StrokeStyle, bitmap, to_affine,
-    to_vector,
+    Art, ArtLayer, Bitmap, Blend, FillRule, Mask, Outline, Paint, Piece, Pixels, StrokeStyle, bitmap, rect_size,
+    to_affine, to_vector,
 };
 use crate::timing::Color;
 
@@ -38,7 +38,7 @@ pub(super) fn art(tree: &Tree, has_size: bool, images: &Images) -> Converted<Art
 struct Converter<'a> {
     images: &'a Images,
     page: Rect,
-    /// Whether the file gives its own size. If not, the standard takes the slopes of what is lit from pixel to pixel.
+    /// Whether the file gives its own size. If not, lighting filters measure slopes per pixel, and not per unit.
     has_size: bool,
     nodes: usize,
     /// Within a clip, where only the filled area counts.
@@ -86,7 +86,7 @@ impl Converter<'_> {
             layers.push(masked(self.clip(clip, transform)?, false));
         }
         for mask in std::iter::successors(group.mask(), |mask| mask.mask()) {
-            let mut picture = Art { painted: true, ..Art::default() };
+            let mut picture = Art::painted(Vec::new());
             let region = window(rect(mask.rect()), transform);
             layered(&mut picture, vec![region], |picture| self.group(mask.root(), transform, picture))?;
             layers.push(masked(picture, mask.kind() == usvg::MaskType::Luminance));
@@ -133,7 +133,7 @@ impl Converter<'_> {
     }
 
     fn clip(&mut self, clip: &ClipPath, transform: DAffine2) -> Converted<Art> {
-        let mut art = Art { painted: true, ..Art::default() };
+        let mut art = Art::painted(Vec::new());
         let was_clipping = std::mem::replace(&mut self.clipping, true);
         self.group(clip.root(), transform * affine(clip.transform()), &mut art)?;
         self.clipping = was_clipping;
@@ -233,12 +233,12 @@ impl Converter<'_> {
             return Ok(false);
         }
         let to_art = area.transform * to_area;
-        let within = Effects { opacity, ..masked(Art { painted: true, ..Art::new(vec![area]) }, false) };
+        let within = Effects { opacity, ..masked(Art::painted(vec![area]), false) };
         layered(art, vec![within], |art| {
             (0..cells.area() as usize).try_for_each(|index| {
                 let columns = cells.width() as usize;
                 let cell = to_vector(cells.origin()) + DVec2::new((index % columns) as f64, (index / columns) as f64);
-                let corner = to_vector(tile.origin()) + cell * DVec2::new(tile.width(), tile.height());
+                let corner = to_vector(tile.origin()) + cell * rect_size(tile);
                 self.viewport(pattern.root(), tile.size(), to_art * DAffine2::from_translation(corner), art)
             })
         })?;
@@ -314,7 +314,7 @@ fn masked(mask: Art, luminance: bool) -> Effects {
 fn window(area: Rect, transform: DAffine2) -> Effects {
     let block = block(area);
     let piece = Piece { fill: Some(Paint::Solid(Color::WHITE)), transform: transform * block.transform, ..block };
-    masked(Art { painted: true, ..Art::new(vec![piece]) }, false)
+    masked(Art::painted(vec![piece]), false)
 }
 
 pub(super) fn rect(area: usvg::NonZeroRect) -> Rect {

@@ -45,7 +45,9 @@ impl Images {
                 .map_err(|error| error.to_string());
         };
         let mut decoded = bitmap::decode(&data, 0)?;
-        decoded.shortfall.iter().for_each(|shortfall| shortfalls.note(*shortfall));
+        if let Some(shortfall) = decoded.shortfall {
+            shortfalls.note(shortfall);
+        }
         let known = &mut *self.lock();
         known.bytes += if known.by_key.contains_key(&decoded.key) { 0 } else { decoded.pixels.len() };
         if known.bytes > MOST_BYTES {

@@ -12,7 +12,8 @@ use usvg::{Group, Node};
 use super::convert::rect;
 use super::filter;
 use super::style::affine;
-use crate::shape::{Bitmap, Drawing, Piece, Pixels, bitmap, to_affine, to_vector};
+use crate::shape::outline::to_skia;
+use crate::shape::{Bitmap, Drawing, Piece, Pixels, bitmap, rect_size, to_affine, to_vector};
 
 /// A picture has a clear border of this share of its size, so that its own edge cuts nothing off.
 const BORDER: f64 = 0.01;
@@ -93,7 +94,7 @@ impl Drawing for Raster {
 fn fill(pattern: &usvg::Pattern, opacity: f32, transform: DAffine2, pixmap: &mut Pixmap) -> Option<()> {
     let area = rect(pattern.rect());
     let transform = transform * affine(pattern.transform()) * DAffine2::from_translation(to_vector(area.origin()));
-    let size = DVec2::new(area.width(), area.height());
+    let size = rect_size(area);
     let pixels = (size * DVec2::new(transform.x_axis.length(), transform.y_axis.length())).round();
     let pixels = pixels.max(DVec2::ONE).min(DVec2::splat(LARGEST_TILE));
     let mut tile = Pixmap::new(pixels.x as u32, pixels.y as u32)?;
@@ -118,9 +119,4 @@ fn draw_node(node: &Node, transform: DAffine2, pixmap: &mut Pixmap) {
     let Some(bounds) = node.abs_layer_bounding_box() else { return };
     let restored = transform * affine(Transform::from_translate(bounds.x(), bounds.y()));
     resvg::render_node(node, to_skia(restored), &mut pixmap.as_mut());
-}
-
-fn to_skia(transform: DAffine2) -> Transform {
-    let [sx, ky, kx, sy, tx, ty] = transform.to_cols_array().map(|number| number as f32);
-    Transform::from_row(sx, ky, kx, sy, tx, ty)
 }

@@ -11,7 +11,7 @@ use ratex_types::path_command::PathCommand;
 use serde_json::Value;
 use skrifa::{FontRef, MetadataProvider};
 
-use super::nodes::{Inserts, UNCOLORED};
+use super::nodes::{Inserts, UNCOLORED, into_list};
 use super::radical;
 use super::repair::Context;
 use crate::diagnostic::Result;
@@ -22,7 +22,7 @@ use crate::shape::{Font, Outline, Paint, Piece, TextStyle, fonts, overlap};
 use crate::timing::Color;
 
 /// TeX's rule thickness, in ems.
-const RULE: f64 = 0.04;
+pub(super) const RULE: f64 = 0.04;
 /// The token of fraction bars and other level rules.
 const BAR: &str = "―";
 
@@ -37,7 +37,7 @@ pub(super) struct Marks {
 pub(super) fn lay_out(mut tree: Value) -> Result<(Marks, Inserts)> {
     let mut inserts = Inserts::default();
     inserts.repair(&mut tree, Context::default())?;
-    let root = inserts.lay_out(if let Value::Array(nodes) = tree { nodes } else { vec![tree] })?;
+    let root = inserts.lay_out(into_list(tree))?;
     Ok((marks(root), inserts))
 }
 

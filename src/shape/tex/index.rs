@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde_json::Value;
 
+use super::nodes::into_list;
 use super::part::{by_subtree, essence, tag_cell, tags};
 use super::{Formula, has_array, kind};
 use crate::cache::Cache;
@@ -75,7 +76,9 @@ impl Index {
                     tag_cell(cell, numbers.next().expect("there are numbers without end"))
                 });
                 for (piece, cell) in tags(&tree, tagged)?.into_iter().enumerate() {
-                    cell.and_then(|cell| cells.get_mut(cell)).into_iter().for_each(|cell| cell.pieces.push(piece));
+                    if let Some(cell) = cell.and_then(|cell| cells.get_mut(cell)) {
+                        cell.pieces.push(piece);
+                    }
                 }
             }
             Ok(Arc::new(Self { tree, cells, rest: contents(&rest), bytes: 2048 * formula.source.len() }))
@@ -89,10 +92,7 @@ impl Index {
 
     /// `None` if the part may lie elsewhere, or in so many cells that the whole is quicker, or if a cell cannot be set alone.
     fn find_in_cells(&self, wanted: &Value) -> Option<Vec<Vec<usize>>> {
-        let nodes = match essence(wanted) {
-            Value::Array(nodes) => nodes,
-            node => vec![node],
-        };
+        let nodes = into_list(essence(wanted));
         // A base with some of its scripts matches one that has more.
         let needs = nodes.iter().flat_map(|node| match node["type"].as_str() {
             Some("supsub") => {

@@ -74,7 +74,7 @@ pub fn tex(source: &str) -> Result<Drawn, TexError> {
 impl Formula<'_> {
     /// In display style at one unit to the em, centred: a piece for each glyph and rule, in reading order.
     pub fn draw(self) -> Result<Drawn, TexError> {
-        static FORMULAS: Cache<[String; 2], Drawn> = Cache::new(16 << 20, |drawn| drawn.art.bytes());
+        static FORMULAS: Cache<[String; 2], Drawn> = Cache::new(16 << 20, Drawn::bytes);
         FORMULAS.try_get([self.source, self.macros].map(str::to_owned), || {
             let (tree, mut warnings) = self.parse()?;
             let mut cells = if has_array(&tree) { part::cells(&tree)? } else { Vec::new() }.into_iter();

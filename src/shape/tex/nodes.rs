@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::DAffine2;
 use kurbo::Rect;
 use ratex_layout::{FallbackGlyphMetrics, LayoutBox, LayoutOptions};
 use serde_json::{Value, json};
@@ -33,10 +32,7 @@ impl Inserts {
         let code = char::from_u32(FIRST_CODE + self.pieces.len() as u32).filter(|_| self.pieces.len() < MOST_CODES);
         let code =
             code.ok_or_else(|| Diagnostic::error(format!("the formula is past the limit of {MOST_CODES} letters")))?;
-        let ink = pieces
-            .iter()
-            .filter_map(|piece| piece.bounds_under(DAffine2::IDENTITY))
-            .fold(Rect::ZERO, |all, one| all.union(one));
+        let ink = Piece::bounds_of(&pieces).union(Rect::ZERO);
         Arc::make_mut(&mut self.metrics).insert(code, FallbackGlyphMetrics { width, height: ink.y1, depth: -ink.y0 });
         self.pieces.push(pieces);
         Ok(json!({ "type": "textord", "mode": "text", "text": code }))
@@ -65,12 +61,16 @@ pub(super) fn instruction(node: &Value) -> Option<Vec<String>> {
     Some(node["attributes"]["style"].as_str()?.strip_prefix("do ")?.split_whitespace().map(str::to_owned).collect())
 }
 
+/// The nodes of a list, or one node as a list.
+pub(super) fn into_list(tree: Value) -> Vec<Value> {
+    if let Value::Array(nodes) = tree { nodes } else { vec![tree] }
+}
+
 /// Takes the nodes in the `body` of a node.
 pub(super) fn take_body(node: &mut Value) -> Vec<Value> {
     match node["body"].take() {
-        Value::Array(nodes) => nodes,
         Value::Null => Vec::new(),
-        one => vec![one],
+        body => into_list(body),
     }
 }
 
@@ -136,6 +136,13 @@ pub(super) fn raised(ems: f64, node: Value) -> Value {
     let mut raised = json!({ "type": "raisebox", "mode": "math", "dy": { "number": ems, "unit": "em" } });
     raised["body"] = node;
     raised
+}
+
+/// A node that takes no height and no depth.
+pub(super) fn smashed(node: Value) -> Value {
+    let mut smashed = json!({ "type": "smash", "mode": "math", "smashHeight": true, "smashDepth": true });
+    smashed["body"] = node;
+    smashed
 }
 
 /// A node at an offset, which takes no width.

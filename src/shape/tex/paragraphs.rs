@@ -53,31 +53,31 @@ struct Flow<'i> {
 
 /// How some text is to be set.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct LineOptions {
     pub alignment: f64,
     pub wrap: Option<f64>,
     /// Whether spaces at its ends are left out.
     pub trims: bool,
 }
 
-impl Frame {
+impl LineOptions {
     pub const INLINE: Self = Self { alignment: 0.5, wrap: None, trims: false };
 }
 
 impl Inserts {
     /// Nodes of text as one node.
-    pub fn text(&mut self, nodes: Vec<Value>, face: Face, frame: Frame) -> Result<Value> {
+    pub fn text(&mut self, nodes: Vec<Value>, face: Face, options: LineOptions) -> Result<Value> {
         let mut flow = Flow { inserts: self, done: Vec::new(), open: Paragraph::default(), gap_below: 0.0 };
-        let state = State { face, color: None, alignment: frame.alignment, lists: Vec::new() };
+        let state = State { face, color: None, alignment: options.alignment, lists: Vec::new() };
         flow.add_all(nodes, state.clone())?;
-        if flow.done.is_empty() && !frame.trims {
+        if flow.done.is_empty() && !options.trims {
             let atoms = flow.open.atoms;
             return self.line(&atoms);
         }
         flow.end_paragraph(&state);
         let mut lines = Vec::new();
         for paragraph in flow.done {
-            self.add_lines(paragraph, frame.wrap, &mut lines)?;
+            self.add_lines(paragraph, options.wrap, &mut lines)?;
         }
         match lines.len() {
             1 => Ok(lines.remove(0).node),
@@ -128,18 +128,18 @@ impl Inserts {
 
     /// The node for an instruction that makes a box of text.
     fn text_box(&mut self, words: &[String], body: Vec<Value>, face: Face) -> Result<Value> {
-        let left = Frame { alignment: 0.0, wrap: None, trims: true };
+        let left = LineOptions { alignment: 0.0, wrap: None, trims: true };
         let word = |index: usize| words.get(index).map_or("", String::as_str);
         match word(0) {
-            "sentence" => self.text(body, face, Frame { alignment: 0.5, wrap: Some(PAGE), trims: true }),
+            "sentence" => self.text(body, face, LineOptions { alignment: 0.5, wrap: Some(PAGE), trims: true }),
             "stack" => {
-                let lines = self.text(body, face, Frame { alignment: alignment(word(1)), ..left })?;
+                let lines = self.text(body, face, LineOptions { alignment: alignment(word(1)), ..left })?;
                 Ok(raised(self.measure(&lines)?.depth, lines))
             }
             "width" | "box" => {
                 let width = ems(words.get(2..).unwrap_or_default())?;
                 let is_box = word(0) == "box";
-                let node = self.text(body, face, Frame { wrap: is_box.then_some(width), ..left })?;
+                let node = self.text(body, face, LineOptions { wrap: is_box.then_some(width), ..left })?;
                 let line = Line { node, alignment: if is_box { 0.0 } else { alignment(word(1)) }, size: 1.0, gap: 0.0 };
                 let node = self.stack(vec![line], Some(width))?;
                 if is_box && word(1) != "t" { self.centred(node) } else { Ok(node) }
@@ -298,7 +298,7 @@ impl Flow<'_> {
         let face = if list == "terms" { state.face.changed("bold") } else { state.face };
         self.open.label = Some(match label.is_empty() {
             true => self.inserts.line(&[Atom { content: Content::Letter(text), face, color: state.color.clone() }])?,
-            false => self.inserts.text(label, face, Frame::INLINE)?,
+            false => self.inserts.text(label, face, LineOptions::INLINE)?,
         });
         Ok(())
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices_by_key};
 
 use super::index::Index;
-use super::nodes::instruction;
+use super::nodes::{instruction, into_list};
 use super::{Formula, draw, kind, spans};
 use crate::cache::Cache;
 use crate::diagnostic::{Diagnostic, Result};
@@ -26,7 +26,9 @@ pub(super) fn find(formula: Formula<'_>, part: &str) -> Result<Vec<Vec<usize>>> 
         let readings = [part.to_owned(), format!("\\text{{{part}}}")];
         let mut found = Vec::new();
         for (reading, source) in readings.iter().enumerate() {
-            if let (true, Ok((mut wanted, _))) = (found.is_empty(), Formula { source, ..formula }.parse()) {
+            if found.is_empty()
+                && let Ok((mut wanted, _)) = (Formula { source, ..formula }).parse()
+            {
                 found = index.find(&if reading == 0 { wanted } else { wanted[0]["body"].take() })?;
             }
         }
@@ -43,8 +45,7 @@ pub(super) fn find(formula: Formula<'_>, part: &str) -> Result<Vec<Vec<usize>>> 
 }
 
 pub(super) fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usize>>> {
-    let wanted = essence(wanted);
-    let mut tagger = Tagger { wanted: if let Value::Array(nodes) = wanted { nodes } else { vec![wanted] }, count: 0 };
+    let mut tagger = Tagger { wanted: into_list(essence(wanted)), count: 0 };
     let mut tree = original.clone();
     if !tagger.wanted.is_empty() {
         tagger.search(&mut tree);
@@ -54,7 +55,9 @@ pub(super) fn by_subtree(original: &Value, wanted: &Value) -> Result<Vec<Vec<usi
         return Ok(found);
     }
     for (index, tag) in tags(original, tree)?.into_iter().enumerate() {
-        tag.and_then(|tag| found.get_mut(tag)).into_iter().for_each(|pieces| pieces.push(index));
+        if let Some(pieces) = tag.and_then(|tag| found.get_mut(tag)) {
+            pieces.push(index);
+        }
     }
     found.retain(|pieces| !pieces.is_empty());
     Ok(found)
@@ -129,7 +132,7 @@ fn occurrence(item: &DisplayItem) -> Option<usize> {
 /// For source text that is no subtree, such as `\left(`, a bare `\sqrt` or a run across cells: the runs of its glyphs.
 fn by_glyphs(formula: Formula<'_>, part: &str) -> Vec<Vec<usize>> {
     let bare = |source: &str| {
-        let words = source.split_inclusive(|c: char| !c.is_ascii_alphabetic()).collect::<Vec<_>>();
+        let words = source.split_inclusive(|c: char| !c.is_ascii_alphabetic());
         let sizes = ["left", "right", "middle", "big", "Big", "bigl", "bigr", "Bigl", "Bigr"];
         let mut bare = String::new();
         for word in words {

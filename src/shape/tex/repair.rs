@@ -5,9 +5,11 @@ use kurbo::Rect;
 use serde_json::{Value, json};
 use unicode_math_class::MathClass;
 
-use super::alphabets::{self, Source};
-use super::nodes::{Inserts, Line, classed, ems, group, in_ems, instruction, kern, raised, row, styled, take_body};
-use super::paragraphs::Frame;
+use super::alphabets::{self, GlyphSource};
+use super::nodes::{
+    Inserts, Line, classed, ems, group, in_ems, instruction, kern, raised, row, smashed, styled, take_body,
+};
+use super::paragraphs::LineOptions;
 use super::words::{Atom, Content, Face};
 use super::{draw, kind};
 use crate::diagnostic::Result;
@@ -62,7 +64,7 @@ impl Inserts {
         let is_text = node.get("mode").is_some_and(|mode| mode == "text");
         match kind(node) {
             "textord" if is_text && let Some(class) = character(node).and_then(class_of) => {
-                *node = classed(class, self.text(vec![node.take()], Face::default(), Frame::INLINE)?);
+                *node = classed(class, self.text(vec![node.take()], Face::default(), LineOptions::INLINE)?);
             }
             "text" | "textord" | "ordgroup" | "color" | "sizing" | "font" if is_text || kind(node) == "text" => {
                 let is_bold = context.bold || (context.alphabet == "mathbf" && is_foreign(node));
@@ -70,7 +72,7 @@ impl Inserts {
                 *node = self.text(
                     vec![node.take()],
                     if is_bold { context.face.changed("bold") } else { context.face },
-                    Frame::INLINE,
+                    LineOptions::INLINE,
                 )?;
             }
             // Within a font command RaTeX spaces no operators, and the font reaches no accent or fraction.
@@ -123,7 +125,7 @@ impl Inserts {
                     && name != "cols"
                     && !kind(&nodes[0]).is_empty() =>
             {
-                *nodes = vec![self.text(std::mem::take(nodes), context.face, Frame::INLINE)?];
+                *nodes = vec![self.text(std::mem::take(nodes), context.face, LineOptions::INLINE)?];
                 Ok(())
             }
             field => self.repair(field, context),
@@ -190,19 +192,21 @@ impl Inserts {
         let Some(c) = character(node) else { return Ok(()) };
         let class = node["family"].as_str().map(|family| format!("m{family}"));
         let glyph = match alphabets::source(c, context.alphabet, context.bold) {
-            Source::Usual | Source::Overprinted if !draw::is_in_maths_fonts(c) => {
-                self.borrow(c, bundled::SERIF, context.bold)?
+            GlyphSource::Usual | GlyphSource::Overprinted if !draw::is_in_maths_fonts(c) => {
+                self.fallback_glyph(c, bundled::SERIF, context.bold)?
             }
-            Source::Usual => return Ok(()),
+            GlyphSource::Usual => return Ok(()),
             // As text, italic letters have no room added after each.
-            Source::Command("textit") => self.line(&[Atom {
+            GlyphSource::Command("textit") => self.line(&[Atom {
                 content: Content::Letter(c.into()),
                 face: Face::default().changed("italic"),
                 color: None,
             }])?,
-            Source::Command(font) => json!({ "type": "font", "mode": "math", "font": font, "body": node.take() }),
-            Source::Unicode(c) => self.borrow(c, bundled::MATHS, false)?,
-            Source::Overprinted => json!({ "type": "pmb", "mode": "math", "mclass": "mord", "body": [node.take()] }),
+            GlyphSource::Command(font) => json!({ "type": "font", "mode": "math", "font": font, "body": node.take() }),
+            GlyphSource::Unicode(c) => self.fallback_glyph(c, bundled::MATHS, false)?,
+            GlyphSource::Overprinted => {
+                json!({ "type": "pmb", "mode": "math", "mclass": "mord", "body": [node.take()] })
+            }
         };
         *node = match class {
             Some(class) => classed(&class, glyph),
@@ -235,7 +239,7 @@ impl Inserts {
                 context
             }
             ("accent", _) => {
-                *node = self.text(vec![node.take()], context.face, Frame::INLINE)?;
+                *node = self.text(vec![node.take()], context.face, LineOptions::INLINE)?;
                 return Ok(());
             }
             _ => context,
@@ -261,10 +265,7 @@ impl Inserts {
                     content,
                 )
             }
-            "rows" => {
-                let lowered = raised(-0.6 * (number(1).unwrap_or(1.0) - 1.0), content);
-                json!({ "type": "smash", "mode": "math", "smashHeight": true, "smashDepth": true, "body": lowered })
-            }
+            "rows" => smashed(raised(-0.6 * (number(1).unwrap_or(1.0) - 1.0), content)),
             "scale" => self.transformed(content, |_| {
                 Ok(DAffine2::from_scale([1, 2].map(|at| number(at).unwrap_or(1.0)).into()))
             })?,

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::draw::RULE;
 use super::kind;
-use super::nodes::{Inserts, alignment, group, instruction, kern, placed, row, take_body};
+use super::nodes::{Inserts, alignment, group, instruction, kern, placed, row, smashed, take_body};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The room on each side of a column that names none, and the least height of a row, in ems.
@@ -89,12 +90,9 @@ impl Inserts {
                 None => {
                     let [left, right] = [gap(spanned.start, "pregap"), gap(spanned.end - 1, "postgap")];
                     let [width, height] =
-                        [left + room + right, 0.04].map(|number| json!({ "number": number, "unit": "em" }));
+                        [left + room + right, RULE].map(|number| json!({ "number": number, "unit": "em" }));
                     let rule = json!({ "type": "rule", "mode": "math", "width": width, "height": height });
-                    let mut smashed =
-                        json!({ "type": "smash", "mode": "math", "smashHeight": true, "smashDepth": true });
-                    smashed["body"] = placed(extent(&widths, &(0..spanned.end)) - room - left, heights[y] - 0.02, rule);
-                    smashed
+                    smashed(placed(extent(&widths, &(0..spanned.end)) - room - left, heights[y] - RULE / 2.0, rule))
                 }
             };
             // The cell is made as wide as its column, so that the start of one is the start of the other.

@@ -69,7 +69,9 @@ fn columns(written: &[Token]) -> ParseResult<(Vec<Column>, String)> {
             "<" => columns.last_mut().unwrap_or(&mut next).after = take_argument(&mut rest).to_vec(),
             mark @ ("@" | "!") => {
                 let (fixed, touches) = (take_argument(&mut rest).to_vec(), mark == "@");
-                columns.last_mut().into_iter().for_each(|last| last.touches[1] = touches);
+                if let Some(last) = columns.last_mut() {
+                    last.touches[1] = touches;
+                }
                 next.touches[0] = touches;
                 if !fixed.is_empty() {
                     columns.push(Column { fixed: Some(fixed), touches: [true; 2], ..Column::default() });
@@ -79,12 +81,10 @@ fn columns(written: &[Token]) -> ParseResult<(Vec<Column>, String)> {
             letter @ ("l" | "c" | "r" | "S" | "X" | "p" | "m" | "b") => {
                 next.width = "pmb".contains(letter).then(|| take_argument(&mut rest).to_vec());
                 columns.push(std::mem::take(&mut next));
-                letters += if letter == "S" {
-                    "c"
-                } else if "cr".contains(letter) {
-                    letter
-                } else {
-                    "l"
+                letters += match letter {
+                    "c" | "S" => "c",
+                    "r" => "r",
+                    _ => "l",
                 };
             }
             _ if part.len() != 1 => inserted = part.to_vec(),

@@ -247,8 +247,8 @@ impl Inserts {
         runs(atoms).map(width).sum()
     }
 
-    /// A character that the maths fonts lack.
-    pub fn borrow(&mut self, c: char, font: &'static str, bold: bool) -> Result<Value> {
+    /// A node for a character that the maths fonts lack, set in another font.
+    pub fn fallback_glyph(&mut self, c: char, font: &'static str, bold: bool) -> Result<Value> {
         let face = Face { family: font, bold, ..Face::default() };
         let (mut pieces, width) = self.shape(&[Atom { content: Content::Letter(c.into()), face, color: None }]);
         self.add(pieces.swap_remove(0), width)

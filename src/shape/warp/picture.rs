@@ -10,7 +10,10 @@ use resvg::tiny_skia::{self, FilterQuality, Pattern, Pixmap, PixmapRef, SpreadMo
 
 use super::Mapping;
 use crate::diagnostic::Result;
-use crate::shape::{Bitmap, Drawing, Outline, Paint, Piece, Pixels, premultiplied, to_affine, to_point, to_vector};
+use crate::shape::outline::to_skia;
+use crate::shape::{
+    Bitmap, Drawing, Outline, Paint, Piece, Pixels, premultiplied, rect_size, to_affine, to_point, to_vector,
+};
 
 /// Squares along each side of the mesh.
 const STEPS: usize = 48;
@@ -20,7 +23,7 @@ const DRAWN_SIZE: u32 = 1024;
 const FARTHEST: f64 = 100.0;
 
 #[derive(Debug)]
-struct Mesh {
+struct BentBitmap {
     source: Arc<Bitmap>,
     /// By row: a point of the source's unit square, and where it goes on ours.
     nodes: Vec<[DVec2; 2]>,
@@ -30,7 +33,7 @@ pub(super) fn bent(piece: &Piece, source: &Arc<Bitmap>, mapping: &Mapping<'_>) -
     let shown = piece.outline.bounds();
     let node = |index: usize| {
         let share = DVec2::new((index % (STEPS + 1)) as f64, (index / (STEPS + 1)) as f64) / STEPS as f64;
-        let point = to_vector(shown.origin()) + share * DVec2::new(shown.width(), shown.height());
+        let point = to_vector(shown.origin()) + share * rect_size(shown);
         [point, mapping.point(piece.transform.transform_point2(point))]
     };
     let mut nodes: Vec<[DVec2; 2]> = (0..(STEPS + 1).pow(2)).map(node).collect();
@@ -40,8 +43,7 @@ pub(super) fn bent(piece: &Piece, source: &Arc<Bitmap>, mapping: &Mapping<'_>) -
         .reduce(|a, b| a.union(b))
         .unwrap_or_default()
         .inflate(1e-6, 1e-6);
-    let transform =
-        DAffine2::from_scale_angle_translation(DVec2::new(area.width(), area.height()), 0.0, to_vector(area.origin()));
+    let transform = DAffine2::from_scale_angle_translation(rect_size(area), 0.0, to_vector(area.origin()));
     let inverse = transform.inverse();
     let mut hasher = rustc_hash::FxHasher::with_seed(source.key as usize);
     for node in &mut nodes {
@@ -51,7 +53,7 @@ pub(super) fn bent(piece: &Piece, source: &Arc<Bitmap>, mapping: &Mapping<'_>) -
     // A map that folds takes the inside beyond the edge, and then the whole box is drawn.
     let turn = |[a, b, c]: [usize; 3]| (nodes[b][1] - nodes[a][1]).perp_dot(nodes[c][1] - nodes[a][1]);
     let folds = !(triangles().all(|triangle| turn(triangle) > 0.0) || triangles().all(|triangle| turn(triangle) < 0.0));
-    let pixels = Pixels::Drawn(Arc::new(Mesh { source: source.clone(), nodes }));
+    let pixels = Pixels::Drawn(Arc::new(BentBitmap { source: source.clone(), nodes }));
     let fill = Some(Paint::Image(Arc::new(Bitmap { key: hasher.finish(), pixels, pixelated: false })));
     let outline = if folds {
         Rect::new(0.0, 0.0, 1.0, 1.0).to_path(0.0)
@@ -67,7 +69,7 @@ fn triangles() -> impl Iterator<Item = [usize; 3]> {
     corners.flat_map(|first| [[first, first + 1, first + STEPS + 1], [first + STEPS + 2, first + STEPS + 1, first + 1]])
 }
 
-impl Mesh {
+impl BentBitmap {
     /// Its source, premultiplied, for a picture of this size.
     fn texture(&self, size: [u32; 2]) -> Result<Arc<RgbaImage>> {
         match &self.source.pixels {
@@ -84,7 +86,7 @@ fn pixels_from_unit(size: DVec2) -> DAffine2 {
     DAffine2::from_scale_angle_translation(size * DVec2::new(1.0, -1.0), 0.0, DVec2::Y * size)
 }
 
-impl Drawing for Mesh {
+impl Drawing for BentBitmap {
     fn draw(&self, [width, height]: [u32; 2], to_pixels: DAffine2) -> Result<RgbaImage> {
         let texture = self.texture([width, height])?;
         let (Some(mut target), Some(source)) =
@@ -98,8 +100,8 @@ impl Drawing for Mesh {
             let [from, to] =
                 [0, 1].map(|side| triangle.map(|node| spaces[side].transform_point2(self.nodes[node][side])));
             let basis = |[a, b, c]: [DVec2; 3]| DAffine2::from_cols(b - a, c - a, a);
-            let [a, b, c, d, e, f] = (basis(to) * basis(from).inverse()).to_cols_array().map(|number| number as f32);
-            let shader = Pattern::new(source, SpreadMode::Pad, quality, 1.0, Transform::from_row(a, b, c, d, e, f));
+            let shader =
+                Pattern::new(source, SpreadMode::Pad, quality, 1.0, to_skia(basis(to) * basis(from).inverse()));
             let mut path = tiny_skia::PathBuilder::new();
             path.move_to(to[0].x as f32, to[0].y as f32);
             to[1..].iter().for_each(|corner| path.line_to(corner.x as f32, corner.y as f32));

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec4};
 use kurbo::{PathSeg, Rect, Shape};
 
 use super::allowance;
-use crate::shape::to_vector;
+use crate::shape::{rect_size, to_vector};
 
 const TOLERANCE: f64 = 2e-4;
 /// Where a patch has its nodes, and where it is tested between them, as shares of a side.
@@ -48,7 +48,7 @@ struct Patch {
 struct Cell {
     node: usize,
     area: Rect,
-    /// The boxes of the bits of outline that touch it.
+    /// The boxes of the stretches of outline that touch it.
     touching: Vec<Rect>,
 }
 
@@ -89,10 +89,6 @@ fn halves(area: Rect, axis: usize) -> [Rect; 2] {
     }
 }
 
-fn size_of(area: Rect) -> DVec2 {
-    DVec2::new(area.width(), area.height())
-}
-
 impl MapTable {
     /// Samples `function`, which is given many points at once, over `area` and around the `outlines`.
     pub fn sample<E>(
@@ -100,7 +96,7 @@ impl MapTable {
         outlines: impl Iterator<Item = PathSeg>,
         mut function: impl FnMut(&[DVec2]) -> Result<Vec<DVec2>, E>,
     ) -> Result<Self, E> {
-        let touching: Vec<Rect> = outlines.flat_map(bits).filter(Rect::is_finite).collect();
+        let touching: Vec<Rect> = outlines.flat_map(covering_boxes).filter(Rect::is_finite).collect();
         let area = touching.iter().fold(area, |area, bit| area.union(*bit));
         // Uneven margins keep round numbers, where poles and cuts lie, off the edges of patches.
         let area = Rect::new(area.x0 - 0.5317, area.y0 - 0.4713, area.x1 + 0.6853, area.y1 + 0.5772);
@@ -111,9 +107,9 @@ impl MapTable {
             let between = (0..4).map(|line| DVec2::new(TESTS[line], NODES[line]));
             let shares: Vec<DVec2> =
                 on_nodes.chain(between.clone()).chain(between.map(|test| DVec2::new(test.y, test.x))).collect();
-            let points = open
-                .iter()
-                .flat_map(|cell| shares.iter().map(|share| to_vector(cell.area.origin()) + share * size_of(cell.area)));
+            let points = open.iter().flat_map(|cell| {
+                shares.iter().map(|share| to_vector(cell.area.origin()) + share * rect_size(cell.area))
+            });
             let mut values = function(&points.collect::<Vec<_>>())?;
             values
                 .iter_mut()
@@ -132,7 +128,7 @@ impl MapTable {
                     };
                     (0..4).map(miss).fold(0.0, f64::max)
                 }));
-                let size = size_of(cell.area);
+                let size = rect_size(cell.area);
                 let widest = if cell.touching.is_empty() { 4.0 * WIDEST } else { WIDEST };
                 let most = if cell.touching.is_empty() { MOST_ELSEWHERE } else { MOST };
                 let is_coarse = |&axis: &usize| {
@@ -159,7 +155,7 @@ impl MapTable {
 
     /// The function's value. Outside the sampled area, the nearest patch goes on.
     pub fn at(&self, point: DVec2) -> DVec2 {
-        let mut share = (point - to_vector(self.area.origin())) / size_of(self.area);
+        let mut share = (point - to_vector(self.area.origin())) / rect_size(self.area);
         let mut node = 0;
         loop {
             match &self.nodes[node] {
@@ -175,12 +171,12 @@ impl MapTable {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
-        self.nodes.len() * std::mem::size_of::<Patch>() / 2
+        self.nodes.len() * size_of::<Patch>() / 2
     }
 }
 
 /// Small boxes that cover a segment.
-fn bits(segment: PathSeg) -> impl Iterator<Item = Rect> {
+fn covering_boxes(segment: PathSeg) -> impl Iterator<Item = Rect> {
     const SIZE: f64 = 0.05;
     let count = (segment.bounding_box().size().max_side() / SIZE).ceil().clamp(1.0, 512.0);
     let shares = (0..count as u32).map(move |index| f64::from(index) / count..f64::from(index + 1) / count);
