@@ -74,7 +74,7 @@ fn contents() -> String {
     )
 }
 
-/// What the manual says of a topic: the function and the page of that name, or else the headings and the keys.
+/// What the manual says of a topic: the function and the page of that name, or else the headings; and the key.
 fn find(asked: &str) -> Result<Vec<String>> {
     let link = asked.trim_start_matches("docs/");
     let (page, heading) = link.split_once('#').unwrap_or(("", link));
@@ -90,8 +90,8 @@ fn find(asked: &str) -> Result<Vec<String>> {
     found.extend(PAGES.iter().filter(|(name, _)| page.is_empty() && *name == topic).map(|page| page.1.to_owned()));
     if found.is_empty() {
         found.extend(named(false).map(|section| section.text.to_owned()));
-        found.extend(key_rows(topic).filter(|_| is_searched("reference")));
     }
+    found.extend(key_rows(topic).filter(|_| is_searched("reference")));
     if !found.is_empty() {
         return Ok(found);
     }

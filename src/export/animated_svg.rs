@@ -228,7 +228,7 @@ impl Writer<'_> {
         const PERIOD: f64 = 3.0 * LENGTH;
         let path = shape.path(shape.points.first());
         let lengths: Vec<f64> =
-            path.subpaths().map(|own| Measure::new(BezPath::from_vec(own.to_vec())).length()).collect();
+            path.subpaths().map(|own| Measure::new(&BezPath::from_vec(own.to_vec())).length()).collect();
         let unit = LENGTH / lengths.iter().sum::<f64>();
         let dash = |value: &[f64]| {
             // A little more at the very end lets a closed contour have its corner.

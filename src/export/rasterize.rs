@@ -82,7 +82,7 @@ fn cropped_to_ink(image: &RgbaImage, scene_from_pixels: DAffine2) -> Option<Draw
 pub(super) fn bitmap_size(bitmap: &Bitmap, seen: DVec2) -> [u32; 2] {
     match &bitmap.pixels {
         Pixels::Fixed(pixels) => pixels.dimensions().into(),
-        Pixels::File(photo) => photo.size(if photo.is_large() { photo.level_for(seen) } else { 0 }).into(),
+        Pixels::File(photo) => photo.size(photo.level_to_draw(seen)).into(),
         Pixels::Drawn(_) => {
             seen.to_array().map(|side| ((side * f64::from(DENSITY)).ceil() as u32).clamp(1, LONGEST_SIDE))
         }

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer};
 use crate::shape::{
     Bitmap, Cap, Dash, DrawStyle, FillRule, Gradient, GradientGeometry, Join, Mask, Paint, Spread, StrokeStyle,
-    encode_png, to_affine,
+    axis_scales, encode_png, to_affine,
 };
 use crate::timing::Color;
 
@@ -230,7 +230,7 @@ impl Writer {
 
     /// The id and the size of a bitmap whose unit square lies under `to_pixels`.
     fn bitmap(&mut self, bitmap: &Bitmap, to_pixels: DAffine2) -> (String, [u32; 2]) {
-        let seen = DVec2::new(to_pixels.x_axis.length(), to_pixels.y_axis.length());
+        let seen = axis_scales(to_pixels.matrix2);
         let size @ [width, height] = rasterize::bitmap_size(bitmap, seen);
         let key = (bitmap.key, size, bitmap.pixelated);
         if !self.bitmaps.contains_key(&key) {

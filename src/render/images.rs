@@ -14,7 +14,9 @@ use super::pipelines::Pipelines;
 use super::visible::RenderView;
 use crate::diagnostic::Result;
 use crate::frame::{DrawPath, Item};
-use crate::shape::{Bitmap, DrawStyle, Photo, Pixels, halved, premultiplied, to_affine, to_vector};
+use crate::shape::{
+    Bitmap, DrawStyle, Photo, Pixels, axis_scales, halved, premultiplied, rect_size, to_affine, to_vector,
+};
 
 /// Bitmaps that the frame does not use are dropped when all of them take more bytes than this, with their mipmaps.
 const MOST_BYTES: usize = 32 << 20;
@@ -41,12 +43,12 @@ impl<'a> Image<'a> {
     /// `seen` takes its unit square to the pixels of a picture of this area. `None` if it is empty.
     pub fn seen(bitmap: &'a Bitmap, seen: DAffine2, picture_area: f64) -> Option<Self> {
         let filling = |size: DVec2| (size, DAffine2::from_cols_array(&[size.x, 0.0, 0.0, -size.y, 0.0, size.y]));
-        let wanted = DVec2::new(seen.x_axis.length(), seen.y_axis.length());
+        let wanted = axis_scales(seen.matrix2);
         let mut level = 0;
         let (size, pixels_from_outline) = match &bitmap.pixels {
             Pixels::Fixed(pixels) => filling(UVec2::from(pixels.dimensions()).as_dvec2()),
             Pixels::File(photo) => {
-                level = if photo.is_large() { photo.level_for(wanted) } else { 0 };
+                level = photo.level_to_draw(wanted);
                 filling(photo.size(level).as_dvec2())
             }
             Pixels::Drawn(drawing) => {
@@ -128,10 +130,7 @@ fn on_own_pixels(page: Rect, seen: DAffine2) -> Option<(DVec2, DAffine2)> {
         return None;
     }
     let touched = to_affine(seen).transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0)).expand();
-    Some((
-        DVec2::new(touched.width(), touched.height()),
-        DAffine2::from_translation(-to_vector(touched.origin())) * seen,
-    ))
+    Some((rect_size(touched), DAffine2::from_translation(-to_vector(touched.origin())) * seen))
 }
 
 /// Premultiplied textures with mipmaps, by their image's key.

@@ -5,7 +5,7 @@ use kurbo::{Affine, BezPath, PathEl, Point, Rect};
 use tiny_skia_path::{LineCap, LineJoin, PathBuilder, PathSegment, Stroke};
 
 use super::{cull, dash};
-use crate::shape::{Cap, Dash, DrawStyle, FillRule, Join, Outline, StrokeStyle, to_affine};
+use crate::shape::{Cap, Dash, DrawStyle, FillRule, Join, Outline, StrokeStyle, axis_scales, to_affine};
 
 /// How far a polygon may stray from its curve, in pixels.
 const TOLERANCE: f32 = 0.04;
@@ -67,7 +67,7 @@ impl PolygonSpec<'_> {
         // The stroke's space is the one in which it is round; its unit is about a pixel.
         let (to_stroke_space, from_stroke_space, width, dash_unit) = if stroke_style.scales {
             let matrix = self.transform.matrix2;
-            let scale = matrix.x_axis.length().max(matrix.y_axis.length());
+            let scale = axis_scales(matrix).max_element();
             let from_stroke_space = transform.with_translation(kurbo::Vec2::ZERO).pre_scale(scale.recip());
             (from_stroke_space.inverse() * transform, from_stroke_space, stroke_style.width * scale, scale)
         } else {

@@ -7,7 +7,7 @@ use super::dash::{Dashing, dashing};
 use super::fit::{Anisotropy, PlacedGeometry};
 use super::paint::Shading;
 use crate::frame::DrawPath;
-use crate::shape::DrawStyle;
+use crate::shape::{DrawStyle, axis_scales};
 
 /// The pixels that items are planned in.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ impl<'a> VisibleDraw<'a> {
                 return None;
             }
             if let Some(pattern) = &stroke_style.dash {
-                let outline_unit = transform.matrix2.x_axis.length().max(transform.matrix2.y_axis.length());
+                let outline_unit = axis_scales(transform.matrix2).max_element();
                 let stroke_unit = if stroke_style.scales { outline_unit } else { view.unit };
                 match dashing(stroke_style, pattern, outline, stroke_unit, outline_unit) {
                     Dashing::Dashes(count) => placed.dashes = Some(count),

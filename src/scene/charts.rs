@@ -10,7 +10,7 @@ use crate::shape::plot::Chart;
 impl Sampler<'_> {
     /// The axes that an object is, or that it is on.
     pub fn axes_of(&self, id: ObjectId) -> Option<ObjectId> {
-        std::iter::successors(Some(id), |&id| self.object(id).host()).find(|&id| self.object(id).spec.traits.has_chart)
+        std::iter::once(id).chain(self.hosts(id)).find(|&id| self.object(id).spec.traits.has_chart)
     }
 
     /// What those axes show.

@@ -16,7 +16,7 @@ use super::warp::Warps;
 use super::{ObjectId, Sampler};
 use crate::frame::{DrawPath, Frame, Instances, Item, Layer, Placement};
 use crate::shape::space::Eye;
-use crate::shape::{self, Art, DrawStyle, LayerEffects, Mask, Outline, Paint, StrokeStyle};
+use crate::shape::{self, Art, DrawStyle, LayerEffects, Mask, Outline, Paint, StrokeStyle, mean_scale};
 use crate::simulate::ParticleField;
 use crate::timing::Color;
 
@@ -242,7 +242,7 @@ fn sketch_stroke(placed: &PlacedPiece<'_>) -> StrokeStyle {
     /// Its width is this part of the shape's size, up to so many pixels.
     const THINNESS: f64 = 0.03;
     const MOST_PIXELS: f64 = 3.0;
-    let scale = placed.scene_from_outline.matrix2.determinant().abs().sqrt();
+    let scale = mean_scale(placed.scene_from_outline.matrix2);
     let width = (placed.piece.outline.bounds().size().max_side() * scale * THINNESS).min(MOST_PIXELS * PIXEL);
     StrokeStyle::round(width)
 }

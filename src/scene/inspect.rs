@@ -136,6 +136,11 @@ impl Timeline {
         self.ancestors(id).find(|whole| self.objects[whole.index()].key.is_some()).or(object.owner())
     }
 
+    /// The object itself, if it has a call of its own, and otherwise [its whole](Self::whole_of).
+    pub(crate) fn written_object(&self, id: ObjectId) -> ObjectId {
+        self.whole_of(id).unwrap_or(id)
+    }
+
     /// Where an object's anchor is at `time`; the origin, for one that the scene does not have.
     pub fn position(&self, id: ObjectId, time: f64) -> DVec2 {
         if id.index() < self.objects.len() {
@@ -160,7 +165,7 @@ impl Timeline {
                 Some(whole) => format!("{}[{}]", whole.label(), object.family().pieces[0] + 1),
                 None => object.label().to_owned(),
             },
-            site: self.objects[self.whole_of(id).unwrap_or(id).index()].site,
+            site: self.objects[self.written_object(id).index()].site,
             bounds: sampler
                 .is_visible(id)
                 .then(|| sampler.bounds_seen_by(ObjectId::CAMERA, id, glam::DAffine2::IDENTITY)),

@@ -99,6 +99,12 @@ impl<'a> Sampler<'a> {
         &self.timeline.objects[id.index()]
     }
 
+    /// Its [host](Object::host), that one's host, and so on.
+    pub fn hosts(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> + Clone + use<'a> {
+        let objects = &self.timeline.objects;
+        std::iter::successors(objects[id.index()].host(), |host| objects[host.index()].host())
+    }
+
     /// Its parent, that one's parent, and so on.
     pub fn ancestors(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> + use<'a> {
         let (timeline, time) = (self.timeline, self.time);

@@ -15,7 +15,7 @@ use super::warp::Warps;
 use super::{ObjectId, Sampler};
 use crate::frame::to_art;
 use crate::shape::space::Eye;
-use crate::shape::{self, Art, ArtLayer, LayerEffects, Mask, Paint, Piece};
+use crate::shape::{self, Art, ArtLayer, LayerEffects, Mask, Paint, Piece, mean_scale};
 use crate::simulate::ParticleField;
 use crate::timing::Color;
 
@@ -240,7 +240,7 @@ impl Sink for ArtRecorder<'_, '_> {
         let Snapshot { art, depths, .. } = &mut self.snapshot;
         let particle: Vec<(Piece, Depth)> = art.pieces.drain(start..).zip(depths.drain(start..)).collect();
         art.layers.retain(|layer| layer.pieces.start < start);
-        let size = scene_from_object.matrix2.determinant().abs().sqrt();
+        let size = mean_scale(scene_from_object.matrix2);
         let mut count = 0;
         field.each(age, |at, scale, opacity| {
             count += 1;

@@ -18,7 +18,7 @@ use super::state::State;
 use super::value::{PaintSlot, PropertyValue};
 use super::{ObjectId, Sampler};
 use crate::shape::space::{flattened, inverted, lifted};
-use crate::shape::to_vector;
+use crate::shape::{rect_size, to_vector};
 use crate::timing::Value;
 
 /// A box as its centre and half its size.
@@ -37,7 +37,7 @@ impl Extent {
 impl From<Rect> for Extent {
     #[inline]
     fn from(rect: Rect) -> Self {
-        Self { center: to_vector(rect.center()), half: DVec2::new(rect.width(), rect.height()) / 2.0 }
+        Self { center: to_vector(rect.center()), half: rect_size(rect) / 2.0 }
     }
 }
 

@@ -14,7 +14,7 @@ use super::space::inverse;
 use super::state::State;
 use super::{ObjectId, Sampler};
 use crate::shape::warp::{self, MapTable, Mapping};
-use crate::shape::{Art, to_affine};
+use crate::shape::{Art, axis_scales, to_affine};
 use crate::timing::Mix;
 
 /// A map of the scene.
@@ -101,7 +101,7 @@ impl Warps {
         });
         let steps: Vec<(&Warp, DAffine2, DMat2)> = steps.collect();
         let is_affine = steps.iter().all(|step| matches!(*step.0.map, SceneMap::Affine(_)));
-        let unit = steps.last().map_or(1.0, |step| step.1.matrix2.x_axis.length().max(step.1.matrix2.y_axis.length()));
+        let unit = steps.last().map_or(1.0, |step| axis_scales(step.1.matrix2).max_element());
         let map = move |point: DVec2| {
             steps.iter().fold(point, |point, (warp, scene_from_art, share)| {
                 let seen = scene_from_art.transform_point2(point);

@@ -60,7 +60,7 @@ impl Arrow {
     pub fn trimmed(self, span: [f64; 2]) -> Self {
         let mut spine = trim(&Outline::volatile(self.spine.clone()), span).path().clone();
         if span[1] > 1.0 && !spine.elements().is_empty() {
-            spine.line_to(to_point(Measure::new(self.spine).at(span[1]).0));
+            spine.line_to(to_point(Measure::new(&self.spine).at(span[1]).0));
         }
         Self { spine, ..self }
     }
@@ -71,7 +71,7 @@ impl Arrow {
             &[PathEl::MoveTo(from), PathEl::LineTo(to)] => Some([from, to].map(to_vector)),
             _ => None,
         };
-        let measure = ends.is_none().then(|| Measure::of(&self.spine));
+        let measure = ends.is_none().then(|| Measure::new(&self.spine));
         let [from, to] = ends.unwrap_or_default();
         let length = measure.as_ref().map_or(from.distance(to), Measure::length);
         let point = |share: f64| measure.as_ref().map_or(from.lerp(to, share), |measure| measure.at(share).0);

@@ -39,11 +39,7 @@ impl MeasuredSegment {
 
 impl Measure {
     /// Measures `path`.
-    pub fn new(path: BezPath) -> Self {
-        Self::of(&path)
-    }
-
-    pub(super) fn of(path: &BezPath) -> Self {
+    pub fn new(path: &BezPath) -> Self {
         let mut stretches = Vec::with_capacity(path.elements().len());
         let mut from = 0.0;
         for (contour, elements) in path.subpaths().enumerate() {
@@ -89,7 +85,7 @@ pub fn trim(outline: &Outline, span @ [from, to]: [f64; 2]) -> Outline {
     if from <= ACCURACY && to >= 1.0 - ACCURACY {
         return outline.clone();
     }
-    let measure = Measure::of(outline.path());
+    let measure = Measure::new(outline.path());
     let from = from * measure.length();
     let to = to * measure.length();
     let mut path = BezPath::new();
@@ -138,7 +134,7 @@ mod tests {
 
     #[test]
     fn speed_is_even_where_the_parameter_is_not() {
-        let measure = Measure::new(path("M0 0 C0 0 0 0 4 0 L4 4"));
+        let measure = Measure::new(&path("M0 0 C0 0 0 0 4 0 L4 4"));
         assert!((measure.length() - 8.0).abs() < 1e-5);
         for (share, point, tangent) in
             [(0.0, (0.0, 0.0), DVec2::X), (0.125, (1.0, 0.0), DVec2::X), (1.25, (4.0, 6.0), DVec2::Y)]
@@ -150,8 +146,8 @@ mod tests {
 
     #[test]
     fn a_path_of_no_length_stays_at_its_point() {
-        assert_eq!(Measure::new(path("M1 2 L1 2")).at(0.5).0, DVec2::new(1.0, 2.0));
-        assert_eq!(Measure::new(BezPath::new()).length(), 0.0);
+        assert_eq!(Measure::new(&path("M1 2 L1 2")).at(0.5).0, DVec2::new(1.0, 2.0));
+        assert_eq!(Measure::new(&BezPath::new()).length(), 0.0);
     }
 
     #[test]

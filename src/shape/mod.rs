@@ -40,7 +40,7 @@ pub use fonts::Font;
 pub use measure::{Measure, clip, trim};
 pub use morph::{MorphStyle, mix_paint};
 pub use outline::{Outline, to_affine, to_point, to_vector};
-pub(crate) use outline::{mean_scale, rect_corners, rect_size};
+pub(crate) use outline::{axis_scales, mean_scale, rect_corners, rect_size};
 pub use paint::{
     Bitmap, Cap, Dash, DrawStyle, Drawing, FillRule, Gradient, GradientGeometry, Join, Paint, Pixels, Spread,
     StrokeStyle,

@@ -153,6 +153,12 @@ pub(crate) fn rect_corners(Rect { x0, y0, x1, y1 }: Rect) -> [DVec2; 4] {
     [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map(DVec2::from)
 }
 
+/// The factors by which a matrix scales lengths along x and along y.
+#[inline]
+pub(crate) fn axis_scales(matrix: DMat2) -> DVec2 {
+    DVec2::new(matrix.x_axis.length(), matrix.y_axis.length())
+}
+
 /// The factor by which a matrix scales lengths. If it scales unevenly, this is the geometric mean.
 #[inline]
 pub(crate) fn mean_scale(matrix: DMat2) -> f64 {

@@ -80,6 +80,11 @@ impl Photo {
         self.size.as_u64vec2().element_product() > FEW_PIXELS
     }
 
+    /// The level to draw it from. Only a large photo is halved.
+    pub fn level_to_draw(&self, seen: DVec2) -> u32 {
+        if self.is_large() { self.level_for(seen) } else { 0 }
+    }
+
     /// How often it can be halved and look the same, if its sides are seen so many pixels long.
     pub fn level_for(&self, seen: DVec2) -> u32 {
         /// The renderer takes its pixels from somewhat finer levels than the screen's, to stay sharp.

@@ -8,6 +8,7 @@ use kurbo::Rect;
 use super::recording::{STEP, Sample};
 use super::run::{Inputs, Stepper};
 use crate::diagnostic::Result;
+use crate::shape::rect_size;
 
 /// How far a boid sees, in mean distances between boids, and at most, in units.
 const SIGHT_IN_SPACINGS: f32 = 2.0;
@@ -156,7 +157,7 @@ impl Flying {
         let fliers: Vec<_> = flock.boids.iter().map(launch).collect();
         let area = flock.area.abs();
         let origin = DVec2::new(area.x0, area.y0).as_vec2();
-        let extent = DVec2::new(area.width(), area.height()).as_vec2().max(Vec2::splat(0.01));
+        let extent = rect_size(area).as_vec2().max(Vec2::splat(0.01));
         let spacing = (extent.element_product() / fliers.len().max(1) as f32).sqrt();
         let sight = (SIGHT_IN_SPACINGS * spacing).min(LONGEST_SIGHT);
         // No more cells than boids, however wide or thin the area.

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, Vec2};
 use kurbo::Rect;
 
+use crate::shape::rect_size;
 use crate::timing::Mix;
 
 /// The shares of its life in which a particle fades in and out.
@@ -105,7 +106,7 @@ impl Particles {
     /// Like [`Self::field`], with one particle born at each of these points, which lie in its area.
     pub fn field_at(self, points: &[DVec3]) -> ParticleField {
         let mut field = Self { count: points.len(), wrap: false, ..self }.field();
-        let extent = DVec2::new(self.area.width(), self.area.height()).max(DVec2::splat(1e-12));
+        let extent = rect_size(self.area).max(DVec2::splat(1e-12));
         for (index, point) in points.iter().enumerate() {
             let share = (point.truncate() - DVec2::new(self.area.x0, self.area.y0)) / extent;
             field.particles[index].birthplace = share.as_vec2();
@@ -149,7 +150,7 @@ impl ParticleField {
     fn each_with_age(&self, t: f64, mut visit: impl FnMut(DVec2, &Particle, f64, f32)) {
         let Particles { area, wrap, gravity, life, .. } = self.rules;
         let origin = DVec2::new(area.x0, area.y0);
-        let extent = DVec2::new(area.width(), area.height());
+        let extent = rect_size(area);
         // An area with no extent along an axis has nothing to wrap round there.
         let laps_per_unit = extent.map(|length| if wrap && length != 0.0 { 1.0 / length } else { 0.0 });
         let life = life.filter(|&life| life > 0.0).map(|life| (life, t / life));

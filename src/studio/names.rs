@@ -84,7 +84,7 @@ impl Names {
     /// Such as `ring, title`, `dots ×40` or `ring, title and 5 more`.
     pub fn of_all(&self, timeline: &Timeline, ids: &[ObjectId]) -> String {
         let word = |id: &ObjectId| {
-            let id = timeline.whole_of(*id).unwrap_or(*id);
+            let id = timeline.written_object(*id);
             self.objects[id.index()].map(|(word, _)| word)
         };
         let listed = |ids: &[ObjectId]| ids.iter().map(|&id| self.of(timeline, id)).collect::<Vec<_>>().join(", ");

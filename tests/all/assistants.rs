@@ -156,6 +156,7 @@ fn the_manual_finds_functions_methods_keys_and_headings() {
     assert_eq!(manual(&["Keys", "of", "every", "animation"]), manual(&["reference.md#keys-of-every-animation"]));
     assert_eq!(manual(&["part"]), manual(&["obj:part"]));
     assert!(manual(&["radius"]).contains("| `circle` | `radius` |"));
+    assert!(["### `scale{", "# The key `scale`"].iter().all(|part| manual(&["scale"]).contains(part)));
     assert_eq!(manual(&["timing.md"]), manual(&["timing"]));
     // A function and a page have this name.
     assert!(["### `space{", "\n# "].iter().all(|part| manual(&["space"]).contains(part)));

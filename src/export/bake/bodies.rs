@@ -241,7 +241,7 @@ fn shape(leaf: &Leaf<'_>, body_from_outline: DAffine2, body_life: &Range<u32>) -
         Style::Fill(rule) => ShapeStyle::Fill(rule),
         Style::Stroke { cap, join, miter_hundredths, dashes } => {
             let is_whole = node.numbers.rows().all(|(_, row)| row[after + 1..after + 3] == [0.0, 1.0]);
-            let length = || Measure::new(outline.path().clone()).length() * seen;
+            let length = || Measure::new(outline.path()).length() * seen;
             // An error in a dash adds up along the stroke.
             let period = || node.numbers.row(0)[after + 3..after + 2 + dashes].iter().sum::<f64>() * seen;
             ShapeStyle::Stroke(Stroke {

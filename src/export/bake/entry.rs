@@ -331,7 +331,7 @@ fn respaced(path: &DrawPath, change: DAffine2) -> DrawPath {
     let changed = |outline: &Outline| Outline::volatile(to_affine(change) * outline.path());
     let mut outline = changed(&path.outline);
     if let Some((whole, span)) = path.outline.trimmed_from() {
-        let length = |share: f64| Measure::new(to_affine(change) * shape::trim(whole, [0.0, share]).path()).length();
+        let length = |share: f64| Measure::new(&(to_affine(change) * shape::trim(whole, [0.0, share]).path())).length();
         let total = length(1.0);
         outline = outline.as_trim_of(changed(whole), span.map(|share| length(share) / total));
     }

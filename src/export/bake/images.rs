@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Abilities;
 use crate::diagnostic::Result;
 use crate::export::rasterize;
-use crate::shape::{Bitmap, Pixels};
+use crate::shape::{Bitmap, Pixels, axis_scales};
 
 /// Bitmaps that hold their own pixels are encoded once this many bytes of them have gathered, to free that memory.
 const MOST_WAITING: usize = 32 << 20;
@@ -52,7 +52,7 @@ impl Images {
             self.list.len() - 1
         });
         if let Stored::Waiting(_, seen) = &mut self.list[index] {
-            *seen = seen.max(DVec2::new(to_pixels.x_axis.length(), to_pixels.y_axis.length()));
+            *seen = seen.max(axis_scales(to_pixels.matrix2));
         }
         index
     }

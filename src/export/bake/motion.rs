@@ -8,7 +8,7 @@ use kurbo::Rect;
 
 use super::series::Series;
 use super::track::Track;
-use crate::shape::to_vector;
+use crate::shape::{axis_scales, to_vector};
 
 /// A linear map that scales, then slants along x, then turns. Angles are in degrees.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ pub fn transform(row: &[f64]) -> DAffine2 {
 
 /// About the most that a transform lengthens anything.
 pub fn enlargement(transform: DAffine2) -> f64 {
-    transform.x_axis.length().max(transform.y_axis.length())
+    axis_scales(transform.matrix2).max_element()
 }
 
 pub fn is_invertible(transform: DAffine2) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{IVec2, Vec2, Vec3};
 
 use super::dividers::{Dividers, MOST_DIVIDERS};
-use super::pipelines::Stuff;
+use super::pipelines::Primitive;
 use super::surfaces::Vertex;
 use super::tiles::{Extent, Tiles};
 use crate::render::bounds::Bounds;
@@ -16,7 +16,7 @@ const CULLED_LEVELS: usize = 10;
 /// What the things of a draw have in common.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Kind {
-    pub stuff: Stuff,
+    pub primitive: Primitive,
     /// The index of an image paint's bitmap.
     pub bitmap: Option<u32>,
     /// Whether any of it hides what lies behind it.
@@ -116,7 +116,7 @@ impl SpacePass {
         for (&Piece { kind, ref indices, .. }, rank) in pieces {
             let start = self.indices.len() as u32;
             let mut indices = indices.clone();
-            if kind.is_peeled || !matches!(kind.stuff, Stuff::Mesh { .. }) {
+            if kind.is_peeled || !matches!(kind.primitive, Primitive::Mesh { .. }) {
                 self.indices.extend_from_within(indices.start as usize..indices.end as usize);
                 indices = start..self.indices.len() as u32;
             }
@@ -131,7 +131,8 @@ impl SpacePass {
         for (index, piece) in pieces.iter().enumerate().filter(|piece| piece.1.kind.is_between) {
             let ranks = self.dividers.ranks(piece.extent, piece.divider);
             // Translucent links must keep their order, so they are all drawn in one way.
-            let keeps_order = piece.kind.stuff == Stuff::Link && !piece.kind.is_opaque && self.dividers.count() > 0;
+            let keeps_order =
+                piece.kind.primitive == Primitive::Link && !piece.kind.is_opaque && self.dividers.count() > 0;
             let is_cut = ranks.len() > 1 || keeps_order;
             let divider = piece.divider.unwrap_or(MOST_DIVIDERS) as u8;
             all.extend(ranks.map(|rank| {

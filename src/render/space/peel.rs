@@ -277,7 +277,7 @@ impl Peeler {
     ) {
         for Draw { kind, indices, rank } in draws.iter().filter(|draw| takes_part(&draw.kind)) {
             let (phase, dividers) = rank.map_or((phase, 0), |_| (Phase::DrawRank, pass.dividers.count()));
-            commands.set_pipeline(self.pipelines.get(kind.stuff, phase, dividers));
+            commands.set_pipeline(self.pipelines.get(kind.primitive, phase, dividers));
             commands.set_bind_group(
                 1,
                 kind.bitmap.map_or(bindings.layers, |index| &bindings.images[index as usize]),

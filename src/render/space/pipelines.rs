@@ -45,7 +45,7 @@ pub enum Phase {
 
 /// Where a flat member's coverage comes from; space_flat.wgsl agrees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Coverage {
+pub enum CoverageSource {
     Span,
     Block,
     Layer,
@@ -53,9 +53,9 @@ pub enum Coverage {
 
 /// What a draw is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stuff {
+pub enum Primitive {
     Mesh { has_holes: bool },
-    Flat(Coverage, PaintKind),
+    Flat(CoverageSource, PaintKind),
     Link,
 }
 
@@ -66,7 +66,7 @@ pub struct SpacePipelines {
     /// The view, and the previous and the current level.
     pub levels: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
-    built: FxHashMap<(Stuff, Phase, usize), wgpu::RenderPipeline>,
+    built: FxHashMap<(Primitive, Phase, usize), wgpu::RenderPipeline>,
 }
 
 impl SpacePipelines {
@@ -99,10 +99,10 @@ impl SpacePipelines {
     }
 
     /// `dividers` is how many of those the fragments are ranked by.
-    pub fn get(&mut self, stuff: Stuff, phase: Phase, dividers: usize) -> &wgpu::RenderPipeline {
-        self.built.entry((stuff, phase, dividers)).or_insert_with(|| {
-            let is_mesh = matches!(stuff, Stuff::Mesh { .. });
-            let source = wgpu::ShaderSource::Wgsl(source(self.level_format, stuff, phase, dividers).into());
+    pub fn get(&mut self, primitive: Primitive, phase: Phase, dividers: usize) -> &wgpu::RenderPipeline {
+        self.built.entry((primitive, phase, dividers)).or_insert_with(|| {
+            let is_mesh = matches!(primitive, Primitive::Mesh { .. });
+            let source = wgpu::ShaderSource::Wgsl(source(self.level_format, primitive, phase, dividers).into());
             let module = &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
 
             let compare = match phase {
@@ -153,18 +153,18 @@ impl SpacePipelines {
 }
 
 /// A shader with these as constants, so that the driver compiles only what is used.
-fn source(level_format: LevelFormat, stuff: Stuff, phase: Phase, dividers: usize) -> String {
-    let (constants, source) = match stuff {
-        Stuff::Mesh { has_holes } => {
+fn source(level_format: LevelFormat, primitive: Primitive, phase: Phase, dividers: usize) -> String {
+    let (constants, source) = match primitive {
+        Primitive::Mesh { has_holes } => {
             (format!("const HAS_HOLES = {has_holes};"), shader!("common", "space", "space_mesh"))
         }
-        Stuff::Flat(coverage, paint) => (
+        Primitive::Flat(coverage, paint) => (
             format!("const COVERAGE = {}; const PAINT = {};", coverage as u8, paint as u8),
             shader!("common", "paint", "columns", "space", "space_flat"),
         ),
-        Stuff::Link => (String::new(), shader!("common", "space", "space_link")),
+        Primitive::Link => (String::new(), shader!("common", "space", "space_link")),
     };
-    let is_mesh = matches!(stuff, Stuff::Mesh { .. });
+    let is_mesh = matches!(primitive, Primitive::Mesh { .. });
     let shared = format!("{}const PHASE = {}; const DIVIDERS = {dividers};", level_format.shader, phase as u8);
     format!("{shared} const IS_MESH = {is_mesh}; const NEAREST = {NEAREST}; {constants}\n{source}")
 }
@@ -172,16 +172,18 @@ fn source(level_format: LevelFormat, stuff: Stuff, phase: Phase, dividers: usize
 #[cfg(test)]
 pub fn every_source(paints: &[PaintKind]) -> Vec<String> {
     use Phase::*;
-    let flats = [Coverage::Span, Coverage::Block, Coverage::Layer]
+    let flats = [CoverageSource::Span, CoverageSource::Block, CoverageSource::Layer]
         .into_iter()
-        .flat_map(|coverage| paints.iter().map(move |&paint| Stuff::Flat(coverage, paint)));
+        .flat_map(|coverage| paints.iter().map(move |&paint| Primitive::Flat(coverage, paint)));
     let mut sources = Vec::new();
-    for stuff in flats.chain([Stuff::Mesh { has_holes: false }, Stuff::Mesh { has_holes: true }, Stuff::Link]) {
+    for primitive in
+        flats.chain([Primitive::Mesh { has_holes: false }, Primitive::Mesh { has_holes: true }, Primitive::Link])
+    {
         for phase in [FindOpaque, Peel, DrawOpaque, DrawBetween, DrawLevel, DrawRank] {
-            sources.push(source(LevelFormat::FLOATS, stuff, phase, 0));
-            sources.push(source(LevelFormat::FLOATS, stuff, phase, super::dividers::MOST_DIVIDERS));
+            sources.push(source(LevelFormat::FLOATS, primitive, phase, 0));
+            sources.push(source(LevelFormat::FLOATS, primitive, phase, super::dividers::MOST_DIVIDERS));
         }
-        sources.push(source(LevelFormat::WORDS, stuff, Peel, 0));
+        sources.push(source(LevelFormat::WORDS, primitive, Peel, 0));
     }
     sources
 }

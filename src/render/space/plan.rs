@@ -68,8 +68,9 @@ impl<'a> FramePlan<'a> {
         let scene_from_picture = view.transform * space.eye.scene_from_picture;
         let to_pixels = Eye { scene_from_picture, eye_from_space: glam::DAffine3::IDENTITY, ..space.eye };
         let mut content = Digest::default().data(&to_pixels.scene_from_picture.to_cols_array());
-        content =
-            content.data(&view.transform.to_cols_array()).data(&space.eye.light.extend(space.eye.focus).to_array());
+        content = content
+            .data(&view.transform.to_cols_array())
+            .data(&space.eye.light.extend(space.eye.perspective).to_array());
         let mut flats = Vec::new();
         let mut bounds = Bounds::default();
         let mut cover = |low: DVec2, high: DVec2, margin: f64| {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::dividers::Dividers;
 use super::draws::{Kind, Level, Piece, SpacePass};
 use super::links::{self, Link};
-use super::pipelines::{Coverage, Stuff};
+use super::pipelines::{CoverageSource, Primitive};
 use super::plan::{PlannedSpace, depths_in};
 use super::surfaces::{self, Shaded};
 use super::tiles::{CROSSING, Extent};
@@ -51,8 +51,8 @@ impl PassBuilder {
     fn add_mesh(&mut self, shaded: &mut Shaded) {
         let first = self.pass.vertices.len() as u32;
         let (is_opaque, is_peeled) = (shaded.may_be_opaque, shaded.may_be_translucent);
-        let stuff = Stuff::Mesh { has_holes: shaded.has_holes };
-        let kind = Kind { stuff, bitmap: None, is_opaque, is_peeled, is_between: false };
+        let primitive = Primitive::Mesh { has_holes: shaded.has_holes };
+        let kind = Kind { primitive, bitmap: None, is_opaque, is_peeled, is_between: false };
         let indices = self.pass.add(kind, shaded.triangles.as_flattened().iter().map(|corner| first + corner));
         self.pass.cover(shaded.bounds, self.shown);
         if let Some(mut pieces) = self.pieces.take() {
@@ -159,13 +159,14 @@ impl Recorder<'_> {
                 Some(pieces) => (pieces.len(), if is_translucent { PIECE } else { WHOLE }),
                 None => (0, WHOLE),
             };
-            let mut add = |coverage: Coverage, origin: IVec2, area: Bounds, details: [u32; 2]| {
-                let is_between = !is_peeled && (is_translucent || coverage != Coverage::Block);
-                let kind = Kind { stuff: Stuff::Flat(coverage, paint), bitmap, is_opaque, is_peeled, is_between };
+            let mut add = |coverage: CoverageSource, origin: IVec2, area: Bounds, details: [u32; 2]| {
+                let is_between = !is_peeled && (is_translucent || coverage != CoverageSource::Block);
+                let kind =
+                    Kind { primitive: Primitive::Flat(coverage, paint), bitmap, is_opaque, is_peeled, is_between };
                 for pixels in area.moved(origin).intersection(shown).cut(shift) {
                     let part = pixels.moved(-origin);
                     // A span's columns count from its left side.
-                    let advance = if coverage == Coverage::Span { details[1] } else { 0 };
+                    let advance = if coverage == CoverageSource::Span { details[1] } else { 0 };
                     let details = [details[0] + advance * (part.min.x - area.min.x) as u32, details[1]];
                     let quad = Quad::new(&node.shading, origin.as_vec2(), sides(part), details, flat.plane);
                     builder.add_quad(kind, self.quads.push(quad), |builder| {
@@ -176,14 +177,14 @@ impl Recorder<'_> {
             };
             let NodeSource::Raster(index) = node.source else {
                 let corner = *layer_corners.next().expect("each layer that is shown has a corner");
-                add(Coverage::Layer, seen.min, seen.moved(-seen.min), [pack(corner), 0]);
+                add(CoverageSource::Layer, seen.min, seen.moved(-seen.min), [pack(corner), 0]);
                 continue;
             };
             let Some((spans, first)) = &self.rasters[index as usize] else { continue };
             for span in &spans.shaded {
-                add(Coverage::Span, node.bounds.min, span.bounds, span.details(*first));
+                add(CoverageSource::Span, node.bounds.min, span.bounds, span.details(*first));
             }
-            spans.solid.iter().for_each(|&block| add(Coverage::Block, node.bounds.min, block, [0; 2]));
+            spans.solid.iter().for_each(|&block| add(CoverageSource::Block, node.bounds.min, block, [0; 2]));
         }
     }
 
@@ -205,7 +206,7 @@ impl Recorder<'_> {
         order.sort_by_key(|&(_, index)| !links[index as usize].is_opaque());
         for link in order.iter().map(|&(_, index)| links[index as usize]) {
             let kind = Kind {
-                stuff: Stuff::Link,
+                primitive: Primitive::Link,
                 bitmap: None,
                 is_opaque: link.is_opaque(),
                 is_peeled: false,

@@ -99,7 +99,7 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
     let topology = mesh.topology();
     let to_eye = surface.eye_from_mesh.as_affine3a();
     let to_pixels = (pixels_from_scene * eye.scene_from_picture).as_affine2();
-    let (focus, depth_unit, light) = (eye.focus as f32, unit * eye.scale() as f32, eye.light.as_vec3());
+    let (perspective, depth_unit, light) = (eye.perspective as f32, unit * eye.scale() as f32, eye.light.as_vec3());
     // The cofactors turn normals, even where the mesh is squashed flat.
     let Mat3 { x_axis: x, y_axis: y, z_axis: z } = to_eye.matrix3.into();
     let turn_normal = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
@@ -110,7 +110,7 @@ pub fn shade(surface: &Surface, eye: &Eye, pixels_from_scene: DAffine2, unit: f3
 
     let vertex = |(index, point): (usize, &Vec3)| {
         let seen = to_eye.transform_point3(*point);
-        let divisor = 1.0 - seen.z * focus;
+        let divisor = 1.0 - seen.z * perspective;
         let mut scaled = to_pixels.matrix2 * seen.xy() + to_pixels.translation * divisor;
         if divisor > 0.1 {
             // The GPU rounds to these steps too, so that a fringe begins just where its triangle ends.

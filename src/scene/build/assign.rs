@@ -15,6 +15,7 @@ use crate::scene::space::Destination;
 use crate::scene::time::TICK;
 use crate::scene::value::PropertyValue;
 use crate::scene::{Fault, ObjectId, Outcome, Sampler};
+use crate::shape::axis_scales;
 
 /// Assigns a value as a script gives it.
 #[inline]
@@ -86,7 +87,7 @@ pub fn with_one_size(
     let Some(indices) = width.and_then(|width| Some([width, index_of("height")?])) else { return given };
     let wanted = DVec2::from(indices.map(|index| given[index].1.number()));
     let matrix = scene.scene_from_object(id).matrix2;
-    let own = wanted / DVec2::new(matrix.x_axis.length(), matrix.y_axis.length());
+    let own = wanted / axis_scales(matrix);
     if let Some((key, value)) = spec.kind.stretched(own).filter(|_| own.is_finite()) {
         given[indices[0]] = (spec.property_of(key), value);
         given.remove(indices[1]);

@@ -112,6 +112,6 @@ impl Sampler<'_> {
         if points.iter().any(|point: &DVec3| point.z.abs() > 1e-9) {
             return Some(Way::raised(Polyline(points)));
         }
-        Some(self.way(id)).filter(|way| way.segments().next().is_some()).map(|way| Way::Flat(Measure::new(way)))
+        Some(self.way(id)).filter(|way| way.segments().next().is_some()).map(|way| Way::Flat(Measure::new(&way)))
     }
 }

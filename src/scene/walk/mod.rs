@@ -21,7 +21,7 @@ use super::{ObjectId, Sampler, embed};
 use crate::frame::to_art;
 use crate::shape::arrow::Arrow;
 use crate::shape::space::flattened;
-use crate::shape::{Art, LayerEffects, warp};
+use crate::shape::{Art, LayerEffects, axis_scales, warp};
 
 /// What a whole hands down to what is in it.
 #[derive(Clone, Copy)]
@@ -380,8 +380,7 @@ impl<'w, 'a, S: Sink> Walk<'w, 'a, S> {
             for Extent { center, half } in shown.map(Extent::from) {
                 // It turns with its frame, and enlarges evenly however that is stretched.
                 let DAffine2 { matrix2, translation } = inner.scene_from_object;
-                let room =
-                    Extent::from(geometry.bounds()).half * DVec2::new(matrix2.x_axis.length(), matrix2.y_axis.length());
+                let room = Extent::from(geometry.bounds()).half * axis_scales(matrix2);
                 let scale = DVec2::splat((room / half.max(DVec2::splat(1e-6))).min_element());
                 let place = DAffine2::from_scale_angle_translation(scale, matrix2.x_axis.to_angle(), translation);
                 self.sink.inset(&placed, place * DAffine2::from_translation(-center));

@@ -17,8 +17,8 @@ use crate::script::runtime::call::Call;
 use crate::script::runtime::construct::object;
 use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::live::{LIVE, SAMPLES};
-use crate::shape::plot::{Chart, Gauge, Palette, Samples, VectorGrid, nice_step};
-use crate::shape::{Art, StrokeStyle, to_vector};
+use crate::shape::plot::{Chart, ColorScale, Palette, Samples, VectorGrid, nice_step};
+use crate::shape::{Art, StrokeStyle, rect_size, to_vector};
 use crate::timing::Color;
 
 const MOST_ARROWS: f64 = 100_000.0;
@@ -79,7 +79,7 @@ pub const FLOW: Function = Function {
 };
 
 fn dimensions(area: Rect) -> DVec2 {
-    DVec2::new(area.width(), area.height())
+    rect_size(area)
 }
 
 fn field(call: &Call<'_>, flows: bool) -> Outcome<ObjectId> {
@@ -140,8 +140,8 @@ struct Field {
 }
 
 impl Field {
-    fn gauge(&self, spec: &ShapeSpec) -> Gauge<'_> {
-        Gauge {
+    fn color_scale(&self, spec: &ShapeSpec) -> ColorScale<'_> {
+        ColorScale {
             colors: &self.colors,
             range: spec.get(&RANGE).as_point().unwrap_or_else(|| DVec2::Y * grid_of(spec).usual_strength()),
         }
@@ -161,14 +161,14 @@ impl Charted for Field {
     }
 
     fn art(&self, spec: &ShapeSpec, chart: &Chart) -> Art {
-        self.moving_art(spec, chart, 0.0, false).unwrap_or_else(|| grid_of(spec).arrows(chart, &self.gauge(spec)))
+        self.moving_art(spec, chart, 0.0, false).unwrap_or_else(|| grid_of(spec).arrows(chart, &self.color_scale(spec)))
     }
 
     fn moving_art(&self, spec: &ShapeSpec, chart: &Chart, age: f64, tells_origins: bool) -> Option<Art> {
         let motion = [self.spacing?, spec.get(&SPEED).number(), age];
         Some(grid_of(spec).streaks(
             chart,
-            &self.gauge(spec),
+            &self.color_scale(spec),
             &StrokeStyle::round(STREAK_PIXELS * PIXEL),
             motion,
             tells_origins,

@@ -20,8 +20,8 @@ use crate::script::runtime::function::{Body, Function};
 use crate::script::runtime::host::Context;
 use crate::script::runtime::live::{LIVE, SAMPLES};
 use crate::script::runtime::{convert, read};
-use crate::shape::Art;
 use crate::shape::plot::{Chart, Palette, Raster, Samples};
+use crate::shape::{Art, rect_size};
 use crate::timing::Color;
 
 const LONGEST_SIDE: f64 = 2048.0;
@@ -110,7 +110,7 @@ fn pixels(call: &Call<'_>) -> Outcome<ObjectId> {
     }
     let sampling = move |batch: Batch<'_>, spec: &ShapeSpec, axes: Option<Chart>| {
         let (area, chart) = (region.shown(axes), axes.unwrap_or(Chart::PLAIN));
-        let size = DVec2::new(area.width(), area.height());
+        let size = rect_size(area);
         let seen = size * chart.art_from_scaled().transform_vector2(DVec2::ONE);
         let draw = |counts: DVec2| {
             let counts = counts.round().max(DVec2::ONE).min(DVec2::splat(LONGEST_SIDE));

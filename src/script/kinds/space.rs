@@ -77,8 +77,8 @@ impl Kind for Space {
 
     fn eye(&self, spec: &ShapeSpec) -> Option<Eye> {
         let [tilt, turn, distance] = [TILT, TURN, DISTANCE].map(|key| spec.get(&key).number());
-        let focus = if spec.get(&PERSPECTIVE).flag() { distance.max(1e-6).recip() } else { 0.0 };
-        let eye = Eye::new(tilt, turn, spec.get(&LOOK_AT).triple(), focus);
+        let perspective = if spec.get(&PERSPECTIVE).flag() { distance.max(1e-6).recip() } else { 0.0 };
+        let eye = Eye::new(tilt, turn, spec.get(&LOOK_AT).triple(), perspective);
         let light =
             spec.get(&LIGHT).as_triple().and_then(|light| eye.eye_from_space.transform_vector3(light).try_normalize());
         Some(Eye { light: light.unwrap_or(eye.light), ..eye })

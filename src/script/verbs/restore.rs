@@ -89,10 +89,7 @@ fn warped_with(binder: &Binder<'_>, family: &[ObjectId]) -> Vec<ObjectId> {
     let recorder = &binder.model.recorder;
     let is_warped = |id: ObjectId| recorder.object(id).channel(Property::Warp).is_some();
     let hosts: Vec<ObjectId> = family.iter().copied().filter(|&id| is_warped(id)).collect();
-    let is_on_one = |id: ObjectId| {
-        std::iter::successors(recorder.object(id).host(), |&host| recorder.object(host).host())
-            .any(|host| hosts.contains(&host))
-    };
+    let is_on_one = |id: ObjectId| recorder.sampler().hosts(id).any(|host| hosts.contains(&host));
     let is_wanted = |&id: &ObjectId| {
         is_warped(id) && is_on_one(id) && !family.contains(&id) && binder.animation().index_of(id).is_none()
     };

@@ -110,7 +110,7 @@ fn gather(binder: &Binder<'_>) -> Warped {
     }
     let scene = binder.scene();
     let is_held = |id: ObjectId| {
-        let hosts = std::iter::successors(scene.object(id).host(), |&host| scene.object(host).host());
+        let hosts = scene.hosts(id);
         let mut holders = hosts
             .clone()
             .chain(hosts.chain([id]).flat_map(|id| scene.ancestors(id)))

@@ -85,7 +85,12 @@ pub fn mix_paint(from: Option<&Paint>, to: Option<&Paint>, p: f64, space: ColorS
     } else {
         let mut offsets: Vec<f32> = old.stops.iter().chain(&new.stops).map(|stop| stop.0).collect();
         offsets.sort_by(f32::total_cmp);
-        offsets.into_iter().map(|offset| (offset, color(color_at(old, offset), color_at(new, offset)))).collect()
+        // An offset that comes again is the far side of a hard edge.
+        let stop = |(index, &offset): (usize, &f32)| {
+            let is_far_side = index > 0 && offsets[index - 1] == offset;
+            (offset, color(color_at(old, offset, is_far_side), color_at(new, offset, is_far_side)))
+        };
+        offsets.iter().enumerate().map(stop).collect()
     };
     let nearer = if p < 0.5 { old } else { new };
     let (geometry, transform) = mix_layout(old, new, p).unwrap_or((nearer.geometry, nearer.transform));
@@ -97,8 +102,8 @@ fn flat(model: &Gradient, color: Color) -> Gradient {
     Gradient { stops: model.stops.iter().map(|stop| (stop.0, color)).collect(), ..*model }
 }
 
-fn color_at(gradient: &Gradient, offset: f32) -> Color {
-    let after = gradient.stops.partition_point(|stop| stop.0 < offset);
+fn color_at(gradient: &Gradient, offset: f32, is_far_side: bool) -> Color {
+    let after = gradient.stops.partition_point(|stop| stop.0 < offset || (is_far_side && stop.0 == offset));
     match (gradient.stops.get(after.wrapping_sub(1)), gradient.stops.get(after)) {
         (Some(a), Some(b)) => a.1.mix(&b.1, ((offset - a.0) / (b.0 - a.0)).into()),
         (a, b) => a.or(b).map_or(Color::TRANSPARENT, |stop| stop.1),
@@ -137,4 +142,24 @@ fn mix_layout(from: &Gradient, to: &Gradient, p: f64) -> Option<(GradientGeometr
     };
     let matrix = old.matrix2 + (new.matrix2 - old.matrix2) * p;
     Some((geometry, DAffine2::from_mat2_translation(matrix, old.translation.lerp(new.translation, p))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shape::Spread;
+
+    #[test]
+    fn a_hard_edge_stays_hard_on_the_way_to_other_stops() {
+        let [white, black] = [Color::WHITE, Color::new(0.0, 0.0, 0.0, 1.0)];
+        let geometry = GradientGeometry::Linear { from: glam::DVec2::ZERO, to: glam::DVec2::X };
+        let paint = |stops| {
+            Paint::Gradient(Arc::new(Gradient { geometry, transform: DAffine2::IDENTITY, stops, spread: Spread::Pad }))
+        };
+        let hard = paint(vec![(0.0, black), (0.5, black), (0.5, white), (1.0, white)]);
+        let soft = paint(vec![(0.0, black), (1.0, white)]);
+        let mixed = mix_paint(Some(&hard), Some(&soft), 0.01, ColorSpace::Srgb).unwrap();
+        let [before, after] = [0.49, 0.51].map(|x| mixed.color_at(glam::DVec2::X * x).r);
+        assert!(before < 0.01 && after > 0.99, "{before}, {after}");
+    }
 }

@@ -53,14 +53,14 @@ pub struct VectorGrid {
 }
 
 /// How the strength of a field is shown.
-pub struct Gauge<'g> {
+pub struct ColorScale<'g> {
     /// From weak to strong.
     pub colors: &'g Palette,
     /// The lengths of vector at the two ends of those.
     pub range: DVec2,
 }
 
-impl Gauge<'_> {
+impl ColorScale<'_> {
     fn paint(&self, strength: f64) -> Paint {
         Paint::Solid(self.colors.at((strength - self.range.x) / (self.range.y - self.range.x)))
     }
@@ -104,7 +104,7 @@ impl VectorGrid {
     }
 
     /// An arrow from each point that the chart shows.
-    pub fn arrows(&self, chart: &Chart, gauge: &Gauge<'_>) -> Art {
+    pub fn arrows(&self, chart: &Chart, color_scale: &ColorScale<'_>) -> Art {
         let art_from_scaled = chart.art_from_scaled();
         let scale = art_from_scaled.transform_vector2(DVec2::ONE);
         let longest = (self.step * scale).abs().min_element() * LONGEST_ARROW;
@@ -113,10 +113,11 @@ impl VectorGrid {
             let tail = art_from_scaled.transform_point2(point);
             let strength =
                 Some(vector.as_dvec2().length()).filter(|length| length.is_finite() && frame.contains(to_point(tail)));
-            let way =
-                Self::heading(chart, scale, point, vector.as_dvec2()) * longest * gauge.share(strength.unwrap_or(0.0));
+            let way = Self::heading(chart, scale, point, vector.as_dvec2())
+                * longest
+                * color_scale.share(strength.unwrap_or(0.0));
             let piece = Piece::new(ARROW.clone(), along(tail, way));
-            Piece { fill: Some(gauge.paint(strength.unwrap_or(0.0))), role: PieceRole::Vector, ..piece }
+            Piece { fill: Some(color_scale.paint(strength.unwrap_or(0.0))), role: PieceRole::Vector, ..piece }
         };
         Art {
             pieces: self.points().zip(&self.vectors).map(arrow).collect(),
@@ -149,7 +150,7 @@ impl VectorGrid {
     pub fn streaks(
         &self,
         chart: &Chart,
-        gauge: &Gauge<'_>,
+        color_scale: &ColorScale<'_>,
         stroke: &StrokeStyle,
         [spacing, speed, age]: [f64; 3],
         tells_origins: bool,
@@ -161,7 +162,7 @@ impl VectorGrid {
         let velocity = |point: DVec2| {
             let scaled = scaled_from_art.transform_point2(point);
             let vector = self.at(scaled);
-            Self::heading(chart, scale, scaled, vector) * gauge.share(vector.length()) * speed
+            Self::heading(chart, scale, scaled, vector) * color_scale.share(vector.length()) * speed
         };
         let size = rect_size(frame);
         let counts = (size / spacing).round().clamp(DVec2::ONE, DVec2::splat(200.0));
@@ -172,7 +173,7 @@ impl VectorGrid {
             let square = DVec2::new(f64::from(index) % counts.x, (f64::from(index) / counts.x).floor());
             let mut point =
                 to_vector(frame.origin()) + (square + DVec2::new(random.f64(), random.f64())) / counts * size;
-            let paint = gauge.paint(strength(point));
+            let paint = color_scale.paint(strength(point));
             let [tail, head] =
                 [LAG, 0.0].map(|lag| ((phase.fract() * (LIFE + LAG) - lag) / LIFE).clamp(0.0, 1.0) * f64::from(STEPS));
             let (mut points, mut way) = (Vec::new(), Vec::from_iter(tells_origins.then_some(point)));

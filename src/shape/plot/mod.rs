@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use axes::{Axes, Axis, GRID_COLOR, LABEL_SIZE, TickLabels, label_beside};
 pub use chart::Chart;
 pub use contour::Contours;
-pub use field::{Gauge, VectorGrid};
+pub use field::{ColorScale, VectorGrid};
 pub use graph::Graph;
 pub use palette::Palette;
 pub use raster::Raster;

@@ -143,9 +143,11 @@ impl Polyline {
             return self;
         }
         let pairs = dash.lengths.as_chunks().0.iter().cycle();
-        let spans = pairs.scan(0.0, |start, [ink, gap]| {
-            let from = std::mem::replace(start, *start + ink + gap);
-            (from <= whole).then(|| [from, (from + ink).min(whole)])
+        let is_fitted = dash.even && self.0.first() == self.0.last() && whole > 0.0;
+        let stretch = if is_fitted { whole / period / (whole / period).round().max(1.0) } else { 1.0 };
+        let spans = pairs.scan(-dash.offset.rem_euclid(period) * stretch, |start, [ink, gap]| {
+            let from = std::mem::replace(start, *start + (ink + gap) * stretch);
+            (from <= whole).then(|| [from.max(0.0), (from + ink * stretch).min(whole)])
         });
         self.parts(&lengths, spans)
     }
@@ -195,5 +197,24 @@ impl Way {
                 line.at(lengths, if wraps { share.rem_euclid(1.0) } else { share } * self.length())
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The x of each dash's start.
+    fn starts(points: &[f64], offset: f64) -> Vec<f64> {
+        let line = Polyline(points.iter().map(|&x| DVec3::X * x).collect());
+        let dashes = line.dashed(&Dash { lengths: vec![1.0, 1.0], offset, even: true }).0;
+        dashes.split(|point| point.is_nan()).filter_map(|dash| Some(dash.first()?.x)).collect()
+    }
+
+    #[test]
+    fn dashes_start_at_their_offset_and_fit_a_closed_line() {
+        assert_eq!(starts(&[0.0, 5.0], 0.0), [0.0, 2.0, 4.0]);
+        assert_eq!(starts(&[0.0, 5.0], 0.5), [0.0, 1.5, 3.5]);
+        assert_eq!(starts(&[0.0, 2.25, 0.0], 0.0)[..2], [0.0, 2.25]);
     }
 }

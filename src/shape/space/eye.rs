@@ -15,7 +15,7 @@ pub struct Eye {
     /// It only turns and moves.
     pub eye_from_space: DAffine3,
     /// One over its distance, or 0 for no perspective.
-    pub focus: f64,
+    pub perspective: f64,
     /// Places the picture in the scene.
     pub scene_from_picture: DAffine2,
     /// The unit direction to the light, in the eye's coordinates.
@@ -26,15 +26,15 @@ impl Eye {
     /// Straight down, with no perspective. Its light is over the left shoulder.
     pub const ABOVE: Self = Self {
         eye_from_space: DAffine3::IDENTITY,
-        focus: 0.0,
+        perspective: 0.0,
         scene_from_picture: DAffine2::IDENTITY,
         light: DVec3::new(-0.48, 0.6, 0.64),
     };
 
     /// One that has tilted from straight down, and turned about the upright axis.
-    pub fn new(tilt: f64, turn: f64, look_at: DVec3, focus: f64) -> Self {
+    pub fn new(tilt: f64, turn: f64, look_at: DVec3, perspective: f64) -> Self {
         let turned = DAffine3::from_mat3(DMat3::from_rotation_x(-tilt) * DMat3::from_rotation_z(-turn));
-        Self { eye_from_space: turned * DAffine3::from_translation(-look_at), focus, ..Self::ABOVE }
+        Self { eye_from_space: turned * DAffine3::from_translation(-look_at), perspective, ..Self::ABOVE }
     }
 
     /// One that looks straight at the xy plane of a frame, with no perspective.
@@ -50,7 +50,7 @@ impl Eye {
     /// What perspective divides by at this nearness.
     #[inline]
     pub fn divisor(&self, near: f64) -> f64 {
-        1.0 - near * self.focus
+        1.0 - near * self.perspective
     }
 
     /// The scene units to one of the picture's.

@@ -65,14 +65,14 @@ impl SeenPlane {
 
         let [across, up] = [to_eye.matrix3.x_axis, to_eye.matrix3.y_axis];
         let rise = DVec2::new(across.z, up.z);
-        let growth = -rise * eye.focus / divisor;
+        let growth = -rise * eye.perspective / divisor;
         let [x, y] = [(across, growth.x), (up, growth.y)]
             .map(|(axis, growth)| (axis.truncate() - seen.truncate() * growth) / divisor);
         let matrix = eye.scene_from_picture.matrix2 * DMat2::from_cols(x, y);
         let origin = eye.show(seen);
         let per_scene_unit = if matrix.determinant().is_normal() { matrix.inverse().transpose() } else { DMat2::ZERO };
         let scale = eye.scale();
-        let to_the_eye = (DVec3::Z - seen * eye.focus).normalize_or_zero();
+        let to_the_eye = (DVec3::Z - seen * eye.perspective).normalize_or_zero();
         Some(Self {
             scene_from_bent: DAffine2::from_mat2_translation(matrix, origin - matrix * center),
             depths: Depths {

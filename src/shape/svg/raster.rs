@@ -13,7 +13,7 @@ use super::convert::rect;
 use super::filter;
 use super::style::affine;
 use crate::shape::outline::to_skia;
-use crate::shape::{Bitmap, Drawing, Piece, Pixels, bitmap, rect_size, to_affine, to_vector};
+use crate::shape::{Bitmap, Drawing, Piece, Pixels, axis_scales, bitmap, rect_size, to_affine, to_vector};
 
 /// A picture has a clear border of this share of its size, so that its own edge cuts nothing off.
 const BORDER: f64 = 0.01;
@@ -95,7 +95,7 @@ fn fill(pattern: &usvg::Pattern, opacity: f32, transform: DAffine2, pixmap: &mut
     let area = rect(pattern.rect());
     let transform = transform * affine(pattern.transform()) * DAffine2::from_translation(to_vector(area.origin()));
     let size = rect_size(area);
-    let pixels = (size * DVec2::new(transform.x_axis.length(), transform.y_axis.length())).round();
+    let pixels = (size * axis_scales(transform.matrix2)).round();
     let pixels = pixels.max(DVec2::ONE).min(DVec2::splat(LARGEST_TILE));
     let mut tile = Pixmap::new(pixels.x as u32, pixels.y as u32)?;
     let root = Node::Group(Box::new(pattern.root().clone()));

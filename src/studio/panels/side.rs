@@ -231,7 +231,7 @@ fn object_heading(ui: &mut Ui, session: &Session, scene: &Scene, id: ObjectId, c
     });
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        let object = &scene.timeline.objects()[scene.timeline.whole_of(id).unwrap_or(id).index()];
+        let object = &scene.timeline.objects()[scene.timeline.written_object(id).index()];
         if let Some(place) = object.site.and_then(|site| scene.place(site)) {
             ui.weak(format!("{} at", object.maker));
             controls.source_link(ui, &place);

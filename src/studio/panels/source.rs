@@ -35,7 +35,7 @@ struct State {
 /// The call that made the selection, and then its callers.
 fn selected_stack(session: &Session, scene: &Scene) -> Vec<Site> {
     let of_object = |id: ObjectId| {
-        let object = &scene.timeline.objects()[scene.timeline.whole_of(id).unwrap_or(id).index()];
+        let object = &scene.timeline.objects()[scene.timeline.written_object(id).index()];
         object.site.into_iter().chain(object.callers.iter().copied()).collect()
     };
     let clip = session.selection.clip().filter(|_| !session.selection.began_with_object());

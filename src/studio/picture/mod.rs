@@ -315,7 +315,7 @@ impl Picture {
         let Some(frame) = self.sample_focus(session) else { return };
         let overlay = Overlay { painter: &ui.painter_at(response.rect), to_screen: placement.to_screen(frame) };
         let pressed = ui.input(|input| input.pointer.press_origin());
-        let whole_of = |id| scene.timeline.whole_of(id).unwrap_or(id);
+        let whole_of = |id| scene.timeline.written_object(id);
         let component_of = |id| scene.timeline.component_of(whole_of(id));
         let is_in_box = |id, at: Pos2| {
             scene.seen().corners(id, time).is_some_and(|corners| pick::is_in(corners, overlay.in_scene(at)))

@@ -1,11 +1,11 @@
 //! Which object is under the pointer.
 
-use glam::{DAffine2, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 use kurbo::{ParamCurveNearest, Shape};
 
 use crate::frame::{DrawPath, Frame, Item, Member, Space, Surface};
 use crate::shape::space::{Eye, NEAREST};
-use crate::shape::{DrawStyle, FillRule, Paint, to_affine, to_point};
+use crate::shape::{DrawStyle, FillRule, Paint, mean_scale, to_affine, to_point};
 
 /// Fainter than this, a mark is not seen and so not picked.
 const FAINTEST: f32 = 0.02;
@@ -58,7 +58,7 @@ fn topmost(items: &[Item], probe: Probe) -> Option<u32> {
 /// The owner of the member that is nearest to the eye; of several in one plane, the topmost.
 fn nearest(space: &Space, probe: Probe) -> Option<u32> {
     let point = space.transform.inverse().transform_point2(probe.point);
-    let probe = Probe { point, reach: probe.reach / mean_scale(space.transform), ..probe };
+    let probe = Probe { point, reach: probe.reach / mean_scale(space.transform.matrix2), ..probe };
     let nearness = |member: &Member| match member {
         Member::Flat(flat) => {
             topmost(std::slice::from_ref(&flat.item), probe).map(|_| flat.depths.at(point) + 2.0 * flat.reach)
@@ -109,7 +109,7 @@ impl Probe<'_> {
         let (reach, rule) = match &draw_path.style {
             DrawStyle::Fill(rule) => (self.reach, Some(*rule)),
             DrawStyle::Stroke(stroke_style) => {
-                let scale = if stroke_style.scales { mean_scale(draw_path.transform) } else { 1.0 };
+                let scale = if stroke_style.scales { mean_scale(draw_path.transform.matrix2) } else { 1.0 };
                 (self.reach + stroke_style.width * scale / 2.0, self.hollow.then_some(FillRule::NonZero))
             }
         };
@@ -131,8 +131,4 @@ impl Probe<'_> {
         };
         is_inside || path.segments().any(|segment| segment.nearest(point, reach / 8.0).distance_sq <= reach * reach)
     }
-}
-
-fn mean_scale(transform: DAffine2) -> f64 {
-    transform.matrix2.determinant().abs().sqrt()
 }

@@ -93,7 +93,7 @@ impl Arrangement {
         let mut groups: BTreeMap<Vec<ObjectId>, Vec<usize>> = BTreeMap::new();
         for &index in written.iter().filter(|&&index| !clips[index].is_container) {
             let mut wholes: Vec<ObjectId> =
-                clips[index].targets.iter().map(|&id| timeline.whole_of(id).unwrap_or(id)).collect();
+                clips[index].targets.iter().map(|&id| timeline.written_object(id)).collect();
             wholes.dedup();
             let together = if wholes.len() > MOST_ROWS_OF_A_CLIP { wholes.len() } else { 1 };
             wholes.chunks(together).for_each(|objects| groups.entry(objects.into()).or_default().push(index));

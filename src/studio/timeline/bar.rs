@@ -28,7 +28,7 @@ pub fn fold_switch(rect: Rect, across: Rangef) -> Option<Rect> {
 
 /// The colour of an object's bars. The parts of a text have that of the whole.
 pub fn tint(timeline: &Timeline, id: ObjectId) -> Color32 {
-    theme::object_color(timeline.whole_of(id).unwrap_or(id).index())
+    theme::object_color(timeline.written_object(id).index())
 }
 
 /// The seconds of one run through a clip's layers: a `forever` bar holds many.

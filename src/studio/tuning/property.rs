@@ -12,7 +12,7 @@ use crate::scene::value::{PaintSlot, PropertyValue};
 use crate::scene::{ObjectId, Site};
 use crate::script::edit::{Action, Change, Literal, PathStep, Relation, Unit};
 use crate::script::kinds::space::{TILT, TURN};
-use crate::shape::Paint;
+use crate::shape::{Paint, mean_scale};
 use crate::timing::Value;
 
 pub const AXES: [&str; 2] = ["x", "y"];
@@ -260,7 +260,7 @@ impl PropertyEdit {
         match self.action.clone() {
             Action::Set(mut change) => {
                 if let (Some(_), Relation::Offset { gain, .. }) = (self.entry_axis, &mut change.relation) {
-                    *gain = DMat2::IDENTITY * gain.determinant().abs().sqrt();
+                    *gain = DMat2::IDENTITY * mean_scale(*gain);
                 }
                 Action::Set(Change { value: part(new), was: self.value.clone().map(part), ..change })
             }
