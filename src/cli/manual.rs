@@ -1,5 +1,7 @@
 //! `inbetween manual`: the pages of docs/, whole or by topic.
 
+use std::collections::BTreeMap;
+
 use super::{CommandResult, print};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::script;
@@ -107,19 +109,22 @@ fn shared_keys(function: &str) -> Option<String> {
     Some(format!("It also takes the {}: `inbetween manual {}`.", heading.to_lowercase(), anchor(heading)))
 }
 
-/// A table of what a key means to each function of the reference that takes it.
+/// What a key means to each function of the reference that takes it.
 fn key_rows(key: &str) -> Option<String> {
     let start = format!("| `{key}` |");
     let innermost = sections(REFERENCE).into_iter().filter(|section| section.text.starts_with("### "));
-    let rows: Vec<String> = innermost
-        .filter_map(|section| {
-            let row = section.text.lines().find(|line| line.starts_with(&start))?;
-            Some(format!("| `{}` {row}\n", section.topic))
-        })
-        .collect();
-    let header = REFERENCE.lines().find(|line| line.starts_with("| Key |"))?;
-    let rule = "|---".repeat(header.matches('|').count());
-    (!rows.is_empty()).then(|| format!("# The key `{key}`\n\n| Topic {header}\n{rule}|\n{}", rows.concat()))
+    // The reference's tables differ in their columns, so there is one here for each header.
+    let mut tables: BTreeMap<&str, String> = BTreeMap::new();
+    for section in innermost {
+        let line = |start: &str| section.text.lines().find(|line| line.starts_with(start));
+        if let Some((header, row)) = line("| Key |").zip(line(&start)) {
+            *tables.entry(header).or_default() += &format!("| `{}` {row}\n", section.topic);
+        }
+    }
+    let table = |(header, rows): (&&str, &String)| {
+        format!("\n| Topic {header}\n{}|\n{rows}", "|---".repeat(header.matches('|').count()))
+    };
+    (!tables.is_empty()).then(|| format!("# The key `{key}`\n{}", tables.iter().map(table).collect::<String>()))
 }
 
 /// Each heading below a page's title, with the text up to the next heading of its level or above.

@@ -157,6 +157,10 @@ fn the_manual_finds_functions_methods_keys_and_headings() {
     assert_eq!(manual(&["part"]), manual(&["obj:part"]));
     assert!(manual(&["radius"]).contains("| `circle` | `radius` |"));
     assert!(["### `scale{", "# The key `scale`"].iter().all(|part| manual(&["scale"]).contains(part)));
+    for table in manual(&["x"]).split("\n\n").filter(|block| block.starts_with("| Topic")) {
+        let columns: Vec<usize> = table.lines().map(|row| row.replace("\\|", "").matches('|').count()).collect();
+        assert!(columns.iter().all(|&count| count == columns[0]), "{table}");
+    }
     assert_eq!(manual(&["timing.md"]), manual(&["timing"]));
     // A function and a page have this name.
     assert!(["### `space{", "\n# "].iter().all(|part| manual(&["space"]).contains(part)));
