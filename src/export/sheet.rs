@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use glam::{DAffine2, DVec2};
 use image::{Rgba, RgbaImage, imageops};
+use rustc_hash::FxHashMap;
 
 use super::job::{Format, Job, Output};
 use super::{CheckedJob, check_cancel};
@@ -107,16 +108,32 @@ fn cells(timeline: &Timeline, job: &Job, moments: Moments, notes: &mut Vec<Diagn
     let mut plays: Vec<&Beat<'_>> =
         beats.iter().filter(|beat| beat.is_play && (job.from..=job.to).contains(&beat.end)).collect();
     plays.dedup_by(|a, b| (a.end - b.end).abs() < 1e-4);
-    let (all, shown) = (plays.len(), plays.len().min(MOST_PLAYS));
-    if all == 0 {
+    if plays.is_empty() {
         return vec![cell(job.to, running_at(job.to))];
     }
-    if all > shown {
-        let note = Diagnostic::warning(format!("the sheet shows {shown} of {all} plays, evenly picked"));
+    let shown = thinned(&plays);
+    if shown.len() < plays.len() {
+        let note = Diagnostic::warning(format!("the sheet shows {} of {} plays", shown.len(), plays.len()));
         notes.push(note.with_hint("`--from` and `--to` pick a span"));
     }
-    let picked = (0..shown).map(|index| plays[index * (all - 1) / (shown - 1).max(1)]);
-    picked.map(|beat| cell(beat.closing_time(), Some(beat))).collect()
+    shown.into_iter().map(|index| cell(plays[index].closing_time(), Some(plays[index]))).collect()
+}
+
+/// The indices of at most [`MOST_PLAYS`] plays, in order. The calls that run most often lose theirs first.
+fn thinned(plays: &[&Beat<'_>]) -> Vec<usize> {
+    let mut by_call: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    plays.iter().enumerate().for_each(|(index, beat)| by_call.entry(beat.call()).or_default().push(index));
+    let fits = |most: &usize| by_call.values().map(|runs| runs.len().min(*most)).sum::<usize>() <= MOST_PLAYS;
+    let most = (1..=MOST_PLAYS).rev().find(fits).unwrap_or(1);
+    let mut kept: Vec<usize> = by_call.values().flat_map(|runs| evenly(runs, most)).collect();
+    kept.sort_unstable();
+    evenly(&kept, MOST_PLAYS).collect()
+}
+
+/// At most so many of a list that is not empty, evenly spread, with its last.
+fn evenly(all: &[usize], most: usize) -> impl Iterator<Item = usize> {
+    let (count, last) = (all.len().min(most), all.len() - 1);
+    (0..count).rev().map(move |from_end| all[last - from_end * last / (count - 1).max(1)])
 }
 
 /// The number of columns that gives the sheet a shape near 16:9, with rows that are as full as can be.

@@ -29,6 +29,11 @@ impl Beat<'_> {
         if self.is_cut_off || !self.is_play { self.end - JUST_BEFORE } else { self.end }
     }
 
+    /// The same for all beats of one call, as in a loop.
+    pub fn call(&self) -> (*const Timeline, Site) {
+        (self.scene, self.site)
+    }
+
     pub fn place(&self) -> Option<Place> {
         self.scene.place_of(self.site)
     }

@@ -45,7 +45,7 @@ pub fn hint_for_guess(name: &str) -> Option<&'static str> {
 /// The heading, in the reference, of the keys that a function shares with others.
 pub fn shared_keys_of(name: &str) -> Option<&'static str> {
     match functions().find(|function| function.name == name)?.body {
-        Body::Kind { .. } => Some("Keys of every object"),
+        Body::Kind { signature, .. } => signature.key("fill").and(Some("Keys of every object")),
         Body::Verb { .. } => Some("Keys of every animation"),
         Body::Plain { .. } | Body::Table { .. } => None,
     }

@@ -53,6 +53,8 @@ pub struct TextStyle {
     pub wrap: Option<f64>,
     /// Added after each letter, in ems.
     pub letter_spacing: f64,
+    /// Whether digits are all of one width.
+    pub tabular: bool,
     /// It decides between forms of a character, as of Han ones. Without it, the text's scripts do.
     pub language: Option<Language>,
 }
@@ -66,6 +68,7 @@ impl Default for TextStyle {
             align: Align::Left,
             wrap: None,
             letter_spacing: 0.0,
+            tabular: true,
             language: None,
         }
     }
@@ -73,13 +76,16 @@ impl Default for TextStyle {
 
 /// `source` at one unit to the em, centred: a piece for each inked glyph, in reading order.
 pub fn text(source: &str, style: &TextStyle) -> Drawn {
-    type Key = (String, Option<Font>, bool, Align, [u64; 3], Option<Language>);
+    type Key = (String, Option<Font>, [bool; 2], Align, [u64; 3], Option<Language>);
     static TEXTS: Cache<Key, Drawn> = Cache::new(24 << 20, Drawn::bytes);
     let numbers = [style.weight.into(), style.wrap.unwrap_or(f64::INFINITY), style.letter_spacing].map(f64::to_bits);
-    TEXTS.get((source.to_owned(), style.font.clone(), style.italic, style.align, numbers, style.language), || {
-        let Typeset { pieces, warnings, .. } = typeset(source, style);
-        Drawn { art: Arc::new(Art::centred(pieces, None)), warnings }
-    })
+    TEXTS.get(
+        (source.to_owned(), style.font.clone(), [style.italic, style.tabular], style.align, numbers, style.language),
+        || {
+            let Typeset { pieces, warnings, .. } = typeset(source, style);
+            Drawn { art: Arc::new(Art::centred(pieces, None)), warnings }
+        },
+    )
 }
 
 /// Text with the start of its first baseline at the origin.
@@ -200,7 +206,7 @@ fn lay_out(
         builder.push(StyleProperty::FontFeatures(r#""calt" 1, "liga" 1"#.into()), range.clone());
     }
     // Digits of one width keep a counting label steady. Only the digits: fonts widen punctuation to match.
-    for digits in digit_runs(source).take(10_000) {
+    for digits in digit_runs(source).take(if style.tabular { 10_000 } else { 0 }) {
         builder.push(StyleProperty::FontFeatures(r#""calt" 0, "tnum" 1"#.into()), digits);
     }
     // A tab has no glyph; a space in its place keeps every offset.

@@ -64,11 +64,13 @@ fn a_label_has_the_time_and_the_line_of_the_running_call() {
 }
 
 #[test]
-fn a_sheet_of_very_many_plays_says_that_it_leaves_some_out() {
-    let folder =
-        Folder::with_scene(&format!("{FULL}for i = 1, 99 do play(pause(1)) end play(tween{{ s, fill = 'blue' }})"));
+fn a_sheet_of_very_many_plays_thins_out_its_loops() {
+    let folder = Folder::with_scene(&format!(
+        "{FULL}play(pause(1)) play(tween{{ s, fill = 'lime' }})
+         for i = 1, 98 do play(tween{{ s, fill = 'blue' }}) end"
+    ));
     folder.run(&["render", "scene.luau", "--sheet", "-o", "a.png", "--size", "160x90"]).fails(0, "48 of 100");
-    assert_eq!(colors(&folder.picture("a.png")), [vec![RED; 47], vec![BLUE]].concat());
+    assert_eq!(colors(&folder.picture("a.png")), [vec![RED, GREEN], vec![BLUE; 46]].concat());
 }
 
 /// Each warning of `check --layout`, with its file and line.
@@ -154,6 +156,7 @@ fn the_manual_finds_functions_methods_keys_and_headings() {
     assert!(shift.contains("`inbetween manual keys-of-every-animation`"));
     assert!(manual(&["keys-of-every-animation"]).contains("| `duration` |"));
     assert_eq!(manual(&["Keys", "of", "every", "animation"]), manual(&["reference.md#keys-of-every-animation"]));
+    assert!(manual(&["star"]).contains("It also takes") && !manual(&["value"]).contains("It also takes"));
     assert_eq!(manual(&["part"]), manual(&["obj:part"]));
     assert!(manual(&["radius"]).contains("| `circle` | `radius` |"));
     assert!(["### `scale{", "# The key `scale`"].iter().all(|part| manual(&["scale"]).contains(part)));

@@ -290,3 +290,24 @@ fn a_view_keeps_its_drawing_order_when_it_begins_to_morph() {
         assert!(red > 200 && blue < 50, "at {time}: red {red}, blue {blue}");
     }
 }
+
+#[test]
+fn the_rays_of_a_flash_reach_as_far_as_their_length_says() {
+    let reach = |keys: &str| {
+        let timeline = load(&format!("play(highlight{{ circle{{}}, style = 'flash', {keys} }})")).unwrap();
+        let right_edge = |item: Item| match item {
+            Item::Path(path) => path.outline.bounds_under(path.transform).map_or(0.0, |bounds| bounds.x1),
+            _ => 0.0,
+        };
+        (1..20).flat_map(|step| timeline.frame(f64::from(step) / 20.0).items).map(right_edge).fold(0.0, f64::max)
+    };
+    assert!((reach("") - reach("length = 0.1") - 0.3).abs() < 1e-3);
+    assert!(load("play(highlight{ circle{}, length = 1 })").unwrap_err().contains("does nothing"));
+}
+
+#[test]
+fn a_hue_in_degrees_gets_a_warning() {
+    let said = |hue: &str| Folder::with_scene(&format!("hsl({hue}, 1, 0.5)")).run(&["check", "scene.luau"]).ok().stderr;
+    assert!(said("200").contains("`DEG`"));
+    assert_eq!([said("200 * DEG"), said("3"), said("7 * TAU")], ["", "", ""]);
+}

@@ -106,6 +106,8 @@ fn the_keys_of_text_change_its_setting() {
     assert!((mono("HiiH") - mono("HH") - 1.2).abs() < 1e-4);
     assert!((size("letter_spacing = 0.25")[0] - width - 8.0 * 0.25).abs() < 1e-4);
     assert!((size("wrap = 2")[1] - height - 1.3).abs() < 1e-4, "one more line");
+    let ones = |keys: &str| size_of(&format!("text{{ '1111', {keys} }}"))[0];
+    assert!(ones("tabular = false") < 0.9 * ones(""));
     let stem = |keys: &str| size_of(&format!("text{{ 'l', size = 1, {keys} }}"))[0];
     assert!(stem("weight = 'bold'") > 1.5 * stem("") && stem("weight = 100") < 0.5 * stem(""));
     assert!(stem("italic = true") > 2.0 * stem(""), "a slanted stem has a wider box");

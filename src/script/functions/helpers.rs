@@ -86,10 +86,7 @@ pub const FUNCTIONS: &[Function] = &[
         name: "hsl",
         help: "A colour from its hue in radians, and its saturation, lightness and opacity, each from 0 to 1.",
         example: &["add(circle{ fill = hsl(200 * DEG, 0.8, 0.6) })"],
-        body: Body::Plain {
-            luau_type: "(hue: number, s: number, l: number, a: number?): Color",
-            run: |context, arguments| color_from(context, arguments, from_hsl),
-        },
+        body: Body::Plain { luau_type: "(hue: number, s: number, l: number, a: number?): Color", run: hsl },
     },
     Function {
         name: "gradient",
@@ -144,6 +141,15 @@ fn px(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
 
 fn color(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
     Ok(ColorValue(read::color(context, "the colour", argument(arguments, 0))?).into_lua(context.lua)?)
+}
+
+fn hsl(context: Context<'_>, arguments: &[Value]) -> Outcome<Value> {
+    let in_degrees = |hue: &f64| (20.0..=360.0).contains(hue) && hue.fract() == 0.0;
+    if convert::any_number(argument(arguments, 0)).filter(in_degrees).is_some() {
+        let warning = crate::diagnostic::Diagnostic::warning("this hue looks like degrees, and `hsl` takes radians");
+        context.warn(warning.with_hint("multiply it by `DEG`; if it is in radians, take it `% TAU`"));
+    }
+    color_from(context, arguments, from_hsl)
 }
 
 fn from_hsl([hue, saturation, lightness]: [f32; 3]) -> [f32; 3] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::text::{self, FONT, ITALIC, LANGUAGE, LETTER_SPACING};
+use super::text::{self, FONT, ITALIC, LANGUAGE, LETTER_SPACING, TABULAR};
 use crate::scene::kind::{Built, Geometry, Kind, ShapeSpec, Traits};
 use crate::scene::property::Property;
 use crate::scene::schema::Key;
@@ -33,7 +33,7 @@ pub const CAPTIONS: Function = Function {
            a black halo.",
     example: &[r#"caption("Hello there", 2)"#, "add(captions{ size = 1, at = {0, -1}, fixed = false })", "wait(1)"],
     body: Body::Kind {
-        signature: object(&[SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE]),
+        signature: object(&[SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, TABULAR, LANGUAGE]),
         make: captions,
     },
 };

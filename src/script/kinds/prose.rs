@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::text::{self, ALIGN, FONT, ITALIC, LANGUAGE, LETTER_SPACING, SIZE, WEIGHT, WORDS};
+use super::text::{self, ALIGN, FONT, ITALIC, LANGUAGE, LETTER_SPACING, SIZE, TABULAR, WEIGHT, WORDS};
 use crate::scene::kind::{Built, Kind, ShapeSpec, Traits};
 use crate::scene::schema::Key;
 use crate::scene::value::PropertyValue;
@@ -17,7 +17,7 @@ use crate::shape::{self, Art};
 const MARGIN: f64 = 1.0;
 
 const WRAP: Key = text::WRAP.or("the frame's width, less 1 unit on each side");
-const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE];
+const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, TABULAR, LANGUAGE];
 
 pub const PROSE: Function = Function {
     name: "prose",

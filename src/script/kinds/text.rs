@@ -39,6 +39,12 @@ pub const LETTER_SPACING: Key = property(
     "0",
     "the extra space between letters, as a fraction of the font size",
 );
+pub const TABULAR: Key = property(
+    "tabular",
+    ValueType::Flag,
+    "true",
+    "whether digits are all of one width, which keeps a counting label still",
+);
 
 pub const LANGUAGE: Key = property(
     "lang",
@@ -49,7 +55,7 @@ pub const LANGUAGE: Key = property(
 .or("guessed from its scripts")
 .used_as(Usage::Fixed);
 
-const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, LANGUAGE];
+const KEYS: &[Key] = &[WORDS, SIZE, FONT, WEIGHT, ITALIC, ALIGN, WRAP, LETTER_SPACING, TABULAR, LANGUAGE];
 
 pub const TEXT: Function = Function {
     name: "text",
@@ -97,6 +103,7 @@ pub fn style(spec: &ShapeSpec) -> Outcome<TextStyle> {
         align: chosen(&ALIGNMENTS, spec.get(&ALIGN).text()),
         wrap: spec.get(&WRAP).as_number().map(|width| width / size).filter(|ems| ems.is_normal()),
         letter_spacing: spec.get(&LETTER_SPACING).number(),
+        tabular: spec.get(&TABULAR).flag(),
         language: spec.get(&LANGUAGE).as_text().map(language).transpose()?,
     })
 }

@@ -48,6 +48,7 @@ fn needs(key: &str) -> [&'static str; 2] {
         "anchor" => ["", "obj.rotation += 1"],
         "cap" => ["obj.style = { dash = {0.3, 1}, stroke_width = 40 }", ""],
         "align" => ["caption('Hello  \\nI', 9) pcall(function() obj.text = 'Hello  \\nI' end)", ""],
+        "tabular" => ["caption('1111', 9) pcall(function() obj.text = '1111' end)", ""],
         "fixed" => ["camera.zoom = 0.5", ""],
         "length" => ["obj.length = 9", ""],
         _ => ["", ""],

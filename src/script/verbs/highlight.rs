@@ -28,7 +28,6 @@ const GAP: f64 = 0.12;
 /// The opacity that `dim_others` takes away.
 const DIMMING: f64 = 0.8;
 const RAYS: u32 = 12;
-const RAY_LENGTH: f64 = 0.4;
 /// The share of a ray, and of an outline, that is lit at once.
 const LIT: [f64; 2] = [0.8, 0.3];
 /// The angle by which a wiggle swings, and the factor by which it swells.
@@ -63,26 +62,29 @@ const MANNER: Key = key(
     "how it is marked: a tint, a box, an underline, all else dimmed, rays, a light along it, or a shake",
 );
 const COLOR: Key = key("color", ValueType::Color, "\"#ffd166\"", "the colour of the tint or the mark");
+const LENGTH: Key = key("length", ValueType::Size, "0.4", "for `\"flash\"`: the length of the rays, in units");
 
 pub const HIGHLIGHT: Function = Function {
     name: "highlight",
     help: "Draws attention to objects for a moment, and leaves them as they were.",
     example: &[r#"local obj = tex{ "e = mc^2" }"#, r#"play(highlight{ obj, color = "red" })"#],
-    body: Body::Verb { signature: animation(&[MANNER, COLOR]), draft },
+    body: Body::Verb { signature: animation(&[MANNER, COLOR, LENGTH]), draft },
 };
 
 fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let manner = call.choice(&MANNER, &MANNERS)?;
     call.refuse(&COLOR, manner == Manner::DimOthers, "with `\"dim_others\"`")?;
     call.refuse(&COLOR, manner == Manner::Wiggle, "with `\"wiggle\"`")?;
+    call.refuse(&LENGTH, manner != Manner::Flash, "unless `style` is `\"flash\"`")?;
     let paint = PropertyValue::Paint(PaintSlot::solid(call.color(&COLOR)?));
-    Ok(Draft::new(Highlight { manner, paint }, call.targets()?))
+    Ok(Draft::new(Highlight { manner, paint, ray_length: call.number(&LENGTH)? }, call.targets()?))
 }
 
 #[derive(Debug)]
 struct Highlight {
     manner: Manner,
     paint: PropertyValue,
+    ray_length: f64,
 }
 
 impl Verb for Highlight {
@@ -143,7 +145,7 @@ impl Highlight {
                 let ray = |index: u32| {
                     let way = DVec2::from_angle(TAU * f64::from(index) / f64::from(RAYS));
                     let start = center + way * (half * 1.25 + GAP);
-                    primitive::line(start, start + way * RAY_LENGTH).pieces
+                    primitive::line(start, start + way * self.ray_length).pieces
                 };
                 (figure((0..RAYS).flat_map(ray).collect()), Some(LIT[0]))
             }

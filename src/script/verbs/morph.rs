@@ -48,7 +48,7 @@ const MAP: Key = key(
     "map",
     ValueType::Other("{ [string]: string }"),
     "",
-    "for `\"match\"`: a table from pieces of the old source to the pieces that they become",
+    "for `\"match\"`: a table from pieces of the old source to the pieces that they become, or to `\"\"` for those that must fade",
 )
 .or("only equal symbols are paired");
 
@@ -66,7 +66,9 @@ fn draft(call: &Call<'_>) -> Outcome<Draft> {
     let map = call.optional(&MAP, |map| {
         let pairs = Call::nested(call.context, MAP.name, &PAIRS, map)?.others.into_iter();
         let spelled = |source: &str| formulas::spelled_out(call.context, source);
-        pairs.map(|(from, to)| Ok((spelled(&from)?, spelled(&convert::text("each value of `map`", &to)?)?))).collect()
+        let hint = "to pick one occurrence, write a neighbour with it on both sides, as in [\"+ a\"] = \"+ x\"";
+        let text = |to| convert::text("each value of `map`", &to).map_err(|fault| fault.hint(hint));
+        pairs.map(|(from, to)| Ok((spelled(&from)?, spelled(&text(to)?)?))).collect()
     })?;
     on_targets(call, |targets| {
         let to = call.each_with(&TO, targets, |to| convert::object(TO.name, to))?;

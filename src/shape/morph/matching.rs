@@ -19,7 +19,9 @@ struct Unit<'a> {
     centre: DVec2,
     /// Its cell or its line, if it must keep to one.
     zone: Option<Slot>,
+    /// Whether its way is settled: it has a partner, or `map` makes it fade.
     paired: bool,
+    fades: bool,
 }
 
 impl<'a> Unit<'a> {
@@ -40,6 +42,7 @@ fn units<'a>(pieces: &'a [Numbered], zones: &[Option<Slot>]) -> Vec<Unit<'a>> {
         centre: to_vector(bounds(pieces).center()),
         zone: zones[pieces[0].index],
         paired: false,
+        fades: false,
     };
     pieces.chunk_by(is_one).map(unit).collect()
 }
@@ -57,9 +60,7 @@ pub(super) fn steps(from: &[Numbered], to: &[Numbered], map: &[(String, String)]
     let zones = zones::of([from, to]);
     let mut matcher =
         Matcher { old: units(from, &zones[0]), new: units(to, &zones[1]), pairs: Vec::new(), places: Vec::new() };
-    let mut map: Vec<_> = map.iter().collect();
-    map.sort_by_key(|entry| (std::cmp::Reverse(entry.0.len()), *entry));
-    map.into_iter().for_each(|(old, new)| matcher.pair_mapped(old, new));
+    matcher.pair_mapped(map);
     matcher.pair_phrases();
     matcher.pair_nearest();
 
@@ -76,7 +77,12 @@ pub(super) fn steps(from: &[Numbered], to: &[Numbered], map: &[(String, String)]
     let common = DVec2::from([0, 1].map(|axis| median(travels.iter().map(|travel| travel[axis]))));
 
     let unpaired = |units: &[Unit<'_>], step: fn(&Numbered, DVec2) -> PieceMorph| -> Vec<PieceMorph> {
-        units.iter().filter(|unit| !unit.paired).flat_map(|unit| unit.pieces).map(|piece| step(piece, drift)).collect()
+        units
+            .iter()
+            .filter(|unit| !unit.paired || unit.fades)
+            .flat_map(|unit| unit.pieces)
+            .map(|piece| step(piece, drift))
+            .collect()
     };
     let mut steps = unpaired(&matcher.old, PieceMorph::leave);
     steps.extend(unpaired(&matcher.new, PieceMorph::arrive));
@@ -104,14 +110,26 @@ impl<'a> Matcher<'a> {
         self.pairs.push([take(&mut self.old, old), take(&mut self.new, new)]);
     }
 
-    /// Every occurrence takes part: if the counts differ, some split or merge.
-    fn pair_mapped(&mut self, old: &str, new: &str) {
-        let old = occurrences(&self.old, old);
-        let new = occurrences(&self.new, new);
-        let from: Vec<DVec2> = old.iter().map(|run| self.old[run[0]].centre).collect();
-        let to: Vec<DVec2> = new.iter().map(|run| self.new[run[0]].centre).collect();
-        for (a, b, _) in assign::cover(&from, &to, &|a, b| from[a].distance_squared(to[b])) {
-            self.pair(&old[a], &new[b]);
+    /// Every occurrence takes part: if the counts differ, some split or merge. What is mapped to `""` fades.
+    fn pair_mapped(&mut self, map: &[(String, String)]) {
+        let applies = |(old, new): &&(String, String)| {
+            !occurrences(&self.old, old).is_empty() && (new.is_empty() || !occurrences(&self.new, new).is_empty())
+        };
+        let mut map: Vec<&(String, String)> = map.iter().filter(applies).collect();
+        map.sort();
+        let old_runs = claim(&mut self.old, map.iter().map(|entry| &*entry.0));
+        let new_runs = claim(&mut self.new, map.iter().map(|entry| &*entry.1));
+        for (old_source, new_source) in map {
+            let (old, new) = (&old_runs[&**old_source], &new_runs[&**new_source]);
+            if new_source.is_empty() {
+                old.iter().flatten().for_each(|&index| (self.old[index].paired, self.old[index].fades) = (true, true));
+                continue;
+            }
+            let from: Vec<DVec2> = old.iter().map(|run| self.old[run[0]].centre).collect();
+            let to: Vec<DVec2> = new.iter().map(|run| self.new[run[0]].centre).collect();
+            for (a, b, _) in assign::cover(&from, &to, &|a, b| from[a].distance_squared(to[b])) {
+                self.pair(&old[a], &new[b]);
+            }
         }
     }
 
@@ -188,6 +206,21 @@ fn free(units: &[Unit<'_>]) -> Vec<usize> {
     (0..units.len()).filter(|&index| !units[index].paired).collect()
 }
 
+/// The runs of units that spell each source. Where two sources want the same unit, the longer one has it.
+fn claim<'s>(units: &mut [Unit<'_>], sources: impl Iterator<Item = &'s str>) -> BTreeMap<&'s str, Vec<Vec<usize>>> {
+    let mut sources: Vec<&str> = sources.collect();
+    sources.sort_by_key(|source| (std::cmp::Reverse(source.len()), *source));
+    sources.dedup();
+    let take = |source| {
+        let runs = occurrences(units, source);
+        runs.iter().flatten().for_each(|&index| units[index].paired = true);
+        (source, runs)
+    };
+    let claims = sources.into_iter().map(take).collect();
+    units.iter_mut().for_each(|unit| unit.paired = false);
+    claims
+}
+
 /// The unpaired runs of units that spell `source`, either as it is written or as it is set as a formula.
 fn occurrences(units: &[Unit<'_>], source: &str) -> Vec<Vec<usize>> {
     let spelling = |wanted: &str| {
@@ -211,7 +244,7 @@ fn occurrences(units: &[Unit<'_>], source: &str) -> Vec<Vec<usize>> {
         found
     };
     let written = spelling(&source.split_whitespace().collect::<String>());
-    match written.is_empty().then(|| tex(source)) {
+    match (written.is_empty() && !source.is_empty()).then(|| tex(source)) {
         Some(Ok(set)) => {
             spelling(&set.art.pieces.iter().filter_map(|piece| piece.token.as_deref()).collect::<String>())
         }

@@ -188,3 +188,24 @@ fn unlike_letters_do_not_cross_themselves_on_the_way() {
         assert_eq!(inside_out, 0, "{from} to {to}");
     }
 }
+
+/// How many pieces are fading halfway through a match.
+fn fading(from: &str, to: &str, map: &[(&str, &str)]) -> usize {
+    let map: Vec<_> = map.iter().map(|&(old, new)| (old.to_owned(), new.to_owned())).collect();
+    let plan = plan_of(letters(from), letters(to), MorphStyle::Match, &map);
+    let fading = |p| moment(&plan, p).iter().filter(|(_, opacity)| *opacity < 1.0).count();
+    (1..10).map(|tenth| fading(f64::from(tenth) / 10.0)).max().unwrap()
+}
+
+#[test]
+fn the_longer_target_of_a_map_has_the_glyphs_that_two_want() {
+    assert_eq!(fading("a+bb", "xr+r", &[("a", "xr"), ("bb", "r")]), 0);
+    assert_eq!(fading("a+b", "x+x", &[("a", "x"), ("b", "x")]), 0);
+    assert_eq!(fading("ab+a", "ab+x", &[("ab", "absent"), ("+a", "+x")]), 0);
+}
+
+#[test]
+fn what_is_mapped_to_nothing_fades_and_is_not_matched() {
+    assert_eq!(fading("2r", "r2", &[]), 0);
+    assert!(fading("2r", "r2", &[("2", "")]) > 0);
+}
