@@ -189,7 +189,7 @@ fn unlike_letters_do_not_cross_themselves_on_the_way() {
     }
 }
 
-/// How many pieces are fading halfway through a match.
+/// The most pieces that fade at once in a match.
 fn fading(from: &str, to: &str, map: &[(&str, &str)]) -> usize {
     let map: Vec<_> = map.iter().map(|&(old, new)| (old.to_owned(), new.to_owned())).collect();
     let plan = plan_of(letters(from), letters(to), MorphStyle::Match, &map);
@@ -199,7 +199,7 @@ fn fading(from: &str, to: &str, map: &[(&str, &str)]) -> usize {
 
 #[test]
 fn the_longer_target_of_a_map_has_the_glyphs_that_two_want() {
-    assert_eq!(fading("a+bb", "xr+r", &[("a", "xr"), ("bb", "r")]), 0);
+    assert_eq!(fading("ck+→", "xr+r", &[("ck", "xr"), ("→", "r")]), 0);
     assert_eq!(fading("a+b", "x+x", &[("a", "x"), ("b", "x")]), 0);
     assert_eq!(fading("ab+a", "ab+x", &[("ab", "absent"), ("+a", "+x")]), 0);
 }
