@@ -129,6 +129,14 @@ impl Window {
             .into()
     }
 
+    /// Weston moves its own pointer by the steps of the X server's, and may start it elsewhere. This brings both to one corner.
+    pub fn align_pointers(&self) {
+        let [right, bottom] = SCREEN.map(|side| side - 1);
+        for _ in 0..2 {
+            self.xdotool(&format!("mousemove {right} {bottom} sleep 0.1 mousemove 0 0 sleep 0.1"));
+        }
+    }
+
     /// Presses at `from` and moves to `to` in steps, leaving the button down for [`Self::release`].
     pub fn drag(&self, from: [u32; 2], to: [u32; 2]) {
         self.xdotool(&format!("mousemove {} {} sleep 0.05 mousedown 1 sleep 0.05", from[0], from[1]));

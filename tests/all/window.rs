@@ -216,6 +216,7 @@ fn under_wayland_it_takes_keys_and_drags_follows_saves_and_quits() {
     let mut window = Window::open_on_wayland(&folder, &["scene.luau", "--at", "middle"]);
     see_square(&window, RED, 0.0);
     assert!(window.stderr().contains(r#"set_app_id("inbetween")"#));
+    window.align_pointers();
 
     let [start, end] = ruler(&window);
     window.drag(start, [(start[0] + 3 * end[0]) / 4, start[1]]);
